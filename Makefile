@@ -1,0 +1,37 @@
+# `make` builds build/mullion. Each folder's targets.mk adds the targets that belong to it.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PYTHON ?= python3
+WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+COMPILE_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -I.
+LIBS := -lyaml -lpcre2-8 -lm
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+MULLION := $(BUILD)/mullion
+LIBRARY := $(BUILD)/libmullion.a
+LIBRARY_SOURCES := $(filter-out cli/main.c,$(call sources,analyzer codegen cli))
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean
+all: $(MULLION)
+
+$(MULLION): $(call objects,cli/main.c) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+	@$(RM) $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(COMPILE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+clean:
+	$(RM) -r $(BUILD)
+
+include $(sort $(wildcard */targets.mk */*/targets.mk))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,41 @@
+/* Memory that is freed all at once: one arena per layout, and children of it for scratch work. */
+#ifndef MULLION_BASE_ARENA_H
+#define MULLION_BASE_ARENA_H
+
+#include <stddef.h>
+
+typedef struct Arena Arena;
+
+/* Called when memory runs out. It must not return (it exits or jumps), so no allocation is NULL. */
+typedef void ArenaExhausted(void *context);
+
+Arena *arena_new(ArenaExhausted *exhausted, void *context);
+
+/* An arena with its parent's handler, freed with the parent unless it is freed sooner. */
+Arena *arena_child(Arena *parent);
+void arena_free(Arena *arena);
+
+/* Gives the arena, and children made from now on, another handler. */
+void arena_on_exhausted(Arena *arena, ArenaExhausted *exhausted, void *context);
+
+/* Counts memory as exhausted once the arena and its children hold more than `bytes`. */
+void arena_set_limit(Arena *arena, size_t bytes);
+size_t arena_bytes_held(const Arena *arena);
+
+/* Zeroed memory for `count` items. */
+void *arena_alloc(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+void *arena_copy(Arena *arena, const void *data, size_t bytes) __attribute__((returns_nonnull));
+
+#define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, 1, sizeof(Type)))
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
+
+/* Rewinding takes back all that was allocated since the mark, for use again. */
+typedef struct {
+    struct ArenaBlock *block;
+    size_t used;
+} ArenaMark;
+
+ArenaMark arena_mark(const Arena *arena);
+void arena_rewind(Arena *arena, ArenaMark mark);
+
+#endif

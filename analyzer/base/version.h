@@ -1,0 +1,6 @@
+#ifndef MULLION_BASE_VERSION_H
+#define MULLION_BASE_VERSION_H
+
+#define MULLION_VERSION "0.1.0"
+
+#endif

@@ -1,0 +1,77 @@
+/*
+ * Which input element each element of a step's result holds.
+ *
+ * The result's axes are split into loops until the source offset is linear in the loops' indices
+ * and in a few *bends*: positions that padding, wrapping or an uneven reshape keep from being
+ * linear. Running the loops in order, the last one fastest, visits the result in row-major order.
+ */
+#ifndef MULLION_INDEX_MAP_H
+#define MULLION_INDEX_MAP_H
+
+#include "analyzer/ops/step.h"
+
+typedef struct {
+    Sym index; /* a sym_index; a loop whose extent is the constant 1 is left out */
+    Sym extent;
+    int axis; /* of the result */
+} IndexLoop;
+
+/* Up to BEND_WRAP, a bend's value is its position wherever that is in [0, length). Outside: */
+typedef enum {
+    BEND_FILL, /* the result's element is `fill`, and nothing is read */
+    BEND_REFLECT,
+    BEND_SYMMETRIC,
+    BEND_CLAMP,
+    BEND_WRAP,
+    BEND_QUOTIENT,  /* the value is position // length */
+    BEND_REMAINDER, /* the value is position % length */
+    BEND_FORMULA    /* the value is the position, which is not linear: spread windows' starts */
+} BendKind;
+
+typedef struct {
+    BendKind kind;
+    Sym index;    /* a sym_index that stands for the value */
+    Sym position; /* linear in the loops and in earlier bends */
+    Sym length;   /* depends on sizes alone */
+    Sym formula;  /* the value, in terms of the loops and earlier bends */
+    Scalar fill;  /* BEND_FILL; of several that are outside, the earliest counts */
+    DType fill_dtype;
+    size_t changes_before; /* BEND_FILL: how many of the map's changes the fill does not undergo */
+} IndexBend;
+
+typedef struct {
+    ValueChange value;
+    Sym constant_offset; /* into value.constant, linear as `offset` is; NULL for a number */
+} IndexChange;
+
+typedef struct {
+    VEC(IndexLoop) loops;
+    VEC(IndexBend) bends;     /* from the result back to the input */
+    VEC(IndexChange) changes; /* from the input on to the result */
+    Sym offset;               /* into the input's storage */
+    Sym *coordinates;         /* one per input axis; NULL where as_strided leaves only the offset */
+    /* With view_as_real or view_as_complex, offsets and loops count halves of complex elements, and
+     * a complex result has a last loop of 2 on axis `rank`. */
+    bool counts_halves;
+    DType source_dtype, result_dtype; /* of what is counted */
+} IndexMap;
+
+/* Why a result is not a gather: an overlapping fold, a reduction, opaque(). */
+typedef struct {
+    const Step *step;
+    const char *reason;
+} NotAGather;
+
+typedef struct {
+    bool opaque_is_identity; /* where it keeps the shape, as `expect` takes it */
+} IndexOptions;
+
+/* Never splits the path. The result must not be empty. Gives NULL and says why if it is no gather.
+ */
+const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, IndexOptions options,
+                                NotAGather *why);
+
+/* `e` with each bend replaced by its formula, so in terms of the loops and sizes alone. */
+Sym index_map_close(const IndexMap *map, Sym e);
+
+#endif

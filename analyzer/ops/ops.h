@@ -1,0 +1,73 @@
+/* The table of tensor operations, and the one way to run them. */
+#ifndef MULLION_OPS_OPS_H
+#define MULLION_OPS_OPS_H
+
+#include "analyzer/base/suggest.h"
+#include "analyzer/ops/step.h"
+#include "analyzer/spec/spec.h"
+
+typedef enum {
+    ARG_NONE,
+    ARG_BOOL,
+    ARG_INT,
+    ARG_FLOAT,
+    ARG_STRING,
+    ARG_SEQUENCE,
+    ARG_SLICE, /* three items */
+    ARG_ELLIPSIS,
+    ARG_TENSOR,
+    ARG_DTYPE,
+    ARG_SYMBOL /* a library's constant by its full name, such as "torch.channels_last" */
+} ArgKind;
+
+typedef struct Arg {
+    ArgKind kind;
+    const char *keyword; /* NULL if positional */
+    Span span;
+    bool boolean;
+    Sym integer;
+    double real;
+    const char *string; /* ARG_STRING and ARG_SYMBOL */
+    const struct Arg *items;
+    size_t count;
+    bool is_list; /* ARG_SEQUENCE: a list, not a tuple */
+    const Step *tensor;
+    DType dtype;
+} Arg;
+
+/* One run of a chain on one path. After a failure, either `raised` or the error is set. */
+typedef struct {
+    Arena *arena;
+    Path *path;
+    bool numpy;
+    const Raise *raised; /* PyTorch would raise at these sizes */
+    Error *error;        /* the spec is unusable: an unknown keyword, an unsupported form */
+} OpRun;
+
+typedef struct Op Op;
+
+/*
+ * Finds an operation by its full name, or gives NULL:
+ * - methods are "Tensor.unfold" and "ndarray.transpose", and so are attributes ("Tensor.T") and
+ *   operators ("Tensor.__getitem__", "Tensor.__mul__", "Tensor.__rsub__", "Tensor.__iadd__");
+ * - functions are "torch.roll", "torch.nn.functional.pad", "numpy.pad", "einops.rearrange",
+ *   "torch.tensor", "mullion.window" and "mullion.opaque".
+ */
+const Op *op_find(const char *full_name);
+
+/* Finds what an item of `steps` means by a name with no receiver: `unfold`, `im2col`, `pad`. */
+const Op *op_find_bare(const char *name, bool numpy);
+
+/* Offers each operation's name, without its module, for "did you mean". */
+void op_suggest(Suggestion *suggestion, bool numpy);
+
+/* Where the tensor goes among the positional arguments: 0, 1 for einsum, -1 for torch.tensor. */
+int op_tensor_position(const Op *op);
+
+/* `args` has a method's receiver first. The result is a tensor, or a sequence of them. */
+bool op_call(OpRun *run, const Op *op, const Arg *args, size_t count, Site site, Arg *result);
+
+/* Step 0. `strides` is NULL unless the layout is LAYOUT_STRIDED. Gives NULL after a failure. */
+const Step *op_input(OpRun *run, const InputSpec *input, const Shape *shape, const Sym *strides);
+
+#endif

@@ -1,0 +1,79 @@
+/* All that Mullion knows about one layout. This is the analyzer's front door. */
+#ifndef MULLION_RULES_ANALYSIS_H
+#define MULLION_RULES_ANALYSIS_H
+
+#include "analyzer/rules/rule.h"
+
+typedef enum {
+    WHEN_ALWAYS,
+    WHEN_SOMETIMES,
+    WHEN_UNKNOWN
+} When;
+
+/* Sizes that take the same way through the chain. */
+typedef struct {
+    Sym condition;
+    const Trace *trace;
+} Part;
+
+typedef struct {
+    RuleId rule;
+    Severity severity;
+    int step;
+    Site site;
+    Remark remark;
+    When when;
+    const int64_t *witness; /* one value per program->sizes: where the remark's numbers are from */
+    const char *condition;  /* WHEN_SOMETIMES: Python, or NULL if it would be unreadable */
+    const Trace *fixed;     /* the trace at the witness; NULL if WHEN_UNKNOWN */
+    const Part *part;       /* the part that the witness is in; NULL if WHEN_UNKNOWN */
+} Finding;
+
+typedef VEC(Finding) Findings;
+
+typedef struct {
+    Wide peak_bytes;
+    const int64_t *sizes;
+    bool exact;
+} WorstPeak;
+
+typedef struct {
+    SourceLoader loader;
+    const Setting *settings;
+    size_t setting_count;
+    int64_t work_limit; /* 0: DEFAULT_WORK_LIMIT */
+} AnalysisOptions;
+
+typedef struct {
+    Arena *arena;
+    const Spec *spec;
+    AnalysisOptions options;
+    const Program *program;
+    Prover *prover;
+    VEC(Part) parts;
+    Sym unexplored;    /* the sizes that the work limit left out of the parts */
+    Findings findings; /* by step, then by rule */
+    Findings waived;
+} Analysis;
+
+/* Gives NULL and sets the error if the spec is unusable. */
+const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options, Error *error);
+
+/* Whether any size is left free after `--set`. */
+bool analysis_is_symbolic(const Analysis *analysis);
+
+/* The trace at one value for each of program->sizes, in which every Sym is a constant. */
+const Trace *analysis_trace_at(const Analysis *analysis, const int64_t *sizes);
+
+/* The values of program->sizes at a point that the prover found. */
+const int64_t *analysis_sizes_at(const Analysis *analysis, Point point);
+bool analysis_allows(const Analysis *analysis, const int64_t *sizes);
+
+/* The first finding that keeps `gen` from writing (it may raise, or fail `expect`), or NULL. */
+const Finding *analysis_blocker(const Analysis *analysis);
+
+/* Python for an `assume` line that rules out every blocker; NULL if none is readable or possible.
+ */
+const char *analysis_suggest_assume(const Analysis *analysis);
+
+#endif

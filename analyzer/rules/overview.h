@@ -1,0 +1,38 @@
+/* The figures of a report: a layout at the sizes shown, its formulas and its worst peak. */
+#ifndef MULLION_RULES_OVERVIEW_H
+#define MULLION_RULES_OVERVIEW_H
+
+#include "analyzer/index/coverage.h"
+#include "analyzer/rules/analysis.h"
+
+/* Python expressions in the free sizes, which hold wherever `where` does. */
+typedef struct {
+    const char *where;
+    const char **shape, **strides;
+    const char *bytes;
+} StepFormulas;
+
+typedef struct {
+    const Step *step; /* every Sym in it is a constant */
+    bool contiguous;
+    Wide live_bytes;              /* while it runs */
+    const char **axes;            /* what each axis means */
+    const StepFormulas *formulas; /* NULL unless the analysis is symbolic */
+} StepOverview;
+
+typedef struct {
+    const int64_t *sizes; /* one per program->sizes */
+    const Trace *trace;
+    VEC(StepOverview) steps;
+    Wide input_bytes, result_bytes, peak_bytes;
+    WorstPeak worst;
+    Coverage coverage;
+} Overview;
+
+/* Costs more than the findings do, so plain `check` goes without it. */
+const Overview *overview_of(const Analysis *analysis);
+
+/* The most bytes that are ever live in a trace at fixed sizes. */
+Wide trace_peak_bytes(const Trace *trace);
+
+#endif

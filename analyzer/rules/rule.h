@@ -1,0 +1,78 @@
+/* The table of rules. A rule states a condition on the sizes; verdict.c decides it for them all. */
+#ifndef MULLION_RULES_RULE_H
+#define MULLION_RULES_RULE_H
+
+#include "analyzer/trace/trace.h"
+
+typedef enum {
+    SEVERITY_NOTE,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR
+} Severity;
+
+/* Each X(NAME) is RULE_NAME, defined as `const Rule NAME_RULE` in its family's file. The first six
+ * are in the order of RaiseKind. */
+/* clang-format off */
+#define FOR_EACH_RULE(X) \
+    X(WINDOW_TOO_LARGE) X(SHAPE_MISMATCH) X(VIEW_FAILS) X(OUT_OF_BOUNDS) \
+    X(SIZE_OVERFLOW) X(INVALID_STEP) X(OVER_BUDGET) X(OVERLAPPING_WRITE) \
+    X(EXPECT_FAILED) X(HIDDEN_COPY) X(DROPPED_EDGE) X(GAP) \
+    X(MEMORY_BLOWUP) X(INDEX_OVERFLOW) X(TRANSPOSED_WINDOW) X(WINDOW_OF_WINDOW) \
+    X(SCRAMBLED_AXES) X(ROW_SPILL) X(LOST_WRITE) X(STORAGE_RETAINED) \
+    X(DISCARDED_RESULT) X(UNUSED_ALLOW) X(SUMMED_OVERLAP) X(NON_CONTIGUOUS) \
+    X(REDUNDANT_COPY) X(ALIASED_WRITE) X(PREFER_NATIVE_OP)
+/* clang-format on */
+
+#define RULE_ENUMERATOR(NAME) RULE_##NAME,
+typedef enum {
+    FOR_EACH_RULE(RULE_ENUMERATOR) RULE_COUNT
+} RuleId;
+
+/* One trace on one path. */
+typedef struct {
+    Arena *arena;
+    const Program *program;
+    const Spec *spec;
+    Path *path;
+    const Trace *trace;
+    Error *error; /* for a spec that turns out to be unusable, such as a bad `same_as` */
+    const struct Meanings *meanings; /* filled in on first use */
+} RuleRun;
+
+typedef struct {
+    const char *name;
+    Severity severity;
+    bool by_size;     /* a warning if the step can allocate `large` bytes, else a note */
+    bool best_effort; /* silence is no proof, so it is never `unknown` */
+    unsigned traits;  /* it is asked only about steps with one of these; 0: about every step */
+    bool last_only;   /* it is asked only about the result of a chain that does not raise */
+
+    /*
+     * The condition under which the rule holds at the step, or NULL if that cannot be told. With
+     * indices in it, it holds where some index makes it true. It may split the path, at a cost.
+     */
+    Sym (*holds)(RuleRun *run, const Step *step);
+
+    /* What to say. Called only at fixed sizes at which the rule holds. */
+    Remark (*describe)(RuleRun *run, const Step *step);
+
+    /* For `explain`, SARIF and the reference page. Plain sentences, with `code` in backticks. */
+    const char *summary; /* one line */
+    const char *details;
+    const char *example; /* a whole spec that shows it */
+    const char *remedy;
+} Rule;
+
+#define RULE_DECLARATION(NAME) extern const Rule NAME##_RULE;
+FOR_EACH_RULE(RULE_DECLARATION)
+
+const Rule *rule_get(RuleId id);
+
+/* Sets the error, with "did you mean", if there is no such rule. */
+bool rule_find(Arena *arena, Word name, RuleId *id, Error *error);
+
+/* Whether it means that PyTorch would raise. Such a rule cannot be waived. */
+bool rule_raises(RuleId id);
+const char *severity_name(Severity severity);
+
+#endif

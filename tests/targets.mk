@@ -1,0 +1,25 @@
+# `make test` runs `suites` twice: as built, and under ASan and UBSan.
+# A folder joins in with a line such as `suites: test-cli` in its own targets.mk.
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
+TEST_SUPPORT := $(BUILD)/libsupport.a
+
+.PHONY: test suites test-unit test-sanitized
+test: suites
+	@$(MAKE) --no-print-directory test-sanitized
+
+test-sanitized:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' SANITIZED=1 suites
+
+suites: test-unit
+
+test-unit: $(UNIT_TESTS)
+	@for test in $^; do $$test || exit 1; done
+
+$(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
+	@$(RM) $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(TEST_SUPPORT) $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
