@@ -1,0 +1,27 @@
+/* What generated code needs in memory: for the whole result at once, or a batch of windows. */
+#ifndef MULLION_RULES_BATCHES_H
+#define MULLION_RULES_BATCHES_H
+
+#include "analyzer/rules/analysis.h"
+
+typedef struct {
+    bool is_gather;  /* if not, or if the chain raises, the rest is zero */
+    int window_axes; /* leading axes of the result that count windows */
+    Wide window_count, window_bytes;
+    Wide gather_peak_bytes; /* the input and the whole result */
+    Wide single_peak_bytes; /* the input and one window */
+    Wide largest_batch;     /* windows that fit the budget beside the input, up to all; may be 0 */
+    Wide batch_peak_bytes;  /* the input and that batch */
+} Batches;
+
+/* For a trace at fixed sizes, such as an overview's. */
+Batches batches_of(const Analysis *analysis, const Trace *trace);
+
+/* The tensor that `gen` gathers: the result, or what the use that ends the chain is given. */
+const Step *gathered_step(const Trace *trace);
+
+/* How many leading axes of it count windows, by `window_rank` or else by what its axes mean. Gives
+ * -1 and sets the error if `window_rank` does not fit the result. */
+int window_axes_of(Arena *arena, Path *path, const Spec *spec, const Trace *trace, Error *error);
+
+#endif

@@ -1,0 +1,123 @@
+#include "codegen/definitions.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const Definition SIZE_HELPERS[] = {
+    {"floor_div", "/* Python's a // b, and 0 where b is 0. */\n"
+                  "static inline int64_t $floor_div(int64_t a, int64_t b) {\n"
+                  "    return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0));\n"
+                  "}\n"},
+    {"floor_mod", "/* Python's a % b, and 0 where b is 0. */\n"
+                  "static inline int64_t $floor_mod(int64_t a, int64_t b) {\n"
+                  "    const int64_t rest = b == 0 ? 0 : a % b;\n"
+                  "    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;\n"
+                  "}\n"},
+    {"min", "static inline int64_t $min(int64_t a, int64_t b) {\n"
+            "    return a < b ? a : b;\n"
+            "}\n"},
+    {"max", "static inline int64_t $max(int64_t a, int64_t b) {\n"
+            "    return a > b ? a : b;\n"
+            "}\n"},
+    {"isqrt", "/* The square root, rounded down. */\n"
+              "static inline int64_t $isqrt(int64_t a) {\n"
+              "    int64_t root = 0;\n"
+              "    for (int64_t bit = INT64_C(1) << 31; bit > 0; bit /= 2) {\n"
+              "        root += root + bit <= a / (root + bit) ? bit : 0;\n"
+              "    }\n"
+              "    return root;\n"
+              "}\n"},
+};
+
+Definitions *definitions_new(Arena *arena, const char *prefix) {
+    Definitions *definitions = ARENA_NEW(arena, Definitions);
+    *definitions = (Definitions){.arena = arena, .prefix = prefix};
+    for (size_t i = 0; i < COUNT_OF(SIZE_HELPERS); i++) {
+        definitions_add(definitions, SIZE_HELPERS[i].name, SIZE_HELPERS[i].code);
+    }
+    return definitions;
+}
+
+static const Definition *find(const Definitions *definitions, const char *name) {
+    for (size_t i = 0; i < definitions->items.count; i++) {
+        if (str_equal(definitions->items.items[i].name, name)) {
+            return &definitions->items.items[i];
+        }
+    }
+    return NULL;
+}
+
+static const char *spell_out(const Definitions *definitions, const char *name, const char *code) {
+    Text text = {.arena = definitions->arena};
+    for (const char *at = code; *at; at++) {
+        if (*at == '$' || *at == '@') {
+            text_add(&text, *at == '$' ? definitions->prefix : name);
+        } else {
+            text_add_char(&text, *at);
+        }
+    }
+    return text_string(&text);
+}
+
+const char *definitions_add(Definitions *definitions, const char *name, const char *code) {
+    const char *full_name = str_format(definitions->arena, "%s%s", definitions->prefix, name);
+    if (!find(definitions, full_name)) {
+        Definition definition = {full_name, spell_out(definitions, full_name, code)};
+        VEC_PUSH(definitions->arena, definitions->items, definition);
+    }
+    return full_name;
+}
+
+const char *definitions_add_numbered(Definitions *definitions, const char *stem, const char *code) {
+    Arena *arena = definitions->arena;
+    for (int number = 1;; number++) {
+        const char *name = number == 1 ? stem : str_format(arena, "%s%d", stem, number);
+        const char *full_name = str_format(arena, "%s%s", definitions->prefix, name);
+        const Definition *old = find(definitions, full_name);
+        if (!old || str_equal(old->code, spell_out(definitions, full_name, code))) {
+            return definitions_add(definitions, name, code);
+        }
+    }
+}
+
+static bool is_in_identifier(char letter) {
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+bool code_mentions(const char *code, const char *identifier) {
+    size_t wanted = strlen(identifier);
+    for (const char *at = code; *at;) {
+        const char *comment_end = at[0] == '/' && at[1] == '*' ? strstr(at + 2, "*/") : NULL;
+        if (comment_end) {
+            at = comment_end + 2;
+            continue;
+        }
+        size_t length = 0;
+        while (is_in_identifier(at[length])) {
+            length++;
+        }
+        if (length == wanted && memcmp(at, identifier, length) == 0) {
+            return true;
+        }
+        at += length ? length : 1;
+    }
+    return false;
+}
+
+void definitions_write(const Definitions *definitions, const char *code, Writer *writer) {
+    size_t count = definitions->items.count;
+    const Definition *items = definitions->items.items;
+    bool *needed = ARENA_ARRAY(definitions->arena, bool, count);
+    for (size_t i = count; i-- > 0;) {
+        needed[i] = code_mentions(code, items[i].name);
+        for (size_t user = i + 1; user < count && !needed[i]; user++) {
+            needed[i] = needed[user] && code_mentions(items[user].code, items[i].name);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (needed[i]) {
+            writer_add(writer, items[i].code);
+            writer_blank(writer);
+        }
+    }
+}

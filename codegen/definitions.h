@@ -1,0 +1,37 @@
+/* The static helpers and tables of one generated file. Only those that its code names are printed.
+ */
+#ifndef MULLION_CODEGEN_DEFINITIONS_H
+#define MULLION_CODEGEN_DEFINITIONS_H
+
+#include "analyzer/base/vec.h"
+#include "codegen/writer.h"
+
+typedef struct {
+    const char *name; /* with the prefix */
+    const char *code;
+} Definition;
+
+typedef struct {
+    Arena *arena;
+    const char *prefix;
+    VEC(Definition) items; /* each may use those before it */
+} Definitions;
+
+/* Starts with the functions that sym_c_text calls, for a style whose helper_prefix is `prefix`. */
+Definitions *definitions_new(Arena *arena, const char *prefix);
+
+/* `$` in the code stands for the prefix. Gives the name with its prefix. A second one is ignored.
+ */
+const char *definitions_add(Definitions *definitions, const char *name, const char *code);
+
+/* As definitions_add, named STEM, STEM2... with `@` in the code for the name. Like code is shared.
+ */
+const char *definitions_add_numbered(Definitions *definitions, const char *stem, const char *code);
+
+/* Writes the definitions that `code` needs, directly or through others. */
+void definitions_write(const Definitions *definitions, const char *code, Writer *writer);
+
+/* Whether the identifier is in the code, outside comments. */
+bool code_mentions(const char *code, const char *identifier);
+
+#endif

@@ -1,0 +1,145 @@
+#include "codegen/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "analyzer/base/text.h"
+
+enum {
+    LONGEST_LOCAL_NAME = 48,
+    LONGEST_LAYOUT_NAME = 200
+};
+
+static const char C_KEYWORDS[] =
+    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await "
+    "co_return co_yield compl concept const const_cast consteval constexpr constinit continue "
+    "decltype default delete do double dynamic_cast else enum explicit export extern false float "
+    "for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator "
+    "or or_eq private protected public register reinterpret_cast requires restrict return short "
+    "signed sizeof static static_assert static_cast struct switch template this thread_local throw "
+    "true try typedef typeid typename typeof typeof_unqual union unsigned using virtual void "
+    "volatile while xor xor_eq";
+
+/* Object-like macros, predefined or from common headers, and functions that generated code calls.
+ */
+static const char C_LIBRARY_NAMES[] =
+    "BUFSIZ CMPLX EDOM EILSEQ EINVAL EOF ERANGE I INFINITY MAXFLOAT NAN NDEBUG NULL WCONTINUED "
+    "WEXITED WNOHANG WNOWAIT WSTOPPED WUNTRACED assert complex errno i386 imaginary linux "
+    "math_errhandling memcmp memcpy memmove memset mips noreturn sparc stderr stdin stdout sun "
+    "unix";
+
+/* How the C library's families of macros start. */
+static const char C_MACRO_STARTS[] =
+    "BIG_ BYTE_ CHAR_ CLOCK DBL_ EXIT_ FD_ FILENAME_ FLT_ FOPEN_ FP_ HUGE_ INT16_ INT32_ INT64_ "
+    "INT8_ INTMAX_ INTPTR_ INT_ LDBL_ LITTLE_ LLONG_ LONG_ L_ MATH_ MB_ M_1_PI M_2_ M_LN M_LOG "
+    "M_PI M_SQRT NFDBITS PDP_ PTRDIFF_ P_tmpdir RAND_ SCHAR_ SEEK_ SHRT_ SIG_ SIZE_MAX SIZE_WIDTH "
+    "TIME_ TMP_ UCHAR_ UINT ULLONG_ ULONG_ USHRT_ WCHAR_ WINT_ omp_";
+
+/* A generated header of the same name would hide one of these wherever its folder is searched. */
+static const char C_HEADERS[] =
+    "alloca arm_neon assert cmocka complex ctype emmintrin endian errno features fenv float "
+    "immintrin inttypes iso646 limits locale math omp setjmp signal stdalign stdarg stdatomic "
+    "stdbool stddef stdint stdio stdlib stdnoreturn string strings tgmath threads time uchar "
+    "unistd wchar wctype xmmintrin";
+
+static const char PYTHON_KEYWORDS[] =
+    "False None True and as assert async await break class continue def del elif else except "
+    "finally for from global if import in is lambda nonlocal not or pass raise return try while "
+    "with yield";
+
+/* A generated module of the same name would hide one that it, or what it imports, needs. */
+static const char PYTHON_MODULES[] =
+    "abc array ast code collections copy ctypes dataclasses enum functools hashlib inspect io "
+    "itertools json math numbers numpy operator os pathlib pickle platform pytest random re select "
+    "shlex shutil signal stat struct subprocess sys tempfile threading time token torch types "
+    "typing warnings";
+
+static bool matches_word(const char *words, const char *name, bool whole) {
+    while (*words) {
+        size_t length = strcspn(words, " ");
+        if (strncmp(words, name, length) == 0 && (!whole || name[length] == '\0')) {
+            return true;
+        }
+        words += length + (words[length] == ' ');
+    }
+    return false;
+}
+
+static bool belongs_to_compiler(const char *name) {
+    return name[0] == '_' && (name[1] == '_' || isupper((unsigned char)name[1]));
+}
+
+bool name_is_reserved_in_c(const char *name) {
+    return matches_word(C_KEYWORDS, name, true) || matches_word(C_LIBRARY_NAMES, name, true) ||
+           matches_word(C_MACRO_STARTS, name, false) || str_equal(name, "M_E") ||
+           str_ends_with(name, "_t") || belongs_to_compiler(name);
+}
+
+bool name_is_reserved_in_python(const char *name) {
+    return matches_word(PYTHON_KEYWORDS, name, true);
+}
+
+/* Runs of letters and digits, joined by single underscores. */
+static const char *identifier_from(Arena *arena, const char *wanted) {
+    Text name = {.arena = arena};
+    bool apart = false;
+    for (const char *at = wanted; *at && name.length < LONGEST_LOCAL_NAME; at++) {
+        unsigned char letter = (unsigned char)*at;
+        if (letter >= 0x80 || !isalnum(letter)) {
+            apart = name.length > 0;
+            continue;
+        }
+        if (name.length == 0 && isdigit(letter)) {
+            text_add_char(&name, 'i');
+        }
+        text_add(&name, apart ? "_" : "");
+        text_add_char(&name, *at);
+        apart = false;
+    }
+    return name.length ? text_string(&name) : "i";
+}
+
+static bool is_taken(const Names *names, const char *name) {
+    for (size_t i = 0; i < names->taken.count; i++) {
+        if (str_equal(names->taken.items[i], name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *names_claim(Names *names, const char *wanted) {
+    const char *stem = identifier_from(names->arena, wanted);
+    /* No reserved name, and none that Mullion puts at file scope, ends in an underscore. */
+    bool may_clash = name_is_reserved_in_c(stem) || name_is_reserved_in_python(stem) ||
+                     (names->prefix && str_starts_with(stem, names->prefix));
+    const char *end = may_clash ? "_" : "";
+    const char *name = str_format(names->arena, "%s%s", stem, end);
+    for (int number = 2; is_taken(names, name); number++) {
+        name = str_format(names->arena, "%s%d%s", stem, number, end);
+    }
+    VEC_PUSH(names->arena, names->taken, name);
+    return name;
+}
+
+const char *layout_name_fault(const char *name, bool python) {
+    if (strlen(name) > LONGEST_LAYOUT_NAME) {
+        return "it is too long for a file name";
+    }
+    if (belongs_to_compiler(name) || str_equal(name, "_")) {
+        return "it is of a kind that C reserves for the compiler";
+    }
+    if (matches_word(C_HEADERS, name, true)) {
+        return "its header would hide the system header of that name";
+    }
+    if (str_equal(name, "gai")) {
+        return "the C library has a function gai_strerror";
+    }
+    if (python && name_is_reserved_in_python(name)) {
+        return "it is a Python keyword, so its module could not be imported";
+    }
+    if (python && matches_word(PYTHON_MODULES, name, true)) {
+        return "its module would hide the Python module of that name";
+    }
+    return NULL;
+}

@@ -1,0 +1,52 @@
+/*
+ * Scalar C for value steps and fills, whose bytes are PyTorch's: IEEE arithmetic a step at a time.
+ * The functions are static inline and free of branches, so that loops over them vectorise.
+ */
+#ifndef MULLION_CODEGEN_VALUES_H
+#define MULLION_CODEGEN_VALUES_H
+
+#include "analyzer/index/map.h"
+#include "codegen/definitions.h"
+
+/* A constant tensor that a step takes: the element at hand is `table[offset]`. */
+typedef struct {
+    const char *table;
+    const char *type; /* of the table's elements */
+    Sym offset;
+} ValueOperand;
+
+typedef struct {
+    const char *function; /* DST function(SRC value, TYPE operand...); NULL if nothing changes */
+    VEC(ValueOperand) operands;
+} ValueSteps;
+
+/* All of a map's changes as one function. */
+ValueSteps values_of_map(Definitions *definitions, const IndexMap *map);
+
+/*
+ * An expression of the result's type for a BEND_FILL's elements. `operands` has C for each of
+ * values_of_map's operands, and may be NULL unless value_fill_varies.
+ */
+const char *value_of_fill(Definitions *definitions, const IndexMap *map, const IndexBend *bend,
+                          const char *const *operands);
+
+/* Whether the fill goes on to meet a constant tensor, and so differs from place to place. */
+bool value_fill_varies(const IndexMap *map, const IndexBend *bend);
+
+/* The parts that those are made of. Expressions may be evaluated more than once. */
+
+/* The number as an element of the dtype. */
+const char *value_of_scalar(Definitions *definitions, Scalar number, DType dtype);
+const char *value_cast(Definitions *definitions, const char *element, DType from, DType to);
+
+/* The table of a change's constant, with `offset` left NULL. */
+ValueOperand value_operand(Definitions *definitions, const ValueChange *change);
+
+/* The element after the change. `operand` is an element of its table, or NULL for a number. */
+const char *value_changed(Definitions *definitions, const ValueChange *change, const char *element,
+                          const char *operand);
+
+/* Directives for the top of a file with arithmetic: no multiply and add may be fused into one. */
+extern const char VALUE_PRAGMAS[];
+
+#endif
