@@ -6,6 +6,12 @@
 
 typedef struct PyNode PyNode;
 
+enum {
+    PY_MAX_BYTES = 4 << 20,
+    PY_MAX_TOKENS = 500000,
+    PY_MAX_NESTING = 200 /* CPython's own limit on brackets */
+};
+
 /* Each returns NULL and sets the error if the text is not Python. */
 
 PyNode *py_parse_expression(Arena *arena, Excerpt excerpt, Error *error);

@@ -1,0 +1,62 @@
+/*
+ * What the parser's files share. After the first error the parser sees only the end of the text, so
+ * every loop stops and every function still returns a node: no caller has to check.
+ */
+#ifndef MULLION_PYTHON_PARSER_H
+#define MULLION_PYTHON_PARSER_H
+
+#include "analyzer/python/token.h"
+#include "analyzer/python/tree.h"
+
+typedef struct {
+    Arena *arena;
+    const Excerpt *excerpt;
+    Tokens tokens;
+    size_t at;
+    Error error;
+    int depth;
+    bool in_pattern;
+    bool saw_yield;
+} Parser;
+
+/* parse.c */
+Token parser_peek(const Parser *parser, size_t ahead);
+Token parser_take(Parser *parser);
+bool parser_token_is(const Parser *parser, Token token, const char *text);
+bool parser_at(const Parser *parser, const char *text);
+bool parser_at_kind(const Parser *parser, TokenKind kind);
+bool parser_accept(Parser *parser, const char *text);
+bool parser_accept_kind(Parser *parser, TokenKind kind);
+void parser_expect(Parser *parser, const char *text);
+const char *parser_name(Parser *parser);
+void parser_fail_at(Parser *parser, Span span, const char *message);
+void parser_fail(Parser *parser, const char *message);
+
+/* Where the next token starts in the source. */
+size_t parser_offset(const Parser *parser);
+
+/* A node that starts at `start` in the source; parser_close ends it after the last token taken. */
+PyNode *parser_open(Parser *parser, PyKind kind, size_t start);
+PyNode *parser_close(const Parser *parser, PyNode *node);
+
+/* Takes one token, and opens a node at it. */
+PyNode *parser_open_token(Parser *parser, PyKind kind);
+
+/* literal.c */
+PyNode *parse_number(Parser *parser);
+PyNode *parse_strings(Parser *parser);
+
+/* expression.c */
+bool parser_at_expression(const Parser *parser);
+PyNode *parse_test(Parser *parser);
+PyNode *parse_element(Parser *parser);  /* also `*a` and `a := b` */
+PyNode *parse_elements(Parser *parser); /* also `a, b` and `yield a` */
+PyNode *parse_targets(Parser *parser);
+PyNode *parse_target(Parser *parser);
+void parse_arguments(Parser *parser, PyNodes *arguments);
+void parse_parameters(Parser *parser, PyNodes *parameters, const char *closing);
+
+/* statement.c */
+PyNode *parse_statements(Parser *parser);
+
+#endif

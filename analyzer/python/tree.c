@@ -1,0 +1,64 @@
+#include "analyzer/python/tree.h"
+
+Span py_span(const PyNode *node) {
+    return node->span;
+}
+
+const char *py_operator_text(PyOperator op) {
+    /* clang-format off */
+    static const char *const TEXTS[OP_ASYNC + 1] = {
+        [OP_ADD] = "+", [OP_SUBTRACT] = "-", [OP_STAR] = "*", [OP_DIVIDE] = "/",
+        [OP_FLOOR_DIVIDE] = "//", [OP_MODULO] = "%", [OP_DOUBLE_STAR] = "**",
+        [OP_MATRIX_MULTIPLY] = "@", [OP_SHIFT_LEFT] = "<<", [OP_SHIFT_RIGHT] = ">>",
+        [OP_BIT_AND] = "&", [OP_BIT_OR] = "|", [OP_BIT_XOR] = "^", [OP_INVERT] = "~",
+        [OP_NOT] = "not", [OP_AND] = "and", [OP_OR] = "or", [OP_EQUAL] = "==",
+        [OP_NOT_EQUAL] = "!=", [OP_LESS] = "<", [OP_LESS_EQUAL] = "<=", [OP_GREATER] = ">",
+        [OP_GREATER_EQUAL] = ">=", [OP_IN] = "in", [OP_NOT_IN] = "not in", [OP_IS] = "is",
+        [OP_IS_NOT] = "is not",
+    };
+    /* clang-format on */
+    return TEXTS[op];
+}
+
+static void push_present(Arena *arena, PyNodes *pending, const PyNode *node) {
+    if (node) {
+        VEC_PUSH(arena, *pending, node);
+    }
+}
+
+/* A long sum or chain of calls is a deep tree, so the walk keeps its own stack. */
+void py_walk(Arena *arena, const PyNode *root, bool (*visit)(void *context, const PyNode *node),
+             void *context) {
+    PyNodes pending = {0};
+    VEC_PUSH(arena, pending, root);
+    while (pending.count > 0) {
+        const PyNode *node = pending.items[--pending.count];
+        if (!visit(context, node)) {
+            continue;
+        }
+        push_present(arena, &pending, node->otherwise);
+        push_present(arena, &pending, node->body);
+        push_present(arena, &pending, node->right);
+        for (size_t i = node->items.count; i-- > 0;) {
+            push_present(arena, &pending, node->items.items[i]);
+        }
+        push_present(arena, &pending, node->left);
+        push_present(arena, &pending, node->test);
+    }
+}
+
+const char *py_dotted_name(Arena *arena, const PyNode *node) {
+    PyNodes attributes = {0};
+    for (; node->kind == PY_ATTRIBUTE; node = node->left) {
+        VEC_PUSH(arena, attributes, node);
+    }
+    if (node->kind != PY_NAME) {
+        return NULL;
+    }
+    Text name = {.arena = arena};
+    text_add(&name, node->text);
+    while (attributes.count > 0) {
+        text_add_format(&name, ".%s", attributes.items[--attributes.count]->text);
+    }
+    return text_string(&name);
+}
