@@ -1,0 +1,236 @@
+/* Quotients and remainders in normal form, exact division, and factoring. */
+#include "analyzer/sym/node.h"
+
+/* a / b for single terms, or NULL if it leaves a remainder. */
+static Sym divide_terms(SymPool *pool, SymTerm a, SymTerm b) {
+    if (a.factor_count < b.factor_count || wide_floor_mod(a.coefficient, b.coefficient) != 0) {
+        return NULL;
+    }
+    ArenaMark mark = arena_mark(pool->scratch);
+    Sym *left_over = ARENA_ARRAY(pool->scratch, Sym, a.factor_count);
+    SymTerm quotient = {wide_floor_div(a.coefficient, b.coefficient), left_over, 0};
+    size_t matched = 0;
+    for (size_t i = 0; i < a.factor_count; i++) {
+        if (matched < b.factor_count && a.factors[i] == b.factors[matched]) {
+            matched++;
+        } else {
+            left_over[quotient.factor_count++] = a.factors[i];
+        }
+    }
+    Sym result = matched == b.factor_count ? sym_intern_terms(pool, &quotient, 1) : NULL;
+    arena_rewind(pool->scratch, mark);
+    return result;
+}
+
+typedef struct {
+    Sym whole, rest;
+} Division;
+
+/* Long division: a = whole * b + rest, where b's leading term divides no term of the rest. */
+static Division divide(Sym a, Sym b, bool stop_at_remainder) {
+    Division division = {sym_int(a->pool, 0), a};
+    size_t overflows = a->pool->overflows;
+    for (size_t at = 0; at < division.rest->term_count;) {
+        Sym part = divide_terms(a->pool, division.rest->terms[at], b->terms[0]);
+        if (part) {
+            division.whole = sym_add_scaled(division.whole, 1, part);
+            division.rest = sym_add_scaled(division.rest, -1, sym_times(part, b));
+        } else if (stop_at_remainder) {
+            break;
+        } else {
+            at++;
+        }
+        if (a->pool->overflows != overflows) {
+            a->pool->overflows = overflows;
+            return (Division){sym_int(a->pool, 0), a};
+        }
+    }
+    return division;
+}
+
+Sym sym_exact_div(Sym a, Sym b) {
+    if (b->term_count == 0 || a->term_count == 0) {
+        return b->term_count ? a : NULL;
+    }
+    if ((a->variables & b->variables) != b->variables) {
+        return NULL;
+    }
+    Division division = divide(a, b, true);
+    return division.rest->term_count == 0 ? division.whole : NULL;
+}
+
+static Sym quotient_atom(Sym dividend, Sym divisor) {
+    Sym operands[] = {dividend, divisor};
+    Sym atom = sym_intern(dividend->pool, SYM_QUOTIENT, operands, 2);
+    bool is_fixed = atom->bounds.low == atom->bounds.high;
+    return is_fixed ? sym_int(atom->pool, atom->bounds.low) : atom;
+}
+
+/* The terms of `e` whose coefficients are multiples of the divisor, and as much of the constant. */
+static Sym multiples_in(Sym e, Wide divisor) {
+    ArenaMark mark = arena_mark(e->pool->scratch);
+    SymTerm *terms = arena_copy(e->pool->scratch, e->terms, e->term_count * sizeof *terms);
+    for (size_t i = 0; i < e->term_count; i++) {
+        Wide excess = wide_floor_mod(terms[i].coefficient, divisor);
+        terms[i].coefficient -= terms[i].factor_count && excess ? terms[i].coefficient : excess;
+    }
+    Sym multiples = sym_from_terms(e->pool, terms, e->term_count);
+    arena_rewind(e->pool->scratch, mark);
+    return multiples;
+}
+
+/* The atoms that this makes have a positive leading coefficient, a constant in [0, divisor), and no
+ * factor in common with the divisor, so that one quotient written in two ways is one atom. */
+static Sym divide_by_constant(Sym a, Wide divisor) {
+    SymPool *pool = a->pool;
+    Sym zero = sym_int(pool, 0);
+    if (divisor < 0) {
+        return divide_by_constant(sym_add_scaled(zero, -1, a), -divisor);
+    }
+    Sym multiples = multiples_in(a, divisor);
+    Sym whole = sym_scale_down(multiples, divisor);
+    Sym rest = sym_add_scaled(a, -1, multiples);
+    if (sym_is_constant(rest)) {
+        return whole;
+    }
+    if (rest->terms[0].coefficient < 0) {
+        Sym mirrored = sym_add_scaled(sym_int(pool, divisor - 1), -1, rest);
+        return sym_add_scaled(whole, -1, divide_by_constant(mirrored, divisor));
+    }
+    Wide common = wide_gcd(sym_content(rest), divisor);
+    rest = sym_scale_down(rest, common);
+    divisor /= common;
+
+    Wide constant = sym_constant_term(rest);
+    Sym inner = sym_add_scaled(rest, -1, sym_int(pool, constant));
+    if (inner->kind == SYM_QUOTIENT && sym_is_constant(inner->operands[1]) &&
+        wide_fits_int64(wide_mul(divisor, sym_value(inner->operands[1])))) {
+        Sym dividend = sym_add_scaled(inner->operands[0], constant, inner->operands[1]);
+        Sym merged = divide_by_constant(dividend, divisor * sym_value(inner->operands[1]));
+        return sym_add_scaled(whole, 1, merged);
+    }
+    return sym_add_scaled(whole, 1, quotient_atom(rest, sym_int(pool, divisor)));
+}
+
+static Sym divide_by_formula(Sym a, Sym b) {
+    Division division = divide(a, b, false);
+    if (division.rest->term_count > a->term_count) {
+        division = (Division){sym_int(a->pool, 0), a};
+    }
+    Sym rest = division.rest;
+    bool is_small = rest->bounds.low >= 0 && sym_add_scaled(b, -1, rest)->bounds.low > 0;
+    if (rest->term_count == 0 || is_small) {
+        return division.whole;
+    }
+    return sym_add_scaled(division.whole, 1, quotient_atom(rest, b));
+}
+
+static Sym quotient(Sym a, Sym b) {
+    if (!sym_is_constant(b)) {
+        return divide_by_formula(a, b);
+    }
+    if (!wide_is_exact(sym_value(b)) || !wide_is_exact(sym_constant_term(a))) {
+        return sym_overflow(a->pool);
+    }
+    if (sym_is_int(b, 0)) {
+        return b;
+    }
+    return sym_is_constant(a) ? sym_int(a->pool, wide_floor_div(sym_value(a), sym_value(b)))
+                              : divide_by_constant(a, sym_value(b));
+}
+
+/* Remembers `a` as the dividend to show when the quotient's remainder is printed. */
+static void note_dividend(Sym result, Sym a, Sym b) {
+    for (size_t i = 0; i < result->term_count && result->terms[i].factor_count; i++) {
+        Sym atom = result->terms[i].factors[0];
+        if (atom->kind == SYM_QUOTIENT && !atom->written_dividend && atom->operands[1] == b &&
+            sym_exact_div(sym_add_scaled(a, -1, atom->operands[0]), b)) {
+            sym_mutable(atom)->written_dividend = a;
+        }
+    }
+}
+
+Sym sym_floor_div(Sym a, Sym b) {
+    Sym result = quotient(a, b);
+    note_dividend(result, a, b);
+    return sym_spelt(result, SPELT_QUOTIENT, a, b);
+}
+
+Sym sym_ceil_div(Sym a, Sym b) {
+    Sym zero = sym_int(a->pool, 0);
+    Sym result = sym_add_scaled(zero, -1, quotient(sym_add_scaled(zero, -1, a), b));
+    return sym_spelt(result, SPELT_CEILING, a, b);
+}
+
+Sym sym_mod(Sym a, Sym b) {
+    if (sym_is_int(b, 0)) {
+        return b;
+    }
+    Sym rest = sym_add_scaled(a, -1, sym_times(b, sym_floor_div(a, b)));
+    return sym_spelt(rest, SPELT_REMAINDER, a, b);
+}
+
+static size_t variable_terms(Sym e) {
+    return e->term_count - (sym_constant_term(e) != 0);
+}
+
+static bool remainder_with(Sym e, SymTerm term, Sym atom, RemainderForm *form) {
+    Sym divisor = atom->operands[1];
+    if (term.factor_count != sym_degree(divisor) + 1) {
+        return false;
+    }
+    Sym multiple = sym_times(divisor, atom);
+    Sym times = multiple->term_count ? divide_terms(e->pool, term, multiple->terms[0]) : NULL;
+    if (!times) {
+        return false;
+    }
+    Sym without = sym_add_scaled(e, -sym_value(times), multiple);
+    Sym rest = sym_add_scaled(without, sym_value(times), atom->operands[0]);
+    *form = (RemainderForm){-sym_value(times), atom, rest};
+    return variable_terms(without) < variable_terms(e) &&
+           variable_terms(rest) < variable_terms(without);
+}
+
+bool sym_find_remainder(Sym e, RemainderForm *form) {
+    size_t overflows = e->pool->overflows;
+    bool found = false;
+    for (size_t i = 0; variable_terms(e) > 1 && i < e->term_count && !found; i++) {
+        for (size_t j = 0; j < e->terms[i].factor_count && !found; j++) {
+            Sym atom = e->terms[i].factors[j];
+            found = atom->kind == SYM_QUOTIENT && remainder_with(e, e->terms[i], atom, form);
+        }
+    }
+    found = found && e->pool->overflows == overflows;
+    e->pool->overflows = overflows;
+    return found;
+}
+
+static Sym take_factor(Arena *arena, Syms *factors, Sym e, Sym factor) {
+    for (Sym rest; !sym_is_constant(e) && (rest = sym_exact_div(e, factor)); e = rest) {
+        VEC_PUSH(arena, *factors, factor);
+    }
+    return e;
+}
+
+Syms sym_factorize(Arena *arena, Sym e) {
+    Syms factors = {0};
+    VEC_PUSH(arena, factors, e);
+    if (sym_is_constant(e)) {
+        return factors;
+    }
+    SymTerm last = e->terms[e->term_count - 1];
+    for (size_t i = 0; i < last.factor_count; i++) {
+        e = take_factor(arena, &factors, e, last.factors[i]);
+    }
+    const Syms *known = &e->pool->known_factors;
+    for (size_t i = 0; i < known->count && sym_degree(e) > 1; i++) {
+        e = take_factor(arena, &factors, e, known->items[i]);
+    }
+    Wide content = wide_gcd(sym_content(e), sym_constant_term(e));
+    content = e->terms[0].coefficient < 0 ? -content : content;
+    factors.items[0] = sym_int(e->pool, content);
+    if (!sym_is_constant(e)) {
+        VEC_PUSH(arena, factors, sym_scale_down(e, content));
+    }
+    return factors;
+}

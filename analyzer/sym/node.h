@@ -1,0 +1,122 @@
+/* What a Sym is made of. For this folder alone. */
+#ifndef MULLION_SYM_NODE_H
+#define MULLION_SYM_NODE_H
+
+#include "analyzer/base/vec.h"
+#include "analyzer/sym/sym.h"
+
+typedef enum {
+    SPELT_PLAINLY,
+    SPELT_SUM,
+    SPELT_DIFFERENCE,
+    SPELT_PRODUCT,
+    SPELT_QUOTIENT,
+    SPELT_CEILING,
+    SPELT_REMAINDER
+} SpellingKind;
+
+/* The shortest way in which the expression was written, kept for printing. */
+typedef struct {
+    SpellingKind kind;
+    Sym left, right;
+} Spelling;
+
+struct SymNode {
+    Interval bounds;
+    SymPool *pool;
+    SymKind kind;
+    uint32_t id; /* in order of creation */
+    uint64_t hash;
+    uint64_t variables; /* bit (number % 64) of each variable inside */
+    bool has_index, has_size;
+    bool is_known_factor;
+    uint32_t depth;
+    uint64_t weight; /* nodes in the expression, written out as a tree */
+    const SymTerm *terms;
+    size_t term_count;
+    const Sym *operands;
+    size_t operand_count;
+
+    const char *name; /* SYM_SIZE */
+    int64_t multiple_of;
+    size_t number;
+    int slot;
+
+    Spelling spelling;
+    uint64_t print_cost;
+    Sym written_dividend; /* SYM_QUOTIENT: H - 512 where the normal form has H + 256 */
+    Sym negation;
+};
+
+typedef VEC(Sym) Syms;
+
+struct SymPool {
+    Arena *arena;
+    Arena *scratch;
+    struct SymNode **table;
+    size_t capacity, count;
+    size_t overflows;
+    size_t variable_count;
+    Syms known_factors; /* sums that were multiplied, which products are later divided by */
+    Sym truth[2];
+};
+
+/* pool.c: interning. The arrays are copied. */
+
+Sym sym_intern(SymPool *pool, SymKind kind, const Sym *operands, size_t count);
+
+/* The terms are in order, unlike and not zero. */
+Sym sym_intern_terms(SymPool *pool, const SymTerm *terms, size_t count);
+
+/* Counts an overflow, and gives a number too large to tell. */
+Sym sym_overflow(SymPool *pool);
+
+/* Notes that `e` was written this way, and returns it. */
+Sym sym_spelt(Sym e, SpellingKind kind, Sym left, Sym right);
+
+static inline struct SymNode *sym_mutable(Sym e) {
+    return (struct SymNode *)e;
+}
+
+/* bounds.c */
+
+Interval sym_compute_bounds(Sym e);
+
+/* arithmetic.c */
+
+/* Sorts the terms and adds up those that are alike. */
+Sym sym_from_terms(SymPool *pool, SymTerm *terms, size_t count);
+
+/* a + scale * b, and a * b, without noting a spelling. */
+Sym sym_add_scaled(Sym a, Wide scale, Sym b);
+Sym sym_times(Sym a, Sym b);
+
+Wide sym_constant_term(Sym e);
+
+/* The greatest common divisor of the coefficients, the constant term aside. */
+Wide sym_content(Sym e);
+
+/* Divides the coefficients, which are multiples of the divisor, and rounds the constant down. */
+Sym sym_scale_down(Sym e, Wide divisor);
+size_t sym_degree(Sym e);
+
+/* division.c */
+
+/* `scale * (dividend % divisor) + rest`, where `quotient` is dividend // divisor. */
+typedef struct {
+    Wide scale;
+    Sym quotient, rest;
+} RemainderForm;
+
+/* Finds a remainder that the normal form has written out as n - d * (n // d). */
+bool sym_find_remainder(Sym e, RemainderForm *form);
+
+/* Factors whose product is `e`: a constant first, then atoms and known factors, then the rest. */
+Syms sym_factorize(Arena *arena, Sym e);
+
+/* condition.c */
+
+Sym sym_compare_with_zero(SymKind kind, Sym e);
+Sym sym_junction(SymPool *pool, SymKind kind, const Sym *operands, size_t count);
+
+#endif

@@ -1,0 +1,443 @@
+/*
+ * Prints expressions as Python or as C. An expression is shown as it was written where that is
+ * short, and otherwise from its normal form, with factors and remainders put back together.
+ */
+#include "analyzer/sym/print.h"
+
+#include "analyzer/base/text.h"
+#include "analyzer/sym/node.h"
+
+typedef enum {
+    BINDS_AS_CHOICE,
+    BINDS_AS_OR,
+    BINDS_AS_AND,
+    BINDS_AS_COMPARISON,
+    BINDS_AS_SUM,
+    BINDS_AS_QUOTIENT,
+    BINDS_AS_PRODUCT,
+    BINDS_AS_ATOM
+} Binding;
+
+typedef struct {
+    const char *text;
+    Binding binding;
+} Piece;
+
+/* Deeper than this only normal forms are printed, which cannot lead in a circle. */
+enum {
+    MAX_DRESSED_DEPTH = 24
+};
+
+typedef struct {
+    Arena *arena;
+    SymCStyle *c; /* NULL for Python */
+    int depth;
+} Printer;
+
+static Piece print(Printer *printer, Sym e);
+
+static const char *enclosed(Printer *printer, Piece piece, Binding needed) {
+    return piece.binding >= needed ? piece.text : str_format(printer->arena, "(%s)", piece.text);
+}
+
+static const char *operand(Printer *printer, Sym e, Binding needed) {
+    return enclosed(printer, print(printer, e), needed);
+}
+
+static void note_range(Printer *printer, Sym e) {
+    if (printer->c && (e->bounds.low <= INT64_MIN || e->bounds.high > INT64_MAX)) {
+        printer->c->may_overflow = true;
+    }
+}
+
+static Piece number(Printer *printer, Wide value) {
+    return (Piece){str_from_wide(printer->arena, value), BINDS_AS_ATOM};
+}
+
+static Piece call(Printer *printer, const char *name, SymCHelper helper, Sym first, Sym second) {
+    if (printer->c) {
+        printer->c->helpers_used |= helper;
+    }
+    const char *prefix = printer->c ? printer->c->helper_prefix : "";
+    const char *first_text = print(printer, first).text;
+    return (Piece){str_format(printer->arena, "%s%s(%s%s%s)", prefix, name, first_text,
+                              second ? ", " : "", second ? print(printer, second).text : ""),
+                   BINDS_AS_ATOM};
+}
+
+static Piece division(Printer *printer, Sym a, Sym b, bool is_remainder) {
+    if (printer->c && (a->bounds.low < 0 || b->bounds.low < 1)) {
+        return is_remainder ? call(printer, "floor_mod", SYM_C_FLOOR_MOD, a, b)
+                            : call(printer, "floor_div", SYM_C_FLOOR_DIV, a, b);
+    }
+    const char *sign = is_remainder ? "%" : printer->c ? "/" : "//";
+    const char *dividend = operand(printer, a, BINDS_AS_PRODUCT);
+    return (Piece){
+        str_format(printer->arena, "%s %s %s", dividend, sign, operand(printer, b, BINDS_AS_ATOM)),
+        BINDS_AS_QUOTIENT};
+}
+
+/* A size with a `multiple_of` is a multiple of its atom, so it takes that much of a coefficient. */
+static Piece product(Printer *printer, Wide coefficient, const Sym *factors, size_t count) {
+    const char *times = printer->c ? " * " : "*";
+    Text text = {.arena = printer->arena};
+    Piece last = number(printer, coefficient);
+    SymPool *pool = count ? factors[0]->pool : NULL;
+    for (size_t i = 0; i < count; i++) {
+        Sym factor = factors[i];
+        if (factor->kind == SYM_SIZE && wide_floor_mod(coefficient, factor->multiple_of) == 0) {
+            coefficient /= factor->multiple_of;
+            factor = sym_times(factor, sym_int(pool, factor->multiple_of));
+        }
+        last = print(printer, factor);
+        text_add_format(&text, "%s%s", i ? times : "", enclosed(printer, last, BINDS_AS_PRODUCT));
+    }
+    if (count == 0 || (count == 1 && coefficient == 1)) {
+        return last;
+    }
+    const char *lead = coefficient == -1 ? "-" : "";
+    if (wide_abs(coefficient) != 1) {
+        lead = str_format(printer->arena, "%s%s", number(printer, coefficient).text, times);
+    }
+    return (Piece){str_format(printer->arena, "%s%s", lead, text_string(&text)), BINDS_AS_PRODUCT};
+}
+
+static Piece joined(Printer *printer, Piece left, bool subtract, Piece right) {
+    return (Piece){
+        str_format(printer->arena, "%s %c %s", enclosed(printer, left, BINDS_AS_SUM),
+                   subtract ? '-' : '+',
+                   enclosed(printer, right, subtract ? BINDS_AS_QUOTIENT : BINDS_AS_SUM)),
+        BINDS_AS_SUM};
+}
+
+static Piece signed_sum(Printer *printer, Piece left, bool subtract, Sym right) {
+    if (sym_is_constant(right) && sym_value(right) < 0) {
+        return joined(printer, left, !subtract, number(printer, -sym_value(right)));
+    }
+    return joined(printer, left, subtract, print(printer, right));
+}
+
+static Piece expanded(Printer *printer, Sym e) {
+    size_t first = 0;
+    while (first + 1 < e->term_count && e->terms[first].coefficient < 0) {
+        first++;
+    }
+    first = e->terms[first].coefficient < 0 ? 0 : first;
+    SymTerm term = e->terms[first];
+    Piece sum = product(printer, term.coefficient, term.factors, term.factor_count);
+    Sym so_far = printer->c ? sym_from_term(e->pool, term) : e;
+    note_range(printer, so_far);
+    for (size_t i = 0; i < e->term_count; i++) {
+        if (i == first) {
+            continue;
+        }
+        term = e->terms[i];
+        Piece next = product(printer, wide_abs(term.coefficient), term.factors, term.factor_count);
+        sum = joined(printer, sum, term.coefficient < 0, next);
+        if (printer->c) {
+            Sym added = sym_from_term(e->pool, term);
+            so_far = sym_add_scaled(so_far, 1, added);
+            note_range(printer, added);
+            note_range(printer, so_far);
+        }
+    }
+    return sum;
+}
+
+static Sym shown_dividend(Sym quotient) {
+    return quotient->written_dividend ? quotient->written_dividend : quotient->operands[0];
+}
+
+static Piece with_remainder(Printer *printer, RemainderForm form) {
+    Piece piece =
+        division(printer, shown_dividend(form.quotient), form.quotient->operands[1], true);
+    bool has_rest = !sym_is_int(form.rest, 0);
+    Wide scale = has_rest ? wide_abs(form.scale) : form.scale;
+    if (scale != 1) {
+        piece = (Piece){str_format(printer->arena, "%s%s(%s)", number(printer, scale).text,
+                                   printer->c ? " * " : "*", piece.text),
+                        BINDS_AS_PRODUCT};
+    }
+    if (!has_rest) {
+        return piece;
+    }
+    return sym_is_constant(form.rest) && form.scale > 0
+               ? signed_sum(printer, piece, false, form.rest)
+               : joined(printer, print(printer, form.rest), form.scale < 0, piece);
+}
+
+static void gather_factors(Printer *printer, Sym e, Wide *coefficient, Syms *factors) {
+    if (sym_is_constant(e)) {
+        *coefficient = wide_mul(*coefficient, sym_value(e));
+    } else if (e->spelling.kind == SPELT_PRODUCT) {
+        gather_factors(printer, e->spelling.left, coefficient, factors);
+        gather_factors(printer, e->spelling.right, coefficient, factors);
+    } else if (e->term_count == 1 && e->spelling.kind == SPELT_PLAINLY) {
+        *coefficient = wide_mul(*coefficient, e->terms[0].coefficient);
+        for (size_t i = 0; i < e->terms[0].factor_count; i++) {
+            VEC_PUSH(printer->arena, *factors, e->terms[0].factors[i]);
+        }
+    } else {
+        VEC_PUSH(printer->arena, *factors, e);
+    }
+}
+
+static Piece product_of(Printer *printer, const Sym *parts, size_t count) {
+    Wide coefficient = 1;
+    Syms factors = {0};
+    for (size_t i = 0; i < count; i++) {
+        gather_factors(printer, parts[i], &coefficient, &factors);
+    }
+    return product(printer, coefficient, factors.items, factors.count);
+}
+
+static Piece as_spelt(Printer *printer, Spelling spelling) {
+    Sym a = spelling.left;
+    Sym b = spelling.right;
+    switch (spelling.kind) {
+    case SPELT_SUM:
+    case SPELT_DIFFERENCE:
+        return signed_sum(printer, print(printer, a), spelling.kind == SPELT_DIFFERENCE, b);
+    case SPELT_PRODUCT:
+        return product_of(printer, (Sym[]){a, b}, 2);
+    case SPELT_CEILING:
+        return call(printer, "ceil_div", 0, a, b);
+    default:
+        return division(printer, a, b, spelling.kind == SPELT_REMAINDER);
+    }
+}
+
+/* C is evaluated at all sizes, so it does not divide where the normal form need not. */
+static bool may_use_spelling(const Printer *printer, Sym e) {
+    SpellingKind kind = e->spelling.kind;
+    bool risks_zero = kind >= SPELT_QUOTIENT && e->spelling.right->bounds.low < 1;
+    return kind != SPELT_PLAINLY && !(printer->c && (kind == SPELT_CEILING || risks_zero));
+}
+
+static Piece sum(Printer *printer, Sym e, bool dressed) {
+    SymTerm first = e->terms[0];
+    bool is_size = e->term_count == 1 && first.factor_count == 1 &&
+                   first.factors[0]->kind == SYM_SIZE &&
+                   first.coefficient == first.factors[0]->multiple_of;
+    if (is_size) {
+        return (Piece){first.factors[0]->name, BINDS_AS_ATOM};
+    }
+    if (dressed && e->term_count > 1 && sym_degree(e) > 1 && !e->has_index) {
+        Syms factors = sym_factorize(printer->arena, e);
+        if (factors.count > 2) {
+            return product_of(printer, factors.items, factors.count);
+        }
+    }
+    RemainderForm form;
+    if (dressed && sym_find_remainder(e, &form)) {
+        return with_remainder(printer, form);
+    }
+    return expanded(printer, e);
+}
+
+static Piece compared(Printer *printer, Piece left, const char *sign, Piece right) {
+    return (Piece){str_format(printer->arena, "%s %s %s", enclosed(printer, left, BINDS_AS_SUM),
+                              sign, enclosed(printer, right, BINDS_AS_SUM)),
+                   BINDS_AS_COMPARISON};
+}
+
+static const char *sign_of(SymKind kind, bool mirrored) {
+    return kind == SYM_ZERO ? "==" : kind == SYM_NONZERO ? "!=" : mirrored ? "<=" : ">=";
+}
+
+/* The remainder, times 1 or -1, plus a constant, against zero. */
+static Piece remainder_comparison(Printer *printer, SymKind kind, RemainderForm form) {
+    Wide limit = -form.scale * sym_value(form.rest);
+    const char *sign = sign_of(kind, form.scale < 0);
+    bool is_about_zero = limit == (form.scale > 0) && form.quotient->operands[1]->bounds.low > 0;
+    if (kind == SYM_NONNEGATIVE && is_about_zero) {
+        sign = form.scale > 0 ? "!=" : "==";
+        limit = 0;
+    }
+    Piece left = division(printer, shown_dividend(form.quotient), form.quotient->operands[1], true);
+    return compared(printer, left, sign, number(printer, limit));
+}
+
+/* What to multiply by so that each size shows as `H`, not as `H // 32`. */
+static Wide scale_for_sizes(Sym e) {
+    Wide scale = 1;
+    for (size_t i = 0; i < e->term_count; i++) {
+        Wide needed = 1;
+        for (size_t j = 0; j < e->terms[i].factor_count; j++) {
+            Sym atom = e->terms[i].factors[j];
+            needed = wide_mul(needed, atom->kind == SYM_SIZE ? atom->multiple_of : 1);
+        }
+        needed /= wide_gcd(needed, e->terms[i].coefficient);
+        scale = wide_mul(scale / wide_gcd(scale, needed), needed);
+    }
+    return scale < 1 << 20 ? scale : 1;
+}
+
+static Sym terms_with_sign(Sym e, bool positive) {
+    Sym side = sym_int(e->pool, 0);
+    for (size_t i = 0; i < e->term_count && e->terms[i].factor_count; i++) {
+        if ((e->terms[i].coefficient > 0) == positive) {
+            side = sym_add_scaled(side, positive ? 1 : -1, sym_from_term(e->pool, e->terms[i]));
+        }
+    }
+    return side;
+}
+
+/* A product of window counts against a number reads best with the product left whole. */
+static Sym hidden_product(Printer *printer, Sym e) {
+    const Syms *known = &e->pool->known_factors;
+    for (size_t i = 0; i < known->count && sym_degree(e) > 1 && e->term_count > 2; i++) {
+        Sym factor = known->items[i];
+        SymTerm lead = factor->terms[0];
+        Wide constant = sym_constant_term(factor);
+        if (factor->term_count != 2 || lead.coefficient != 1 || constant == 0) {
+            continue;
+        }
+        Sym root = sym_int(e->pool, -constant);
+        Sym rest = sym_substitute(e, lead.factors, &root, 1);
+        Sym whole = sym_add_scaled(e, -1, rest);
+        if (sym_is_constant(rest) && sym_factorize(printer->arena, whole).count > 2) {
+            return whole;
+        }
+    }
+    return NULL;
+}
+
+static Piece comparison(Printer *printer, SymKind kind, Sym e) {
+    RemainderForm form;
+    if (sym_find_remainder(e, &form) && sym_is_constant(form.rest) && wide_abs(form.scale) == 1) {
+        return remainder_comparison(printer, kind, form);
+    }
+    Sym zero = sym_int(e->pool, 0);
+    Sym whole = printer->c ? NULL : hidden_product(printer, e);
+    if (!whole && !printer->c) {
+        e = sym_add_scaled(zero, scale_for_sizes(e), e);
+    }
+    bool mirrored = e->terms[0].coefficient < 0;
+    Sym oriented = sym_add_scaled(zero, mirrored ? -1 : 1, e);
+    Sym left =
+        whole ? sym_add_scaled(zero, mirrored ? -1 : 1, whole) : terms_with_sign(oriented, true);
+    Sym right = sym_add_scaled(left, -1, oriented);
+    const char *sign = sign_of(kind, mirrored);
+    if (kind == SYM_NONNEGATIVE && !sym_is_constant(right) &&
+        sym_constant_term(right) == (mirrored ? -1 : 1)) {
+        sign = mirrored ? "<" : ">";
+        right = sym_add_scaled(right, 1, sym_int(e->pool, mirrored ? 1 : -1));
+    }
+    Piece left_piece = print(printer, left);
+    return compared(printer, left_piece, sign, print(printer, right));
+}
+
+static Piece junction(Printer *printer, Sym e) {
+    bool is_and = e->kind == SYM_AND;
+    if (e->operand_count == 0) {
+        const char *python = is_and ? "True" : "False";
+        return (Piece){printer->c ? number(printer, is_and).text : python, BINDS_AS_ATOM};
+    }
+    const char *python = is_and ? " and " : " or ";
+    const char *c = is_and ? " && " : " || ";
+    Text text = {.arena = printer->arena};
+    for (size_t i = 0; i < e->operand_count; i++) {
+        text_add(&text, i == 0 ? "" : printer->c ? c : python);
+        text_add(&text, operand(printer, e->operands[i], BINDS_AS_COMPARISON));
+    }
+    return (Piece){text_string(&text), is_and ? BINDS_AS_AND : BINDS_AS_OR};
+}
+
+static Piece choice(Printer *printer, Sym e) {
+    const char *condition = operand(printer, e->operands[0], BINDS_AS_OR);
+    const char *if_true = operand(printer, e->operands[1], BINDS_AS_OR);
+    const char *if_false = operand(printer, e->operands[2], BINDS_AS_OR);
+    if (printer->c) {
+        /* The cast keeps a choice between two literals from being an int. */
+        return (Piece){
+            str_format(printer->arena, "(int64_t)(%s ? %s : %s)", condition, if_true, if_false),
+            BINDS_AS_ATOM};
+    }
+    return (Piece){str_format(printer->arena, "%s if %s else %s", if_true, condition, if_false),
+                   BINDS_AS_CHOICE};
+}
+
+static Piece size_atom(Printer *printer, Sym e) {
+    if (e->multiple_of == 1) {
+        return (Piece){e->name, BINDS_AS_ATOM};
+    }
+    Sym multiple = sym_int(e->pool, e->multiple_of);
+    return division(printer, sym_times(e, multiple), multiple, false);
+}
+
+static Piece square_root(Printer *printer, Sym e) {
+    if (printer->c) {
+        return call(printer, "isqrt", SYM_C_ISQRT, e, NULL);
+    }
+    return (Piece){str_format(printer->arena, "%s**0.5 // 1", operand(printer, e, BINDS_AS_ATOM)),
+                   BINDS_AS_QUOTIENT};
+}
+
+static Piece in_normal_form(Printer *printer, Sym e, bool dressed) {
+    switch (e->kind) {
+    case SYM_SUM:
+        return sum(printer, e, dressed);
+    case SYM_SIZE:
+        return size_atom(printer, e);
+    case SYM_INDEX:
+        return (Piece){str_format(printer->arena, "i%d", e->slot), BINDS_AS_ATOM};
+    case SYM_QUOTIENT:
+        return division(printer, e->operands[0], e->operands[1], false);
+    case SYM_MIN:
+        return call(printer, "min", SYM_C_MIN, e->operands[0], e->operands[1]);
+    case SYM_MAX:
+        return call(printer, "max", SYM_C_MAX, e->operands[0], e->operands[1]);
+    case SYM_ISQRT:
+        return square_root(printer, e->operands[0]);
+    case SYM_SELECT:
+        return choice(printer, e);
+    case SYM_AND:
+    case SYM_OR:
+        return junction(printer, e);
+    default:
+        return comparison(printer, e->kind, e->operands[0]);
+    }
+}
+
+static Piece print(Printer *printer, Sym e) {
+    note_range(printer, e);
+    if (e->kind == SYM_SUM && sym_is_constant(e)) {
+        return number(printer, sym_value(e));
+    }
+    const char *name =
+        printer->c && printer->c->name ? printer->c->name(printer->c->context, e) : NULL;
+    if (name) {
+        return (Piece){name, BINDS_AS_ATOM};
+    }
+    bool dressed = printer->depth++ < MAX_DRESSED_DEPTH;
+    Piece piece = dressed && may_use_spelling(printer, e) ? as_spelt(printer, e->spelling)
+                                                          : in_normal_form(printer, e, dressed);
+    printer->depth--;
+    return piece;
+}
+
+const char *sym_c_text(Sym e, SymCStyle *style) {
+    SymPool *pool = e->pool;
+    if (e->kind == SYM_SUM && sym_is_constant(e) && !style) {
+        return str_from_wide(pool->arena, sym_value(e));
+    }
+    Printer printer = {.arena = arena_child(pool->arena), .c = style};
+    const char *text = str_format(pool->arena, "%s", print(&printer, e).text);
+    arena_free(printer.arena);
+    return text;
+}
+
+const char *sym_text(Sym e) {
+    return sym_c_text(e, NULL);
+}
+
+const char *sym_list_text(Arena *arena, const Sym *items, int count) {
+    Text text = {.arena = arena};
+    text_add_char(&text, '[');
+    for (int i = 0; i < count; i++) {
+        text_add_format(&text, "%s%s", i ? ", " : "", sym_text(items[i]));
+    }
+    text_add_char(&text, ']');
+    return text_string(&text);
+}
