@@ -33,11 +33,17 @@ const char *value_of_fill(Definitions *definitions, const IndexMap *map, const I
 /* Whether the fill goes on to meet a constant tensor, and so differs from place to place. */
 bool value_fill_varies(const IndexMap *map, const IndexBend *bend);
 
-/* The parts that those are made of. Expressions may be evaluated more than once. */
+/* The parts that those are made of. Each expression binds as tightly as a cast does. */
 
 /* The number as an element of the dtype. */
 const char *value_of_scalar(Definitions *definitions, Scalar number, DType dtype);
 const char *value_cast(Definitions *definitions, const char *element, DType from, DType to);
+
+/* A complex element from its parts, and part 0 or 1 of one. */
+const char *value_complex(Definitions *definitions, DType dtype, const char *real,
+                          const char *imaginary);
+const char *value_part(Definitions *definitions, DType dtype, const char *element,
+                       const char *which);
 
 /* The table of a change's constant, with `offset` left NULL. */
 ValueOperand value_operand(Definitions *definitions, const ValueChange *change);
