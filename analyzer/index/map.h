@@ -49,7 +49,9 @@ typedef struct {
     VEC(IndexBend) bends;     /* from the result back to the input */
     VEC(IndexChange) changes; /* from the input on to the result */
     Sym offset;               /* into the input's storage */
-    Sym *coordinates;         /* one per input axis; NULL where as_strided leaves only the offset */
+    /* One per input axis, and not linear after an uneven reshape. NULL where as_strided reads an
+     * input with holes in its storage. */
+    Sym *coordinates;
     /* With view_as_real or view_as_complex, offsets and loops count halves of complex elements, and
      * a complex result has a last loop of 2 on axis `rank`. */
     bool counts_halves;

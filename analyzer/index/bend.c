@@ -1,0 +1,241 @@
+/* Division, wrapping and reflection of forms, and the formulas of the bends that they leave. */
+#include "analyzer/index/bend.h"
+
+/* How often each kind's formula mentions its position. */
+static size_t mentions(BendKind kind) {
+    switch (kind) {
+    case BEND_REFLECT:
+    case BEND_SYMMETRIC:
+        return 4;
+    case BEND_WRAP:
+    case BEND_REMAINDER:
+        return 2;
+    default:
+        return 1;
+    }
+}
+
+Variable *nest_bend(Nest *nest, BendKind kind, Form position, Sym length) {
+    position = form_tidy(nest, position);
+    for (size_t i = 0; i < nest->variables.count; i++) {
+        Variable *known = nest->variables.items[i];
+        if (known->is_bend && known->kind == kind && form_equal(nest, known->position, position) &&
+            nest_same(nest, known->length, length)) {
+            return known;
+        }
+    }
+    Variable bend = {.is_bend = true, .kind = kind, .position = position, .length = length};
+    bend.extent = length;
+    if (kind == BEND_QUOTIENT) {
+        Sym highest = path_floor_div(nest->path, form_range(nest, position).high, length);
+        bend.extent = sym_add_int(highest, 1);
+    }
+    bend.weight = 1;
+    for (size_t i = 0; i < position.count && !nest->too_intricate; i++) {
+        bend.weight += mentions(kind) * position.terms[i].variable->weight;
+    }
+    return nest_add(nest, bend);
+}
+
+bool form_is_within(Nest *nest, Form form, Sym length) {
+    Range range = form_range(nest, form_tidy(nest, form));
+    return nest_proves(nest, sym_and(sym_ge_int(range.low, 0), sym_lt(range.high, length)));
+}
+
+static Sym magnitude(Sym coefficient) {
+    return sym_bounds(coefficient).high <= 0 ? sym_neg(coefficient) : coefficient;
+}
+
+/* Splits the term's loop so that its outer part moves by whole multiples of the divisor. */
+static void split_at_divisor(Nest *nest, FormTerm term, Sym divisor) {
+    Variable *loop = term.variable;
+    Sym inner =
+        loop->is_bend ? NULL : nest_exact_quotient(nest, divisor, magnitude(term.coefficient));
+    if (!inner || sym_is_int(inner, 1) || !nest_proves(nest, sym_ge_int(inner, 1))) {
+        return;
+    }
+    Sym outer = nest_exact_quotient(nest, loop->extent, inner);
+    if (outer && !sym_is_int(outer, 1)) {
+        loop->outer = nest_add(nest, (Variable){.extent = outer, .weight = 1});
+        loop->inner = nest_add(nest, (Variable){.extent = inner, .weight = 1});
+    }
+}
+
+static Sym whole_multiples(const Nest *nest, Sym coefficient, Sym divisor) {
+    if (sym_is_constant(coefficient) && sym_is_constant(divisor)) {
+        return sym_int(nest->pool, sym_value(coefficient) / sym_value(divisor));
+    }
+    return nest_exact_quotient(nest, coefficient, divisor);
+}
+
+/* Writes the form as quotient * divisor + remainder, with the remainder's lowest value in
+ * [0, divisor). That is the division itself if its highest value is below the divisor too. */
+static Division separate_multiples(Nest *nest, Form form, Sym divisor) {
+    Division parts = {form_int(nest, 0), form_constant(form.constant)};
+    for (size_t i = 0; i < form.count; i++) {
+        Form variable = form_of(nest, form.terms[i].variable);
+        Sym left = form.terms[i].coefficient;
+        Sym multiples = whole_multiples(nest, left, divisor);
+        if (multiples) {
+            parts.quotient = form_add_scaled(nest, parts.quotient, variable, multiples);
+            left = sym_sub(left, sym_mul(multiples, divisor));
+        }
+        if (!multiples || (sym_is_constant(left) && sym_is_constant(divisor))) {
+            parts.remainder = form_add_scaled(nest, parts.remainder, variable, left);
+        }
+    }
+    Sym lowest = form_range(nest, parts.remainder).low;
+    if (!nest_proves(nest, sym_and(sym_ge_int(lowest, 0), sym_lt(lowest, divisor)))) {
+        Sym carried = path_floor_div(nest->path, lowest, divisor);
+        parts.quotient = form_shift(parts.quotient, carried);
+        parts.remainder = form_shift(parts.remainder, sym_neg(sym_mul(carried, divisor)));
+    }
+    return parts;
+}
+
+static bool is_below(const Nest *nest, Form form, Sym limit) {
+    return nest_proves(nest, sym_lt(form_range(nest, form).high, limit));
+}
+
+/* A factor of both that is neither 1 nor the divisor, or NULL. */
+static Sym common_factor(const Nest *nest, Sym coefficient, Sym divisor) {
+    Sym factor = magnitude(coefficient);
+    if (sym_is_constant(factor) && sym_is_constant(divisor)) {
+        factor = sym_int(nest->pool, wide_gcd(sym_value(factor), sym_value(divisor)));
+    }
+    bool proper = !sym_is_int(factor, 1) && factor != divisor && sym_exact_div(divisor, factor);
+    return proper && nest_proves(nest, sym_ge_int(factor, 1)) ? factor : NULL;
+}
+
+/* (g * a + b) divided by g * d, where b is in [0, g), needs only a divided by d. That keeps inner
+ * loops, such as one over channels, out of the bends. */
+static Division divide_unevenly(Nest *nest, Form form, Sym divisor) {
+    for (size_t i = 0; i < form.count; i++) {
+        Sym factor = common_factor(nest, form.terms[i].coefficient, divisor);
+        if (!factor) {
+            continue;
+        }
+        Division low = separate_multiples(nest, form, factor);
+        if (is_below(nest, low.remainder, factor)) {
+            Division high = form_divide(nest, low.quotient, sym_exact_div(divisor, factor));
+            high.remainder = form_add_scaled(nest, low.remainder, high.remainder, factor);
+            return high;
+        }
+    }
+    Variable *quotient = nest_bend(nest, BEND_QUOTIENT, form, divisor);
+    Variable *remainder = nest_bend(nest, BEND_REMAINDER, form, divisor);
+    remainder->quotient = quotient;
+    return (Division){form_of(nest, quotient), form_of(nest, remainder)};
+}
+
+Division form_divide(Nest *nest, Form form, Sym divisor) {
+    if (sym_is_int(divisor, 1)) {
+        return (Division){form, form_int(nest, 0)};
+    }
+    form = form_tidy(nest, form);
+    for (size_t i = 0; i < form.count; i++) {
+        split_at_divisor(nest, form.terms[i], divisor);
+    }
+    Division parts = separate_multiples(nest, form_tidy(nest, form), divisor);
+    if (is_below(nest, parts.remainder, divisor)) {
+        return parts;
+    }
+    Division rest = divide_unevenly(nest, parts.remainder, divisor);
+    rest.quotient = form_add(nest, parts.quotient, rest.quotient);
+    return rest;
+}
+
+/* Inside a wrap, an earlier wrap by a multiple of the length changes nothing: a roll and its
+ * inverse cancel. */
+static Form drop_inner_wraps(Nest *nest, Form form, Sym length) {
+    size_t at = 0;
+    while (at < form.count) {
+        FormTerm term = form.terms[at];
+        const Variable *inner = term.variable;
+        if (inner->is_bend && inner->kind == BEND_WRAP &&
+            nest_exact_quotient(nest, sym_mul(term.coefficient, inner->length), length)) {
+            form = form_without(nest, form, at);
+            form = form_tidy(nest, form_add_scaled(nest, form, inner->position, term.coefficient));
+            at = 0;
+        } else {
+            at++;
+        }
+    }
+    return form;
+}
+
+/* Moves a position by whole periods, so that as much of it as can be is in the interior. */
+static Form center_on_interior(Nest *nest, Form position, Sym length) {
+    Range range = form_range(nest, position);
+    if (!sym_is_constant(range.low) || !sym_is_constant(range.high) || !sym_is_constant(length)) {
+        return position;
+    }
+    Wide middle = wide_floor_div(sym_value(range.low) + sym_value(range.high), 2);
+    return form_shift(position, sym_mul_int(length, -wide_floor_div(middle, sym_value(length))));
+}
+
+Form form_bend(Nest *nest, BendKind kind, Form position, Sym length) {
+    position = form_tidy(nest, position);
+    if (sym_is_int(length, 1)) {
+        return form_int(nest, 0);
+    }
+    if (kind == BEND_WRAP && !form_is_within(nest, position, length)) {
+        position = center_on_interior(nest, drop_inner_wraps(nest, position, length), length);
+    }
+    if (form_is_within(nest, position, length)) {
+        return position;
+    }
+    if (position.count == 0) {
+        Variable bend = {.kind = kind, .position = position, .length = length};
+        return form_constant(bend_formula(nest, &bend, position.constant));
+    }
+    return form_of(nest, nest_bend(nest, kind, position, length));
+}
+
+/* A mirror at -gap / 2 and another as far past the last element: `gap` is 1 if the edge repeats. */
+static Sym mirrored(Nest *nest, const Variable *bend, Sym position, int gap) {
+    Sym last = sym_add_int(bend->length, -1);
+    Sym period = sym_mul_int(sym_add_int(last, gap), 2);
+    Range range = form_range(nest, bend->position);
+    Sym bounces_once = sym_and(sym_ge(range.low, sym_neg(sym_add_int(last, gap))),
+                               sym_le(range.high, sym_add_int(period, -gap)));
+    Sym ahead = nest_proves(nest, bounces_once)
+                    ? sym_max(position, sym_add_int(sym_neg(position), -gap))
+                    : sym_mod(position, period);
+    return sym_min(ahead, sym_sub(sym_add_int(period, -gap), ahead));
+}
+
+Sym bend_formula(Nest *nest, const Variable *bend, Sym position) {
+    switch (bend->kind) {
+    case BEND_REFLECT:
+        return mirrored(nest, bend, position, 0);
+    case BEND_SYMMETRIC:
+        return mirrored(nest, bend, position, 1);
+    case BEND_CLAMP:
+        return sym_min(sym_max(position, sym_int(nest->pool, 0)), sym_add_int(bend->length, -1));
+    case BEND_WRAP:
+    case BEND_REMAINDER:
+        return sym_mod(position, bend->length);
+    case BEND_QUOTIENT:
+        return sym_floor_div(position, bend->length);
+    default:
+        return position;
+    }
+}
+
+Sym *nest_close(Nest *nest) {
+    Sym *values = ARENA_ARRAY(nest->arena, Sym, nest->variables.count);
+    for (size_t i = 0; i < nest->variables.count; i++) {
+        const Variable *variable = nest->variables.items[i];
+        if (!variable->is_bend && !variable->outer) {
+            values[i] = variable_index(variable);
+        }
+    }
+    for (size_t i = 0; i < nest->variables.count; i++) {
+        const Variable *variable = nest->variables.items[i];
+        if (variable->is_bend) {
+            values[i] = bend_formula(nest, variable, form_sym(nest, variable->position, values));
+        }
+    }
+    return values;
+}

@@ -1,0 +1,89 @@
+/*
+ * Linear forms over the variables of a loop nest, with coefficients that depend on sizes alone.
+ *
+ * A variable is a loop or a bend (see map.h), and lies in [0, extent). A loop can be split in two
+ * at any time: forms made before that stay right, and form_tidy brings them up to date.
+ */
+#ifndef MULLION_INDEX_FORM_H
+#define MULLION_INDEX_FORM_H
+
+#include "analyzer/index/map.h"
+
+typedef struct Variable Variable;
+
+typedef struct {
+    Variable *variable;
+    Sym coefficient;
+} FormTerm;
+
+/* Terms are in the order in which their variables were made, and none is 0. */
+typedef struct {
+    const FormTerm *terms;
+    size_t count;
+    Sym constant;
+} Form;
+
+struct Variable {
+    size_t number;
+    Sym extent;
+    Variable *outer, *inner; /* of a loop that is split: it is outer * inner->extent + inner */
+    bool is_bend;
+    BendKind kind;
+    Form position;
+    Sym length;
+    Variable *quotient; /* of a BEND_REMAINDER: the bend that holds the rest of its position */
+    size_t weight;      /* how long its formula is when written out */
+};
+
+typedef struct {
+    Arena *arena;
+    Path *path;
+    SymPool *pool;
+    Sym vacuous; /* sizes at which there is no element, so that proofs may leave them out */
+    VEC(Variable *) variables;
+    bool too_intricate; /* a limit on the variables or their formulas has been passed */
+} Nest;
+
+/* Both ends belong to it. */
+typedef struct {
+    Sym low, high;
+} Range;
+
+Nest *nest_new(Arena *arena, Path *path);
+Variable *nest_add(Nest *nest, Variable variable);
+bool nest_proves(const Nest *nest, Sym condition);
+bool nest_same(const Nest *nest, Sym a, Sym b);
+
+/* a / b if b divides a at every size, or NULL. */
+Sym nest_exact_quotient(const Nest *nest, Sym a, Sym b);
+
+/* Marks, in an array with a place for each variable, those that the form's value depends on. */
+void nest_mark_used(Nest *nest, Form form, bool *used);
+
+Sym variable_index(const Variable *variable);
+
+Form form_constant(Sym value);
+Form form_int(const Nest *nest, Wide value);
+Form form_of(Nest *nest, Variable *variable);
+
+/* A new loop, or 0 if the extent is 1. */
+Form form_loop(Nest *nest, Sym extent);
+
+/* a + b * factor */
+Form form_add_scaled(Nest *nest, Form a, Form b, Sym factor);
+Form form_add(Nest *nest, Form a, Form b);
+Form form_scale(Nest *nest, Form a, Sym factor);
+Form form_shift(Form a, Sym amount);
+Form form_without(Nest *nest, Form form, size_t term);
+
+/* Replaces split loops by their parts, and d * (p // d) + p % d by p. */
+Form form_tidy(Nest *nest, Form form);
+bool form_equal(Nest *nest, Form a, Form b);
+
+/* Holds every value of the form. It may be wider if terms depend on one another. */
+Range form_range(const Nest *nest, Form form);
+
+/* The form with `values[n]` for variable n, or with each variable's index if `values` is NULL. */
+Sym form_sym(Nest *nest, Form form, const Sym *values);
+
+#endif

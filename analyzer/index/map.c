@@ -1,0 +1,124 @@
+/* Turns a walk from the result to the input into an index map. */
+#include "analyzer/index/map.h"
+
+#include "analyzer/index/walk.h"
+
+static DType counted_dtype(DType dtype, bool halves) {
+    if (!halves || dtype_kind(dtype) != NUMBER_COMPLEX) {
+        return dtype;
+    }
+    return dtype == DTYPE_COMPLEX128 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
+}
+
+static void add_loops(Arena *arena, IndexMap *map, const Variable *loop, int axis) {
+    if (loop->outer) {
+        add_loops(arena, map, loop->outer, axis);
+        add_loops(arena, map, loop->inner, axis);
+    } else {
+        VEC_PUSH(arena, map->loops, (IndexLoop){variable_index(loop), loop->extent, axis});
+    }
+}
+
+/* The variables that the offset, the fills and the constants depend on. */
+static const bool *needed_variables(const Walk *walk, Form offset) {
+    Nest *nest = walk->nest;
+    bool *needed = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
+    nest_mark_used(nest, offset, needed);
+    for (size_t i = 0; i < walk->guards.count; i++) {
+        nest_mark_used(nest, form_of(nest, walk->guards.items[i].bend), needed);
+    }
+    for (size_t i = 0; i < walk->changes.count; i++) {
+        nest_mark_used(nest, walk->changes.items[i].constant_offset, needed);
+    }
+    return needed;
+}
+
+static IndexBend export_bend(const Walk *walk, const Variable *variable) {
+    IndexBend bend = {.kind = variable->kind, .index = variable_index(variable)};
+    bend.position = form_sym(walk->nest, variable->position, NULL);
+    bend.length = variable->length;
+    bend.formula = bend_formula(walk->nest, variable, bend.position);
+    for (size_t i = 0; i < walk->guards.count; i++) {
+        const Guard *guard = &walk->guards.items[i];
+        if (guard->bend == variable) {
+            bend.fill = guard->fill;
+            bend.fill_dtype = counted_dtype(guard->dtype, walk->options.counts_halves);
+            bend.changes_before = walk->changes.count - guard->changes_after;
+            break;
+        }
+    }
+    return bend;
+}
+
+/* Gives each variable's value: its index, or the formula of a bend that the map leaves out. */
+static const Sym *add_bends(IndexMap *map, const Walk *walk, Form offset) {
+    Nest *nest = walk->nest;
+    const bool *needed = needed_variables(walk, offset);
+    Sym *values = ARENA_ARRAY(nest->arena, Sym, nest->variables.count);
+    for (size_t i = 0; i < nest->variables.count; i++) {
+        values[i] = variable_index(nest->variables.items[i]);
+    }
+    for (size_t i = 0; i < nest->variables.count; i++) {
+        const Variable *variable = nest->variables.items[i];
+        if (variable->is_bend && needed[i]) {
+            VEC_PUSH(nest->arena, map->bends, export_bend(walk, variable));
+        } else if (variable->is_bend) {
+            values[i] = bend_formula(nest, variable, form_sym(nest, variable->position, values));
+        }
+    }
+    return values;
+}
+
+static void add_changes(IndexMap *map, const Walk *walk) {
+    for (size_t i = walk->changes.count; i-- > 0;) {
+        WalkChange change = walk->changes.items[i];
+        Sym offset =
+            change.value->constant ? form_sym(walk->nest, change.constant_offset, NULL) : NULL;
+        VEC_PUSH(walk->nest->arena, map->changes, (IndexChange){*change.value, offset});
+    }
+}
+
+const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, IndexOptions options,
+                                NotAGather *why) {
+    Route route = route_to(arena, result);
+    const Tensor *input = &route.input->tensor;
+    const Tensor *output = &result->tensor;
+    bool halves = route_has_halves(route);
+    Nest *nest = nest_new(arena, path);
+    WalkOptions how = {.opaque_is_identity = options.opaque_is_identity, .counts_halves = halves};
+    const Walk start = walk_start(nest, &output->shape, output->dtype, how);
+    Walk walk = start;
+    if (!walk_back(&walk, route)) {
+        *why = walk.failure;
+        return NULL;
+    }
+    IndexMap *map = ARENA_NEW(arena, IndexMap);
+    map->counts_halves = halves;
+    map->source_dtype = counted_dtype(input->dtype, halves);
+    map->result_dtype = counted_dtype(output->dtype, halves);
+    for (int axis = 0; axis <= output->shape.rank; axis++) {
+        Form loop = axis < output->shape.rank ? start.at[axis] : start.half;
+        if (loop.count > 0) {
+            add_loops(arena, map, loop.terms[0].variable, axis);
+        }
+    }
+    Form offset = walk_offset(&walk, input);
+    map->offset = form_sym(nest, offset, NULL);
+    const Sym *values = add_bends(map, &walk, offset);
+    add_changes(map, &walk);
+    if (!walk.only_offset) {
+        map->coordinates = ARENA_ARRAY(arena, Sym, (size_t)input->shape.rank);
+        for (int axis = 0; axis < input->shape.rank; axis++) {
+            map->coordinates[axis] = form_sym(nest, walk.at[axis], values);
+        }
+    }
+    return map;
+}
+
+Sym index_map_close(const IndexMap *map, Sym e) {
+    for (size_t i = map->bends.count; i-- > 0;) {
+        const IndexBend *bend = &map->bends.items[i];
+        e = sym_substitute(e, &bend->index, &bend->formula, 1);
+    }
+    return e;
+}

@@ -1,0 +1,172 @@
+/* Lists the moves that lead to a step, and works out the geometry of reshapes and windows. */
+#include "analyzer/index/route.h"
+
+typedef VEC(Leg) Legs;
+
+static DType dtype_before(const Move *move, DType after) {
+    switch (move->kind) {
+    case MOVE_VALUE:
+        return move->value.from;
+    case MOVE_TO_REAL:
+        return after == DTYPE_FLOAT64 ? DTYPE_COMPLEX128 : DTYPE_COMPLEX64;
+    case MOVE_TO_COMPLEX:
+        return after == DTYPE_COMPLEX128 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
+    default:
+        return after;
+    }
+}
+
+/* Adds the step's legs, last first. True if it reads its owner's storage. */
+static bool add_legs_backwards(Arena *arena, Legs *legs, const Step *step) {
+    DType dtype = step->tensor.dtype;
+    for (size_t i = step->moves.count; i-- > 0;) {
+        const Move *move = step->moves.items[i];
+        VEC_PUSH(arena, *legs, (Leg){move, step, dtype});
+        if (move->kind == MOVE_STRIDED) {
+            return true;
+        }
+        dtype = dtype_before(move, dtype);
+    }
+    return false;
+}
+
+/* The latest step that made or changed the storage that this one views. */
+static const Step *storage_writer(const Step *view) {
+    const Step *step = view->previous;
+    while (step != view->owner && step->previous && !(step->traits & TRAIT_WRITES)) {
+        step = step->previous;
+    }
+    return step;
+}
+
+Route route_to(Arena *arena, const Step *step) {
+    Legs legs = {0};
+    while (step->previous) {
+        step = add_legs_backwards(arena, &legs, step) ? storage_writer(step) : step->previous;
+    }
+    for (size_t i = 0; i < legs.count / 2; i++) {
+        Leg leg = legs.items[i];
+        legs.items[i] = legs.items[legs.count - 1 - i];
+        legs.items[legs.count - 1 - i] = leg;
+    }
+    return (Route){legs.items, legs.count, step};
+}
+
+Route route_part(Route route, size_t start, size_t end) {
+    return (Route){start < end ? route.legs + start : NULL, end - start, route.input};
+}
+
+const Shape *leg_source(const Leg *leg) {
+    return leg->move->kind == MOVE_STRIDED ? &leg->step->owner->tensor.shape : &leg->move->from;
+}
+
+Sym shape_is_empty(SymPool *pool, const Shape *shape) {
+    Sym empty = sym_bool(pool, false);
+    for (int axis = 0; axis < shape->rank; axis++) {
+        if (sym_bounds(shape->sizes[axis]).low < 1) {
+            empty = sym_or(empty, sym_eq_int(shape->sizes[axis], 0));
+        }
+    }
+    return empty;
+}
+
+Sym shapes_are_equal(SymPool *pool, const Shape *a, const Shape *b) {
+    Sym equal = sym_bool(pool, a->rank == b->rank);
+    for (int axis = 0; axis < a->rank && axis < b->rank; axis++) {
+        equal = sym_and(equal, sym_eq(a->sizes[axis], b->sizes[axis]));
+    }
+    return equal;
+}
+
+/* Finds the fewest axes from the group's start on that have equal products. */
+static bool close_group(Path *path, const Move *move, AxisGroup *group) {
+    SymPool *pool = path_pool(path);
+    Sym empty = shape_is_empty(pool, &move->to);
+    Sym from = sym_int(pool, 1);
+    for (int i = group->from_start; i < move->from.rank; i++) {
+        from = sym_mul(from, move->from.sizes[i]);
+        Sym to = sym_int(pool, 1);
+        for (int j = group->to_start; j < move->to.rank; j++) {
+            to = sym_mul(to, move->to.sizes[j]);
+            if (from == to || (!(sym_is_constant(from) && sym_is_constant(to)) &&
+                               path_proves(path, sym_or(empty, sym_eq(from, to))))) {
+                group->from_end = i + 1;
+                group->to_end = j + 1;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool is_unit_axis(const Shape *shape, int axis) {
+    return axis < shape->rank && sym_is_int(shape->sizes[axis], 1);
+}
+
+AxisGroups reshape_groups(Path *path, const Move *reshape) {
+    AxisGroups groups = {.count = 0};
+    int from = 0;
+    int to = 0;
+    while (from < reshape->from.rank || to < reshape->to.rank) {
+        bool from_is_unit = is_unit_axis(&reshape->from, from);
+        bool to_is_unit = is_unit_axis(&reshape->to, to);
+        AxisGroup group = {from, from + from_is_unit, to, to + to_is_unit};
+        if (!from_is_unit && !to_is_unit && !close_group(path, reshape, &group)) {
+            group.from_end = reshape->from.rank;
+            group.to_end = reshape->to.rank;
+        }
+        groups.items[groups.count++] = group;
+        from = group.from_end;
+        to = group.to_end;
+    }
+    return groups;
+}
+
+Windows windows_of(Path *path, const Move *move) {
+    bool folds = move->kind == MOVE_FOLD;
+    Windows windows = {
+        .length = (folds ? move->to : move->from).sizes[move->axis],
+        .count = (folds ? move->from : move->to).sizes[move->axis],
+        .size = move->window.size,
+        .step = path_simplify(path, move->window.step),
+        .dilation = path_simplify(path, move->window.dilation),
+        .starts = move->window.starts,
+    };
+    windows.span = sym_add_int(sym_mul(sym_add_int(windows.size, -1), windows.dilation), 1);
+    windows.last_start = windows.starts == STARTS_EVEN
+                             ? sym_mul(sym_add_int(windows.count, -1), windows.step)
+                             : sym_sub(windows.length, windows.span);
+    return windows;
+}
+
+Sym windows_overlap(const Windows *windows) {
+    Sym step = windows->step;
+    Sym dilation = windows->dilation;
+    if (sym_is_constant(step) && sym_is_constant(dilation)) {
+        Lattice lattice = lattice_of(sym_value(step), sym_value(dilation));
+        return sym_and(sym_gt_int(windows->count, lattice.dilation),
+                       sym_gt_int(windows->size, lattice.step));
+    }
+    if (!sym_is_int(step, 1) && !sym_is_int(dilation, 1)) {
+        return NULL;
+    }
+    return sym_and(sym_gt(windows->count, dilation), sym_gt(windows->size, step));
+}
+
+Lattice lattice_of(Wide step, Wide dilation) {
+    /* Euclid's algorithm, keeping each remainder as a multiple of the dilation modulo the step. */
+    Wide remainder[2] = {step, dilation};
+    Wide multiple[2] = {0, 1};
+    while (remainder[1] != 0) {
+        Wide times = remainder[0] / remainder[1];
+        Wide next_remainder = remainder[0] - times * remainder[1];
+        Wide next_multiple = multiple[0] - times * multiple[1];
+        remainder[0] = remainder[1];
+        remainder[1] = next_remainder;
+        multiple[0] = multiple[1];
+        multiple[1] = next_multiple;
+    }
+    Lattice lattice = {remainder[0], step / remainder[0], dilation / remainder[0], 0};
+    lattice.inverse = wide_floor_mod(multiple[0], lattice.step);
+    return lattice;
+}

@@ -1,0 +1,65 @@
+/* The moves that an element undergoes from the input to a step, and facts about single moves. */
+#ifndef MULLION_INDEX_ROUTE_H
+#define MULLION_INDEX_ROUTE_H
+
+#include "analyzer/ops/step.h"
+
+typedef struct {
+    const Move *move;
+    const Step *step;
+    DType dtype; /* after the move */
+} Leg;
+
+/* as_strided reads its owner's storage, so the views in between are left out. */
+typedef struct {
+    const Leg *legs; /* from the input on */
+    size_t count;
+    const Step *input;
+} Route;
+
+Route route_to(Arena *arena, const Step *step);
+
+/* The legs from `start` up to `end`. */
+Route route_part(Route route, size_t start, size_t end);
+
+/* The shape that a leg reads: its move's, or for as_strided its owner's. */
+const Shape *leg_source(const Leg *leg);
+
+Sym shape_is_empty(SymPool *pool, const Shape *shape);
+Sym shapes_are_equal(SymPool *pool, const Shape *a, const Shape *b);
+
+/* Neighbouring axes of a reshape that hold the same elements before and after it. */
+typedef struct {
+    int from_start, from_end, to_start, to_end;
+} AxisGroup;
+
+typedef struct {
+    AxisGroup items[2 * MAX_RANK];
+    int count;
+} AxisGroups;
+
+/* As many groups as can be proved. An axis of size 1 between two groups is one of its own. */
+AxisGroups reshape_groups(Path *path, const Move *reshape);
+
+/* The windows of a MOVE_WINDOW or MOVE_FOLD, along an axis of `length`. */
+typedef struct {
+    Sym length, count, size, step, dilation;
+    Sym span;       /* from a window's first element to its last */
+    Sym last_start; /* of the last window */
+    WindowStarts starts;
+} Windows;
+
+Windows windows_of(Path *path, const Move *move);
+
+/* Whether two evenly spaced windows share a position, or NULL if that takes a gcd of free sizes. */
+Sym windows_overlap(const Windows *windows);
+
+/* A step and a dilation as `common` times two numbers without a common factor. */
+typedef struct {
+    Wide common, step, dilation;
+    Wide inverse; /* inverse * dilation is 1 more than a multiple of step */
+} Lattice;
+
+Lattice lattice_of(Wide step, Wide dilation);
+
+#endif

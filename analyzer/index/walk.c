@@ -1,0 +1,399 @@
+/* Each kind of move, read backwards: from an index into its result to one into its source. */
+#include "analyzer/index/walk.h"
+
+static const Scalar ZERO = {0};
+
+static bool is_complex(DType dtype) {
+    return dtype_kind(dtype) == NUMBER_COMPLEX;
+}
+
+static Sym size_of(const Walk *walk, const Shape *shape, int axis) {
+    return path_simplify(walk->nest->path, shape->sizes[axis]);
+}
+
+static bool refuse(Walk *walk, const Leg *leg, const char *reason) {
+    walk->failure = (NotAGather){leg->step, reason};
+    return false;
+}
+
+/* The position, on condition that it is in [0, length). */
+static Form guarded(Walk *walk, const Leg *leg, Form position, Sym length, Scalar fill) {
+    if (form_is_within(walk->nest, position, length)) {
+        return position;
+    }
+    Variable *bend = nest_bend(walk->nest, BEND_FILL, position, length);
+    VEC_PUSH(walk->nest->arena, walk->guards, (Guard){bend, fill, leg->dtype, walk->changes.count});
+    return sym_is_int(length, 1) ? form_int(walk->nest, 0) : form_of(walk->nest, bend);
+}
+
+static bool back_permute(Walk *walk, const Leg *leg) {
+    Form moved[MAX_RANK];
+    for (int axis = 0; axis < leg->move->to.rank; axis++) {
+        moved[axis] = walk->at[axis];
+    }
+    for (int axis = 0; axis < leg->move->to.rank; axis++) {
+        walk->at[leg->move->order[axis]] = moved[axis];
+    }
+    return true;
+}
+
+/* Takes the innermost axis off a flat position. The outermost takes all that is left. */
+static Form take_axis(Walk *walk, Form *flat, Sym size, bool outermost) {
+    if (sym_is_int(size, 1)) {
+        return form_int(walk->nest, 0);
+    }
+    if (outermost) {
+        return *flat;
+    }
+    Division parts = form_divide(walk->nest, *flat, size);
+    *flat = parts.quotient;
+    return parts.remainder;
+}
+
+static bool back_reshape(Walk *walk, const Leg *leg) {
+    const Move *move = leg->move;
+    AxisGroups groups = reshape_groups(walk->nest->path, move);
+    Form from[MAX_RANK];
+    for (int g = 0; g < groups.count; g++) {
+        AxisGroup group = groups.items[g];
+        Form flat = form_int(walk->nest, 0);
+        for (int axis = group.to_start; axis < group.to_end; axis++) {
+            flat =
+                form_add_scaled(walk->nest, walk->at[axis], flat, size_of(walk, &move->to, axis));
+        }
+        for (int axis = group.from_end; axis-- > group.from_start;) {
+            Sym size = size_of(walk, &move->from, axis);
+            from[axis] = take_axis(walk, &flat, size, axis == group.from_start);
+        }
+    }
+    for (int axis = 0; axis < move->from.rank; axis++) {
+        walk->at[axis] = from[axis];
+    }
+    return true;
+}
+
+static bool back_slice(Walk *walk, const Leg *leg) {
+    Path *path = walk->nest->path;
+    Form *at = &walk->at[leg->move->axis];
+    *at = form_add_scaled(walk->nest, form_constant(path_simplify(path, leg->move->slice.start)),
+                          *at, path_simplify(path, leg->move->slice.step));
+    return true;
+}
+
+/* With n = i * last and c = count - 1, rounding n / c with halves to even gives
+ * (2n + c) // 4c + (2n + 3c - 1) // 4c. */
+static Form spread_start(Nest *nest, const Windows *windows, Form index) {
+    Sym gaps = path_max(nest->path, sym_add_int(windows->count, -1), sym_int(nest->pool, 1));
+    Sym even_step = nest_exact_quotient(nest, windows->last_start, gaps);
+    if (even_step) {
+        return form_scale(nest, index, even_step);
+    }
+    Form doubled = form_scale(nest, index, sym_mul_int(windows->last_start, 2));
+    Sym divisor = sym_mul_int(gaps, 4);
+    Form down = form_divide(nest, form_shift(doubled, gaps), divisor).quotient;
+    Form raised = form_shift(doubled, sym_add_int(sym_mul_int(gaps, 3), -1));
+    return form_add(nest, down, form_divide(nest, raised, divisor).quotient);
+}
+
+static bool back_window(Walk *walk, const Leg *leg) {
+    Nest *nest = walk->nest;
+    Windows windows = windows_of(nest->path, leg->move);
+    Form *at = &walk->at[leg->move->axis];
+    Form start = windows.starts == STARTS_SPREAD ? spread_start(nest, &windows, *at)
+                                                 : form_scale(nest, *at, windows.step);
+    if (windows.starts == STARTS_SHIFTED) {
+        start = form_bend(nest, BEND_CLAMP, start, sym_add_int(windows.last_start, 1));
+    }
+    *at = form_add_scaled(nest, start, walk->at[leg->move->to.rank - 1], windows.dilation);
+    return true;
+}
+
+/* A complex fill has no imaginary part. These two guards catch the imaginary halves on each side;
+ * for real halves their positions are pushed well inside. */
+static void guard_imaginary_halves(Walk *walk, const Leg *leg, Form position, Sym length) {
+    Nest *nest = walk->nest;
+    Sym reach = sym_add(length, size_of(walk, &leg->move->to, leg->move->axis));
+    Form push = form_add_scaled(nest, form_constant(reach), walk->half, sym_neg(reach));
+    Form from_end =
+        form_shift(form_scale(nest, position, sym_int(nest->pool, -1)), sym_add_int(length, -1));
+    guarded(walk, leg, form_add(nest, position, push), sym_mul_int(reach, 3), ZERO);
+    guarded(walk, leg, form_add(nest, from_end, push), sym_mul_int(reach, 3), ZERO);
+}
+
+static bool back_pad(Walk *walk, const Leg *leg) {
+    static const BendKind BENDS[] = {
+        [PAD_CONSTANT] = BEND_FILL,       [PAD_REFLECT] = BEND_REFLECT,
+        [PAD_SYMMETRIC] = BEND_SYMMETRIC, [PAD_REPLICATE] = BEND_CLAMP,
+        [PAD_CIRCULAR] = BEND_WRAP,
+    };
+    const Move *move = leg->move;
+    Form *at = &walk->at[move->axis];
+    Form position = form_shift(*at, sym_neg(path_simplify(walk->nest->path, move->pad.before)));
+    Sym length = size_of(walk, &move->from, move->axis);
+    if (move->pad.mode != PAD_CONSTANT && !walk->options.all_padding_fills) {
+        *at = form_bend(walk->nest, BENDS[move->pad.mode], position, length);
+        return true;
+    }
+    Scalar fill = move->pad.fill;
+    bool is_zero = fill.is_float ? fill.real == 0 : fill.integer == 0;
+    if (walk->options.counts_halves && is_complex(leg->dtype) && !is_zero) {
+        guard_imaginary_halves(walk, leg, position, length);
+    }
+    *at = guarded(walk, leg, position, length, fill);
+    return true;
+}
+
+static bool back_roll(Walk *walk, const Leg *leg) {
+    const Move *move = leg->move;
+    Form position = form_shift(walk->at[move->axis], sym_neg(move->shift));
+    walk->at[move->axis] =
+        form_bend(walk->nest, BEND_WRAP, position, size_of(walk, &move->from, move->axis));
+    return true;
+}
+
+bool dense_axis_order(const Nest *nest, const Tensor *tensor, int *order) {
+    const Shape *shape = &tensor->shape;
+    bool placed[MAX_RANK] = {false};
+    Sym stride = sym_int(nest->pool, 1);
+    for (int count = 0; count < shape->rank; count++) {
+        int axis = shape->rank - 1;
+        while (axis >= 0 && (placed[axis] ||
+                             !nest_proves(nest, sym_or(sym_eq_int(shape->sizes[axis], 1),
+                                                       sym_eq(tensor->strides[axis], stride))))) {
+            axis--;
+        }
+        if (axis < 0) {
+            return false;
+        }
+        placed[axis] = true;
+        order[count] = axis;
+        stride = sym_mul(stride, shape->sizes[axis]);
+    }
+    return true;
+}
+
+static Form storage_position(const Walk *walk, const Tensor *tensor) {
+    Nest *nest = walk->nest;
+    Form position = form_constant(path_simplify(nest->path, tensor->offset));
+    for (int axis = 0; axis < tensor->shape.rank; axis++) {
+        Sym stride = path_simplify(nest->path, tensor->strides[axis]);
+        position = form_add_scaled(nest, position, walk->at[axis], stride);
+    }
+    return position;
+}
+
+static bool back_strided(Walk *walk, const Leg *leg) {
+    Nest *nest = walk->nest;
+    const Tensor *owner = &leg->step->owner->tensor;
+    Form flat = storage_position(walk, &leg->step->tensor);
+    if (is_complex(leg->dtype) && !is_complex(owner->dtype)) {
+        flat = form_add_scaled(nest, walk->half, flat, sym_int(nest->pool, 2));
+    } else if (is_complex(owner->dtype) && !is_complex(leg->dtype)) {
+        walk->half = take_axis(walk, &flat, sym_int(nest->pool, 2), false);
+    }
+    int order[MAX_RANK];
+    if (!dense_axis_order(nest, owner, order)) {
+        walk->only_offset = true;
+        walk->offset = flat;
+        return leg->step->owner->effect == EFFECT_INPUT ||
+               refuse(walk, leg, "it reads a copy whose order in memory changes with the sizes");
+    }
+    int outermost = owner->shape.rank - 1;
+    while (outermost > 0 && sym_is_int(owner->shape.sizes[order[outermost]], 1)) {
+        outermost--;
+    }
+    for (int i = 0; i < owner->shape.rank; i++) {
+        Sym size = size_of(walk, &owner->shape, order[i]);
+        walk->at[order[i]] = take_axis(walk, &flat, size, i == outermost);
+    }
+    return true;
+}
+
+/* Solves position = outer * step + inner * dilation for the one solution with `inner` below the
+ * step, once their common factor is out. The quotient is `outer` and the remainder `inner`. */
+static Division solve_position(Walk *walk, const Leg *leg, Form position, Sym step, Sym dilation) {
+    Nest *nest = walk->nest;
+    if (sym_is_int(dilation, 1)) {
+        return form_divide(nest, position, step);
+    }
+    if (sym_is_int(step, 1)) {
+        return (Division){position, form_int(nest, 0)};
+    }
+    Lattice lattice = lattice_of(sym_value(step), sym_value(dilation));
+    Division reduced = form_divide(nest, position, sym_int(nest->pool, lattice.common));
+    guarded(walk, leg, reduced.remainder, sym_int(nest->pool, 1), ZERO);
+    Form turned = form_scale(nest, reduced.quotient, sym_int(nest->pool, lattice.inverse));
+    Division parts = form_divide(nest, turned, sym_int(nest->pool, lattice.step));
+    Wide surplus = (lattice.inverse * lattice.dilation - 1) / lattice.step;
+    Form outer = form_scale(nest, parts.quotient, sym_int(nest->pool, lattice.dilation));
+    outer = form_add_scaled(nest, outer, reduced.quotient, sym_int(nest->pool, -surplus));
+    return (Division){outer, parts.remainder};
+}
+
+/* The window (quotient) and the place in it (remainder), if no position has two of them. */
+static bool find_only_term(Walk *walk, const Leg *leg, const Windows *windows, Division *term) {
+    Nest *nest = walk->nest;
+    Windows one_window = *windows;
+    Sym overlap = windows_overlap(windows);
+    if (!overlap || !nest_proves(nest, sym_not(overlap))) {
+        return false;
+    }
+    one_window.count = sym_add_int(windows->dilation, 1);
+    Form position = walk->at[leg->move->axis];
+    if (nest_proves(nest, sym_not(windows_overlap(&one_window)))) {
+        *term = solve_position(walk, leg, position, windows->step, windows->dilation);
+        return true;
+    }
+    Windows long_window = *windows;
+    long_window.size = sym_add_int(windows->step, 1);
+    if (!nest_proves(nest, sym_not(windows_overlap(&long_window)))) {
+        return false;
+    }
+    Division swapped = solve_position(walk, leg, position, windows->dilation, windows->step);
+    *term = (Division){swapped.remainder, swapped.quotient};
+    return true;
+}
+
+static bool back_fold(Walk *walk, const Leg *leg) {
+    Nest *nest = walk->nest;
+    Windows windows = windows_of(nest->path, leg->move);
+    Form *at = &walk->at[leg->move->axis];
+    Division term;
+    if (!find_only_term(walk, leg, &windows, &term)) {
+        if (!walk->options.sums) {
+            return refuse(walk, leg, "it adds up windows that overlap");
+        }
+        term.remainder = form_loop(nest, windows.size);
+        VEC_PUSH(nest->arena, walk->summed, term.remainder);
+        Form start = form_add_scaled(nest, *at, term.remainder, sym_neg(windows.dilation));
+        Division window = form_divide(nest, start, windows.step);
+        guarded(walk, leg, window.remainder, sym_int(nest->pool, 1), ZERO);
+        term.quotient = window.quotient;
+    }
+    *at = guarded(walk, leg, term.quotient, windows.count, ZERO);
+    walk->at[leg->move->from.rank - 1] = guarded(walk, leg, term.remainder, windows.size, ZERO);
+    return true;
+}
+
+static bool back_to_real(Walk *walk, const Leg *leg) {
+    walk->half = walk->at[leg->move->to.rank - 1];
+    return true;
+}
+
+static bool back_to_complex(Walk *walk, const Leg *leg) {
+    walk->at[leg->move->from.rank - 1] = walk->half;
+    return true;
+}
+
+static bool back_value(Walk *walk, const Leg *leg) {
+    Nest *nest = walk->nest;
+    const ValueChange *value = &leg->move->value;
+    if (walk->options.counts_halves && (is_complex(value->from) || is_complex(value->to))) {
+        return refuse(walk, leg, "it computes with complex numbers whose halves move apart");
+    }
+    Form offset = form_int(nest, 0);
+    for (int axis = 0; value->constant && axis < value->constant->rank; axis++) {
+        int64_t size = value->constant->sizes[axis];
+        if (size != 1) {
+            Form at = walk->at[leg->move->to.rank - value->constant->rank + axis];
+            offset = form_add_scaled(nest, at, offset, sym_int(nest->pool, size));
+        }
+    }
+    VEC_PUSH(nest->arena, walk->changes, (WalkChange){value, offset});
+    return true;
+}
+
+static bool back_opaque(Walk *walk, const Leg *leg) {
+    Sym same_shape = shapes_are_equal(walk->nest->pool, &leg->move->from, &leg->move->to);
+    return (walk->options.opaque_is_identity && nest_proves(walk->nest, same_shape)) ||
+           refuse(walk, leg, "it stands for any computation");
+}
+
+static bool back_reduce(Walk *walk, const Leg *leg) {
+    return refuse(walk, leg, "it combines many elements into one");
+}
+
+static bool back_write(Walk *walk, const Leg *leg) {
+    return refuse(walk, leg, "it writes in place");
+}
+
+static bool (*const BACK[])(Walk *, const Leg *) = {
+    [MOVE_PERMUTE] = back_permute, [MOVE_RESHAPE] = back_reshape,
+    [MOVE_SLICE] = back_slice,     [MOVE_WINDOW] = back_window,
+    [MOVE_PAD] = back_pad,         [MOVE_ROLL] = back_roll,
+    [MOVE_STRIDED] = back_strided, [MOVE_FOLD] = back_fold,
+    [MOVE_TO_REAL] = back_to_real, [MOVE_TO_COMPLEX] = back_to_complex,
+    [MOVE_VALUE] = back_value,     [MOVE_OPAQUE] = back_opaque,
+    [MOVE_REDUCE] = back_reduce,   [MOVE_WRITE] = back_write,
+};
+
+bool route_has_halves(Route route) {
+    for (size_t i = 0; i < route.count; i++) {
+        const Leg *leg = &route.legs[i];
+        MoveKind kind = leg->move->kind;
+        if (kind == MOVE_TO_REAL || kind == MOVE_TO_COMPLEX ||
+            (kind == MOVE_STRIDED && leg->dtype != leg->step->owner->tensor.dtype)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Walk walk_start(Nest *nest, const Shape *shape, DType dtype, WalkOptions options) {
+    Walk walk = {.nest = nest, .options = options};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        walk.at[axis] = form_loop(nest, size_of(&walk, shape, axis));
+    }
+    walk.half =
+        form_loop(nest, sym_int(nest->pool, options.counts_halves && is_complex(dtype) ? 2 : 1));
+    return walk;
+}
+
+/* Padding an empty tensor leaves nothing to follow. */
+static void stop_reading(Walk *walk) {
+    walk->reads_nothing = true;
+    for (int axis = 0; axis < MAX_RANK; axis++) {
+        walk->at[axis] = form_int(walk->nest, 0);
+    }
+}
+
+bool walk_back(Walk *walk, Route route) {
+    Nest *nest = walk->nest;
+    Sym vacuous = nest->vacuous;
+    bool gathers = true;
+    for (size_t i = route.count; gathers && !walk->reads_nothing && i-- > 0;) {
+        const Leg *leg = &route.legs[i];
+        nest->vacuous = sym_or(nest->vacuous, shape_is_empty(nest->pool, &leg->move->to));
+        if (sym_is_true(nest->vacuous)) {
+            stop_reading(walk);
+            break;
+        }
+        gathers = BACK[leg->move->kind](walk, leg);
+        if (gathers && nest->too_intricate) {
+            gathers = refuse(walk, leg, "too many pads and uneven reshapes follow it");
+        }
+    }
+    nest->vacuous = vacuous;
+    return gathers;
+}
+
+Form walk_offset(const Walk *walk, const Tensor *input) {
+    Form offset = walk->only_offset ? walk->offset : storage_position(walk, input);
+    if (walk->options.counts_halves && is_complex(input->dtype)) {
+        offset = form_add_scaled(walk->nest, walk->half, offset, sym_int(walk->nest->pool, 2));
+    }
+    return form_tidy(walk->nest, offset);
+}
+
+Sym guard_is_inside(const Guard *guard, const Sym *values) {
+    Sym position = values[guard->bend->number];
+    return sym_and(sym_ge_int(position, 0), sym_lt(position, guard->bend->length));
+}
+
+Sym walk_reads(const Walk *walk, const Sym *values) {
+    Sym reads = sym_bool(walk->nest->pool, !walk->reads_nothing);
+    for (size_t i = 0; i < walk->guards.count; i++) {
+        reads = sym_and(reads, guard_is_inside(&walk->guards.items[i], values));
+    }
+    return reads;
+}
