@@ -1,0 +1,148 @@
+/*
+ * The model behind meaning.h, which the rules about meaning read.
+ *
+ * A *line* is something that can be counted along, such as an axis of the input. A *factor* is a
+ * run of digits of a position on a line: `h/16` and `h%16` are the two factors of `h` cut by 16. An
+ * axis of a tensor is a list of factors, the slowest first.
+ */
+#ifndef MULLION_MEANING_AXES_H
+#define MULLION_MEANING_AXES_H
+
+#include "analyzer/meaning/meaning.h"
+
+typedef struct Line Line;
+typedef struct Window Window;
+
+typedef enum {
+    ROLE_NONE,
+    ROLE_GRID,  /* says which window */
+    ROLE_INSIDE /* says where in the window */
+} Role;
+
+typedef struct {
+    Line *line;
+    Sym size;
+    Sym stride;     /* along the line */
+    bool outermost; /* no factor of the line is slower */
+    bool padded;
+    Role role;
+    const Window *window; /* NULL for ROLE_NONE */
+} Factor;
+
+typedef VEC(Factor) Factors;
+
+typedef enum {
+    LINE_NAMED,   /* an axis of the input, or a new one, as opaque() and expand make */
+    LINE_STARTS,  /* the windows along parts[0], which overlap or leave gaps */
+    LINE_OFFSETS, /* the places in such a window */
+    LINE_STEPPED, /* every `step`th of the parts */
+    LINE_BUNDLE,  /* the parts as one, after a pad, slice or roll of them all */
+    LINE_RECUT    /* the parts as one, cut where they do not divide; whole, it is the parts again */
+} LineKind;
+
+struct Line {
+    LineKind kind;
+    const char *name; /* LINE_NAMED */
+    int origin;       /* the one axis of the input that it runs along, or -1 */
+    Factors parts;
+    Sym step;      /* LINE_STARTS, LINE_OFFSETS and LINE_STEPPED */
+    Sym extent;    /* when it was made */
+    bool has_grid; /* one of its parts counts windows */
+    bool restored; /* LINE_RECUT: a later reshape makes it whole again */
+};
+
+typedef struct {
+    int rank;
+    Factors *axis;
+} Axes;
+
+typedef enum {
+    CUT_BY_WINDOW_STEP,
+    CUT_BY_STRIDES,
+    CUT_BY_RESHAPE /* only where two or more axes are cut alike, as heads and groups are not */
+} CutKind;
+
+/* The windows along one axis. */
+struct Window {
+    CutKind kind;
+    const Step *step;
+    Axes before;
+    int axis;     /* CUT_BY_WINDOW_STEP: which of `before` */
+    Factor whole; /* what was cut */
+    WindowShape shape;
+};
+
+/* The fewest neighbouring axes that a reshape turns into others with as many elements. */
+typedef struct {
+    const Step *step;
+    Axes from, to;
+    Axes result;     /* all the axes after the reshape */
+    Factors factors; /* of `from`, with those that put a line back together joined */
+    Factors split;   /* those of them that the reshape cuts */
+    Line *recut;     /* what is left once a cut is not known to be even, or NULL */
+    Sym uneven;      /* with `recut`: sizes at which that cut surely is not */
+} Regrouping;
+
+struct Meanings {
+    Arena *arena;
+    Path *path;
+    const Trace *trace;
+    Point sample; /* sizes on the path, which refute most claims without the prover */
+    bool has_sample;
+    VEC(Axes) steps; /* by number */
+    VEC(const Window *) windows;
+    VEC(Regrouping) regroupings;
+};
+
+/* Sizes (sizes.c). These answer for the whole path. */
+
+bool sizes_equal(const Meanings *meanings, Sym a, Sym b);
+
+/* a / b if that is sure to be whole, else NULL. */
+Sym sizes_quotient(const Meanings *meanings, Sym a, Sym b);
+
+/* Factors (factors.c). */
+
+Axes axes_new(Arena *arena, int rank);
+
+/* A copy with room for `rank` axes. The lists of factors are shared, and never changed. */
+Axes axes_resized(Arena *arena, Axes axes, int rank);
+
+/* Every factor, the slowest first, except those of size 1. */
+Factors axes_factors(Arena *arena, Axes axes);
+
+Factors factors_of_one(Arena *arena, Factor factor);
+Sym factors_size(SymPool *pool, Factors factors);
+bool factors_have_role(Factors factors, Role role);
+
+/* Where the first factor with that role in that window is, or -1. */
+int factors_find(Factors factors, const Window *window, Role role);
+
+Factor factor_named(Arena *arena, const char *name, int origin, Sym size);
+
+/* All of a new line made of the parts. It keeps the role of a lone part. */
+Factor factor_of_parts(Arena *arena, LineKind kind, Factors parts, Sym size);
+
+/* The axis as one factor. */
+Factor factor_of_axis(Arena *arena, Factors axis, Sym size);
+bool factor_is_whole(Factor factor);
+void factor_split(Factor factor, Sym outer_size, Sym inner_size, Factor *outer, Factor *inner);
+
+/* Records the window, and gives the factors that count `count` of them and run inside one. */
+void window_cut(Meanings *meanings, Window window, Sym count, Factor *grid, Factor *inside);
+
+/* Moves that take more than a few lines. */
+
+Axes follow_reshape(Meanings *meanings, const Step *step, const Move *move, Axes before);
+Axes follow_strides(Meanings *meanings, const Step *step);
+
+/* Tags pairs of factors as windows if a reshape has cut several axes alike. */
+void recognise_tiles(Meanings *meanings, const Step *step, Axes before, Axes after);
+
+/* Text (notation.c). */
+
+const char *factor_text(Arena *arena, Factor factor);
+const char *factors_text(Arena *arena, Factors factors);
+const char *axes_text(Arena *arena, Axes axes);
+
+#endif

@@ -1,0 +1,78 @@
+/*
+ * Tells the windows that a reshape cuts from its other uses. `[n, t, e] -> [n, t, heads, d]` cuts
+ * an axis in two just as a window does, so a cut counts only if a neighbouring axis is cut like it.
+ */
+#include "analyzer/meaning/axes.h"
+
+/* An axis of the input in two pieces: the last factor of `axis` and the first of the next. */
+typedef struct {
+    int axis;
+    Factor grid, inside;
+} Halves;
+
+static bool find_halves(const Meanings *meanings, Axes axes, int axis, Halves *halves) {
+    Factors outer = axes.axis[axis], inner = axes.axis[axis + 1];
+    if (outer.count == 0 || inner.count == 0) {
+        return false;
+    }
+    Factor grid = outer.items[outer.count - 1], inside = inner.items[0];
+    *halves = (Halves){axis, grid, inside};
+    return grid.line == inside.line && grid.line->origin >= 0 && grid.role == ROLE_NONE &&
+           inside.role == ROLE_NONE && grid.outermost && sym_is_int(inside.stride, 1) &&
+           sizes_equal(meanings, grid.stride, inside.size);
+}
+
+static bool are_neighbours(Halves first, Halves second) {
+    return second.axis == first.axis + 2;
+}
+
+static bool are_square(const Meanings *meanings, Halves first, Halves second) {
+    return are_neighbours(first, second) &&
+           sizes_equal(meanings, first.inside.size, second.inside.size);
+}
+
+/* Windows that are not square are believed on axes that can be an image's rows and columns. */
+static bool are_oblong(const Meanings *meanings, Halves first, Halves second) {
+    int rank = meanings->steps.items[0].rank;
+    bool plausible =
+        rank >= 4 ? first.grid.line->origin > 0 : second.grid.line->origin < rank - 1 || rank == 2;
+    return are_neighbours(first, second) && plausible;
+}
+
+/* Lists of factors are shared with earlier steps, so a change makes a new one. */
+static void replace_factor(Arena *arena, Factors *axis, size_t index, Factor factor) {
+    axis->items = arena_copy(arena, axis->items, axis->count * sizeof factor);
+    axis->capacity = axis->count;
+    axis->items[index] = factor;
+}
+
+static void tag(Meanings *meanings, const Step *step, Axes before, Axes after, Halves halves) {
+    Sym size = halves.inside.size, one = halves.inside.stride;
+    Window window = {.kind = CUT_BY_RESHAPE,
+                     .step = step,
+                     .before = before,
+                     .whole = halves.grid,
+                     .shape = {size, size, one, STARTS_EVEN}};
+    window.whole.size = sym_mul(halves.grid.size, size);
+    window.whole.stride = one;
+    Factor grid, inside;
+    window_cut(meanings, window, halves.grid.size, &grid, &inside);
+    Factors *outer = &after.axis[halves.axis];
+    replace_factor(meanings->arena, outer, outer->count - 1, grid);
+    replace_factor(meanings->arena, outer + 1, 0, inside);
+}
+
+void recognise_tiles(Meanings *meanings, const Step *step, Axes before, Axes after) {
+    Halves cuts[MAX_RANK];
+    int count = 0;
+    for (int axis = 0; axis + 1 < after.rank; axis++) {
+        count += find_halves(meanings, after, axis, &cuts[count]);
+    }
+    for (int i = 0; i < count; i++) {
+        if ((i > 0 && are_square(meanings, cuts[i - 1], cuts[i])) ||
+            (i + 1 < count && are_square(meanings, cuts[i], cuts[i + 1])) ||
+            (count == 2 && are_oblong(meanings, cuts[0], cuts[1]))) {
+            tag(meanings, step, before, after, cuts[i]);
+        }
+    }
+}
