@@ -100,16 +100,27 @@ size_t terminal_width(const char *string) {
     return width;
 }
 
+static bool comes_after(const char *start, const char *at, const char *prefix) {
+    size_t length = strlen(prefix);
+    return (size_t)(at - start) >= length && memcmp(at - length, prefix, length) == 0;
+}
+
+bool opens_log_command(const char *start, const char *at) {
+    return *at == '[' && (comes_after(start, at, "##") || comes_after(start, at, "##vso"));
+}
+
 void add_json_string(Text *text, const char *string) {
+    const char *start = string;
     text_add_char(text, '"');
     while (*string) {
         bool opens_tag = string[0] == '<' && (string[1] == '/' || string[1] == '!');
+        bool opens_command = opens_log_command(start, string);
         uint32_t character = utf8_next(&string);
         if (character == '"' || character == '\\') {
             text_add_format(text, "\\%c", (char)character);
         } else if (character == '\n') {
             text_add(text, "\\n");
-        } else if (opens_tag || is_hidden(character)) {
+        } else if (opens_tag || opens_command || is_hidden(character)) {
             text_add_format(text, "\\u%04x", character);
         } else {
             add_utf8(text, character);
@@ -122,9 +133,12 @@ const char *escape_xml(Arena *arena, const char *string) {
     static const char *const ENTITIES[128] = {['&'] = "&amp;",  ['<'] = "&lt;",   ['>'] = "&gt;",
                                               ['"'] = "&quot;", ['\''] = "&#39;", ['\n'] = "&#10;"};
     Text text = {.arena = arena};
-    while (*string) {
-        uint32_t character = utf8_next(&string);
-        if (character < COUNT_OF(ENTITIES) && ENTITIES[character]) {
+    for (const char *at = string; *at;) {
+        bool opens_command = opens_log_command(string, at);
+        uint32_t character = utf8_next(&at);
+        if (opens_command) {
+            text_add(&text, "&#91;");
+        } else if (character < COUNT_OF(ENTITIES) && ENTITIES[character]) {
             text_add(&text, ENTITIES[character]);
         } else {
             add_terminal_character(&text, character);

@@ -20,6 +20,9 @@ const char *escape_terminal(Arena *arena, const char *string);
 /* How many cells of a terminal the escaped string takes. */
 size_t terminal_width(const char *string);
 
+/* Whether `at` is the bracket of `##[` or `##vso[`, which CI services obey anywhere in a log. */
+bool opens_log_command(const char *start, const char *at);
+
 /* With its quotes. */
 void add_json_string(Text *text, const char *string);
 

@@ -1,0 +1,47 @@
+#include "cli/commands/generation.h"
+
+#include <string.h>
+
+#include "cli/formats/finding.h"
+
+static void refuse_blocker(Run *run, const Layout *layout, const Finding *blocker) {
+    Text text = {.arena = layout->arena};
+    add_finding_text(&text, run->console.error_colour, layout, blocker, &(Tally){0});
+    console_print_error(&run->console, text_string(&text));
+    run_remark(run, "No code for `%s`: %s at %s.", layout->spec->name.text,
+               rule_raises(blocker->rule) ? "PyTorch could raise" : "`expect` could fail",
+               analysis_is_symbolic(layout->full) ? "an allowed size" : "these sizes");
+    const char *assume = analysis_suggest_assume(layout->full);
+    if (assume) {
+        bool plain = !strpbrk(assume, ",[]");
+        run_remark(run, "To rule those sizes out, add this %s:",
+                   layout->spec->assume.count ? "to the spec's `assume`" : "line to the spec");
+        run_remark(run, "    assume: [%s%s%s]", plain ? "" : "\"", assume, plain ? "" : "\"");
+    }
+    run_raise_status(run, STATUS_FINDINGS);
+}
+
+static void print_explanation(Run *run, const Layout *layout, const char *explanation) {
+    run_say(run, "%s (%s)", layout->spec->name.text, layout->spec->source->path);
+    Strings lines = split_words(layout->arena, explanation, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        run_say(run, "  %s", lines.items[i]);
+    }
+}
+
+const Generated *generate_or_refuse(Run *run, const Layout *layout, GenerateOptions options) {
+    const Finding *blocker = analysis_blocker(layout->full);
+    if (blocker) {
+        refuse_blocker(run, layout, blocker);
+        return NULL;
+    }
+    Error error = {0};
+    const Generated *generated = generate(layout->arena, layout->full, options, &error);
+    if (!generated) {
+        error.span = error.span.source ? error.span : layout->spec->steps.span;
+        run_error(run, &error);
+    } else if (option_given(&run->arguments, OPTION_EXPLAIN)) {
+        print_explanation(run, layout, generated->explanation);
+    }
+    return generated;
+}

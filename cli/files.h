@@ -1,0 +1,38 @@
+/* Reads files without hanging or running out of memory, whatever a path turns out to be. */
+#ifndef MULLION_CLI_FILES_H
+#define MULLION_CLI_FILES_H
+
+#include "analyzer/trace/trace.h"
+
+enum {
+    MAX_FILE_BYTES = 32 << 20
+};
+
+#define STDIN_PATH "<stdin>"
+
+typedef struct {
+    const char *data; /* followed by NUL */
+    size_t length;
+} Bytes;
+
+/* Each gives false or NULL and sets the error on failure. A NULL path is standard input. */
+bool file_read(Arena *arena, const char *path, Bytes *bytes, Error *error);
+const Source *file_read_source(Arena *arena, const char *path, Error *error);
+
+/* The place of an error that is about a whole file. */
+Span file_span(Arena *arena, const char *path);
+
+/* The absolute path with links followed, or NULL with errno set. */
+const char *path_resolve(Arena *arena, const char *path);
+const char *path_join(Arena *arena, const char *folder, const char *name);
+
+/* `name` in the folder that `path` is in, unless `name` is absolute. */
+const char *path_beside(Arena *arena, const char *path, const char *name);
+
+/* Reads a Python file. Anything else is refused unread, so that it cannot be quoted in a log. */
+const Source *file_read_python(Arena *arena, const char *path, Span named_at, Error *error);
+
+/* Reads what `python:` names, from the spec's folder. */
+SourceLoader python_loader(void);
+
+#endif

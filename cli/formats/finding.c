@@ -1,0 +1,121 @@
+#include "cli/formats/finding.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/snippet.h"
+
+Place place_of(Span span) {
+    return (Place){span.source->path, source_position(span.source, span.start),
+                   source_position(span.source, span.end)};
+}
+
+Span finding_span(const Layout *layout, const Finding *finding) {
+    const Spec *spec = layout->spec;
+    return finding->site.span.source ? finding->site.span
+                                     : (Span){spec->source, spec->span.start, spec->span.start};
+}
+
+const char *when_name(When when) {
+    static const char *const NAMES[] = {
+        [WHEN_ALWAYS] = "always", [WHEN_SOMETIMES] = "sometimes", [WHEN_UNKNOWN] = "unknown"};
+    return NAMES[when];
+}
+
+const char *witness_flags(const Layout *layout, const Finding *finding) {
+    if (!finding->witness || finding->when == WHEN_UNKNOWN || !analysis_is_symbolic(layout->full)) {
+        return NULL;
+    }
+    const Program *program = layout->full->program;
+    Text text = {.arena = layout->arena};
+    for (size_t i = 0; i < program->sizes.count; i++) {
+        text_add_format(&text, "%s--set %s=%" PRId64, i ? " " : "", program->sizes.items[i].name,
+                        finding->witness[i]);
+    }
+    return text_string(&text);
+}
+
+const char *finding_headline(const Layout *layout, const Finding *finding) {
+    const char *message = finding->remark.message;
+    const char *flags = witness_flags(layout, finding);
+    if (finding->when == WHEN_UNKNOWN) {
+        return str_format(layout->arena, "%s (unknown)", message);
+    }
+    return flags ? str_format(layout->arena, "%s (%s, as with %s)", message,
+                              when_name(finding->when), flags)
+                 : message;
+}
+
+static void add_line(Text *text, const char *title, const char *line) {
+    if (line) {
+        text_add_format(text, "\n%s%s", title, line);
+    }
+}
+
+const char *finding_paragraph(const Layout *layout, const Finding *finding) {
+    Text text = {.arena = layout->arena};
+    text_add(&text, finding_headline(layout, finding));
+    add_line(&text, "", finding->remark.label);
+    add_line(&text, "when: ", finding->condition);
+    for (const Site *caller = finding->site.caller; caller; caller = caller->caller) {
+        add_line(&text, "called from ", place_text(layout->arena, caller->span));
+    }
+    add_line(&text, "help: ", finding->remark.help);
+    return text_string(&text);
+}
+
+const char *problem_paragraph(Arena *arena, const Problem *problem) {
+    Text text = {.arena = arena};
+    text_add(&text, problem->message);
+    add_line(&text, "help: ", problem->help);
+    return text_string(&text);
+}
+
+const char *project_path(Arena *arena, const char *path) {
+    char folder[PATH_MAX];
+    if (path[0] == '/' && getcwd(folder, sizeof folder) && str_starts_with(path, folder) &&
+        path[strlen(folder)] == '/') {
+        path += strlen(folder) + 1;
+    }
+    Strings parts = split_words(arena, path, "/");
+    size_t kept = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        if (str_equal(parts.items[i], "..") && kept > 0 &&
+            !str_equal(parts.items[kept - 1], "..")) {
+            kept--;
+        } else if (!str_equal(parts.items[i], ".")) {
+            parts.items[kept++] = parts.items[i];
+        }
+    }
+    Text text = {.arena = arena};
+    for (size_t i = 0; i < kept; i++) {
+        text_add_format(&text, "%s%s", i || path[0] == '/' ? "/" : "", parts.items[i]);
+    }
+    return kept ? text_string(&text) : ".";
+}
+
+static const char *fingerprint(Printer *printer, const char *identity) {
+    Arena *arena = printer->text->arena;
+    const char *hash = str_format(arena, "%016" PRIx64, hash_string(identity));
+    return str_format(arena, "%s-%zu", hash, table_use(printer->fingerprints, hash)->uses);
+}
+
+const char *finding_fingerprint(Printer *printer, const Layout *layout, const Finding *finding) {
+    Arena *arena = layout->arena;
+    Text identity = {.arena = arena};
+    text_add_format(&identity, "%s\n%s\n%s\n", project_path(arena, layout->spec->source->path),
+                    layout->spec->name.text, rule_get(finding->rule)->name);
+    Strings words = split_words(arena, span_text(arena, finding->site.span), " \t\r\n");
+    for (size_t i = 0; i < words.count; i++) {
+        text_add(&identity, words.items[i]);
+    }
+    return fingerprint(printer, text_string(&identity));
+}
+
+const char *problem_fingerprint(Printer *printer, const Problem *problem) {
+    Arena *arena = printer->text->arena;
+    const char *file = problem->file ? project_path(arena, problem->file) : "";
+    return fingerprint(printer, str_format(arena, "%s\n%s", file, problem->message));
+}

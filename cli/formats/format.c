@@ -1,0 +1,112 @@
+#include "cli/formats/format.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const Format *const CHECK_FORMATS[] = {&TEXT_FORMAT,   &CONCISE_FORMAT, &JSON_FORMAT,
+                                              &GITHUB_FORMAT, &SARIF_FORMAT,   &GITLAB_FORMAT,
+                                              &JUNIT_FORMAT};
+
+static const Format *const REPORT_FORMATS[] = {&TABLE_FORMAT, &JSON_FORMAT, &MARKDOWN_FORMAT,
+                                               &CSV_FORMAT, &HTML_FORMAT};
+
+const char *check_format_choices(size_t i) {
+    return i < COUNT_OF(CHECK_FORMATS) ? CHECK_FORMATS[i]->name : NULL;
+}
+
+const char *report_format_choices(size_t i) {
+    return i < COUNT_OF(REPORT_FORMATS) ? REPORT_FORMATS[i]->name : NULL;
+}
+
+const Format *check_format(const char *name) {
+    return CHECK_FORMATS[choice_number(check_format_choices, name)];
+}
+
+const Format *report_format(const char *name) {
+    return REPORT_FORMATS[choice_number(report_format_choices, name)];
+}
+
+static void print_text(Printer *printer) {
+    if (printer->format->is_exact) {
+        console_print_exactly(&printer->run->console, text_string(printer->text));
+    } else {
+        console_print(&printer->run->console, text_string(printer->text));
+    }
+}
+
+static void print_part(Printer *printer, void (*add)(Printer *)) {
+    if (add) {
+        *printer->text = (Text){.arena = printer->run->arena};
+        add(printer);
+        print_text(printer);
+    }
+}
+
+static bool open_output(Run *run) {
+    const char *path = option_value(&run->arguments, OPTION_OUTPUT_FILE);
+    if (!path || str_equal(path, "-")) {
+        return true;
+    }
+    if (str_ends_with(path, ".yaml") || str_ends_with(path, ".yml") || str_ends_with(path, ".py")) {
+        return run_fail(run, "--output `%s` is named like a spec or its code, so it is left alone",
+                        path);
+    }
+    if (!freopen(path, "w", run->console.out)) {
+        run->console.out = stderr;
+        return run_fail(run, "cannot write `%s`: %s", path, strerror(errno));
+    }
+    console_choose_colour(&run->console, option_value(&run->arguments, OPTION_COLOR));
+    return true;
+}
+
+bool printer_begin(Printer *printer, Run *run, const Format *format, Baseline *against) {
+    bool is_report = run->arguments.command == COMMAND_REPORT;
+    Text *text = ARENA_NEW(run->arena, Text);
+    Table *fingerprints = ARENA_NEW(run->arena, Table);
+    fingerprints->arena = run->arena;
+    *printer = (Printer){.run = run,
+                         .format = format,
+                         .text = text,
+                         .json = {.text = text},
+                         .failing = failing_severity(
+                             &run->arguments, is_report ? OPTION_REPORT_FAIL_ON : OPTION_FAIL_ON),
+                         .fingerprints = fingerprints,
+                         .against = against};
+    if (!open_output(run)) {
+        return false;
+    }
+    print_part(printer, format->begin);
+    return true;
+}
+
+void printer_add(Printer *printer, const Layout *layout) {
+    /* On a copy, so that a layout that runs out of memory halfway leaves no bracket open. */
+    Printer next = *printer;
+    next.overview = NULL;
+    *next.text = (Text){.arena = layout->arena};
+    if (next.format->layout) {
+        next.format->layout(&next, layout);
+    }
+    Findings findings = layout->analysis->findings;
+    for (size_t i = 0; i < findings.count; i++) {
+        next.tally.findings[findings.items[i].severity]++;
+        if ((int)findings.items[i].severity >= next.failing) {
+            run_raise_status(next.run, STATUS_FINDINGS);
+        }
+    }
+    next.tally.layouts++;
+    next.tally.waived += layout->analysis->waived.count;
+    *printer = next;
+    print_text(printer);
+}
+
+void printer_end(Printer *printer) {
+    print_part(printer, printer->format->end);
+}
+
+const Overview *printer_overview(Printer *printer, const Layout *layout) {
+    if (!printer->overview) {
+        printer->overview = overview_of(layout->full);
+    }
+    return printer->overview;
+}

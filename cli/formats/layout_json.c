@@ -1,0 +1,208 @@
+/* `--format json`, which `check` and `report` share. */
+#include "analyzer/rules/fix.h"
+#include "cli/formats/finding.h"
+
+static void add_sizes(Json *json, const char *key, const Layout *layout, const int64_t *sizes) {
+    const Program *program = layout->full->program;
+    if (!sizes && program->sizes.count > 0) {
+        json_null(json, key);
+        return;
+    }
+    json_open_object(json, key);
+    for (size_t i = 0; i < program->sizes.count; i++) {
+        json_integer(json, program->sizes.items[i].name, sizes[i]);
+    }
+    json_close_object(json);
+}
+
+static void add_constants(Json *json, const char *key, const Sym *values, int count) {
+    json_open_array(json, key);
+    for (int i = 0; i < count; i++) {
+        json_integer(json, NULL, sym_value(values[i]));
+    }
+    json_close_array(json);
+}
+
+static void add_place(Json *json, Span span) {
+    if (!span.source) {
+        return;
+    }
+    Place place = place_of(span);
+    json_string(json, "file", place.file);
+    json_integer(json, "line", place.start.line);
+    json_integer(json, "column", place.start.column);
+    json_integer(json, "end_line", place.end.line);
+    json_integer(json, "end_column", place.end.column);
+}
+
+static void add_formulas(Json *json, const StepFormulas *formulas, size_t rank) {
+    json_open_object(json, "formulas");
+    json_string(json, "where", formulas->where);
+    json_strings(json, "shape", formulas->shape, rank);
+    json_strings(json, "strides", formulas->strides, rank);
+    json_string(json, "bytes", formulas->bytes);
+    json_close_object(json);
+}
+
+static void add_step(Json *json, const StepOverview *overview) {
+    static const char *const EFFECTS[] = {[EFFECT_INPUT] = "input",
+                                          [EFFECT_VIEW] = "view",
+                                          [EFFECT_COPY] = "copy",
+                                          [EFFECT_SAME] = "same"};
+    const Step *step = overview->step;
+    const Tensor *tensor = &step->tensor;
+    int rank = tensor->shape.rank;
+    json_open_object(json, NULL);
+    json_string(json, "op", step->op);
+    json_string(json, "effect", EFFECTS[step->effect]);
+    json_string(json, "dtype", dtype_name(tensor->dtype));
+    add_constants(json, "shape", tensor->shape.sizes, rank);
+    add_constants(json, "strides", tensor->strides, rank);
+    json_integer(json, "offset", sym_value(tensor->offset));
+    json_bool(json, "contiguous", overview->contiguous);
+    json_integer(json, "bytes", sym_value(step->bytes));
+    json_integer(json, "live_bytes", overview->live_bytes);
+    if (overview->axes) {
+        json_strings(json, "axes", overview->axes, (size_t)rank);
+    }
+    if (overview->formulas) {
+        add_formulas(json, overview->formulas, (size_t)rank);
+    }
+    add_place(json, step->site.span);
+    json_close_object(json);
+}
+
+static void add_memory(Printer *printer, const Layout *layout, const Overview *overview) {
+    Json *json = &printer->json;
+    json_open_object(json, "memory");
+    json_integer(json, "input_bytes", overview->input_bytes);
+    json_integer(json, "result_bytes", overview->result_bytes);
+    json_integer(json, "peak_bytes", overview->peak_bytes);
+    json_integer(json, "budget_bytes", layout->spec->thresholds.budget);
+    json_real(json, "expansion", (double)overview->result_bytes / (double)overview->input_bytes);
+    json_open_object(json, "worst");
+    json_integer(json, "peak_bytes", overview->worst.peak_bytes);
+    add_sizes(json, "sizes", layout, overview->worst.sizes);
+    json_bool(json, "exact", overview->worst.exact);
+    json_close_object(json);
+    if (printer->against) {
+        PeakChange change = baseline_compare(printer->against, layout->analysis, overview);
+        json_raw(json, "previous_peak_bytes",
+                 change.is_new ? "null" : str_from_wide(layout->arena, change.before));
+    }
+    json_close_object(json);
+}
+
+static void add_coverage(Json *json, Coverage coverage) {
+    if (!coverage.known) {
+        json_null(json, "coverage");
+        return;
+    }
+    json_open_object(json, "coverage");
+    json_integer(json, "unread", coverage.unread);
+    json_integer(json, "max_reads", coverage.max_reads);
+    json_close_object(json);
+}
+
+static void add_fix(Json *json, const Fix *fix) {
+    if (!fix) {
+        return;
+    }
+    json_open_object(json, "fix");
+    json_string(json, "summary", fix->summary);
+    json_strings(json, "steps", fix->steps.items, fix->steps.count);
+    json_bool(json, "unsafe", fix->unsafe);
+    json_bool(json, "writable", fix->writable);
+    json_open_array(json, "edits");
+    for (size_t i = 0; i < fix->edits.count; i++) {
+        json_open_object(json, NULL);
+        add_place(json, fix->edits.items[i].span);
+        json_string(json, "replacement", fix->edits.items[i].replacement);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_close_object(json);
+}
+
+static void add_calls(Json *json, const Site *caller) {
+    json_open_array(json, "calls");
+    for (; caller; caller = caller->caller) {
+        json_open_object(json, NULL);
+        add_place(json, caller->span);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void add_findings(Json *json, const Layout *layout, bool waived) {
+    Findings findings = waived ? layout->analysis->waived : layout->analysis->findings;
+    json_open_array(json, waived ? "waived" : "findings");
+    for (size_t i = 0; i < findings.count; i++) {
+        const Finding *finding = &findings.items[i];
+        json_open_object(json, NULL);
+        json_string(json, "rule", rule_get(finding->rule)->name);
+        json_string(json, "severity", severity_name(finding->severity));
+        json_integer(json, "step", finding->step);
+        add_place(json, finding_span(layout, finding));
+        json_string(json, "message", finding->remark.message);
+        json_string(json, "label", finding->remark.label);
+        json_string(json, "help", finding->remark.help);
+        json_string(json, "when", when_name(finding->when));
+        add_sizes(json, "witness", layout, finding->when == WHEN_UNKNOWN ? NULL : finding->witness);
+        json_string(json, "condition", finding->condition);
+        add_calls(json, finding->site.caller);
+        add_fix(json, waived ? NULL : fix_for(layout->full, finding));
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void begin(Printer *printer) {
+    printer->json.broken_levels = 4;
+    json_open_object(&printer->json, NULL);
+    json_integer(&printer->json, "version", 1);
+    json_open_array(&printer->json, "layouts");
+}
+
+static void add_layout(Printer *printer, const Layout *layout) {
+    Json *json = &printer->json;
+    const Spec *spec = layout->spec;
+    const Overview *overview = printer_overview(printer, layout);
+    json_open_object(json, NULL);
+    json_string(json, "file", spec->source->path);
+    json_integer(json, "line", source_position(spec->source, spec->span.start).line);
+    json_string(json, "name", spec->name.text);
+    json_string(json, "description", spec->description);
+    add_sizes(json, "sizes", layout, overview->sizes);
+    json_open_array(json, "steps");
+    for (size_t i = 0; i < overview->steps.count; i++) {
+        add_step(json, &overview->steps.items[i]);
+    }
+    json_close_array(json);
+    add_memory(printer, layout, overview);
+    add_coverage(json, overview->coverage);
+    add_findings(json, layout, false);
+    add_findings(json, layout, true);
+    json_close_object(json);
+}
+
+static void end(Printer *printer) {
+    Json *json = &printer->json;
+    json_close_array(json);
+    json_open_array(json, "errors");
+    for (size_t i = 0; i < printer->run->problems.count; i++) {
+        const Problem *problem = &printer->run->problems.items[i];
+        json_open_object(json, NULL);
+        json_string(json, "file", problem->file);
+        json_integer(json, "line", problem->position.line);
+        json_integer(json, "column", problem->position.column);
+        json_string(json, "message", problem->message);
+        json_string(json, "help", problem->help);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_close_object(json);
+    text_add(printer->text, "\n");
+}
+
+const Format JSON_FORMAT = {"json", true, begin, add_layout, end};

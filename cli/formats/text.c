@@ -1,0 +1,176 @@
+/* `--format text`, in the manner of rustc, and `--format concise`, a line for each finding. */
+#include <inttypes.h>
+
+#include "cli/formats/finding.h"
+#include "cli/revision.h"
+#include "cli/snippet.h"
+
+enum {
+    MOST_CALLS = 6
+};
+
+static void add_title(Text *text, bool colour, const Finding *finding, const char *message) {
+    add_styled(text, colour, severity_style(finding->severity),
+               str_format(text->arena, "%s[%s]", severity_name(finding->severity),
+                          rule_get(finding->rule)->name));
+    text_add(text, ": ");
+    add_styled(text, colour, STYLE_BOLD, message);
+    text_add(text, "\n");
+}
+
+/* Of a long chain of calls, the innermost ones and the one in the spec. */
+static void add_calls(const Snippet *snippet, const Site *caller) {
+    for (int depth = 1; caller; caller = caller->caller, depth++) {
+        if (depth < MOST_CALLS || !caller->caller) {
+            snippet_place(snippet, ":::", caller->span);
+            snippet_quote(snippet, caller->span, STYLE_BLUE, "called from here");
+            snippet_rule(snippet);
+        }
+    }
+}
+
+/* The free size with the most values, which is the one to narrow first. */
+static const char *widest_size(const Program *program) {
+    const char *name = NULL;
+    Wide most = 1;
+    for (size_t i = 0; i < program->sizes.count; i++) {
+        const FreeSize *size = &program->sizes.items[i];
+        Wide values = size->values.count ? (Wide)size->values.count
+                                         : ((Wide)size->high - size->low) / size->multiple_of + 1;
+        if (!sym_is_constant(size->symbol) && values > most) {
+            name = size->name;
+            most = values;
+        }
+    }
+    return name;
+}
+
+static void add_unknown(const Snippet *snippet, const Layout *layout) {
+    int64_t limit = layout->full->options.work_limit;
+    const char *widest = widest_size(layout->full->program);
+    const char *raise = str_format(layout->arena, "try --work-limit %" PRId64,
+                                   (int64_t)wide_min(wide_mul(limit, 10), INT64_MAX));
+    snippet_note(snippet, "when", "unknown: it was neither shown nor ruled out in the work limit");
+    snippet_note(
+        snippet, "to decide",
+        widest ? str_format(layout->arena, "narrow `%s`, fix it with --set, or %s", widest, raise)
+               : raise);
+}
+
+static void add_when(const Snippet *snippet, const Layout *layout, const Finding *finding) {
+    const char *flags = witness_flags(layout, finding);
+    if (finding->when == WHEN_UNKNOWN) {
+        add_unknown(snippet, layout);
+    } else if (flags) {
+        snippet_note(snippet, "when",
+                     finding->when == WHEN_ALWAYS ? "always, at every allowed size"
+                     : finding->condition
+                         ? str_format(layout->arena, "sometimes, where %s", finding->condition)
+                         : "sometimes");
+        snippet_note(snippet, "shown for", flags);
+    }
+}
+
+static void add_fix(const Snippet *snippet, const Fix *fix) {
+    Arena *arena = snippet->text->arena;
+    const char *title = !fix->writable ? "fix (by hand)" : fix->unsafe ? "fix (unsafe)" : "fix";
+    snippet_note(snippet, title, fix->summary);
+    Diff diff = fix_diff(arena, fix);
+    for (size_t i = 0; i < diff.count; i++) {
+        if (diff.items[i].mark != ' ') {
+            snippet_change(snippet, diff.items[i].mark, without_line_break(diff.items[i].line));
+        }
+    }
+}
+
+void add_finding_text(Text *text, bool colour, const Layout *layout, const Finding *finding,
+                      Tally *tally) {
+    Span span = finding_span(layout, finding);
+    Snippet snippet = snippet_start(text, colour, span);
+    for (const Site *caller = finding->site.caller; caller; caller = caller->caller) {
+        snippet_fit(&snippet, caller->span);
+    }
+    add_title(text, colour, finding, finding->remark.message);
+    snippet_place(&snippet, "-->", span);
+    snippet_rule(&snippet);
+    snippet_quote(&snippet, span, severity_style(finding->severity), finding->remark.label);
+    snippet_rule(&snippet);
+    add_calls(&snippet, finding->site.caller);
+    add_when(&snippet, layout, finding);
+    snippet_note(&snippet, "help", finding->remark.help);
+    const Fix *fix = fix_for(layout->full, finding);
+    if (fix) {
+        add_fix(&snippet, fix);
+        tally->safe_fixes += fix->writable && !fix->unsafe;
+        tally->unsafe_fixes += fix->writable && fix->unsafe;
+    }
+    text_add(text, "\n");
+}
+
+static void add_layout(Printer *printer, const Layout *layout) {
+    Findings findings = layout->analysis->findings;
+    for (size_t i = 0; i < findings.count; i++) {
+        add_finding_text(printer->text, printer->run->console.out_colour, layout,
+                         &findings.items[i], &printer->tally);
+    }
+}
+
+static void add_concise_layout(Printer *printer, const Layout *layout) {
+    bool colour = printer->run->console.out_colour;
+    Findings findings = layout->analysis->findings;
+    for (size_t i = 0; i < findings.count; i++) {
+        const Finding *finding = &findings.items[i];
+        add_styled(printer->text, colour, STYLE_PLAIN,
+                   place_text(layout->arena, finding_span(layout, finding)));
+        text_add(printer->text, ": ");
+        add_title(printer->text, colour, finding, finding_headline(layout, finding));
+    }
+}
+
+static void add_count(Text *text, size_t count, const char *noun) {
+    if (count > 0) {
+        text_add_format(text, "%s%zu %s%s", text->length ? ", " : "", count, noun,
+                        str_plural(count));
+    }
+}
+
+static void add_fix_counts(Printer *printer) {
+    const Tally *tally = &printer->tally;
+    if (printer->run->arguments.operands.count == 0) {
+        return;
+    }
+    if (tally->safe_fixes > 0) {
+        text_add_format(printer->text, "%zu can be fixed with --fix.\n", tally->safe_fixes);
+    }
+    if (tally->unsafe_fixes > 0) {
+        text_add_format(printer->text,
+                        "%zu%s can be fixed with --fix --unsafe-fixes, which changes the result.\n",
+                        tally->unsafe_fixes, tally->safe_fixes ? " more" : "");
+    }
+}
+
+static void add_summary(Printer *printer) {
+    const Tally *tally = &printer->tally;
+    Text counts = {.arena = printer->text->arena};
+    if (tally->layouts == 0) {
+        return;
+    }
+    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
+        add_count(&counts, tally->findings[severity], severity_name((Severity)severity));
+    }
+    text_add(&counts, counts.length ? "" : "no findings");
+    if (tally->waived > 0) {
+        text_add_format(&counts, " (%zu waived)", tally->waived);
+    }
+    text_add_format(printer->text, "Checked %zu layout%s: %s.\n", tally->layouts,
+                    str_plural(tally->layouts), text_string(&counts));
+    size_t problems = printer->run->problems.count;
+    if (problems > 0) {
+        text_add_format(printer->text, "%zu error%s kept the check from being complete.\n",
+                        problems, str_plural(problems));
+    }
+    add_fix_counts(printer);
+}
+
+const Format TEXT_FORMAT = {"text", false, NULL, add_layout, add_summary};
+const Format CONCISE_FORMAT = {"concise", false, NULL, add_concise_layout, NULL};

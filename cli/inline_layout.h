@@ -1,0 +1,10 @@
+/* Writes `--shape` and `-e` out as a spec, so that they take the same way as a file does. */
+#ifndef MULLION_CLI_INLINE_LAYOUT_H
+#define MULLION_CLI_INLINE_LAYOUT_H
+
+#include "cli/run.h"
+
+/* NULL if the command line states no layout, or states one wrongly, which is then reported. */
+const Source *inline_layout(Run *run);
+
+#endif

@@ -1,0 +1,123 @@
+#include "cli/inputs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/config.h"
+#include "cli/files.h"
+#include "cli/inline_layout.h"
+#include "cli/table.h"
+
+typedef struct {
+    Run *run;
+    Inputs inputs;
+    Table seen;
+} Search;
+
+bool has_spec_extension(const char *path) {
+    return str_ends_with(path, ".yaml") || str_ends_with(path, ".yml") ||
+           str_ends_with(path, ".json");
+}
+
+static bool is_first_visit(Search *search, const struct stat *status) {
+    char key[48];
+    snprintf(key, sizeof key, "%jx:%jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+    return table_use(&search->seen, key)->uses == 1;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Hidden entries and other projects' packages are left out. */
+static Strings list_folder(Run *run, Arena *arena, const char *folder) {
+    Strings names = {0};
+    DIR *directory = opendir(folder);
+    if (!directory) {
+        const char *reason = strerror(errno);
+        Error error = {0};
+        error_set(&error, arena, file_span(arena, folder), "cannot read the folder: %s", reason);
+        run_error(run, &error);
+        return names;
+    }
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        const char *name = entry->d_name;
+        if (name[0] != '.' && !str_equal(name, "node_modules") &&
+            !str_equal(name, "site-packages")) {
+            VEC_PUSH(arena, names, str_format(arena, "%s", name));
+        }
+    }
+    closedir(directory);
+    if (names.count) {
+        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    }
+    return names;
+}
+
+/* A link counts only if it leads to a regular file that is named like a spec. */
+static bool is_spec_file(Arena *arena, const char *path, struct stat *status) {
+    if (!has_spec_extension(path) || config_is_named(path)) {
+        return false;
+    }
+    if (S_ISLNK(status->st_mode)) {
+        const char *target = path_resolve(arena, path);
+        if (!target || !has_spec_extension(target) || stat(target, status) != 0) {
+            return false;
+        }
+    }
+    bool is_data = str_ends_with(path, ".json") && status->st_size > MAX_FILE_BYTES;
+    return S_ISREG(status->st_mode) && !is_data;
+}
+
+/* Links to folders are not followed, so the longest path that the system takes bounds the depth. */
+static void search_folder(Search *search, const char *folder) {
+    Arena *arena = search->run->arena;
+    Arena *scratch = arena_child(arena);
+    Strings names = list_folder(search->run, scratch, folder);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(scratch, folder, names.items[i]);
+        struct stat status;
+        bool unreadable = lstat(path, &status) != 0;
+        if (!unreadable && S_ISDIR(status.st_mode)) {
+            search_folder(search, path);
+        } else if (unreadable
+                       ? has_spec_extension(path)
+                       : is_spec_file(scratch, path, &status) && is_first_visit(search, &status)) {
+            VEC_PUSH(arena, search->inputs,
+                     (Input){.path = str_format(arena, "%s", path), .found = true});
+        }
+    }
+    arena_free(scratch);
+}
+
+static void add_operand(Search *search, const char *path) {
+    Arena *arena = search->run->arena;
+    struct stat status;
+    if (str_equal(path, "-")) {
+        if (table_use(&search->seen, path)->uses == 1) {
+            VEC_PUSH(arena, search->inputs, (Input){0});
+        }
+    } else if (stat(path, &status) != 0) {
+        VEC_PUSH(arena, search->inputs, (Input){.path = path});
+    } else if (S_ISDIR(status.st_mode)) {
+        search_folder(search, path);
+    } else if (!config_is_named(path) && is_first_visit(search, &status)) {
+        VEC_PUSH(arena, search->inputs, (Input){.path = path});
+    }
+}
+
+Inputs inputs_collect(Run *run) {
+    Search search = {.run = run, .seen = {.arena = run->arena}};
+    const Source *source = inline_layout(run);
+    if (source) {
+        VEC_PUSH(run->arena, search.inputs, (Input){.source = source});
+    }
+    for (size_t i = 0; i < run->arguments.operands.count; i++) {
+        add_operand(&search, run->arguments.operands.items[i]);
+    }
+    return search.inputs;
+}

@@ -1,0 +1,63 @@
+/* The program's entry: parses the command line, runs the command, and owns the exit status. */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyzer/base/version.h"
+#include "cli/commands/commands.h"
+
+static void exit_out_of_memory(void *context) {
+    Run *run = context;
+    progress_stop(&run->console.progress);
+    console_print_error(&run->console, "mullion: out of memory\n");
+    arena_free(run->arena);
+    _Exit(STATUS_UNUSABLE);
+}
+
+static void refuse_call(Run *run, Error *error) {
+    CommandId command = run->arguments.command;
+    if (!error->help) {
+        error->help = str_format(run->arena, "see `mullion %s --help`", command_get(command)->name);
+    }
+    run_error(run, error);
+}
+
+static void dispatch(Run *run, char **words) {
+    Error error = {0};
+    if (!words[0] || str_equal(words[0], "--help") || str_equal(words[0], "-h")) {
+        if (!words[0]) {
+            run->console.out = stderr;
+            run->status = STATUS_UNUSABLE;
+        }
+        command_help(run);
+    } else if (str_equal(words[0], "--version") || str_equal(words[0], "-V")) {
+        run_say(run, "mullion %s", MULLION_VERSION);
+    } else if (!arguments_parse(run->arena, words, &run->arguments, &error)) {
+        refuse_call(run, &error);
+    } else if (option_given(&run->arguments, OPTION_HELP)) {
+        print_command_help(run, run->arguments.command);
+    } else {
+        console_choose_colour(&run->console, option_value(&run->arguments, OPTION_COLOR));
+        command_get(run->arguments.command)->perform(run);
+    }
+}
+
+int main(int argc, char **argv) {
+    /* A closed pipe or a full quota is then a failed write, which gives a failing status. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    Run run = {.console = {.out = stdout}};
+    console_choose_colour(&run.console, "auto");
+    run.arena = arena_new(exit_out_of_memory, &run);
+    dispatch(&run, argv + (argc > 0));
+    if (!console_flush(&run.console)) {
+        if (run.console.fault != EPIPE) {
+            run_fail(&run, "cannot write the output: %s", strerror(run.console.fault));
+        }
+        run_raise_status(&run, STATUS_UNUSABLE);
+    }
+    arena_free(run.arena);
+    return (int)run.status;
+}

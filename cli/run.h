@@ -1,0 +1,39 @@
+/* One run of the program: its arguments, its output, what went wrong and its exit status. */
+#ifndef MULLION_CLI_RUN_H
+#define MULLION_CLI_RUN_H
+
+#include "cli/arguments.h"
+#include "cli/console.h"
+
+typedef enum {
+    STATUS_CLEAN,
+    STATUS_FINDINGS,
+    STATUS_UNUSABLE
+} Status;
+
+/* An error that outlives its file, for the formats that list errors at their end. */
+typedef struct {
+    const char *file; /* NULL if it is about the call */
+    Position position;
+    const char *message, *help;
+} Problem;
+
+struct Run {
+    Arena *arena;
+    Arguments arguments;
+    Console console;
+    VEC(Problem) problems;
+    Status status;
+};
+
+void run_raise_status(Run *run, Status status);
+
+/* Each prints to standard error, makes the status STATUS_UNUSABLE and returns false. */
+bool run_error(Run *run, const Error *error);
+bool run_fail(Run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* One line for people, escaped, on standard output or on standard error. */
+void run_say(Run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+void run_remark(Run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

@@ -1,0 +1,34 @@
+/* Quotes source lines with carets under a span, and notes below them, as rustc does. */
+#ifndef MULLION_CLI_SNIPPET_H
+#define MULLION_CLI_SNIPPET_H
+
+#include "cli/style.h"
+
+typedef struct {
+    Text *text;
+    bool colour;
+    int gutter; /* the width of the line numbers */
+} Snippet;
+
+/* "FILE:LINE:COLUMN", not escaped. */
+const char *place_text(Arena *arena, Span span);
+
+Snippet snippet_start(Text *text, bool colour, Span span);
+
+/* Makes the gutter wide enough for another span that will be quoted. */
+void snippet_fit(Snippet *snippet, Span span);
+
+/* A line of its own: `--> FILE:LINE:COLUMN`, with any arrow. */
+void snippet_place(const Snippet *snippet, const char *arrow, Span span);
+void snippet_rule(const Snippet *snippet);
+
+/* Long lines are cut around the span. The label may be NULL. */
+void snippet_quote(const Snippet *snippet, Span span, Style style, const char *label);
+
+/* A line that a fix removes or adds, with `-` or `+` in the gutter. */
+void snippet_change(const Snippet *snippet, char mark, Span line);
+
+/* `= title: note`, or nothing for a NULL note. */
+void snippet_note(const Snippet *snippet, const char *title, const char *note);
+
+#endif
