@@ -127,6 +127,9 @@ typedef struct {
 const Source *source_decode(Arena *arena, const char *path, const char *bytes, size_t length,
                             Error *error);
 
+/* The text with all that a C identifier cannot hold turned into `_`. */
+const char *spec_identifier(Arena *arena, const char *text);
+
 typedef struct SpecReader SpecReader;
 
 typedef enum {

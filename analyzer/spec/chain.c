@@ -1,0 +1,234 @@
+/* `steps` and `same_as`. A step written as a mapping becomes the Python call that it stands for. */
+#include <string.h>
+
+#include "analyzer/base/suggest.h"
+#include "analyzer/spec/code.h"
+
+static bool is_one_of(const char *text, const char *const *words) {
+    while (*words && !str_equal(*words, text)) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+/* YAML has no way to tell `mode: reflect` from `size: k`, so the words decide. */
+static bool is_string_argument(const Reading *reading, const char *text) {
+    static const char *const KEYS[] = {"mode", "edge", "order", NULL};
+    static const char *const OPTIONS[] = {"constant",  "reflect", "replicate", "circular",
+                                          "symmetric", "wrap",    "edge",      "drop",
+                                          "pad",       "shift",   "spread",    NULL};
+    if (text[0] == '\'' || text[0] == '"') {
+        return false;
+    }
+    return strstr(text, "->") || is_one_of(text, OPTIONS) ||
+           (is_one_of(reading->key, KEYS) && is_identifier(text));
+}
+
+static void add_argument(Reading *reading, Code *code, const YamlNode *scalar) {
+    static const char *const FORMATS[] = {"channels_last", "channels_last_3d", "contiguous_format",
+                                          "preserve_format", NULL};
+    Excerpt text = scalar_code(reading->arena, scalar);
+    DType dtype = DTYPE_FLOAT32;
+    bool is_param = names_param(reading, text.text, text.length);
+    if (!is_param && is_string_argument(reading, text.text)) {
+        code_add_string(code, scalar);
+    } else if (!is_param && is_identifier(text.text) && dtype_from_name(text.text, &dtype)) {
+        code_add(code, "torch.", scalar->span.start);
+        code_add(code, dtype_name(dtype), last_offset(scalar));
+    } else {
+        code_add(code, !is_param && is_one_of(text.text, FORMATS) ? "torch." : "",
+                 scalar->span.start);
+        code_add_excerpt(code, text);
+    }
+}
+
+static bool add_named_arguments(Reading *reading, Code *code, const YamlNode *map) {
+    for (size_t i = 0; i < map->entries.count; i++) {
+        YamlEntry entry = map->entries.items[i];
+        Reading inner = *reading;
+        inner.key = entry.key->scalar.text;
+        if (str_equal(inner.key, "allow")) {
+            return reading_fail(reading, entry.key->span, "line it up with the step's name",
+                                "`allow` is among the step's arguments");
+        }
+        if (!is_identifier(inner.key) || entry.value->span.start == entry.value->span.end) {
+            return reading_fail(reading, entry.key->span, "positional arguments go in a list",
+                                "an argument is written `name: value`");
+        }
+        code_add(code, i ? ", " : "", entry.key->span.start);
+        code_add_excerpt(code, entry.key->scalar);
+        code_add(code, "=", last_offset(entry.key));
+        if (!code_add_value(&inner, code, entry.value, add_argument)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* `pad: [1, 1]` can only mean the amounts, which are one argument. */
+static bool is_list_of_amounts(const char *name, const YamlNode *list) {
+    bool flat = list->kind == YAML_LIST && (str_equal(name, "pad") || str_ends_with(name, ".pad"));
+    for (size_t i = 0; flat && i < list->items.count; i++) {
+        const YamlNode *item = list->items.items[i];
+        flat = item->kind == YAML_SCALAR && !strchr(item->scalar.text, ',');
+    }
+    return flat;
+}
+
+static bool add_arguments(Reading *reading, Code *code, const YamlNode *arguments) {
+    if (arguments->kind == YAML_MAP) {
+        return add_named_arguments(reading, code, arguments);
+    }
+    if (is_list_of_amounts(reading->key, arguments)) {
+        return code_add_value(reading, code, arguments, add_argument);
+    }
+    for (size_t i = 0; !yaml_is_null(arguments) && i < list_length(arguments); i++) {
+        code_add(code, i ? ", " : "", list_item(arguments, i)->span.start);
+        if (!code_add_value(reading, code, list_item(arguments, i), add_argument)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool call_code(Reading *reading, YamlEntry call, Excerpt *excerpt) {
+    Reading inner = *reading;
+    inner.key = call.key->scalar.text;
+    if (strpbrk(inner.key, "([ ")) {
+        return reading_fail(reading, call.key->span, "put the whole step in quotes",
+                            "YAML reads this step as a mapping, because of the `: ` after this");
+    }
+    Code code = code_begin(reading->arena, call.key->span.source);
+    code_add_excerpt(&code, call.key->scalar);
+    code_add(&code, "(", last_offset(call.key));
+    if (!add_arguments(&inner, &code, call.value)) {
+        return false;
+    }
+    code_add(&code, ")", last_offset(call.value));
+    *excerpt = code_end(&code);
+    return true;
+}
+
+/* The entry of a mapping that is not its `allow`. */
+static const YamlEntry *find_call(Reading *reading, const YamlNode *map) {
+    const YamlEntry *call = NULL;
+    for (size_t i = 0; i < map->entries.count; i++) {
+        const YamlEntry *entry = &map->entries.items[i];
+        Suggestion suggestion = {.typed = entry->key->scalar.text};
+        suggestion_offer(&suggestion, "allow");
+        if (str_equal(suggestion.typed, "allow")) {
+            continue;
+        }
+        if (call) {
+            const char *help = suggestion_help(reading->arena, &suggestion);
+            reading_fail(reading, entry->key->span,
+                         help ? help
+                              : "indent an argument under its step; start another step with `- `",
+                         "an item has one step and its `allow`, so `%s` is one key too many",
+                         suggestion.typed);
+            return NULL;
+        }
+        call = entry;
+    }
+    if (!call) {
+        reading_fail(reading, map->span, "write `- step: ...` with `allow:` under it",
+                     "this item has no step");
+    }
+    return call;
+}
+
+static bool read_code(Reading *reading, const YamlNode *node, StepItem *item) {
+    item->span = node->span;
+    if (node->kind == YAML_SCALAR && !yaml_is_null(node)) {
+        item->code = scalar_code(reading->arena, node);
+        return true;
+    }
+    if (node->kind != YAML_MAP) {
+        return reading_expected(reading, node, "a step in each item, such as `unfold(2, 16, 16)`");
+    }
+    const YamlEntry *call = find_call(reading, node);
+    if (!call) {
+        return false;
+    }
+    if (str_equal(call->key->scalar.text, "step")) {
+        return read_code(reading, call->value, item);
+    }
+    if (node->entries.count > 1 && span_overlaps(node->span, call->key->span)) {
+        item->span = (Span){node->span.source, call->key->span.start, last_offset(call->value) + 1};
+    }
+    return call_code(reading, *call, &item->code);
+}
+
+static bool add_waivers(Reading *reading, const YamlNode *node, Span scope) {
+    Reading inner = *reading;
+    inner.key = "allow";
+    Words rules = {0};
+    if (!yaml_is_null(node) && !RULES_TYPE.read(&inner, &RULES_TYPE, node, &rules)) {
+        return false;
+    }
+    for (size_t i = 0; i < rules.count; i++) {
+        VEC_PUSH(reading->arena, reading->spec->waivers, (Waiver){rules.items[i], scope});
+    }
+    return true;
+}
+
+static bool read_item(Reading *reading, const YamlNode *node, Chain *chain) {
+    StepItem item = {0};
+    if (!read_code(reading, node, &item)) {
+        return false;
+    }
+    item.node = py_parse_step(reading->arena, item.code, reading->error);
+    if (!item.node) {
+        return false;
+    }
+    VEC_PUSH(reading->arena, chain->items, item);
+    /* The scope is the code and not the item, which may be an alias of code elsewhere. */
+    Span scope = excerpt_span(&item.code, 0, item.code.length);
+    const YamlEntry *allow = yaml_find(node, "allow");
+    return !allow || add_waivers(reading, allow->value, scope);
+}
+
+/* One expression on the key's own line is a list of one step. */
+static bool is_block(const YamlNode *node) {
+    const char *text = node->scalar.text;
+    return node->kind == YAML_SCALAR &&
+           (node->style == STYLE_BLOCK || strpbrk(text, "\n;") || str_starts_with(text, "return "));
+}
+
+static bool read_chain(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
+    (void)type;
+    Chain *chain = field;
+    chain->span = node->span;
+    chain->is_flow = node->style == STYLE_FLOW;
+    if (node->kind == YAML_MAP) {
+        reading_expected(reading, node, "a list of steps, or a block of Python");
+        reading->error->help = "start each step with `- `, or write `|` after the key";
+        return false;
+    }
+    if (is_block(node)) {
+        chain->block_code = excerpt_straightened(reading->arena, node->scalar);
+        chain->block = py_parse_block(reading->arena, chain->block_code, reading->error);
+        return chain->block != NULL;
+    }
+    for (size_t i = 0; i < list_length(node); i++) {
+        if (!read_item(reading, list_item(node, i), chain)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_waivers(Reading *reading, const ValueType *type, const YamlNode *node,
+                         void *field) {
+    (void)type;
+    (void)field;
+    return add_waivers(reading, node, (Span){0});
+}
+
+const ValueType CHAIN_TYPE = {
+    read_chain,
+    .schema = "'type': ['array', 'string'], 'items': {'type': ['string', 'object'], "
+              "'minProperties': 1, 'maxProperties': 2, 'properties': {"
+              "'step': {'type': ['string', 'object']}, 'allow': {'$ref': '#/definitions/rules'}}}"};
+const ValueType WAIVERS_TYPE = {read_waivers,
+                                .schema = "'allOf': [{'$ref': '#/definitions/rules'}]"};

@@ -1,0 +1,128 @@
+/* Reads a file's documents one by one, and tells layouts from the other YAML in a project. */
+#include "analyzer/spec/spec.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "analyzer/spec/keys.h"
+#include "analyzer/spec/limits.h"
+#include "analyzer/spec/unicode.h"
+
+struct SpecReader {
+    YamlStream *stream;
+    Spec defaults;
+    bool has_layout; /* after one layout, a document that is none is a faulty one */
+};
+
+const char *spec_identifier(Arena *arena, const char *text) {
+    Text name = {.arena = arena};
+    text_add(&name, !*text ? "layout" : isdigit((unsigned char)*text) ? "layout_" : "");
+    while (*text && name.length < MAX_NAME_LENGTH) {
+        text_add_char(&name, (char)(isalnum((unsigned char)*text) ? *text : '_'));
+        size_t width = code_point_at(text).width;
+        text += width ? width : 1;
+    }
+    return text_string(&name);
+}
+
+/* The stem of a path, or what is between the brackets of one such as `<stdin>`. */
+static const char *stem_of(Arena *arena, const char *path) {
+    if (path[0] == '<' && str_ends_with(path, ">")) {
+        return str_copy(arena, path + 1, strlen(path) - 2);
+    }
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    return dot && dot > name ? str_copy(arena, name, (size_t)(dot - name)) : name;
+}
+
+SpecReader *spec_reader_open(Arena *arena, const Source *source, Thresholds defaults) {
+    SpecReader *reader = ARENA_NEW(arena, SpecReader);
+    reader->stream = yaml_stream_open(arena, source);
+    reader->defaults = (Spec){
+        .source = source,
+        .name.text = spec_identifier(arena, stem_of(arena, source->path)),
+        .input.dtype = DTYPE_FLOAT32,
+        .thresholds = defaults,
+        .stitch = {.sigma = 0.125, .scale = 1},
+    };
+    return reader;
+}
+
+static bool mentions_key(Span document, const char *key) {
+    const char *text = document.source->text;
+    size_t length = strlen(key);
+    for (size_t at = document.start; at + length < document.end; at++) {
+        if (text[at] == key[0] && strncmp(text + at, key, length) == 0) {
+            const char *after = text + at + length;
+            bool starts = at == 0 || !(isalnum((unsigned char)text[at - 1]) || text[at - 1] == '_');
+            if (starts && after[strspn(after, "\"' ")] == ':') {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool has_only_layout_keys(const YamlNode *map) {
+    for (size_t i = 0; i < map->entries.count; i++) {
+        if (!nearest_key(LAYOUT_TYPE.keys, map->entries.items[i].key->scalar.text)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/*
+ * Two of `input`, `shape` and `steps` make a layout, so that one with a slip in it is not passed
+ * over. One alone does not: pipelines have `steps`, and the settings of a model have `input`.
+ */
+static bool looks_like_layout(const YamlDocument *document) {
+    const YamlNode *root = document->root;
+    if (root && yaml_find(root, "input") && yaml_find(root, "steps")) {
+        return true;
+    }
+    bool has_shape = mentions_key(document->span, "shape");
+    if (!root || root->kind != YAML_MAP) {
+        return mentions_key(document->span, "steps") + mentions_key(document->span, "input") +
+                   has_shape >=
+               2 + (root != NULL);
+    }
+    return has_shape && (yaml_find(root, "steps") || has_only_layout_keys(root));
+}
+
+static bool read_document(const YamlNode *root, bool is_layout, Reading *reading) {
+    const char *help = "a layout has `input: {shape: [...]}` and `steps: [...]`";
+    Span start = {root->span.source, root->span.start, root->span.start};
+    if (root->kind != YAML_MAP) {
+        return reading_fail(reading, start,
+                            root->kind == YAML_LIST ? "put `---` between layouts" : help,
+                            "this is no layout: it is %s, not keys with values",
+                            root->kind == YAML_LIST ? "a list" : "plain text");
+    }
+    if (!is_layout && !yaml_find(root, "input") && !yaml_find(root, "steps")) {
+        return reading_fail(reading, start, help,
+                            "this is no layout: it has no `input` and no `steps`");
+    }
+    reading->spec->span = root->span;
+    reading->spec->name.span = start;
+    return read_mapping(reading, &LAYOUT_TYPE, root, reading->spec);
+}
+
+SpecOutcome spec_reader_next(SpecReader *reader, Arena *layout_arena, Spec *spec, Error *error) {
+    YamlDocument document;
+    if (!yaml_stream_next(reader->stream, layout_arena, &document, error)) {
+        return SPEC_END;
+    }
+    reader->has_layout = reader->has_layout || looks_like_layout(&document);
+    *spec = reader->defaults;
+    Reading reading = {.arena = layout_arena, .error = error, .spec = spec};
+    if (document.root && read_document(document.root, reader->has_layout, &reading)) {
+        return SPEC_READ;
+    }
+    return reader->has_layout ? SPEC_UNUSABLE : SPEC_FOREIGN;
+}
+
+void spec_reader_close(SpecReader *reader) {
+    yaml_stream_close(reader->stream);
+}
