@@ -15,6 +15,8 @@
 
 #include "analyzer/index/map.h"
 #include "analyzer/sym/print.h"
+#include "codegen/definitions.h"
+#include "codegen/plan/plan.h"
 
 /* The gathers of one generated file, which share their helpers. */
 typedef struct Kernels Kernels;
@@ -23,6 +25,7 @@ typedef struct {
     const char *prefix;     /* starts every name at file scope, such as "tiles_" */
     const char *sizes_type; /* "tiles_sizes", or NULL if every size is fixed */
     SymCStyle *style; /* prints a size as `sizes->N`; its helpers are the caller's to define */
+    Definitions *definitions;
 } KernelNames;
 
 typedef struct {
@@ -32,6 +35,8 @@ typedef struct {
     int window_axes;      /* leading axes of the result that count windows; 0: it is one window */
     Sym source_length;    /* elements (or halves) of `src` that may be read */
     const char *const *axis_names; /* one per axis of the result, for loop variables; or NULL */
+    Point typical;                 /* the sizes to tune for; the code is right for all */
+    const PlanLimits *limits;      /* NULL: the usual ones */
 } KernelRequest;
 
 typedef struct {

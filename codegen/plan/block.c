@@ -1,0 +1,174 @@
+/*
+ * Cuts the result into blocks: the inner loops whole, as far as they fit, and a tile of the next.
+ *
+ * A row is contiguous in the result because a loop has more than one step in a block only where
+ * every loop inside it is whole. With free sizes that holds too: a tile is the row's capacity over
+ * the elements inside it, which is 1 as soon as those outgrow the row.
+ */
+#include "codegen/plan/plan.h"
+
+enum {
+    MIN_ROW_BYTES = 512, /* shorter rows stream badly */
+    MAX_ROWS = 32
+};
+
+/* The state of the walk from the last loop outwards. */
+typedef struct {
+    Plan *plan;
+    Sym inside;       /* elements in the loops so far */
+    int64_t capacity; /* elements that a row aims for */
+    bool all_whole;
+} Walk;
+
+static int64_t widest_element(const Plan *plan) {
+    return (int64_t)wide_max(plan_source_bytes(plan), plan_result_bytes(plan));
+}
+
+/* The fewest steps that the mover can take of a loop, given the elements in each. */
+static int64_t least_steps(const Plan *plan, int k, int64_t inside) {
+    const Mover *mover = &plan->mover;
+    if (mover->kind <= MOVER_RUNS) {
+        return 1;
+    }
+    int64_t unit_bytes = mover->network.unit_bytes;
+    int64_t units = mover->vector_bytes / unit_bytes;
+    if (k == mover->source_loop) {
+        return mover->kind == MOVER_INTERLEAVE ? units : mover->network.output_count;
+    }
+    bool is_column = mover->kind != MOVER_INTERLEAVE && k >= mover->first_column_loop;
+    return is_column ? (int64_t)wide_ceil_div((Wide)units * mover->unit, inside) : 1;
+}
+
+/* A tile near `wanted`. It is better for dividing the extent and for ending on a cache line. */
+static int64_t even_tile(const Plan *plan, int k, int64_t wanted, int64_t inside) {
+    Sym extent = plan->nest->loops[k].extent;
+    int64_t least = plan->loops[k].least;
+    int64_t best = (int64_t)wide_ceil_div(wanted, least) * least;
+    if (!sym_is_constant(extent)) {
+        return best;
+    }
+    int best_score = -1;
+    for (int64_t tile = best; tile <= wanted + wanted / 2 + least - 1; tile += least) {
+        bool ends_on_line = tile * inside * plan_result_bytes(plan) % CACHE_LINE_BYTES == 0;
+        int score = 2 * ends_on_line + (sym_value(extent) % tile == 0);
+        if (score > best_score) {
+            best = tile;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+/* With free sizes, whether a row may have room for the next loop as well. */
+static bool leaves_room(const Walk *walk, Sym extent, bool first_tile) {
+    if (sym_is_constant(walk->inside)) {
+        return false;
+    }
+    double inside = first_tile && !sym_is_constant(extent)
+                        ? (double)sym_bounds(walk->inside).low
+                        : nest_typical(walk->plan->nest, walk->inside);
+    return 2 * inside <= (double)walk->capacity;
+}
+
+/* Adds a loop to the row. False if the row is then full. */
+static bool add_to_row(Walk *walk, int k) {
+    Plan *plan = walk->plan;
+    LoopPlan *loop = &plan->loops[k];
+    Sym extent = plan->nest->loops[k].extent;
+    Sym inside = walk->inside;
+    Wide most = wide_mul(sym_bounds(inside).high, sym_bounds(extent).high);
+    bool first_tile = walk->all_whole;
+    loop->in_block = true;
+    loop->least = sym_is_constant(inside) ? least_steps(plan, k, (int64_t)sym_value(inside)) : 1;
+    walk->inside = sym_mul(inside, extent);
+    if (loop->whole || (walk->all_whole && most <= walk->capacity + walk->capacity / 2)) {
+        plan->row_capacity = (int64_t)most;
+        return true;
+    }
+    SymPool *pool = sym_pool(extent);
+    if (sym_is_constant(inside)) {
+        int64_t each = (int64_t)sym_value(inside);
+        int64_t tile = even_tile(plan, k, (int64_t)wide_max(1, walk->capacity / each), each);
+        loop->tile = sym_int(pool, tile);
+        plan->row_capacity = each * (tile + loop->least - 1);
+    } else {
+        Sym one = sym_int(pool, 1);
+        Sym fitting = sym_floor_div(sym_int(pool, walk->capacity), sym_max(inside, one));
+        loop->tile = sym_max(fitting, one);
+    }
+    plan->row_capacity = (int64_t)wide_max(plan->row_capacity, walk->capacity);
+    walk->all_whole = false;
+    return leaves_room(walk, extent, first_tile);
+}
+
+/* Steps of the source's loop that a block should have, so that it uses whole cache lines. */
+static int64_t rows_wanted(const Plan *plan) {
+    const Mover *mover = &plan->mover;
+    int k = mover->source_loop;
+    if (k == NO_LOOP || mover->kind == MOVER_INTERLEAVE) {
+        return 1;
+    }
+    if (plan->loops[k].whole) {
+        return (int64_t)sym_value(plan->nest->loops[k].extent);
+    }
+    Wide step_bytes = wide_abs(sym_value(plan->strides[k])) * plan_source_bytes(plan);
+    return (int64_t)wide_min(wide_ceil_div(CACHE_LINE_BYTES, step_bytes), MAX_ROWS);
+}
+
+static void add_rows(Plan *plan, int k, int64_t rows) {
+    LoopPlan *loop = &plan->loops[k];
+    Sym extent = plan->nest->loops[k].extent;
+    plan->row_loop = k;
+    loop->in_block = true;
+    loop->least = least_steps(plan, k, 1);
+    plan->max_rows = (int64_t)wide_min(sym_bounds(extent).high, rows + loop->least - 1);
+    if (sym_bounds(extent).high > plan->max_rows) {
+        loop->tile = sym_int(sym_pool(extent), rows);
+    }
+}
+
+static bool may_join_block(const Plan *plan, int k) {
+    return plan->mover.kind == MOVER_EXACT || !plan->nest->loops[k].hard;
+}
+
+/* Whether a table of the columns' offsets, made once, serves every block. */
+static bool columns_are_regular(const Plan *plan) {
+    for (int k = plan->nest->loop_count - 1; k >= plan->mover.first_column_loop; k--) {
+        if (!plan->loops[k].in_block ||
+            (plan->loops[k].tile && k > plan->mover.first_column_loop)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool plan_blocks(Plan *plan) {
+    const Nest *nest = plan->nest;
+    const Mover *mover = &plan->mover;
+    int64_t rows = rows_wanted(plan);
+    int64_t block_bytes = plan->limits.block_bytes;
+    Wide row_bytes = wide_min(block_bytes, wide_max(MIN_ROW_BYTES, 8 * block_bytes / rows));
+    Walk walk = {plan, sym_int(path_pool(nest->path), 1), 0, true};
+    walk.capacity = (int64_t)wide_max(1, row_bytes / widest_element(plan));
+    plan->row_loop = NO_LOOP;
+    plan->max_rows = 1;
+    for (int k = nest->loop_count - 1; k >= 0 && may_join_block(plan, k); k--) {
+        if (k == mover->source_loop && mover->kind != MOVER_INTERLEAVE) {
+            if (!walk.all_whole || !sym_is_constant(walk.inside)) {
+                break;
+            }
+            walk.capacity = (int64_t)wide_max(block_bytes / widest_element(plan),
+                                              rows * sym_value(walk.inside));
+        }
+        if (!add_to_row(&walk, k)) {
+            break;
+        }
+    }
+    if (mover->source_loop != NO_LOOP && !plan->loops[mover->source_loop].in_block) {
+        if (mover->kind == MOVER_INTERLEAVE || !may_join_block(plan, mover->source_loop)) {
+            return false;
+        }
+        add_rows(plan, mover->source_loop, rows);
+    }
+    return columns_are_regular(plan);
+}

@@ -1,0 +1,144 @@
+/*
+ * The model is a core with 32-byte vectors that does two loads, two shuffles and one store in a
+ * cycle. It only has to rank the movers, which mostly differ by a factor of two or more.
+ */
+#include "codegen/plan/cost.h"
+
+#include <math.h>
+
+static const double VECTOR_BYTES = 32;
+static const double BLOCK_CYCLES = 40;
+static const double LOOP_CYCLES = 2;
+static const double ELEMENT_CYCLES = 1.5;
+static const double BEND_CYCLES = 2;
+static const double CUT_CYCLES = 20; /* to find the runs between one loop's borders */
+static const double SHORTEST_CUT_RUN = 16;
+
+enum {
+    BORDER_SAMPLES = 64
+};
+
+static int bends_on_last_loop(const Nest *nest) {
+    int count = 0;
+    for (int b = 0; b < nest->bend_count; b++) {
+        count += nest->bends[b].depends[nest->loop_count - 1];
+    }
+    return count;
+}
+
+bool plan_cuts_runs(const Plan *plan) {
+    const Nest *nest = plan->nest;
+    const Loop *last = &nest->loops[nest->loop_count - 1];
+    double shortest = last->hard ? SHORTEST_CUT_RUN / 4 : SHORTEST_CUT_RUN;
+    return bends_on_last_loop(nest) > 0 && (double)sym_bounds(last->extent).high >= shortest;
+}
+
+static double copy_cycles(double bytes) {
+    bool one_move = bytes <= VECTOR_BYTES && exp2(floor(log2(bytes))) == bytes;
+    return one_move ? 1 : fmax(2, ceil(bytes / VECTOR_BYTES));
+}
+
+static double exact_cost(const Plan *plan) {
+    const Nest *nest = plan->nest;
+    int last = nest->loop_count - 1;
+    double steps = plan_typical_steps(plan, last);
+    double run = steps * ELEMENT_CYCLES;
+    int bends = bends_on_last_loop(nest);
+    if (bends > 0 && !plan_cuts_runs(plan)) {
+        return (run + LOOP_CYCLES) / steps + bends * BEND_CYCLES;
+    }
+    bool vectorises = nest->map->changes.count == 0 || steps >= SHORTEST_CUT_RUN;
+    if (sym_is_int(plan->strides[last], 1) && vectorises) {
+        run = copy_cycles(steps * plan_source_bytes(plan));
+    }
+    return (run + LOOP_CYCLES + bends * CUT_CYCLES) / steps;
+}
+
+static double typical_columns(const Plan *plan) {
+    double elements = 1;
+    for (int k = plan->mover.first_column_loop; k < plan->nest->loop_count; k++) {
+        elements *= plan_typical_steps(plan, k);
+    }
+    return elements;
+}
+
+static double runs_cost(const Plan *plan) {
+    double run = typical_columns(plan);
+    double moves = plan->mover.move_bytes ? 1 : copy_cycles(run * plan_source_bytes(plan));
+    return (moves + 0.5) / run;
+}
+
+/* A last tile overlaps the one before, so some steps are done twice. */
+static double overlap_factor(double steps, double tile) {
+    return ceil(steps / tile) * tile / steps;
+}
+
+static double tile_cost(const Plan *plan) {
+    const Mover *mover = &plan->mover;
+    const Network *network = &mover->network;
+    double vector_bytes = fmin(VECTOR_BYTES, mover->vector_bytes);
+    double lanes = vector_bytes / LANE_BYTES;
+    double units = vector_bytes / network->unit_bytes;
+    bool interleaves = mover->kind == MOVER_INTERLEAVE;
+    double loads = network->inputs * (interleaves ? 1 : lanes);
+    double stores = network->output_count * (interleaves ? lanes : 1);
+    double cycles = (loads + network_instructions(network) + stores) / 3 + 1;
+    if (interleaves) {
+        cycles *= overlap_factor(plan_typical_steps(plan, mover->source_loop), units);
+    } else {
+        cycles += mover->column_table ? loads / 3 : 0;
+        cycles *= overlap_factor(typical_columns(plan) / mover->unit, units);
+    }
+    if (mover->kind == MOVER_TRANSPOSE) {
+        cycles *=
+            overlap_factor(plan_typical_steps(plan, mover->source_loop), network->output_count);
+    }
+    return cycles / (network->output_count * units * mover->unit);
+}
+
+/* The share of the elements that are beyond the bend's border, from a fixed sample. */
+static double border_share(const Nest *nest, const Bend *bend) {
+    Linear position = nest_straighten(nest, bend->position, NULL);
+    double length = nest_typical(nest, bend->source->length);
+    int outside = 0;
+    for (int sample = 0; sample < BORDER_SAMPLES; sample++) {
+        double at = nest_typical(nest, position.constant);
+        for (int k = 0; k < nest->loop_count; k++) {
+            double part = fmod((sample + 0.5) * sqrt(k * k + 2.0), 1);
+            double step = floor(part * nest_typical(nest, nest->loops[k].extent));
+            at += step * nest_typical(nest, position.coefficients[k]);
+        }
+        outside += at < 0 || at >= length;
+    }
+    return (double)outside / BORDER_SAMPLES;
+}
+
+static double border_cost(const Plan *plan) {
+    const Nest *nest = plan->nest;
+    const bool *block = plan_block_loops(plan);
+    double cost = 0;
+    for (int b = 0; b < nest->bend_count; b++) {
+        const Bend *bend = &nest->bends[b];
+        if (bend_depends_on(nest, bend, block)) {
+            double each = ELEMENT_CYCLES + (bend->source->kind == BEND_FILL ? 0 : BEND_CYCLES);
+            cost += border_share(nest, bend) * each;
+        }
+    }
+    return cost;
+}
+
+double plan_cost(const Plan *plan) {
+    double elements = 1;
+    for (int k = 0; k < plan->nest->loop_count; k++) {
+        elements *= plan_typical_steps(plan, k);
+    }
+    double cost = BLOCK_CYCLES / elements;
+    if (plan->mover.kind == MOVER_EXACT) {
+        return cost + exact_cost(plan);
+    }
+    if (plan->nest->map->changes.count > 0) {
+        cost += 2 * plan_source_bytes(plan) / VECTOR_BYTES;
+    }
+    cost += plan->mover.kind == MOVER_RUNS ? runs_cost(plan) : tile_cost(plan);
+    return cost + border_cost(plan);
+}

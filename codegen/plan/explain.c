@@ -1,0 +1,111 @@
+/* A plan in words, for `gen --explain`. */
+#include "analyzer/base/text.h"
+#include "analyzer/sym/print.h"
+#include "codegen/plan/plan.h"
+
+static const char *const MOVER_NAMES[MOVER_KIND_COUNT] = {
+    [MOVER_EXACT] = "exact loops",     [MOVER_RUNS] = "short runs",
+    [MOVER_TRANSPOSE] = "transpose",   [MOVER_DEINTERLEAVE] = "de-interleave",
+    [MOVER_INTERLEAVE] = "interleave",
+};
+
+static const char *const BEND_NAMES[] = {
+    [BEND_FILL] = "constant padding", [BEND_REFLECT] = "reflection", [BEND_SYMMETRIC] = "mirroring",
+    [BEND_CLAMP] = "clamping",        [BEND_WRAP] = "wrap-around",   [BEND_QUOTIENT] = "a quotient",
+    [BEND_REMAINDER] = "a remainder", [BEND_FORMULA] = "a formula",
+};
+
+static void explain_loops(const Plan *plan, const char *const *names, Text *text) {
+    text_add(text, "loops, after merging:\n");
+    for (int k = 0; k < plan->nest->loop_count; k++) {
+        const Loop *loop = &plan->nest->loops[k];
+        const LoopPlan *planned = &plan->loops[k];
+        text_add_format(text, "  %s: %s steps, source stride %s", names[k], sym_text(loop->extent),
+                        loop->hard ? "uneven" : sym_text(plan->strides[k]));
+        if (planned->in_block) {
+            text_add_format(text, ", %s in a block",
+                            planned->tile ? sym_text(planned->tile) : "all");
+        }
+        text_add(text, k == plan->row_loop ? ", as separate rows\n" : "\n");
+    }
+    text_add(text, plan->order.count ? "order of the blocks:" : "there is one block");
+    for (size_t i = 0; i < plan->order.count; i++) {
+        text_add_format(text, "%s %s", i ? "," : "", names[plan->order.items[i]]);
+    }
+    text_add(text, "\n");
+}
+
+static void explain_mover(const Plan *plan, const char *const *names, Text *text) {
+    const Mover *mover = &plan->mover;
+    const Network *network = &mover->network;
+    int last = plan->nest->loop_count - 1;
+    text_add_format(text, "kernel: %s", MOVER_NAMES[mover->kind]);
+    if (mover->kind == MOVER_EXACT && sym_is_int(plan->strides[last], 1)) {
+        text_add_format(text, ", with vector copies along %s", names[last]);
+    } else if (mover->move_bytes) {
+        text_add_format(text, ", each in one move of %d bytes", mover->move_bytes);
+    } else if (mover->kind > MOVER_RUNS) {
+        text_add_format(
+            text, " of %d-byte units: %d vector%s in, %zu shuffle%s, %d out; up to %d bytes wide",
+            network->unit_bytes, network->inputs, str_plural(network->inputs),
+            network->shuffles.count, str_plural((Wide)network->shuffles.count),
+            network->output_count, mover->vector_bytes);
+    }
+    text_add(text, "\nwhy: estimated cycles per element are");
+    const char *separator = "";
+    for (int kind = 0; kind < MOVER_KIND_COUNT; kind++) {
+        if (plan->costs[kind] > 0) {
+            text_add_format(text, "%s %.2f for %s", separator, plan->costs[kind],
+                            MOVER_NAMES[kind]);
+            separator = ",";
+        }
+    }
+    text_add(text, "\n");
+}
+
+static void explain_bends(const Plan *plan, Text *text) {
+    const Nest *nest = plan->nest;
+    const bool *block = plan_block_loops(plan);
+    for (int b = 0; b < nest->bend_count; b++) {
+        const Bend *bend = &nest->bends[b];
+        const char *when = "worked out once a run";
+        if (!bend_depends_on(nest, bend, block)) {
+            when = "worked out once a block";
+        } else if (plan->mover.kind != MOVER_EXACT) {
+            when = "mended after the kernel, in the blocks that meet it";
+        }
+        text_add_format(text, "border: %s, %s\n", BEND_NAMES[bend->source->kind], when);
+    }
+}
+
+static void explain_memory(const Plan *plan, const char *const *names, Text *text) {
+    Arena *arena = text->arena;
+    const Prefetch *prefetch = &plan->prefetch;
+    if (plan->may_stream) {
+        text_add_format(text, "stores: streamed past the cache from %s of output\n",
+                        str_from_bytes(arena, plan->limits.streaming_bytes));
+    } else {
+        text_add(text, "stores: plain, as the output fits in the cache\n");
+    }
+    if (prefetch->loop != NO_LOOP) {
+        double elements = nest_typical(plan->nest, sym_mul(prefetch->span, prefetch->rows));
+        text_add_format(text, "prefetch: about %s of the source ahead, along %s\n",
+                        str_from_bytes(arena, (Wide)elements * plan_source_bytes(plan)),
+                        names[prefetch->loop]);
+    }
+    if (plan->may_thread) {
+        text_add_format(text, "threads: with OpenMP, from %s of output\n",
+                        str_from_bytes(arena, plan->limits.threading_bytes));
+    } else {
+        text_add(text, "threads: none, as the output is small\n");
+    }
+}
+
+const char *plan_explain(const Plan *plan, const char *const *loop_names) {
+    Text text = {.arena = plan->nest->arena};
+    explain_loops(plan, loop_names, &text);
+    explain_mover(plan, loop_names, &text);
+    explain_bends(plan, &text);
+    explain_memory(plan, loop_names, &text);
+    return text_string(&text);
+}

@@ -1,0 +1,255 @@
+/* Builds a nest: reads off the coefficients, merges loops and finds what each bend depends on. */
+#include "codegen/plan/nest.h"
+
+#include <string.h>
+
+int nest_variables(const Nest *nest) {
+    return nest->loop_count + nest->bend_count;
+}
+
+Sym nest_elements(const Nest *nest) {
+    return sym_mul(nest->loops[0].extent, nest->loops[0].result_stride);
+}
+
+double nest_typical(const Nest *nest, Sym e) {
+    return (double)sym_evaluate(e, nest->typical);
+}
+
+bool nest_equal(const Nest *nest, Sym a, Sym b) {
+    if (a == b) {
+        return true;
+    }
+    bool both_constant = sym_is_constant(a) && sym_is_constant(b);
+    return !both_constant && path_proves(nest->path, sym_eq(a, b));
+}
+
+bool linear_has(Linear linear, int variable) {
+    return !sym_is_int(linear.coefficients[variable], 0);
+}
+
+bool bend_depends_on(const Nest *nest, const Bend *bend, const bool *loops) {
+    for (int k = 0; k < nest->loop_count; k++) {
+        if (loops[k] && bend->depends[k]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Linear nest_straighten(const Nest *nest, Linear linear, const bool *loops) {
+    size_t bytes = (size_t)nest_variables(nest) * sizeof(Sym);
+    Linear result = {linear.constant, arena_copy(nest->arena, linear.coefficients, bytes)};
+    for (int b = nest->bend_count - 1; b >= 0; b--) {
+        const Bend *bend = &nest->bends[b];
+        int variable = nest->loop_count + b;
+        if (bend->hard || (loops && !bend_depends_on(nest, bend, loops))) {
+            continue;
+        }
+        Sym factor = result.coefficients[variable];
+        result.coefficients[variable] = sym_int(sym_pool(factor), 0);
+        result.constant = sym_add(result.constant, sym_mul(factor, bend->position.constant));
+        for (int v = 0; v < variable; v++) {
+            Sym part = sym_mul(factor, bend->position.coefficients[v]);
+            result.coefficients[v] = sym_add(result.coefficients[v], part);
+        }
+    }
+    return result;
+}
+
+/* Reading the map. */
+
+static Sym variable_index(const Nest *nest, int variable) {
+    return variable < nest->loop_count ? nest->loops[variable].index
+                                       : nest->bends[variable - nest->loop_count].source->index;
+}
+
+static Linear linear_of(const Nest *nest, Sym e, bool is_formula) {
+    SymPool *pool = path_pool(nest->path);
+    Linear linear = {.coefficients = ARENA_ARRAY(nest->arena, Sym, (size_t)nest_variables(nest))};
+    for (int v = 0; v < nest_variables(nest); v++) {
+        Sym index = variable_index(nest, v);
+        Sym coefficient = sym_int(pool, index && sym_mentions(e, index));
+        if (!is_formula && !sym_is_int(coefficient, 0)) {
+            sym_linear_in(e, index, &coefficient, &e);
+        }
+        linear.coefficients[v] = path_simplify(nest->path, coefficient);
+    }
+    linear.constant = is_formula ? sym_int(pool, 0) : path_simplify(nest->path, e);
+    return linear;
+}
+
+static void read_loops(Nest *nest) {
+    const IndexMap *map = nest->map;
+    Sym stride = sym_int(path_pool(nest->path), 1);
+    nest->loop_count = map->loops.count ? (int)map->loops.count : 1;
+    nest->loops = ARENA_ARRAY(nest->arena, Loop, (size_t)nest->loop_count);
+    nest->loops[0] = (Loop){.extent = stride, .result_stride = stride};
+    for (size_t k = map->loops.count; k-- > 0;) {
+        const IndexLoop *loop = &map->loops.items[k];
+        Sym extent = path_simplify(nest->path, loop->extent);
+        nest->loops[k] = (Loop){loop->index, extent, stride, loop->axis, loop->axis, false};
+        stride = sym_mul(stride, extent);
+    }
+}
+
+static bool bend_is_needed(const Nest *nest, const IndexBend *bend) {
+    bool needed = bend->kind == BEND_FILL || sym_mentions(nest->map->offset, bend->index);
+    for (size_t i = 0; i < nest->map->changes.count; i++) {
+        Sym offset = nest->map->changes.items[i].constant_offset;
+        needed = needed || (offset && sym_mentions(offset, bend->index));
+    }
+    for (int b = 0; b < nest->bend_count; b++) {
+        needed = needed || sym_mentions(nest->bends[b].source->position, bend->index);
+    }
+    return needed;
+}
+
+/* Works from the last bend to the first, to leave out those that nothing uses. */
+static void read_bends(Nest *nest) {
+    size_t count = nest->map->bends.count;
+    nest->bends = ARENA_ARRAY(nest->arena, Bend, count + 1) + count;
+    for (size_t b = count; b-- > 0;) {
+        if (bend_is_needed(nest, &nest->map->bends.items[b])) {
+            *--nest->bends = (Bend){.source = &nest->map->bends.items[b]};
+            nest->bend_count++;
+        }
+    }
+}
+
+static void read_positions(Nest *nest) {
+    for (int b = 0; b < nest->bend_count; b++) {
+        const IndexBend *source = nest->bends[b].source;
+        nest->bends[b].position = linear_of(nest, source->position, source->kind == BEND_FORMULA);
+    }
+    nest->offset = linear_of(nest, nest->map->offset, false);
+    for (size_t i = 0; i < nest->map->changes.count; i++) {
+        Sym offset = nest->map->changes.items[i].constant_offset;
+        if (offset) {
+            VEC_PUSH(nest->arena, nest->operands, linear_of(nest, offset, false));
+        }
+    }
+}
+
+/* Merging. */
+
+static int linear_count(const Nest *nest) {
+    return nest->bend_count + (int)nest->operands.count + 1;
+}
+
+/* The bends' positions, the operands' offsets, and last the source offset. */
+static Linear linear_at(const Nest *nest, int i) {
+    if (i < nest->bend_count) {
+        return nest->bends[i].position;
+    }
+    size_t operand = (size_t)(i - nest->bend_count);
+    return operand < nest->operands.count ? nest->operands.items[operand] : nest->offset;
+}
+
+static bool merges_with_next(const Nest *nest, int k) {
+    for (int i = 0; i < linear_count(nest); i++) {
+        Linear linear = linear_at(nest, i);
+        bool is_formula = i < nest->bend_count && nest->bends[i].source->kind == BEND_FORMULA;
+        if (is_formula && (linear_has(linear, k) || linear_has(linear, k + 1))) {
+            return false;
+        }
+        Sym span = sym_mul(linear.coefficients[k + 1], nest->loops[k + 1].extent);
+        if (!nest_equal(nest, linear.coefficients[k], span)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void merge_with_next(Nest *nest, int k) {
+    Loop *inner = &nest->loops[k + 1];
+    if (k + 1 == nest->ranged_loops) {
+        nest->steps_per_window = sym_mul(nest->steps_per_window, inner->extent);
+    } else if (k < nest->ranged_loops) {
+        nest->ranged_loops--;
+    }
+    inner->index = NULL;
+    inner->extent = sym_mul(inner->extent, nest->loops[k].extent);
+    inner->first_axis = nest->loops[k].first_axis;
+    size_t later_variables = (size_t)(nest_variables(nest) - k - 1);
+    for (int i = 0; i < linear_count(nest); i++) {
+        Sym *coefficients = linear_at(nest, i).coefficients;
+        memmove(&coefficients[k], &coefficients[k + 1], later_variables * sizeof(Sym));
+    }
+    memmove(&nest->loops[k], inner, (size_t)(nest->loop_count - k - 1) * sizeof(Loop));
+    nest->loop_count--;
+}
+
+/* Bends. */
+
+static void find_dependencies(Nest *nest) {
+    for (int b = 0; b < nest->bend_count; b++) {
+        Bend *bend = &nest->bends[b];
+        bend->depends = ARENA_ARRAY(nest->arena, bool, (size_t)nest->loop_count);
+        for (int k = 0; k < nest->loop_count; k++) {
+            bend->depends[k] = linear_has(bend->position, k);
+            for (int earlier = 0; earlier < b; earlier++) {
+                bend->depends[k] |= linear_has(bend->position, nest->loop_count + earlier) &&
+                                    nest->bends[earlier].depends[k];
+            }
+        }
+    }
+}
+
+/* A bend that indexes a constant tensor is hard too: ignoring it would read outside the table. */
+static void find_hard_bends(Nest *nest) {
+    for (int b = nest->bend_count - 1; b >= 0; b--) {
+        Bend *bend = &nest->bends[b];
+        int variable = nest->loop_count + b;
+        bend->hard = bend->source->kind > BEND_WRAP;
+        for (size_t i = 0; i < nest->operands.count; i++) {
+            bend->hard |= linear_has(nest->operands.items[i], variable);
+        }
+        for (int later = b + 1; later < nest->bend_count; later++) {
+            bend->hard |=
+                nest->bends[later].hard && linear_has(nest->bends[later].position, variable);
+        }
+        for (int k = 0; k < nest->loop_count; k++) {
+            nest->loops[k].hard |= bend->hard && bend->depends[k];
+        }
+    }
+}
+
+/* Moves a wrapping position by whole turns, so that most of it needs no wrapping. */
+static void centre_wrap(const Nest *nest, Bend *bend) {
+    Linear position = nest_straighten(nest, bend->position, NULL);
+    Wide twice_middle = 2 * sym_evaluate(position.constant, nest->typical);
+    for (int k = 0; k < nest->loop_count; k++) {
+        Sym reach = sym_mul(position.coefficients[k], sym_add_int(nest->loops[k].extent, -1));
+        twice_middle += sym_evaluate(reach, nest->typical);
+    }
+    Wide length = wide_max(1, sym_evaluate(bend->source->length, nest->typical));
+    Wide turns = wide_max(-1, wide_min(wide_floor_div(twice_middle, 2 * length), 1));
+    bend->position.constant =
+        sym_sub(bend->position.constant, sym_mul_int(bend->source->length, turns));
+}
+
+const Nest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int window_axes,
+                        Point typical) {
+    Nest *nest = ARENA_NEW(arena, Nest);
+    *nest = (Nest){.arena = arena, .map = map, .path = path, .typical = typical};
+    nest->steps_per_window = sym_int(path_pool(path), 1);
+    read_loops(nest);
+    read_bends(nest);
+    read_positions(nest);
+    for (size_t k = 0; k < map->loops.count; k++) {
+        nest->ranged_loops += map->loops.items[k].axis < window_axes;
+    }
+    for (int k = nest->loop_count - 2; k >= 0; k--) {
+        if (merges_with_next(nest, k)) {
+            merge_with_next(nest, k);
+        }
+    }
+    find_dependencies(nest);
+    find_hard_bends(nest);
+    for (int b = 0; b < nest->bend_count; b++) {
+        if (nest->bends[b].source->kind == BEND_WRAP) {
+            centre_wrap(nest, &nest->bends[b]);
+        }
+    }
+    return nest;
+}

@@ -1,0 +1,64 @@
+/*
+ * An index map as the planner sees it: merged loops, and each position as a table of coefficients.
+ *
+ * The variables of a nest are its loops, in the result's order, and then its bends.
+ */
+#ifndef MULLION_CODEGEN_PLAN_NEST_H
+#define MULLION_CODEGEN_PLAN_NEST_H
+
+#include "analyzer/index/map.h"
+
+/* constant + the sum of coefficients[v] * variable v. Each Sym depends on sizes alone. */
+typedef struct {
+    Sym constant;
+    Sym *coefficients;
+} Linear;
+
+typedef struct {
+    Sym index;
+    Sym extent;
+    Sym result_stride;
+    int first_axis, last_axis; /* of the result; they differ in a merged loop */
+    bool hard;                 /* it feeds a hard bend */
+} Loop;
+
+/* A soft bend equals its position except at a border, so a kernel may ignore it and mend later. */
+typedef struct {
+    const IndexBend *source;
+    Linear position; /* of a BEND_FORMULA: 1 for each variable that it mentions */
+    bool hard;
+    bool *depends; /* on each loop, directly or through other bends */
+} Bend;
+
+typedef struct {
+    Arena *arena;
+    const IndexMap *map;
+    Path *path;
+    Point typical;
+    Loop *loops;
+    Bend *bends;
+    int loop_count, bend_count; /* there is at least one loop */
+    Linear offset;
+    VEC(Linear) operands; /* the offset into each constant tensor, in the order of the changes */
+    int ranged_loops;     /* the leading loops that a run of windows cuts */
+    Sym steps_per_window; /* of those loops */
+} Nest;
+
+const Nest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int window_axes,
+                        Point typical);
+
+int nest_variables(const Nest *nest);
+Sym nest_elements(const Nest *nest);
+
+/* The value at the typical sizes. It guides choices, and no result depends on it. */
+double nest_typical(const Nest *nest, Sym e);
+bool nest_equal(const Nest *nest, Sym a, Sym b);
+
+/* Whether the bend depends on any of the loops that are set in `loops`. */
+bool bend_depends_on(const Nest *nest, const Bend *bend, const bool *loops);
+bool linear_has(Linear linear, int variable);
+
+/* With each soft bend that depends on `loops` replaced by its position. NULL: every soft bend. */
+Linear nest_straighten(const Nest *nest, Linear linear, const bool *loops);
+
+#endif

@@ -1,0 +1,120 @@
+/*
+ * All networks are rounds of one riffle, or of its inverse. With n units in all, a riffle moves the
+ * unit at place p to 2p mod (n - 1). Unit f of record r is at r * fields + f, and multiplying that
+ * by the units in a lane gives f * lane + r. So log2(lane) riffles de-interleave, and if `fields`
+ * is a power of two, log2(fields) inverse riffles do as well.
+ */
+#include "codegen/plan/network.h"
+
+#include <string.h>
+
+typedef void Round(Arena *arena, Network *network);
+
+static int add_shuffle(Arena *arena, Network *network, Shuffle shuffle) {
+    for (size_t i = 0; i < network->shuffles.count; i++) {
+        const Shuffle *known = &network->shuffles.items[i];
+        if (known->kind == shuffle.kind && known->a == shuffle.a && known->b == shuffle.b) {
+            return network->inputs + (int)i;
+        }
+    }
+    VEC_PUSH(arena, network->shuffles, shuffle);
+    return network->inputs + (int)network->shuffles.count - 1;
+}
+
+/* Output j zips half j with half j + count. If count is odd, they are on different sides. */
+static void riffle(Arena *arena, Network *network) {
+    int count = network->inputs;
+    int next[MAX_NETWORK_INPUTS] = {0};
+    for (int j = 0; j < count; j++) {
+        int a = network->outputs[j / 2];
+        int b = network->outputs[(j + count) / 2];
+        if (count % 2) {
+            b = add_shuffle(arena, network, (Shuffle){SHUFFLE_SWAP_HALVES, b, b});
+        }
+        ShuffleKind kind = j % 2 ? SHUFFLE_ZIP_HIGH : SHUFFLE_ZIP_LOW;
+        next[j] = add_shuffle(arena, network, (Shuffle){kind, a, b});
+    }
+    memcpy(network->outputs, next, sizeof next);
+}
+
+/* The even units of all the vectors, and then the odd ones. */
+static void unriffle(Arena *arena, Network *network) {
+    int count = network->inputs;
+    int next[MAX_NETWORK_INPUTS] = {0};
+    for (int j = 0; j < count; j++) {
+        ShuffleKind kind = 2 * j + 1 < count ? SHUFFLE_EVEN_EVEN
+                           : 2 * j < count   ? SHUFFLE_EVEN_ODD
+                                             : SHUFFLE_ODD_ODD;
+        int a = network->outputs[2 * j % count];
+        int b = network->outputs[(2 * j + 1) % count];
+        next[j] = add_shuffle(arena, network, (Shuffle){kind, a, b});
+    }
+    memcpy(network->outputs, next, sizeof next);
+}
+
+static Network without_unused(Arena *arena, const Network *network) {
+    size_t values = (size_t)network->inputs + network->shuffles.count;
+    bool *used = ARENA_ARRAY(arena, bool, values);
+    int *renumbered = ARENA_ARRAY(arena, int, values);
+    for (int j = 0; j < network->output_count; j++) {
+        used[network->outputs[j]] = true;
+    }
+    for (size_t i = network->shuffles.count; i-- > 0;) {
+        const Shuffle *shuffle = &network->shuffles.items[i];
+        used[shuffle->a] |= used[(size_t)network->inputs + i];
+        used[shuffle->b] |= used[(size_t)network->inputs + i];
+    }
+    Network result = {.unit_bytes = network->unit_bytes, .inputs = network->inputs};
+    for (int value = 0; value < (int)values; value++) {
+        renumbered[value] = value;
+        if (value >= network->inputs && used[value]) {
+            Shuffle old = network->shuffles.items[value - network->inputs];
+            Shuffle shuffle = {old.kind, renumbered[old.a], renumbered[old.b]};
+            renumbered[value] = add_shuffle(arena, &result, shuffle);
+        }
+    }
+    result.output_count = network->output_count;
+    for (int j = 0; j < network->output_count; j++) {
+        result.outputs[j] = renumbered[network->outputs[j]];
+    }
+    return result;
+}
+
+/* Repeats the round log2(factor) times. */
+static Network repeat_round(Arena *arena, Network network, Round *round, int factor) {
+    for (int j = 0; j < network.inputs; j++) {
+        network.outputs[j] = j;
+    }
+    for (; factor > 1; factor /= 2) {
+        round(arena, &network);
+    }
+    return without_unused(arena, &network);
+}
+
+static Network cheaper_of(Arena *arena, Network start, Round *by_lane, Round *by_fields) {
+    Network general = repeat_round(arena, start, by_lane, LANE_BYTES / start.unit_bytes);
+    if ((start.inputs & (start.inputs - 1)) != 0 || start.unit_bytes == LANE_BYTES) {
+        return general;
+    }
+    Network special = repeat_round(arena, start, by_fields, start.inputs);
+    return network_instructions(&special) < network_instructions(&general) ? special : general;
+}
+
+Network network_deinterleave(Arena *arena, int unit_bytes, int fields, int kept) {
+    Network start = {.unit_bytes = unit_bytes, .inputs = fields, .output_count = kept};
+    return cheaper_of(arena, start, riffle, unriffle);
+}
+
+Network network_interleave(Arena *arena, int unit_bytes, int fields) {
+    Network start = {.unit_bytes = unit_bytes, .inputs = fields, .output_count = fields};
+    return cheaper_of(arena, start, unriffle, riffle);
+}
+
+int network_instructions(const Network *network) {
+    int total = 0;
+    for (size_t i = 0; i < network->shuffles.count; i++) {
+        bool packs = network->shuffles.items[i].kind >= SHUFFLE_EVEN_EVEN;
+        total += packs && network->unit_bytes < 4 ? 3 : 1;
+    }
+    return total;
+}

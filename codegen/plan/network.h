@@ -1,0 +1,54 @@
+/*
+ * Networks of shuffles that rearrange units within 16-byte lanes.
+ *
+ * Every instruction set has these shuffles, and a wider vector is only more lanes side by side, so
+ * one network serves them all. Values are numbered: first the inputs, then one for each shuffle.
+ */
+#ifndef MULLION_CODEGEN_PLAN_NETWORK_H
+#define MULLION_CODEGEN_PLAN_NETWORK_H
+
+#include <stdbool.h>
+
+#include "analyzer/base/vec.h"
+
+enum {
+    LANE_BYTES = 16,
+    MAX_NETWORK_INPUTS = 16
+};
+
+typedef enum {
+    SHUFFLE_ZIP_LOW,     /* a0 b0 a1 b1 ... */
+    SHUFFLE_ZIP_HIGH,    /* the same, from the upper halves */
+    SHUFFLE_SWAP_HALVES, /* of a */
+    SHUFFLE_EVEN_EVEN,   /* a0 a2 ... b0 b2 ... */
+    SHUFFLE_EVEN_ODD,    /* a0 a2 ... b1 b3 ... */
+    SHUFFLE_ODD_ODD,     /* a1 a3 ... b1 b3 ... */
+    SHUFFLE_KIND_COUNT
+} ShuffleKind;
+
+typedef struct {
+    ShuffleKind kind;
+    int a, b;
+} Shuffle;
+
+typedef struct {
+    int unit_bytes;
+    int inputs;
+    VEC(Shuffle) shuffles; /* only those that an output needs */
+    int outputs[MAX_NETWORK_INPUTS];
+    int output_count;
+} Network;
+
+/*
+ * The inputs hold records of `fields` units, one after another. Output f holds field f of each
+ * record, for the first `kept` fields. With as many fields as a lane has units, it is a transpose.
+ */
+Network network_deinterleave(Arena *arena, int unit_bytes, int fields, int kept);
+
+/* The way back: input f holds field f, and the outputs hold the records. */
+Network network_interleave(Arena *arena, int unit_bytes, int fields);
+
+/* About how many instructions it takes on x86, which needs three to pack narrow units. */
+int network_instructions(const Network *network);
+
+#endif

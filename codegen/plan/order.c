@@ -1,0 +1,189 @@
+/*
+ * Orders the loops around the blocks, and chooses what to prefetch.
+ *
+ * Streamed rows can be written in any order at the same speed, but reads are fast only in sequence.
+ * So a large gather follows the source from slab to slab, and prefetches the next slab as it goes.
+ * Inside a slab, which is in the cache by then, it follows the result.
+ */
+#include <math.h>
+
+#include "codegen/plan/plan.h"
+
+enum {
+    MAX_LINES_PER_LINE = 4
+};
+
+/* The source that some loops read. */
+typedef struct {
+    Sym start, span, rows, row_stride;
+    double bytes;
+} Footprint;
+
+static double typical_stride(const Plan *plan, int k) {
+    return fabs(nest_typical(plan->nest, plan->strides[k]));
+}
+
+static Sym steps_in_block(const Plan *plan, int k) {
+    const LoopPlan *loop = &plan->loops[k];
+    Sym extent = plan->nest->loops[k].extent;
+    if (!loop->in_block) {
+        return sym_int(sym_pool(extent), 1);
+    }
+    return loop->tile ? sym_min(loop->tile, extent) : extent;
+}
+
+/* How far the source moves from one block to the next along the loop. */
+static double block_stride(const Plan *plan, int k) {
+    return typical_stride(plan, k) * plan_typical_steps(plan, k);
+}
+
+static double result_order(const Plan *plan, int k) {
+    (void)plan;
+    return -k;
+}
+
+static void sort_descending(const Plan *plan, int *loops, size_t count,
+                            double key(const Plan *, int)) {
+    for (size_t i = 1; i < count; i++) {
+        int k = loops[i];
+        size_t place = i;
+        for (; place > 0 && key(plan, loops[place - 1]) < key(plan, k); place--) {
+            loops[place] = loops[place - 1];
+        }
+        loops[place] = k;
+    }
+}
+
+/* Loops must come by rising stride. Those that fit neither the span nor the rows are only counted.
+ */
+static void extend_footprint(const Plan *plan, Footprint *footprint, int k, Sym steps) {
+    const Nest *nest = plan->nest;
+    double line = (double)CACHE_LINE_BYTES / plan_source_bytes(plan);
+    double stride = typical_stride(plan, k);
+    double rows = nest_typical(nest, footprint->rows);
+    double row_stride = nest_typical(nest, footprint->row_stride);
+    bool backwards = nest_typical(nest, plan->strides[k]) < 0;
+    Sym distance = backwards ? sym_neg(plan->strides[k]) : plan->strides[k];
+    Sym reach = sym_mul(distance, sym_add_int(steps, -1));
+    if (rows <= 1 && stride <= nest_typical(nest, footprint->span) + line) {
+        footprint->span = sym_add(footprint->span, reach);
+    } else if (rows <= 1) {
+        footprint->rows = steps;
+        footprint->row_stride = distance;
+    } else if (stride <= rows * row_stride && fmod(stride, row_stride) == 0) {
+        Sym more = sym_mul_int(sym_add_int(steps, -1), (Wide)(stride / row_stride));
+        footprint->rows = sym_add(footprint->rows, more);
+    } else {
+        footprint->bytes *= nest_typical(nest, steps);
+        return;
+    }
+    footprint->start = backwards ? sym_sub(footprint->start, reach) : footprint->start;
+}
+
+/* Of `steps` steps of the loop at `level` in the order, with all that is inside it. */
+static Footprint footprint_of(const Plan *plan, size_t level, Sym steps) {
+    const Nest *nest = plan->nest;
+    size_t count = (size_t)nest->loop_count;
+    Sym *counts = ARENA_ARRAY(nest->arena, Sym, count);
+    int *loops = ARENA_ARRAY(nest->arena, int, count);
+    for (int k = 0; k < nest->loop_count; k++) {
+        counts[k] = steps_in_block(plan, k);
+        loops[k] = k;
+    }
+    for (size_t i = level; i < plan->order.count; i++) {
+        counts[plan->order.items[i]] =
+            i == level ? steps : nest->loops[plan->order.items[i]].extent;
+    }
+    sort_descending(plan, loops, count, typical_stride);
+    Sym zero = sym_int(sym_pool(steps), 0);
+    Sym one = sym_int(sym_pool(steps), 1);
+    Footprint footprint = {zero, one, one, zero, 1};
+    for (size_t i = count; i-- > 0;) {
+        if (nest_typical(nest, counts[loops[i]]) > 1) {
+            extend_footprint(plan, &footprint, loops[i], counts[loops[i]]);
+        }
+    }
+    double row_bytes = nest_typical(nest, footprint.span) * plan_source_bytes(plan);
+    footprint.bytes *= fmax(row_bytes, CACHE_LINE_BYTES) * nest_typical(nest, footprint.rows);
+    return footprint;
+}
+
+static Sym one_tile(const Plan *plan, size_t level) {
+    int k = plan->order.items[level];
+    Sym tile = plan->loops[k].tile;
+    return tile ? tile : sym_int(path_pool(plan->nest->path), 1);
+}
+
+/* Doubles the slab while its rows are too short to read at full speed. */
+static Sym slab_steps(const Plan *plan, size_t level) {
+    const Nest *nest = plan->nest;
+    double extent = nest_typical(nest, nest->loops[plan->order.items[level]].extent);
+    Sym steps = one_tile(plan, level);
+    while (2 * nest_typical(nest, steps) < extent) {
+        Footprint now = footprint_of(plan, level, steps);
+        Footprint doubled = footprint_of(plan, level, sym_mul_int(steps, 2));
+        double row_bytes = nest_typical(nest, now.span) * plan_source_bytes(plan);
+        if (row_bytes >= 4096 || doubled.bytes > (double)plan->limits.slab_bytes) {
+            break;
+        }
+        steps = sym_mul_int(steps, 2);
+    }
+    return steps;
+}
+
+static double slab_result_bytes(const Plan *plan, size_t level, Sym steps) {
+    const Nest *nest = plan->nest;
+    double bytes = plan_result_bytes(plan);
+    for (int k = 0; k < nest->loop_count; k++) {
+        bytes *= plan_typical_steps(plan, k);
+    }
+    for (size_t i = level; i < plan->order.count; i++) {
+        int k = plan->order.items[i];
+        bytes *= nest_typical(nest, i == level ? steps : nest->loops[k].extent);
+        bytes /= plan_typical_steps(plan, k);
+    }
+    return bytes;
+}
+
+static void plan_prefetch(Plan *plan, size_t level, size_t first_free) {
+    Sym steps = slab_steps(plan, level);
+    Footprint footprint = footprint_of(plan, level, steps);
+    double lines = ceil(footprint.bytes / fmax(1, slab_result_bytes(plan, level, steps)) - 0.25);
+    plan->prefetch = (Prefetch){
+        .loop = plan->order.items[level],
+        .parent = level > first_free ? plan->order.items[level - 1] : NO_LOOP,
+        .steps = steps,
+        .start = footprint.start,
+        .span = footprint.span,
+        .rows = footprint.rows,
+        .row_stride = footprint.row_stride,
+        .lines_per_line = (int)fmax(1, fmin(lines, MAX_LINES_PER_LINE)),
+    };
+}
+
+void plan_order(Plan *plan) {
+    const Nest *nest = plan->nest;
+    size_t first_free = 0; /* a hard loop has no one stride, so it and those around it stay */
+    for (int k = 0; k < nest->loop_count; k++) {
+        if (!plan->loops[k].in_block || plan->loops[k].tile) {
+            VEC_PUSH(nest->arena, plan->order, k);
+        }
+        first_free = nest->loops[k].hard ? plan->order.count : first_free;
+    }
+    plan->prefetch.loop = NO_LOOP;
+    size_t count = plan->order.count;
+    if (first_free == count) {
+        return;
+    }
+    int *order = plan->order.items;
+    sort_descending(plan, order + first_free, count - first_free, block_stride);
+    size_t level = count - 1;
+    while (level > first_free && footprint_of(plan, level - 1, one_tile(plan, level - 1)).bytes <=
+                                     (double)plan->limits.slab_bytes) {
+        level--;
+    }
+    sort_descending(plan, order + level + 1, count - level - 1, result_order);
+    if (plan->may_stream) {
+        plan_prefetch(plan, level, first_free);
+    }
+}

@@ -1,0 +1,110 @@
+/*
+ * How a gather will run. The planner decides all of it, and the printer only prints.
+ *
+ * The result is made in *blocks* of a few KiB. A block is one piece of the result, or a few such
+ * *rows*. Its *mover* takes the source offset to be linear, and the borders, where it is not, are
+ * mended afterwards. A block that the mover cannot take goes through exact loops instead. In a
+ * large result, each block is made on the stack and then streamed out past the cache, while the
+ * source of the next *slab* of blocks is prefetched.
+ */
+#ifndef MULLION_CODEGEN_PLAN_PLAN_H
+#define MULLION_CODEGEN_PLAN_PLAN_H
+
+#include "codegen/plan/nest.h"
+#include "codegen/plan/network.h"
+
+enum {
+    NO_LOOP = -1,
+    CACHE_LINE_BYTES = 64
+};
+
+typedef struct {
+    int64_t mover_elements;  /* a result with fewer gets exact loops alone */
+    int64_t block_bytes;     /* the size that blocks aim for */
+    int64_t slab_bytes;      /* of the source, the most to prefetch at a time */
+    int64_t streaming_bytes; /* of the result, from which stores go past the cache */
+    int64_t threading_bytes; /* of the result, from which OpenMP's threads are used */
+} PlanLimits;
+
+extern const PlanLimits USUAL_PLAN_LIMITS;
+
+typedef enum {
+    MOVER_EXACT,        /* no mover: exact loops, which copy whole runs between borders */
+    MOVER_RUNS,         /* short runs, each in one or a few moves */
+    MOVER_TRANSPOSE,    /* register tiles */
+    MOVER_DEINTERLEAVE, /* a small stride in the source */
+    MOVER_INTERLEAVE,   /* a small axis last in the result */
+    MOVER_KIND_COUNT
+} MoverKind;
+
+typedef struct {
+    MoverKind kind;
+    int unit; /* elements that move as one; more than 1 takes up the last loop */
+    /* The loop that is contiguous in the source, or NO_LOOP where a de-interleave keeps one field.
+     */
+    int source_loop;
+    /* The loops from this one on are contiguous in the result: the run, or the tile's columns. */
+    int first_column_loop;
+    bool column_table; /* the columns' offsets are looked up, not a multiple of one stride */
+    int vector_bytes;  /* the widest vector that the loops have room for */
+    int move_bytes;    /* MOVER_RUNS: a move that is wider than the run, or 0 */
+    int narrow_loop;   /* then, the loop whose last step must not write past its run */
+    int overread;      /* elements that it may load past the last that it needs */
+    Network network;
+} Mover;
+
+typedef struct {
+    bool in_block;
+    bool whole;    /* the mover needs every step of it */
+    Sym tile;      /* steps in a block; NULL if a block has them all, or if it is not in blocks */
+    int64_t least; /* a last tile with fewer steps joins the one before */
+} LoopPlan;
+
+typedef struct {
+    int loop;   /* NO_LOOP: nothing is prefetched */
+    int parent; /* the loop around it, or NO_LOOP */
+    Sym steps;  /* of `loop`, in a slab */
+    /* The slab's source, in elements: `rows` pieces of `span`, from `start` past its first read. */
+    Sym start, span, rows, row_stride;
+    int lines_per_line; /* prefetched for each that is stored */
+} Prefetch;
+
+typedef struct {
+    const Nest *nest;
+    PlanLimits limits;
+    Mover mover;
+    Sym *strides; /* of each loop in the source, away from the borders */
+    LoopPlan *loops;
+    int row_loop; /* the block's one loop that is not contiguous in the result, or NO_LOOP */
+    int64_t row_capacity; /* the most elements in a row */
+    int64_t max_rows;
+    VEC(int) order; /* the loops around the blocks, outermost first */
+    Prefetch prefetch;
+    bool may_stream, may_thread;
+    double costs[MOVER_KIND_COUNT]; /* estimated cycles per element; 0 where a kind does not fit */
+} Plan;
+
+const Plan *plan_gather(const Nest *nest, const PlanLimits *limits);
+
+/* Lines for people. `loop_names` has one for each loop. */
+const char *plan_explain(const Plan *plan, const char *const *loop_names);
+
+/* A flag for each loop: whether it is in the block. */
+bool *plan_block_loops(const Plan *plan);
+
+/* The stages of planning, each in a file of its own. */
+
+/* Sets the tiles and the row loop for the plan's mover. False if the mover's loops do not fit. */
+bool plan_blocks(Plan *plan);
+void plan_order(Plan *plan);
+
+int plan_source_bytes(const Plan *plan);
+int plan_result_bytes(const Plan *plan);
+
+/* The last loop that is not taken up by the mover's unit. */
+int plan_last_loop(const Plan *plan);
+
+/* Steps of the loop in a block, at the typical sizes. */
+double plan_typical_steps(const Plan *plan, int loop);
+
+#endif
