@@ -163,6 +163,14 @@ Sym sym_junction(SymPool *pool, SymKind kind, const Sym *operands, size_t count)
     return result;
 }
 
+Syms sym_conjuncts(Arena *arena, Sym condition) {
+    Syms conjuncts = {0};
+    for (size_t i = 0; i < (condition->kind == SYM_AND ? condition->operand_count : 1); i++) {
+        VEC_PUSH(arena, conjuncts, condition->kind == SYM_AND ? condition->operands[i] : condition);
+    }
+    return conjuncts;
+}
+
 Sym sym_and(Sym a, Sym b) {
     if (sym_is_constant(a) || sym_is_constant(b)) {
         return sym_is_true(a) || sym_is_false(b) ? b : a;

@@ -57,6 +57,7 @@ struct SymPool {
     size_t capacity, count;
     size_t overflows;
     size_t variable_count;
+    Syms sizes;
     Syms known_factors; /* sums that were multiplied, which products are later divided by */
     Sym truth[2];
 };
@@ -115,6 +116,9 @@ bool sym_find_remainder(Sym e, RemainderForm *form);
 Syms sym_factorize(Arena *arena, Sym e);
 
 /* condition.c */
+
+/* The operands of an `and`, or else the condition alone. */
+Syms sym_conjuncts(Arena *arena, Sym condition);
 
 Sym sym_compare_with_zero(SymKind kind, Sym e);
 Sym sym_junction(SymPool *pool, SymKind kind, const Sym *operands, size_t count);

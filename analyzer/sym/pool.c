@@ -212,7 +212,9 @@ Sym sym_size(SymPool *pool, const char *name, int64_t low, int64_t high, int64_t
                             .name = name,
                             .multiple_of = multiple_of,
                             .bounds = {low / multiple_of, high / multiple_of}};
-    Sym size = sym_times(intern(&draft), sym_int(pool, multiple_of));
+    Sym atom = intern(&draft);
+    VEC_PUSH(pool->arena, pool->sizes, atom);
+    Sym size = sym_times(atom, sym_int(pool, multiple_of));
     sym_mutable(size)->print_cost = 1;
     return size;
 }

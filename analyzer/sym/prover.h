@@ -20,6 +20,13 @@ SymPool *prover_pool(const Prover *prover);
 Sym prover_allowed(const Prover *prover);
 int64_t prover_work_done(const Prover *prover);
 
+/* Counts work done elsewhere. False once the limit is reached. */
+bool prover_spend(Prover *prover, int64_t work);
+
+/* A prover that shares what this one has learnt and has a limit of its own, for questions whose
+ * cost must not change any verdict. */
+Prover *prover_with_limit(const Prover *prover, int64_t work_limit);
+
 /* Is there a point at which the condition holds? If so, and `found` is not NULL, it gets one. */
 Answer prover_find(Prover *prover, Sym condition, Point *found);
 

@@ -1,0 +1,317 @@
+#include "analyzer/sym/path.h"
+
+#include "analyzer/sym/node.h"
+
+enum {
+    WORK_PER_PATH = 250, /* bounds the number of paths, and with it the memory that traces take */
+    MAX_VALUES_TO_LIST = 512
+};
+
+/* An answer that split the sizes, and those before it. */
+typedef struct Split {
+    Sym taken;
+    const struct Split *earlier;
+    size_t count;
+} Split;
+
+/* Sizes that wait for a run of their own. */
+typedef struct {
+    const Split *splits;
+    Sym region;
+} Pending;
+
+typedef struct {
+    Sym from[3], to[3];
+    size_t count;
+} Rewrite;
+
+struct Explorer {
+    Prover *prover;
+    Sym within;
+    VEC(Pending) pending;
+    bool has_started;
+};
+
+/* A later run knows only what the first did at the same place, so that both come to the same
+ * formulas there; `region` is where it is bound for. */
+struct Path {
+    Prover *prover;
+    Explorer *explorer; /* NULL if it cannot split */
+    Sym region, known;
+    const Split **replay;
+    size_t replay_count;
+    const Split *splits;
+    VEC(Rewrite) rewrites;
+    Syms unstudied; /* known conditions that have yet to be searched for equalities */
+};
+
+static void learn(Path *path, Sym condition) {
+    path->known = sym_and(path->known, condition);
+    VEC_PUSH(sym_arena(condition), path->unstudied, condition);
+}
+
+Path *path_within(Prover *prover, Sym condition) {
+    Path *path = ARENA_NEW(sym_arena(condition), Path);
+    *path = (Path){.prover = prover, .region = condition, .known = condition};
+    Sym given = sym_and(prover_allowed(prover), condition);
+    if (!sym_is_constant(given)) {
+        VEC_PUSH(sym_arena(condition), path->unstudied, given);
+    }
+    return path;
+}
+
+Explorer *explorer_new(Prover *prover, Sym within) {
+    Explorer *explorer = ARENA_NEW(sym_arena(within), Explorer);
+    *explorer = (Explorer){.prover = prover, .within = within};
+    VEC_PUSH(sym_arena(within), explorer->pending, (Pending){NULL, within});
+    return explorer;
+}
+
+Path *explorer_next(Explorer *explorer) {
+    if (explorer->pending.count == 0 ||
+        (explorer->has_started && !prover_spend(explorer->prover, WORK_PER_PATH))) {
+        return NULL;
+    }
+    explorer->has_started = true;
+    Pending pending = explorer->pending.items[--explorer->pending.count];
+    Path *path = path_within(explorer->prover, explorer->within);
+    path->explorer = explorer;
+    path->region = pending.region;
+    path->replay_count = pending.splits ? pending.splits->count : 0;
+    path->replay = ARENA_ARRAY(sym_arena(path->region), const Split *, path->replay_count);
+    for (const Split *split = pending.splits; split; split = split->earlier) {
+        path->replay[split->count - 1] = split;
+    }
+    return path;
+}
+
+Sym explorer_unexplored(const Explorer *explorer) {
+    Sym unexplored = sym_bool(prover_pool(explorer->prover), false);
+    for (size_t i = 0; i < explorer->pending.count; i++) {
+        unexplored = sym_or(unexplored, explorer->pending.items[i].region);
+    }
+    return unexplored;
+}
+
+SymPool *path_pool(const Path *path) {
+    return prover_pool(path->prover);
+}
+
+Prover *path_prover(const Path *path) {
+    return path->prover;
+}
+
+Sym path_condition(const Path *path) {
+    return path->region;
+}
+
+static bool is_impossible(Path *path, Sym given, Sym condition) {
+    return prover_find(path->prover, sym_and(given, condition), NULL) == ANSWER_NO;
+}
+
+static const Split *with_split(const Split *earlier, Sym taken) {
+    Split split = {taken, earlier, earlier ? earlier->count + 1 : 1};
+    return arena_copy(sym_arena(taken), &split, sizeof split);
+}
+
+static const Split *next_to_replay(const Path *path) {
+    size_t done = path->splits ? path->splits->count : 0;
+    return done < path->replay_count ? path->replay[done] : NULL;
+}
+
+static void replay_one(Path *path) {
+    path->splits = next_to_replay(path);
+    learn(path, path->splits->taken);
+}
+
+bool path_decide(Path *path, Sym condition) {
+    if (sym_is_constant(condition)) {
+        return sym_is_true(condition);
+    }
+    Sym opposite = sym_not(condition);
+    const Split *next = next_to_replay(path);
+    if (next && (next->taken == condition || next->taken == opposite)) {
+        replay_one(path);
+        return next->taken == condition;
+    }
+    if (is_impossible(path, path->known, condition)) {
+        return false;
+    }
+    if (is_impossible(path, path->known, opposite)) {
+        return true;
+    }
+    if (next) {
+        /* The code asks something that it did not ask before. The region holds all the same. */
+        replay_one(path);
+        return path_decide(path, condition);
+    }
+    if (path->explorer) {
+        Pending other = {with_split(path->splits, opposite), sym_and(path->region, opposite)};
+        VEC_PUSH(sym_arena(condition), path->explorer->pending, other);
+    }
+    path->splits = with_split(path->splits, condition);
+    path->region = sym_and(path->region, condition);
+    learn(path, condition);
+    return true;
+}
+
+bool path_constant(Path *path, Sym e, int64_t *value) {
+    Interval range = e->bounds;
+    if (range.low < range.high) {
+        Maximum highest = prover_maximize(path->prover, path->known, e);
+        Maximum lowest = prover_maximize(path->prover, path->known, sym_neg(e));
+        range.high = highest.found && highest.exact ? highest.value : range.high;
+        range.low = lowest.found && lowest.exact ? -lowest.value : range.low;
+    }
+    if (!wide_fits_int64(range.low) || !wide_fits_int64(range.high) ||
+        range.high - range.low > MAX_VALUES_TO_LIST * wide_max(sym_content(e), 1)) {
+        return false;
+    }
+    while (range.low < range.high) {
+        Wide middle = wide_floor_div(range.low + range.high, 2);
+        range = path_decide(path, sym_le_int(e, middle)) ? (Interval){range.low, middle}
+                                                         : (Interval){middle + 1, range.high};
+    }
+    if (!sym_is_constant(e)) {
+        VEC_PUSH(sym_arena(e), path->unstudied, sym_eq_int(e, range.low));
+    }
+    *value = (int64_t)range.low;
+    return true;
+}
+
+bool path_proves(Path *path, Sym condition) {
+    if (sym_is_constant(condition)) {
+        return sym_is_true(condition);
+    }
+    return is_impossible(path, path->known, sym_not(condition));
+}
+
+Answer path_find(Path *path, Sym condition, Point *found) {
+    return prover_find(path->prover, sym_and(path->region, condition), found);
+}
+
+static Sym rewritten(const Path *path, Sym e) {
+    for (size_t i = 0; i < path->rewrites.count; i++) {
+        const Rewrite *rewrite = &path->rewrites.items[i];
+        e = sym_substitute(e, rewrite->from, rewrite->to, rewrite->count);
+    }
+    return e;
+}
+
+/* Solves `zero == 0` for its term at `at`. In H = 4 * (H // 4), the quotient is left as it is. */
+static bool solve_for_term(Sym zero, size_t at, Rewrite *rewrite) {
+    SymTerm term = zero->terms[at];
+    if (term.factor_count != 1 || wide_abs(term.coefficient) != 1) {
+        return false;
+    }
+    Sym atom = term.factors[0];
+    Sym value = sym_add_scaled(atom, -term.coefficient, zero);
+    *rewrite = (Rewrite){{atom}, {value}, 1};
+    for (size_t i = 0; i < value->term_count; i++) {
+        for (size_t j = 0; j < value->terms[i].factor_count; j++) {
+            Sym other = value->terms[i].factors[j];
+            if (!sym_mentions(other, atom)) {
+                continue;
+            }
+            if (other == atom || rewrite->count == COUNT_OF(rewrite->from)) {
+                return false;
+            }
+            rewrite->from[rewrite->count] = other;
+            rewrite->to[rewrite->count++] = other;
+        }
+    }
+    return true;
+}
+
+static void study(Path *path, Sym fact) {
+    if (fact->kind == SYM_AND) {
+        for (size_t i = 0; i < fact->operand_count; i++) {
+            study(path, fact->operands[i]);
+        }
+        return;
+    }
+    bool is_equality = fact->kind == SYM_ZERO ||
+                       (fact->kind == SYM_NONNEGATIVE && fact->operands[0]->bounds.high == 0);
+    if (!is_equality || fact->has_index) {
+        return;
+    }
+    Sym zero = rewritten(path, fact->operands[0]);
+    Rewrite rewrite;
+    for (size_t at = zero->term_count; at-- > 0;) {
+        if (solve_for_term(zero, at, &rewrite)) {
+            VEC_PUSH(sym_arena(fact), path->rewrites, rewrite);
+            return;
+        }
+    }
+}
+
+Sym path_simplify(Path *path, Sym e) {
+    if (!e->has_size) {
+        return e;
+    }
+    for (size_t i = 0; i < path->unstudied.count; i++) {
+        study(path, path->unstudied.items[i]);
+    }
+    path->unstudied.count = 0;
+    return rewritten(path, e);
+}
+
+Sym path_floor_div(Path *path, Sym a, Sym b) {
+    if (sym_is_constant(b) || sym_exact_div(a, b)) {
+        return sym_floor_div(a, b);
+    }
+    Sym simple_a = path_simplify(path, a);
+    Sym simple_b = path_simplify(path, b);
+    if (sym_exact_div(simple_a, simple_b)) {
+        return sym_floor_div(simple_a, simple_b);
+    }
+    if (path_proves(path, sym_and(sym_ge_int(a, 0), sym_lt(a, b)))) {
+        return sym_int(a->pool, 0);
+    }
+    /* What both have in common cancels: 6*N*H // (4*N) is 3*H // 2. */
+    Syms factors = sym_factorize(sym_arena(b), b);
+    for (size_t i = 1; i < factors.count; i++) {
+        Sym smaller = sym_exact_div(a, factors.items[i]);
+        if (smaller && path_proves(path, sym_gt_int(factors.items[i], 0))) {
+            a = smaller;
+            b = sym_exact_div(b, factors.items[i]);
+        }
+    }
+    return sym_floor_div(a, b);
+}
+
+Sym path_mod(Path *path, Sym a, Sym b) {
+    Sym plain = sym_mod(a, b);
+    if (sym_is_constant(plain)) {
+        return plain;
+    }
+    if (sym_is_int(path_simplify(path, plain), 0)) {
+        return sym_int(a->pool, 0);
+    }
+    if (path_proves(path, sym_and(sym_ge_int(a, 0), sym_lt(a, b)))) {
+        return a;
+    }
+    return sym_is_constant(b) ? plain : sym_sub(a, sym_mul(b, path_floor_div(path, a, b)));
+}
+
+static Sym smaller_if_proved(Path *path, Sym a, Sym b) {
+    return path_proves(path, sym_le(a, b)) ? a : path_proves(path, sym_le(b, a)) ? b : NULL;
+}
+
+Sym path_min(Path *path, Sym a, Sym b) {
+    Sym smaller = smaller_if_proved(path, a, b);
+    return smaller ? smaller : sym_min(a, b);
+}
+
+Sym path_max(Path *path, Sym a, Sym b) {
+    Sym smaller = smaller_if_proved(path, b, a);
+    return !smaller ? sym_max(a, b) : smaller == a ? b : a;
+}
+
+Sym path_select(Path *path, Sym condition, Sym if_true, Sym if_false) {
+    if (if_true == if_false || path_proves(path, condition)) {
+        return if_true;
+    }
+    return path_proves(path, sym_not(condition)) ? if_false
+                                                 : sym_select(condition, if_true, if_false);
+}

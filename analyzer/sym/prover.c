@@ -1,0 +1,180 @@
+/* Cuts a question into parts that share no variable, and searches each part once. */
+#include "analyzer/sym/prover.h"
+
+#include "analyzer/sym/node.h"
+#include "analyzer/sym/solver/search.h"
+
+enum {
+    CACHE_BUCKETS = 512,
+    QUESTIONS_PER_LIMIT = 12, /* no one question may use more than this share of the work */
+    LAST_ALLOWANCE = 40       /* what a question still gets once the work limit is reached */
+};
+
+typedef struct Known {
+    Sym condition, objective;
+    Outcome outcome;
+    const struct Known *next;
+} Known;
+
+struct Prover {
+    SymPool *pool;
+    Arena *scratch;
+    Sym allowed;
+    int64_t work_limit, work_done;
+    const Known **cache;
+};
+
+Prover *prover_new(SymPool *pool, Sym allowed, int64_t work_limit) {
+    Prover *prover = ARENA_NEW(pool->arena, Prover);
+    *prover = (Prover){.pool = pool,
+                       .scratch = arena_child(pool->arena),
+                       .allowed = allowed,
+                       .work_limit = work_limit};
+    return prover;
+}
+
+SymPool *prover_pool(const Prover *prover) {
+    return prover->pool;
+}
+
+Sym prover_allowed(const Prover *prover) {
+    return prover->allowed;
+}
+
+int64_t prover_work_done(const Prover *prover) {
+    return prover->work_done;
+}
+
+bool prover_spend(Prover *prover, int64_t work) {
+    prover->work_done += work;
+    return prover->work_done <= prover->work_limit;
+}
+
+Prover *prover_with_limit(const Prover *prover, int64_t work_limit) {
+    Prover *fresh = prover_new(prover->pool, prover->allowed, work_limit);
+    fresh->cache = prover->cache;
+    return fresh;
+}
+
+static const Outcome *solve(Prover *prover, Sym condition, Sym objective) {
+    Arena *arena = prover->pool->arena;
+    if (!prover->cache) {
+        prover->cache = ARENA_ARRAY(arena, const Known *, CACHE_BUCKETS);
+    }
+    const Known **bucket =
+        &prover->cache[(condition->hash + (objective ? objective->hash : 0)) % CACHE_BUCKETS];
+    for (const Known *known = *bucket; known; known = known->next) {
+        if (known->condition == condition && known->objective == objective) {
+            return &known->outcome;
+        }
+    }
+    Wide left =
+        wide_min(prover->work_limit - prover->work_done, prover->work_limit / QUESTIONS_PER_LIMIT);
+    Known *known = ARENA_NEW(arena, Known);
+    *known = (Known){condition, objective, .next = *bucket};
+    known->outcome =
+        search_for(prover->scratch, condition, objective, (int64_t)wide_max(left, LAST_ALLOWANCE));
+    prover->work_done += known->outcome.work;
+    *bucket = known;
+    return &known->outcome;
+}
+
+/* Takes the conjuncts that are linked to these variables out of `left`, and joins them. */
+static Sym take_linked(Prover *prover, Syms *left, uint64_t variables) {
+    Syms taken = {0};
+    for (size_t before = SIZE_MAX; before != taken.count;) {
+        before = taken.count;
+        size_t kept = 0;
+        for (size_t i = 0; i < left->count; i++) {
+            Sym conjunct = left->items[i];
+            if (conjunct->variables & variables) {
+                variables |= conjunct->variables;
+                VEC_PUSH(prover->scratch, taken, conjunct);
+            } else {
+                left->items[kept++] = conjunct;
+            }
+        }
+        left->count = kept;
+    }
+    return sym_junction(prover->pool, SYM_AND, taken.items, taken.count);
+}
+
+static Point point_from(Prover *prover, const Outcome *const *outcomes, size_t count) {
+    SymPool *pool = prover->pool;
+    size_t length = pool->sizes.count ? pool->sizes.items[pool->sizes.count - 1]->number + 1 : 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < outcomes[i]->assignments.count; j++) {
+            size_t number = outcomes[i]->assignments.items[j].variable->number;
+            length = number >= length ? number + 1 : length;
+        }
+    }
+    int64_t *values = ARENA_ARRAY(pool->arena, int64_t, length);
+    for (size_t i = 0; i < pool->sizes.count; i++) {
+        Sym size = pool->sizes.items[i];
+        values[size->number] = (int64_t)size->bounds.low * size->multiple_of;
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < outcomes[i]->assignments.count; j++) {
+            Assignment assignment = outcomes[i]->assignments.items[j];
+            values[assignment.variable->number] = assignment.value;
+        }
+    }
+    return (Point){values, length};
+}
+
+static Maximum ask(Prover *prover, Sym condition, Sym objective, bool wants_point) {
+    size_t overflows = prover->pool->overflows;
+    Sym whole = sym_and(prover->allowed, condition);
+    if (sym_is_false(whole)) {
+        return (Maximum){.exact = prover->pool->overflows == overflows};
+    }
+    ArenaMark mark = arena_mark(prover->scratch);
+    Syms left = sym_conjuncts(prover->scratch, whole);
+    Sym linked = objective ? take_linked(prover, &left, objective->variables) : NULL;
+    VEC(const Outcome *) outcomes = {0};
+    Maximum result = {.found = true, .exact = true};
+    while ((left.count || linked) && (result.found || !result.exact)) {
+        bool is_main = left.count == 0;
+        Sym part = is_main ? linked : take_linked(prover, &left, left.items[0]->variables);
+        const Outcome *outcome = solve(prover, part, is_main ? objective : NULL);
+        VEC_PUSH(prover->scratch, outcomes, outcome);
+        result.found &= outcome->found;
+        result.exact = outcome->complete && (result.exact || !outcome->found);
+        result.value = outcome->value;
+        linked = is_main ? NULL : linked;
+    }
+    if (result.found && wants_point) {
+        result.point = point_from(prover, outcomes.items, outcomes.count);
+    }
+    arena_rewind(prover->scratch, mark);
+    return result;
+}
+
+Answer prover_find(Prover *prover, Sym condition, Point *found) {
+    Maximum result = ask(prover, condition, NULL, found != NULL);
+    if (result.found && found) {
+        *found = result.point;
+    }
+    return result.found ? ANSWER_YES : result.exact ? ANSWER_NO : ANSWER_UNKNOWN;
+}
+
+Maximum prover_maximize(Prover *prover, Sym condition, Sym objective) {
+    return ask(prover, condition, objective, true);
+}
+
+Answer prover_find_smallest(Prover *prover, Sym condition, const Sym *order, size_t count,
+                            Point *found) {
+    Answer answer = prover_find(prover, condition, found);
+    for (size_t i = 0; i < count && answer == ANSWER_YES; i++) {
+        Wide value = sym_evaluate(order[i], *found);
+        if (value > order[i]->bounds.low) {
+            Maximum lowest = prover_maximize(prover, condition, sym_neg(order[i]));
+            if (lowest.found && -lowest.value < value) {
+                value = -lowest.value;
+                *found = lowest.point;
+            }
+        }
+        condition = sym_and(condition, sym_eq_int(order[i], value));
+    }
+    return answer;
+}

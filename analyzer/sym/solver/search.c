@@ -1,0 +1,243 @@
+#include "analyzer/sym/solver/search.h"
+
+#include "analyzer/sym/node.h"
+#include "analyzer/sym/solver/system.h"
+
+enum {
+    TERMS_PER_STEP = 48,
+    MAX_TIGHTENINGS = 4, /* in a row: two inequalities can shave each other a unit at a time */
+    MAX_ROUNDS = 200,
+    MAX_SEARCH_DEPTH = 600,
+    FIRST_ALLOWANCE = 150
+};
+
+/* No one way of branching suits every system, so they take turns with a growing allowance. */
+typedef struct {
+    bool narrowest_first;
+    bool straightens;
+} Strategy;
+
+static const Strategy STRATEGIES[] = {{false, false}, {true, true}, {true, false}, {false, true}};
+
+typedef struct {
+    Workshop workshop;
+    Lowering lowering;
+    bool maximizing;
+    Strategy strategy;
+    int64_t stop_at; /* in terms handled */
+    bool cut_short;
+    int depth;
+    Outcome outcome;
+} Search;
+
+static bool is_over(Search *search) {
+    if (search->workshop.overflowed || search->workshop.terms_handled > search->stop_at) {
+        search->cut_short = true;
+    }
+    return search->cut_short || (search->outcome.found && !search->maximizing);
+}
+
+static void record_origin(Search *search, const System *system) {
+    Wide values[MAX_UNKNOWNS];
+    system_origin(system, values);
+    Outcome *outcome = &search->outcome;
+    outcome->found = true;
+    outcome->value = system->objective.constant;
+    outcome->assignments.count = 0;
+    for (size_t i = 0; i < search->lowering.atoms.count; i++) {
+        Lowered lowered = search->lowering.atoms.items[i];
+        Sym atom = lowered.atom;
+        if (atom->kind == SYM_SIZE || atom->kind == SYM_INDEX) {
+            Wide value = poly_evaluate(lowered.value, values);
+            value *= atom->kind == SYM_SIZE ? atom->multiple_of : 1;
+            search->workshop.overflowed |= !wide_fits_int64(value);
+            outcome->found &= wide_fits_int64(value);
+            VEC_PUSH(sym_arena(atom), outcome->assignments, (Assignment){atom, (int64_t)value});
+        }
+    }
+}
+
+/* The first constraint that the origin breaks, a choice among the fewest parts if there is one. */
+static const Constraint *broken_constraint(const System *system) {
+    const Constraint *broken = NULL;
+    for (size_t i = 0; i < system->constraints.count; i++) {
+        const Constraint *constraint = &system->constraints.items[i];
+        bool is_better =
+            !broken ||
+            (constraint->relation == ANY_OF &&
+             (broken->relation != ANY_OF || constraint->part_count < broken->part_count));
+        if (is_better && !constraint_holds_at_origin(constraint)) {
+            broken = constraint;
+        }
+    }
+    return broken;
+}
+
+static void try_origin(Search *search, System *system) {
+    bool is_good = !search->outcome.found || system->objective.constant > search->outcome.value;
+    if (is_good && !search->workshop.overflowed && !broken_constraint(system)) {
+        record_origin(search, system);
+    }
+    system->has_goal = search->outcome.found;
+    system->goal = search->outcome.value + 1;
+}
+
+/* Narrows the system as far as it goes without branching. False if nothing is left to search. */
+static bool narrow(Search *search, System *system) {
+    int tightenings = 0;
+    for (int round = 0; !system->is_empty; round++) {
+        search->workshop.terms_handled += TERMS_PER_STEP / 4;
+        try_origin(search, system);
+        if (is_over(search)) {
+            return false;
+        }
+        system_tidy(system);
+        if (system->is_empty || round == MAX_ROUNDS) {
+            break;
+        }
+        if (tightenings++ < MAX_TIGHTENINGS && system_tighten_ranges(system)) {
+            continue;
+        }
+        bool changed = system->is_empty || system_compare_pairs(system) ||
+                       system_fix_monotone(system) || system_solve_equation(system) ||
+                       (search->strategy.straightens && system_straighten_inequality(system));
+        if (!changed) {
+            break;
+        }
+        tightenings = 0;
+    }
+    return !system->is_empty;
+}
+
+static void explore(Search *search, System *system);
+
+static void branch_on_parts(Search *search, System *system, size_t at) {
+    Arena *arena = search->workshop.arena;
+    Constraint choice = system->constraints.items[at];
+    for (size_t i = 0; i < choice.part_count && !is_over(search); i++) {
+        ArenaMark mark = arena_mark(arena);
+        System branch = system_copy(system);
+        branch.constraints.items[at] = choice.parts[i];
+        explore(search, &branch);
+        arena_rewind(arena, mark);
+        if (choice.parts[i].relation < ALL_OF && choice.part_count <= 8) {
+            system_require(system, constraint_negated(&search->workshop, &choice.parts[i]));
+        }
+    }
+}
+
+/* The end that `p` favours is tried alone first, since good points tend to lie at corners. */
+static void branch_on_unknown(Search *search, System *system, Unknown x, Poly p) {
+    Interval slope = poly_slope(p, x, system->widths);
+    bool upward = slope.high > -slope.low;
+    Wide width = system->widths[x];
+    Wide peel = upward ? width - 1 : 0;
+    Wide cut = set_has(system->peeled, x) ? width / 2 : peel;
+    system->peeled = set_with(system->peeled, x);
+    for (int turn = 0; turn < 2 && !is_over(search); turn++) {
+        ArenaMark mark = arena_mark(search->workshop.arena);
+        System branch = system_copy(system);
+        bool upper = upward == (turn == 0);
+        system_restrict(&branch, x, upper ? cut + 1 : 0, upper ? width : cut);
+        explore(search, &branch);
+        arena_rewind(search->workshop.arena, mark);
+    }
+}
+
+static Unknown choose_unknown(const Search *search, const System *system, Poly p) {
+    Unknown best = 0;
+    Wide best_score = 0;
+    UnknownSet left = p.unknowns;
+    for (Unknown x; (x = set_take(&left));) {
+        Interval slope = poly_slope(p, x, system->widths);
+        Wide score = search->strategy.narrowest_first
+                         ? -system->widths[x]
+                         : wide_mul(wide_max(slope.high, -slope.low), system->widths[x]);
+        if (!best || score > best_score) {
+            best = x;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static const Constraint *first_choice(const System *system) {
+    for (size_t i = 0; i < system->constraints.count; i++) {
+        if (system->constraints.items[i].relation == ANY_OF) {
+            return &system->constraints.items[i];
+        }
+    }
+    return NULL;
+}
+
+static void branch(Search *search, System *system) {
+    const Constraint *broken = broken_constraint(system);
+    const Constraint *choice = broken && broken->relation == ANY_OF ? broken : NULL;
+    if (!choice && search->strategy.narrowest_first) {
+        choice = first_choice(system);
+    }
+    if (choice) {
+        branch_on_parts(search, system, (size_t)(choice - system->constraints.items));
+        return;
+    }
+    bool seeks_better = search->maximizing && system->objective.count > 0 &&
+                        !(broken && search->strategy.narrowest_first);
+    Poly guide = seeks_better || !broken ? system->objective : broken->poly;
+    Unknown x = choose_unknown(search, system, guide);
+    if (!x) {
+        try_origin(search, system);
+        return;
+    }
+    if (set_has(system->objective.unknowns, x)) {
+        guide = system->objective;
+    } else if (guide.constant > 0) {
+        guide = poly_negate(&search->workshop, guide);
+    }
+    branch_on_unknown(search, system, x, guide);
+}
+
+static void explore(Search *search, System *system) {
+    search->cut_short |= ++search->depth > MAX_SEARCH_DEPTH;
+    if (narrow(search, system)) {
+        branch(search, system);
+    }
+    search->depth--;
+}
+
+static void take_turns(Search *search, const System *system, int64_t work_limit) {
+    Workshop *workshop = &search->workshop;
+    int64_t end = wide_fits_int64((Wide)work_limit * TERMS_PER_STEP) ? work_limit * TERMS_PER_STEP
+                                                                     : INT64_MAX;
+    int64_t allowance = (int64_t)FIRST_ALLOWANCE * TERMS_PER_STEP;
+    for (size_t turn = 0; workshop->terms_handled < end && allowance < INT64_MAX / 8; turn++) {
+        ArenaMark mark = arena_mark(workshop->arena);
+        System start = system_copy(system);
+        search->strategy = STRATEGIES[turn % COUNT_OF(STRATEGIES)];
+        search->stop_at = (int64_t)wide_min((Wide)workshop->terms_handled + allowance, end);
+        search->cut_short = false;
+        workshop->overflowed = false;
+        explore(search, &start);
+        arena_rewind(workshop->arena, mark);
+        bool is_settled = search->outcome.found && !search->maximizing;
+        if (is_settled || !(search->cut_short || workshop->overflowed)) {
+            search->outcome.complete = true;
+            return;
+        }
+        allowance *= turn % COUNT_OF(STRATEGIES) == COUNT_OF(STRATEGIES) - 1 ? 6 : 1;
+    }
+}
+
+Outcome search_for(Arena *scratch, Sym condition, Sym objective, int64_t work_limit) {
+    ArenaMark mark = arena_mark(scratch);
+    Search state = {.workshop = {.arena = scratch}, .maximizing = objective != NULL};
+    System system = system_new(&state.workshop);
+    state.lowering.system = &system;
+    system_require(&system, lower_condition(&state.lowering, condition));
+    system.objective = objective ? lower_integer(&state.lowering, objective) : poly_constant(0);
+    if (!state.workshop.overflowed) {
+        take_turns(&state, &system, work_limit);
+    }
+    state.outcome.work = 1 + state.workshop.terms_handled / TERMS_PER_STEP;
+    arena_rewind(scratch, mark);
+    return state.outcome;
+}

@@ -1,0 +1,143 @@
+#include "analyzer/sym/solver/system.h"
+
+#include <string.h>
+
+Constraint constraint_on(Relation relation, Poly poly) {
+    return (Constraint){.relation = relation, .poly = poly, .unknowns = poly.unknowns};
+}
+
+Constraint constraint_joining(Workshop *workshop, Relation relation, const Constraint *parts,
+                              size_t count) {
+    Constraint joined = {.relation = relation,
+                         .parts = arena_copy(workshop->arena, parts, count * sizeof *parts),
+                         .part_count = count};
+    workshop->terms_handled += (int64_t)count;
+    for (size_t i = 0; i < count; i++) {
+        joined.unknowns = set_union(joined.unknowns, parts[i].unknowns);
+    }
+    return joined;
+}
+
+Constraint constraint_negated(Workshop *workshop, const Constraint *constraint) {
+    Relation relation = constraint->relation;
+    if (relation == IS_NONNEGATIVE) {
+        return constraint_on(relation, poly_plus(poly_negate(workshop, constraint->poly), -1));
+    }
+    if (relation == IS_ZERO || relation == IS_NONZERO) {
+        return constraint_on(relation == IS_ZERO ? IS_NONZERO : IS_ZERO, constraint->poly);
+    }
+    Constraint *parts = ARENA_ARRAY(workshop->arena, Constraint, constraint->part_count);
+    for (size_t i = 0; i < constraint->part_count; i++) {
+        parts[i] = constraint_negated(workshop, &constraint->parts[i]);
+    }
+    return constraint_joining(workshop, relation == ALL_OF ? ANY_OF : ALL_OF, parts,
+                              constraint->part_count);
+}
+
+bool constraint_holds_at_origin(const Constraint *constraint) {
+    Relation relation = constraint->relation;
+    if (relation < ALL_OF) {
+        Wide value = constraint->poly.constant;
+        return relation == IS_NONNEGATIVE ? value >= 0 : (value == 0) == (relation == IS_ZERO);
+    }
+    bool deciding = relation == ANY_OF;
+    for (size_t i = 0; i < constraint->part_count; i++) {
+        if (constraint_holds_at_origin(&constraint->parts[i]) == deciding) {
+            return deciding;
+        }
+    }
+    return !deciding;
+}
+
+System system_new(Workshop *workshop) {
+    return (System){.workshop = workshop,
+                    .widths = ARENA_ARRAY(workshop->arena, Wide, MAX_UNKNOWNS)};
+}
+
+System system_copy(const System *system) {
+    Arena *arena = system->workshop->arena;
+    System copy = *system;
+    size_t count = system->constraints.count;
+    copy.widths = arena_copy(arena, system->widths, MAX_UNKNOWNS * sizeof(Wide));
+    copy.constraints.items =
+        arena_copy(arena, system->constraints.items, count * sizeof(Constraint));
+    copy.constraints.capacity = count;
+    return copy;
+}
+
+void system_require(System *system, Constraint constraint) {
+    VEC_PUSH(system->workshop->arena, system->constraints, constraint);
+}
+
+Poly system_add_unknown(System *system, Interval range) {
+    Wide width = wide_add(range.high, -range.low);
+    if (system->unknown_count + 1 == MAX_UNKNOWNS || !wide_is_exact(width)) {
+        system->workshop->overflowed = true;
+        return poly_constant(0);
+    }
+    if (width <= 0) {
+        return poly_constant(range.low);
+    }
+    Unknown x = (Unknown)++system->unknown_count;
+    system->widths[x] = width;
+    return poly_plus(poly_unknown(system->workshop, x), range.low);
+}
+
+static void substitute_in(Workshop *workshop, Constraint *constraint, Unknown x, Poly value) {
+    if (!set_has(constraint->unknowns, x)) {
+        return;
+    }
+    if (constraint->relation < ALL_OF) {
+        constraint->poly = poly_substitute(workshop, constraint->poly, x, value);
+        constraint->unknowns = constraint->poly.unknowns;
+        return;
+    }
+    Constraint *parts =
+        arena_copy(workshop->arena, constraint->parts, constraint->part_count * sizeof *parts);
+    constraint->parts = parts;
+    constraint->unknowns = (UnknownSet){{0}};
+    for (size_t i = 0; i < constraint->part_count; i++) {
+        substitute_in(workshop, &parts[i], x, value);
+        constraint->unknowns = set_union(constraint->unknowns, parts[i].unknowns);
+    }
+}
+
+void system_substitute(System *system, Unknown x, Poly value) {
+    Workshop *workshop = system->workshop;
+    for (size_t i = 0; i < system->constraints.count; i++) {
+        substitute_in(workshop, &system->constraints.items[i], x, value);
+    }
+    system->objective = poly_substitute(workshop, system->objective, x, value);
+    Trail step = {x, value, system->trail};
+    system->trail = arena_copy(workshop->arena, &step, sizeof step);
+}
+
+void system_substitute_within_range(System *system, Unknown x, Poly value) {
+    system_substitute(system, x, value);
+    Poly room = poly_plus(poly_negate(system->workshop, value), system->widths[x]);
+    Constraint ends[] = {constraint_on(IS_NONNEGATIVE, value), constraint_on(IS_NONNEGATIVE, room)};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        ends[i].is_range = true;
+        system_require(system, ends[i]);
+    }
+}
+
+void system_restrict(System *system, Unknown x, Wide low, Wide high) {
+    if (low > high) {
+        system->is_empty = true;
+        return;
+    }
+    if (low == high) {
+        system_substitute(system, x, poly_constant(low));
+    } else if (low > 0) {
+        system_substitute(system, x, poly_plus(poly_unknown(system->workshop, x), low));
+    }
+    system->widths[x] = high - low;
+}
+
+void system_origin(const System *system, Wide *values) {
+    memset(values, 0, MAX_UNKNOWNS * sizeof *values);
+    for (const Trail *step = system->trail; step; step = step->earlier) {
+        values[step->x] = poly_evaluate(step->value, values);
+    }
+}
