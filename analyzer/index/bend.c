@@ -15,16 +15,17 @@ static size_t mentions(BendKind kind) {
     }
 }
 
-Variable *nest_bend(Nest *nest, BendKind kind, Form position, Sym length) {
-    position = form_tidy(nest, position);
+/* The same variable if the nest has such a bend already, so that equal forms are alike. */
+static Variable *nest_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_padding) {
     for (size_t i = 0; i < nest->variables.count; i++) {
         Variable *known = nest->variables.items[i];
-        if (known->is_bend && known->kind == kind && form_equal(nest, known->position, position) &&
-            nest_same(nest, known->length, length)) {
+        if (known->is_bend && known->kind == kind && known->is_padding == is_padding &&
+            form_equal(nest, known->position, position) && nest_same(nest, known->length, length)) {
             return known;
         }
     }
     Variable bend = {.is_bend = true, .kind = kind, .position = position, .length = length};
+    bend.is_padding = is_padding;
     bend.extent = length;
     if (kind == BEND_QUOTIENT) {
         Sym highest = path_floor_div(nest->path, form_range(nest, position).high, length);
@@ -122,8 +123,8 @@ static Division divide_unevenly(Nest *nest, Form form, Sym divisor) {
             return high;
         }
     }
-    Variable *quotient = nest_bend(nest, BEND_QUOTIENT, form, divisor);
-    Variable *remainder = nest_bend(nest, BEND_REMAINDER, form, divisor);
+    Variable *quotient = nest_bend(nest, BEND_QUOTIENT, form, divisor, false);
+    Variable *remainder = nest_bend(nest, BEND_REMAINDER, form, divisor, false);
     remainder->quotient = quotient;
     return (Division){form_of(nest, quotient), form_of(nest, remainder)};
 }
@@ -152,7 +153,7 @@ static Form drop_inner_wraps(Nest *nest, Form form, Sym length) {
     while (at < form.count) {
         FormTerm term = form.terms[at];
         const Variable *inner = term.variable;
-        if (inner->is_bend && inner->kind == BEND_WRAP &&
+        if (inner->is_bend && inner->kind == BEND_WRAP && !inner->is_padding &&
             nest_exact_quotient(nest, sym_mul(term.coefficient, inner->length), length)) {
             form = form_without(nest, form, at);
             form = form_tidy(nest, form_add_scaled(nest, form, inner->position, term.coefficient));
@@ -174,22 +175,20 @@ static Form center_on_interior(Nest *nest, Form position, Sym length) {
     return form_shift(position, sym_mul_int(length, -wide_floor_div(middle, sym_value(length))));
 }
 
-Form form_bend(Nest *nest, BendKind kind, Form position, Sym length) {
+Form form_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_padding) {
     position = form_tidy(nest, position);
-    if (sym_is_int(length, 1)) {
-        return form_int(nest, 0);
-    }
-    if (kind == BEND_WRAP && !form_is_within(nest, position, length)) {
-        position = center_on_interior(nest, drop_inner_wraps(nest, position, length), length);
-    }
     if (form_is_within(nest, position, length)) {
         return position;
     }
-    if (position.count == 0) {
-        Variable bend = {.kind = kind, .position = position, .length = length};
-        return form_constant(bend_formula(nest, &bend, position.constant));
+    return form_of(nest, nest_bend(nest, kind, position, length, is_padding));
+}
+
+Form form_wrap(Nest *nest, Form position, Sym length) {
+    if (form_is_within(nest, position, length)) {
+        return position;
     }
-    return form_of(nest, nest_bend(nest, kind, position, length));
+    position = drop_inner_wraps(nest, form_tidy(nest, position), length);
+    return form_bend(nest, BEND_WRAP, center_on_interior(nest, position, length), length, false);
 }
 
 /* A mirror at -gap / 2 and another as far past the last element: `gap` is 1 if the edge repeats. */

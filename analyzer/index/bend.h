@@ -14,11 +14,11 @@ Division form_divide(Nest *nest, Form form, Sym divisor);
 /* Whether the form is sure to lie in [0, length). */
 bool form_is_within(Nest *nest, Form form, Sym length);
 
-/* Brings a position into [0, length) by reflecting, clamping or wrapping it. */
-Form form_bend(Nest *nest, BendKind kind, Form position, Sym length);
+/* Brings a position into [0, length) by a bend up to BEND_WRAP, unless it is there already. */
+Form form_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_padding);
 
-/* The bend with these parts: the same one if the nest has it already. */
-Variable *nest_bend(Nest *nest, BendKind kind, Form position, Sym length);
+/* The position modulo the length, as a roll leaves it. */
+Form form_wrap(Nest *nest, Form position, Sym length);
 
 /* A bend's value, given that of its position. For BEND_FILL it is right only inside. */
 Sym bend_formula(Nest *nest, const Variable *bend, Sym position);

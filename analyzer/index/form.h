@@ -27,7 +27,7 @@ struct Variable {
     size_t number;
     Sym extent;
     Variable *outer, *inner; /* of a loop that is split: it is outer * inner->extent + inner */
-    bool is_bend;
+    bool is_bend, is_padding;
     BendKind kind;
     Form position;
     Sym length;

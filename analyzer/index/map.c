@@ -20,7 +20,7 @@ static void add_loops(Arena *arena, IndexMap *map, const Variable *loop, int axi
 }
 
 /* The variables that the offset, the fills and the constants depend on. */
-static const bool *needed_variables(const Walk *walk, Form offset) {
+static bool *needed_variables(const Walk *walk, Form offset) {
     Nest *nest = walk->nest;
     bool *needed = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
     nest_mark_used(nest, offset, needed);
@@ -37,6 +37,7 @@ static IndexBend export_bend(const Walk *walk, const Variable *variable) {
     IndexBend bend = {.kind = variable->kind, .index = variable_index(variable)};
     bend.position = form_sym(walk->nest, variable->position, NULL);
     bend.length = variable->length;
+    bend.is_padding = variable->is_padding;
     bend.formula = bend_formula(walk->nest, variable, bend.position);
     for (size_t i = 0; i < walk->guards.count; i++) {
         const Guard *guard = &walk->guards.items[i];
@@ -51,9 +52,8 @@ static IndexBend export_bend(const Walk *walk, const Variable *variable) {
 }
 
 /* Gives each variable's value: its index, or the formula of a bend that the map leaves out. */
-static const Sym *add_bends(IndexMap *map, const Walk *walk, Form offset) {
+static const Sym *add_bends(IndexMap *map, const Walk *walk, const bool *needed) {
     Nest *nest = walk->nest;
-    const bool *needed = needed_variables(walk, offset);
     Sym *values = ARENA_ARRAY(nest->arena, Sym, nest->variables.count);
     for (size_t i = 0; i < nest->variables.count; i++) {
         values[i] = variable_index(nest->variables.items[i]);
@@ -104,7 +104,12 @@ const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, In
     }
     Form offset = walk_offset(&walk, input);
     map->offset = form_sym(nest, offset, NULL);
-    const Sym *values = add_bends(map, &walk, offset);
+    bool *needed = needed_variables(&walk, offset);
+    for (int axis = 0; options.linear_coordinates && !walk.only_offset && axis < input->shape.rank;
+         axis++) {
+        nest_mark_used(nest, walk.at[axis], needed);
+    }
+    const Sym *values = add_bends(map, &walk, needed);
     add_changes(map, &walk);
     if (!walk.only_offset) {
         map->coordinates = ARENA_ARRAY(arena, Sym, (size_t)input->shape.rank);

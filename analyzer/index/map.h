@@ -30,11 +30,12 @@ typedef enum {
 
 typedef struct {
     BendKind kind;
-    Sym index;    /* a sym_index that stands for the value */
-    Sym position; /* linear in the loops and in earlier bends */
-    Sym length;   /* depends on sizes alone */
-    Sym formula;  /* the value, in terms of the loops and earlier bends */
-    Scalar fill;  /* BEND_FILL; of several that are outside, the earliest counts */
+    Sym index;       /* a sym_index that stands for the value */
+    Sym position;    /* linear in the loops and in earlier bends */
+    Sym length;      /* depends on sizes alone */
+    Sym formula;     /* the value, in terms of the loops and earlier bends */
+    bool is_padding; /* made by a pad of any mode; not by a roll, shifted windows or a fold */
+    Scalar fill;     /* BEND_FILL; of several that are outside, the earliest counts */
     DType fill_dtype;
     size_t changes_before; /* BEND_FILL: how many of the map's changes the fill does not undergo */
 } IndexBend;
@@ -49,7 +50,7 @@ typedef struct {
     VEC(IndexBend) bends;     /* from the result back to the input */
     VEC(IndexChange) changes; /* from the input on to the result */
     Sym offset;               /* into the input's storage */
-    /* One per input axis, and not linear after an uneven reshape. NULL where as_strided reads an
+    /* One per input axis, linear only if the options ask for it. NULL where as_strided reads an
      * input with holes in its storage. */
     Sym *coordinates;
     /* With view_as_real or view_as_complex, offsets and loops count halves of complex elements, and
@@ -66,6 +67,7 @@ typedef struct {
 
 typedef struct {
     bool opaque_is_identity; /* where it keeps the shape, as `expect` takes it */
+    bool linear_coordinates; /* keep the bends that only the coordinates need */
 } IndexOptions;
 
 /* Never splits the path. The result must not be empty. Gives NULL and says why if it is no gather.

@@ -21,9 +21,10 @@ static Form guarded(Walk *walk, const Leg *leg, Form position, Sym length, Scala
     if (form_is_within(walk->nest, position, length)) {
         return position;
     }
-    Variable *bend = nest_bend(walk->nest, BEND_FILL, position, length);
+    Form value = form_bend(walk->nest, BEND_FILL, position, length, leg->move->kind == MOVE_PAD);
+    Variable *bend = value.terms[0].variable;
     VEC_PUSH(walk->nest->arena, walk->guards, (Guard){bend, fill, leg->dtype, walk->changes.count});
-    return sym_is_int(length, 1) ? form_int(walk->nest, 0) : form_of(walk->nest, bend);
+    return sym_is_int(length, 1) ? form_int(walk->nest, 0) : value;
 }
 
 static bool back_permute(Walk *walk, const Leg *leg) {
@@ -102,7 +103,7 @@ static bool back_window(Walk *walk, const Leg *leg) {
     Form start = windows.starts == STARTS_SPREAD ? spread_start(nest, &windows, *at)
                                                  : form_scale(nest, *at, windows.step);
     if (windows.starts == STARTS_SHIFTED) {
-        start = form_bend(nest, BEND_CLAMP, start, sym_add_int(windows.last_start, 1));
+        start = form_bend(nest, BEND_CLAMP, start, sym_add_int(windows.last_start, 1), false);
     }
     *at = form_add_scaled(nest, start, walk->at[leg->move->to.rank - 1], windows.dilation);
     return true;
@@ -131,7 +132,7 @@ static bool back_pad(Walk *walk, const Leg *leg) {
     Form position = form_shift(*at, sym_neg(path_simplify(walk->nest->path, move->pad.before)));
     Sym length = size_of(walk, &move->from, move->axis);
     if (move->pad.mode != PAD_CONSTANT && !walk->options.all_padding_fills) {
-        *at = form_bend(walk->nest, BENDS[move->pad.mode], position, length);
+        *at = form_bend(walk->nest, BENDS[move->pad.mode], position, length, true);
         return true;
     }
     Scalar fill = move->pad.fill;
@@ -146,8 +147,7 @@ static bool back_pad(Walk *walk, const Leg *leg) {
 static bool back_roll(Walk *walk, const Leg *leg) {
     const Move *move = leg->move;
     Form position = form_shift(walk->at[move->axis], sym_neg(move->shift));
-    walk->at[move->axis] =
-        form_bend(walk->nest, BEND_WRAP, position, size_of(walk, &move->from, move->axis));
+    walk->at[move->axis] = form_wrap(walk->nest, position, size_of(walk, &move->from, move->axis));
     return true;
 }
 
