@@ -48,6 +48,7 @@ struct Line {
     Sym step;      /* LINE_STARTS, LINE_OFFSETS and LINE_STEPPED */
     Sym extent;    /* when it was made */
     bool has_grid; /* one of its parts counts windows */
+    bool blurred;  /* it is, or comes from, a LINE_RECUT or an axis of unknown meaning */
     bool restored; /* LINE_RECUT: a later reshape makes it whole again */
 };
 
@@ -113,12 +114,17 @@ Factors axes_factors(Arena *arena, Axes axes);
 
 Factors factors_of_one(Arena *arena, Factor factor);
 Sym factors_size(SymPool *pool, Factors factors);
+
+/* The condition that none of them has size 1, and so that their order means something. */
+Sym factors_are_plural(SymPool *pool, Factors factors);
 bool factors_have_role(Factors factors, Role role);
 
 /* Where the first factor with that role in that window is, or -1. */
 int factors_find(Factors factors, const Window *window, Role role);
 
 Factor factor_named(Arena *arena, const char *name, int origin, Sym size);
+
+Factor factor_unknown(Arena *arena, Sym size);
 
 /* All of a new line made of the parts. It keeps the role of a lone part. */
 Factor factor_of_parts(Arena *arena, LineKind kind, Factors parts, Sym size);
@@ -130,6 +136,9 @@ void factor_split(Factor factor, Sym outer_size, Sym inner_size, Factor *outer, 
 
 /* Records the window, and gives the factors that count `count` of them and run inside one. */
 void window_cut(Meanings *meanings, Window window, Sym count, Factor *grid, Factor *inside);
+
+/* Whether each window starts where the one before it ends. */
+bool windows_abut(const Meanings *meanings, WindowShape shape);
 
 /* Moves that take more than a few lines. */
 

@@ -37,6 +37,14 @@ Sym factors_size(SymPool *pool, Factors factors) {
     return size;
 }
 
+Sym factors_are_plural(SymPool *pool, Factors factors) {
+    Sym plural = sym_bool(pool, true);
+    for (size_t i = 0; i < factors.count; i++) {
+        plural = sym_and(plural, sym_gt_int(factors.items[i].size, 1));
+    }
+    return plural;
+}
+
 bool factors_have_role(Factors factors, Role role) {
     for (size_t i = 0; i < factors.count; i++) {
         if (factors.items[i].role == role) {
@@ -67,10 +75,18 @@ Factor factor_named(Arena *arena, const char *name, int origin, Sym size) {
                       (Line){.kind = LINE_NAMED, .name = name, .origin = origin, .extent = size});
 }
 
+Factor factor_unknown(Arena *arena, Sym size) {
+    Factor factor = factor_named(arena, "?", -1, size);
+    factor.line->blurred = true;
+    return factor;
+}
+
 Factor factor_of_parts(Arena *arena, LineKind kind, Factors parts, Sym size) {
     Factor factor =
         whole_line(arena, (Line){.kind = kind, .origin = -1, .parts = parts, .extent = size});
+    factor.line->blurred = kind == LINE_RECUT;
     for (size_t i = 0; i < parts.count; i++) {
+        factor.line->blurred |= parts.items[i].line->blurred;
         factor.line->has_grid |= parts.items[i].role == ROLE_GRID || parts.items[i].line->has_grid;
     }
     if (parts.count == 1) {
@@ -98,7 +114,7 @@ void factor_split(Factor factor, Sym outer_size, Sym inner_size, Factor *outer, 
     inner->outermost = false;
 }
 
-static bool windows_abut(const Meanings *meanings, WindowShape shape) {
+bool windows_abut(const Meanings *meanings, WindowShape shape) {
     return shape.starts == STARTS_EVEN && sym_is_int(shape.dilation, 1) &&
            sizes_equal(meanings, shape.size, shape.step);
 }

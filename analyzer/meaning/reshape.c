@@ -235,7 +235,7 @@ Axes follow_reshape(Meanings *meanings, const Step *step, const Move *move, Axes
     }
     for (int i = 0; i < move->to.rank; i++) {
         if (reshape.after.axis[i].count == 0 && !sym_is_int(reshape.to[i], 1)) {
-            Factor unknown = factor_named(meanings->arena, "?", -1, reshape.to[i]);
+            Factor unknown = factor_unknown(meanings->arena, reshape.to[i]);
             reshape.after.axis[i] = factors_of_one(meanings->arena, unknown);
         }
     }

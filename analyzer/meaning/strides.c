@@ -187,8 +187,10 @@ Axes follow_strides(Meanings *meanings, const Step *step) {
     for (int axis = 0; axis < strided.after.rank; axis++) {
         Sym size = view_size(&strided, axis);
         if (strided.after.axis[axis].count == 0 && !sym_is_int(size, 1)) {
-            const char *name = sym_is_int(step->tensor.strides[axis], 0) ? "repeat" : "?";
-            strided.after.axis[axis] = factors_of_one(arena, factor_named(arena, name, -1, size));
+            bool repeats = sym_is_int(step->tensor.strides[axis], 0);
+            strided.after.axis[axis] =
+                factors_of_one(arena, repeats ? factor_named(arena, "repeat", -1, size)
+                                              : factor_unknown(arena, size));
         }
     }
     return strided.after;

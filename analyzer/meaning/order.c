@@ -1,0 +1,150 @@
+/* Both tests look at the whole chain, since what comes later may show that a step was meant. */
+#include "analyzer/meaning/order.h"
+
+/* Patch merging lists the pixels of a small block in any order that its weights were trained on. */
+enum {
+    LARGEST_MERGED_BLOCK = 4
+};
+
+/* Whether both are there, and `first` before `second`. */
+static bool precedes(Factors factors, const Window *first, const Window *second, Role role) {
+    int place = factors_find(factors, first, role);
+    return place >= 0 && place < factors_find(factors, second, role);
+}
+
+static int place_of_origin(Factors factors, int origin) {
+    for (size_t i = 0; i < factors.count; i++) {
+        if (factors.items[i].line->origin == origin) {
+            return (int)i;
+        }
+    }
+    return -1;
+}
+
+/* Whether the image itself was on its side when the windows were cut. */
+static bool was_turned(Arena *arena, Factor first, Factor second) {
+    bool first_is_older = first.window->step->number <= second.window->step->number;
+    Factors before = axes_factors(arena, (first_is_older ? first : second).window->before);
+    return place_of_origin(before, first.line->origin) <
+           place_of_origin(before, second.line->origin);
+}
+
+static Factors row_of(Axes axes, Factor inside) {
+    int axis = 0;
+    while (factors_find(axes.axis[axis], inside.window, ROLE_INSIDE) < 0) {
+        axis++;
+    }
+    return axes.axis[axis];
+}
+
+/* An inside that is merged into the batch counts windows now, as in attention along columns. */
+static bool is_in_batch(Factors row) {
+    return factors_have_role(row, ROLE_GRID) ||
+           (row.items[0].role == ROLE_NONE && row.items[0].line->origin == 0);
+}
+
+static bool is_small_block(const Meanings *meanings, const Window *window) {
+    return windows_abut(meanings, window->shape) &&
+           sym_bounds(window->shape.size).high <= LARGEST_MERGED_BLOCK;
+}
+
+/* The step from which on the two stay in this order. */
+static const Step *culprit(const Meanings *meanings, const Window *first, const Window *second) {
+    size_t number = meanings->steps.count - 1;
+    while (precedes(axes_factors(meanings->arena, meanings->steps.items[number - 1]), first, second,
+                    ROLE_INSIDE)) {
+        number--;
+    }
+    return meanings->trace->steps.items[number];
+}
+
+static Sym transposed_by(const Meanings *meanings, const Step *step, Factors all, Factor first,
+                         Factor second) {
+    Axes result = meanings->steps.items[meanings->steps.count - 1];
+    Factors row = row_of(result, first), other_row = row_of(result, second);
+    bool merged = row.items == other_row.items;
+    if (precedes(all, first.window, second.window, ROLE_GRID) ||
+        (!merged && (is_in_batch(row) || is_in_batch(other_row))) ||
+        was_turned(meanings->arena, first, second) ||
+        culprit(meanings, first.window, second.window) != step) {
+        return NULL;
+    }
+    Sym plural = sym_and(sym_gt_int(first.size, 1), sym_gt_int(second.size, 1));
+    if (step == first.window->step || step == second.window->step) {
+        if (second.window->kind != CUT_BY_RESHAPE) {
+            return plural;
+        }
+    }
+    /* A permute may as well have turned the whole image, unless both grids show that it has not. */
+    bool merges_block = merged && is_small_block(meanings, first.window);
+    if (merges_block || !precedes(all, second.window, first.window, ROLE_GRID)) {
+        return NULL;
+    }
+    return factors_are_plural(path_pool(meanings->path), all);
+}
+
+static bool is_inside_of_input(Factors all, size_t i) {
+    Factor factor = all.items[i];
+    return factor.role == ROLE_INSIDE && factor.line->origin >= 0 &&
+           factors_find(all, factor.window, ROLE_INSIDE) == (int)i;
+}
+
+Transposition transposition_at(const Meanings *meanings, const Step *step) {
+    if (meanings->windows.count < 2 || meanings->trace->raised) {
+        return (Transposition){0};
+    }
+    Factors all = axes_factors(meanings->arena, meanings->steps.items[meanings->steps.count - 1]);
+    for (size_t i = 0; i < all.count; i++) {
+        for (size_t k = i + 1; is_inside_of_input(all, i) && k < all.count; k++) {
+            Factor first = all.items[i], second = all.items[k];
+            if (!is_inside_of_input(all, k) || first.line->origin <= second.line->origin) {
+                continue;
+            }
+            Sym condition = transposed_by(meanings, step, all, first, second);
+            if (condition) {
+                return (Transposition){condition, first, second};
+            }
+        }
+    }
+    return (Transposition){0};
+}
+
+/* Whether the windows were regrouped or worked on since they were cut, and so are images now. */
+static bool became_images(const Window *nested) {
+    const Step *cut = nested->whole.window->step;
+    for (const Step *step = nested->step->previous; step->number > cut->number;
+         step = step->previous) {
+        for (size_t i = 0; i < step->moves.count; i++) {
+            MoveKind kind = step->moves.items[i]->kind;
+            if (kind == MOVE_OPAQUE || (kind == MOVE_RESHAPE && (step->traits & TRAIT_REGROUPS))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Patches of tiles: the inside of a second window, which was there already, is cut again too. */
+static bool is_second_level(const Meanings *meanings, const Window *nested) {
+    for (size_t i = 0; i < meanings->windows.count; i++) {
+        const Window *other = meanings->windows.items[i];
+        if (other->whole.role == ROLE_INSIDE &&
+            other->whole.line->origin != nested->whole.line->origin &&
+            other->whole.window->step->number < nested->step->number &&
+            nested->whole.window->step->number < other->step->number) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const Window *nested_window_at(const Meanings *meanings, const Step *step) {
+    for (size_t i = 0; i < meanings->windows.count; i++) {
+        const Window *window = meanings->windows.items[i];
+        if (window->step == step && window->whole.role == ROLE_INSIDE && !became_images(window) &&
+            !is_second_level(meanings, window)) {
+            return window;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,375 @@
+/*
+ * Each test below is the signature of one mistake, and says which working code it has to let pass.
+ * A *row* is one new axis of a regrouping.
+ */
+#include "analyzer/meaning/scramble.h"
+
+static Sym row_size(const Meanings *meanings, Factors row) {
+    return factors_size(path_pool(meanings->path), row);
+}
+
+static bool holds(Factors row, const Window *window, Role role) {
+    return factors_find(row, window, role) >= 0;
+}
+
+static bool has_windows(Factors factors) {
+    return factors_have_role(factors, ROLE_GRID) || factors_have_role(factors, ROLE_INSIDE);
+}
+
+static bool is_batch(Factor factor) {
+    return factor.role == ROLE_NONE && factor.line->origin == 0;
+}
+
+static bool is_blurred(Factors factors) {
+    for (size_t i = 0; i < factors.count; i++) {
+        if (factors.items[i].line->blurred) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Padding one axis and recutting skews a matrix, as relative attention and Longformer do. */
+static bool is_skew(const Regrouping *group) {
+    size_t padded = 0;
+    for (size_t i = 0; i < group->factors.count; i++) {
+        padded += group->factors.items[i].padded;
+    }
+    return padded == 1 && group->to.rank == 2;
+}
+
+static Scramble found(const Meanings *meanings, ScrambleKind kind, const Regrouping *group,
+                      Factors row) {
+    SymPool *pool = path_pool(meanings->path);
+    Sym plural = factors_are_plural(pool, axes_factors(meanings->arena, group->to));
+    return (Scramble){.condition = sym_and(plural, factors_are_plural(pool, group->factors)),
+                      .kind = kind,
+                      .group = group,
+                      .row = row};
+}
+
+/* Pairs each factor with a row of its size, its own row first. False if some factor has none. */
+static bool match_sizes(const Meanings *meanings, const Regrouping *group, Factors *displaced,
+                        Sym *differs) {
+    Sym sizes[MAX_RANK];
+    size_t count = 0;
+    for (int i = 0; i < group->to.rank; i++) {
+        sizes[count] = row_size(meanings, group->to.axis[i]);
+        count += !sym_is_int(sizes[count], 1);
+    }
+    if (count != group->factors.count) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        Factor factor = group->factors.items[i];
+        if (sizes_equal(meanings, factor.size, sizes[i])) {
+            sizes[i] = NULL;
+        } else {
+            *differs = sym_or(*differs, sym_ne(factor.size, sizes[i]));
+            VEC_PUSH(meanings->arena, *displaced, factor);
+        }
+    }
+    for (size_t i = 0; i < displaced->count; i++) {
+        size_t k = 0;
+        while (k < count &&
+               !(sizes[k] && sizes_equal(meanings, displaced->items[i].size, sizes[k]))) {
+            k++;
+        }
+        if (k == count) {
+            return false;
+        }
+        sizes[k] = NULL;
+    }
+    return true;
+}
+
+/*
+ * view(W, H) of (h, w). Where it divides evenly, [160, 80] -> [80, 160] may stack frames, so it
+ * counts only between parts of windows.
+ */
+static Scramble swapped_sizes(const Meanings *meanings, const Regrouping *group) {
+    Factors displaced = {0};
+    Sym differs = sym_bool(path_pool(meanings->path), false);
+    if (!match_sizes(meanings, group, &displaced, &differs) || displaced.count == 0) {
+        return (Scramble){0};
+    }
+    size_t in_windows = 0;
+    for (size_t i = 0; i < displaced.count; i++) {
+        in_windows += displaced.items[i].role != ROLE_NONE;
+    }
+    bool uneven = group->uneven && !group->recut->restored;
+    if (in_windows < 2 && !uneven) {
+        return (Scramble){0};
+    }
+    Scramble scramble = found(meanings, SCRAMBLE_SWAPPED, group, displaced);
+    scramble.condition = sym_and(scramble.condition, in_windows < 2 ? group->uneven : differs);
+    return scramble;
+}
+
+static size_t count_grids(Factors factors) {
+    size_t count = 0;
+    for (size_t i = 0; i < factors.count; i++) {
+        count += factors.items[i].role == ROLE_GRID;
+    }
+    return count;
+}
+
+/* reshape(-1, C, k, k) of [n, c, h/k, w/k, ...]: the axis of size C is cut from a part of windows.
+ */
+static Scramble borrowed_size(const Meanings *meanings, const Regrouping *group) {
+    bool cuts_windows = has_windows(group->split) || (group->recut && has_windows(group->factors));
+    for (int i = 1; cuts_windows && i < group->to.rank; i++) {
+        Factors row = group->to.axis[i];
+        if (row.count != 1 || row.items[0].outermost ||
+            (row.items[0].role == ROLE_NONE && row.items[0].line != group->recut)) {
+            continue;
+        }
+        for (size_t k = 0; k < group->factors.count; k++) {
+            Factor plain = group->factors.items[k];
+            if (plain.role == ROLE_NONE && factor_is_whole(plain) &&
+                (!is_batch(plain) || count_grids(group->factors) > 1) &&
+                sizes_equal(meanings, plain.size, row.items[0].size)) {
+                Scramble scramble = found(meanings, SCRAMBLE_IMPOSTOR, group, row);
+                scramble.meant = plain;
+                return scramble;
+            }
+        }
+    }
+    return (Scramble){0};
+}
+
+static bool only_counts_windows(Factors factors) {
+    for (size_t i = 0; i < factors.count; i++) {
+        if (factors.items[i].role != ROLE_GRID && !is_batch(factors.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Lets pass windows dealt into batches, and blocks that are only worked on and then undone. */
+static Scramble uneven_cut(const Meanings *meanings, const Regrouping *group) {
+    if (!group->uneven || only_counts_windows(group->factors) ||
+        (group->recut->restored && !has_windows(group->factors))) {
+        return (Scramble){0};
+    }
+    Scramble scramble = found(meanings, SCRAMBLE_UNEVEN, group, group->recut->parts);
+    scramble.condition = sym_and(scramble.condition, group->uneven);
+    return scramble;
+}
+
+/* Windows laid end to end are an axis put back together, even if they overlap. */
+static bool follows_own_grid(Factors row, size_t i) {
+    return i > 0 && row.items[i - 1].role == ROLE_GRID &&
+           row.items[i - 1].window == row.items[i].window;
+}
+
+static bool is_stray_inside(Factors row, size_t i) {
+    return row.items[i].role == ROLE_INSIDE && !follows_own_grid(row, i);
+}
+
+/* The reshape cuts a part of windows in two, and a piece lands among parts of the other kind. */
+static bool slips(const Regrouping *group, Factors row) {
+    if (!has_windows(group->split) || !factors_have_role(row, ROLE_GRID)) {
+        return false;
+    }
+    for (size_t i = 0; i < row.count; i++) {
+        if (is_stray_inside(row, i)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the row has just one of a window's two parts, in the given role, and another has the
+ * rest. */
+static bool has_half_of(Factors row, Factors all, Factor factor, Role role) {
+    Role other = role == ROLE_GRID ? ROLE_INSIDE : ROLE_GRID;
+    return factor.role == role && !holds(row, factor.window, other) &&
+           holds(all, factor.window, other);
+}
+
+/*
+ * (w/8, h%8, w%8): both parts of one window and half of another. Lets pass every window in turn,
+ * (h/8, w/8, h%8, w%8), and every line of every window, (h/8, w/8, h%8).
+ */
+static bool is_lopsided(Factors row, Factors all) {
+    for (size_t i = 0; i < row.count; i++) {
+        int grid = factors_find(row, row.items[i].window, ROLE_GRID);
+        if (!is_stray_inside(row, i) || grid < 0) {
+            continue;
+        }
+        for (size_t k = 0; k < row.count; k++) {
+            if (has_half_of(row, all, row.items[k], ROLE_INSIDE) ||
+                ((size_t)grid > i && has_half_of(row, all, row.items[k], ROLE_GRID))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* (h/8, w%8) beside (w/8, h%8). One such row alone may be the patches of a window of frames. */
+static bool is_crossed(Factors row, Axes result) {
+    if (row.count < 2) {
+        return false;
+    }
+    Factor grid = row.items[row.count - 2], inside = row.items[row.count - 1];
+    if (grid.role != ROLE_GRID || inside.role != ROLE_INSIDE || grid.window == inside.window) {
+        return false;
+    }
+    for (int i = 0; i < result.rank; i++) {
+        Factors other = result.axis[i];
+        if (other.items != row.items && holds(other, inside.window, ROLE_GRID) &&
+            holds(other, grid.window, ROLE_INSIDE)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Scramble mixed_row(const Meanings *meanings, const Regrouping *group) {
+    if (!has_windows(group->factors) || group->recut) {
+        return (Scramble){0};
+    }
+    Factors all = axes_factors(meanings->arena, group->result);
+    for (int i = 0; i < group->to.rank; i++) {
+        Factors row = group->to.axis[i];
+        if (slips(group, row) || is_lopsided(row, all) || is_crossed(row, group->result)) {
+            Scramble scramble = found(meanings, SCRAMBLE_MIXED, group, row);
+            scramble.condition = factors_are_plural(path_pool(meanings->path), all);
+            return scramble;
+        }
+    }
+    return (Scramble){0};
+}
+
+/* [t/4, c, t%4] -> [T, C]: a row is as long as the axis that was cut, and is cut from another. */
+static Scramble poured_back(const Meanings *meanings, const Regrouping *group) {
+    for (size_t k = 0; group->split.count > 0 && k < group->factors.count; k++) {
+        Factor grid = group->factors.items[k];
+        int inside = factors_find(group->factors, grid.window, ROLE_INSIDE);
+        if (grid.role != ROLE_GRID || inside < 0 ||
+            follows_own_grid(group->factors, (size_t)inside)) {
+            continue;
+        }
+        for (int i = 0; i < group->to.rank; i++) {
+            Factors row = group->to.axis[i];
+            if (row.count > 1 && holds(row, grid.window, ROLE_GRID) &&
+                sizes_equal(meanings, row_size(meanings, row), grid.window->whole.size)) {
+                Scramble scramble = found(meanings, SCRAMBLE_IMPOSTOR, group, row);
+                scramble.meant = grid.window->whole;
+                return scramble;
+            }
+        }
+    }
+    return (Scramble){0};
+}
+
+static bool only_reshapes(const Step *step) {
+    for (size_t i = 0; i < step->moves.count; i++) {
+        if (step->moves.items[i]->kind != MOVE_RESHAPE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Scramble scramble_in(const Meanings *meanings, const Regrouping *group) {
+    static Scramble (*const tests_across_axes[])(const Meanings *, const Regrouping *) = {
+        borrowed_size, uneven_cut, mixed_row, poured_back};
+    if (is_blurred(group->factors) || is_skew(group)) {
+        return (Scramble){0};
+    }
+    Scramble scramble = swapped_sizes(meanings, group);
+    /* One axis may be cut anywhere, and what a rearrange merges is spelt out by name. */
+    bool across_axes = group->from.rank > 1 && only_reshapes(group->step);
+    for (size_t i = 0; across_axes && !scramble.condition && i < COUNT_OF(tests_across_axes); i++) {
+        scramble = tests_across_axes[i](meanings, group);
+    }
+    return scramble;
+}
+
+static bool only_reshaped_since(const Step *step, const Step *cut) {
+    while (step != cut && only_reshapes(step)) {
+        step = step->previous;
+    }
+    return step == cut && only_reshapes(cut);
+}
+
+/* Whether the new shape has a place for one window: [p, q], [p * q] or [p * q * c]. */
+static bool has_room_for(const Meanings *meanings, const Shape *shape, const Window *first,
+                         const Window *second) {
+    Sym area = sym_mul(first->shape.size, second->shape.size);
+    Factors before = axes_factors(meanings->arena, first->before);
+    for (int i = 0; i < shape->rank; i++) {
+        bool fits = sizes_equal(meanings, shape->sizes[i], area) ||
+                    (i > 0 && sizes_equal(meanings, shape->sizes[i - 1], first->shape.size) &&
+                     sizes_equal(meanings, shape->sizes[i], second->shape.size));
+        for (size_t k = 0; !fits && i == shape->rank - 1 && k < before.count; k++) {
+            Factor other = before.items[k];
+            fits = other.line != first->whole.line && other.line != second->whole.line &&
+                   sizes_equal(meanings, shape->sizes[i], sym_mul(area, other.size));
+        }
+        if (fits) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_put_back(const Meanings *meanings, Axes axes, const Window *window) {
+    for (int i = 0; i < axes.rank; i++) {
+        Factors row = axes.axis[i];
+        if (row.count == 1 && row.items[0].line == window->whole.line &&
+            sizes_equal(meanings, row.items[0].size, window->whole.size)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* view(n, H/8, 8, W/8, 8, c).view(-1, 64, c) divides evenly, and makes the first view pointless. */
+static Scramble unpermuted(const Meanings *meanings, const Step *step) {
+    for (size_t i = 1; i < meanings->windows.count; i++) {
+        const Window *first = meanings->windows.items[i - 1], *second = meanings->windows.items[i];
+        if (first->kind != CUT_BY_RESHAPE || first->step != second->step ||
+            first->step->number >= step->number || !only_reshaped_since(step, first->step)) {
+            continue;
+        }
+        Axes after = meanings->steps.items[step->number];
+        Factors before = axes_factors(meanings->arena, meanings->steps.items[step->number - 1]);
+        Factors all = axes_factors(meanings->arena, after);
+        bool undone = holds(before, first, ROLE_INSIDE) && holds(before, second, ROLE_INSIDE) &&
+                      !(holds(all, first, ROLE_INSIDE) && holds(all, second, ROLE_INSIDE));
+        bool restored = is_put_back(meanings, after, first) && is_put_back(meanings, after, second);
+        if (undone && !restored && has_room_for(meanings, &step->tensor.shape, first, second)) {
+            return (Scramble){.condition = factors_are_plural(path_pool(meanings->path), before),
+                              .kind = SCRAMBLE_UNPERMUTED};
+        }
+    }
+    return (Scramble){0};
+}
+
+static Scramble scramble_by(const Meanings *meanings, const Step *step) {
+    if (!(step->traits & TRAIT_REGROUPS)) {
+        return (Scramble){0};
+    }
+    Scramble scramble = unpermuted(meanings, step);
+    for (size_t i = 0; !scramble.condition && i < meanings->regroupings.count; i++) {
+        if (meanings->regroupings.items[i].step == step) {
+            scramble = scramble_in(meanings, &meanings->regroupings.items[i]);
+        }
+    }
+    return scramble;
+}
+
+Scramble scramble_at(const Meanings *meanings, const Step *step) {
+    Scramble scramble = scramble_by(meanings, step);
+    for (int i = 1; scramble.condition && i < step->number; i++) {
+        if (scramble_by(meanings, meanings->trace->steps.items[i]).condition) {
+            return (Scramble){0};
+        }
+    }
+    return scramble;
+}
