@@ -24,10 +24,13 @@ typedef struct {
 
 typedef struct Config Config;
 
+/* The table of its keys. */
+extern const struct ValueType CONFIG_TYPE;
+
 /* Gives NULL and sets the error if the file cannot be used. */
 const Config *config_read(Arena *arena, const Source *source, Error *error);
 
-/* `path` is from the configuration's folder. A NULL config gives the defaults. */
+/* `path` is from the configuration's folder, or NULL. A NULL config gives the defaults. */
 bool config_for_path(const Config *config, Arena *arena, const char *path, FileConfig *result,
                      Error *error);
 

@@ -191,15 +191,15 @@ static bool read_item(Reading *reading, const YamlNode *node, Chain *chain) {
 /* One expression on the key's own line is a list of one step. */
 static bool is_block(const YamlNode *node) {
     const char *text = node->scalar.text;
-    return node->kind == YAML_SCALAR &&
-           (node->style == STYLE_BLOCK || strpbrk(text, "\n;") || str_starts_with(text, "return "));
+    return node->kind == YAML_SCALAR && (node->style == WRITTEN_BLOCK || strpbrk(text, "\n;") ||
+                                         str_starts_with(text, "return "));
 }
 
 static bool read_chain(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
     (void)type;
     Chain *chain = field;
     chain->span = node->span;
-    chain->is_flow = node->style == STYLE_FLOW;
+    chain->is_flow = node->style == WRITTEN_FLOW;
     if (node->kind == YAML_MAP) {
         reading_expected(reading, node, "a list of steps, or a block of Python");
         reading->error->help = "start each step with `- `, or write `|` after the key";

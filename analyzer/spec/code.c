@@ -97,7 +97,7 @@ enum {
 
 Excerpt scalar_content(Arena *arena, const YamlNode *scalar) {
     Excerpt text = scalar->scalar;
-    bool is_wrapped = scalar->style == STYLE_PLAIN && text.length > CURLY_QUOTE_BYTES &&
+    bool is_wrapped = scalar->style == WRITTEN_PLAIN && text.length > CURLY_QUOTE_BYTES &&
                       is_curly_quote(text.text) &&
                       is_curly_quote(text.text + text.length - CURLY_QUOTE_BYTES);
     size_t margin = is_wrapped ? CURLY_QUOTE_BYTES : 0;

@@ -27,7 +27,7 @@ static const char *describe(Arena *arena, const YamlNode *node) {
 }
 
 bool reading_expected(Reading *reading, const YamlNode *node, const char *wanted) {
-    const char *colon = node->style == STYLE_PLAIN ? strchr(node->scalar.text, ':') : NULL;
+    const char *colon = node->style == WRITTEN_PLAIN ? strchr(node->scalar.text, ':') : NULL;
     return reading_fail(reading, node->span, colon ? "YAML needs a space after a colon" : NULL,
                         "`%s` needs %s, not %s", reading->key, wanted,
                         describe(reading->arena, node));

@@ -72,7 +72,7 @@ static bool has_only_strange_names(const Reading *reading, const char *text) {
 static void add_param_scalar(Reading *reading, Code *code, const YamlNode *scalar) {
     Excerpt text = scalar_code(reading->arena, scalar);
     Error ignored = {0};
-    bool is_quoted = scalar->style == STYLE_QUOTED || scalar->scalar.text[0] == '\xE2';
+    bool is_quoted = scalar->style == WRITTEN_QUOTED || scalar->scalar.text[0] == '\xE2';
     if (is_quoted && (has_only_strange_names(reading, text.text) ||
                       !py_parse_expression(reading->arena, text, &ignored))) {
         code_add_string(code, scalar);

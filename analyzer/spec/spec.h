@@ -130,6 +130,9 @@ const Source *source_decode(Arena *arena, const char *path, const char *bytes, s
 /* The text with all that a C identifier cannot hold turned into `_`. */
 const char *spec_identifier(Arena *arena, const char *text);
 
+/* Reads `1024`, `8GB` or `1.5 GiB`. */
+bool parse_byte_count(const char *text, int64_t *bytes);
+
 typedef struct SpecReader SpecReader;
 
 typedef enum {

@@ -161,36 +161,39 @@ static Wide unit_bytes(const char *unit) {
     return bytes;
 }
 
-static const char *unit_help(const char *rest) {
-    if (*rest == ',') {
+static const char *unit_help(const char *text) {
+    if (strchr(text, ',')) {
         return "a comma is ambiguous: write 1.5 GiB, or 1_500 MB";
     }
     return "the units are B, then KB, MB, GB and TB (of 1000), and KiB, MiB, GiB and TiB (of 1024)";
 }
 
+bool parse_byte_count(const char *text, int64_t *bytes) {
+    Decimal decimal;
+    Wide unit = parse_decimal(text, &decimal) ? unit_bytes(decimal.rest) : 0;
+    Wide count = whole_part(decimal, unit);
+    /* `1.5` is a unit forgotten, not a byte and a half. */
+    bool is_whole = unit > 1 || count == -whole_part(decimal, -1);
+    if (!unit || !is_whole || count < 0 || !wide_fits_int64(count)) {
+        return false;
+    }
+    *bytes = (int64_t)count;
+    return true;
+}
+
 static bool read_bytes(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
     (void)type;
-    const char *wanted = "a size such as `8 GiB`";
-    Decimal decimal;
-    if (!read_decimal(reading, node, wanted, &decimal)) {
+    const char *wanted = "a size such as `8 GiB`, below 2^63 bytes";
+    Word word;
+    if (!read_word(reading, node, wanted, &word)) {
         return false;
     }
-    Wide unit = unit_bytes(decimal.rest);
-    Wide bytes = whole_part(decimal, unit);
-    if (!unit || bytes < 0) {
-        reading_expected(reading, node, wanted);
-        reading->error->help = unit ? NULL : unit_help(decimal.rest);
-        return false;
+    if (parse_byte_count(word.text, field)) {
+        return true;
     }
-    if (!wide_fits_int64(bytes)) {
-        return reading_fail(reading, node->span, NULL, "`%s` does not fit in 63 bits",
-                            reading->key);
-    }
-    if (unit == 1 && bytes != -whole_part(decimal, -1)) {
-        return reading_expected(reading, node, "a whole number of bytes, or a unit such as GiB");
-    }
-    *(int64_t *)field = (int64_t)bytes;
-    return true;
+    reading_expected(reading, node, wanted);
+    reading->error->help = unit_help(word.text);
+    return false;
 }
 
 static bool read_version(Reading *reading, const ValueType *type, const YamlNode *node,

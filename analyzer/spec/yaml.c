@@ -144,9 +144,9 @@ static bool build_scalar(Builder *builder, YamlNode *node) {
     }
     bool is_block = style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
     node->kind = YAML_SCALAR;
-    node->style = is_block                           ? STYLE_BLOCK
-                  : style == YAML_PLAIN_SCALAR_STYLE ? STYLE_PLAIN
-                                                     : STYLE_QUOTED;
+    node->style = is_block                           ? WRITTEN_BLOCK
+                  : style == YAML_PLAIN_SCALAR_STYLE ? WRITTEN_PLAIN
+                                                     : WRITTEN_QUOTED;
     node->scalar = yaml_locate_scalar(builder->arena, node->span, value, length);
     while (is_block && strchr(" \t\r\n", node->span.source->text[node->span.end - 1])) {
         node->span.end--;
@@ -162,7 +162,7 @@ static void extend_span(YamlNode *node, Span last) {
 }
 
 static bool finish_collection(Builder *builder, YamlNode *node) {
-    if (!builder->error->message && node->style == STYLE_FLOW) {
+    if (!builder->error->message && node->style == WRITTEN_FLOW) {
         extend_span(node, event_span(builder));
     }
     return !builder->error->message;
@@ -171,7 +171,7 @@ static bool finish_collection(Builder *builder, YamlNode *node) {
 static bool build_list(Builder *builder, YamlNode *node, size_t depth) {
     bool is_flow = builder->event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
     node->kind = YAML_LIST;
-    node->style = is_flow ? STYLE_FLOW : STYLE_BLOCK;
+    node->style = is_flow ? WRITTEN_FLOW : WRITTEN_BLOCK;
     while (advance(builder) && builder->event->type != YAML_SEQUENCE_END_EVENT) {
         const YamlNode *item = build(builder, depth + 1);
         if (!item) {
@@ -253,7 +253,7 @@ static const YamlNode *part_of_scalar(Arena *arena, const YamlNode *whole, size_
 /* To YAML, `{min:1}` has the key `min:1` and no value. */
 static YamlEntry split_at_tight_colon(Arena *arena, YamlEntry entry) {
     const YamlNode *key = entry.key;
-    bool lone = key->style == STYLE_PLAIN && entry.value->span.start == entry.value->span.end;
+    bool lone = key->style == WRITTEN_PLAIN && entry.value->span.start == entry.value->span.end;
     size_t colon = lone ? strcspn(key->scalar.text, ":") : 0;
     if (colon == 0 || colon == key->scalar.length) {
         return entry;
@@ -266,7 +266,7 @@ static bool build_map(Builder *builder, YamlNode *node, size_t depth) {
     bool is_flow = builder->event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
     bool has_braces = is_flow && node->span.source->text[node->span.start] == '{';
     node->kind = YAML_MAP;
-    node->style = has_braces ? STYLE_FLOW : STYLE_BLOCK;
+    node->style = has_braces ? WRITTEN_FLOW : WRITTEN_BLOCK;
     while (advance(builder) && builder->event->type != YAML_MAPPING_END_EVENT) {
         YamlEntry entry = {.key = build(builder, depth + 1)};
         entry.value = entry.key && advance(builder) ? build(builder, depth + 1) : NULL;
@@ -426,7 +426,7 @@ void yaml_stream_close(YamlStream *stream) {
 
 bool yaml_is_null(const YamlNode *node) {
     const char *text = node->scalar.text;
-    return node->style == STYLE_PLAIN &&
+    return node->style == WRITTEN_PLAIN &&
            (!text[0] || str_equal(text, "~") || strcasecmp(text, "null") == 0);
 }
 

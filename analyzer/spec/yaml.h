@@ -12,10 +12,10 @@ typedef enum {
 } YamlKind;
 
 typedef enum {
-    STYLE_PLAIN,  /* a bare scalar */
-    STYLE_QUOTED, /* a scalar in quotes */
-    STYLE_BLOCK,  /* a scalar after `|` or `>`, or a list or mapping by indentation */
-    STYLE_FLOW    /* a list or mapping in brackets */
+    WRITTEN_PLAIN,  /* a bare scalar */
+    WRITTEN_QUOTED, /* a scalar in quotes */
+    WRITTEN_BLOCK,  /* a scalar after `|` or `>`, or a list or mapping by indentation */
+    WRITTEN_FLOW    /* a list or mapping in brackets */
 } YamlStyle;
 
 typedef struct YamlNode YamlNode;
