@@ -16,6 +16,7 @@ typedef struct {
     int64_t integer;
 } Scalar;
 
+/* Padding reflects or wraps at most once in a move. A longer np.pad is several moves. */
 typedef enum {
     PAD_CONSTANT,
     PAD_REFLECT,

@@ -67,6 +67,9 @@ int op_tensor_position(const Op *op);
 /* `args` has a method's receiver first. The result is a tensor, or a sequence of them. */
 bool op_call(OpRun *run, const Op *op, const Arg *args, size_t count, Site site, Arg *result);
 
+/* Whether it is written without a call, as `x.T` is. */
+bool op_is_attribute(const Op *op);
+
 /* Step 0. `strides` is NULL unless the layout is LAYOUT_STRIDED. Gives NULL after a failure. */
 const Step *op_input(OpRun *run, const InputSpec *input, const Shape *shape, const Sym *strides);
 

@@ -42,6 +42,7 @@ typedef struct Step {
     Tensor tensor;
     Sym bytes; /* allocated by this step; for the input, the storage that its strides span */
     Moves moves;
+    bool numpy;               /* the result is an ndarray, whose methods are NumPy's */
     const Constant *constant; /* set if the tensor is a constant, which does not hold the input */
 } Step;
 

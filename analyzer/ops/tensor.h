@@ -17,16 +17,28 @@ typedef struct {
 typedef struct {
     DType dtype;
     Shape shape;
-    Sym strides[MAX_RANK]; /* in elements */
+    Sym strides[MAX_RANK]; /* in elements; negative only in NumPy */
     Sym offset;
 } Tensor;
 
 Sym shape_elements(SymPool *pool, const Shape *shape);
 
+/* The condition under which some size is 0. */
+Sym shape_is_empty(SymPool *pool, const Shape *shape);
+
+/* The condition under which the ranks and all sizes agree. */
+Sym shapes_equal(SymPool *pool, const Shape *a, const Shape *b);
+
+/* "[N, 3, H, W]" */
+const char *shape_text(Arena *arena, const Shape *shape);
+
 /* The condition under which PyTorch's is_contiguous() is true. */
 Sym tensor_is_contiguous(const Tensor *tensor);
 
-/* Elements of storage from the tensor's first to its last; 0 if it is empty. */
+/* The same for another order of the axes, given from the innermost to the outermost. */
+Sym tensor_is_packed(const Tensor *tensor, const int *order);
+
+/* Elements of storage from the tensor's lowest to its highest; 0 if it is empty. */
 Sym tensor_span(Path *path, const Tensor *tensor);
 
 #endif

@@ -1,0 +1,271 @@
+#include "analyzer/ops/call.h"
+
+#include "analyzer/ops/constants.h"
+
+static bool raise_with(Call *call, RaiseKind kind, const char *message) {
+    call->raise = ARENA_NEW(call->arena, Raise);
+    *call->raise = (Raise){.kind = kind,
+                           .op = call->op->label,
+                           .site = call->site,
+                           .previous = call->source,
+                           .remark = {.message = message},
+                           .moves = call->moves};
+    call->run->raised = call->raise;
+    return false;
+}
+
+/* Declares `name` as the text that the function's own format and arguments give. */
+#define FORMATTED(name)                                                                            \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    const char *const name = str_vformat(call->arena, format, arguments);                          \
+    va_end(arguments)
+
+bool call_raise(Call *call, RaiseKind kind, const char *format, ...) {
+    FORMATTED(message);
+    return raise_with(call, kind, message);
+}
+
+bool call_invalid(Call *call, const char *format, ...) {
+    FORMATTED(message);
+    return raise_with(call, RAISE_INVALID_STEP, message);
+}
+
+bool call_refuse(Call *call, const Arg *arg, const char *format, ...) {
+    FORMATTED(message);
+    Span span = arg && arg->span.source ? arg->span : call->site.span;
+    return error_set(call->run->error, call->arena, span, "%s", message);
+}
+
+bool call_label(Call *call, const char *format, ...) {
+    FORMATTED(label);
+    if (call->raise) {
+        call->raise->remark.label = label;
+    }
+    return false;
+}
+
+bool call_help(Call *call, const char *format, ...) {
+    FORMATTED(help);
+    if (call->raise) {
+        call->raise->remark.help = help;
+    } else {
+        call->run->error->help = help;
+    }
+    return false;
+}
+
+bool call_allow_rank(Call *call, int rank) {
+    return rank <= MAX_RANK || call_refuse(call, NULL, "`%s` needs %d axes, and the limit is %d",
+                                           call->op->label, rank, MAX_RANK);
+}
+
+bool call_need_rank(Call *call, int lowest, int highest) {
+    int rank = call_rank(call);
+    if (rank >= lowest && rank <= highest) {
+        return true;
+    }
+    const char *wanted = lowest == highest     ? str_format(call->arena, "%d", lowest)
+                         : highest == MAX_RANK ? str_format(call->arena, "%d or more", lowest)
+                         : lowest == 0         ? str_format(call->arena, "at most %d", highest)
+                                       : str_format(call->arena, "%d or %d", lowest, highest);
+    call_invalid(call, "`%s` needs a tensor with %s axes, but this one has %d", call->op->label,
+                 wanted, rank);
+    return call_label(call, "the shape is %s", shape_text(call->arena, &call->tensor.shape));
+}
+
+Move *call_move(Call *call, MoveKind kind, int axis, const Shape *to) {
+    Move *move = ARENA_NEW(call->arena, Move);
+    move->kind = kind;
+    move->axis = axis;
+    move->from = call->tensor.shape;
+    move->to = *to;
+    call->tensor.shape = move->to;
+    VEC_PUSH(call->arena, call->moves, move);
+    return move;
+}
+
+Move *call_resize(Call *call, MoveKind kind, int axis, Sym size) {
+    Shape to = call->tensor.shape;
+    to.sizes[axis] = size;
+    return call_move(call, kind, axis, &to);
+}
+
+void call_permute(Call *call, const int *order) {
+    Tensor old = call->tensor;
+    Move *move = call_move(call, MOVE_PERMUTE, 0, &old.shape);
+    for (int axis = 0; axis < old.shape.rank; axis++) {
+        move->order[axis] = order[axis];
+        move->to.sizes[axis] = old.shape.sizes[order[axis]];
+        call->tensor.strides[axis] = old.strides[order[axis]];
+    }
+    call->tensor.shape = move->to;
+}
+
+void call_swap_axes(Call *call, int a, int b) {
+    int order[MAX_RANK] = {0};
+    for (int axis = 0; axis < call_rank(call); axis++) {
+        order[axis] = axis == a ? b : axis == b ? a : axis;
+    }
+    call_permute(call, order);
+}
+
+void call_slice(Call *call, int axis, Sym start, Sym step, Sym length) {
+    if (length == call_size(call, axis) && sym_is_int(start, 0) && sym_is_int(step, 1)) {
+        return;
+    }
+    Move *move = call_resize(call, MOVE_SLICE, axis, length);
+    move->slice.start = start;
+    move->slice.step = step;
+    Tensor *tensor = &call->tensor;
+    tensor->offset = sym_add(tensor->offset, sym_mul(start, tensor->strides[axis]));
+    tensor->strides[axis] = sym_mul(tensor->strides[axis], step);
+}
+
+void call_select(Call *call, int axis, Sym index) {
+    call_slice(call, axis, index, call_int(call, 1), call_int(call, 1));
+    call_drop_axes(call, 1U << axis);
+}
+
+bool call_window(Call *call, int axis, WindowShape window, Sym count) {
+    Shape to = call->tensor.shape;
+    if (!call_allow_rank(call, to.rank + 1)) {
+        return false;
+    }
+    Sym *strides = call->tensor.strides;
+    strides[to.rank] = sym_mul(strides[axis], window.dilation);
+    strides[axis] = sym_mul(strides[axis], window.step);
+    to.sizes[axis] = count;
+    to.sizes[to.rank++] = window.size;
+    call_move(call, MOVE_WINDOW, axis, &to)->window = window;
+    return true;
+}
+
+void call_pad(Call *call, int axis, Sym before, Sym after, PadMode mode, Scalar fill) {
+    if (sym_is_int(before, 0) && sym_is_int(after, 0)) {
+        return;
+    }
+    Sym size = sym_add(sym_add(call_size(call, axis), before), after);
+    Move *move = call_resize(call, MOVE_PAD, axis, size);
+    move->pad.before = before;
+    move->pad.after = after;
+    move->pad.mode = mode;
+    move->pad.fill = fill;
+}
+
+bool call_insert_axis(Call *call, int axis) {
+    Shape to = call->tensor.shape;
+    if (!call_allow_rank(call, to.rank + 1)) {
+        return false;
+    }
+    Sym *strides = call->tensor.strides;
+    Sym stride = axis < to.rank ? sym_mul(to.sizes[axis], strides[axis]) : call_int(call, 1);
+    for (int later = to.rank++; later > axis; later--) {
+        to.sizes[later] = to.sizes[later - 1];
+        strides[later] = strides[later - 1];
+    }
+    to.sizes[axis] = call_int(call, 1);
+    strides[axis] = stride;
+    call_move(call, MOVE_RESHAPE, 0, &to);
+    return true;
+}
+
+void call_drop_axes(Call *call, uint32_t axes) {
+    if (axes == 0) {
+        return;
+    }
+    Shape to = {0};
+    for (int axis = 0; axis < call_rank(call); axis++) {
+        if (!(axes >> axis & 1)) {
+            call->tensor.strides[to.rank] = call->tensor.strides[axis];
+            to.sizes[to.rank++] = call_size(call, axis);
+        }
+    }
+    call_move(call, MOVE_RESHAPE, 0, &to);
+}
+
+void call_regroup(Call *call, const Shape *shape) {
+    call_move(call, MOVE_RESHAPE, 0, shape);
+    for (int axis = 0; axis < shape->rank; axis++) {
+        call->tensor.strides[axis] = call_int(call, 0);
+    }
+}
+
+bool call_check_fits(Call *call, Sym value, const char *what) {
+    Interval bounds = sym_bounds(value);
+    if (wide_fits_int64(bounds.low) && wide_fits_int64(bounds.high)) {
+        return true;
+    }
+    if (!call_decide(call, sym_or(sym_gt_int(value, INT64_MAX), sym_lt_int(value, INT64_MIN)))) {
+        return true;
+    }
+    return call_raise(call, RAISE_SIZE_OVERFLOW, "%s does not fit in 63 bits: %s", what,
+                      sym_text(value));
+}
+
+static bool check_all_fit(Call *call, Sym bytes) {
+    const Tensor *tensor = &call->tensor;
+    for (int axis = 0; axis < tensor->shape.rank; axis++) {
+        if (!call_check_fits(call, tensor->shape.sizes[axis], "a size")) {
+            return false;
+        }
+    }
+    if (!call_check_fits(call, bytes, "the number of bytes") ||
+        !call_check_fits(call, shape_elements(call->pool, &tensor->shape),
+                         "the number of elements")) {
+        return false;
+    }
+    for (int axis = 0; axis < tensor->shape.rank; axis++) {
+        if (!call_check_fits(call, tensor->strides[axis], "a stride")) {
+            return false;
+        }
+    }
+    return call_check_fits(call, tensor->offset, "the offset");
+}
+
+static Sym allocated_bytes(const Call *call) {
+    const Tensor *tensor = &call->tensor;
+    Sym elements = call->effect == EFFECT_INPUT  ? tensor_span(call->path, tensor)
+                   : call->effect == EFFECT_COPY ? shape_elements(call->pool, &tensor->shape)
+                                                 : call_int(call, 0);
+    return sym_mul_int(elements, dtype_size(tensor->dtype));
+}
+
+const Step *call_step(Call *call) {
+    const Step *source = call->source;
+    Sym bytes = allocated_bytes(call);
+    if (!check_all_fit(call, bytes)) {
+        return NULL;
+    }
+    if (source && source->constant && !constant_follow_moves(call)) {
+        return NULL;
+    }
+    Step *step = ARENA_NEW(call->arena, Step);
+    bool allocates = !source || call->effect == EFFECT_COPY;
+    *step = (Step){.op = call->op->label,
+                   .traits = call->op->traits,
+                   .site = call->site,
+                   .number = source ? source->number + 1 : 0,
+                   .previous = source,
+                   .owner = allocates ? step : source->owner,
+                   .effect = call->effect,
+                   .tensor = call->tensor,
+                   .bytes = bytes,
+                   .moves = call->moves,
+                   .numpy = call->numpy,
+                   .constant = call->constant};
+    return step;
+}
+
+bool call_emit_piece(Call *call) {
+    const Step *step = call_step(call);
+    if (!step) {
+        return false;
+    }
+    VEC_PUSH(call->arena, call->pieces,
+             (Arg){.kind = ARG_TENSOR, .span = call->site.span, .tensor = step});
+    call->tensor = call->source->tensor;
+    call->effect = EFFECT_VIEW;
+    call->moves = (Moves){0};
+    return true;
+}

@@ -1,0 +1,17 @@
+/* Constant tensors, whose values are known and are carried through each step. */
+#ifndef MULLION_OPS_CONSTANTS_H
+#define MULLION_OPS_CONSTANTS_H
+
+#include "analyzer/ops/call.h"
+
+/* A constant of that shape, with room for its values. NULL if it is too large or not fixed. */
+Constant *constant_new(Call *call, DType dtype, const Shape *shape, double **values);
+int64_t constant_count(const Constant *constant);
+
+/* The nearest value that the dtype holds; for an integer dtype, as a cast gives it. */
+double round_to_dtype(double value, DType dtype);
+
+/* Sets call->constant to what the call's moves make of its source's values. */
+bool constant_follow_moves(Call *call);
+
+#endif

@@ -1,0 +1,83 @@
+/* The functions that the table names, by the file that holds them. */
+#ifndef MULLION_OPS_FAMILIES_H
+#define MULLION_OPS_FAMILIES_H
+
+#include "analyzer/ops/table.h"
+
+/* axes.c */
+OpFunction step_permute, step_transpose, step_t, step_reverse_axes, step_matrix_transpose;
+OpFunction step_movedim, step_einsum, step_squeeze, step_unsqueeze, step_alias;
+
+/* reshape.c; the variant says whether step_reshape and step_reshape_as may copy */
+enum {
+    RESHAPE_VIEW_ONLY = 1
+};
+OpFunction step_reshape, step_reshape_as, step_flatten, step_unflatten, step_ravel;
+OpFunction step_numpy_reshape, step_numpy_flatten, step_view_as_real, step_view_as_complex;
+
+/* slices.c */
+OpFunction step_index, step_narrow, step_select, step_diagonal;
+
+/* pieces.c */
+OpFunction step_split, step_chunk, step_unbind, step_tensor_split, step_numpy_split;
+
+/* strided.c */
+OpFunction step_expand, step_expand_as, step_as_strided, step_numpy_as_strided;
+
+/* windows.c */
+OpFunction step_unfold, step_window, step_sliding_window_view;
+
+/* columns.c */
+OpFunction step_im2col, step_fold;
+
+/* pad.c */
+OpFunction step_pad, step_numpy_pad;
+
+/* copies.c */
+OpFunction step_contiguous, step_clone, step_opaque;
+OpFunction step_same, step_to_numpy, step_from_numpy;
+
+/* shuffles.c */
+OpFunction step_roll, step_flip, step_flip_axis, step_rot90, step_pixel_shuffle;
+OpFunction step_pixel_unshuffle, step_channel_shuffle;
+
+/* repeats.c */
+OpFunction step_repeat, step_tile, step_repeat_interleave;
+
+/* einops.c */
+enum {
+    EINOPS_REARRANGE,
+    EINOPS_REPEAT,
+    EINOPS_REDUCE
+};
+OpFunction step_einops;
+
+/* values.c; a variant is a DType for step_cast, and a ValueOperation for step_arithmetic */
+enum {
+    OPERAND_FIRST = 1 << 8 /* added to the ValueOperation of `__rsub__` and its like */
+};
+OpFunction step_to, step_cast, step_astype, step_ascontiguousarray, step_arithmetic, step_negate;
+
+/* constants.c */
+typedef enum {
+    TAPER_HANN,
+    TAPER_HAMMING,
+    TAPER_BLACKMAN,
+    TAPER_BARTLETT
+} Taper;
+OpFunction step_tensor, step_taper, step_numpy_taper, step_ones, step_array, step_outer;
+
+/* uses.c; step_write's variant is a ValueOperation, or one of these */
+enum {
+    WRITE_ANY = -1,
+    WRITE_COPY = -2,
+    WRITE_FILL = -3
+};
+typedef enum {
+    REDUCE_SUM,
+    REDUCE_MEAN,
+    REDUCE_EXTREME
+} Reduction;
+OpFunction step_write, step_reduce, step_extreme;
+
+#endif
