@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/base/vec.h"
+#include "analyzer/spec/unicode.h"
 
 typedef struct {
     uint32_t first, last;
@@ -36,42 +37,14 @@ static bool is_hidden(uint32_t character) {
 }
 
 uint32_t utf8_next(const char **cursor) {
-    static const uint32_t SMALLEST[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*cursor)++;
-    if (bytes[0] < 0x80) {
-        return bytes[0];
-    }
-    if (bytes[0] < 0xC2 || bytes[0] > 0xF4) {
-        return REPLACEMENT_CHARACTER;
-    }
-    int more = 1 + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
-    uint32_t character = bytes[0] & (0x3FU >> more);
-    for (int i = 1; i <= more; i++) {
-        if ((bytes[i] & 0xC0) != 0x80) {
-            return REPLACEMENT_CHARACTER;
-        }
-        character = character << 6 | (bytes[i] & 0x3FU);
-    }
-    bool surrogate = character >= 0xD800 && character <= 0xDFFF;
-    if (character < SMALLEST[more] || character > 0x10FFFF || surrogate) {
-        return REPLACEMENT_CHARACTER;
-    }
-    *cursor += more;
-    return character;
-}
-
-void add_utf8(Text *text, uint32_t character) {
-    static const unsigned char LEADS[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    text_add_char(text, (char)(LEADS[more] | character >> 6 * more));
-    while (more-- > 0) {
-        text_add_char(text, (char)(0x80 | (character >> 6 * more & 0x3F)));
-    }
+    CodePoint character = code_point_at(*cursor);
+    *cursor += character.width ? character.width : 1;
+    return character.width ? character.value : REPLACEMENT_CHARACTER;
 }
 
 void add_terminal_character(Text *text, uint32_t character) {
     if (!is_hidden(character)) {
-        add_utf8(text, character);
+        text_add_code_point(text, character);
     } else if (character <= 0xFF) {
         text_add_format(text, "\\x%02x", character);
     } else {
@@ -123,7 +96,7 @@ void add_json_string(Text *text, const char *string) {
         } else if (opens_tag || opens_command || is_hidden(character)) {
             text_add_format(text, "\\u%04x", character);
         } else {
-            add_utf8(text, character);
+            text_add_code_point(text, character);
         }
     }
     text_add_char(text, '"');

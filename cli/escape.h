@@ -10,7 +10,6 @@ enum {
 
 /* Reads one character and moves past it. A byte that is not UTF-8 gives REPLACEMENT_CHARACTER. */
 uint32_t utf8_next(const char **cursor);
-void add_utf8(Text *text, uint32_t character);
 
 /* One line that cannot steer a terminal: controls, line breaks and the characters that reorder
  * text are spelt out, as in `\x1b` and `\u202e`. */

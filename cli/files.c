@@ -33,11 +33,11 @@ static int read_all(Arena *arena, int descriptor, size_t expected, Bytes *bytes)
             return errno;
         }
         length += (size_t)count;
-        if (length > MAX_FILE_BYTES) {
+        if (length > MAX_SOURCE_BYTES) {
             return EFBIG;
         }
         if (length == capacity) {
-            capacity = 2 * capacity < MAX_FILE_BYTES ? 2 * capacity : MAX_FILE_BYTES + 1;
+            capacity = 2 * capacity < MAX_SOURCE_BYTES ? 2 * capacity : MAX_SOURCE_BYTES + 1;
             data = memcpy(arena_alloc(arena, capacity + 1, 1), data, length);
         }
     }
@@ -55,7 +55,7 @@ static int read_path(Arena *arena, const char *path, Bytes *bytes) {
         poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, WRITER_WAIT_MILLISECONDS);
         fcntl(descriptor, F_SETFL, 0);
     }
-    int fault = status.st_size > MAX_FILE_BYTES
+    int fault = status.st_size > MAX_SOURCE_BYTES
                     ? EFBIG
                     : read_all(arena, descriptor, (size_t)status.st_size, bytes);
     close(descriptor);
@@ -65,7 +65,7 @@ static int read_path(Arena *arena, const char *path, Bytes *bytes) {
 static const char *fault_text(Arena *arena, int fault) {
     if (fault == EFBIG) {
         return str_format(arena, "it is larger than the limit of %s",
-                          str_from_bytes(arena, MAX_FILE_BYTES));
+                          str_from_bytes(arena, MAX_SOURCE_BYTES));
     }
     return strerror(fault);
 }

@@ -2,11 +2,8 @@
 #ifndef MULLION_CLI_FILES_H
 #define MULLION_CLI_FILES_H
 
+#include "analyzer/spec/limits.h"
 #include "analyzer/trace/trace.h"
-
-enum {
-    MAX_FILE_BYTES = 32 << 20
-};
 
 #define STDIN_PATH "<stdin>"
 

@@ -69,7 +69,7 @@ static bool is_spec_file(Arena *arena, const char *path, struct stat *status) {
             return false;
         }
     }
-    bool is_data = str_ends_with(path, ".json") && status->st_size > MAX_FILE_BYTES;
+    bool is_data = str_ends_with(path, ".json") && status->st_size > MAX_SOURCE_BYTES;
     return S_ISREG(status->st_mode) && !is_data;
 }
 

@@ -18,6 +18,11 @@ typedef struct {
     size_t layouts, unusable;
 } Pass;
 
+Span layout_span(const Layout *layout) {
+    const Spec *spec = layout->spec;
+    return (Span){spec->source, spec->span.start, spec->span.start};
+}
+
 static void jump_out(void *context) {
     longjmp(*(jmp_buf *)context, 1);
 }

@@ -20,6 +20,9 @@ typedef struct {
     const Analysis *analysis; /* as the configuration and the command line leave it */
 } Layout;
 
+/* Where the layout starts. */
+Span layout_span(const Layout *layout);
+
 /* The layout is freed when `visit` returns, and `visit` is left early if its memory runs out. */
 typedef struct {
     void (*visit)(void *context, const Layout *layout);

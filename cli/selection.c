@@ -60,6 +60,13 @@ static bool read_match(Run *run, Selection *selection) {
     return !error.message || run_fail(run, "--match: %s", error.message);
 }
 
+static bool read_budget(Run *run, Selection *selection) {
+    const char *text = option_value(&run->arguments, OPTION_BUDGET);
+    selection->has_budget = text != NULL;
+    return !text || parse_byte_count(text, &selection->budget) ||
+           run_fail(run, "--budget needs bytes, such as 6GiB or 500MB, not `%s`", text);
+}
+
 bool selection_read(Run *run, Selection *selection) {
     *selection =
         (Selection){.options = {.loader = python_loader(),
@@ -68,7 +75,7 @@ bool selection_read(Run *run, Selection *selection) {
         return run_fail(run, "--work-limit must be at least 1");
     }
     return read_settings(run, selection) && read_rules(run, selection) &&
-           read_match(run, selection);
+           read_match(run, selection) && read_budget(run, selection);
 }
 
 void selection_note_params(Run *run, Selection *selection, const Spec *spec) {

@@ -30,8 +30,7 @@ typedef enum {
 static bool claim_name(Gen *gen, const Layout *layout, const char *name) {
     Arena *arena = layout->arena;
     const Spec *spec = layout->spec;
-    Span span = spec->name.span.source ? spec->name.span
-                                       : (Span){spec->source, spec->span.start, spec->span.start};
+    Span span = spec->name.span.source ? spec->name.span : layout_span(layout);
     Error error = {0};
     if (strchr(name, '/') || name[0] == '.') {
         error_set(&error, arena, span, "`%s` is not the name of a file in the output folder", name);

@@ -12,10 +12,18 @@ Place place_of(Span span) {
                    source_position(span.source, span.end)};
 }
 
+Place problem_place(const Problem *problem) {
+    return (Place){problem->file, problem->position, problem->position};
+}
+
+const char *problem_place_text(Arena *arena, const Problem *problem) {
+    return problem->file ? str_format(arena, "%s:%zu:%zu", problem->file, problem->position.line,
+                                      problem->position.column)
+                         : "mullion";
+}
+
 Span finding_span(const Layout *layout, const Finding *finding) {
-    const Spec *spec = layout->spec;
-    return finding->site.span.source ? finding->site.span
-                                     : (Span){spec->source, spec->span.start, spec->span.start};
+    return finding->site.span.source ? finding->site.span : layout_span(layout);
 }
 
 const char *when_name(When when) {
@@ -71,6 +79,21 @@ const char *problem_paragraph(Arena *arena, const Problem *problem) {
     text_add(&text, problem->message);
     add_line(&text, "help: ", problem->help);
     return text_string(&text);
+}
+
+void add_json_problems(Json *json, const Run *run) {
+    json_open_array(json, "errors");
+    for (size_t i = 0; i < run->problems.count; i++) {
+        const Problem *problem = &run->problems.items[i];
+        json_open_object(json, NULL);
+        json_string(json, "file", problem->file);
+        json_integer(json, "line", problem->position.line);
+        json_integer(json, "column", problem->position.column);
+        json_string(json, "message", problem->message);
+        json_string(json, "help", problem->help);
+        json_close_object(json);
+    }
+    json_close_array(json);
 }
 
 const char *project_path(Arena *arena, const char *path) {

@@ -10,6 +10,10 @@ typedef struct {
 } Place;
 
 Place place_of(Span span);
+Place problem_place(const Problem *problem);
+
+/* "FILE:LINE:COLUMN", or the program's name for an error in the call. */
+const char *problem_place_text(Arena *arena, const Problem *problem);
 
 /* Where a finding points: its step, or else its layout. */
 Span finding_span(const Layout *layout, const Finding *finding);
@@ -27,6 +31,9 @@ const char *finding_paragraph(const Layout *layout, const Finding *finding);
 
 /* An error's message, then a line for its help. */
 const char *problem_paragraph(Arena *arena, const Problem *problem);
+
+/* The member `errors`. */
+void add_json_problems(Json *json, const Run *run);
 
 /* The path as CI services want it: from the working folder, without `.` and `..`. */
 const char *project_path(Arena *arena, const char *path);

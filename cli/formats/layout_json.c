@@ -189,18 +189,7 @@ static void add_layout(Printer *printer, const Layout *layout) {
 static void end(Printer *printer) {
     Json *json = &printer->json;
     json_close_array(json);
-    json_open_array(json, "errors");
-    for (size_t i = 0; i < printer->run->problems.count; i++) {
-        const Problem *problem = &printer->run->problems.items[i];
-        json_open_object(json, NULL);
-        json_string(json, "file", problem->file);
-        json_integer(json, "line", problem->position.line);
-        json_integer(json, "column", problem->position.column);
-        json_string(json, "message", problem->message);
-        json_string(json, "help", problem->help);
-        json_close_object(json);
-    }
-    json_close_array(json);
+    add_json_problems(json, printer->run);
     json_close_object(json);
     text_add(printer->text, "\n");
 }

@@ -1,5 +1,5 @@
 /* The formats of `report` that are for people, which cli/report/ draws. */
-#include "cli/formats/format.h"
+#include "cli/formats/finding.h"
 
 static void begin(Printer *printer, ReportFormat format) {
     Run *run = printer->run;
@@ -33,12 +33,10 @@ static void end(Printer *printer) {
     Run *run = printer->run;
     for (size_t i = 0; i < run->problems.count; i++) {
         const Problem *problem = &run->problems.items[i];
-        Error error = {.message = problem->message, .help = problem->help};
-        if (problem->file) {
-            error.message =
-                str_format(run->arena, "%s:%zu:%zu: %s", problem->file, problem->position.line,
-                           problem->position.column, problem->message);
-        }
+        Error error = {.message =
+                           str_format(run->arena, "%s: %s", problem_place_text(run->arena, problem),
+                                      problem->message),
+                       .help = problem->help};
         report_add_error(printer->report, &error);
     }
     text_add(printer->text, report_end(printer->report));

@@ -1,0 +1,113 @@
+/* `mullion bench`: builds a layout's kernel in a temporary folder and runs its benchmark. */
+#include <errno.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/commands/commands.h"
+#include "cli/commands/generation.h"
+#include "cli/writer.h"
+
+extern char **environ;
+
+static const char *from_environment(const char *name, const char *fallback) {
+    const char *value = getenv(name);
+    return value && value[strspn(value, " \t")] ? value : fallback;
+}
+
+/* Runs the words without a shell. Gives the exit status, or -1 after reporting a failure. */
+static int run_program(Run *run, Arena *arena, Strings words) {
+    VEC_PUSH(arena, words, NULL);
+    console_flush(&run->console);
+    pid_t child = 0;
+    int status = 0;
+    int fault = posix_spawnp(&child, words.items[0], NULL, NULL, (char **)words.items, environ);
+    if (fault || waitpid(child, &status, 0) < 0) {
+        run_fail(run, "cannot run `%s`: %s", words.items[0], strerror(fault ? fault : errno));
+        return -1;
+    }
+    if (WIFSIGNALED(status)) {
+        run_fail(run, "`%s` was stopped: %s", words.items[0], strsignal(WTERMSIG(status)));
+        return -1;
+    }
+    return WEXITSTATUS(status);
+}
+
+/* `stem` is absolute, so that no compiler can take it for an option. */
+static bool compile(Run *run, Arena *arena, const char *stem, const char *program) {
+    const char *compiler = option_value(&run->arguments, OPTION_CC);
+    const char *command =
+        str_format(arena, "%s %s", compiler ? compiler : from_environment("CC", "cc"),
+                   option_value(&run->arguments, OPTION_CFLAGS));
+    Strings words = split_words(arena, command, " \t");
+    VEC_PUSH(arena, words, str_format(arena, "%s_bench.c", stem));
+    VEC_PUSH(arena, words, str_format(arena, "%s.c", stem));
+    VEC_PUSH(arena, words, "-lm");
+    VEC_PUSH(arena, words, "-o");
+    VEC_PUSH(arena, words, program);
+    int status = run_program(run, arena, words);
+    return status == 0 ||
+           (status > 0 && run_fail(run, "`%s` could not compile the kernel", command));
+}
+
+static void measure(Run *run, Arena *arena, const char *program) {
+    Strings words = {0};
+    VEC_PUSH(arena, words, program);
+    int status = run_program(run, arena, words);
+    if (status > 0) {
+        run_raise_status(run, status == 1 ? STATUS_FINDINGS : STATUS_UNUSABLE);
+    }
+}
+
+static void bench_in(Run *run, const Layout *layout, const Generated *generated,
+                     const char *folder) {
+    Arena *arena = layout->arena;
+    const char *stem = path_join(arena, folder, layout->spec->name.text);
+    const char *program = str_format(arena, "%s_bench", stem);
+    FileWrites writes = {0};
+    for (size_t i = 0; i < generated->files.count; i++) {
+        const GeneratedFile *file = &generated->files.items[i];
+        VEC_PUSH(arena, writes,
+                 (FileWrite){path_join(arena, folder, file->name), {file->text, file->length}});
+    }
+    Error error = {0};
+    if (!files_replace(arena, writes.items, writes.count, &error)) {
+        run_error(run, &error);
+    } else if (compile(run, arena, stem, program)) {
+        measure(run, arena, program);
+    }
+    for (size_t i = 0; i < writes.count; i++) {
+        unlink(writes.items[i].path);
+    }
+    unlink(program);
+}
+
+static void visit(void *context, const Layout *layout) {
+    Run *run = context;
+    const Generated *generated =
+        generate_or_refuse(run, layout, (GenerateOptions){.benchmark = true});
+    if (!generated) {
+        return;
+    }
+    const char *parent = from_environment("TMPDIR", "/tmp");
+    const char *resolved = path_resolve(layout->arena, parent);
+    const char *pattern = path_join(layout->arena, resolved ? resolved : parent, "mullion-XXXXXX");
+    char *folder = arena_copy(layout->arena, pattern, strlen(pattern) + 1);
+    if (!mkdtemp(folder)) {
+        run_fail(run, "cannot make a folder in `%s`: %s", parent, strerror(errno));
+        return;
+    }
+    /* The compiler and the benchmark write to the terminal themselves. */
+    progress_stop(&run->console.progress);
+    bench_in(run, layout, generated, folder);
+    rmdir(folder);
+}
+
+void command_bench(Run *run) {
+    Selection selection;
+    if (selection_read(run, &selection)) {
+        layouts_visit(run, &selection, (Visitor){visit, run}, NULL);
+    }
+}
