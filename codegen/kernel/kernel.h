@@ -35,8 +35,9 @@ typedef struct {
     int window_axes;      /* leading axes of the result that count windows; 0: it is one window */
     Sym source_length;    /* elements (or halves) of `src` that may be read */
     const char *const *axis_names; /* one per axis of the result, for loop variables; or NULL */
-    Point typical;                 /* the sizes to tune for; the code is right for all */
-    const PlanLimits *limits;      /* NULL: the usual ones */
+    int axis_count;
+    Point typical;            /* the sizes to tune for; the code is right for all */
+    const PlanLimits *limits; /* NULL: the usual ones */
 } KernelRequest;
 
 typedef struct {

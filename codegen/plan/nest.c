@@ -58,7 +58,7 @@ Linear nest_straighten(const Nest *nest, Linear linear, const bool *loops) {
 
 /* Reading the map. */
 
-static Sym variable_index(const Nest *nest, int variable) {
+Sym nest_variable_index(const Nest *nest, int variable) {
     return variable < nest->loop_count ? nest->loops[variable].index
                                        : nest->bends[variable - nest->loop_count].source->index;
 }
@@ -67,7 +67,7 @@ static Linear linear_of(const Nest *nest, Sym e, bool is_formula) {
     SymPool *pool = path_pool(nest->path);
     Linear linear = {.coefficients = ARENA_ARRAY(nest->arena, Sym, (size_t)nest_variables(nest))};
     for (int v = 0; v < nest_variables(nest); v++) {
-        Sym index = variable_index(nest, v);
+        Sym index = nest_variable_index(nest, v);
         Sym coefficient = sym_int(pool, index && sym_mentions(e, index));
         if (!is_formula && !sym_is_int(coefficient, 0)) {
             sym_linear_in(e, index, &coefficient, &e);

@@ -48,6 +48,7 @@ const Nest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int windo
                         Point typical);
 
 int nest_variables(const Nest *nest);
+Sym nest_variable_index(const Nest *nest, int variable); /* NULL for a merged loop */
 Sym nest_elements(const Nest *nest);
 
 /* The value at the typical sizes. It guides choices, and no result depends on it. */

@@ -269,6 +269,10 @@ const Plan *plan_gather(const Nest *nest, const PlanLimits *limits) {
     }
     Wide most_bytes = wide_mul(most_elements, plan_result_bytes(plan));
     plan->may_stream = most_bytes >= limits->streaming_bytes;
+    bool copies_runs = sym_is_int(plan->strides[nest->loop_count - 1], 1) && nest->bend_count == 0;
+    plan->needs_vectoriser =
+        most_elements >= limits->mover_elements &&
+        (nest->map->changes.count > 0 || (plan->mover.kind == MOVER_EXACT && !copies_runs));
     plan_order(plan);
     plan->may_thread = most_bytes >= limits->threading_bytes && plan->order.count > 0;
     return plan;

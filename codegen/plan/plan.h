@@ -81,6 +81,7 @@ typedef struct {
     VEC(int) order; /* the loops around the blocks, outermost first */
     Prefetch prefetch;
     bool may_stream, may_thread;
+    bool needs_vectoriser; /* its speed rests on plain loops that the compiler must vectorise */
     double costs[MOVER_KIND_COUNT]; /* estimated cycles per element; 0 where a kind does not fit */
 } Plan;
 

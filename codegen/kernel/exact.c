@@ -1,0 +1,308 @@
+/*
+ * Loops that are right for any map. Each bend is worked out in the outermost loop that it can be.
+ * Where bends depend on the last loop, it is cut into runs along which all of them are straight.
+ */
+#include "codegen/kernel/printer.h"
+#include "codegen/plan/cost.h"
+
+/* Helpers by the kind of bend: the value at one position, and the straight run that starts there.
+ */
+static const struct {
+    const char *value, *run;
+} BEND_HELPERS[] = {
+    [BEND_FILL] = {NULL, "padded_run"},
+    [BEND_REFLECT] = {"reflect", "reflected_run"},
+    [BEND_SYMMETRIC] = {"mirror", "mirrored_run"},
+    [BEND_CLAMP] = {"clamp", "clamped_run"},
+    [BEND_WRAP] = {"wrap", "wrapped_run"},
+    [BEND_QUOTIENT] = {"floor_div", "quotient_run"},
+    [BEND_REMAINDER] = {"wrap", "remainder_run"},
+    [BEND_FORMULA] = {NULL, NULL},
+};
+
+/* Steps of the last loop along which the source offset is linear. */
+typedef struct {
+    const char *start, *count; /* of the loop */
+    Values first;              /* the variables at its first step */
+    Values each;               /* and at each step */
+    const char *step;          /* in the source */
+} Run;
+
+typedef struct {
+    Printer *printer;
+    Values values;
+    SymCStyle *sizes;
+} FormulaNames;
+
+static const char *name_in_formula(void *context, Sym e) {
+    const FormulaNames *names = context;
+    const Nest *nest = names->printer->nest;
+    for (int v = 0; v < nest_variables(nest); v++) {
+        if (e == nest_variable_index(nest, v)) {
+            return FORMAT(names->printer, "(%s)", names->values[v]);
+        }
+    }
+    return names->sizes->name ? names->sizes->name(names->sizes->context, e) : NULL;
+}
+
+static const char *formula_text(Printer *printer, const Bend *bend, Values values) {
+    FormulaNames names = {printer, values, printer->kernels->names.style};
+    SymCStyle style = *names.sizes;
+    style.name = name_in_formula;
+    style.context = &names;
+    const char *text = sym_c_text(bend->source->position, &style);
+    names.sizes->helpers_used |= style.helpers_used;
+    names.sizes->may_overflow |= style.may_overflow;
+    return text;
+}
+
+static const char *length_text(Printer *printer, const Bend *bend) {
+    const char *name = printer->bend_names[bend - printer->nest->bends];
+    return size_text(printer, bend->source->length, FORMAT(printer, "%s_length", name));
+}
+
+static void declare_bend(Printer *printer, int b) {
+    const Bend *bend = &printer->nest->bends[b];
+    const char *helper = BEND_HELPERS[bend->source->kind].value;
+    Values values = values_by_name(printer);
+    const char *value = bend->source->kind == BEND_FORMULA
+                            ? formula_text(printer, bend, values)
+                            : linear_text(printer, bend->position, values);
+    if (helper) {
+        value = FORMAT(printer, "%s%s(%s, %s)", printer->out.prefix, helper, value,
+                       length_text(printer, bend));
+    }
+    writer_line(&printer->out, "const int64_t %s = %s;", printer->bend_names[b], value);
+}
+
+/* Declares those that depend on no loop in `closed`, and are not declared yet. */
+static void declare_ready_bends(Printer *printer, const bool *closed, bool *declared) {
+    for (int b = 0; b < printer->nest->bend_count; b++) {
+        if (!declared[b] && !bend_depends_on(printer->nest, &printer->nest->bends[b], closed)) {
+            declare_bend(printer, b);
+            declared[b] = true;
+        }
+    }
+}
+
+void print_outer_bends(Printer *printer) {
+    bool *declared = ARENA_ARRAY(printer->arena, bool, (size_t)printer->nest->bend_count);
+    declare_ready_bends(printer, printer->in_block, declared);
+}
+
+/* Elements. */
+
+static const char **operand_texts(Printer *printer, Values values) {
+    const char **texts = ARENA_ARRAY(printer->arena, const char *, printer->nest->operands.count);
+    for (size_t i = 0; i < printer->nest->operands.count; i++) {
+        texts[i] = FORMAT(printer, "%s[%s]", printer->steps.operands.items[i].table,
+                          linear_text(printer, printer->nest->operands.items[i], values));
+    }
+    return texts;
+}
+
+const char *changed_text(Printer *printer, const char *element, Values values) {
+    if (!printer->steps.function) {
+        return element;
+    }
+    const char **operands = operand_texts(printer, values);
+    for (size_t i = 0; i < printer->nest->operands.count; i++) {
+        element = joined_text(printer, element, ", ", operands[i]);
+    }
+    return FORMAT(printer, "%s(%s)", printer->steps.function, element);
+}
+
+const char *fill_text(Printer *printer, const Bend *bend, Values values) {
+    return value_of_fill(printer->kernels->names.definitions, printer->nest->map, bend->source,
+                         operand_texts(printer, values));
+}
+
+const char *outside_text(Printer *printer, const Bend *bend, const char *position) {
+    return FORMAT(printer, "%soutside(%s, %s)", printer->out.prefix, position,
+                  length_text(printer, bend));
+}
+
+static void print_store(Printer *printer, const char *value) {
+    const char *index = target_index(printer, block_target(printer), values_by_name(printer));
+    writer_line(&printer->out, "to[%s] = %s;", index, value);
+}
+
+/* With no run, one element. */
+static void print_stores(Printer *printer, const Run *run, const char *value) {
+    if (!run) {
+        print_store(printer, value);
+        return;
+    }
+    const char *index = printer->loops[printer->nest->loop_count - 1].index;
+    const char *end = str_equal(run->count, "run")
+                          ? sum_text(printer, run->start, run->count)
+                          : printer->loops[printer->nest->loop_count - 1].to;
+    writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s++)", index, run->start, index,
+                end, index);
+    print_store(printer, value);
+    writer_close(&printer->out);
+}
+
+static void print_run_with_step(Printer *printer, const Run *run, const char *step) {
+    const Nest *nest = printer->nest;
+    const char *at = linear_text(printer, nest->offset, run->first);
+    if (str_equal(step, "1") && !printer->steps.function) {
+        const char *index = target_index(printer, block_target(printer), run->first);
+        const char *bytes = FORMAT(printer, "%d", plan_source_bytes(printer->plan));
+        writer_line(&printer->out, "$copy_run(&to[%s], &src[%s], %s);", index, at,
+                    product_text(printer, run->count, bytes));
+        return;
+    }
+    const char *index = printer->loops[nest->loop_count - 1].index;
+    const char *along = product_text(printer, difference_text(printer, index, run->start), step);
+    const char *element = FORMAT(printer, "src[%s]", sum_text(printer, at, along));
+    print_stores(printer, run, changed_text(printer, element, run->each));
+}
+
+static void print_data(Printer *printer, const Run *run) {
+    if (!run) {
+        Values values = values_by_name(printer);
+        const char *offset = linear_text(printer, printer->nest->offset, values);
+        print_store(printer, changed_text(printer, FORMAT(printer, "src[%s]", offset), values));
+    } else if (str_equal(run->step, "step")) {
+        writer_open(&printer->out, "if (step == 1)");
+        print_run_with_step(printer, run, "1");
+        writer_reopen(&printer->out, "else");
+        print_run_with_step(printer, run, "step");
+        writer_close(&printer->out);
+    } else {
+        print_run_with_step(printer, run, run->step);
+    }
+}
+
+/* One branch for each value of the padding, and the last for the data. */
+static void print_branches(Printer *printer, const Run *run) {
+    const Nest *nest = printer->nest;
+    Values first = run ? run->first : values_by_name(printer);
+    Values each = run ? run->each : first;
+    int depth = printer->out.depth;
+    for (int b = 0; b < nest->bend_count;) {
+        const char *fill = NULL;
+        const char *condition = NULL;
+        for (; b < nest->bend_count; b++) {
+            const Bend *bend = &nest->bends[b];
+            if (bend->source->kind != BEND_FILL) {
+                continue;
+            }
+            if (fill && !str_equal(fill, fill_text(printer, bend, each))) {
+                break;
+            }
+            fill = fill_text(printer, bend, each);
+            condition = joined_text(printer, condition, " || ",
+                                    outside_text(printer, bend, first[nest->loop_count + b]));
+        }
+        if (fill) {
+            if (printer->out.depth == depth) {
+                writer_open(&printer->out, "if (%s)", condition);
+            } else {
+                writer_reopen(&printer->out, "else if (%s)", condition);
+            }
+            print_stores(printer, run, fill);
+        }
+    }
+    if (printer->out.depth > depth) {
+        writer_reopen(&printer->out, "else");
+    }
+    print_data(printer, run);
+    close_blocks(printer, depth);
+}
+
+/* Runs. */
+
+static Run whole_run(Printer *printer) {
+    int last = printer->nest->loop_count - 1;
+    Run run = {printer->loops[last].from, steps_text(printer, last), values_by_name(printer),
+               values_by_name(printer), NULL};
+    run.first[last] = run.start;
+    run.step = size_text(printer, printer->nest->offset.coefficients[last], "stride");
+    return run;
+}
+
+static const char *step_text(Printer *printer, Linear linear, Values steps) {
+    linear.constant = sym_int(sym_pool(linear.constant), 0);
+    return linear_text(printer, linear, steps);
+}
+
+/* Declares the bend as a first value and a step, and shortens `run` to where that holds. */
+static void declare_straight_bend(Printer *printer, int b, Run *run, Values steps) {
+    const Bend *bend = &printer->nest->bends[b];
+    const char *name = printer->bend_names[b];
+    int variable = printer->nest->loop_count + b;
+    if (bend->source->kind == BEND_FORMULA) {
+        writer_line(&printer->out, "const int64_t %s = %s;", name,
+                    formula_text(printer, bend, run->first));
+        writer_line(&printer->out, "run = 1;");
+        return;
+    }
+    const char *step = step_text(printer, bend->position, steps);
+    writer_line(&printer->out, "const $ramp %s = $%s(%s, %s, %s, &run);", name,
+                BEND_HELPERS[bend->source->kind].run,
+                linear_text(printer, bend->position, run->first), step, length_text(printer, bend));
+    run->first[variable] = FORMAT(printer, "%s.first", name);
+    steps[variable] = bend->source->kind == BEND_FILL ? step : FORMAT(printer, "%s.step", name);
+    const char *along = difference_text(printer, run->each[printer->nest->loop_count - 1], "at");
+    run->each[variable] =
+        sum_text(printer, run->first[variable], product_text(printer, along, steps[variable]));
+}
+
+static void print_cut_runs(Printer *printer, const bool *declared) {
+    const Nest *nest = printer->nest;
+    int last = nest->loop_count - 1;
+    const LoopText *loop = &printer->loops[last];
+    Run run = {"at", "run", values_by_name(printer), values_by_name(printer), NULL};
+    Values steps = ARENA_ARRAY(printer->arena, const char *, (size_t)nest_variables(nest));
+    run.first[last] = "at";
+    steps[last] = "1";
+    writer_open(&printer->out, "for (int64_t at = %s, run; at < %s; at += run)", loop->from,
+                loop->to);
+    writer_line(&printer->out, "run = %s - at;", loop->to);
+    for (int b = 0; b < nest->bend_count; b++) {
+        if (!declared[b]) {
+            declare_straight_bend(printer, b, &run, steps);
+        }
+    }
+    run.step = step_text(printer, nest->offset, steps);
+    if (code_mentions(run.step, "step")) {
+        writer_line(&printer->out, "const int64_t step = %s;", run.step);
+        run.step = "step";
+    }
+    print_branches(printer, &run);
+    writer_close(&printer->out);
+}
+
+void print_exact_loops(Printer *printer, const bool *open) {
+    const Nest *nest = printer->nest;
+    int last = nest->loop_count - 1;
+    int depth = printer->out.depth;
+    bool *closed = plan_block_loops(printer->plan);
+    bool *declared = ARENA_ARRAY(printer->arena, bool, (size_t)nest->bend_count);
+    bool last_has_bends = false;
+    for (int b = 0; b < nest->bend_count; b++) {
+        declared[b] = !bend_depends_on(nest, &nest->bends[b], closed);
+        last_has_bends |= nest->bends[b].depends[last];
+    }
+    for (int k = 0; open && k <= last; k++) {
+        closed[k] &= !open[k];
+    }
+    declare_ready_bends(printer, closed, declared);
+    bool by_runs = closed[last] && (!last_has_bends || plan_cuts_runs(printer->plan));
+    for (int k = 0; k < nest->loop_count - by_runs; k++) {
+        if (closed[k]) {
+            open_block_loop(printer, k);
+            closed[k] = false;
+            declare_ready_bends(printer, closed, declared);
+        }
+    }
+    if (by_runs && last_has_bends) {
+        print_cut_runs(printer, declared);
+    } else {
+        Run run = whole_run(printer);
+        print_branches(printer, by_runs ? &run : NULL);
+    }
+    close_blocks(printer, depth);
+}

@@ -1,0 +1,199 @@
+/* The loops around the blocks: tiles, each thread's share, prefetching and streaming. */
+#include "codegen/kernel/printer.h"
+
+static const char *tile_text(Printer *printer, int k) {
+    Sym tile = printer->plan->loops[k].tile;
+    return tile ? size_text(printer, tile, FORMAT(printer, "%s_tile", printer->loops[k].index))
+                : "1";
+}
+
+static const char *least_text(const Printer *printer, int k) {
+    return str_from_wide(printer->arena, printer->plan->loops[k].least);
+}
+
+static void print_share(Printer *printer) {
+    const Plan *plan = printer->plan;
+    const char *blocks = "1";
+    for (size_t i = plan->order.count; i-- > 0;) {
+        int k = plan->order.items[i];
+        const char *steps = difference_text(printer, printer->loops[k].high, printer->loops[k].low);
+        if (plan->loops[k].tile) {
+            steps = FORMAT(printer, "%stile_count(%s, %s, %s)", printer->out.prefix, steps,
+                           tile_text(printer, k), least_text(printer, k));
+        }
+        blocks = product_text(printer, steps, blocks);
+    }
+    writer_line(&printer->out, "$block_share share = $share_blocks(\n    %s, thread, threads);",
+                blocks);
+}
+
+static void open_outer_loop(Printer *printer, int k) {
+    const LoopText *loop = &printer->loops[k];
+    Sym tile = printer->plan->loops[k].tile;
+    Sym extent = printer->nest->loops[k].extent;
+    if (!tile) {
+        writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s++)", loop->index, loop->low,
+                    loop->index, loop->high, loop->index);
+        return;
+    }
+    writer_open(&printer->out, "for (int64_t %s = %s, %s; %s < %s; %s = %s)", loop->from, loop->low,
+                loop->to, loop->from, loop->high, loop->from, loop->to);
+    if (k >= printer->nest->ranged_loops && sym_is_int(sym_mod(extent, tile), 0) &&
+        sym_is_constant(tile)) {
+        writer_line(&printer->out, "%s = %s + %s;", loop->to, loop->from, tile_text(printer, k));
+    } else {
+        writer_line(&printer->out, "%s = $tile_end(%s, %s, %s, %s);", loop->to, loop->from,
+                    tile_text(printer, k), least_text(printer, k), loop->high);
+    }
+}
+
+/* Prefetching. */
+
+static const char *source_bytes(Printer *printer, const char *elements) {
+    return product_text(printer, elements, FORMAT(printer, "%d", plan_source_bytes(printer->plan)));
+}
+
+static const char *stride_text(Printer *printer, int k) {
+    return size_text(printer, printer->plan->strides[k],
+                     FORMAT(printer, "%s_stride", printer->loops[k].index));
+}
+
+/* NULL if every block starts a slab. */
+static const char *starts_slab(Printer *printer, const char *steps) {
+    const Plan *plan = printer->plan;
+    const char *condition = NULL;
+    size_t i = plan->order.count - 1;
+    for (; plan->order.items[i] != plan->prefetch.loop; i--) {
+        const LoopText *inner = &printer->loops[plan->order.items[i]];
+        condition = joined_text(printer, FORMAT(printer, "%s == %s", inner->from, inner->low),
+                                " && ", condition);
+    }
+    const LoopText *loop = &printer->loops[plan->prefetch.loop];
+    if (!str_equal(steps, tile_text(printer, plan->prefetch.loop))) {
+        const char *done = difference_text(printer, loop->from, loop->low);
+        condition = joined_text(printer, condition, " && ",
+                                FORMAT(printer, "(%s) %% %s == 0", done, steps));
+    }
+    return condition;
+}
+
+/* From this slab's source to the next one's. */
+static const char *next_slab(Printer *printer, const char *steps) {
+    const Prefetch *prefetch = &printer->plan->prefetch;
+    const LoopText *loop = &printer->loops[prefetch->loop];
+    const char *stride = stride_text(printer, prefetch->loop);
+    const char *along = product_text(printer, steps, stride);
+    if (prefetch->parent == NO_LOOP) {
+        return along;
+    }
+    const char *across = product_text(printer, tile_text(printer, prefetch->parent),
+                                      stride_text(printer, prefetch->parent));
+    const char *back =
+        product_text(printer, difference_text(printer, loop->from, loop->low), stride);
+    return FORMAT(printer, "%s + %s < %s ? %s : %s", loop->from, steps, loop->high, along,
+                  difference_text(printer, across, back));
+}
+
+static void print_aim(Printer *printer) {
+    const Prefetch *prefetch = &printer->plan->prefetch;
+    const char *steps = size_text(printer, prefetch->steps, "slab_steps");
+    Linear offset = nest_straighten(printer->nest, printer->nest->offset, printer->in_block);
+    offset.constant = sym_add(offset.constant, prefetch->start);
+    const char *here = linear_text(printer, offset, values_at_block_start(printer));
+    writer_open(&printer->out, "if (%s)",
+                joined_text(printer, "streaming", " && ", starts_slab(printer, steps)));
+    writer_line(&printer->out, "const int64_t next = %s;", next_slab(printer, steps));
+    writer_line(&printer->out, "ahead = $aim(src, %s,\n    %s, %s, %s);",
+                source_bytes(printer, sum_text(printer, here, "next")),
+                source_bytes(printer, size_text(printer, prefetch->span, "slab_span")),
+                size_text(printer, prefetch->rows, "slab_rows"),
+                source_bytes(printer, size_text(printer, prefetch->row_stride, "slab_stride")));
+    writer_close(&printer->out);
+}
+
+/* The block's place. */
+
+static const char *result_stride(Printer *printer, int k) {
+    return size_text(printer, printer->nest->loops[k].result_stride,
+                     FORMAT(printer, "%s_pitch", printer->loops[k].index));
+}
+
+static void print_target(Printer *printer) {
+    const char *offset = "0";
+    for (int k = 0; k < printer->nest->loop_count; k++) {
+        const char *steps = difference_text(printer, printer->loops[k].from, printer->loops[k].low);
+        offset = sum_text(printer, offset, product_text(printer, steps, result_stride(printer, k)));
+    }
+    bool staged = printer->plan->may_stream;
+    writer_line(&printer->out, "%s *const %s = &dst[%s];", printer->result_type,
+                staged ? "out" : "to", offset);
+    if (staged) {
+        writer_line(&printer->out, "%s *const to = streaming ? stage : out;", printer->result_type);
+    }
+}
+
+static void print_stage(Printer *printer) {
+    const Plan *plan = printer->plan;
+    const char *pitch = str_from_wide(printer->arena, stage_pitch(plan));
+    writer_line(&printer->out, "_Alignas(64) %s stage[%s];", printer->result_type,
+                str_from_wide(printer->arena, (Wide)plan->max_rows * stage_pitch(plan)));
+    if (plan->row_loop != NO_LOOP) {
+        writer_line(&printer->out, "const int64_t pitch = streaming ? %s : %s;", pitch,
+                    result_stride(printer, plan->row_loop));
+    }
+    writer_line(&printer->out, "$prefetcher ahead = {0};");
+}
+
+static void print_streaming(Printer *printer) {
+    const Plan *plan = printer->plan;
+    const char *bytes = product_text(printer, elements_text(printer, 0),
+                                     FORMAT(printer, "%d", plan_result_bytes(plan)));
+    const char *rows = "out, stage";
+    int depth = printer->out.depth;
+    writer_open(&printer->out, "if (streaming)");
+    if (plan->row_loop != NO_LOOP) {
+        const char *row = printer->loops[plan->row_loop].index;
+        writer_open(&printer->out, "for (int64_t %s = 0; %s < %s; %s++)", row, row,
+                    steps_text(printer, plan->row_loop), row);
+        rows = FORMAT(printer, "&out[%s], &stage[%s * pitch]",
+                      product_text(printer, row, result_stride(printer, plan->row_loop)), row);
+    }
+    writer_line(&printer->out, "$stream(%s, %s, &ahead, %d);", rows, bytes,
+                plan->prefetch.lines_per_line);
+    close_blocks(printer, depth);
+}
+
+void print_frame(Printer *printer) {
+    const Plan *plan = printer->plan;
+    int depth = printer->out.depth;
+    if (plan->may_stream) {
+        print_stage(printer);
+    }
+    print_mover_setup(printer);
+    if (plan->may_thread) {
+        print_share(printer);
+    }
+    for (size_t i = 0; i < plan->order.count; i++) {
+        open_outer_loop(printer, plan->order.items[i]);
+    }
+    if (plan->may_thread) {
+        writer_open(&printer->out, "if (!$takes_block(&share))");
+        writer_line(&printer->out, "continue;");
+        writer_close(&printer->out);
+    }
+    print_target(printer);
+    print_outer_bends(printer);
+    if (plan->prefetch.loop != NO_LOOP) {
+        print_aim(printer);
+    }
+    print_block(printer);
+    if (plan->may_stream) {
+        print_streaming(printer);
+    }
+    close_blocks(printer, depth);
+    if (plan->may_stream) {
+        writer_open(&printer->out, "if (streaming)");
+        writer_line(&printer->out, "$end_streams();");
+        writer_close(&printer->out);
+    }
+}

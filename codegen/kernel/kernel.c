@@ -1,0 +1,170 @@
+/*
+ * A gather is two functions. FUNCTION_box runs the loops, over a box of the steps of those that
+ * count windows. FUNCTION cuts a run of windows into such boxes, and starts the threads.
+ */
+#include "codegen/kernel/kernel.h"
+
+#include "codegen/kernel/helpers.h"
+#include "codegen/kernel/printer.h"
+#include "codegen/kernel/vectors.h"
+
+static const char VECTORISER_PRAGMA[] =
+    "/* At -O2, GCC vectorises only loops whose length it knows. */\n"
+    "#if defined(__GNUC__) && !defined(__clang__)\n"
+    "#pragma GCC optimize(\"tree-vectorize\", \"vect-cost-model=dynamic\")\n"
+    "#endif\n";
+
+Kernels *kernels_new(Arena *arena, KernelNames names) {
+    Kernels *kernels = ARENA_NEW(arena, Kernels);
+    kernels->arena = arena;
+    kernels->names = names;
+    kernels->shuffles = vectors_new(arena, names.prefix);
+    kernels->shuffle_users.arena = arena;
+    define_kernel_helpers(names.definitions);
+    return kernels;
+}
+
+/* Ends the function that the printer holds the body of, and starts on the next. */
+static void write_function(Printer *printer, const char *name, const char *parameters,
+                           Writer *writer) {
+    const char *sizes_type = printer->kernels->names.sizes_type;
+    const char *body = writer_string(&printer->out);
+    Writer locals = writer_new(printer->arena, writer->prefix);
+    declare_locals(printer, body, &locals);
+    writer_open(writer, "static void %s(%sconst %s *restrict src, %s *restrict dst%s)", name,
+                sizes_type ? FORMAT(printer, "const %s *sizes,\n    ", sizes_type) : "",
+                printer->source_type, printer->result_type, parameters);
+    if (sizes_type && !code_mentions(body, "sizes") && locals.text.length == 0) {
+        writer_line(writer, "(void)sizes;");
+    }
+    if (locals.text.length > 0) {
+        writer_add(writer, writer_string(&locals));
+    }
+    writer_add(writer, body);
+    writer_close(writer);
+    writer_blank(writer);
+    printer->out = writer_new(printer->arena, writer->prefix);
+}
+
+static void write_box(Printer *printer, const char *name, Writer *writer) {
+    const Plan *plan = printer->plan;
+    for (int k = 0; k < printer->nest->ranged_loops; k++) {
+        writer_line(&printer->out, "const int64_t %s = low[%d], %s = high[%d];",
+                    printer->loops[k].low, k, printer->loops[k].high, k);
+    }
+    print_frame(printer);
+    const char *more =
+        printer->nest->ranged_loops ? "const int64_t *low, const int64_t *high" : NULL;
+    more = joined_text(printer, more, ", ", plan->may_stream ? "bool streaming" : NULL);
+    more = joined_text(printer, more, ", ", plan->may_thread ? "int thread, int threads" : NULL);
+    write_function(printer, name, more ? FORMAT(printer, ",\n    %s", more) : "", writer);
+}
+
+static const char *at_least_bytes(Printer *printer, const char *elements, int64_t bytes) {
+    Wide count = wide_ceil_div(bytes, plan_result_bytes(printer->plan));
+    return FORMAT(printer, "%s >= %s", elements, str_from_wide(printer->arena, count));
+}
+
+static void print_call(Printer *printer, const char *box, const char *elements) {
+    const Plan *plan = printer->plan;
+    const char *call = FORMAT(
+        printer, "%s(%ssrc, dst%s%s", box, printer->kernels->names.sizes_type ? "sizes, " : "",
+        printer->nest->ranged_loops ? ", low, high" : "", plan->may_stream ? ", streaming" : "");
+    if (!plan->may_thread) {
+        writer_line(&printer->out, "%s);", call);
+        return;
+    }
+    writer_line(&printer->out, "#ifdef _OPENMP");
+    writer_open(&printer->out, "if (%s)",
+                at_least_bytes(printer, elements, plan->limits.threading_bytes));
+    writer_line(&printer->out, "#pragma omp parallel");
+    writer_line(&printer->out, "%s, omp_get_thread_num(), omp_get_num_threads());", call);
+    writer_reopen(&printer->out, "else");
+    writer_line(&printer->out, "%s, 0, 1);", call);
+    writer_close(&printer->out);
+    writer_line(&printer->out, "#else\n%s, 0, 1);\n#endif", call);
+    printer->kernels->wants_threads = true;
+}
+
+static void print_boxes(Printer *printer, const char *box) {
+    const Nest *nest = printer->nest;
+    int loops = nest->ranged_loops;
+    const char *scale = size_text(printer, nest->steps_per_window, "window_steps");
+    const char *extents = NULL;
+    for (int k = 0; k < loops; k++) {
+        const char *hint = FORMAT(printer, "%s_count", printer->loops[k].index);
+        extents =
+            joined_text(printer, extents, ", ", size_text(printer, nest->loops[k].extent, hint));
+    }
+    const char *step = size_text(printer, nest->loops[loops - 1].result_stride, "step_elements");
+    writer_line(&printer->out, "const int64_t extents[] = {%s};", extents);
+    writer_open(&printer->out, "for (int64_t at = %s, left = %s; left > 0;)",
+                product_text(printer, "first", scale), product_text(printer, "count", scale));
+    writer_line(&printer->out, "int64_t low[%d], high[%d];", loops, loops);
+    writer_line(&printer->out, "const int64_t steps = $next_box(extents, %d, at, left, low, high);",
+                loops);
+    print_call(printer, box, product_text(printer, "steps", step));
+    writer_line(&printer->out, "dst += %s;", product_text(printer, "steps", step));
+    writer_line(&printer->out, "at += steps;\nleft -= steps;");
+    writer_close(&printer->out);
+}
+
+static void write_entry(Printer *printer, const char *name, const char *box, Writer *writer) {
+    const Nest *nest = printer->nest;
+    Sym window = nest->ranged_loops ? sym_mul(nest->steps_per_window,
+                                              nest->loops[nest->ranged_loops - 1].result_stride)
+                                    : nest_elements(nest);
+    const char *elements =
+        product_text(printer, "count", size_text(printer, window, "window_elements"));
+    if (printer->plan->may_stream) {
+        writer_line(&printer->out, "const bool streaming = $STREAMS && %s;",
+                    at_least_bytes(printer, elements, printer->plan->limits.streaming_bytes));
+    }
+    if (nest->ranged_loops) {
+        print_boxes(printer, box);
+    } else {
+        writer_line(&printer->out, "(void)first;\n(void)count;");
+        print_call(printer, box, elements);
+    }
+    write_function(printer, name, ",\n    int64_t first, int64_t count", writer);
+}
+
+static void write_tile(Printer *printer, Writer *writer) {
+    Kernels *kernels = printer->kernels;
+    int bytes = printer->plan->mover.vector_bytes;
+    define_tile(printer, writer);
+    text_add(&kernels->shuffle_users, writer_string(writer));
+    kernels->vector_bytes =
+        kernels->vector_bytes ? (int)wide_min(kernels->vector_bytes, bytes) : bytes;
+}
+
+Kernel kernels_add(Kernels *kernels, const KernelRequest *request) {
+    Printer printer;
+    printer_start(&printer, kernels, request);
+    Writer writer = writer_new(kernels->arena, kernels->names.prefix);
+    if (printer.plan->mover.kind > MOVER_RUNS) {
+        write_tile(&printer, &writer);
+    }
+    kernels->wants_vectoriser |= printer.plan->needs_vectoriser;
+    const char *box = str_format(kernels->arena, "%s_box", request->function);
+    write_box(&printer, box, &writer);
+    write_entry(&printer, request->function, box, &writer);
+    return (Kernel){writer_string(&writer), plan_explain(printer.plan, values_by_name(&printer))};
+}
+
+const char *kernels_prelude(const Kernels *kernels) {
+    Writer writer = writer_new(kernels->arena, kernels->names.prefix);
+    if (kernels->wants_threads) {
+        writer_add(&writer, "#ifdef _OPENMP\n#include <omp.h>\n#endif\n");
+        writer_blank(&writer);
+    }
+    if (kernels->vector_bytes) {
+        vectors_write(kernels->shuffles, kernels->vector_bytes,
+                      text_string(&kernels->shuffle_users), &writer);
+    }
+    if (kernels->wants_vectoriser) {
+        writer_add(&writer, VECTORISER_PRAGMA);
+        writer_blank(&writer);
+    }
+    return writer_string(&writer);
+}

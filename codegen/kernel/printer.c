@@ -1,0 +1,301 @@
+/* Names and expressions in a gather. Arithmetic on the text folds away zeros, ones and numbers. */
+#include "codegen/kernel/printer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const OWN_NAMES[] = {
+    "sizes", "src", "dst",  "low",  "high",  "streaming", "thread",  "threads", "share",
+    "stage", "raw", "out",  "to",   "pitch", "ahead",     "columns", "column",  "element",
+    "run",   "at",  "step", "next", "first", "count",     "extents", "left",    "steps",
+};
+
+static const char *const BEND_HINTS[] = {
+    [BEND_FILL] = "padded",       [BEND_REFLECT] = "reflected", [BEND_SYMMETRIC] = "mirrored",
+    [BEND_CLAMP] = "clamped",     [BEND_WRAP] = "wrapped",      [BEND_QUOTIENT] = "quotient",
+    [BEND_REMAINDER] = "residue", [BEND_FORMULA] = "start",
+};
+
+static const char *claim(Printer *printer, const char *stem, const char *suffix) {
+    return names_claim(&printer->names, FORMAT(printer, "%s%s", stem, suffix));
+}
+
+static const char *loop_hint(const Printer *printer, const KernelRequest *request, int k) {
+    const Loop *loop = &printer->nest->loops[k];
+    if (request->map->loops.count == 0 || !request->axis_names) {
+        return FORMAT(printer, "i%d", k);
+    }
+    if (loop->last_axis >= request->axis_count) {
+        return "part";
+    }
+    const char *first = request->axis_names[loop->first_axis];
+    const char *last = request->axis_names[loop->last_axis];
+    return loop->first_axis == loop->last_axis ? last : FORMAT(printer, "%s_%s", first, last);
+}
+
+static void name_bounds(Printer *printer, int k) {
+    LoopText *text = &printer->loops[k];
+    const LoopPlan *loop = &printer->plan->loops[k];
+    if (k < printer->nest->ranged_loops) {
+        text->low = claim(printer, text->index, "_low");
+        text->high = claim(printer, text->index, "_high");
+    } else {
+        const char *hint = FORMAT(printer, "%s_count", text->index);
+        text->low = "0";
+        text->high = size_text(printer, printer->nest->loops[k].extent, hint);
+    }
+    text->from = !loop->in_block ? text->index : text->low;
+    text->to = text->high;
+    if (loop->tile) {
+        text->from = claim(printer, text->index, "_from");
+        text->to = claim(printer, text->index, "_to");
+    }
+}
+
+void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *request) {
+    Arena *arena = kernels->arena;
+    const Nest *nest =
+        nest_of_map(arena, request->path, request->map, request->window_axes, request->typical);
+    const Plan *plan = plan_gather(nest, request->limits ? request->limits : &USUAL_PLAN_LIMITS);
+    *printer = (Printer){
+        .arena = arena,
+        .kernels = kernels,
+        .plan = plan,
+        .nest = nest,
+        .out = writer_new(arena, kernels->names.prefix),
+        .names = {.arena = arena, .prefix = kernels->names.prefix},
+        .loops = ARENA_ARRAY(arena, LoopText, (size_t)nest->loop_count),
+        .bend_names = ARENA_ARRAY(arena, const char *, (size_t)nest->bend_count),
+        .in_block = plan_block_loops(plan),
+        .steps = values_of_map(kernels->names.definitions, request->map),
+        .source_type = c_type(request->map->source_dtype),
+        .result_type = c_type(request->map->result_dtype),
+        .source_length = request->source_length,
+        .tile_function = str_format(arena, "%s_tile", request->function),
+    };
+    for (size_t i = 0; i < COUNT_OF(OWN_NAMES); i++) {
+        names_claim(&printer->names, OWN_NAMES[i]);
+    }
+    for (int k = 0; k < nest->loop_count; k++) {
+        printer->loops[k].index = claim(printer, loop_hint(printer, request, k), "");
+    }
+    for (int k = 0; k < nest->loop_count; k++) {
+        name_bounds(printer, k);
+    }
+    for (int b = 0; b < nest->bend_count; b++) {
+        printer->bend_names[b] = claim(printer, BEND_HINTS[nest->bends[b].source->kind], "");
+    }
+}
+
+const char *size_text(Printer *printer, Sym size, const char *hint) {
+    if (sym_is_constant(size)) {
+        return str_from_wide(printer->arena, sym_value(size));
+    }
+    for (size_t i = 0; i < printer->locals.count; i++) {
+        if (printer->locals.items[i].value == size) {
+            return printer->locals.items[i].name;
+        }
+    }
+    const char *name = names_claim(&printer->names, hint);
+    VEC_PUSH(printer->arena, printer->locals, (Local){size, name});
+    return name;
+}
+
+void declare_locals(const Printer *printer, const char *body, Writer *writer) {
+    for (size_t i = 0; i < printer->locals.count; i++) {
+        const Local *local = &printer->locals.items[i];
+        if (code_mentions(body, local->name)) {
+            writer_line(writer, "const int64_t %s = %s;", local->name,
+                        sym_c_text(local->value, printer->kernels->names.style));
+        }
+    }
+}
+
+/* Arithmetic on text. */
+
+static bool is_number(const char *text, Wide *value) {
+    char *end = NULL;
+    *value = strtoll(text, &end, 10);
+    return end != text && *end == '\0';
+}
+
+/* In parentheses if it has one of the operators outside any. */
+static const char *grouped(const Printer *printer, const char *text, const char *operators) {
+    int depth = 0;
+    for (const char *at = text; *at; at++) {
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        if (depth == 0 && strchr(operators, *at) && at > text && at[1] == ' ') {
+            return FORMAT(printer, "(%s)", text);
+        }
+    }
+    return text;
+}
+
+const char *sum_text(const Printer *printer, const char *a, const char *b) {
+    Wide x = 0;
+    Wide y = 0;
+    if (is_number(a, &x) && is_number(b, &y)) {
+        return str_from_wide(printer->arena, x + y);
+    }
+    if (str_equal(a, "0") || str_equal(b, "0")) {
+        return str_equal(a, "0") ? b : a;
+    }
+    return b[0] == '-' ? FORMAT(printer, "%s - %s", a, b + 1) : FORMAT(printer, "%s + %s", a, b);
+}
+
+const char *product_text(const Printer *printer, const char *a, const char *b) {
+    Wide x = 0;
+    Wide y = 0;
+    bool a_is_number = is_number(a, &x);
+    if (!is_number(b, &y)) {
+        return a_is_number ? product_text(printer, b, a)
+                           : FORMAT(printer, "%s * %s", grouped(printer, a, "+-"),
+                                    grouped(printer, b, "+-/%"));
+    }
+    if (a_is_number || y == 0) {
+        return str_from_wide(printer->arena, x * y);
+    }
+    if (y == 1) {
+        return a;
+    }
+    const char *factor = a[0] == '-' ? FORMAT(printer, "(%s)", a) : grouped(printer, a, "+-");
+    const char *rest = y == -1 ? "" : FORMAT(printer, " * %s", y < 0 ? b + 1 : b);
+    return FORMAT(printer, "%s%s%s", y < 0 ? "-" : "", factor, rest);
+}
+
+const char *difference_text(const Printer *printer, const char *a, const char *b) {
+    return str_equal(a, b) ? "0" : sum_text(printer, a, product_text(printer, b, "-1"));
+}
+
+const char *joined_text(const Printer *printer, const char *a, const char *joint, const char *b) {
+    return a && b ? FORMAT(printer, "%s%s%s", a, joint, b) : a ? a : b;
+}
+
+/* Linear forms. */
+
+Values values_by_name(const Printer *printer) {
+    const Nest *nest = printer->nest;
+    Values values = ARENA_ARRAY(printer->arena, const char *, (size_t)nest_variables(nest));
+    for (int v = 0; v < nest_variables(nest); v++) {
+        values[v] = v < nest->loop_count ? printer->loops[v].index
+                                         : printer->bend_names[v - nest->loop_count];
+    }
+    return values;
+}
+
+Values values_at_block_start(const Printer *printer) {
+    Values values = values_by_name(printer);
+    for (int k = 0; k < printer->nest->loop_count; k++) {
+        values[k] = printer->loops[k].from;
+    }
+    return values;
+}
+
+const char *linear_text(Printer *printer, Linear linear, Values values) {
+    Values names = values_by_name(printer);
+    const char *text = "0";
+    Sym constant = linear.constant;
+    for (int v = 0; v < nest_variables(printer->nest); v++) {
+        Wide number = 0;
+        Sym coefficient = linear.coefficients[v];
+        if (!values[v] || !linear_has(linear, v)) {
+            continue;
+        }
+        if (is_number(values[v], &number) && sym_is_constant(coefficient)) {
+            constant = sym_add(constant, sym_mul_int(coefficient, number));
+            continue;
+        }
+        const char *factor =
+            size_text(printer, coefficient, FORMAT(printer, "%s_stride", names[v]));
+        text = sum_text(printer, text, product_text(printer, values[v], factor));
+    }
+    return sum_text(printer, text, size_text(printer, constant, "origin"));
+}
+
+const char *extreme_text(Printer *printer, Linear linear, bool highest) {
+    Values values = values_at_block_start(printer);
+    const char *unsure = "0"; /* the loops whose direction depends on the sizes */
+    for (int k = 0; k < printer->nest->loop_count; k++) {
+        Sym coefficient = linear.coefficients[k];
+        if (!printer->in_block[k] || !linear_has(linear, k)) {
+            continue;
+        }
+        Path *path = printer->nest->path;
+        if (path_proves(path, highest ? sym_ge_int(coefficient, 0) : sym_le_int(coefficient, 0))) {
+            values[k] = sum_text(printer, printer->loops[k].to, "-1");
+        } else if (!path_proves(path, highest ? sym_le_int(coefficient, 0)
+                                              : sym_ge_int(coefficient, 0))) {
+            const char *reach =
+                product_text(printer, sum_text(printer, steps_text(printer, k), "-1"),
+                             size_text(printer, coefficient, "stride"));
+            unsure = sum_text(printer, unsure,
+                              FORMAT(printer, "%s%s(0, %s)", printer->out.prefix,
+                                     highest ? "max" : "min", reach));
+        }
+    }
+    return sum_text(printer, linear_text(printer, linear, values), unsure);
+}
+
+/* The block. */
+
+const char *steps_text(const Printer *printer, int loop) {
+    const LoopText *text = &printer->loops[loop];
+    return printer->in_block[loop] ? difference_text(printer, text->to, text->from) : "1";
+}
+
+const char *elements_text(const Printer *printer, int first) {
+    const char *text = "1";
+    for (int k = printer->nest->loop_count - 1; k >= first; k--) {
+        if (k != printer->plan->row_loop) {
+            text = product_text(printer, steps_text(printer, k), text);
+        }
+    }
+    return text;
+}
+
+/* An odd number of cache lines, so that the rows spread over the cache's sets. */
+int64_t stage_pitch(const Plan *plan) {
+    int64_t per_line = CACHE_LINE_BYTES / plan_result_bytes(plan);
+    return ((int64_t)wide_ceil_div(plan->row_capacity, per_line) | 1) * per_line;
+}
+
+Target block_target(Printer *printer) {
+    const Plan *plan = printer->plan;
+    if (plan->may_stream || plan->row_loop == NO_LOOP) {
+        return (Target){"to", "pitch"};
+    }
+    Sym stride = printer->nest->loops[plan->row_loop].result_stride;
+    return (Target){"to", size_text(printer, stride, "row_pitch")};
+}
+
+const char *target_stride(Printer *printer, Target target, int loop) {
+    if (loop == printer->plan->row_loop) {
+        return target.row_pitch;
+    }
+    const char *hint = FORMAT(printer, "%s_pitch", printer->loops[loop].index);
+    return size_text(printer, printer->nest->loops[loop].result_stride, hint);
+}
+
+const char *target_index(Printer *printer, Target target, Values values) {
+    const char *text = "0";
+    for (int k = 0; k < printer->nest->loop_count; k++) {
+        if (printer->in_block[k]) {
+            const char *steps = difference_text(printer, values[k], printer->loops[k].from);
+            text = sum_text(printer, text,
+                            product_text(printer, steps, target_stride(printer, target, k)));
+        }
+    }
+    return text;
+}
+
+void open_block_loop(Printer *printer, int loop) {
+    const LoopText *text = &printer->loops[loop];
+    writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s++)", text->index, text->from,
+                text->index, text->to, text->index);
+}
+
+void close_blocks(Printer *printer, int depth) {
+    while (printer->out.depth > depth) {
+        writer_close(&printer->out);
+    }
+}

@@ -1,0 +1,129 @@
+/*
+ * What the printers of a gather share.
+ *
+ * In the generated code, a block has steps `h_from` up to `h_to` of each of its loops `h`, and goes
+ * to `to`, which is its place in the result or the stage on the stack.
+ */
+#ifndef MULLION_CODEGEN_KERNEL_PRINTER_H
+#define MULLION_CODEGEN_KERNEL_PRINTER_H
+
+#include "codegen/kernel/kernel.h"
+#include "codegen/names.h"
+#include "codegen/values.h"
+
+struct Kernels {
+    Arena *arena;
+    KernelNames names;
+    Definitions *shuffles; /* the vector operations, which follow the choice of a vector type */
+    Text shuffle_users;    /* the code that calls them */
+    int vector_bytes;      /* the widest vector that every mover has room for */
+    bool wants_threads;
+    bool wants_vectoriser; /* some loop is left to the compiler to vectorise */
+};
+
+/* Each is a name or a number in C. */
+typedef struct {
+    const char *index;
+    const char *low, *high; /* of the steps that the call makes */
+    const char *from, *to;  /* of those that the block makes */
+} LoopText;
+
+typedef struct {
+    Sym value;
+    const char *name;
+} Local;
+
+typedef struct {
+    Arena *arena;
+    Kernels *kernels;
+    const Plan *plan;
+    const Nest *nest;
+    Writer out;
+    Names names;
+    VEC(Local) locals; /* formulas in the sizes, worked out once a call */
+    LoopText *loops;
+    const char **bend_names;
+    const bool *in_block;
+    ValueSteps steps;
+    const char *source_type, *result_type;
+    Sym source_length;
+    const char *tile_function;
+} Printer;
+
+/* Where a block's elements go. */
+typedef struct {
+    const char *base;
+    const char *row_pitch; /* the stride of the plan's row loop */
+} Target;
+
+/* C for each variable of the nest; NULL stands for 0. */
+typedef const char **Values;
+
+#define FORMAT(printer, ...) str_format((printer)->arena, __VA_ARGS__)
+
+/* printer.c: expressions. */
+
+void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *request);
+
+/* A number, or a local that is named after the hint. */
+const char *size_text(Printer *printer, Sym size, const char *hint);
+void declare_locals(const Printer *printer, const char *body, Writer *writer);
+
+const char *sum_text(const Printer *printer, const char *a, const char *b);
+const char *difference_text(const Printer *printer, const char *a, const char *b);
+const char *product_text(const Printer *printer, const char *a, const char *b);
+const char *joined_text(const Printer *printer, const char *a, const char *joint, const char *b);
+
+/* Each variable by its name; or with the block's loops at their first step. */
+Values values_by_name(const Printer *printer);
+Values values_at_block_start(const Printer *printer);
+const char *linear_text(Printer *printer, Linear linear, Values values);
+
+/* The lowest or highest value in the block, of what no bend in the block affects. */
+const char *extreme_text(Printer *printer, Linear linear, bool highest);
+
+/* The block's steps of one loop, and the elements in its loops from `first` on, rows apart. */
+const char *steps_text(const Printer *printer, int loop);
+const char *elements_text(const Printer *printer, int first);
+
+Target block_target(Printer *printer);
+int64_t stage_pitch(const Plan *plan);
+const char *target_stride(Printer *printer, Target target, int loop);
+const char *target_index(Printer *printer, Target target, Values values);
+
+void open_block_loop(Printer *printer, int loop);
+void close_blocks(Printer *printer, int depth);
+
+/* exact.c: loops that work out every bend. */
+
+/* Declares the bends that do not vary within a block. */
+void print_outer_bends(Printer *printer);
+
+/* The rest of the block, where the loops that are set in `open` are open already. */
+void print_exact_loops(Printer *printer, const bool *open);
+
+/* What the value steps make of a source element. */
+const char *changed_text(Printer *printer, const char *element, Values values);
+const char *fill_text(Printer *printer, const Bend *bend, Values values);
+const char *outside_text(Printer *printer, const Bend *bend, const char *position);
+
+/* borders.c */
+
+void print_border_repairs(Printer *printer);
+
+/* block.c */
+
+void print_block(Printer *printer);
+
+/* What a call sets up before its first block. */
+void print_mover_setup(Printer *printer);
+
+/* tile.c: defines the function that runs the mover's network once. */
+
+void define_tile(const Printer *printer, Writer *writer);
+
+/* frame.c: the loops around the blocks. */
+
+void print_frame(Printer *printer);
+
+#endif
