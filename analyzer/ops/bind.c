@@ -168,8 +168,7 @@ static bool bind_source(Call *call, const Arg *tensor) {
         return call_refuse(call, tensor, "`%s` needs a tensor as its %s argument", call->op->label,
                            call->op->form == FORM_TENSOR_SECOND ? "second" : "first");
     }
-    call->source = tensor->tensor;
-    call->tensor = call->source->tensor;
+    call_start_from(call, tensor->tensor);
     return true;
 }
 

@@ -2,6 +2,13 @@
 
 #include "analyzer/ops/constants.h"
 
+void call_start_from(Call *call, const Step *source) {
+    call->source = source;
+    call->tensor = source->tensor;
+    call->effect = EFFECT_VIEW;
+    call->moves = (Moves){0};
+}
+
 static bool raise_with(Call *call, RaiseKind kind, const char *message) {
     call->raise = ARENA_NEW(call->arena, Raise);
     *call->raise = (Raise){.kind = kind,
@@ -264,8 +271,6 @@ bool call_emit_piece(Call *call) {
     }
     VEC_PUSH(call->arena, call->pieces,
              (Arg){.kind = ARG_TENSOR, .span = call->site.span, .tensor = step});
-    call->tensor = call->source->tensor;
-    call->effect = EFFECT_VIEW;
-    call->moves = (Moves){0};
+    call_start_from(call, call->source);
     return true;
 }

@@ -47,6 +47,9 @@ static inline bool call_decide(const Call *call, Sym condition) {
     return path_decide(call->path, condition);
 }
 
+/* Makes the step the call's source. */
+void call_start_from(Call *call, const Step *source);
+
 /* Failing. Each returns false. */
 
 /* PyTorch would raise. */

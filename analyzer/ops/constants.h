@@ -4,7 +4,8 @@
 
 #include "analyzer/ops/call.h"
 
-/* A constant of that shape, with room for its values. NULL if it is too large or not fixed. */
+/* A constant of that shape, or NULL if it is too large or not fixed. Unless `values` is NULL, it
+ * gets room for them. */
 Constant *constant_new(Call *call, DType dtype, const Shape *shape, double **values);
 int64_t constant_count(const Constant *constant);
 

@@ -37,7 +37,7 @@ bool read_memory_format(Call *call, const Arg *arg, MemoryFormat *format) {
     return refuse_type(call, arg, "a format such as torch.channels_last");
 }
 
-static int channels_last_rank(MemoryFormat format) {
+int channels_last_rank(MemoryFormat format) {
     return format == FORMAT_CHANNELS_LAST ? 4 : 5;
 }
 

@@ -56,7 +56,8 @@ OpFunction step_einops;
 enum {
     OPERAND_FIRST = 1 << 8 /* added to the ValueOperation of `__rsub__` and its like */
 };
-OpFunction step_to, step_cast, step_astype, step_ascontiguousarray, step_arithmetic, step_negate;
+OpFunction step_to, step_cast, step_astype, step_ascontiguousarray, step_arithmetic, step_negate,
+    step_outer;
 
 /* constants.c */
 typedef enum {
@@ -65,7 +66,10 @@ typedef enum {
     TAPER_BLACKMAN,
     TAPER_BARTLETT
 } Taper;
-OpFunction step_tensor, step_taper, step_numpy_taper, step_ones, step_array, step_outer;
+enum {
+    ALWAYS_COPY = 1
+};
+OpFunction step_tensor, step_taper, step_numpy_taper, step_ones, step_array;
 
 /* uses.c; step_write's variant is a ValueOperation, or one of these */
 enum {

@@ -179,9 +179,11 @@ static const Op OPS[] = {
     ROW("neg", ("neg", "negative", "__neg__"), PYTORCH | NUMPY, "", step_negate, 0, "`-x`."),
 
     /* Constants. */
-    ROW("tensor", ("tensor", "as_tensor"), HOME_TORCH,
-        "data, dtype=None, device=None, requires_grad=False", step_tensor, 0,
-        "A constant from a number or nested lists.", .form = FORM_CREATES),
+    ROW("tensor", ("tensor"), HOME_TORCH, "data, dtype=None, device=None, requires_grad=False",
+        step_tensor, 0, "A constant from a number or nested lists, or a copy of a tensor.",
+        .variant = ALWAYS_COPY, .form = FORM_CREATES),
+    ROW("as_tensor", ("as_tensor"), HOME_TORCH, "data, dtype=None, device=None", step_tensor, 0,
+        "As `tensor`, but it copies only if it must.", .form = FORM_CREATES),
 #define TAPER(name, taper) \
     ROW(name, (name), HOME_TORCH, "window_length, periodic=True, *, dtype=None, device=None", \
         step_taper, 0, "A taper of that length.", .variant = (taper), .form = FORM_CREATES)

@@ -1,0 +1,140 @@
+/* Carries a constant's values through a step's moves, an element at a time. */
+#include "analyzer/ops/args.h"
+#include "analyzer/ops/constants.h"
+
+typedef struct {
+    int64_t at[MAX_RANK];
+} Index;
+
+/* The numbers in a move, once they are fixed: in[axis] = start + step * out[axis], and so on. */
+typedef struct {
+    int64_t start, step;
+} Line;
+
+static Index unravel(const Constant *constant, int64_t position) {
+    Index index = {0};
+    for (int axis = constant->rank - 1; axis >= 0; axis--) {
+        index.at[axis] = position % constant->sizes[axis];
+        position /= constant->sizes[axis];
+    }
+    return index;
+}
+
+/* `at` may be longer than the constant along its axes of size 1, which broadcast. */
+static double element_at(const Constant *constant, const int64_t *at) {
+    int64_t position = 0;
+    for (int axis = 0; axis < constant->rank; axis++) {
+        position = position * constant->sizes[axis] + (constant->sizes[axis] == 1 ? 0 : at[axis]);
+    }
+    return constant->values[position];
+}
+
+static double changed(const ValueChange *change, double element, const Index *index, int rank) {
+    const Constant *constant = change->constant;
+    double own = round_to_dtype(element, change->to);
+    double other =
+        constant ? element_at(constant, index->at + rank - constant->rank) : change->number.real;
+    /* A half-precision product or quotient takes a lone operand in single precision. */
+    bool stays_single = dtype_size(change->to) == 2 && dtype_kind(change->to) == NUMBER_FLOAT &&
+                        change->operation >= VALUE_MULTIPLY && !(constant && constant->rank > 0);
+    other = round_to_dtype(other, stays_single ? DTYPE_FLOAT32 : change->to);
+    switch (change->operation) {
+    case VALUE_CAST:
+        return own;
+    case VALUE_ADD:
+        return own + other;
+    case VALUE_SUBTRACT:
+        return change->reversed ? other - own : own - other;
+    case VALUE_MULTIPLY:
+        return own * other;
+    default:
+        return !change->reversed ? own / other
+               : constant        ? other / own
+                                 : round_to_dtype(1 / own, change->to) * other;
+    }
+}
+
+/* Where a place outside [0, size) reads from. */
+static int64_t bend(PadMode mode, int64_t place, int64_t size) {
+    bool is_before = place < 0;
+    switch (mode) {
+    case PAD_REFLECT:
+        return is_before ? -place : 2 * size - 2 - place;
+    case PAD_SYMMETRIC:
+        return is_before ? -place - 1 : 2 * size - 1 - place;
+    case PAD_CIRCULAR:
+        return (int64_t)wide_floor_mod(place, size);
+    default:
+        return is_before ? 0 : size - 1;
+    }
+}
+
+static double moved_element(const Move *move, Line line, const Constant *from, Index out) {
+    Index in = out;
+    if (move->kind == MOVE_VALUE) {
+        return changed(&move->value, element_at(from, in.at), &out, from->rank);
+    }
+    if (move->kind == MOVE_PERMUTE) {
+        for (int axis = 0; axis < from->rank; axis++) {
+            in.at[move->order[axis]] = out.at[axis];
+        }
+        return element_at(from, in.at);
+    }
+    int64_t size = from->sizes[move->axis];
+    int64_t *place = &in.at[move->axis];
+    *place = line.start + line.step * *place;
+    if (*place < 0 || *place >= size) {
+        if (move->kind == MOVE_PAD && move->pad.mode == PAD_CONSTANT) {
+            return move->pad.fill.real;
+        }
+        *place = bend(move->kind == MOVE_PAD ? move->pad.mode : PAD_CIRCULAR, *place, size);
+    }
+    return element_at(from, in.at);
+}
+
+static bool read_line(Call *call, const Move *move, Line *line) {
+    const char *what = "a place in a constant";
+    *line = (Line){0, 1};
+    switch (move->kind) {
+    case MOVE_SLICE:
+        return settle(call, move->slice.start, what, &line->start) &&
+               settle(call, move->slice.step, what, &line->step);
+    case MOVE_PAD:
+        return settle(call, sym_neg(move->pad.before), what, &line->start);
+    case MOVE_ROLL:
+        return settle(call, sym_mod(sym_neg(move->shift), move->to.sizes[move->axis]), what,
+                      &line->start);
+    case MOVE_PERMUTE:
+    case MOVE_RESHAPE:
+    case MOVE_VALUE:
+        return true;
+    default:
+        call_refuse(call, NULL, "`%s` is not supported on a constant tensor", call->op->label);
+        return call_help(call, "write out its result with `torch.tensor([...])`");
+    }
+}
+
+static const Constant *follow_move(Call *call, const Move *move, const Constant *from) {
+    DType dtype = move->kind == MOVE_VALUE ? move->value.to : from->dtype;
+    bool keeps_values = move->kind == MOVE_RESHAPE;
+    double *values = NULL;
+    Line line;
+    Constant *to = read_line(call, move, &line)
+                       ? constant_new(call, dtype, &move->to, keeps_values ? NULL : &values)
+                       : NULL;
+    if (to && keeps_values) {
+        to->values = from->values;
+    }
+    for (int64_t i = values ? constant_count(to) : 0; i-- > 0;) {
+        values[i] = round_to_dtype(moved_element(move, line, from, unravel(to, i)), dtype);
+    }
+    return to;
+}
+
+bool constant_follow_moves(Call *call) {
+    call->constant = call->source->constant;
+    for (size_t i = 0; call->constant && i < call->moves.count; i++) {
+        call->constant = follow_move(call, call->moves.items[i], call->constant);
+    }
+    return call->constant != NULL;
+}

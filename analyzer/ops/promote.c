@@ -1,0 +1,91 @@
+#include "analyzer/ops/promote.h"
+
+/* Bool, then integers, floats and complex numbers. */
+static int category(DType dtype) {
+    NumberKind kind = dtype_kind(dtype);
+    return kind == NUMBER_UNSIGNED ? NUMBER_SIGNED : (int)kind;
+}
+
+bool dtype_is_inexact(DType dtype) {
+    return category(dtype) >= NUMBER_FLOAT;
+}
+
+bool dtype_can_hold(DType to, DType from) {
+    return category(to) >= category(from);
+}
+
+DType default_float(bool numpy) {
+    return numpy ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
+}
+
+/* The narrowest dtype of that kind with at least that many bytes, or else `otherwise`. */
+static DType at_least(NumberKind kind, int bytes, DType otherwise) {
+    for (DType dtype = 0; dtype < DTYPE_COUNT; dtype++) {
+        if (dtype_kind(dtype) == kind && dtype_size(dtype) >= bytes) {
+            return dtype;
+        }
+    }
+    return otherwise;
+}
+
+static DType wider(DType a, DType b) {
+    return dtype_size(a) >= dtype_size(b) ? a : b;
+}
+
+static DType complex_of(DType real) {
+    return real == DTYPE_FLOAT64 ? DTYPE_COMPLEX128 : DTYPE_COMPLEX64;
+}
+
+/* Of two different dtypes, where `high` is not of a lower kind than `low`. */
+static DType common_dtype(DType high, DType low, bool numpy) {
+    if (low == DTYPE_BOOL) {
+        return high;
+    }
+    if (!dtype_is_inexact(high) && dtype_kind(high) != dtype_kind(low)) {
+        return wider(at_least(NUMBER_SIGNED, 2 * dtype_size(high), DTYPE_FLOAT64), low);
+    }
+    if (dtype_is_inexact(high) && !dtype_is_inexact(low)) {
+        if (!numpy) {
+            return high;
+        }
+        low = at_least(NUMBER_FLOAT, 2 * dtype_size(low), DTYPE_FLOAT64);
+    }
+    if (dtype_kind(high) != dtype_kind(low)) {
+        return wider(high, complex_of(low));
+    }
+    bool are_both_halves = high != low && dtype_size(high) == dtype_size(low);
+    return are_both_halves ? DTYPE_FLOAT32 : wider(high, low);
+}
+
+/* PyTorch mixes uint16, uint32 and uint64 with floats alone. */
+static bool is_unmixable(DType dtype, DType other) {
+    return dtype_kind(dtype) == NUMBER_UNSIGNED && dtype != DTYPE_UINT8 &&
+           dtype_kind(other) != NUMBER_FLOAT;
+}
+
+static bool promote_equals(DType a, DType b, bool numpy, DType *result) {
+    if (a == b) {
+        *result = a;
+        return true;
+    }
+    *result =
+        dtype_kind(a) >= dtype_kind(b) ? common_dtype(a, b, numpy) : common_dtype(b, a, numpy);
+    return numpy || !(is_unmixable(a, b) || is_unmixable(b, a));
+}
+
+bool promote(Promotee a, Promotee b, bool numpy, DType *result) {
+    if (a.strength == b.strength) {
+        return promote_equals(a.dtype, b.dtype, numpy, result);
+    }
+    DType strong = a.strength > b.strength ? a.dtype : b.dtype;
+    DType weak = a.strength > b.strength ? b.dtype : a.dtype;
+    if (category(weak) <= category(strong)) {
+        *result = strong;
+        return true;
+    }
+    if (dtype_kind(weak) == NUMBER_COMPLEX) {
+        *result = dtype_is_inexact(strong) ? complex_of(strong) : weak;
+        return true;
+    }
+    return promote_equals(strong, weak, numpy, result);
+}

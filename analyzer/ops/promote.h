@@ -1,0 +1,31 @@
+/* The dtype of the result of arithmetic, as PyTorch and NumPy 2 choose it. */
+#ifndef MULLION_OPS_PROMOTE_H
+#define MULLION_OPS_PROMOTE_H
+
+#include "analyzer/base/dtype.h"
+
+/* A weaker operand has a say only if it is of a higher kind, as a float is beside integers. */
+typedef enum {
+    STRENGTH_NUMBER,  /* a Python number */
+    STRENGTH_NO_AXES, /* a tensor with no axes, in PyTorch */
+    STRENGTH_TENSOR
+} Strength;
+
+typedef struct {
+    DType dtype;
+    Strength strength;
+} Promotee;
+
+/* False if the library has no common type for the two. */
+bool promote(Promotee a, Promotee b, bool numpy, DType *result);
+
+/* Whether it is a float or a complex dtype. */
+bool dtype_is_inexact(DType dtype);
+
+/* Whether a result of dtype `from` may be written into a tensor of dtype `to`. */
+bool dtype_can_hold(DType to, DType from);
+
+/* What a Python float, and a quotient of integers, become. */
+DType default_float(bool numpy);
+
+#endif

@@ -1,0 +1,135 @@
+/* Uses of a layout: writes in place, and reductions. */
+#include "analyzer/ops/uses.h"
+
+#include "analyzer/ops/args.h"
+#include "analyzer/ops/promote.h"
+#include "analyzer/ops/strides.h"
+#include "analyzer/ops/values.h"
+
+static bool check_operand_fits(Call *call, const Arg *operand) {
+    if (operand->kind != ARG_TENSOR) {
+        return true;
+    }
+    const Shape *other = &operand->tensor->tensor.shape;
+    Shape shape;
+    return broadcast_shape(call, other, &shape) &&
+           (call_decide(call, shapes_equal(call->pool, &shape, &call->tensor.shape)) ||
+            call_invalid(call, "%s cannot be written into %s", shape_text(call->arena, other),
+                         shape_text(call->arena, &call->tensor.shape)));
+}
+
+static bool check_result_fits(Call *call, ValueOperation operation) {
+    DType result = call->tensor.dtype;
+    if (!arithmetic_dtype(call, operation, &call->args[0], &result)) {
+        return false;
+    }
+    if (dtype_can_hold(call->tensor.dtype, result)) {
+        return true;
+    }
+    call_invalid(call, "a %s result cannot be written into a %s tensor", dtype_name(result),
+                 dtype_name(call->tensor.dtype));
+    return call_help(call, "convert the tensor first, or compute a new one");
+}
+
+/* Of all the ways in which indices can share an element, PyTorch notices only a stride of 0. */
+static bool check_not_expanded(Call *call) {
+    Sym expanded = sym_bool(call->pool, false);
+    for (int axis = 0; axis < call_rank(call); axis++) {
+        expanded = sym_or(expanded, sym_and(sym_eq_int(call->tensor.strides[axis], 0),
+                                            sym_gt_int(call_size(call, axis), 1)));
+    }
+    if (!call_decide(call,
+                     sym_and(expanded, sym_not(shape_is_empty(call->pool, &call->tensor.shape))))) {
+        return true;
+    }
+    call_invalid(call, "PyTorch refuses `%s` on an expanded tensor, whose indices share elements",
+                 call->op->label);
+    call_label(call, "the strides are %s",
+               sym_list_text(call->arena, call->tensor.strides, call_rank(call)));
+    return call_help(call, "call `clone()` first");
+}
+
+bool step_write(Call *call) {
+    int kind = call->op->variant;
+    bool is_arithmetic = kind >= 0;
+    if ((is_arithmetic && !check_result_fits(call, (ValueOperation)kind)) ||
+        ((is_arithmetic || kind == WRITE_COPY) && !check_operand_fits(call, &call->args[0])) ||
+        (kind != WRITE_FILL && !call->numpy && !check_not_expanded(call))) {
+        return false;
+    }
+    Shape shape = call->tensor.shape;
+    call_move(call, MOVE_WRITE, 0, &shape);
+    return step_same(call);
+}
+
+static bool choose_reduced_dtype(Call *call, Reduction reduction, const Arg *requested) {
+    DType *dtype = &call->tensor.dtype;
+    if (requested && !arg_is_none(requested)) {
+        if (!read_dtype(call, requested, dtype)) {
+            return false;
+        }
+    } else if (reduction == REDUCE_SUM && !dtype_is_inexact(*dtype)) {
+        *dtype = call->numpy && dtype_kind(*dtype) == NUMBER_UNSIGNED ? DTYPE_UINT64 : DTYPE_INT64;
+    } else if (reduction == REDUCE_MEAN && call->numpy && !dtype_is_inexact(*dtype)) {
+        *dtype = DTYPE_FLOAT64;
+    }
+    if (reduction == REDUCE_MEAN && !call->numpy && !dtype_is_inexact(*dtype)) {
+        call_invalid(call, "a mean needs floats, not %s", dtype_name(*dtype));
+        return call_help(call, "pass `dtype=torch.float32`, or call `float()` first");
+    }
+    return true;
+}
+
+bool reduce_axes(Call *call, uint32_t axes, Reduction reduction, const Arg *dtype) {
+    Shape to = call->tensor.shape;
+    for (int axis = 0; axis < to.rank; axis++) {
+        if (!(axes >> axis & 1)) {
+            continue;
+        }
+        if (reduction == REDUCE_EXTREME && call_decide(call, sym_eq_int(to.sizes[axis], 0))) {
+            return call_invalid(call, "axis %d is empty, so it has no largest or smallest element",
+                                axis);
+        }
+        to.sizes[axis] = call_int(call, 1);
+    }
+    call_move(call, MOVE_REDUCE, 0, &to)->reduced = axes;
+    Tensor operand = call->tensor;
+    return choose_reduced_dtype(call, reduction, dtype) &&
+           (call->numpy ? allocate_elementwise(call, &operand, 1) : allocate_contiguous(call));
+}
+
+/* The arguments are dim and keepdim. To PyTorch, an empty list of axes means all of them. */
+static bool reduce_as_asked(Call *call, Reduction reduction, const Arg *dtype) {
+    const Arg *dim = &call->args[0];
+    Axes axes;
+    bool keep = false;
+    if (!read_axes(call, arg_item_count(dim) == 0 && !call->numpy ? &(Arg){.kind = ARG_NONE} : dim,
+                   &axes) ||
+        !read_flag(call, &call->args[1], &keep) ||
+        !reduce_axes(call, axes.mask, reduction, dtype)) {
+        return false;
+    }
+    call_drop_axes(call, keep ? 0 : axes.mask);
+    return true;
+}
+
+bool step_reduce(Call *call) {
+    Reduction reduction = (Reduction)call->op->variant;
+    return reduce_as_asked(call, reduction, reduction == REDUCE_EXTREME ? NULL : &call->args[2]);
+}
+
+bool step_extreme(Call *call) {
+    const Arg *dim = &call->args[0];
+    if (arg_is_none(dim)) {
+        return reduce_as_asked(call, REDUCE_EXTREME, NULL);
+    }
+    if (dim->kind != ARG_INT) {
+        return refuse_type(call, dim, "an integer");
+    }
+    call->has_pieces = true;
+    if (!reduce_as_asked(call, REDUCE_EXTREME, NULL) || !call_emit_piece(call)) {
+        return false;
+    }
+    call->tensor.dtype = DTYPE_INT64;
+    return reduce_as_asked(call, REDUCE_EXTREME, NULL) && call_emit_piece(call);
+}

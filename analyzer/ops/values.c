@@ -1,0 +1,267 @@
+/* Steps that change each element's value: casts, and arithmetic with a number or a constant. */
+#include "analyzer/ops/values.h"
+
+#include <string.h>
+
+#include "analyzer/ops/args.h"
+#include "analyzer/ops/constants.h"
+#include "analyzer/ops/copies.h"
+#include "analyzer/ops/families.h"
+#include "analyzer/ops/promote.h"
+#include "analyzer/ops/strided.h"
+#include "analyzer/ops/strides.h"
+
+static void record_change(Call *call, ValueChange change) {
+    Shape shape = call->tensor.shape;
+    change.from = call->tensor.dtype;
+    call_move(call, MOVE_VALUE, 0, &shape)->value = change;
+    call->tensor.dtype = change.to;
+}
+
+/* PyTorch's `to` copies nothing if the tensor merely looks like the format that is asked for. */
+static Sym passes_for(const Call *call, MemoryFormat format) {
+    if (call->numpy || format == FORMAT_PRESERVE) {
+        return is_in_format(call, format);
+    }
+    Sym channels_last = looks_channels_last(&call->tensor);
+    if (format == FORMAT_CONTIGUOUS) {
+        return sym_not(channels_last);
+    }
+    return sym_and(channels_last,
+                   sym_bool(call->pool, call_rank(call) == channels_last_rank(format)));
+}
+
+bool convert(Call *call, DType dtype, MemoryFormat format, bool always_copy) {
+    if (dtype != call->tensor.dtype) {
+        record_change(call, (ValueChange){.operation = VALUE_CAST, .to = dtype});
+    } else if (!always_copy && call_decide(call, passes_for(call, format))) {
+        return step_same(call);
+    }
+    return allocate_in_format(call, format);
+}
+
+static bool names_a_device(const Arg *arg) {
+    static const char *const DEVICES[] = {"cpu", "cuda", "mps", "xpu", "device"};
+    for (size_t i = 0;
+         (arg->kind == ARG_STRING || arg->kind == ARG_SYMBOL) && i < COUNT_OF(DEVICES); i++) {
+        if (strstr(arg->string, DEVICES[i]) && !str_ends_with(arg->string, "Tensor")) {
+            return true;
+        }
+    }
+    return arg->kind == ARG_INT;
+}
+
+bool step_to(Call *call) {
+    DType dtype = call->tensor.dtype;
+    for (size_t i = 0; i < arg_item_count(&call->args[0]); i++) {
+        Arg target = arg_item(&call->args[0], i);
+        if (target.kind == ARG_TENSOR) {
+            dtype = target.tensor->tensor.dtype;
+        } else if (!names_a_device(&target) && !read_dtype(call, &target, &dtype)) {
+            return false;
+        }
+    }
+    MemoryFormat format = FORMAT_PRESERVE;
+    bool always_copy = false;
+    return read_dtype(call, &call->args[1], &dtype) &&
+           read_flag(call, &call->args[4], &always_copy) &&
+           read_memory_format(call, &call->args[5], &format) &&
+           convert(call, dtype, format, always_copy);
+}
+
+bool step_cast(Call *call) {
+    MemoryFormat format = FORMAT_PRESERVE;
+    return read_memory_format(call, &call->args[0], &format) &&
+           convert(call, (DType)call->op->variant, format, false);
+}
+
+bool convert_array(Call *call, const Arg *args) {
+    DType dtype = call->tensor.dtype;
+    MemoryFormat format = FORMAT_PRESERVE;
+    bool always_copy = false;
+    return read_dtype(call, &args[0], &dtype) && read_memory_format(call, &args[1], &format) &&
+           (arg_is_none(&args[2]) || read_flag(call, &args[2], &always_copy)) &&
+           convert(call, dtype, format, always_copy);
+}
+
+bool step_astype(Call *call) {
+    return convert_array(call, call->args);
+}
+
+/* An array with no axes gets one. */
+bool step_ascontiguousarray(Call *call) {
+    DType dtype = call->tensor.dtype;
+    bool has_axes = call_rank(call) > 0;
+    return read_dtype(call, &call->args[0], &dtype) &&
+           convert(call, dtype, (MemoryFormat)call->op->variant, false) &&
+           (has_axes || call_insert_axis(call, 0));
+}
+
+static Promotee promotee_of(const Call *call, const Tensor *tensor) {
+    bool is_weak = tensor->shape.rank == 0 && !call->numpy;
+    return (Promotee){tensor->dtype, is_weak ? STRENGTH_NO_AXES : STRENGTH_TENSOR};
+}
+
+static bool read_promotee(Call *call, const Arg *arg, Promotee *promotee) {
+    if (arg->kind == ARG_TENSOR) {
+        *promotee = promotee_of(call, &arg->tensor->tensor);
+        return true;
+    }
+    DType dtype = arg->kind == ARG_FLOAT ? default_float(call->numpy)
+                  : arg->kind == ARG_INT ? DTYPE_INT64
+                                         : DTYPE_BOOL;
+    *promotee = (Promotee){dtype, STRENGTH_NUMBER};
+    return dtype != DTYPE_BOOL || arg->kind == ARG_BOOL ||
+           refuse_type(call, arg, "a number or a tensor");
+}
+
+/* NumPy refuses a Python integer that the array's dtype cannot hold, where PyTorch wraps it. */
+static bool check_integer_fits(Call *call, Sym number, DType dtype) {
+    Wide range = (Wide)1 << 8 * dtype_size(dtype);
+    Wide lowest = dtype_kind(dtype) == NUMBER_SIGNED ? -range / 2 : 0;
+    return call_decide(call,
+                       sym_and(sym_ge_int(number, lowest), sym_lt_int(number, lowest + range))) ||
+           call_invalid(call, "%s does not fit in %s", sym_text(number), dtype_name(dtype));
+}
+
+bool arithmetic_dtype(Call *call, ValueOperation operation, const Arg *other, DType *dtype) {
+    Promotee own = promotee_of(call, &call->tensor);
+    Promotee theirs;
+    if (!read_promotee(call, other, &theirs)) {
+        return false;
+    }
+    if (!promote(own, theirs, call->numpy, dtype)) {
+        call_invalid(call, "PyTorch has no common dtype for %s and %s", dtype_name(own.dtype),
+                     dtype_name(theirs.dtype));
+        return call_help(call, "convert first, with `float()` or `long()`");
+    }
+    bool has_bool =
+        call->numpy ? *dtype == DTYPE_BOOL : own.dtype == DTYPE_BOOL || theirs.dtype == DTYPE_BOOL;
+    if (operation == VALUE_SUBTRACT && has_bool) {
+        call_invalid(call, "bools cannot be subtracted");
+        return call_help(call, "convert first, with `float()` or `int()`");
+    }
+    if (operation == VALUE_DIVIDE && !dtype_is_inexact(*dtype)) {
+        *dtype = default_float(call->numpy);
+    }
+    bool must_fit = call->numpy && other->kind == ARG_INT && !dtype_is_inexact(*dtype);
+    return !must_fit || check_integer_fits(call, other->integer, *dtype);
+}
+
+bool broadcast_shape(Call *call, const Shape *other, Shape *shape) {
+    const Shape *own = &call->tensor.shape;
+    *shape = own->rank >= other->rank ? *own : *other;
+    for (int back = 1; back <= own->rank && back <= other->rank; back++) {
+        Sym a = own->sizes[own->rank - back];
+        Sym b = other->sizes[other->rank - back];
+        bool keeps_own = call_decide(call, sym_or(sym_eq_int(b, 1), sym_eq(a, b)));
+        if (!keeps_own && !call_decide(call, sym_eq_int(a, 1))) {
+            call_invalid(call, "the shapes %s and %s do not broadcast",
+                         shape_text(call->arena, own), shape_text(call->arena, other));
+            call_label(call, "on axis %d, %s meets %s", -back, sym_text(a), sym_text(b));
+            return call_help(
+                call,
+                "shapes line up from the last axis: add axes of size 1, as in `view(-1, 1, 1)`");
+        }
+        shape->sizes[shape->rank - back] = keeps_own ? a : b;
+    }
+    return true;
+}
+
+/* PyTorch first copies an operand of another dtype, and the copy's strides are the ones that count.
+ */
+static Tensor as_operand(const Call *call, const Tensor *tensor, DType dtype) {
+    Call scratch = *call;
+    scratch.tensor = *tensor;
+    if (tensor->dtype != dtype && !call->numpy) {
+        allocate_like(&scratch, tensor);
+    }
+    return scratch.tensor;
+}
+
+/* `other` is the operand's layout; a number's has no axes. */
+static bool combine(Call *call, ValueChange change, const Tensor *other) {
+    Shape shape;
+    if (!broadcast_shape(call, &other->shape, &shape)) {
+        return false;
+    }
+    Tensor operands[2];
+    operands[change.reversed] = as_operand(call, &call->tensor, change.to);
+    operands[!change.reversed] = as_operand(call, other, change.to);
+    if (!expand_to(call, &shape)) {
+        return false;
+    }
+    record_change(call, change);
+    return allocate_elementwise(call, operands, 2);
+}
+
+static bool combine_with_number(Call *call, ValueChange change) {
+    Tensor number = {.dtype = change.to, .offset = call_int(call, 0)};
+    if (change.operation != VALUE_DIVIDE || !change.reversed) {
+        return combine(call, change, &number);
+    }
+    if (call->numpy) {
+        /* As a constant, since only PyTorch turns `2 / x` into `x.reciprocal() * 2`. */
+        double *value = NULL;
+        change.constant = constant_new(call, change.to, &number.shape, &value);
+        *value = round_to_dtype(change.number.real, change.to);
+        return combine(call, change, &number);
+    }
+    Tensor operands[2] = {as_operand(call, &call->tensor, change.to), number};
+    record_change(call, change);
+    allocate_elementwise(call, operands, 1);
+    operands[0] = call->tensor;
+    return allocate_elementwise(call, operands, 2);
+}
+
+static bool apply_arithmetic(Call *call, ValueOperation operation, bool reversed, Arg other) {
+    if (other.kind == ARG_TENSOR && !other.tensor->constant) {
+        if (!call->source->constant) {
+            call_refuse(call, &other,
+                        "arithmetic between two tensors that come from the input is not supported");
+            return call_help(call, "stand in for it with `opaque(x)`");
+        }
+        const Step *constant = call->source;
+        call_start_from(call, other.tensor);
+        other.tensor = constant;
+        reversed = !reversed;
+    }
+    ValueChange change = {.operation = operation, .reversed = reversed};
+    if (!arithmetic_dtype(call, operation, &other, &change.to)) {
+        return false;
+    }
+    if (other.kind != ARG_TENSOR) {
+        return read_number(call, &other, &change.number) && combine_with_number(call, change);
+    }
+    change.constant = other.tensor->constant;
+    return combine(call, change, &other.tensor->tensor);
+}
+
+bool step_arithmetic(Call *call) {
+    int variant = call->op->variant;
+    return apply_arithmetic(call, (ValueOperation)(variant & ~OPERAND_FIRST),
+                            variant & OPERAND_FIRST, call->args[0]);
+}
+
+bool step_negate(Call *call) {
+    Tensor operand = call->tensor;
+    if (operand.dtype == DTYPE_BOOL) {
+        return call_invalid(call, "bools cannot be negated");
+    }
+    record_change(
+        call,
+        (ValueChange){.operation = VALUE_MULTIPLY, .to = operand.dtype, .number = {false, -1, -1}});
+    return allocate_elementwise(call, &operand, 1);
+}
+
+bool step_outer(Call *call) {
+    const Step *other = NULL;
+    if (!read_tensor(call, &call->args[0], &other) || !call_need_rank(call, 1, 1)) {
+        return false;
+    }
+    if (other->tensor.shape.rank != 1 || !other->constant) {
+        return call_refuse(call, &call->args[0], "`outer` is supported with a constant vector");
+    }
+    return call_insert_axis(call, 1) &&
+           apply_arithmetic(call, VALUE_MULTIPLY, false, call->args[0]);
+}
