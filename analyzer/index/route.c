@@ -1,4 +1,4 @@
-/* Lists the moves that lead to a step, and works out the geometry of reshapes and windows. */
+/* Lists the moves that lead to a step, and finds the axes that a reshape regroups. */
 #include "analyzer/index/route.h"
 
 typedef VEC(Leg) Legs;
@@ -120,53 +120,4 @@ AxisGroups reshape_groups(Path *path, const Move *reshape) {
         to = group.to_end;
     }
     return groups;
-}
-
-Windows windows_of(Path *path, const Move *move) {
-    bool folds = move->kind == MOVE_FOLD;
-    Windows windows = {
-        .length = (folds ? move->to : move->from).sizes[move->axis],
-        .count = (folds ? move->from : move->to).sizes[move->axis],
-        .size = move->window.size,
-        .step = path_simplify(path, move->window.step),
-        .dilation = path_simplify(path, move->window.dilation),
-        .starts = move->window.starts,
-    };
-    windows.span = sym_add_int(sym_mul(sym_add_int(windows.size, -1), windows.dilation), 1);
-    windows.last_start = windows.starts == STARTS_EVEN
-                             ? sym_mul(sym_add_int(windows.count, -1), windows.step)
-                             : sym_sub(windows.length, windows.span);
-    return windows;
-}
-
-Sym windows_overlap(const Windows *windows) {
-    Sym step = windows->step;
-    Sym dilation = windows->dilation;
-    if (sym_is_constant(step) && sym_is_constant(dilation)) {
-        Lattice lattice = lattice_of(sym_value(step), sym_value(dilation));
-        return sym_and(sym_gt_int(windows->count, lattice.dilation),
-                       sym_gt_int(windows->size, lattice.step));
-    }
-    if (!sym_is_int(step, 1) && !sym_is_int(dilation, 1)) {
-        return NULL;
-    }
-    return sym_and(sym_gt(windows->count, dilation), sym_gt(windows->size, step));
-}
-
-Lattice lattice_of(Wide step, Wide dilation) {
-    /* Euclid's algorithm, keeping each remainder as a multiple of the dilation modulo the step. */
-    Wide remainder[2] = {step, dilation};
-    Wide multiple[2] = {0, 1};
-    while (remainder[1] != 0) {
-        Wide times = remainder[0] / remainder[1];
-        Wide next_remainder = remainder[0] - times * remainder[1];
-        Wide next_multiple = multiple[0] - times * multiple[1];
-        remainder[0] = remainder[1];
-        remainder[1] = next_remainder;
-        multiple[0] = multiple[1];
-        multiple[1] = next_multiple;
-    }
-    Lattice lattice = {remainder[0], step / remainder[0], dilation / remainder[0], 0};
-    lattice.inverse = wide_floor_mod(multiple[0], lattice.step);
-    return lattice;
 }

@@ -41,25 +41,4 @@ typedef struct {
 /* As many groups as can be proved. An axis of size 1 between two groups is one of its own. */
 AxisGroups reshape_groups(Path *path, const Move *reshape);
 
-/* The windows of a MOVE_WINDOW or MOVE_FOLD, along an axis of `length`. */
-typedef struct {
-    Sym length, count, size, step, dilation;
-    Sym span;       /* from a window's first element to its last */
-    Sym last_start; /* of the last window */
-    WindowStarts starts;
-} Windows;
-
-Windows windows_of(Path *path, const Move *move);
-
-/* Whether two evenly spaced windows share a position, or NULL if that takes a gcd of free sizes. */
-Sym windows_overlap(const Windows *windows);
-
-/* A step and a dilation as `common` times two numbers without a common factor. */
-typedef struct {
-    Wide common, step, dilation;
-    Wide inverse; /* inverse * dilation is 1 more than a multiple of step */
-} Lattice;
-
-Lattice lattice_of(Wide step, Wide dilation);
-
 #endif

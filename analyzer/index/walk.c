@@ -1,6 +1,8 @@
 /* Each kind of move, read backwards: from an index into its result to one into its source. */
 #include "analyzer/index/walk.h"
 
+#include "analyzer/index/windows.h"
+
 static const Scalar ZERO = {0};
 
 static bool is_complex(DType dtype) {
@@ -81,19 +83,18 @@ static bool back_slice(Walk *walk, const Leg *leg) {
     return true;
 }
 
-/* With n = i * last and c = count - 1, rounding n / c with halves to even gives
- * (2n + c) // 4c + (2n + 3c - 1) // 4c. */
 static Form spread_start(Nest *nest, const Windows *windows, Form index) {
-    Sym gaps = path_max(nest->path, sym_add_int(windows->count, -1), sym_int(nest->pool, 1));
-    Sym even_step = nest_exact_quotient(nest, windows->last_start, gaps);
+    SpreadRule rule = windows_spread_rule(nest->path, windows);
+    Sym even_step = nest_exact_quotient(nest, windows->last_start, rule.gaps);
     if (even_step) {
         return form_scale(nest, index, even_step);
     }
-    Form doubled = form_scale(nest, index, sym_mul_int(windows->last_start, 2));
-    Sym divisor = sym_mul_int(gaps, 4);
-    Form down = form_divide(nest, form_shift(doubled, gaps), divisor).quotient;
-    Form raised = form_shift(doubled, sym_add_int(sym_mul_int(gaps, 3), -1));
-    return form_add(nest, down, form_divide(nest, raised, divisor).quotient);
+    Form start = form_int(nest, 0);
+    for (size_t i = 0; i < COUNT_OF(rule.offsets); i++) {
+        Form dividend = form_add_scaled(nest, form_constant(rule.offsets[i]), index, rule.slope);
+        start = form_add(nest, start, form_divide(nest, dividend, rule.divisor).quotient);
+    }
+    return start;
 }
 
 static bool back_window(Walk *walk, const Leg *leg) {
@@ -232,26 +233,33 @@ static Division solve_position(Walk *walk, const Leg *leg, Form position, Sym st
 
 /* The window (quotient) and the place in it (remainder), if no position has two of them. */
 static bool find_only_term(Walk *walk, const Leg *leg, const Windows *windows, Division *term) {
-    Nest *nest = walk->nest;
-    Windows one_window = *windows;
-    Sym overlap = windows_overlap(windows);
-    if (!overlap || !nest_proves(nest, sym_not(overlap))) {
+    Form position = walk->at[leg->move->axis];
+    Overlap overlap;
+    if (!windows_overlap(windows, &overlap)) {
         return false;
     }
-    one_window.count = sym_add_int(windows->dilation, 1);
-    Form position = walk->at[leg->move->axis];
-    if (nest_proves(nest, sym_not(windows_overlap(&one_window)))) {
+    if (nest_proves(walk->nest, sym_not(overlap.long_enough))) {
         *term = solve_position(walk, leg, position, windows->step, windows->dilation);
         return true;
     }
-    Windows long_window = *windows;
-    long_window.size = sym_add_int(windows->step, 1);
-    if (!nest_proves(nest, sym_not(windows_overlap(&long_window)))) {
-        return false;
+    if (nest_proves(walk->nest, sym_not(overlap.enough_windows))) {
+        Division swapped = solve_position(walk, leg, position, windows->dilation, windows->step);
+        *term = (Division){swapped.remainder, swapped.quotient};
+        return true;
     }
-    Division swapped = solve_position(walk, leg, position, windows->dilation, windows->step);
-    *term = (Division){swapped.remainder, swapped.quotient};
-    return true;
+    return false;
+}
+
+/* The loop over a fold's terms: the other walk's if it can be shared, so that terms pair up. */
+static Form summed_loop(Walk *walk, Sym extent) {
+    const Walk *other = walk->shares_sums_with;
+    size_t at = walk->summed.count;
+    bool shares = other && at < other->summed.count &&
+                  nest_same(walk->nest, other->summed.items[at]->extent, extent);
+    Variable *loop = shares ? other->summed.items[at]
+                            : nest_add(walk->nest, (Variable){.extent = extent, .weight = 1});
+    VEC_PUSH(walk->nest->arena, walk->summed, loop);
+    return form_of(walk->nest, loop);
 }
 
 static bool back_fold(Walk *walk, const Leg *leg) {
@@ -263,8 +271,7 @@ static bool back_fold(Walk *walk, const Leg *leg) {
         if (!walk->options.sums) {
             return refuse(walk, leg, "it adds up windows that overlap");
         }
-        term.remainder = form_loop(nest, windows.size);
-        VEC_PUSH(nest->arena, walk->summed, term.remainder);
+        term.remainder = summed_loop(walk, windows.size);
         Form start = form_add_scaled(nest, *at, term.remainder, sym_neg(windows.dilation));
         Division window = form_divide(nest, start, windows.step);
         guarded(walk, leg, window.remainder, sym_int(nest->pool, 1), ZERO);

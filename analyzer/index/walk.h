@@ -25,7 +25,7 @@ typedef struct {
     bool counts_halves;
 } WalkOptions;
 
-typedef struct {
+typedef struct Walk {
     Nest *nest;
     WalkOptions options;
     Form at[MAX_RANK]; /* the index in the tensor that has been reached */
@@ -35,7 +35,8 @@ typedef struct {
     bool reads_nothing;
     VEC(Guard) guards;       /* from the result back */
     VEC(WalkChange) changes; /* from the result back */
-    VEC(Form) summed;        /* loops over the terms of overlapping folds, from the result back */
+    VEC(Variable *) summed;  /* loops over the terms of overlapping folds, from the result back */
+    const struct Walk *shares_sums_with;
     NotAGather failure;
 } Walk;
 

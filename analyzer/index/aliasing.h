@@ -1,0 +1,13 @@
+/* Whether two indices of a strided tensor share an element. */
+#ifndef MULLION_INDEX_ALIASING_H
+#define MULLION_INDEX_ALIASING_H
+
+#include "analyzer/ops/tensor.h"
+
+/* The exact condition, which may have indices in it. */
+Sym tensor_aliases_itself(Arena *arena, Path *path, const Tensor *tensor);
+
+/* At fixed sizes: two such indices, with a place for each axis. False if none is found. */
+bool tensor_find_aliases(Arena *arena, Path *path, const Tensor *tensor, Sym *first, Sym *second);
+
+#endif

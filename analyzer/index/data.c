@@ -1,0 +1,198 @@
+/* Carries an interval of data per axis forwards through the moves, for as long as one will do. */
+#include "analyzer/index/data.h"
+
+#include "analyzer/index/windows.h"
+
+static DataAxis whole_axis(DataKind kind, Sym size) {
+    return (DataAxis){kind, sym_int(sym_pool(size), 0), size};
+}
+
+static void require(DataRegion *data, Sym condition) {
+    data->any = data->any && condition ? sym_and(data->any, condition) : NULL;
+}
+
+static void set_all_axes(DataRegion *data, DataKind kind, const Shape *shape) {
+    for (int axis = 0; axis < shape->rank; axis++) {
+        data->axes[axis] = whole_axis(kind, shape->sizes[axis]);
+    }
+}
+
+static void set_interval(Path *path, DataRegion *data, const Move *move, Sym low, Sym high) {
+    Sym size = move->to.sizes[move->axis];
+    low = path_max(path, low, sym_int(path_pool(path), 0));
+    high = path_min(path, high, size);
+    require(data, sym_lt(low, high));
+    bool is_all = sym_is_int(low, 0) && high == size;
+    data->axes[move->axis] = (DataAxis){is_all ? DATA_ALL : DATA_INTERVAL, low, high};
+}
+
+/* `keeps_all` is the condition that the move leaves no position out. */
+static void tangle(Path *path, DataRegion *data, const Move *move, Sym keeps_all) {
+    data->axes[move->axis] = whole_axis(DATA_TANGLED, move->to.sizes[move->axis]);
+    if (!path_proves(path, keeps_all)) {
+        data->any = NULL;
+    }
+}
+
+static void through_pad(Path *path, DataRegion *data, const Move *move) {
+    DataAxis axis = data->axes[move->axis];
+    Sym before = move->pad.before;
+    if (axis.kind == DATA_TANGLED) {
+        tangle(path, data, move, sym_and(sym_ge_int(before, 0), sym_ge_int(move->pad.after, 0)));
+    } else {
+        set_interval(path, data, move, sym_add(axis.low, before), sym_add(axis.high, before));
+    }
+}
+
+static void through_slice(Path *path, DataRegion *data, const Move *move) {
+    DataAxis axis = data->axes[move->axis];
+    Sym step = move->slice.step;
+    Sym low = sym_sub(axis.low, move->slice.start);
+    Sym high = sym_sub(axis.high, move->slice.start);
+    Sym old_size = move->from.sizes[move->axis];
+    Sym size = move->to.sizes[move->axis];
+    if (axis.kind == DATA_ALL || sym_is_int(old_size, 1)) {
+        data->axes[move->axis] = whole_axis(DATA_ALL, size);
+    } else if (axis.kind == DATA_INTERVAL && path_proves(path, sym_gt_int(step, 0))) {
+        set_interval(path, data, move, sym_ceil_div(low, step), sym_ceil_div(high, step));
+    } else if (axis.kind == DATA_INTERVAL && sym_is_int(step, -1)) {
+        set_interval(path, data, move, sym_add_int(sym_neg(high), 1), sym_add_int(sym_neg(low), 1));
+    } else {
+        tangle(path, data, move, sym_and(sym_ne_int(step, 0), sym_eq(size, old_size)));
+    }
+}
+
+static void through_window(Path *path, DataRegion *data, const Move *move) {
+    DataAxis axis = data->axes[move->axis];
+    Windows windows = windows_of(path, move);
+    DataKind kind = axis.kind == DATA_ALL ? DATA_ALL : DATA_TANGLED;
+    data->axes[move->axis] = whole_axis(kind, windows.count);
+    data->axes[move->to.rank - 1] = whole_axis(kind, windows.size);
+    if (kind == DATA_ALL) {
+        return;
+    }
+    Sym end = windows_end(&windows);
+    Sym skips_none = sym_not(windows_may_skip(&windows));
+    if (axis.kind == DATA_TANGLED) {
+        tangle(path, data, move, sym_and(skips_none, sym_eq(end, windows.length)));
+    } else if (path_proves(path, skips_none)) {
+        require(data, sym_lt(axis.low, end));
+    } else {
+        /* Until the end, no stretch longer than both the step and the dilation is skipped. */
+        Sym reach = sym_add(axis.low, sym_max(windows.step, windows.dilation));
+        tangle(path, data, move, sym_le(reach, sym_min(axis.high, end)));
+    }
+}
+
+static void through_roll(Path *path, DataRegion *data, const Move *move) {
+    if (data->axes[move->axis].kind != DATA_ALL) {
+        tangle(path, data, move, sym_bool(path_pool(path), true));
+    }
+}
+
+static void through_permute(Path *path, DataRegion *data, const Move *move) {
+    (void)path;
+    const DataRegion before = *data;
+    for (int axis = 0; axis < move->to.rank; axis++) {
+        data->axes[axis] = before.axes[move->order[axis]];
+    }
+}
+
+/* On an axis of size 1, `any` already says all that there is to say. */
+static bool is_all_data(const DataRegion *data, const Shape *shape, int start, int end) {
+    for (int axis = start; axis < end; axis++) {
+        if (data->axes[axis].kind != DATA_ALL && !sym_is_int(shape->sizes[axis], 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static DataAxis regrouped_axis(const DataRegion *data, const Move *move, AxisGroup group,
+                               Sym size) {
+    if (is_all_data(data, &move->from, group.from_start, group.from_end)) {
+        return whole_axis(DATA_ALL, size);
+    }
+    DataAxis outer = data->axes[group.from_start];
+    if (outer.kind != DATA_INTERVAL || group.to_end - group.to_start != 1 ||
+        !is_all_data(data, &move->from, group.from_start + 1, group.from_end)) {
+        return whole_axis(DATA_TANGLED, size);
+    }
+    Sym inner = sym_product(sym_pool(size), move->from.sizes + group.from_start + 1,
+                            group.from_end - group.from_start - 1);
+    return (DataAxis){DATA_INTERVAL, sym_mul(outer.low, inner), sym_mul(outer.high, inner)};
+}
+
+static void through_reshape(Path *path, DataRegion *data, const Move *move) {
+    const DataRegion before = *data;
+    AxisGroups groups = reshape_groups(path, move);
+    for (int g = 0; g < groups.count; g++) {
+        AxisGroup group = groups.items[g];
+        for (int axis = group.to_start; axis < group.to_end; axis++) {
+            data->axes[axis] = regrouped_axis(&before, move, group, move->to.sizes[axis]);
+        }
+    }
+}
+
+static void through_to_real(Path *path, DataRegion *data, const Move *move) {
+    data->axes[move->to.rank - 1] = whole_axis(DATA_ALL, sym_int(path_pool(path), 2));
+}
+
+static void through_to_complex(Path *path, DataRegion *data, const Move *move) {
+    (void)path;
+    /* An element is data if one of its halves is, so the halves' axis just goes. */
+    data->axes[move->to.rank] = (DataAxis){0};
+}
+
+static void through_strided(Path *path, DataRegion *data, const Move *move) {
+    (void)path;
+    set_all_axes(data, DATA_TANGLED, &move->to);
+    data->any = NULL;
+}
+
+static void (*const THROUGH[])(Path *, DataRegion *, const Move *) = {
+    [MOVE_PERMUTE] = through_permute,
+    [MOVE_RESHAPE] = through_reshape,
+    [MOVE_SLICE] = through_slice,
+    [MOVE_WINDOW] = through_window,
+    [MOVE_PAD] = through_pad,
+    [MOVE_ROLL] = through_roll,
+    [MOVE_STRIDED] = through_strided,
+    [MOVE_TO_REAL] = through_to_real,
+    [MOVE_TO_COMPLEX] = through_to_complex,
+};
+
+static bool makes_all_data(Path *path, const Move *move) {
+    if (move->kind == MOVE_OPAQUE) {
+        return !path_proves(path, shapes_are_equal(path_pool(path), &move->from, &move->to));
+    }
+    return move->kind == MOVE_FOLD || move->kind == MOVE_REDUCE || move->kind == MOVE_WRITE;
+}
+
+static Route padded_part(Arena *arena, Path *path, Route route) {
+    VEC(Leg) legs = {0};
+    for (size_t i = 0; i < route.count; i++) {
+        const Move *move = route.legs[i].move;
+        if (makes_all_data(path, move)) {
+            legs.count = 0;
+        } else if (move->kind == MOVE_PAD ||
+                   (legs.count > 0 && move->kind != MOVE_VALUE && move->kind != MOVE_OPAQUE)) {
+            VEC_PUSH(arena, legs, route.legs[i]);
+        }
+    }
+    return (Route){legs.items, legs.count, route.input};
+}
+
+DataRegion data_region(Arena *arena, Path *path, Route route, const Shape *shape) {
+    SymPool *pool = path_pool(path);
+    DataRegion data = {.padded = padded_part(arena, path, route)};
+    const Shape *unpadded = data.padded.count ? &data.padded.legs[0].move->from : shape;
+    set_all_axes(&data, DATA_ALL, unpadded);
+    data.any = sym_not(shape_is_empty(pool, unpadded));
+    for (size_t i = 0; i < data.padded.count; i++) {
+        const Move *move = data.padded.legs[i].move;
+        THROUGH[move->kind](path, &data, move);
+        require(&data, sym_not(shape_is_empty(pool, &move->to)));
+    }
+    return data;
+}

@@ -1,0 +1,199 @@
+/* expect-failed: each key under `expect` is one check on the result. */
+#include "analyzer/index/compare.h"
+#include "analyzer/index/route.h"
+#include "analyzer/rules/rule.h"
+#include "analyzer/sym/print.h"
+
+static Sym never(const RuleRun *run) {
+    return sym_bool(path_pool(run->path), false);
+}
+
+static const char *shape_text(const RuleRun *run, const Shape *shape) {
+    return sym_list_text(run->arena, shape->sizes, shape->rank);
+}
+
+/* NULL after an error. */
+static const Sym *expected_sizes(RuleRun *run) {
+    const Expressions *shape = &run->spec->expect.shape;
+    Sym *sizes = ARENA_ARRAY(run->arena, Sym, shape->count);
+    for (size_t i = 0; i < shape->count; i++) {
+        sizes[i] = trace_integer(run->trace, shape->items[i], run->path, run->error);
+        if (!sizes[i]) {
+            return NULL;
+        }
+    }
+    return sizes;
+}
+
+static Sym shape_fails(RuleRun *run, const Step *result) {
+    const ExpectSpec *expect = &run->spec->expect;
+    if (!expect->has_shape) {
+        return never(run);
+    }
+    const Sym *sizes = expected_sizes(run);
+    if (!sizes) {
+        return NULL;
+    }
+    const Shape *shape = &result->tensor.shape;
+    Sym fails = sym_bool(path_pool(run->path), (size_t)shape->rank != expect->shape.count);
+    for (int axis = 0; axis < shape->rank && !sym_is_true(fails); axis++) {
+        Sym is_given = sym_ne_int(sizes[axis], -1);
+        fails = sym_or(fails, sym_and(is_given, sym_ne(shape->sizes[axis], sizes[axis])));
+    }
+    return fails;
+}
+
+static const char *describe_shape(RuleRun *run, const Step *result) {
+    int rank = (int)run->spec->expect.shape.count;
+    return str_format(run->arena, "the result's shape is %s, but should be %s",
+                      shape_text(run, &result->tensor.shape),
+                      sym_list_text(run->arena, expected_sizes(run), rank));
+}
+
+static Sym contiguity_fails(RuleRun *run, const Step *result) {
+    const ExpectSpec *expect = &run->spec->expect;
+    if (!expect->has_contiguous) {
+        return never(run);
+    }
+    Sym contiguous = tensor_is_contiguous(&result->tensor);
+    return expect->contiguous ? sym_not(contiguous) : contiguous;
+}
+
+static const char *describe_contiguity(RuleRun *run, const Step *result) {
+    const Tensor *tensor = &result->tensor;
+    if (!run->spec->expect.contiguous) {
+        return "the result is contiguous, but should not be";
+    }
+    return str_format(run->arena, "the result should be contiguous, but %s has strides %s",
+                      shape_text(run, &tensor->shape),
+                      sym_list_text(run->arena, tensor->strides, tensor->shape.rank));
+}
+
+static Wide copies_made(const Step *result) {
+    Wide copies = 0;
+    for (const Step *step = result; step; step = step->previous) {
+        copies += step->effect == EFFECT_COPY;
+    }
+    return copies;
+}
+
+static Sym copies_fail(RuleRun *run, const Step *result) {
+    if (!run->spec->expect.copies) {
+        return never(run);
+    }
+    Sym allowed = trace_integer(run->trace, run->spec->expect.copies, run->path, run->error);
+    return allowed ? sym_lt_int(allowed, copies_made(result)) : NULL;
+}
+
+static const char *describe_copies(RuleRun *run, const Step *result) {
+    Wide copies = copies_made(result);
+    Sym allowed = trace_integer(run->trace, run->spec->expect.copies, run->path, run->error);
+    return str_format(run->arena, "%s %s, but at most %s should", str_from_wide(run->arena, copies),
+                      copies == 1 ? "step allocates" : "steps allocate", sym_text(allowed));
+}
+
+static const Trace *other_chain(RuleRun *run) {
+    return trace_run_beside(run->trace, &run->spec->expect.same_as, run->path, run->error);
+}
+
+static const Step *last_step(const Trace *trace) {
+    return trace->steps.items[trace->steps.count - 1];
+}
+
+static bool shapes_agree(RuleRun *run, const Step *a, const Step *b) {
+    SymPool *pool = path_pool(run->path);
+    return path_decide(run->path, shapes_are_equal(pool, &a->tensor.shape, &b->tensor.shape));
+}
+
+static Sym sameness_fails(RuleRun *run, const Step *result) {
+    if (!run->spec->expect.has_same_as) {
+        return never(run);
+    }
+    const Trace *other = other_chain(run);
+    if (!other) {
+        return NULL;
+    }
+    if (other->raised || !shapes_agree(run, result, last_step(other))) {
+        return sym_not(never(run));
+    }
+    return results_differ(run->arena, run->path, result, last_step(other));
+}
+
+static const char *describe_sameness(RuleRun *run, const Step *result) {
+    const Trace *other = other_chain(run);
+    if (other->raised) {
+        return str_format(run->arena, "the chain under `same_as` raises: %s",
+                          other->raised->remark.message);
+    }
+    const Step *wanted = last_step(other);
+    const char *owner = wanted->previous ? "the chain under `same_as`" : "the input";
+    if (!shapes_agree(run, result, wanted)) {
+        return str_format(run->arena, "the result's shape is %s, but that of %s is %s",
+                          shape_text(run, &result->tensor.shape), owner,
+                          shape_text(run, &wanted->tensor.shape));
+    }
+    const char *difference = results_difference(run->arena, run->path, result, wanted);
+    return difference ? difference : str_format(run->arena, "the result differs from %s", owner);
+}
+
+static const struct {
+    const char *label;
+    Sym (*fails)(RuleRun *run, const Step *result); /* NULL if that cannot be told */
+    const char *(*describe)(RuleRun *run, const Step *result);
+} CHECKS[] = {
+    {"the shape is not as expected", shape_fails, describe_shape},
+    {"the strides are not as expected", contiguity_fails, describe_contiguity},
+    {"the chain copies more than expected", copies_fail, describe_copies},
+    {"the elements are not as expected", sameness_fails, describe_sameness},
+};
+
+static Sym expect_fails(RuleRun *run, const Step *result) {
+    Sym fails = never(run);
+    bool is_known = true;
+    for (size_t i = 0; i < COUNT_OF(CHECKS) && !run->error->message; i++) {
+        Sym condition = CHECKS[i].fails(run, result);
+        is_known = is_known && condition;
+        fails = condition ? sym_or(fails, condition) : fails;
+    }
+    /* Where one check is sure to fail, it does not matter that another cannot be told. */
+    return is_known || (!sym_has_index(fails) && path_decide(run->path, fails)) ? fails : NULL;
+}
+
+static Remark describe_failures(RuleRun *run, const Step *result) {
+    Text message = {.arena = run->arena};
+    const char *label = NULL;
+    for (size_t i = 0; i < COUNT_OF(CHECKS); i++) {
+        Sym fails = CHECKS[i].fails(run, result);
+        if (fails && path_find(run->path, fails, NULL) == ANSWER_YES) {
+            text_add(&message, label ? "; " : "");
+            text_add(&message, CHECKS[i].describe(run, result));
+            label = label ? label : CHECKS[i].label;
+        }
+    }
+    return (Remark){label ? text_string(&message) : "the result is not as expected", label, NULL};
+}
+
+const Rule EXPECT_FAILED_RULE = {
+    .name = "expect-failed",
+    .severity = SEVERITY_ERROR,
+    .last_only = true,
+    .holds = expect_fails,
+    .describe = describe_failures,
+    .summary = "Something under `expect` does not hold.",
+    .details = "`expect` states what the result must be: its `shape`, whether it is `contiguous`, "
+               "how many `copies` may lead to it, and that it equals the input (`round_trip`) or "
+               "another chain (`same_as`) element for element. Equality is decided on the index "
+               "maps, for every input and every allowed size, and a failure names one element "
+               "that differs. `opaque` of the same shape counts as the identity. Where rounding "
+               "or sums decide the matter, the finding is `unknown`.",
+    .example = "input:\n"
+               "  shape: [1, 14, 21]\n"
+               "steps:\n"
+               "  - view(1, 2, 7, 3, 7).transpose(2, 3).reshape(-1, 7, 7)\n"
+               "  - view(1, 3, 2, 7, 7).transpose(2, 3).reshape(1, 14, 21)\n"
+               "expect:\n"
+               "  round_trip: true\n",
+    .remedy = "Follow the element that the message names through `mullion report`. The usual "
+              "causes are a missing `permute`, and two sizes swapped in a `view`, which passes "
+              "every test on square inputs.",
+};
