@@ -27,6 +27,9 @@ typedef struct {
     const char *condition;  /* WHEN_SOMETIMES: Python, or NULL if it would be unreadable */
     const Trace *fixed;     /* the trace at the witness; NULL if WHEN_UNKNOWN */
     const Part *part;       /* the part that the witness is in; NULL if WHEN_UNKNOWN */
+    Sym holds;              /* the sizes at which it is known to hold */
+    Sym holds_when_large;   /* those of them at which it has its full severity */
+    bool exact;             /* it holds at no other sizes */
 } Finding;
 
 typedef VEC(Finding) Findings;
@@ -50,6 +53,7 @@ typedef struct {
     AnalysisOptions options;
     const Program *program;
     Prover *prover;
+    Sym at_defaults; /* the sizes that have a default are at it */
     VEC(Part) parts;
     Sym unexplored;    /* the sizes that the work limit left out of the parts */
     Findings findings; /* by step, then by rule */
@@ -67,6 +71,10 @@ const Trace *analysis_trace_at(const Analysis *analysis, const int64_t *sizes);
 
 /* The values of program->sizes at a point that the prover found. */
 const int64_t *analysis_sizes_at(const Analysis *analysis, Point point);
+Point analysis_point_at(const Analysis *analysis, const int64_t *sizes);
+
+/* NULL if the work limit left the point out. */
+const Part *analysis_part_at(const Analysis *analysis, Point point);
 bool analysis_allows(const Analysis *analysis, const int64_t *sizes);
 
 /* The first finding that keeps `gen` from writing (it may raise, or fail `expect`), or NULL. */

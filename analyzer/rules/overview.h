@@ -3,14 +3,8 @@
 #define MULLION_RULES_OVERVIEW_H
 
 #include "analyzer/index/coverage.h"
-#include "analyzer/rules/analysis.h"
-
-/* Python expressions in the free sizes, which hold wherever `where` does. */
-typedef struct {
-    const char *where;
-    const char **shape, **strides;
-    const char *bytes;
-} StepFormulas;
+#include "analyzer/rules/formulas.h"
+#include "analyzer/rules/memory.h"
 
 typedef struct {
     const Step *step; /* every Sym in it is a constant */
@@ -31,8 +25,5 @@ typedef struct {
 
 /* Costs more than the findings do, so plain `check` goes without it. */
 const Overview *overview_of(const Analysis *analysis);
-
-/* The most bytes that are ever live in a trace at fixed sizes. */
-Wide trace_peak_bytes(const Trace *trace);
 
 #endif

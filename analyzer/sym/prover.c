@@ -13,6 +13,7 @@ enum {
 typedef struct Known {
     Sym condition, objective;
     Outcome outcome;
+    int64_t allowance;
     const struct Known *next;
 } Known;
 
@@ -29,7 +30,8 @@ Prover *prover_new(SymPool *pool, Sym allowed, int64_t work_limit) {
     *prover = (Prover){.pool = pool,
                        .scratch = arena_child(pool->arena),
                        .allowed = allowed,
-                       .work_limit = work_limit};
+                       .work_limit = work_limit,
+                       .cache = ARENA_ARRAY(pool->arena, const Known *, CACHE_BUCKETS)};
     return prover;
 }
 
@@ -51,29 +53,28 @@ bool prover_spend(Prover *prover, int64_t work) {
 }
 
 Prover *prover_with_limit(const Prover *prover, int64_t work_limit) {
-    Prover *fresh = prover_new(prover->pool, prover->allowed, work_limit);
-    fresh->cache = prover->cache;
+    Prover *fresh = arena_copy(prover->pool->arena, prover, sizeof *prover);
+    fresh->work_limit = work_limit;
+    fresh->work_done = 0;
     return fresh;
 }
 
 static const Outcome *solve(Prover *prover, Sym condition, Sym objective) {
     Arena *arena = prover->pool->arena;
-    if (!prover->cache) {
-        prover->cache = ARENA_ARRAY(arena, const Known *, CACHE_BUCKETS);
-    }
     const Known **bucket =
         &prover->cache[(condition->hash + (objective ? objective->hash : 0)) % CACHE_BUCKETS];
+    Wide left =
+        wide_min(prover->work_limit - prover->work_done, prover->work_limit / QUESTIONS_PER_LIMIT);
+    int64_t allowance = (int64_t)wide_max(left, LAST_ALLOWANCE);
     for (const Known *known = *bucket; known; known = known->next) {
-        if (known->condition == condition && known->objective == objective) {
+        if (known->condition == condition && known->objective == objective &&
+            (known->outcome.complete || known->allowance >= allowance)) {
             return &known->outcome;
         }
     }
-    Wide left =
-        wide_min(prover->work_limit - prover->work_done, prover->work_limit / QUESTIONS_PER_LIMIT);
     Known *known = ARENA_NEW(arena, Known);
-    *known = (Known){condition, objective, .next = *bucket};
-    known->outcome =
-        search_for(prover->scratch, condition, objective, (int64_t)wide_max(left, LAST_ALLOWANCE));
+    *known = (Known){condition, objective, .allowance = allowance, .next = *bucket};
+    known->outcome = search_for(prover->scratch, condition, objective, allowance);
     prover->work_done += known->outcome.work;
     *bucket = known;
     return &known->outcome;

@@ -1,0 +1,140 @@
+/* Live bytes, and the rules about how much a step allocates. */
+#include "analyzer/rules/memory.h"
+
+#include <math.h>
+
+#include "analyzer/rules/rule.h"
+#include "analyzer/sym/print.h"
+
+Sym step_live_bytes(const Trace *trace, const Step *step) {
+    const Step *input = trace->steps.items[0];
+    if (step == input) {
+        return input->bytes;
+    }
+    const Step *read = step->previous->owner;
+    Sym held = read == input ? input->bytes : sym_add(input->bytes, read->bytes);
+    return step->effect == EFFECT_COPY ? sym_add(held, step->bytes) : held;
+}
+
+Wide trace_peak_bytes(const Trace *trace) {
+    Wide peak = 0;
+    for (size_t i = 0; i < trace->steps.count; i++) {
+        peak = wide_max(peak, sym_value(step_live_bytes(trace, trace->steps.items[i])));
+    }
+    return peak;
+}
+
+static const char *bytes_text(const RuleRun *run, Sym bytes) {
+    return str_from_bytes(run->arena, sym_value(bytes));
+}
+
+static Sym if_allocates(const Step *step, Sym condition) {
+    return step->effect == EFFECT_COPY ? condition : sym_bool(sym_pool(condition), false);
+}
+
+static const char IN_BATCHES[] = "keep the windows as a view and copy a batch at a time; `mullion "
+                                 "report` gives the batch that fits";
+
+static Sym exceeds_budget(RuleRun *run, const Step *step) {
+    Sym exceeds = sym_gt_int(step_live_bytes(run->trace, step), run->spec->thresholds.budget);
+    return step->effect == EFFECT_INPUT ? exceeds : if_allocates(step, exceeds);
+}
+
+static Remark describe_over_budget(RuleRun *run, const Step *step) {
+    Arena *arena = run->arena;
+    Sym live = step_live_bytes(run->trace, step);
+    int64_t budget = run->spec->thresholds.budget;
+    const char *excess =
+        str_format(arena, "%s over the budget of %s",
+                   str_from_bytes(arena, sym_value(live) - budget), str_from_bytes(arena, budget));
+    if (step->effect == EFFECT_INPUT) {
+        return (Remark){
+            str_format(arena, "the input alone is %s, %s", bytes_text(run, live), excess), NULL,
+            "narrow the sizes, use a smaller dtype, or raise `budget`"};
+    }
+    return (Remark){str_format(arena, "%s are live at once, %s", bytes_text(run, live), excess),
+                    str_format(arena, "allocates %s while %s are held",
+                               bytes_text(run, step->bytes),
+                               bytes_text(run, sym_sub(live, step->bytes))),
+                    IN_BATCHES};
+}
+
+const Rule OVER_BUDGET_RULE = {
+    .name = "over-budget",
+    .severity = SEVERITY_ERROR,
+    .holds = exceeds_budget,
+    .describe = describe_over_budget,
+    .summary = "More bytes are live at once than `budget` allows.",
+    .details = "While a step allocates, the input, the storage that the step reads and the new "
+               "tensor are all live. Temporaries inside one PyTorch operator are not counted.",
+    .example = "input: {shape: [64, 3, 1024, 1024]}\nbudget: 1 GiB\n"
+               "steps:\n  - permute(0, 2, 3, 1)\n  - contiguous()\n",
+    .remedy = "Use a smaller batch (`mullion fit` finds the largest), or copy the windows a batch "
+              "at a time.",
+};
+
+static Sym blows_up(RuleRun *run, const Step *step) {
+    /* A limit such as 2.3 is the decimal that the user wrote, not the double nearest to it. */
+    const Wide millionths = 1000000;
+    Wide limit = (Wide)round(fmin(run->spec->thresholds.max_expansion, 0x1p63) * 1e6);
+    Wide common = wide_gcd(limit, millionths);
+    Sym input = run->trace->steps.items[0]->bytes;
+    return if_allocates(step, sym_gt(sym_mul_int(step->bytes, millionths / common),
+                                     sym_mul_int(input, limit / common)));
+}
+
+static Remark describe_blowup(RuleRun *run, const Step *step) {
+    Sym input = run->trace->steps.items[0]->bytes;
+    const char *share = "from an empty input";
+    if (sym_value(input) > 0) {
+        double times = (double)sym_value(step->bytes) / (double)sym_value(input);
+        share = str_format(run->arena, "%.*f times the input's %s", times < 100 ? 2 : 0, times,
+                           bytes_text(run, input));
+    }
+    return (Remark){
+        str_format(run->arena, "`%s` allocates %s, %s", step->op, bytes_text(run, step->bytes),
+                   share),
+        str_format(run->arena, "`max_expansion` is %g", run->spec->thresholds.max_expansion),
+        IN_BATCHES};
+}
+
+const Rule MEMORY_BLOWUP_RULE = {
+    .name = "memory-blowup",
+    .severity = SEVERITY_WARNING,
+    .by_size = true,
+    .holds = blows_up,
+    .describe = describe_blowup,
+    .summary = "A step allocates more than `max_expansion` times the input's bytes.",
+    .details = "Overlapping windows cost nothing as a view. Once copied, each axis grows by "
+               "`windows * size / length`, and the axes multiply.",
+    .example = "input: {shape: [1, 3, 512, 512]}\nsteps:\n  - F.unfold(x, 7, padding=3)\n",
+    .remedy = "Use a larger step, copy the windows a batch at a time, or raise `max_expansion` if "
+              "the growth is meant.",
+};
+
+static Sym passes_int32(RuleRun *run, const Step *step) {
+    Sym elements = shape_elements(path_pool(run->path), &step->tensor.shape);
+    return if_allocates(step, sym_gt_int(elements, INT32_MAX));
+}
+
+static Remark describe_index_overflow(RuleRun *run, const Step *step) {
+    Sym elements = shape_elements(path_pool(run->path), &step->tensor.shape);
+    return (Remark){str_format(run->arena,
+                               "`%s` allocates %s elements, more than a 32-bit index "
+                               "can reach",
+                               step->op, sym_text(elements)),
+                    "the limit is 2147483647", "split the batch, so that each part stays under it"};
+}
+
+const Rule INDEX_OVERFLOW_RULE = {
+    .name = "index-overflow",
+    .severity = SEVERITY_WARNING,
+    .holds = passes_int32,
+    .describe = describe_index_overflow,
+    .summary = "A step allocates more than 2^31 - 1 elements.",
+    .details = "Many GPU kernels and exported runtimes index with 32 bits. Past that they raise, "
+               "fall back to a slow path or read the wrong elements.",
+    .example = "input: {shape: [1, 32, 2800, 2800], dtype: uint8}\nmax_expansion: 9\n"
+               "steps:\n  - F.unfold(x, 3, padding=1)\n",
+    .remedy = "Split the batch, so that each tensor stays under the limit.",
+};

@@ -1,0 +1,98 @@
+#include "analyzer/rules/overview.h"
+
+#include "analyzer/meaning/meaning.h"
+
+typedef struct {
+    const Analysis *analysis;
+    Prover *prover;
+    Maximum best;
+} PeakSearch;
+
+static void try_peak(PeakSearch *search, Sym where, Sym live) {
+    if (search->best.found) {
+        Sym higher = sym_and(where, sym_gt_int(live, search->best.value));
+        if (prover_find(search->prover, higher, NULL) == ANSWER_NO) {
+            return;
+        }
+    }
+    Maximum peak = prover_maximize(search->prover, where, live);
+    bool exact = search->best.exact && peak.exact;
+    if (peak.found && (!search->best.found || peak.value > search->best.value)) {
+        search->best = peak;
+    }
+    search->best.exact = exact;
+}
+
+/* The highest peak at the sizes that satisfy `within`. A later step tends to hold more, so those
+ * go first and rule the others out cheaply. */
+static Maximum highest_peak(const Analysis *analysis, Sym within) {
+    PeakSearch search = {analysis,
+                         prover_with_limit(analysis->prover, analysis->options.work_limit),
+                         {.exact = sym_is_false(analysis->unexplored)}};
+    for (size_t i = analysis->parts.count; i-- > 0;) {
+        const Part *part = &analysis->parts.items[i];
+        Sym where = sym_and(within, part->condition);
+        bool allocates = false;
+        for (size_t j = part->trace->steps.count; j-- > 0 && !sym_is_false(where);) {
+            const Step *step = part->trace->steps.items[j];
+            if (step->effect == EFFECT_COPY || (j == 0 && !allocates)) {
+                try_peak(&search, where, step_live_bytes(part->trace, step));
+                allocates = true;
+            }
+        }
+    }
+    if (!search.best.found) {
+        prover_find(search.prover, within, &search.best.point);
+    }
+    return search.best;
+}
+
+static void describe_steps(const Analysis *analysis, Path *path, Overview *overview) {
+    Arena *arena = analysis->arena;
+    const Trace *trace = overview->trace;
+    const Meanings *meanings = meanings_of(arena, path, analysis->spec, trace);
+    const StepFormulas *formulas =
+        analysis_is_symbolic(analysis) ? formulas_of(analysis, overview->sizes, trace) : NULL;
+    for (size_t i = 0; i < trace->steps.count; i++) {
+        const Step *step = trace->steps.items[i];
+        int rank = step->tensor.shape.rank;
+        StepOverview row = {.step = step,
+                            .contiguous = sym_is_true(tensor_is_contiguous(&step->tensor)),
+                            .live_bytes = sym_value(step_live_bytes(trace, step)),
+                            .axes = ARENA_ARRAY(arena, const char *, (size_t)rank),
+                            .formulas = formulas ? &formulas[i] : NULL};
+        for (int axis = 0; axis < rank; axis++) {
+            row.axes[axis] = meaning_axis_text(meanings, step, axis);
+        }
+        VEC_PUSH(arena, overview->steps, row);
+    }
+}
+
+const Overview *overview_of(const Analysis *analysis) {
+    SymPool *pool = analysis->program->pool;
+    Sym anywhere = sym_bool(pool, true);
+    Overview *overview = ARENA_NEW(analysis->arena, Overview);
+    Maximum worst = highest_peak(analysis, anywhere);
+    overview->worst =
+        (WorstPeak){worst.value, analysis_sizes_at(analysis, worst.point), worst.exact};
+    overview->sizes =
+        analysis->at_defaults == anywhere
+            ? overview->worst.sizes
+            : analysis_sizes_at(analysis, highest_peak(analysis, analysis->at_defaults).point);
+    const Trace *trace = analysis_trace_at(analysis, overview->sizes);
+    overview->trace = trace ? trace : ARENA_NEW(analysis->arena, Trace);
+    if (!trace || trace->steps.count == 0) {
+        return overview;
+    }
+    Path *path = path_within(analysis->prover, anywhere);
+    describe_steps(analysis, path, overview);
+    const Step *result = trace->steps.items[trace->steps.count - 1];
+    overview->input_bytes = sym_value(trace->steps.items[0]->bytes);
+    overview->result_bytes = wide_mul(sym_value(shape_elements(pool, &result->tensor.shape)),
+                                      dtype_size(result->tensor.dtype));
+    overview->peak_bytes = trace_peak_bytes(trace);
+    if (!trace->raised) {
+        overview->coverage = coverage_of(analysis->arena, path, result);
+    }
+    return overview;
+}

@@ -1,0 +1,40 @@
+#include "analyzer/rules/rule.h"
+
+#include "analyzer/base/suggest.h"
+
+#define WEAK(NAME) extern const Rule NAME##_RULE __attribute__((weak));
+FOR_EACH_RULE(WEAK)
+
+const Rule *rule_get(RuleId id) {
+#define RULE_ADDRESS(NAME) &NAME##_RULE,
+    static const Rule *const RULES[] = {FOR_EACH_RULE(RULE_ADDRESS)};
+    static const Rule MISSING = {.name = "missing",
+                                 .best_effort = true,
+                                 .summary = "",
+                                 .details = "",
+                                 .example = "",
+                                 .remedy = ""};
+    return RULES[id] ? RULES[id] : &MISSING;
+}
+
+bool rule_find(Arena *arena, Word name, RuleId *id, Error *error) {
+    Suggestion suggestion = {.typed = name.text};
+    for (*id = 0; *id < RULE_COUNT; ++*id) {
+        if (str_equal(rule_get(*id)->name, name.text)) {
+            return true;
+        }
+        suggestion_offer(&suggestion, rule_get(*id)->name);
+    }
+    error_set(error, arena, name.span, "unknown rule `%s`", name.text);
+    error->help = suggestion_help(arena, &suggestion);
+    return false;
+}
+
+bool rule_raises(RuleId id) {
+    return id <= RULE_INVALID_STEP;
+}
+
+const char *severity_name(Severity severity) {
+    static const char *const NAMES[] = {"note", "warning", "error"};
+    return NAMES[severity];
+}

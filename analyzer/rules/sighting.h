@@ -1,0 +1,42 @@
+/* The places at which a rule may hold, gathered part by part, and the verdict on each. */
+#ifndef MULLION_RULES_SIGHTING_H
+#define MULLION_RULES_SIGHTING_H
+
+#include "analyzer/rules/analysis.h"
+
+typedef struct {
+    size_t part;
+    int step;
+    Sym condition; /* NULL if the rule could not tell */
+} Sighting;
+
+/* One rule at one place in the code. Branches can give the place another number in each part. */
+typedef struct {
+    RuleId rule;
+    Site site;
+    int repeat;              /* how often the chain passed this place before */
+    VEC(Sighting) sightings; /* in the order of the parts */
+} Suspicion;
+
+typedef VEC(Suspicion) Suspicions;
+
+/* sighting.c */
+
+RuleRun rule_run_on(const Analysis *analysis, Path *path, const Trace *trace, Error *error);
+
+/* Asks every rule about every step of the run's trace, which is that of the part. */
+void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions);
+
+/* Suspects whatever could hold at a step of the trace, in sizes that were never explored. */
+void sightings_assume_worst(Arena *arena, const Trace *trace, Suspicions *suspicions);
+
+/* Whether the suspicion holds in the run's trace, which is at fixed sizes; if so, what to say. */
+bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, int step, Remark *remark);
+
+/* verdict.c: false if the rule holds at no allowed size. */
+bool verdict_reach(const Analysis *analysis, const Suspicion *suspicion, Finding *finding);
+
+/* waivers.c: moves waived findings aside, and reports the waivers that waive nothing. */
+bool waivers_apply(Analysis *analysis, Error *error);
+
+#endif

@@ -1,0 +1,192 @@
+/* Decides whether a suspicion holds always, sometimes or never, and finds the sizes that show it.
+ */
+#include "analyzer/rules/sighting.h"
+#include "analyzer/sym/print.h"
+#include "analyzer/sym/reduce.h"
+
+/* Sizes of one part at which the rule is known to hold. */
+typedef struct {
+    const Part *part;
+    int step;
+    Sym holds, holds_when_large;
+} Case;
+
+typedef struct {
+    const Analysis *analysis;
+    const Suspicion *suspicion;
+    const Rule *rule;
+    VEC(Case) cases;
+    Regions inside, outside; /* where it holds, and where its step is reached and it does not */
+    bool is_open;            /* at some sizes it is not known whether it holds */
+    bool may_be_large;
+} Inquiry;
+
+static Answer exists(const Inquiry *inquiry, Sym condition) {
+    return prover_find(inquiry->analysis->prover, condition, NULL);
+}
+
+static Sym allocates_much(const Inquiry *inquiry, const Part *part, int step) {
+    if (!inquiry->rule->by_size) {
+        return sym_bool(inquiry->analysis->program->pool, true);
+    }
+    return sym_ge_int(part->trace->steps.items[step]->bytes,
+                      inquiry->analysis->spec->thresholds.large);
+}
+
+static void weigh(Inquiry *inquiry, const Part *part, Sighting sighting) {
+    Projection where = {sym_bool(sym_pool(part->condition), false), false};
+    if (sighting.condition) {
+        where = reduce_to_sizes(inquiry->analysis->prover, part->condition, sighting.condition);
+    }
+    Sym holds = sym_and(part->condition, where.condition);
+    Sym when_large = sym_and(holds, allocates_much(inquiry, part, sighting.step));
+    Answer answer = exists(inquiry, holds);
+    bool is_open = !where.exact || answer == ANSWER_UNKNOWN;
+    inquiry->is_open |= is_open;
+    inquiry->may_be_large |= is_open || (answer == ANSWER_YES && exists(inquiry, when_large));
+    if (answer == ANSWER_YES) {
+        VEC_PUSH(inquiry->analysis->arena, inquiry->cases,
+                 (Case){part, sighting.step, holds, when_large});
+        regions_add(&inquiry->inside, holds);
+    }
+    if (where.exact) {
+        Sym fails = sym_and(part->condition, sym_not(where.condition));
+        regions_add(&inquiry->outside, answer == ANSWER_NO ? part->condition : fails);
+    }
+}
+
+static void weigh_parts(Inquiry *inquiry) {
+    const Analysis *analysis = inquiry->analysis;
+    const Sighting *next = inquiry->suspicion->sightings.items;
+    const Sighting *end = next + inquiry->suspicion->sightings.count;
+    size_t step = (size_t)next->step;
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        const Part *part = &analysis->parts.items[i];
+        if (next < end && next->part == i) {
+            weigh(inquiry, part, *next++);
+        } else if (!part->trace->raised || part->trace->steps.count >= step) {
+            regions_add(&inquiry->outside, part->condition);
+        }
+    }
+    inquiry->is_open |= !sym_is_false(analysis->unexplored);
+    inquiry->may_be_large |= inquiry->is_open;
+}
+
+static When when_it_holds(const Inquiry *inquiry) {
+    bool is_unsure = false;
+    for (size_t i = 0; i < inquiry->outside.count; i++) {
+        Answer answer = exists(inquiry, inquiry->outside.items[i]);
+        if (answer == ANSWER_YES) {
+            return WHEN_SOMETIMES;
+        }
+        is_unsure |= answer == ANSWER_UNKNOWN;
+    }
+    /* A witness is in hand, so it is at least `sometimes`. */
+    return is_unsure || inquiry->is_open ? WHEN_SOMETIMES : WHEN_ALWAYS;
+}
+
+static bool comes_before(const int64_t *a, const int64_t *b, size_t count) {
+    size_t i = 0;
+    while (i < count && a[i] == b[i]) {
+        i++;
+    }
+    return i < count && a[i] < b[i];
+}
+
+/* The smallest sizes at which one of the cases holds beside `wanted`. */
+static const Case *find_witness(const Inquiry *inquiry, bool large, Sym wanted,
+                                const int64_t **witness) {
+    const Analysis *analysis = inquiry->analysis;
+    size_t count = analysis->program->sizes.count;
+    Sym *order = ARENA_ARRAY(analysis->arena, Sym, count);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = analysis->program->sizes.items[i].symbol;
+    }
+    const Case *best = NULL;
+    for (size_t i = 0; i < inquiry->cases.count; i++) {
+        const Case *candidate = &inquiry->cases.items[i];
+        Sym condition = sym_and(wanted, large ? candidate->holds_when_large : candidate->holds);
+        Point point;
+        if (best && count &&
+            exists(inquiry, sym_and(condition, sym_le_int(order[0], (*witness)[0]))) !=
+                ANSWER_YES) {
+            continue;
+        }
+        if (prover_find_smallest(analysis->prover, condition, order, count, &point) != ANSWER_YES) {
+            continue;
+        }
+        const int64_t *sizes = analysis_sizes_at(analysis, point);
+        if (!best || comes_before(sizes, *witness, count)) {
+            best = candidate;
+            *witness = sizes;
+        }
+    }
+    return best;
+}
+
+/* Picks sizes that show the finding at its severity: the defaults if it always holds. */
+static bool replay(const Inquiry *inquiry, Finding *finding) {
+    const Analysis *analysis = inquiry->analysis;
+    Sym anywhere = sym_bool(analysis->program->pool, true);
+    bool large = inquiry->may_be_large;
+    const Case *shown = NULL;
+    if (finding->when == WHEN_ALWAYS) {
+        shown = find_witness(inquiry, large, analysis->at_defaults, &finding->witness);
+    }
+    shown = shown ? shown : find_witness(inquiry, large, anywhere, &finding->witness);
+    shown = shown ? shown : find_witness(inquiry, false, anywhere, &finding->witness);
+    const Trace *fixed = shown ? analysis_trace_at(analysis, finding->witness) : NULL;
+    if (!fixed) {
+        return false;
+    }
+    Error error = {0};
+    RuleRun run = rule_run_on(analysis, path_within(analysis->prover, anywhere), fixed, &error);
+    if (!sighting_confirm(&run, inquiry->suspicion, shown->step, &finding->remark)) {
+        return false;
+    }
+    finding->step = shown->step;
+    finding->part = shown->part;
+    finding->fixed = fixed;
+    return true;
+}
+
+static void admit_unknown(const Inquiry *inquiry, Finding *finding) {
+    const Analysis *analysis = inquiry->analysis;
+    finding->when = WHEN_UNKNOWN;
+    finding->witness = NULL;
+    finding->exact = false;
+    finding->remark = (Remark){
+        .message = str_format(analysis->arena, "`%s` could be neither shown nor ruled out here",
+                              inquiry->rule->name)};
+}
+
+bool verdict_reach(const Analysis *analysis, const Suspicion *suspicion, Finding *finding) {
+    Inquiry inquiry = {analysis, suspicion, .rule = rule_get(suspicion->rule)};
+    weigh_parts(&inquiry);
+    if (inquiry.cases.count == 0 && !inquiry.is_open) {
+        return false;
+    }
+    Sym nowhere = sym_bool(analysis->program->pool, false);
+    *finding = (Finding){.rule = suspicion->rule,
+                         .severity = inquiry.may_be_large ? inquiry.rule->severity : SEVERITY_NOTE,
+                         .step = suspicion->sightings.items[0].step,
+                         .site = suspicion->site,
+                         .when = when_it_holds(&inquiry),
+                         .holds = nowhere,
+                         .holds_when_large = nowhere,
+                         .exact = !inquiry.is_open};
+    for (size_t i = 0; i < inquiry.cases.count; i++) {
+        finding->holds = sym_or(finding->holds, inquiry.cases.items[i].holds);
+        finding->holds_when_large =
+            sym_or(finding->holds_when_large, inquiry.cases.items[i].holds_when_large);
+    }
+    if (!replay(&inquiry, finding)) {
+        admit_unknown(&inquiry, finding);
+        return !inquiry.rule->best_effort;
+    }
+    if (finding->when == WHEN_SOMETIMES && finding->exact && !inquiry.rule->best_effort) {
+        Sym condition = reduce_to_readable(analysis->prover, inquiry.inside, inquiry.outside);
+        finding->condition = condition ? sym_text(condition) : NULL;
+    }
+    return true;
+}
