@@ -164,7 +164,7 @@ static void (*const THROUGH[])(Path *, DataRegion *, const Move *) = {
 
 static bool makes_all_data(Path *path, const Move *move) {
     if (move->kind == MOVE_OPAQUE) {
-        return !path_proves(path, shapes_are_equal(path_pool(path), &move->from, &move->to));
+        return !path_proves(path, shapes_equal(path_pool(path), &move->from, &move->to));
     }
     return move->kind == MOVE_FOLD || move->kind == MOVE_REDUCE || move->kind == MOVE_WRITE;
 }

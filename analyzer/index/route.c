@@ -60,24 +60,6 @@ const Shape *leg_source(const Leg *leg) {
     return leg->move->kind == MOVE_STRIDED ? &leg->step->owner->tensor.shape : &leg->move->from;
 }
 
-Sym shape_is_empty(SymPool *pool, const Shape *shape) {
-    Sym empty = sym_bool(pool, false);
-    for (int axis = 0; axis < shape->rank; axis++) {
-        if (sym_bounds(shape->sizes[axis]).low < 1) {
-            empty = sym_or(empty, sym_eq_int(shape->sizes[axis], 0));
-        }
-    }
-    return empty;
-}
-
-Sym shapes_are_equal(SymPool *pool, const Shape *a, const Shape *b) {
-    Sym equal = sym_bool(pool, a->rank == b->rank);
-    for (int axis = 0; axis < a->rank && axis < b->rank; axis++) {
-        equal = sym_and(equal, sym_eq(a->sizes[axis], b->sizes[axis]));
-    }
-    return equal;
-}
-
 /* Finds the fewest axes from the group's start on that have equal products. */
 static bool close_group(Path *path, const Move *move, AxisGroup *group) {
     SymPool *pool = path_pool(path);

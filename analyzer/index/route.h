@@ -25,9 +25,6 @@ Route route_part(Route route, size_t start, size_t end);
 /* The shape that a leg reads: its move's, or for as_strided its owner's. */
 const Shape *leg_source(const Leg *leg);
 
-Sym shape_is_empty(SymPool *pool, const Shape *shape);
-Sym shapes_are_equal(SymPool *pool, const Shape *a, const Shape *b);
-
 /* Neighbouring axes of a reshape that hold the same elements before and after it. */
 typedef struct {
     int from_start, from_end, to_start, to_end;

@@ -311,7 +311,7 @@ static bool back_value(Walk *walk, const Leg *leg) {
 }
 
 static bool back_opaque(Walk *walk, const Leg *leg) {
-    Sym same_shape = shapes_are_equal(walk->nest->pool, &leg->move->from, &leg->move->to);
+    Sym same_shape = shapes_equal(walk->nest->pool, &leg->move->from, &leg->move->to);
     return (walk->options.opaque_is_identity && nest_proves(walk->nest, same_shape)) ||
            refuse(walk, leg, "it stands for any computation");
 }

@@ -1,15 +1,10 @@
 /* expect-failed: each key under `expect` is one check on the result. */
 #include "analyzer/index/compare.h"
-#include "analyzer/index/route.h"
 #include "analyzer/rules/rule.h"
 #include "analyzer/sym/print.h"
 
 static Sym never(const RuleRun *run) {
     return sym_bool(path_pool(run->path), false);
-}
-
-static const char *shape_text(const RuleRun *run, const Shape *shape) {
-    return sym_list_text(run->arena, shape->sizes, shape->rank);
 }
 
 /* NULL after an error. */
@@ -46,7 +41,7 @@ static Sym shape_fails(RuleRun *run, const Step *result) {
 static const char *describe_shape(RuleRun *run, const Step *result) {
     int rank = (int)run->spec->expect.shape.count;
     return str_format(run->arena, "the result's shape is %s, but should be %s",
-                      shape_text(run, &result->tensor.shape),
+                      shape_text(run->arena, &result->tensor.shape),
                       sym_list_text(run->arena, expected_sizes(run), rank));
 }
 
@@ -65,7 +60,7 @@ static const char *describe_contiguity(RuleRun *run, const Step *result) {
         return "the result is contiguous, but should not be";
     }
     return str_format(run->arena, "the result should be contiguous, but %s has strides %s",
-                      shape_text(run, &tensor->shape),
+                      shape_text(run->arena, &tensor->shape),
                       sym_list_text(run->arena, tensor->strides, tensor->shape.rank));
 }
 
@@ -102,7 +97,7 @@ static const Step *last_step(const Trace *trace) {
 
 static bool shapes_agree(RuleRun *run, const Step *a, const Step *b) {
     SymPool *pool = path_pool(run->path);
-    return path_decide(run->path, shapes_are_equal(pool, &a->tensor.shape, &b->tensor.shape));
+    return path_decide(run->path, shapes_equal(pool, &a->tensor.shape, &b->tensor.shape));
 }
 
 static Sym sameness_fails(RuleRun *run, const Step *result) {
@@ -129,8 +124,8 @@ static const char *describe_sameness(RuleRun *run, const Step *result) {
     const char *owner = wanted->previous ? "the chain under `same_as`" : "the input";
     if (!shapes_agree(run, result, wanted)) {
         return str_format(run->arena, "the result's shape is %s, but that of %s is %s",
-                          shape_text(run, &result->tensor.shape), owner,
-                          shape_text(run, &wanted->tensor.shape));
+                          shape_text(run->arena, &result->tensor.shape), owner,
+                          shape_text(run->arena, &wanted->tensor.shape));
     }
     const char *difference = results_difference(run->arena, run->path, result, wanted);
     return difference ? difference : str_format(run->arena, "the result differs from %s", owner);

@@ -1,6 +1,5 @@
 /* overlapping-write and summed-overlap: one element reached through more than one index. */
 #include "analyzer/index/aliasing.h"
-#include "analyzer/index/route.h"
 #include "analyzer/index/windows.h"
 #include "analyzer/rules/rule.h"
 #include "analyzer/sym/print.h"
