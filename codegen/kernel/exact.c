@@ -17,7 +17,7 @@ static const struct {
     [BEND_WRAP] = {"wrap", "wrapped_run"},
     [BEND_QUOTIENT] = {"floor_div", "quotient_run"},
     [BEND_REMAINDER] = {"wrap", "remainder_run"},
-    [BEND_FORMULA] = {NULL, NULL},
+
 };
 
 /* Steps of the last loop along which the source offset is linear. */
@@ -28,34 +28,6 @@ typedef struct {
     const char *step;          /* in the source */
 } Run;
 
-typedef struct {
-    Printer *printer;
-    Values values;
-    SymCStyle *sizes;
-} FormulaNames;
-
-static const char *name_in_formula(void *context, Sym e) {
-    const FormulaNames *names = context;
-    const Nest *nest = names->printer->nest;
-    for (int v = 0; v < nest_variables(nest); v++) {
-        if (e == nest_variable_index(nest, v)) {
-            return FORMAT(names->printer, "(%s)", names->values[v]);
-        }
-    }
-    return names->sizes->name ? names->sizes->name(names->sizes->context, e) : NULL;
-}
-
-static const char *formula_text(Printer *printer, const Bend *bend, Values values) {
-    FormulaNames names = {printer, values, printer->kernels->names.style};
-    SymCStyle style = *names.sizes;
-    style.name = name_in_formula;
-    style.context = &names;
-    const char *text = sym_c_text(bend->source->position, &style);
-    names.sizes->helpers_used |= style.helpers_used;
-    names.sizes->may_overflow |= style.may_overflow;
-    return text;
-}
-
 static const char *length_text(Printer *printer, const Bend *bend) {
     const char *name = printer->bend_names[bend - printer->nest->bends];
     return size_text(printer, bend->source->length, FORMAT(printer, "%s_length", name));
@@ -64,10 +36,7 @@ static const char *length_text(Printer *printer, const Bend *bend) {
 static void declare_bend(Printer *printer, int b) {
     const Bend *bend = &printer->nest->bends[b];
     const char *helper = BEND_HELPERS[bend->source->kind].value;
-    Values values = values_by_name(printer);
-    const char *value = bend->source->kind == BEND_FORMULA
-                            ? formula_text(printer, bend, values)
-                            : linear_text(printer, bend->position, values);
+    const char *value = linear_text(printer, bend->position, values_by_name(printer));
     if (helper) {
         value = FORMAT(printer, "%s%s(%s, %s)", printer->out.prefix, helper, value,
                        length_text(printer, bend));
@@ -233,12 +202,6 @@ static void declare_straight_bend(Printer *printer, int b, Run *run, Values step
     const Bend *bend = &printer->nest->bends[b];
     const char *name = printer->bend_names[b];
     int variable = printer->nest->loop_count + b;
-    if (bend->source->kind == BEND_FORMULA) {
-        writer_line(&printer->out, "const int64_t %s = %s;", name,
-                    formula_text(printer, bend, run->first));
-        writer_line(&printer->out, "run = 1;");
-        return;
-    }
     const char *step = step_text(printer, bend->position, steps);
     writer_line(&printer->out, "const $ramp %s = $%s(%s, %s, %s, &run);", name,
                 BEND_HELPERS[bend->source->kind].run,

@@ -12,7 +12,7 @@ static const char *const MOVER_NAMES[MOVER_KIND_COUNT] = {
 static const char *const BEND_NAMES[] = {
     [BEND_FILL] = "constant padding", [BEND_REFLECT] = "reflection", [BEND_SYMMETRIC] = "mirroring",
     [BEND_CLAMP] = "clamping",        [BEND_WRAP] = "wrap-around",   [BEND_QUOTIENT] = "a quotient",
-    [BEND_REMAINDER] = "a remainder", [BEND_FORMULA] = "a formula",
+    [BEND_REMAINDER] = "a remainder",
 };
 
 static void explain_loops(const Plan *plan, const char *const *names, Text *text) {

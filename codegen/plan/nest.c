@@ -58,23 +58,23 @@ Linear nest_straighten(const Nest *nest, Linear linear, const bool *loops) {
 
 /* Reading the map. */
 
-Sym nest_variable_index(const Nest *nest, int variable) {
+static Sym variable_index(const Nest *nest, int variable) {
     return variable < nest->loop_count ? nest->loops[variable].index
                                        : nest->bends[variable - nest->loop_count].source->index;
 }
 
-static Linear linear_of(const Nest *nest, Sym e, bool is_formula) {
+static Linear linear_of(const Nest *nest, Sym e) {
     SymPool *pool = path_pool(nest->path);
     Linear linear = {.coefficients = ARENA_ARRAY(nest->arena, Sym, (size_t)nest_variables(nest))};
     for (int v = 0; v < nest_variables(nest); v++) {
-        Sym index = nest_variable_index(nest, v);
-        Sym coefficient = sym_int(pool, index && sym_mentions(e, index));
-        if (!is_formula && !sym_is_int(coefficient, 0)) {
+        Sym index = variable_index(nest, v);
+        Sym coefficient = sym_int(pool, 0);
+        if (index && sym_mentions(e, index)) {
             sym_linear_in(e, index, &coefficient, &e);
         }
         linear.coefficients[v] = path_simplify(nest->path, coefficient);
     }
-    linear.constant = is_formula ? sym_int(pool, 0) : path_simplify(nest->path, e);
+    linear.constant = path_simplify(nest->path, e);
     return linear;
 }
 
@@ -118,14 +118,13 @@ static void read_bends(Nest *nest) {
 
 static void read_positions(Nest *nest) {
     for (int b = 0; b < nest->bend_count; b++) {
-        const IndexBend *source = nest->bends[b].source;
-        nest->bends[b].position = linear_of(nest, source->position, source->kind == BEND_FORMULA);
+        nest->bends[b].position = linear_of(nest, nest->bends[b].source->position);
     }
-    nest->offset = linear_of(nest, nest->map->offset, false);
+    nest->offset = linear_of(nest, nest->map->offset);
     for (size_t i = 0; i < nest->map->changes.count; i++) {
         Sym offset = nest->map->changes.items[i].constant_offset;
         if (offset) {
-            VEC_PUSH(nest->arena, nest->operands, linear_of(nest, offset, false));
+            VEC_PUSH(nest->arena, nest->operands, linear_of(nest, offset));
         }
     }
 }
@@ -148,10 +147,6 @@ static Linear linear_at(const Nest *nest, int i) {
 static bool merges_with_next(const Nest *nest, int k) {
     for (int i = 0; i < linear_count(nest); i++) {
         Linear linear = linear_at(nest, i);
-        bool is_formula = i < nest->bend_count && nest->bends[i].source->kind == BEND_FORMULA;
-        if (is_formula && (linear_has(linear, k) || linear_has(linear, k + 1))) {
-            return false;
-        }
         Sym span = sym_mul(linear.coefficients[k + 1], nest->loops[k + 1].extent);
         if (!nest_equal(nest, linear.coefficients[k], span)) {
             return false;
@@ -167,7 +162,6 @@ static void merge_with_next(Nest *nest, int k) {
     } else if (k < nest->ranged_loops) {
         nest->ranged_loops--;
     }
-    inner->index = NULL;
     inner->extent = sym_mul(inner->extent, nest->loops[k].extent);
     inner->first_axis = nest->loops[k].first_axis;
     size_t later_variables = (size_t)(nest_variables(nest) - k - 1);

@@ -15,7 +15,7 @@ typedef struct {
 } Linear;
 
 typedef struct {
-    Sym index;
+    Sym index; /* the map's, or NULL in the loop of a result with one element */
     Sym extent;
     Sym result_stride;
     int first_axis, last_axis; /* of the result; they differ in a merged loop */
@@ -25,7 +25,7 @@ typedef struct {
 /* A soft bend equals its position except at a border, so a kernel may ignore it and mend later. */
 typedef struct {
     const IndexBend *source;
-    Linear position; /* of a BEND_FORMULA: 1 for each variable that it mentions */
+    Linear position;
     bool hard;
     bool *depends; /* on each loop, directly or through other bends */
 } Bend;
@@ -48,7 +48,6 @@ const Nest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int windo
                         Point typical);
 
 int nest_variables(const Nest *nest);
-Sym nest_variable_index(const Nest *nest, int variable); /* NULL for a merged loop */
 Sym nest_elements(const Nest *nest);
 
 /* The value at the typical sizes. It guides choices, and no result depends on it. */
