@@ -91,7 +91,7 @@ static PyNode *parse_comprehension(Parser *parser, size_t start, const PyNode *e
         if (clause->kind == PY_IF) {
             clause->test = nested(parser, parse_or);
         } else {
-            clause->left = nested(parser, parse_targets);
+            clause->left = nested(parser, py_parse_targets);
             parser_expect(parser, "in");
             clause->right = nested(parser, parse_or);
         }
@@ -108,14 +108,14 @@ static void expect_closing(Parser *parser, const char *closing) {
 
 static PyNode *parse_entry(Parser *parser) {
     if (parser_at(parser, "**")) {
-        return prefixed(parser, PY_DOUBLE_STAR, parse_test);
+        return prefixed(parser, PY_DOUBLE_STAR, py_parse_test);
     }
-    PyNode *key = parse_element(parser);
+    PyNode *key = py_parse_element(parser);
     if (!parser_at(parser, ":")) {
         return key;
     }
     PyNode *pair = open_infix(parser, PY_PAIR, key->span.start, key);
-    pair->right = parse_test(parser);
+    pair->right = py_parse_test(parser);
     return parser_close(parser, pair);
 }
 
@@ -130,8 +130,8 @@ static PyNode *parse_display(Parser *parser, PyKind kind, const char *opening,
     bool comma = false;
     while (!parser_at(parser, closing)) {
         PyNode *item = kind == PY_DICT              ? parse_entry(parser)
-                       : parser_at(parser, "yield") ? nested(parser, parse_elements)
-                                                    : parse_element(parser);
+                       : parser_at(parser, "yield") ? nested(parser, py_parse_elements)
+                                                    : py_parse_element(parser);
         if (node->items.count == 0 && at_clause(parser)) {
             node = parse_comprehension(parser, node->span.start, item, opening);
             break;
@@ -166,10 +166,10 @@ static PyNode *parse_atom(Parser *parser) {
         return parser_close(parser, name);
     }
     if (parser_at_kind(parser, TOKEN_NUMBER)) {
-        return parse_number(parser);
+        return py_parse_number(parser);
     }
     if (parser_at_kind(parser, TOKEN_STRING_START)) {
-        return parse_strings(parser);
+        return py_parse_strings(parser);
     }
     if (parser_at(parser, "(")) {
         return parse_display(parser, PY_TUPLE, "(", ")");
@@ -192,20 +192,20 @@ static PyNode *parse_atom(Parser *parser) {
 static PyNode *parse_argument(Parser *parser) {
     size_t start = parser_offset(parser);
     if (parser_at(parser, "*") || parser_at(parser, "**")) {
-        return prefixed(parser, parser_at(parser, "*") ? PY_STAR : PY_DOUBLE_STAR, parse_test);
+        return prefixed(parser, parser_at(parser, "*") ? PY_STAR : PY_DOUBLE_STAR, py_parse_test);
     }
     if (parser_token_is(parser, parser_peek(parser, 1), "=")) {
         PyNode *keyword = parser_open(parser, PY_KEYWORD, start);
         keyword->text = parser_name(parser);
         parser_take(parser);
-        keyword->left = parse_element(parser);
+        keyword->left = py_parse_element(parser);
         return parser_close(parser, keyword);
     }
-    PyNode *argument = parse_element(parser);
+    PyNode *argument = py_parse_element(parser);
     return at_clause(parser) ? parse_comprehension(parser, start, argument, "(") : argument;
 }
 
-void parse_arguments(Parser *parser, PyNodes *arguments) {
+void py_parse_arguments(Parser *parser, PyNodes *arguments) {
     bool named = false;
     while (!parser_at(parser, ")")) {
         const PyNode *argument = parse_argument(parser);
@@ -224,16 +224,16 @@ void parse_arguments(Parser *parser, PyNodes *arguments) {
 
 static PyNode *parse_slice(Parser *parser) {
     size_t start = parser_offset(parser);
-    PyNode *first = parser_at(parser, ":") ? NULL : parse_element(parser);
+    PyNode *first = parser_at(parser, ":") ? NULL : py_parse_element(parser);
     if (first && !parser_at(parser, ":")) {
         return first;
     }
     PyNode *slice = open_infix(parser, PY_SLICE, start, first);
     if (parser_at_expression(parser)) {
-        slice->right = parse_test(parser);
+        slice->right = py_parse_test(parser);
     }
     if (parser_accept(parser, ":") && parser_at_expression(parser)) {
-        slice->test = parse_test(parser);
+        slice->test = py_parse_test(parser);
     }
     return parser_close(parser, slice);
 }
@@ -261,7 +261,7 @@ static PyNode *parse_primary(Parser *parser) {
             node->text = parser_name(parser);
         } else if (parser_at(parser, "(")) {
             node = open_infix(parser, PY_CALL, start, node);
-            parse_arguments(parser, &node->items);
+            py_parse_arguments(parser, &node->items);
         } else if (parser_at(parser, "[")) {
             node = open_infix(parser, PY_SUBSCRIPT, start, node);
             node->right = parse_index(parser);
@@ -374,7 +374,7 @@ static PyNode *parse_or(Parser *parser) {
     return parse_logical(parser, OP_OR, parse_and);
 }
 
-void parse_parameters(Parser *parser, PyNodes *parameters, const char *closing) {
+void py_parse_parameters(Parser *parser, PyNodes *parameters, const char *closing) {
     bool keyword_only = false;
     while (!parser_at(parser, closing)) {
         size_t start = parser_offset(parser);
@@ -388,10 +388,10 @@ void parse_parameters(Parser *parser, PyNodes *parameters, const char *closing) 
             parameter->op = op;
             parameter->text = parser_name(parser);
             if (!str_equal(closing, ":") && parser_accept(parser, ":")) {
-                parameter->test = parse_element(parser);
+                parameter->test = py_parse_element(parser);
             }
             if (parser_accept(parser, "=")) {
-                parameter->left = parse_test(parser);
+                parameter->left = py_parse_test(parser);
             }
             VEC_PUSH(parser->arena, *parameters, parser_close(parser, parameter));
         }
@@ -407,8 +407,8 @@ static PyNode *parse_conditional(Parser *parser) {
     if (parser_at(parser, "lambda")) {
         PyNode *lambda = parser_open_token(parser, PY_LAMBDA);
         lambda->text = "lambda";
-        parse_parameters(parser, &lambda->items, ":");
-        lambda->body = parse_test(parser);
+        py_parse_parameters(parser, &lambda->items, ":");
+        lambda->body = py_parse_test(parser);
         return parser_close(parser, lambda);
     }
     PyNode *node = parse_or(parser);
@@ -420,47 +420,47 @@ static PyNode *parse_conditional(Parser *parser) {
         node = open_infix(parser, PY_CONDITIONAL, start, node);
         node->test = parse_or(parser);
         parser_expect(parser, "else");
-        node->right = parse_test(parser);
+        node->right = py_parse_test(parser);
         parser_close(parser, node);
     }
     return node;
 }
 
-PyNode *parse_test(Parser *parser) {
+PyNode *py_parse_test(Parser *parser) {
     return nested(parser, parse_conditional);
 }
 
-PyNode *parse_element(Parser *parser) {
+PyNode *py_parse_element(Parser *parser) {
     if (parser_at(parser, "*")) {
-        return prefixed(parser, PY_STAR, parse_test);
+        return prefixed(parser, PY_STAR, py_parse_test);
     }
-    PyNode *node = parse_test(parser);
+    PyNode *node = py_parse_test(parser);
     if (node->kind != PY_NAME || !parser_at(parser, ":=")) {
         return node;
     }
     node = open_infix(parser, PY_WALRUS, node->span.start, node);
-    node->right = parse_test(parser);
+    node->right = py_parse_test(parser);
     return parser_close(parser, node);
 }
 
-PyNode *parse_elements(Parser *parser) {
+PyNode *py_parse_elements(Parser *parser) {
     if (!parser_at(parser, "yield")) {
-        return comma_separated(parser, parse_element);
+        return comma_separated(parser, py_parse_element);
     }
     PyNode *node = parser_open_token(parser, PY_YIELD);
     parser->saw_yield = true;
     node->op = parser_accept(parser, "from") ? OP_STAR : OP_NONE;
     if (node->op == OP_STAR || parser_at_expression(parser)) {
-        node->left = comma_separated(parser, parse_element);
+        node->left = comma_separated(parser, py_parse_element);
     }
     return parser_close(parser, node);
 }
 
-PyNode *parse_target(Parser *parser) {
+PyNode *py_parse_target(Parser *parser) {
     return parser_at(parser, "*") ? prefixed(parser, PY_STAR, parse_primary)
                                   : parse_primary(parser);
 }
 
-PyNode *parse_targets(Parser *parser) {
-    return comma_separated(parser, parse_target);
+PyNode *py_parse_targets(Parser *parser) {
+    return comma_separated(parser, py_parse_target);
 }

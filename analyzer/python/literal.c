@@ -25,7 +25,7 @@ static bool read_integer(const char *digits, int base, Wide *value) {
     return digits[0] != '\0';
 }
 
-PyNode *parse_number(Parser *parser) {
+PyNode *py_parse_number(Parser *parser) {
     Token token = parser_peek(parser, 0);
     PyNode *node = parser_close(parser, parser_open_token(parser, PY_INT));
     char *text = ARENA_ARRAY(parser->arena, char, token.end - token.start + 2);
@@ -126,7 +126,7 @@ static void flush_text(Parser *parser, PyNode *format, Text *text) {
 
 static PyNode *parse_field(Parser *parser) {
     PyNode *field = parser_open_token(parser, PY_FIELD);
-    field->left = parse_elements(parser);
+    field->left = py_parse_elements(parser);
     Token end = parser_peek(parser, 0);
     if (!parser_accept_kind(parser, TOKEN_FIELD_END)) {
         parser_fail(parser, "expected `}`");
@@ -137,7 +137,7 @@ static PyNode *parse_field(Parser *parser) {
 }
 
 /* Strings side by side are one string. */
-PyNode *parse_strings(Parser *parser) {
+PyNode *py_parse_strings(Parser *parser) {
     PyNode *node = parser_open(parser, PY_STRING, parser_offset(parser));
     Text text = {.arena = parser->arena};
     bool bytes = false;

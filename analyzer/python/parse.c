@@ -105,7 +105,7 @@ PyNode *parser_close(const Parser *parser, PyNode *node) {
 
 static PyNode *parse_module(Parser *parser) {
     PyNode *module = parser_open(parser, PY_MODULE, parser_offset(parser));
-    module->body = parse_statements(parser);
+    module->body = py_parse_statements(parser);
     for (size_t i = 0; i < parser->tokens.comments.count; i++) {
         Token token = parser->tokens.comments.items[i];
         PyNode *comment = parser_open(parser, PY_COMMENT, 0);
@@ -120,7 +120,7 @@ static PyNode *parse_module(Parser *parser) {
 /* One line out of a chain of calls starts with a dot. */
 static PyNode *parse_chain_link(Parser *parser) {
     parser_accept(parser, ".");
-    return parse_elements(parser);
+    return py_parse_elements(parser);
 }
 
 static PyNode *parse_all(Arena *arena, const Excerpt *excerpt, PyNode *(*parse)(Parser *),
@@ -144,7 +144,7 @@ static PyNode *parse_all(Arena *arena, const Excerpt *excerpt, PyNode *(*parse)(
 }
 
 PyNode *py_parse_expression(Arena *arena, Excerpt excerpt, Error *error) {
-    return parse_all(arena, &excerpt, parse_elements, error);
+    return parse_all(arena, &excerpt, py_parse_elements, error);
 }
 
 PyNode *py_parse_step(Arena *arena, Excerpt excerpt, Error *error) {

@@ -43,20 +43,20 @@ PyNode *parser_close(const Parser *parser, PyNode *node);
 PyNode *parser_open_token(Parser *parser, PyKind kind);
 
 /* literal.c */
-PyNode *parse_number(Parser *parser);
-PyNode *parse_strings(Parser *parser);
+PyNode *py_parse_number(Parser *parser);
+PyNode *py_parse_strings(Parser *parser);
 
 /* expression.c */
 bool parser_at_expression(const Parser *parser);
-PyNode *parse_test(Parser *parser);
-PyNode *parse_element(Parser *parser);  /* also `*a` and `a := b` */
-PyNode *parse_elements(Parser *parser); /* also `a, b` and `yield a` */
-PyNode *parse_targets(Parser *parser);
-PyNode *parse_target(Parser *parser);
-void parse_arguments(Parser *parser, PyNodes *arguments);
-void parse_parameters(Parser *parser, PyNodes *parameters, const char *closing);
+PyNode *py_parse_test(Parser *parser);
+PyNode *py_parse_element(Parser *parser);  /* also `*a` and `a := b` */
+PyNode *py_parse_elements(Parser *parser); /* also `a, b` and `yield a` */
+PyNode *py_parse_targets(Parser *parser);
+PyNode *py_parse_target(Parser *parser);
+void py_parse_arguments(Parser *parser, PyNodes *arguments);
+void py_parse_parameters(Parser *parser, PyNodes *parameters, const char *closing);
 
 /* statement.c */
-PyNode *parse_statements(Parser *parser);
+PyNode *py_parse_statements(Parser *parser);
 
 #endif

@@ -59,23 +59,22 @@ static void parse_from(Parser *parser, PyNode *node) {
 
 static void parse_operand(Parser *parser, PyNode *node) {
     if (parser_at_expression(parser) || node->kind == PY_DELETE) {
-        node->left = parse_elements(parser);
+        node->left = py_parse_elements(parser);
     }
     if (node->kind == PY_RAISE && parser_accept(parser, "from")) {
-        parse_test(parser);
+        py_parse_test(parser);
     }
 }
 
 static void parse_assert(Parser *parser, PyNode *node) {
-    node->test = parse_test(parser);
+    node->test = py_parse_test(parser);
     if (parser_accept(parser, ",")) {
-        node->left = parse_test(parser);
+        node->left = py_parse_test(parser);
     }
 }
 
 static void parse_declaration(Parser *parser, PyNode *node) {
-    node->text = "`global` or `nonlocal`";
-    parse_targets(parser);
+    node->left = py_parse_targets(parser);
 }
 
 static bool is_target(const PyNode *node) {
@@ -115,14 +114,14 @@ static PyOperator augmented_operator(const Parser *parser) {
 
 static PyNode *parse_assignment_or_expression(Parser *parser) {
     size_t start = parser_offset(parser);
-    PyNode *value = parse_elements(parser);
+    PyNode *value = py_parse_elements(parser);
     PyOperator op = augmented_operator(parser);
     if (op != OP_NONE) {
         PyNode *node = parser_open_token(parser, PY_AUGMENT);
         node->span.start = start;
         node->op = op;
         node->left = checked_target(parser, value);
-        node->right = parse_elements(parser);
+        node->right = py_parse_elements(parser);
         return parser_close(parser, node);
     }
     if (!parser_at(parser, ":") && !parser_at(parser, "=")) {
@@ -131,11 +130,11 @@ static PyNode *parse_assignment_or_expression(Parser *parser) {
     PyNode *node = parser_open(parser, PY_ASSIGN, start);
     if (parser_accept(parser, ":")) {
         checked_target(parser, value);
-        node->test = parse_test(parser);
+        node->test = py_parse_test(parser);
     }
     while (parser_accept(parser, "=")) {
         VEC_PUSH(parser->arena, node->items, checked_target(parser, value));
-        value = parse_elements(parser);
+        value = py_parse_elements(parser);
     }
     node->right = value;
     node->kind = node->items.count > 0 ? PY_ASSIGN : PY_PASS;
@@ -145,7 +144,7 @@ static PyNode *parse_assignment_or_expression(Parser *parser) {
 static void skip_type_parameters(Parser *parser) {
     PyNodes ignored = {0};
     if (parser_accept(parser, "[")) {
-        parse_parameters(parser, &ignored, "]");
+        py_parse_parameters(parser, &ignored, "]");
     }
 }
 
@@ -153,7 +152,7 @@ static void parse_type_alias(Parser *parser, PyNode *node) {
     node->text = parser_name(parser);
     skip_type_parameters(parser);
     parser_expect(parser, "=");
-    parse_test(parser);
+    py_parse_test(parser);
 }
 
 typedef struct {
@@ -179,8 +178,8 @@ static PyNode *parse_simple(Parser *parser) {
         {"assert", PY_ASSERT, parse_assert},
         {"import", PY_IMPORT, parse_import},
         {"from", PY_IMPORT, parse_from},
-        {"global", PY_OTHER, parse_declaration},
-        {"nonlocal", PY_OTHER, parse_declaration},
+        {"global", PY_GLOBAL, parse_declaration},
+        {"nonlocal", PY_GLOBAL, parse_declaration},
         {"pass", PY_PASS, NULL},
         {"break", PY_BREAK, NULL},
         {"continue", PY_CONTINUE, NULL},
@@ -212,7 +211,7 @@ static PyNode *parse_else(Parser *parser) {
 /* Also `while`. An `elif` is an `if` in the `otherwise` of the one before. */
 static void parse_if(Parser *parser, PyNode *node) {
     for (;;) {
-        node->test = parse_element(parser);
+        node->test = py_parse_element(parser);
         node->body = parse_suite(parser);
         parser_close(parser, node);
         if (node->kind != PY_IF || !parser_at(parser, "elif")) {
@@ -226,9 +225,9 @@ static void parse_if(Parser *parser, PyNode *node) {
 }
 
 static void parse_for(Parser *parser, PyNode *node) {
-    node->left = checked_target(parser, parse_targets(parser));
+    node->left = checked_target(parser, py_parse_targets(parser));
     parser_expect(parser, "in");
-    node->right = parse_elements(parser);
+    node->right = py_parse_elements(parser);
     node->body = parse_suite(parser);
     node->otherwise = parse_else(parser);
 }
@@ -250,9 +249,9 @@ static void parse_with(Parser *parser, PyNode *node) {
     bool bracketed = at_bracketed_items(parser) && parser_accept(parser, "(");
     do {
         PyNode *item = parser_open(parser, PY_AS, parser_offset(parser));
-        item->left = parse_test(parser);
+        item->left = py_parse_test(parser);
         if (parser_accept(parser, "as")) {
-            item->right = checked_target(parser, parse_target(parser));
+            item->right = checked_target(parser, py_parse_target(parser));
         }
         VEC_PUSH(parser->arena, node->items, parser_close(parser, item));
     } while (parser_accept(parser, ",") && !parser_at(parser, ")"));
@@ -266,7 +265,7 @@ static void parse_try(Parser *parser, PyNode *node) {
     node->body = parse_suite(parser);
     while (parser_accept(parser, "except")) {
         if (!parser_at(parser, ":")) {
-            parse_element(parser);
+            py_parse_element(parser);
         }
         if (parser_accept(parser, "as")) {
             parser_name(parser);
@@ -285,9 +284,9 @@ static void parse_function(Parser *parser, PyNode *node) {
     node->text = parser_name(parser);
     skip_type_parameters(parser);
     parser_expect(parser, "(");
-    parse_parameters(parser, &node->items, ")");
+    py_parse_parameters(parser, &node->items, ")");
     if (parser_accept(parser, "->")) {
-        parse_test(parser);
+        py_parse_test(parser);
     }
     bool outer_yields = parser->saw_yield;
     parser->saw_yield = false;
@@ -301,7 +300,7 @@ static void parse_class(Parser *parser, PyNode *node) {
     node->text = parser_name(parser);
     skip_type_parameters(parser);
     if (parser_accept(parser, "(")) {
-        parse_arguments(parser, &node->items);
+        py_parse_arguments(parser, &node->items);
     }
     node->body = parse_suite(parser);
 }
@@ -314,17 +313,17 @@ static void expect_indent(Parser *parser) {
 
 static void parse_case(Parser *parser, PyNode *node) {
     parser->in_pattern = true;
-    node->left = parse_elements(parser);
+    node->left = py_parse_elements(parser);
     parser->in_pattern = false;
     if (parser_accept(parser, "if")) {
-        node->test = parse_element(parser);
+        node->test = py_parse_element(parser);
     }
     node->body = parse_suite(parser);
 }
 
 static void parse_match(Parser *parser, PyNode *node) {
     static const StatementForm CASE = {"case", PY_CASE, parse_case};
-    node->left = parse_elements(parser);
+    node->left = py_parse_elements(parser);
     parser_expect(parser, ":");
     parser_accept_kind(parser, TOKEN_NEWLINE);
     expect_indent(parser);
@@ -348,7 +347,7 @@ static bool line_ends_with_colon(const Parser *parser) {
 static PyNode *parse_decorators(Parser *parser) {
     PyNode *decorators = parser_open(parser, PY_TUPLE, parser_offset(parser));
     while (parser_accept(parser, "@")) {
-        VEC_PUSH(parser->arena, decorators->items, parse_element(parser));
+        VEC_PUSH(parser->arena, decorators->items, py_parse_element(parser));
         if (!parser_accept_kind(parser, TOKEN_NEWLINE)) {
             parser_fail(parser, "expected the end of the line");
         }
@@ -385,7 +384,7 @@ static PyNode *parse_compound(Parser *parser) {
     return NULL;
 }
 
-PyNode *parse_statements(Parser *parser) {
+PyNode *py_parse_statements(Parser *parser) {
     PyNode *block = parser_open(parser, PY_BLOCK, parser_offset(parser));
     while (!parser_at_kind(parser, TOKEN_END) && !parser_at_kind(parser, TOKEN_DEDENT)) {
         if (parser_at_kind(parser, TOKEN_INDENT)) {
@@ -409,7 +408,7 @@ static PyNode *parse_suite(Parser *parser) {
         return parser_close(parser, block);
     }
     expect_indent(parser);
-    PyNode *block = parse_statements(parser);
+    PyNode *block = py_parse_statements(parser);
     parser_accept_kind(parser, TOKEN_DEDENT);
     return block;
 }
