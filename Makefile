@@ -15,7 +15,7 @@ LIBRARY_SOURCES := $(filter-out cli/main.c,$(call sources,analyzer codegen cli))
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all clean
+.PHONY: all deps clean
 all: $(MULLION)
 
 $(MULLION): $(call objects,cli/main.c) $(LIBRARY)
@@ -25,7 +25,11 @@ $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 	@$(RM) $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/obj/%.o: %.c
+deps:
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' LDFLAGS='$(LDFLAGS)' sh .ci/deps
+
+# In `make -j deps test`, nothing is compiled until `deps` is done.
+$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(CC) $(COMPILE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
@@ -33,5 +37,5 @@ $(BUILD)/obj/%.o: %.c
 clean:
 	$(RM) -r $(BUILD)
 
-include $(sort $(wildcard */targets.mk */*/targets.mk))
+include $(sort $(wildcard */targets.mk */*/targets.mk)) tests/lint.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

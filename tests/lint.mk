@@ -1,0 +1,27 @@
+# `make lint`: formatting, clang-tidy with clang's own warnings, ruff and mypy.
+RUFF ?= ruff
+MYPY ?= mypy
+C_FILES = $(sort $(shell find analyzer cli codegen tests bench docs -name '*.[ch]'))
+TYPED_PYTHON = $(sort $(shell find bench docs specs -name '*.py'))
+
+.PHONY: lint lint-format lint-python format
+lint: lint-format lint-python $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-python:
+	$(RUFF) check .
+	$(RUFF) format --check .
+	$(MYPY) --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
+
+# A file that includes generated code sets TIDY_FLAGS, and makes its stamp depend on that code.
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) $(WARNINGS) -Werror $(TIDY_FLAGS) >$@.log 2>&1 || \
+		{ cat $@.log; exit 1; }
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
+	$(RUFF) format .
