@@ -1,0 +1,38 @@
+# Kernels for random index maps, against a plain evaluation of each map.
+# For a longer run: make test-kernels-all KERNEL_SEED=1000 KERNEL_CASES=300
+KERNEL_SEED ?= $(if $(SANITIZED),500,0)
+KERNEL_CASES ?= $(if $(SANITIZED),30,60)
+KERNEL_DIR := $(BUILD)/kernels/$(KERNEL_SEED)+$(KERNEL_CASES)
+KERNEL_FLAGS = -std=c11 -I. -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror \
+	$(filter-out -g --coverage,$(CFLAGS))
+OPENMP = $(shell $(CC) -fopenmp -E -include omp.h -x c /dev/null >/dev/null 2>&1 && echo -fopenmp)
+
+# A variant is a compiler with its flags, and what runs its programs.
+kernel_cc.native = $(CC) -march=native $(OPENMP)
+kernel_cc.baseline = $(CC)
+kernel_cc.clang = clang -march=native
+kernel_cc.portable = $(CC) -U__SSE2__ -U__ARM_NEON
+kernel_cc.avx512 = $(CC) -Wno-psabi -isystem tests/kernels/avx512 -D__AVX512F__ -D__AVX512BW__
+kernel_cc.neon = aarch64-linux-gnu-gcc -static
+kernel_runner.neon = qemu-aarch64
+
+.PHONY: test-kernels test-kernels-all
+suites: test-kernels
+test-kernels: test-kernels-native
+test-kernels-all: $(addprefix test-kernels-,native baseline clang portable avx512 neon)
+
+test-kernels-%: $(KERNEL_DIR)/%.run
+	@$(kernel_runner.$*) $<
+
+$(BUILD)/kernels/write_cases: $(call objects,tests/kernels/write_cases.c tests/kernels/random_map.c) \
+		$(BUILD)/libsupport.a $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
+
+$(KERNEL_DIR)/cases.c: $(BUILD)/kernels/write_cases
+	@mkdir -p $(@D)
+	@$< $(KERNEL_SEED) $(KERNEL_CASES) >$@
+
+$(KERNEL_DIR)/%.run: $(KERNEL_DIR)/cases.c tests/kernels/run_cases.c
+	@echo "  CC  $@"
+	@$(kernel_cc.$*) $(KERNEL_FLAGS) $^ -lm -o $@

@@ -1,0 +1,211 @@
+/*
+ * write_cases FIRST COUNT: prints C with a kernel for each of COUNT random maps, and beside each a
+ * reference that evaluates the map's formulas for one element at a time.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "codegen/kernel/kernel.h"
+#include "codegen/values.h"
+#include "tests/kernels/random_map.h"
+#include "tests/support/unit.h"
+
+typedef struct {
+    Arena *arena;
+    RandomMap random;
+    int window_axes;
+    SymCStyle style;
+    Definitions *definitions;
+    Writer out;
+} Draft;
+
+static void out_of_memory(void *context) {
+    (void)context;
+    abort();
+}
+
+static const char *name_of(void *context, Sym e) {
+    const Draft *draft = context;
+    for (int i = 0; i < draft->random.size_count; i++) {
+        if (e == draft->random.sizes[i]) {
+            return i == 0 ? "sizes->A" : "sizes->B";
+        }
+    }
+    return sym_kind(e) == SYM_INDEX ? str_format(draft->arena, "i%d", sym_index_slot(e)) : NULL;
+}
+
+static const char *c_text(Draft *draft, Sym e) {
+    return sym_c_text(e, &draft->style);
+}
+
+/* Bends are printed without Sym's help, whose bounds do not hold beyond a border. */
+static void write_bend(Draft *draft, const IndexBend *bend) {
+    static const char *const VALUES[] = {
+        [BEND_FILL] = "p",
+        [BEND_REFLECT] = "p < 0 ? -p : p < n ? p : 2 * n - 2 - p",
+        [BEND_SYMMETRIC] = "p < 0 ? -p - 1 : p < n ? p : 2 * n - 1 - p",
+        [BEND_CLAMP] = "p < 0 ? 0 : p < n ? p : n - 1",
+        [BEND_WRAP] = "(p % n + n) % n",
+        [BEND_QUOTIENT] = "p / n",
+        [BEND_REMAINDER] = "p % n",
+    };
+    writer_line(&draft->out, "p = %s;\nn = %s;", c_text(draft, bend->position),
+                c_text(draft, bend->length));
+    writer_line(&draft->out, "const int64_t %s = %s;", c_text(draft, bend->index),
+                VALUES[bend->kind]);
+}
+
+static void write_element(Draft *draft) {
+    const IndexMap *map = &draft->random.map;
+    ValueSteps steps = values_of_map(draft->definitions, map);
+    const char *operand = NULL;
+    if (steps.operands.count > 0) {
+        const ValueOperand *only = &steps.operands.items[0];
+        operand = str_format(draft->arena, "%s[%s]", only->table, c_text(draft, only->offset));
+    }
+    for (size_t b = 0; b < map->bends.count; b++) {
+        const IndexBend *bend = &map->bends.items[b];
+        write_bend(draft, bend);
+        if (bend->kind == BEND_FILL) {
+            writer_open(&draft->out, "if (p < 0 || p >= n)");
+            writer_line(&draft->out, "*dst++ = %s;\ncontinue;",
+                        value_of_fill(draft->definitions, map, bend, &operand));
+            writer_close(&draft->out);
+        }
+    }
+    writer_line(&draft->out, "*dst++ = %s(src[%s]%s%s);", steps.function ? steps.function : "",
+                c_text(draft, map->offset), operand ? ", " : "", operand ? operand : "");
+}
+
+static void write_reference(Draft *draft) {
+    const IndexMap *map = &draft->random.map;
+    Writer *out = &draft->out;
+    writer_open(out,
+                "static void $reference(const CaseSizes *sizes, const void *source, void *result)");
+    writer_line(out, "const %s *src = source;", c_type(map->source_dtype));
+    writer_line(out, "%s *dst = result;", c_type(map->result_dtype));
+    writer_line(out, "int64_t p = 0, n = 0;\n(void)sizes, (void)p, (void)n;");
+    writer_open(out, "for (int once = 0; once < 1; once++)");
+    for (size_t k = 0; k < map->loops.count; k++) {
+        const char *index = c_text(draft, map->loops.items[k].index);
+        writer_open(out, "for (int64_t %s = 0; %s < %s; %s++)", index, index,
+                    c_text(draft, map->loops.items[k].extent), index);
+    }
+    write_element(draft);
+    while (out->depth > 0) {
+        writer_close(out);
+    }
+}
+
+static void write_adapters(Draft *draft) {
+    const IndexMap *map = &draft->random.map;
+    Writer *out = &draft->out;
+    Sym windows = sym_int(sym_pool(map->offset), 1);
+    Sym window_bytes = sym_mul_int(windows, dtype_size(map->result_dtype));
+    for (int k = 0; k < (int)map->loops.count; k++) {
+        Sym *product = k < draft->window_axes ? &windows : &window_bytes;
+        *product = sym_mul(*product, map->loops.items[k].extent);
+    }
+    Sym source_bytes = sym_mul_int(draft->random.source_length, dtype_size(map->source_dtype));
+    writer_open(out, "static CaseLengths $lengths(const CaseSizes *sizes)");
+    writer_line(out, "(void)sizes;\nreturn (CaseLengths){%s, %s, %s};", c_text(draft, source_bytes),
+                c_text(draft, windows), c_text(draft, window_bytes));
+    writer_close(out);
+    writer_open(out,
+                "static void $kernel(const CaseSizes *sizes, const void *source, void *result,\n"
+                "    int64_t first, int64_t count)");
+    writer_line(out, "(void)sizes;\n$gather(%ssource, result, first, count);",
+                draft->random.size_count ? "sizes, " : "");
+    writer_close(out);
+}
+
+/* Small limits bring tiles, streaming and threads within reach of small maps. */
+static PlanLimits random_limits(uint64_t *seed) {
+    PlanLimits limits = USUAL_PLAN_LIMITS;
+    limits.block_bytes >>= random_between(seed, 0, 3);
+    limits.slab_bytes >>= random_between(seed, 0, 6);
+    limits.streaming_bytes = random_between(seed, 0, 2) ? 1024 : limits.streaming_bytes;
+    limits.threading_bytes = random_between(seed, 0, 1) ? 2048 : limits.threading_bytes;
+    return limits;
+}
+
+static void print_kernel(Draft *draft, uint64_t *seed) {
+    const RandomMap *random = &draft->random;
+    int64_t typical[MAX_FREE_SIZES] = {0};
+    for (int i = 0; i < random->size_count; i++) {
+        Interval range = sym_bounds(random->sizes[i]);
+        typical[i] =
+            random_between(seed, (int64_t)(range.low + range.high) / 2, (int64_t)range.high);
+    }
+    PlanLimits limits = random_limits(seed);
+    KernelNames names = {draft->out.prefix, random->size_count ? "CaseSizes" : NULL, &draft->style,
+                         draft->definitions};
+    KernelRequest request = {
+        .map = &random->map,
+        .path = random->path,
+        .function = str_format(draft->arena, "%sgather", names.prefix),
+        .window_axes = draft->window_axes,
+        .source_length = random->source_length,
+        .typical = {typical, (size_t)random->size_count},
+        .limits = &limits,
+    };
+    Kernels *kernels = kernels_new(draft->arena, names);
+    Kernel kernel = kernels_add(kernels, &request);
+    writer_comment(&draft->out, "%s", kernel.explanation);
+    writer_add(&draft->out, kernels_prelude(kernels));
+    writer_add(&draft->out, kernel.code);
+}
+
+static void add_row(const Draft *draft, int seed, Text *table) {
+    const RandomMap *random = &draft->random;
+    int64_t bounds[2][MAX_FREE_SIZES] = {{0}};
+    for (int i = 0; i < random->size_count; i++) {
+        bounds[0][i] = (int64_t)sym_bounds(random->sizes[i]).low;
+        bounds[1][i] = (int64_t)sym_bounds(random->sizes[i]).high;
+    }
+    const char *prefix = draft->out.prefix;
+    text_add_format(table,
+                    "    {%d, _Alignof(%s), _Alignof(%s), {%d, %d}, {%d, %d}, %slengths, "
+                    "%sreference, %skernel},\n",
+                    seed, c_type(random->map.source_dtype), c_type(random->map.result_dtype),
+                    (int)bounds[0][0], (int)bounds[0][1], (int)bounds[1][0], (int)bounds[1][1],
+                    prefix, prefix, prefix);
+}
+
+static void print_case(Arena *arena, int number, Text *table) {
+    uint64_t seed = (uint64_t)number * 0x9E3779B97F4A7C15U + 1;
+    const char *prefix = str_format(arena, "case%d_", number);
+    Draft draft = {arena, random_map(arena, &seed), .definitions = definitions_new(arena, prefix),
+                   .out = writer_new(arena, prefix)};
+    draft.style = (SymCStyle){.name = name_of, .context = &draft, .helper_prefix = prefix};
+    draft.window_axes = (int)random_between(&seed, 0, (int64_t)draft.random.map.loops.count);
+    print_kernel(&draft, &seed);
+    write_reference(&draft);
+    write_adapters(&draft);
+    Writer helpers = writer_new(arena, prefix);
+    definitions_write(draft.definitions, writer_string(&draft.out), &helpers);
+    printf("%s%s\n", writer_string(&helpers), writer_string(&draft.out));
+    add_row(&draft, number, table);
+}
+
+int main(int argc, char **argv) {
+    if (argc != 3) {
+        fputs("usage: write_cases FIRST COUNT\n", stderr);
+        return 2;
+    }
+    Arena *arena = arena_new(out_of_memory, NULL);
+    Text table = {.arena = arena};
+    int first = (int)strtol(argv[1], NULL, 10);
+    int count = (int)strtol(argv[2], NULL, 10);
+    printf("#include <math.h>\n#include <stdbool.h>\n#include <stddef.h>\n#include <string.h>\n\n"
+           "#include \"tests/kernels/cases.h\"\n\n%s\n",
+           VALUE_PRAGMAS);
+    for (int number = first; number < first + count; number++) {
+        Arena *scratch = arena_child(arena);
+        print_case(scratch, number, &table);
+        arena_free(scratch);
+    }
+    printf("const Case CASES[] = {\n%s    {0},\n};\n", text_string(&table));
+    arena_free(arena);
+    return 0;
+}
