@@ -189,7 +189,7 @@ static bool is_instance(Eval *eval, Value value, Value type) {
                                                 : "";
     if (str_equal(name, tensor_type_name(true)) || str_equal(name, tensor_type_name(false))) {
         return value.type == TYPE_TENSOR &&
-               str_equal(name, tensor_type_name(eval->program->spec->input.numpy));
+               str_equal(name, tensor_type_name(value.handle->step->numpy));
     }
     for (size_t i = 0; i < COUNT_OF(TYPE_NAMES); i++) {
         if (str_equal(name, TYPE_NAMES[i].name)) {
@@ -213,7 +213,7 @@ static Value call_isinstance(const Call *call) {
 static Value call_type(const Call *call) {
     Value value = eval_known(call->eval, call->values[0]);
     if (value.type == TYPE_TENSOR) {
-        return value_symbol(tensor_type_name(call->eval->program->spec->input.numpy));
+        return value_symbol(tensor_type_name(value.handle->step->numpy));
     }
     for (size_t i = 0; i < COUNT_OF(TYPE_NAMES); i++) {
         if (TYPE_NAMES[i].types >> value.type & 1 && value.type != TYPE_ITERATOR) {

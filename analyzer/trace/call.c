@@ -128,31 +128,19 @@ static Value evaluate_opaque_call(Eval *eval, const PyNode *node, const char *na
     return call_opaque(eval, name, arguments);
 }
 
-static void try_lookup(Eval *eval, void *context) {
-    Binding *binding = context;
-    binding->value = name_lookup(eval, binding->name);
-}
-
 /* A step's name wins over a parameter's (`pad`) and, at an item's head, over Python's (`sum`). */
 static Value evaluate_callee_name(Eval *eval, const char *name, bool at_head) {
-    Binding found = {name, value_none()};
-    if (eval->place.env->module || eval->place.env->in_library) {
-        return name_lookup(eval, name);
-    }
-    bool is_step = library_op(eval, name) != NULL;
-    if (!is_step && !at_head) {
-        return name_lookup(eval, name);
-    }
-    bool known = eval_attempt(eval, try_lookup, &found);
-    bool builtin =
-        found.value.type == TYPE_SYMBOL && str_starts_with(found.value.text, "builtins.");
-    if (is_step && (!value_is_callable(found.value) || (builtin && at_head))) {
+    Value found = value_none();
+    bool known = name_find(eval, name, &found);
+    bool builtin = found.type == TYPE_SYMBOL && str_starts_with(found.text, "builtins.");
+    bool is_data = found.type < TYPE_SYMBOL && !eval->place.env->module;
+    if ((!known || is_data || (builtin && at_head)) && library_op(eval, name)) {
         return value_symbol(name);
     }
-    if (!known && eval->program->modules->files.count == 0) {
+    if (!known && at_head && eval->program->modules->files.count == 0) {
         tensor_refuse_step(eval, name, name);
     }
-    return known ? found.value : name_lookup(eval, name);
+    return known ? found : name_lookup(eval, name);
 }
 
 Value evaluate_step_name(Eval *eval, const PyNode *name) {

@@ -138,6 +138,7 @@ Env *env_inside(Eval *eval, Env *parent);
 
 /* names.c */
 
+bool name_find(Eval *eval, const char *name, Value *value);
 Value name_lookup(Eval *eval, const char *name);
 Value *name_variable(const Eval *eval, const char *name);
 bool name_parameter(Eval *eval, const char *name, Value *value);
@@ -224,7 +225,7 @@ Value object_super(Eval *eval);
 
 /* library.c */
 
-/* What `torch`, `F`, `len` or `rearrange` means without an import. */
+/* What `torch`, `F` or `len` means without an import. */
 bool library_usual(Eval *eval, const char *name, Value *value);
 void library_suggest(const Eval *eval, Suggestion *suggestion);
 

@@ -100,28 +100,28 @@ static Value recipe_function(Eval *eval, const Recipe *recipe, const char *full_
     return function;
 }
 
-static const char *type_prefix(const Eval *eval, Value value) {
+static const char *type_prefix(Value value) {
     static const char *const PREFIXES[TYPE_UNKNOWN + 1] = {
         [TYPE_INT] = "int",     [TYPE_FLOAT] = "float", [TYPE_STRING] = "str",
         [TYPE_TUPLE] = "tuple", [TYPE_LIST] = "list",   [TYPE_DICT] = "dict"};
     if (value.type == TYPE_TENSOR) {
-        return eval->program->spec->input.numpy ? "ndarray" : "Tensor";
+        return value.handle->step->numpy ? "ndarray" : "Tensor";
     }
     return PREFIXES[value.type] ? PREFIXES[value.type] : "none";
 }
 
 bool library_method(Eval *eval, Value receiver, const char *name, Value *found) {
-    const char *full_name = str_format(eval->arena, "%s.%s", type_prefix(eval, receiver), name);
+    const char *full_name = str_format(eval->arena, "%s.%s", type_prefix(receiver), name);
     const Recipe *recipe = find_recipe(full_name);
-    if (!recipe && receiver.type == TYPE_TENSOR) {
-        const Recipe *getter = find_recipe(str_format(eval->arena, "%s.get", full_name));
-        if (getter) {
-            *found = call_with(eval, recipe_function(eval, getter, full_name), receiver);
-            return true;
-        }
-        /* A spec may ask a NumPy array for `x.stride(0)` too. */
-        recipe = eval->place.env->module ? NULL
-                                         : find_recipe(str_format(eval->arena, "Tensor.%s", name));
+    const Recipe *getter =
+        recipe ? NULL : find_recipe(str_format(eval->arena, "%s.get", full_name));
+    if (getter) {
+        *found = call_with(eval, recipe_function(eval, getter, full_name), receiver);
+        return true;
+    }
+    /* A spec may ask a NumPy array for `x.stride(0)` too. */
+    if (!recipe && receiver.type == TYPE_TENSOR && !eval->place.env->module) {
+        recipe = find_recipe(str_format(eval->arena, "Tensor.%s", name));
     }
     if (recipe) {
         *found =
@@ -151,12 +151,9 @@ bool library_usual(Eval *eval, const char *name, Value *value) {
         *value = value_symbol(builtin);
         return true;
     }
-    *value = value_symbol(name);
-    if (library_op(eval, name)) {
-        return true;
-    }
+
     /* `to(float16)`, as the spec writes dtypes elsewhere. */
-    value->type = TYPE_DTYPE;
+    *value = (Value){.type = TYPE_DTYPE};
     return !eval->place.env->module && dtype_from_name(name, &value->dtype);
 }
 

@@ -252,27 +252,29 @@ static const char *suggest_name(Eval *eval, const char *name) {
     return suggestion_help(eval->arena, &suggestion);
 }
 
-Value name_lookup(Eval *eval, const char *name) {
+bool name_find(Eval *eval, const char *name, Value *value) {
     const Value *variable = name_variable(eval, name);
     eval_spend(eval, eval->place.env->variables.count / 16);
     if (variable) {
-        return *variable;
+        *value = *variable;
+        return true;
     }
+    return find_outside_functions(eval, name, value) || library_usual(eval, name, value);
+}
+
+Value name_lookup(Eval *eval, const char *name) {
     Value value;
-    if (find_outside_functions(eval, name, &value)) {
-        return value;
-    }
-    bool in_spec = !eval->place.env->module && !eval->place.env->in_library;
-    if (in_spec && parameter_index(eval, name) < eval->program->spec->params.count) {
-        eval_refuse(eval, "a parameter can use only those above it", "`%s` is not defined yet",
-                    name);
-    }
-    if (library_usual(eval, name, &value)) {
+    if (name_find(eval, name, &value)) {
         return value;
     }
     eval_commit(eval);
     if (was_skipped(eval, name)) {
         eval_raise(eval, "`%s` is read before it has a value", name);
+    }
+    bool in_spec = !eval->place.env->module;
+    if (in_spec && parameter_index(eval, name) < eval->program->spec->params.count) {
+        eval_refuse(eval, "a parameter can use only those above it", "`%s` is not defined yet",
+                    name);
     }
     const char *help = suggest_name(eval, name);
     const char *way_out = in_spec ? "add it under `params`, or list its file under `python:`"

@@ -249,5 +249,8 @@ Value operate_unary(Eval *eval, PyOperator op, Value operand) {
     if (op == OP_ADD && operand.type != TYPE_BOOL) {
         return operand;
     }
+    if (operand.type == TYPE_TENSOR) {
+        return call_value(eval, attribute_of(eval, operand, "__neg__"), (Arguments){0});
+    }
     return operate(eval, OP_STAR, operand, eval_int(eval, op == OP_ADD ? 1 : -1));
 }

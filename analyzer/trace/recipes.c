@@ -28,6 +28,7 @@ const Recipe RECIPES[] = {
     {"ndarray.strides.get", "lambda x: tuple(s * x.itemsize for s in x._strides)"},
     {"ndarray.unbind", "lambda x, axis: [x[i] for i in range(len(x))]"},
     {"numpy.shape", "lambda x: x.shape"},
+    {"tuple.values.get", "lambda pair: pair[0]"}, /* of `x.max(dim)` */
 
     /* Layers, and functions that are other steps under a new name. */
     {"torch.nn.Identity", "lambda *args, **kwargs: lambda x: x"},

@@ -156,7 +156,8 @@ Value tensor_apply(Eval *eval, const Op *op, Arguments arguments) {
     if (result.kind == ARG_TENSOR) {
         return adopt_step(eval, result.tensor, arguments);
     }
-    Value pieces = value_collection(eval->arena, is_numpy(eval) ? TYPE_LIST : TYPE_TUPLE);
+    bool are_arrays = result.count > 0 && result.items[0].tensor->numpy;
+    Value pieces = value_collection(eval->arena, are_arrays ? TYPE_LIST : TYPE_TUPLE);
     for (size_t i = 0; i < result.count; i++) {
         collection_add(eval, pieces, adopt_step(eval, result.items[i].tensor, arguments));
     }
@@ -164,19 +165,19 @@ Value tensor_apply(Eval *eval, const Op *op, Arguments arguments) {
 }
 
 /* In the spec, any step can be chained: `x.unfold(2, 3, 1).pad((1, 1))`. */
-static const Op *find_method(const Eval *eval, const char *name) {
-    const Op *op =
-        op_find(str_format(eval->arena, "%s.%s", is_numpy(eval) ? "ndarray" : "Tensor", name));
-    return op || eval->place.env->module ? op : op_find_bare(name, is_numpy(eval));
+static const Op *find_method(const Eval *eval, Value tensor, const char *name) {
+    bool numpy = tensor.handle->step->numpy;
+    const Op *op = op_find(str_format(eval->arena, "%s.%s", numpy ? "ndarray" : "Tensor", name));
+    return op || eval->place.env->module ? op : op_find_bare(name, numpy);
 }
 
 /* `unsqueeze_` is `unsqueeze`, after which the tensor itself has the new layout. */
-static const Op *find_in_place_view(const Eval *eval, const char *name) {
+static const Op *find_in_place_view(const Eval *eval, Value tensor, const char *name) {
     static const char *const NAMES[] = {"squeeze_", "unsqueeze_",  "transpose_",
                                         "t_",       "as_strided_", "swapaxes_"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         if (str_equal(name, NAMES[i])) {
-            return find_method(eval, str_copy(eval->arena, name, strlen(name) - 1));
+            return find_method(eval, tensor, str_copy(eval->arena, name, strlen(name) - 1));
         }
     }
     return NULL;
@@ -203,16 +204,16 @@ void tensor_refuse_step(Eval *eval, const char *written, const char *name) {
 }
 
 Value tensor_call_method(Eval *eval, const char *name, Arguments arguments) {
-    const Op *op = find_method(eval, name);
+    Value tensor = arguments.items[0].value;
+    const Op *op = find_method(eval, tensor, name);
     if (op) {
         return tensor_apply(eval, op, arguments);
     }
-    op = find_in_place_view(eval, name);
+    op = find_in_place_view(eval, tensor, name);
     if (!op) {
         eval_refuse(eval, "stand in for the computation with `opaque(x)`",
                     "Mullion does not follow this operator on a tensor");
     }
-    Value tensor = arguments.items[0].value;
     replace_step(tensor.handle, tensor_apply(eval, op, arguments).handle->step);
     eval->changes++;
     return tensor;
@@ -248,13 +249,12 @@ bool tensor_attribute(Eval *eval, Value tensor, const char *name, Value *found) 
     if (find_property(eval, &tensor.handle->step->tensor, name, found)) {
         return true;
     }
-    if (!find_method(eval, name) && !find_in_place_view(eval, name)) {
+    const Op *op = find_method(eval, tensor, name);
+    if (!op && !find_in_place_view(eval, tensor, name)) {
         return library_method(eval, tensor, name, found);
     }
     *found = value_method(eval->arena, tensor, name, value_none());
-    bool is_attribute = str_equal(name, "T") || str_equal(name, "mT") || str_equal(name, "data") ||
-                        str_equal(name, "real") || str_equal(name, "imag");
-    if (is_attribute) {
+    if (op && op_is_attribute(op)) {
         *found = call_value(eval, *found, (Arguments){0});
     }
     return true;

@@ -101,7 +101,9 @@ static void run_item(Eval *eval, const PyNode *node) {
         }
         assignment = statements->items[0];
     }
-    value = evaluate_item(eval, assignment ? assignment->right : node);
+    node = assignment ? assignment->right : node;
+    value = !assignment || statement_binds(assignment, "x") ? evaluate_item(eval, node)
+                                                            : evaluate(eval, node);
     if (!assignment || value.type == TYPE_TENSOR) {
         eval_bind(eval, variables, "x", require_tensor(eval, value));
     }
