@@ -1,0 +1,104 @@
+/* Fixes that change one word: they add or drop a copy, an assignment or a waiver. */
+#include <string.h>
+
+#include "analyzer/rules/fixes/items.h"
+#include "analyzer/rules/fixes/proposal.h"
+
+/* Whether any of the steps from `first` on sees where elements are stored, and not just what they
+ * are. */
+static bool sees_storage(const Trace *trace, size_t first) {
+    for (size_t i = first; i < trace->steps.count; i++) {
+        const Step *step = trace->steps.items[i];
+        for (size_t k = 0; k < step->moves.count; k++) {
+            MoveKind kind = step->moves.items[k]->kind;
+            if (kind == MOVE_STRIDED || kind == MOVE_WRITE) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void propose_reshape(Repair *repair) {
+    if (!str_starts_with(repair->op, "view")) {
+        return;
+    }
+    const Spot *spot = repair->spot;
+    const char *name = str_format(repair->arena, "reshape%s", repair->op + strlen("view"));
+    Proposal *proposal = propose(repair, false, "use %s, which copies where it must", name);
+    change_text(repair, proposal, spot, spot->name, name);
+    for (size_t i = 0; i < spot->arguments.count; i++) {
+        const PyNode *argument = spot->arguments.items[i];
+        if (argument->kind == PY_KEYWORD && str_equal(argument->text, "size")) {
+            size_t start = argument->span.start;
+            change_text(repair, proposal, spot, (Stretch){start, start + strlen("size")}, "shape");
+        }
+    }
+}
+
+void propose_clone(Repair *repair) {
+    add_step(repair, propose(repair, false, "clone first, so that only these elements are saved"),
+             CHANGE_BEFORE, repair->spot, "", ".clone()");
+}
+
+void propose_dropping_copy(Repair *repair) {
+    if (repair->finding->when != WHEN_ALWAYS || !repair->step) {
+        return;
+    }
+    bool unsafe = repair->step->effect == EFFECT_COPY &&
+                  sees_storage(repair->finding->fixed, (size_t)repair->step->number);
+    /* A function in a Python file, or a size that --set hides, may need the copy that this does
+     * not. */
+    unsafe |= repair->spot->piece < 0 || repair->analysis->options.setting_count > 0;
+    add_step(repair, propose(repair, unsafe, "remove `%s`", repair->op), CHANGE_REMOVE,
+             repair->spot, "", "");
+}
+
+/* A `# mullion: allow` comment that names only this rule, with the space before it. */
+static bool find_comment(Span rule, Span *comment) {
+    const char *text = rule.source->text;
+    Span line = source_line(rule.source, source_position(rule.source, rule.start).line);
+    const char *hash = memchr(text + line.start, '#', rule.end - line.start);
+    if (!hash ||
+        (text + rule.start > hash && memchr(hash, ',', (size_t)(text + rule.start - hash))) ||
+        memchr(text + rule.start, ',', line.end - rule.start)) {
+        return false;
+    }
+    *comment = (Span){rule.source, (size_t)(hash - text), line.end};
+    while (comment->start > line.start && text[comment->start - 1] == ' ') {
+        comment->start--;
+    }
+    return true;
+}
+
+void propose_dropping_waiver(Repair *repair) {
+    Span rule = repair->finding->site.span, comment;
+    if (!rule.source) {
+        return;
+    }
+    /* With --set, the waiver may be there for other sizes. */
+    bool unsafe = repair->analysis->options.setting_count > 0;
+    if (find_comment(rule, &comment)) {
+        propose(repair, unsafe, "remove the waiver")->edit = (TextEdit){comment, ""};
+        return;
+    }
+    propose(repair, unsafe, "remove the waiver")->edit = value_removed(rule);
+    propose(repair, unsafe, "remove the waiver")->edit = (TextEdit){rule, ""};
+}
+
+void propose_keeping_result(Repair *repair) {
+    const Trace *trace = repair->finding->fixed;
+    const Spot *spot = trace && trace->steps.count > 0
+                           ? spot_at(repair->arena, repair->analysis->spec, repair->finding->site,
+                                     trace->steps.items[0])
+                           : NULL;
+    const PyNode *root = spot && spot->is_method ? spot->call : NULL;
+    while (root && root->kind != PY_NAME) {
+        root = root->left;
+    }
+    if (root) {
+        size_t start = spot->call->span.start;
+        change_text(repair, propose(repair, true, "assign the result to `%s`", root->text), spot,
+                    (Stretch){start, start}, str_format(repair->arena, "%s = ", root->text));
+    }
+}

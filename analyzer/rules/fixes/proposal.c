@@ -1,0 +1,43 @@
+/* Putting proposals together. */
+#include "analyzer/rules/fixes/proposal.h"
+
+Proposal *propose(Repair *repair, bool unsafe, const char *format, ...) {
+    Proposal *proposal = ARENA_NEW(repair->arena, Proposal);
+    va_list arguments;
+    va_start(arguments, format);
+    *proposal =
+        (Proposal){.summary = str_vformat(repair->arena, format, arguments), .unsafe = unsafe};
+    va_end(arguments);
+    VEC_PUSH(repair->arena, repair->proposals, proposal);
+    return proposal;
+}
+
+void change_text(Repair *repair, Proposal *proposal, const Spot *spot, Stretch stretch,
+                 const char *text) {
+    VEC_PUSH(repair->arena, proposal->changes, (Change){CHANGE_REPLACE, spot, stretch, "", text});
+}
+
+/* An argument that is not given yet is added by its keyword. */
+void change_argument(Repair *repair, Proposal *proposal, size_t position, const char *keyword,
+                     const char *text) {
+    const Spot *spot = repair->spot;
+    const PyNode *argument = spot_argument(spot, position, keyword);
+    if (argument) {
+        change_text(repair, proposal, spot, stretch_of(argument), text);
+    } else if (spot->arguments.count > 0) {
+        size_t end = spot->arguments.items[spot->arguments.count - 1]->span.end;
+        change_text(repair, proposal, spot, (Stretch){end, end},
+                    str_format(repair->arena, ", %s=%s", keyword, text));
+    }
+}
+
+void add_step(Repair *repair, Proposal *proposal, ChangeKind kind, const Spot *spot,
+              const char *function, const char *text) {
+    VEC_PUSH(repair->arena, proposal->changes, (Change){kind, spot, {0, 0}, function, text});
+}
+
+const Spot *spot_of_step(const Repair *repair, const Step *step) {
+    return step->previous
+               ? spot_at(repair->arena, repair->analysis->spec, step->site, step->previous)
+               : NULL;
+}
