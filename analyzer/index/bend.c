@@ -191,27 +191,20 @@ Form form_wrap(Nest *nest, Form position, Sym length) {
     return form_bend(nest, BEND_WRAP, center_on_interior(nest, position, length), length, false);
 }
 
-/* A mirror at -gap / 2 and another as far past the last element: `gap` is 1 if the edge repeats. */
-static Sym mirrored(Nest *nest, const Variable *bend, Sym position, int gap) {
-    Sym last = sym_add_int(bend->length, -1);
-    Sym period = sym_mul_int(sym_add_int(last, gap), 2);
-    Range range = form_range(nest, bend->position);
-    Sym bounces_once = sym_and(sym_ge(range.low, sym_neg(sym_add_int(last, gap))),
-                               sym_le(range.high, sym_add_int(period, -gap)));
-    Sym ahead = nest_proves(nest, bounces_once)
-                    ? sym_max(position, sym_add_int(sym_neg(position), -gap))
-                    : sym_mod(position, period);
-    return sym_min(ahead, sym_sub(sym_add_int(period, -gap), ahead));
+/* `gap` is 1 if the edge repeats. No pad reaches further than one mirror image. */
+static Sym mirrored(Sym position, Sym length, int gap) {
+    Sym ahead = sym_max(position, sym_add_int(sym_neg(position), -gap));
+    return sym_min(ahead, sym_sub(sym_add_int(sym_mul_int(length, 2), gap - 2), ahead));
 }
 
-Sym bend_formula(Nest *nest, const Variable *bend, Sym position) {
+Sym bend_formula(const Variable *bend, Sym position) {
     switch (bend->kind) {
     case BEND_REFLECT:
-        return mirrored(nest, bend, position, 0);
     case BEND_SYMMETRIC:
-        return mirrored(nest, bend, position, 1);
+        return mirrored(position, bend->length, bend->kind == BEND_SYMMETRIC);
     case BEND_CLAMP:
-        return sym_min(sym_max(position, sym_int(nest->pool, 0)), sym_add_int(bend->length, -1));
+        return sym_min(sym_max(position, sym_int(sym_pool(position), 0)),
+                       sym_add_int(bend->length, -1));
     case BEND_WRAP:
     case BEND_REMAINDER:
         return sym_mod(position, bend->length);
@@ -233,7 +226,7 @@ Sym *nest_close(Nest *nest) {
     for (size_t i = 0; i < nest->variables.count; i++) {
         const Variable *variable = nest->variables.items[i];
         if (variable->is_bend) {
-            values[i] = bend_formula(nest, variable, form_sym(nest, variable->position, values));
+            values[i] = bend_formula(variable, form_sym(nest, variable->position, values));
         }
     }
     return values;

@@ -21,7 +21,7 @@ Form form_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_pad
 Form form_wrap(Nest *nest, Form position, Sym length);
 
 /* A bend's value, given that of its position. For BEND_FILL it is right only inside. */
-Sym bend_formula(Nest *nest, const Variable *bend, Sym position);
+Sym bend_formula(const Variable *bend, Sym position);
 
 /* Each variable's value in terms of the loops alone, for form_sym. Later splits outdate it. */
 Sym *nest_close(Nest *nest);

@@ -38,7 +38,7 @@ static IndexBend export_bend(const Walk *walk, const Variable *variable) {
     bend.position = form_sym(walk->nest, variable->position, NULL);
     bend.length = variable->length;
     bend.is_padding = variable->is_padding;
-    bend.formula = bend_formula(walk->nest, variable, bend.position);
+    bend.formula = bend_formula(variable, bend.position);
     for (size_t i = 0; i < walk->guards.count; i++) {
         const Guard *guard = &walk->guards.items[i];
         if (guard->bend == variable) {
@@ -63,7 +63,7 @@ static const Sym *add_bends(IndexMap *map, const Walk *walk, const bool *needed)
         if (variable->is_bend && needed[i]) {
             VEC_PUSH(nest->arena, map->bends, export_bend(walk, variable));
         } else if (variable->is_bend) {
-            values[i] = bend_formula(nest, variable, form_sym(nest, variable->position, values));
+            values[i] = bend_formula(variable, form_sym(nest, variable->position, values));
         }
     }
     return values;

@@ -94,10 +94,14 @@ SpreadRule windows_spread_rule(Path *path, const Windows *windows) {
     };
 }
 
-static Sym spread_start(const SpreadRule *rule, Sym index) {
-    Sym scaled = sym_mul(index, rule->slope);
-    return sym_add(sym_floor_div(sym_add(scaled, rule->offsets[0]), rule->divisor),
-                   sym_floor_div(sym_add(scaled, rule->offsets[1]), rule->divisor));
+Sym windows_start(Path *path, const Windows *windows, Sym index) {
+    if (windows->starts != STARTS_SPREAD) {
+        return sym_min(sym_mul(index, windows->step), windows->last_start);
+    }
+    SpreadRule rule = windows_spread_rule(path, windows);
+    Sym scaled = sym_mul(index, rule.slope);
+    return sym_add(sym_floor_div(sym_add(scaled, rule.offsets[0]), rule.divisor),
+                   sym_floor_div(sym_add(scaled, rule.offsets[1]), rule.divisor));
 }
 
 /* That some window starts in (position - length, position]. */
@@ -105,10 +109,10 @@ static Sym follows_a_start(Path *path, const Windows *windows, Sym position, Sym
     Sym last = windows->last_start;
     Sym follows = sym_lt(sym_mod(position, windows->step), length);
     if (windows->starts == STARTS_SPREAD) {
-        SpreadRule rule = windows_spread_rule(path, windows);
-        Sym index = sym_floor_div(sym_mul(position, rule.gaps), last);
-        Sym next_starts_here = sym_eq(spread_start(&rule, sym_add_int(index, 1)), position);
-        follows = sym_or(sym_lt(sym_sub(position, spread_start(&rule, index)), length),
+        Sym index = sym_floor_div(sym_mul(position, sym_add_int(windows->count, -1)), last);
+        Sym next_starts_here =
+            sym_eq(windows_start(path, windows, sym_add_int(index, 1)), position);
+        follows = sym_or(sym_lt(sym_sub(position, windows_start(path, windows, index)), length),
                          sym_and(next_starts_here, sym_gt_int(length, 0)));
     }
     if (windows->starts != STARTS_EVEN) {

@@ -17,6 +17,8 @@ Windows windows_of(Path *path, const Move *move);
 /* As windows_of, but splits the path by a free step and dilation if their gcd is needed. */
 Windows windows_settled(Path *path, const Move *move);
 
+Sym windows_start(Path *path, const Windows *windows, Sym index);
+
 /* One past the last window's last element. */
 Sym windows_end(const Windows *windows);
 
