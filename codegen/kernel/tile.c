@@ -26,7 +26,9 @@ static const char *load_text(const Printer *printer, int input) {
 static void print_network(const Printer *printer, Writer *writer) {
     const Network *network = &printer->plan->mover.network;
     for (int i = 0; i < network->inputs; i++) {
-        writer_line(writer, "const $vector v%d = $%s;", i, load_text(printer, i));
+        if (network_uses(network, i)) {
+            writer_line(writer, "const $vector v%d = $%s;", i, load_text(printer, i));
+        }
     }
     for (size_t i = 0; i < network->shuffles.count; i++) {
         const Shuffle *shuffle = &network->shuffles.items[i];

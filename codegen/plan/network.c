@@ -110,6 +110,17 @@ Network network_interleave(Arena *arena, int unit_bytes, int fields) {
     return cheaper_of(arena, start, unriffle, riffle);
 }
 
+bool network_uses(const Network *network, int value) {
+    bool used = false;
+    for (size_t i = 0; i < network->shuffles.count; i++) {
+        used |= network->shuffles.items[i].a == value || network->shuffles.items[i].b == value;
+    }
+    for (int j = 0; j < network->output_count; j++) {
+        used |= network->outputs[j] == value;
+    }
+    return used;
+}
+
 int network_instructions(const Network *network) {
     int total = 0;
     for (size_t i = 0; i < network->shuffles.count; i++) {

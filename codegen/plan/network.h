@@ -48,6 +48,8 @@ Network network_deinterleave(Arena *arena, int unit_bytes, int fields, int kept)
 /* The way back: input f holds field f, and the outputs hold the records. */
 Network network_interleave(Arena *arena, int unit_bytes, int fields);
 
+bool network_uses(const Network *network, int value);
+
 /* About how many instructions it takes on x86, which needs three to pack narrow units. */
 int network_instructions(const Network *network);
 

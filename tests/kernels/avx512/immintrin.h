@@ -8,6 +8,10 @@
 
 #include <assert.h>
 
+/* SIMDe 0.7.4 gives this alias the wrong arguments. */
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
+
 /* The processor faults on a streaming store that is not aligned. */
 #undef _mm512_stream_si512
 static inline void _mm512_stream_si512(void *to, __m512i v) {

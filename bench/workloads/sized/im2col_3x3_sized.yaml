@@ -1,0 +1,11 @@
+# im2col_3x3, with sizes given at run time.
+name: im2col_3x3_sized
+params:
+  N: {min: 1, max: 64, default: 8}
+  H: {min: 7, max: 224, default: 56}
+  W: {min: 7, max: 224, default: 56}
+input:
+  shape: [N, 64, H, W]
+  dtype: float32
+steps:
+  - F.unfold(x, 3, padding=1)
