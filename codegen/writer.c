@@ -19,18 +19,31 @@ const char *writer_string(const Writer *writer) {
     return text_string(&writer->text);
 }
 
-/* The prefix goes into the format, not the result, so a `$` in an argument stays what it is. */
-static PRINTF_LIKE(2, 0) const
-    char *expand(const Writer *writer, const char *format, va_list arguments) {
+const char *writer_finish(const Writer *writer) {
+    const char *text = writer_string(writer);
+    size_t length = writer->text.length;
+    while (length >= 2 && text[length - 2] == '\n') {
+        length--;
+    }
+    return str_copy(writer->text.arena, text, length);
+}
+
+const char *writer_expand(const Writer *writer, const char *text) {
     Text expanded = {.arena = writer->text.arena};
-    for (const char *at = format; *at; at++) {
+    for (const char *at = text; *at; at++) {
         if (*at == '$' && writer->prefix) {
             text_add(&expanded, writer->prefix);
         } else {
             text_add_char(&expanded, *at);
         }
     }
-    return str_vformat(writer->text.arena, text_string(&expanded), arguments);
+    return text_string(&expanded);
+}
+
+/* The prefix goes into the format, not the result, so a `$` in an argument stays what it is. */
+PRINTF_LIKE(2, 0)
+static const char *expand(const Writer *writer, const char *format, va_list arguments) {
+    return str_vformat(writer->text.arena, writer_expand(writer, format), arguments);
 }
 
 void writer_add(Writer *writer, const char *lines) {
@@ -50,6 +63,10 @@ void writer_line(Writer *writer, const char *format, ...) {
     va_start(arguments, format);
     writer_add(writer, expand(writer, format, arguments));
     va_end(arguments);
+}
+
+void writer_template(Writer *writer, const char *lines) {
+    writer_add(writer, writer_expand(writer, lines));
 }
 
 void writer_blank(Writer *writer) {

@@ -14,11 +14,18 @@ typedef struct {
 Writer writer_new(Arena *arena, const char *prefix);
 const char *writer_string(const Writer *writer);
 
+/* The text of a whole file, without empty lines at its end. */
+const char *writer_finish(const Writer *writer);
+
 /* One line or several, each at the current depth unless it is empty or starts with `#`. */
 void writer_line(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* As writer_line, for text that is taken as it is. A last line break is optional. */
 void writer_add(Writer *writer, const char *lines);
+
+/* As writer_add, with each `$` replaced by the prefix. */
+void writer_template(Writer *writer, const char *lines);
+const char *writer_expand(const Writer *writer, const char *text);
 
 /* An empty line, unless there is one already or a block has just opened. */
 void writer_blank(Writer *writer);

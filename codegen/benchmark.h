@@ -1,0 +1,9 @@
+/* Prints NAME_bench.c, a program that checks the gather and times it beside memcpy. */
+#ifndef MULLION_CODEGEN_BENCHMARK_H
+#define MULLION_CODEGEN_BENCHMARK_H
+
+#include "codegen/target.h"
+
+const char *benchmark_text(const Target *target, Point sizes);
+
+#endif

@@ -1,0 +1,84 @@
+#include "codegen/generate.h"
+
+#include <string.h>
+
+#include "codegen/benchmark.h"
+#include "codegen/header.h"
+#include "codegen/selftest.h"
+#include "codegen/source.h"
+
+/* Each one doubles the work of the reference in the generated tests. */
+enum {
+    MAX_COMPLEX_VIEWS = 8
+};
+
+static bool check_name(Arena *arena, const Spec *spec, GenerateOptions options, Error *error) {
+    const char *fault = layout_name_fault(spec->name.text, options.python);
+    if (fault) {
+        error_set(error, arena, spec->name.span.source ? spec->name.span : spec->span,
+                  "code cannot be generated under the name `%.64s`: %s", spec->name.text, fault);
+        error->help = "give the layout another with `name:`";
+    }
+    return !fault;
+}
+
+static bool check_testable(const Target *target, const Samples *samples, Error *error) {
+    for (size_t i = 0; i < target->variants.count; i++) {
+        if (trace_move_count(target->variants.items[i].trace, MOVE_TO_COMPLEX) >
+            MAX_COMPLEX_VIEWS) {
+            return error_set(error, target->arena, target->spec->steps.span,
+                             "code is generated for at most %d view_as_complex steps",
+                             MAX_COMPLEX_VIEWS);
+        }
+    }
+    return samples->count > 0 ||
+           error_set(error, target->arena, target->spec->span,
+                     "the work limit ran out before any allowed sizes were found to test at");
+}
+
+static void add_file(const Target *target, Generated *generated, const char *before,
+                     const char *after, const char *text) {
+    const char *name = str_format(target->arena, "%s%s%s", before, target->name, after);
+    VEC_PUSH(target->arena, generated->files, (GeneratedFile){name, text, strlen(text)});
+}
+
+static const Generated *generate_files(const Target *target, GenerateOptions options,
+                                       Error *error) {
+    const StitchPlan *stitch = NULL;
+    if (target->spec->stitch.present) {
+        stitch = stitch_plan(target, error);
+        if (!stitch) {
+            return NULL;
+        }
+    }
+    Samples samples = samples_of(target);
+    if (!check_testable(target, &samples, error)) {
+        return NULL;
+    }
+    Generated *generated = ARENA_NEW(target->arena, Generated);
+    Text explanation = {.arena = target->arena};
+    add_file(target, generated, "", ".h", header_text(target, stitch));
+    add_file(target, generated, "", ".c", source_text(target, stitch, &explanation));
+    add_file(target, generated, "", "_test.c", selftest_text(target, stitch, &samples));
+    if (options.benchmark) {
+        add_file(target, generated, "", "_bench.c", benchmark_text(target, samples.items[0].sizes));
+    }
+    generated->explanation = text_string(&explanation);
+    return generated;
+}
+
+const Generated *generate(Arena *arena, const Analysis *analysis, GenerateOptions options,
+                          Error *error) {
+    if (!check_name(arena, analysis->spec, options, error)) {
+        return NULL;
+    }
+    size_t overflows = sym_pool_overflows(analysis->program->pool);
+    const Target *target = target_of(arena, analysis, error);
+    const Generated *generated = target ? generate_files(target, options, error) : NULL;
+    if (generated && sym_pool_overflows(analysis->program->pool) > overflows) {
+        error_set(error, arena, analysis->spec->steps.span,
+                  "the formulas for these steps grow too large to generate code from");
+        return NULL;
+    }
+    return generated;
+}

@@ -1,0 +1,308 @@
+#include "codegen/harness.h"
+
+#include <string.h>
+
+#include "analyzer/rules/batches.h"
+#include "codegen/values.h"
+
+static const char TYPES[] = "#define AT(...) ((const int64_t[]){__VA_ARGS__})\n"
+                            "\n"
+                            "typedef struct Run Run;\n"
+                            "\n"
+                            "typedef struct {\n"
+                            "%s"
+                            "    int64_t src_len, window_count, window_len;\n"
+                            "    int dst_rank;\n"
+                            "    int64_t src_shape[$SRC_RANK + 1], src_strides[$SRC_RANK + 1];\n"
+                            "    int64_t dst_shape[$DST_RANK + 1];\n"
+                            "    bool repeats_edges; /* its padding is read from the input */\n"
+                            "    $dst_t (*reference)(Run *run, const int64_t *i);\n"
+                            "    void (*corners)(Run *run);\n"
+                            "} Case;\n"
+                            "\n"
+                            "struct Run {\n"
+                            "    const Case *test;\n"
+                            "    $src_t *src;\n"
+                            "    $dst_t *dst;\n"
+                            "    int64_t first, count; /* the windows that dst holds */\n"
+                            "    int64_t read;         /* where in src the reference last read */\n"
+                            "};\n";
+
+/* They are definitions, since a chain that is all padding never reads its input. */
+static const Definition READERS[] = {
+    {"stored", "static $src_t stored(Run *run, int64_t offset) {\n"
+               "    run->read = offset;\n"
+               "    return run->src[offset];\n"
+               "}\n"},
+    {"input", "static $src_t input(Run *run, const int64_t *i) {\n"
+              "    int64_t offset = 0;\n"
+              "    for (int axis = 0; axis < $SRC_RANK; axis++) {\n"
+              "        offset += i[axis] * run->test->src_strides[axis];\n"
+              "    }\n"
+              "    return stored(run, offset);\n"
+              "}\n"},
+};
+
+static const char SCRAMBLE[] = "static uint64_t scramble(uint64_t bits) {\n"
+                               "    bits = (bits + 1) * UINT64_C(0x9E3779B97F4A7C15);\n"
+                               "    bits = (bits ^ bits >> 32) * UINT64_C(0xD6E8FEB86659FD93);\n"
+                               "    return bits ^ bits >> 32;\n"
+                               "}\n";
+
+static const char COMPARISON[] =
+    "static void set_index(const Case *test, int64_t position, int64_t *i) {\n"
+    "    for (int axis = test->dst_rank - 1; axis >= 0; axis--) {\n"
+    "        i[axis] = position % test->dst_shape[axis];\n"
+    "        position /= test->dst_shape[axis];\n"
+    "    }\n"
+    "}\n"
+    "\n"
+    "static void next_index(const Case *test, int64_t *i) {\n"
+    "    for (int axis = test->dst_rank - 1; axis >= 0; axis--) {\n"
+    "        if (++i[axis] < test->dst_shape[axis]) {\n"
+    "            return;\n"
+    "        }\n"
+    "        i[axis] = 0;\n"
+    "    }\n"
+    "}\n"
+    "\n"
+    "/* Holds run->dst against the reference, and prints the first element that differs. */\n"
+    "static bool matches_reference(Run *run) {\n"
+    "    const Case *test = run->test;\n"
+    "    int64_t i[$DST_RANK + 1] = {0};\n"
+    "    for (int64_t at = 0; at < run->count * test->window_len; at++) {\n"
+    "        if (at == 0) {\n"
+    "            set_index(test, run->first * test->window_len, i);\n"
+    "        }\n"
+    "        run->read = -1;\n"
+    "        if (!is_same(&run->dst[at], test->reference(run, i))) {\n"
+    "            fprintf(stderr, \"result\");\n"
+    "            for (int axis = 0; axis < test->dst_rank; axis++) {\n"
+    "                fprintf(stderr, \"[%lld]\", (long long)i[axis]);\n"
+    "            }\n"
+    "            if (run->read < 0) {\n"
+    "                fprintf(stderr, \" should be padding\\n\");\n"
+    "            } else {\n"
+    "                fprintf(stderr, \" should come from src[%lld]\\n\", (long long)run->read);\n"
+    "            }\n"
+    "            return false;\n"
+    "        }\n"
+    "        next_index(test, i);\n"
+    "    }\n"
+    "    return true;\n"
+    "}\n";
+
+void harness_write(Harness *harness, const char *lines) {
+    bool sized = target_has_sizes(harness->target);
+    Text text = {.arena = harness->target->arena};
+    for (const char *at = lines; *at; at++) {
+        if (*at != '@' && *at != '~') {
+            text_add_char(&text, *at);
+        } else if (sized) {
+            text_add(&text, *at == '@' ? "&test->sizes, " : "&test->sizes");
+        }
+    }
+    writer_template(&harness->body, text_string(&text));
+    writer_blank(&harness->body);
+}
+
+/* C for an element made from 64 random `bits`. Floats are finite, and whole in float32. */
+static const char *random_element(Harness *harness) {
+    DType dtype = harness->target->src_dtype;
+    const char *parts[2];
+    for (int i = 0; i < 2; i++) {
+        parts[i] =
+            str_format(harness->target->arena, "(%s)((int32_t)(%s & 0xFFFFFF) - 0x800000) / 4096",
+                       dtype == DTYPE_FLOAT32 || dtype == DTYPE_COMPLEX64 ? "float" : "double",
+                       i ? "bits >> 32" : "bits");
+    }
+    switch (dtype_kind(dtype)) {
+    case NUMBER_BOOL:
+        return "bits & 1";
+    case NUMBER_COMPLEX:
+        return value_complex(harness->definitions, dtype, parts[0], parts[1]);
+    case NUMBER_FLOAT:
+        return dtype_size(dtype) == 2 ? "(uint16_t)(bits & 0xBFFF)" : parts[0];
+    default:
+        return str_format(harness->target->arena, "(%s)bits", c_type(dtype));
+    }
+}
+
+/* Arithmetic may give any NaN for another. */
+static const char *both_are_nan(DType dtype) {
+    if (dtype == DTYPE_FLOAT16) {
+        return " ||\n           ((*got & 0x7FFF) > 0x7C00 && (wanted & 0x7FFF) > 0x7C00)";
+    }
+    return dtype_size(dtype) > 2 && dtype_kind(dtype) >= NUMBER_FLOAT
+               ? " || (*got != *got && wanted != wanted)"
+               : "";
+}
+
+Harness harness_new(const Target *target) {
+    Harness harness = {.target = target,
+                       .definitions = definitions_new(target->arena, target->prefix),
+                       .body = writer_new(target->arena, target->prefix)};
+    for (size_t i = 0; i < COUNT_OF(READERS); i++) {
+        VEC_PUSH(target->arena, harness.definitions->items,
+                 (Definition){READERS[i].name, writer_expand(&harness.body, READERS[i].code)});
+    }
+    harness_write(&harness, SCRAMBLE);
+    writer_line(&harness.body,
+                "static void draw_input(Run *run, uint64_t seed) {\n"
+                "    for (int64_t at = 0; at < run->test->src_len; at++) {\n"
+                "        const uint64_t bits = scramble((seed << 48) + (uint64_t)at);\n"
+                "        run->src[at] = %s;\n"
+                "    }\n"
+                "}\n"
+                "\n"
+                "static bool is_same(const $dst_t *got, $dst_t wanted) {\n"
+                "    return memcmp(got, &wanted, sizeof wanted) == 0%s;\n"
+                "}\n\n",
+                random_element(&harness), both_are_nan(target->dst_dtype));
+    harness_write(&harness, COMPARISON);
+    return harness;
+}
+
+typedef struct {
+    Harness *harness;
+    Reference *reference;
+    const Shape *shape;
+    int window_axes;
+    VEC(const char *) seen;
+} Corners;
+
+static int64_t last_of(const Corners *corners, int axis) {
+    return (int64_t)sym_value(corners->shape->sizes[axis]) - 1;
+}
+
+static void write_corner(Corners *corners, const int64_t *index, const char **title) {
+    Arena *arena = corners->harness->target->arena;
+    const char *place = index_literal(arena, index, corners->shape->rank);
+    for (size_t i = 0; i < corners->seen.count; i++) {
+        if (str_equal(corners->seen.items[i], place)) {
+            return;
+        }
+    }
+    VEC_PUSH(arena, corners->seen, place);
+    Writer *writer = &corners->harness->body;
+    if (*title) {
+        writer_blank(writer);
+        writer_comment(writer, "%s", *title);
+        *title = NULL;
+    }
+    writer_line(writer, "ASSERT_HOLDS(%s, %s);", place,
+                reference_element(corners->reference, index));
+}
+
+/* The window's first element, the end of each of its axes, and its last element. */
+static void write_window(Corners *corners, int64_t *index, const char *title) {
+    int rank = corners->shape->rank;
+    for (int end = corners->window_axes - 1; end <= rank; end++) {
+        for (int axis = corners->window_axes; axis < rank; axis++) {
+            index[axis] = axis == end || end == rank ? last_of(corners, axis) : 0;
+        }
+        write_corner(corners, index, &title);
+    }
+}
+
+static void write_corners(Corners *corners) {
+    int64_t index[MAX_RANK] = {0};
+    write_window(corners, index, "The first window.");
+    for (int end = 0; end < corners->window_axes; end++) {
+        index[end] = last_of(corners, end);
+        write_window(
+            corners, index,
+            str_format(corners->harness->target->arena, "The last window on axis %d.", end));
+        index[end] = 0;
+    }
+    for (int axis = 0; axis < corners->window_axes; axis++) {
+        index[axis] = last_of(corners, axis);
+    }
+    write_window(corners, index, "The last window of all.");
+    for (int axis = 0; axis < corners->window_axes; axis++) {
+        index[axis] = last_of(corners, axis) / 2;
+    }
+    write_window(corners, index, "A window in the middle.");
+    const char *title = "An element away from the corners.";
+    for (int axis = 0; axis < corners->shape->rank; axis++) {
+        index[axis] = (last_of(corners, axis) + 1) / (2 + axis % 3);
+    }
+    write_corner(corners, index, &title);
+}
+
+static void write_numbers(const char *member, const Sym *numbers, int count, Writer *writer) {
+    const char *list = sym_list_text(writer->text.arena, numbers, count);
+    if (count > 0) {
+        writer_line(writer, ".%s = {%.*s},", member, (int)strlen(list) - 2, list + 1);
+    }
+}
+
+static void write_figures(const Target *target, const Trace *trace, int window_axes,
+                          Writer *writer) {
+    Variant fixed = {.condition = sym_bool(target_pool(target), true),
+                     .input = trace->steps.items[0],
+                     .result = gathered_step(trace),
+                     .window_axes = window_axes};
+    const Tensor *input = &fixed.input->tensor;
+    const Shape *result = &fixed.result->tensor.shape;
+    writer_line(writer, ".src_len = %s,\n.window_count = %s,\n.window_len = %s,\n.dst_rank = %d,",
+                sym_text(variant_src_len(&fixed)), sym_text(variant_window_count(&fixed)),
+                sym_text(variant_window_len(&fixed)), result->rank);
+    write_numbers("src_shape", input->shape.sizes, input->shape.rank, writer);
+    write_numbers("src_strides", input->strides, input->shape.rank, writer);
+    write_numbers("dst_shape", result->sizes, result->rank, writer);
+}
+
+void harness_write_case(Harness *harness, const Sample *sample, bool with_corners) {
+    const Target *target = harness->target;
+    Writer *writer = &harness->body;
+    const Trace *trace = target_trace_at(target, sample->sizes);
+    Corners corners = {
+        .harness = harness,
+        .reference = reference_new(target, harness->definitions, trace, sample->name),
+        .shape = &gathered_step(trace)->tensor.shape,
+        .window_axes = target_variant_at(target, sample->sizes)->window_axes,
+    };
+    bool is_empty = sym_is_int(shape_elements(target_pool(target), corners.shape), 0);
+    const char *function = is_empty ? "NULL" : reference_write(corners.reference, writer);
+    with_corners = with_corners && !is_empty;
+    if (with_corners) {
+        writer_open(writer, "static void %s_corners(Run *run)", sample->name);
+        write_corners(&corners);
+        writer_close(writer);
+        writer_blank(writer);
+    }
+    writer_open(writer, "static Case %s_case =", sample->name);
+    if (target_has_sizes(target)) {
+        writer_line(writer, ".sizes = %s,", sample_initializer(target, sample->sizes));
+    }
+    write_figures(target, trace, corners.window_axes, writer);
+    writer_add(writer, reference_repeats_edges(corners.reference) ? ".repeats_edges = true," : "");
+    writer_line(writer, ".reference = %s,", function);
+    if (with_corners) {
+        writer_line(writer, ".corners = %s_corners,", sample->name);
+    }
+    writer->depth--;
+    writer_add(writer, "};\n\n");
+}
+
+const char *harness_text(Harness *harness, const char *comment, const char *directives) {
+    const Target *target = harness->target;
+    Writer writer = writer_new(target->arena, target->prefix);
+    writer_line(&writer, "/* %s */", target_banner(target));
+    writer_comment(&writer, "%s", comment);
+    writer_add(&writer, target_has_arithmetic(target) ? VALUE_PRAGMAS : "");
+    writer_blank(&writer);
+    writer_line(&writer,
+                "#include \"%s.h\"\n\n"
+                "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+                "%s\n",
+                target->name, directives);
+    writer_blank(&writer);
+    writer_line(&writer, TYPES,
+                writer_expand(&writer, target_has_sizes(target) ? "    $sizes sizes;\n" : ""));
+    writer_blank(&writer);
+    definitions_write(harness->definitions, writer_string(&harness->body), &writer);
+    writer_add(&writer, writer_string(&harness->body));
+    return writer_finish(&writer);
+}

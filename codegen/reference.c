@@ -1,0 +1,375 @@
+#include "codegen/reference.h"
+
+#include "analyzer/rules/batches.h"
+#include "codegen/geometry.h"
+#include "codegen/values.h"
+
+/* The tensor after a move. Stage 0 is the input. */
+typedef struct {
+    const Step *step;
+    const Move *move;
+    DType dtype;
+} Stage;
+
+struct Reference {
+    Arena *arena;
+    SymPool *pool;
+    const Target *target;
+    Definitions *definitions;
+    Definitions *functions; /* as_strided and padding can leave earlier ones unused */
+    const char *name;
+    VEC(Stage) stages;
+    Scope *scope;
+    bool inlines; /* follow an element all the way back, instead of calling the stage before */
+};
+
+typedef struct {
+    Sym at[MAX_RANK];
+} Index;
+
+static DType dtype_after(const Move *move, DType before) {
+    switch (move->kind) {
+    case MOVE_VALUE:
+        return move->value.to;
+    case MOVE_TO_REAL:
+        return before == DTYPE_COMPLEX64 ? DTYPE_FLOAT32 : DTYPE_FLOAT64;
+    case MOVE_TO_COMPLEX:
+        return before == DTYPE_FLOAT32 ? DTYPE_COMPLEX64 : DTYPE_COMPLEX128;
+    default:
+        return before;
+    }
+}
+
+Reference *reference_new(const Target *target, Definitions *definitions, const Trace *trace,
+                         const char *name) {
+    Reference *reference = ARENA_NEW(target->arena, Reference);
+    *reference = (Reference){.arena = target->arena,
+                             .pool = target_pool(target),
+                             .target = target,
+                             .definitions = definitions,
+                             .functions = ARENA_NEW(target->arena, Definitions),
+                             .name = name};
+    reference->functions->arena = target->arena;
+    DType dtype = target->src_dtype;
+    VEC_PUSH(target->arena, reference->stages, (Stage){trace->steps.items[0], NULL, dtype});
+    for (int number = 1; number <= gathered_step(trace)->number; number++) {
+        const Step *step = trace->steps.items[number];
+        for (size_t i = 0; i < step->moves.count; i++) {
+            dtype = dtype_after(step->moves.items[i], dtype);
+            VEC_PUSH(target->arena, reference->stages, (Stage){step, step->moves.items[i], dtype});
+        }
+    }
+    return reference;
+}
+
+static const Shape *shape_of(const Reference *reference, size_t stage) {
+    const Stage *at = &reference->stages.items[stage];
+    return at->move ? &at->move->to : &at->step->tensor.shape;
+}
+
+static const char *function_name(const Reference *reference, size_t stage) {
+    return stage ? str_format(reference->arena, "%s_move%zu", reference->name, stage) : "input";
+}
+
+static const char *text(const Reference *reference, Sym e) {
+    return scope_text(reference->scope, e);
+}
+
+static const char *moved_element(Reference *reference, size_t stage, Index out);
+
+static const char *element(Reference *reference, size_t stage, const Index *index) {
+    if (stage > 0 && reference->inlines) {
+        return moved_element(reference, stage, *index);
+    }
+    Text list = {.arena = reference->arena};
+    for (int axis = 0; axis < shape_of(reference, stage)->rank; axis++) {
+        text_add_format(&list, "%s%s", axis ? ", " : "", text(reference, index->at[axis]));
+    }
+    return str_format(reference->arena, "%s(run, AT(%s))", function_name(reference, stage),
+                      list.length ? text_string(&list) : "0");
+}
+
+static const char *element_or_fill(Reference *reference, size_t stage, const Index *index,
+                                   Sym inside, Scalar fill) {
+    if (sym_is_true(inside)) {
+        return element(reference, stage, index);
+    }
+    DType dtype = reference->stages.items[stage].dtype;
+    const char *filled = value_of_scalar(reference->definitions, fill, dtype);
+    if (sym_is_false(inside)) {
+        return filled;
+    }
+    return str_format(reference->arena, "(%s)(%s ? %s : %s)", c_type(dtype),
+                      text(reference, inside), element(reference, stage, index), filled);
+}
+
+static Sym within(Sym position, Sym length) {
+    return sym_and(sym_ge_int(position, 0), sym_lt(position, length));
+}
+
+static Index reshaped(const Reference *reference, const Move *move, const Index *out) {
+    Sym position = sym_int(reference->pool, 0);
+    for (int axis = 0; axis < move->to.rank; axis++) {
+        position = sym_add(sym_mul(position, move->to.sizes[axis]), out->at[axis]);
+    }
+    Index in = {0};
+    for (int axis = move->from.rank; axis-- > 0;) {
+        in.at[axis] = sym_mod(position, move->from.sizes[axis]);
+        position = sym_floor_div(position, move->from.sizes[axis]);
+    }
+    return in;
+}
+
+static Sym window_start(const Move *move, Sym window) {
+    const WindowShape *shape = &move->window;
+    Sym reach = sym_mul(shape->dilation, sym_add_int(shape->size, -1));
+    Sym last = sym_add_int(sym_sub(move->from.sizes[move->axis], reach), -1);
+    Sym gaps = sym_add_int(move->to.sizes[move->axis], -1);
+    if (shape->starts != STARTS_SPREAD) {
+        Sym even = sym_mul(window, shape->step);
+        return shape->starts == STARTS_SHIFTED ? sym_min(even, last) : even;
+    }
+    if (sym_is_int(gaps, 0)) {
+        return gaps;
+    }
+    /* A half rounds up only from an odd number. */
+    Sym whole = sym_floor_div(sym_mul(window, last), gaps);
+    Sym twice_rest = sym_mul_int(sym_mod(sym_mul(window, last), gaps), 2);
+    Sym odd = sym_mod(whole, sym_int(sym_pool(gaps), 2));
+    return sym_select(sym_gt(sym_add(twice_rest, odd), gaps), sym_add_int(whole, 1), whole);
+}
+
+static Sym padded_position(PadMode mode, Sym position, Sym length) {
+    Sym last = sym_add_int(length, -1);
+    if (mode == PAD_CIRCULAR) {
+        return sym_mod(position, length);
+    }
+    if (mode == PAD_REPLICATE) {
+        return sym_max(sym_min(position, last), sym_int(sym_pool(last), 0));
+    }
+    Wide repeats = mode == PAD_SYMMETRIC;
+    Sym before = sym_add_int(sym_neg(position), -repeats);
+    Sym after = sym_add_int(sym_sub(sym_mul_int(last, 2), position), repeats);
+    return sym_select(sym_lt_int(position, 0), before,
+                      sym_select(sym_gt(position, last), after, position));
+}
+
+static const char *padded_element(Reference *reference, size_t stage, Index index) {
+    const Move *move = reference->stages.items[stage].move;
+    Sym length = move->from.sizes[move->axis];
+    Sym *position = &index.at[move->axis];
+    *position = sym_sub(*position, move->pad.before);
+    if (move->pad.mode == PAD_CONSTANT) {
+        Sym any = sym_gt_int(shape_elements(reference->pool, &move->from), 0);
+        return element_or_fill(reference, stage - 1, &index,
+                               sym_and(any, within(*position, length)), move->pad.fill);
+    }
+    *position = padded_position(move->pad.mode, *position, length);
+    return element(reference, stage - 1, &index);
+}
+
+/* The x in [0, modulus) with x * number = 1, for two numbers with no common factor. */
+static Wide modular_inverse(Wide number, Wide modulus) {
+    if (modulus == 1) {
+        return 0;
+    }
+    Wide rest = number % modulus;
+    return rest == 1 ? 1 : (1 + modulus * (rest - modular_inverse(modulus, rest))) / rest;
+}
+
+/* The windows do not overlap, so `window * step + inside * dilation` is the position at most once:
+ * either of the two that cannot run through a whole period is fixed by a congruence. */
+static const char *folded_element(Reference *reference, size_t stage, Index index) {
+    const Move *move = reference->stages.items[stage].move;
+    Sym position = index.at[move->axis];
+    Sym counts[] = {move->window.size, move->from.sizes[move->axis]};
+    Wide steps[] = {sym_value(move->window.dilation), sym_value(move->window.step)};
+    Wide common = wide_gcd(steps[0], steps[1]);
+    int a = sym_value(counts[0]) <= steps[1] / common ? 0 : 1;
+    int b = 1 - a;
+    Sym found[2];
+    Sym scaled = sym_floor_div(position, sym_int(reference->pool, common));
+    found[a] = sym_mod(sym_mul_int(scaled, modular_inverse(steps[a] / common, steps[b] / common)),
+                       sym_int(reference->pool, steps[b] / common));
+    Sym rest = sym_sub(position, sym_mul_int(found[a], steps[a]));
+    found[b] = sym_floor_div(rest, sym_int(reference->pool, steps[b]));
+    Sym inside = sym_and(sym_eq(sym_mul_int(found[b], steps[b]), rest),
+                         sym_and(within(found[0], counts[0]), within(found[1], counts[1])));
+    index.at[move->from.rank - 1] = found[0];
+    index.at[move->axis] = found[1];
+    return element_or_fill(reference, stage - 1, &index, inside, (Scalar){0});
+}
+
+/* The element at an offset into the storage that `owner` allocated, which is dense if a copy. */
+static const char *stored_element(Reference *reference, const Step *owner, Sym offset) {
+    if (owner->number == 0) {
+        return str_format(reference->arena, "stored(run, %s)", text(reference, offset));
+    }
+    size_t stage = reference->stages.count - 1;
+    while (reference->stages.items[stage].step->number > owner->number) {
+        stage--;
+    }
+    Index index = {0};
+    for (int axis = 0; axis < owner->tensor.shape.rank; axis++) {
+        index.at[axis] = sym_mod(sym_floor_div(offset, owner->tensor.strides[axis]),
+                                 owner->tensor.shape.sizes[axis]);
+    }
+    return element(reference, stage, &index);
+}
+
+static const char *strided_element(Reference *reference, size_t stage, const Index *index) {
+    const Step *step = reference->stages.items[stage].step;
+    Sym offset = step->tensor.offset;
+    for (int axis = 0; axis < step->tensor.shape.rank; axis++) {
+        offset = sym_add(offset, sym_mul(index->at[axis], step->tensor.strides[axis]));
+    }
+    DType stored = step->owner->tensor.dtype;
+    Sym two = sym_int(reference->pool, 2);
+    if (stored == step->tensor.dtype) {
+        return stored_element(reference, step->owner, offset);
+    }
+    if (dtype_kind(stored) == NUMBER_COMPLEX) {
+        return value_part(reference->definitions, stored,
+                          stored_element(reference, step->owner, sym_floor_div(offset, two)),
+                          text(reference, sym_mod(offset, two)));
+    }
+    offset = sym_mul(offset, two);
+    const char *real = stored_element(reference, step->owner, offset);
+    return value_complex(reference->definitions, step->tensor.dtype, real,
+                         stored_element(reference, step->owner, sym_add_int(offset, 1)));
+}
+
+static const char *changed_element(Reference *reference, size_t stage, const Index *index) {
+    const Move *move = reference->stages.items[stage].move;
+    const Constant *constant = move->value.constant;
+    const char *operand = NULL;
+    if (constant) {
+        Sym offset = sym_int(reference->pool, 0);
+        for (int axis = 0; axis < constant->rank; axis++) {
+            if (constant->sizes[axis] > 1) {
+                offset = sym_add(sym_mul_int(offset, constant->sizes[axis]),
+                                 index->at[move->to.rank - constant->rank + axis]);
+            }
+        }
+        operand = str_format(reference->arena, "%s[%s]",
+                             value_operand(reference->definitions, &move->value).table,
+                             text(reference, offset));
+    }
+    return value_changed(reference->definitions, &move->value, element(reference, stage - 1, index),
+                         operand);
+}
+
+static const char *joined_element(Reference *reference, size_t stage, Index index) {
+    const Stage *at = &reference->stages.items[stage];
+    const char *parts[2];
+    for (int part = 0; part < 2; part++) {
+        index.at[at->move->to.rank] = sym_int(reference->pool, part);
+        parts[part] = element(reference, stage - 1, &index);
+    }
+    return value_complex(reference->definitions, at->dtype, parts[0], parts[1]);
+}
+
+static const char *moved_element(Reference *reference, size_t stage, Index out) {
+    const Move *move = reference->stages.items[stage].move;
+    Index in = out;
+    switch (move->kind) {
+    case MOVE_PERMUTE:
+        for (int axis = 0; axis < move->to.rank; axis++) {
+            in.at[move->order[axis]] = out.at[axis];
+        }
+        break;
+    case MOVE_RESHAPE:
+        in = reshaped(reference, move, &out);
+        break;
+    case MOVE_SLICE:
+        in.at[move->axis] =
+            sym_add(move->slice.start, sym_mul(move->slice.step, out.at[move->axis]));
+        break;
+    case MOVE_WINDOW:
+        in.at[move->axis] = sym_add(window_start(move, out.at[move->axis]),
+                                    sym_mul(move->window.dilation, out.at[move->to.rank - 1]));
+        break;
+    case MOVE_ROLL:
+        in.at[move->axis] =
+            sym_mod(sym_sub(out.at[move->axis], move->shift), move->to.sizes[move->axis]);
+        break;
+    case MOVE_PAD:
+        return padded_element(reference, stage, out);
+    case MOVE_FOLD:
+        return folded_element(reference, stage, out);
+    case MOVE_STRIDED:
+        return strided_element(reference, stage, &out);
+    case MOVE_VALUE:
+        return changed_element(reference, stage, &out);
+    case MOVE_TO_COMPLEX:
+        return joined_element(reference, stage, out);
+    default:
+        return value_part(reference->definitions, reference->stages.items[stage - 1].dtype,
+                          element(reference, stage - 1, &out),
+                          text(reference, out.at[move->from.rank]));
+    }
+    return element(reference, stage - 1, &in);
+}
+
+static void define_stage(Reference *reference, size_t stage) {
+    Arena *arena = reference->arena;
+    const Stage *at = &reference->stages.items[stage];
+    const Shape *shape = &at->move->to;
+    reference->scope = scope_new(reference->target, NULL);
+    Index index = {0};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        bool is_single = sym_value(shape->sizes[axis]) <= 1;
+        index.at[axis] =
+            is_single ? sym_int(reference->pool, 0) : sym_index(axis, shape->sizes[axis]);
+        scope_bind(reference->scope, index.at[axis], str_format(arena, "i[%d]", axis));
+    }
+    Writer body = writer_new(arena, NULL);
+    writer_line(&body, "return %s;", moved_element(reference, stage, index));
+    Writer code = writer_new(arena, NULL);
+    writer_comment(&code, "Step %d, %s: to %s.", at->step->number, at->step->op,
+                   sym_list_text(arena, shape->sizes, shape->rank));
+    const char *name = function_name(reference, stage);
+    write_function(&code,
+                   str_format(arena, "%s %s(Run *run, const int64_t *i)", c_type(at->dtype), name),
+                   (const char *[]){"run", "i", NULL}, &body);
+    VEC_PUSH(arena, reference->functions->items, (Definition){name, writer_string(&code)});
+}
+
+const char *reference_write(Reference *reference, Writer *writer) {
+    reference->inlines = false;
+    for (size_t stage = 1; stage < reference->stages.count; stage++) {
+        define_stage(reference, stage);
+    }
+    const char *last = function_name(reference, reference->stages.count - 1);
+    definitions_write(reference->functions, last, writer);
+    return last;
+}
+
+const char *reference_element(Reference *reference, const int64_t *index) {
+    size_t last = reference->stages.count - 1;
+    Index constants = {0};
+    for (int axis = 0; axis < shape_of(reference, last)->rank; axis++) {
+        constants.at[axis] = sym_int(reference->pool, index[axis]);
+    }
+    reference->scope = scope_new(reference->target, NULL);
+    reference->inlines = true;
+    return element(reference, last, &constants);
+}
+
+bool reference_repeats_edges(const Reference *reference) {
+    for (size_t stage = 1; stage < reference->stages.count; stage++) {
+        const Move *move = reference->stages.items[stage].move;
+        if (move->kind == MOVE_PAD && move->pad.mode != PAD_CONSTANT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *index_literal(Arena *arena, const int64_t *index, int rank) {
+    Text list = {.arena = arena};
+    for (int axis = 0; axis < rank; axis++) {
+        text_add_format(&list, "%s%s", axis ? ", " : "", str_from_wide(arena, index[axis]));
+    }
+    return str_format(arena, "AT(%s)", rank ? text_string(&list) : "0");
+}

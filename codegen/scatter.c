@@ -1,0 +1,254 @@
+#include "codegen/scatter.h"
+
+#include "codegen/api.h"
+#include "codegen/geometry.h"
+#include "codegen/scatter_plan.h"
+
+const char SCATTER_INCLUDES[] = "#ifdef _OPENMP\n#include <omp.h>\n#endif\n";
+
+static const Definition HELPERS[] = {
+    {"add_run", "/* Blocks of a fixed length become vector code at -O2. */\n"
+                "static inline void @($src_t *restrict to, const $src_t *restrict from, int64_t "
+                "count) {\n"
+                "    const int64_t blocks = count / 8;\n"
+                "    for (int64_t block = 0; block < blocks; block++) {\n"
+                "        for (int64_t i = 0; i < 8; i++) {\n"
+                "            $accumulate(&to[block * 8 + i], from[block * 8 + i]);\n"
+                "        }\n"
+                "    }\n"
+                "    for (int64_t i = 0; i < count % 8; i++) {\n"
+                "        $accumulate(&to[blocks * 8 + i], from[blocks * 8 + i]);\n"
+                "    }\n"
+                "}\n"},
+    {"band_count", "/* A band of rows for each thread, if there is work enough to share. */\n"
+                   "static int64_t @(int64_t elements) {\n"
+                   "#ifdef _OPENMP\n"
+                   "    return elements < 1 << 18 ? 1 : omp_get_max_threads();\n"
+                   "#else\n"
+                   "    (void)elements;\n"
+                   "    return 1;\n"
+                   "#endif\n"
+                   "}\n"},
+    {"band_start", "static int64_t @(int64_t band, int64_t bands, int64_t rows) {\n"
+                   "    return rows / bands * band + $min(band, rows % bands);\n"
+                   "}\n"},
+};
+
+typedef struct {
+    const IndexMap *map;
+    ScatterPlan plan;
+    Scope *scope;
+    Writer body;
+} Printer;
+
+bool scatter_is_offered(const Target *target) {
+    DType dtype = target->src_dtype;
+    return !target_pairs_up(target) && (dtype == DTYPE_FLOAT32 || dtype == DTYPE_FLOAT64 ||
+                                        dtype == DTYPE_INT32 || dtype == DTYPE_INT64);
+}
+
+static void define_helpers(const Target *target, Definitions *definitions) {
+    const char *sum = "*to + value";
+    if (dtype_kind(target->src_dtype) != NUMBER_FLOAT) {
+        /* Unsigned sums wrap, as PyTorch's do, where signed ones would be undefined. */
+        const char *type = c_type(target->src_dtype);
+        sum = str_format(target->arena, "(%s)((u%s)*to + (u%s)value)", type, type, type);
+    }
+    definitions_add(definitions, "accumulate",
+                    str_format(target->arena,
+                               "static inline void @($src_t *to, $src_t value) {\n"
+                               "    *to = %s;\n"
+                               "}\n",
+                               sum));
+    for (size_t i = 0; i < COUNT_OF(HELPERS); i++) {
+        definitions_add(definitions, HELPERS[i].name, HELPERS[i].code);
+    }
+}
+
+static const char *text(Printer *printer, Sym e) {
+    return scope_text(printer->scope, e);
+}
+
+static void write_skip(Printer *printer, const char *value, const char *low, const char *high,
+                       size_t depth) {
+    writer_open(&printer->body, "if (%s < %s || %s >= %s)", value, low, value, high);
+    writer_add(&printer->body, depth > 0 ? "continue;" : "return;");
+    writer_close(&printer->body);
+}
+
+static bool is_needed(const Printer *printer, size_t number) {
+    const IndexMap *map = printer->map;
+    Sym index = map->bends.items[number].index;
+    bool needed = map->bends.items[number].kind == BEND_FILL ||
+                  sym_mentions(printer->plan.to, index) ||
+                  (printer->plan.band && sym_mentions(printer->plan.band, index));
+    for (size_t i = number + 1; i < map->bends.count && !needed; i++) {
+        needed = sym_mentions(map->bends.items[i].formula, index) && is_needed(printer, i);
+    }
+    return needed;
+}
+
+/* Declares the bends that are known at this depth, and passes over padding and others' bands. */
+static void write_level(Printer *printer, size_t depth) {
+    for (size_t i = 0; i < printer->map->bends.count; i++) {
+        const IndexBend *bend = &printer->map->bends.items[i];
+        if (printer->plan.bend_depths[i] != depth || !is_needed(printer, i)) {
+            continue;
+        }
+        const char *name = text(printer, bend->index);
+        writer_line(&printer->body, "const int64_t %s = %s;", name,
+                    text(printer, bend->kind == BEND_FILL ? bend->position : bend->formula));
+        if (bend->kind == BEND_FILL) {
+            write_skip(printer, name, "0", text(printer, bend->length), depth);
+        }
+    }
+    if (printer->plan.band && printer->plan.band_depth == depth) {
+        write_skip(printer, text(printer, printer->plan.band), "low", "high", depth);
+    }
+}
+
+static void write_add(Printer *printer, Sym to) {
+    writer_line(&printer->body, "$accumulate(&image[%s], windows[%s]);", text(printer, to),
+                text(printer, printer->plan.from));
+}
+
+static void open_loop(Printer *printer, const IndexLoop *loop, const char *begin, const char *end) {
+    const char *name = text(printer, loop->index);
+    writer_open(&printer->body, "for (int64_t %s = %s; %s < %s; %s++)", name, begin, name, end,
+                name);
+}
+
+static void write_bending_loop(Printer *printer, const char *begin, const char *end) {
+    size_t depth = printer->plan.loops.count;
+    open_loop(printer, &printer->plan.loops.items[depth - 1], begin, end);
+    write_level(printer, depth);
+    write_add(printer, printer->plan.to);
+    writer_close(&printer->body);
+}
+
+static void write_straight_loop(Printer *printer, const char *begin, const char *end) {
+    const ScatterPlan *plan = &printer->plan;
+    const IndexLoop *loop = &plan->loops.items[plan->loops.count - 1];
+    Sym steps[2];
+    Sym starts[2];
+    bool is_run = sym_linear_in(plan->interior_to, loop->index, &steps[0], &starts[0]) &&
+                  sym_linear_in(plan->from, loop->index, &steps[1], &starts[1]) &&
+                  sym_is_int(steps[0], 1) && sym_is_int(steps[1], 1);
+    if (!is_run) {
+        open_loop(printer, loop, begin, end);
+        write_add(printer, plan->interior_to);
+        writer_close(&printer->body);
+    } else if (sym_is_int(plan->interior_begin, 0) && plan->interior_end == loop->extent) {
+        writer_line(&printer->body, "$add_run(&image[%s], &windows[%s], %s);",
+                    text(printer, starts[0]), text(printer, starts[1]), end);
+    } else {
+        writer_open(&printer->body, "if (begin < end)");
+        writer_line(
+            &printer->body, "$add_run(&image[begin + %s], &windows[begin + %s], end - begin);",
+            scope_operand(printer->scope, starts[0]), scope_operand(printer->scope, starts[1]));
+        writer_close(&printer->body);
+    }
+}
+
+static void write_last_loop(Printer *printer) {
+    const ScatterPlan *plan = &printer->plan;
+    Sym extent = plan->loops.items[plan->loops.count - 1].extent;
+    const char *rounds = text(printer, extent);
+    if (!plan->interior_to) {
+        write_bending_loop(printer, "0", rounds);
+        return;
+    }
+    if (sym_is_int(plan->interior_begin, 0) && plan->interior_end == extent) {
+        write_straight_loop(printer, "0", rounds);
+        return;
+    }
+    writer_line(&printer->body, "const int64_t begin = %s;\nconst int64_t end = $max(begin, %s);",
+                text(printer, sym_min(plan->interior_begin, extent)),
+                text(printer, plan->interior_end));
+    if (plan->has_border) {
+        write_bending_loop(printer, "0", "begin");
+    }
+    write_straight_loop(printer, "begin", "end");
+    if (plan->has_border) {
+        write_bending_loop(printer, "end", rounds);
+    }
+}
+
+static void write_nest(Printer *printer) {
+    const ScatterPlan *plan = &printer->plan;
+    for (size_t i = 0; i < plan->loops.count; i++) {
+        scope_name_index(printer->scope, printer->map, plan->loops.items[i].index);
+    }
+    for (size_t i = 0; i < printer->map->bends.count; i++) {
+        scope_name_index(printer->scope, printer->map, printer->map->bends.items[i].index);
+    }
+    write_level(printer, 0);
+    if (plan->loops.count == 0) {
+        write_add(printer, plan->to);
+        return;
+    }
+    for (size_t i = 0; i + 1 < plan->loops.count; i++) {
+        open_loop(printer, &plan->loops.items[i], "0", text(printer, plan->loops.items[i].extent));
+        write_level(printer, i + 1);
+    }
+    write_last_loop(printer);
+    while (printer->body.depth > 0) {
+        writer_close(&printer->body);
+    }
+}
+
+/* Writes the variant's function, and gives the statements that call it. */
+static const char *write_variant(const Target *target, const Variant *variant, Writer *writer) {
+    static const char *const LOCALS[] = {"windows", "image", "low", "high", "begin", "end", NULL};
+    Printer printer = {.map = variant->map,
+                       .plan = scatter_plan(target, variant),
+                       .scope = scope_new(target, LOCALS),
+                       .body = writer_new(target->arena, target->prefix)};
+    write_nest(&printer);
+    Writer call = writer_new(target->arena, target->prefix);
+    if (printer.plan.band) {
+        writer_comment(writer,
+                       "Adds what falls in rows `low` up to `high` of one axis of the image.");
+        const char *rows = text(&printer, printer.plan.band_extent);
+        writer_line(&call,
+                    "const int64_t bands = $band_count(wanted);\n"
+                    "#ifdef _OPENMP\n#pragma omp parallel for if (bands > 1)\n#endif\n"
+                    "for (int64_t band = 0; band < bands; band++) {\n"
+                    "    $add_windows%s(%swindows, image, $band_start(band, bands, %s),\n"
+                    "        $band_start(band + 1, bands, %s));\n"
+                    "}",
+                    variant->suffix, target->sizes_argument, rows, rows);
+    } else {
+        writer_line(&call, "$add_windows%s(%swindows, image);", variant->suffix,
+                    target->sizes_argument);
+    }
+    const char *head = str_format(
+        target->arena,
+        "void $add_windows%s(\n    %sconst $src_t *restrict windows, $src_t *restrict image%s)",
+        variant->suffix, target->sizes_parameter,
+        printer.plan.band ? ", int64_t low, int64_t high" : "");
+    write_function(writer, head, (const char *[]){"sizes", NULL}, &printer.body);
+    return writer_string(&call);
+}
+
+void scatter_write(const Target *target, Definitions *definitions, Writer *writer) {
+    define_helpers(target, definitions);
+    const char **calls = ARENA_ARRAY(target->arena, const char *, target->variants.count);
+    for (size_t i = 0; i < target->variants.count; i++) {
+        const Variant *variant = &target->variants.items[i];
+        calls[i] = variant->map ? write_variant(target, variant, writer) : NULL;
+    }
+    api_define(target, API_SCATTER_ADD, writer);
+    geometry_write_lookup(target, NULL, writer);
+    writer_add(writer, "const int64_t wanted = g.window_count * g.window_len;");
+    api_refuse("!windows || !image", "NULL_POINTER", writer);
+    api_refuse("!$holds(windows_len, wanted, sizeof *windows) ||\n"
+               "    !$holds(image_len, g.src_len, sizeof *image)",
+               "SHORT_BUFFER", writer);
+    api_refuse("$overlap(windows, (size_t)wanted * sizeof *windows,\n"
+               "    image, (size_t)g.src_len * sizeof *image)",
+               "OVERLAP", writer);
+    api_refuse("wanted == 0", "OK", writer);
+    geometry_write_dispatch(target, calls, writer);
+    api_return("$STATUS_OK", writer);
+}

@@ -1,0 +1,14 @@
+/* Prints NAME_scatter_add, the adjoint of the gather's moves. */
+#ifndef MULLION_CODEGEN_SCATTER_H
+#define MULLION_CODEGEN_SCATTER_H
+
+#include "codegen/definitions.h"
+#include "codegen/target.h"
+
+/* It is there for inputs of float32, float64, int32 and int64. */
+bool scatter_is_offered(const Target *target);
+void scatter_write(const Target *target, Definitions *definitions, Writer *writer);
+
+extern const char SCATTER_INCLUDES[];
+
+#endif

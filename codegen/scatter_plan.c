@@ -1,0 +1,233 @@
+#include "codegen/scatter_plan.h"
+
+enum {
+    SHORT_LOOP = 4,    /* a loop of so few rounds is not worth splitting */
+    ENOUGH_ROWS = 16,  /* a band axis this long shares out evenly */
+    MERGED_SLOT = 4096 /* above those of any map */
+};
+
+typedef struct {
+    const Target *target;
+    const Variant *variant;
+    const IndexMap *map;
+    ScatterPlan plan;
+} Planner;
+
+/* `e` where no bend bends, as far as that is linear. */
+static Sym straightened(const IndexMap *map, Sym e) {
+    for (size_t i = map->bends.count; i-- > 0;) {
+        e = sym_substitute(e, &map->bends.items[i].index, &map->bends.items[i].position, 1);
+    }
+    return e;
+}
+
+/* About how far a round of the loop moves in the image. */
+static Wide image_stride(const Planner *planner, Sym offset, const IndexLoop *loop) {
+    Sym zero = sym_int(sym_pool(offset), 0);
+    Sym one = sym_int(sym_pool(offset), 1);
+    Sym step = sym_sub(sym_substitute(offset, &loop->index, &one, 1),
+                       sym_substitute(offset, &loop->index, &zero, 1));
+    return wide_abs(sym_evaluate(step, planner->variant->typical));
+}
+
+/* The last loop stays last, so that windows are read in runs. Loops that go over the same stretch
+ * of the image again move next to it, so that they find that stretch in the cache. */
+static void order_loops(Planner *planner) {
+    const IndexMap *map = planner->map;
+    size_t count = map->loops.count;
+    if (count == 0) {
+        return;
+    }
+    Sym offset = straightened(map, map->offset);
+    const IndexLoop *last = &map->loops.items[count - 1];
+    Wide reach = image_stride(planner, offset, last);
+    bool is_long = sym_evaluate(last->extent, planner->variant->typical) >= ENOUGH_ROWS;
+    for (int sinks = 0; sinks < 2; sinks++) {
+        for (size_t i = 0; i + 1 < count; i++) {
+            const IndexLoop *loop = &map->loops.items[i];
+            if ((is_long && image_stride(planner, offset, loop) <= reach) == sinks) {
+                VEC_PUSH(planner->target->arena, planner->plan.loops, *loop);
+            }
+        }
+    }
+    VEC_PUSH(planner->target->arena, planner->plan.loops, *last);
+}
+
+static bool feeds_a_bend(const IndexMap *map, Sym index) {
+    for (size_t i = 0; i < map->bends.count; i++) {
+        if (sym_mentions(map->bends.items[i].position, index)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool runs_on(Sym offset, const IndexLoop *outer, const IndexLoop *inner) {
+    Sym outer_step;
+    Sym inner_step;
+    Sym rest;
+    return sym_linear_in(offset, outer->index, &outer_step, &rest) &&
+           sym_linear_in(offset, inner->index, &inner_step, &rest) &&
+           outer_step == sym_mul(inner_step, inner->extent);
+}
+
+/* Makes one loop of the last two while they are one run in both buffers, and a short one. */
+static void merge_last_loops(Planner *planner) {
+    ScatterPlan *plan = &planner->plan;
+    while (plan->loops.count >= 2) {
+        IndexLoop *outer = &plan->loops.items[plan->loops.count - 2];
+        const IndexLoop *inner = outer + 1;
+        if (sym_evaluate(inner->extent, planner->variant->typical) >= ENOUGH_ROWS ||
+            feeds_a_bend(planner->map, outer->index) || feeds_a_bend(planner->map, inner->index) ||
+            !runs_on(plan->from, outer, inner) || !runs_on(plan->to, outer, inner)) {
+            return;
+        }
+        Sym extent = sym_mul(outer->extent, inner->extent);
+        Sym merged = sym_index(MERGED_SLOT + (int)plan->loops.count, extent);
+        const Sym old[] = {outer->index, inner->index};
+        const Sym new[] = {sym_int(sym_pool(extent), 0), merged};
+        plan->from = sym_substitute(plan->from, old, new, 2);
+        plan->to = sym_substitute(plan->to, old, new, 2);
+        *outer = (IndexLoop){merged, extent, outer->axis};
+        plan->loops.count--;
+    }
+}
+
+/* The loops that must be open to know `e`. An index that was merged away needs them all. */
+static size_t depth_of(const Planner *planner, Sym e, size_t bends_known) {
+    const ScatterPlan *plan = &planner->plan;
+    size_t depth = 0;
+    for (size_t i = 0; i < planner->map->loops.count; i++) {
+        Sym index = planner->map->loops.items[i].index;
+        size_t place = 1;
+        while (place < plan->loops.count && plan->loops.items[place - 1].index != index) {
+            place++;
+        }
+        depth = sym_mentions(e, index) && place > depth ? place : depth;
+    }
+    for (size_t i = 0; i < bends_known; i++) {
+        if (sym_mentions(e, planner->map->bends.items[i].index) && plan->bend_depths[i] > depth) {
+            depth = plan->bend_depths[i];
+        }
+    }
+    return depth;
+}
+
+/* Whether each axis's stride passes all the axes with shorter strides, so no two indices meet. */
+static bool elements_are_distinct(const Planner *planner) {
+    const Tensor *input = &planner->variant->input->tensor;
+    if (planner->target->spec->input.layout != LAYOUT_STRIDED) {
+        return true;
+    }
+    for (int axis = 0; axis < input->shape.rank; axis++) {
+        Wide stride = sym_evaluate(input->strides[axis], planner->variant->typical);
+        Sym passed = sym_int(target_pool(planner->target), 0);
+        for (int other = 0; other < input->shape.rank; other++) {
+            Wide other_stride = sym_evaluate(input->strides[other], planner->variant->typical);
+            if (other_stride < stride || (other_stride == stride && other > axis)) {
+                Sym last = sym_add_int(input->shape.sizes[other], -1);
+                passed = sym_add(passed, sym_mul(last, input->strides[other]));
+            }
+        }
+        Sym apart =
+            sym_or(sym_le_int(input->shape.sizes[axis], 1), sym_gt(input->strides[axis], passed));
+        if (!path_proves(planner->variant->path, apart)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The axis that is known soonest among those long enough, or else the longest. */
+static void choose_band(Planner *planner) {
+    ScatterPlan *plan = &planner->plan;
+    const Shape *shape = &planner->variant->input->tensor.shape;
+    if (!planner->map->coordinates || !elements_are_distinct(planner)) {
+        return;
+    }
+    Wide best = 1;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        Sym coordinate = planner->map->coordinates[axis];
+        size_t depth = depth_of(planner, coordinate, planner->map->bends.count);
+        Wide rows =
+            wide_min(sym_evaluate(shape->sizes[axis], planner->variant->typical), ENOUGH_ROWS);
+        bool better = rows > best || (rows == best && plan->band && depth < plan->band_depth);
+        if (depth > 0 && depth < plan->loops.count && better) {
+            best = rows;
+            plan->band = coordinate;
+            plan->band_extent = shape->sizes[axis];
+            plan->band_depth = depth;
+        }
+    }
+}
+
+/* Narrows [begin, end) to the rounds in which 0 <= position < length. */
+static bool keep_inside(const Planner *planner, Sym position, Sym length, Sym *begin, Sym *end) {
+    const IndexLoop *last = &planner->plan.loops.items[planner->plan.loops.count - 1];
+    Sym step;
+    Sym start;
+    if (!sym_linear_in(position, last->index, &step, &start) || sym_has_index(step)) {
+        return false;
+    }
+    if (sym_bounds(step).high < 0) {
+        step = sym_neg(step);
+        start = sym_sub(sym_add_int(length, -1), start);
+    }
+    if (sym_bounds(step).low <= 0) {
+        return false;
+    }
+    *begin = sym_max(*begin, sym_ceil_div(sym_neg(start), step));
+    *end = sym_min(*end, sym_ceil_div(sym_sub(length, start), step));
+    return true;
+}
+
+static void find_interior(Planner *planner) {
+    ScatterPlan *plan = &planner->plan;
+    const IndexMap *map = planner->map;
+    Sym extent = plan->loops.items[plan->loops.count - 1].extent;
+    Sym begin = sym_int(sym_pool(extent), 0);
+    Sym end = extent;
+    VEC(Sym) indices = {0};
+    VEC(Sym) positions = {0};
+    for (size_t i = 0; i < map->bends.count; i++) {
+        const IndexBend *bend = &map->bends.items[i];
+        if (plan->bend_depths[i] < plan->loops.count) {
+            continue;
+        }
+        Sym position =
+            sym_substitute(bend->position, indices.items, positions.items, indices.count);
+        if (bend->kind > BEND_WRAP || sym_bounds(extent).high <= SHORT_LOOP ||
+            !keep_inside(planner, position, bend->length, &begin, &end)) {
+            return;
+        }
+        VEC_PUSH(planner->target->arena, indices, bend->index);
+        VEC_PUSH(planner->target->arena, positions, position);
+        plan->has_border = plan->has_border || bend->kind != BEND_FILL;
+    }
+    plan->interior_begin = begin;
+    plan->interior_end = end;
+    plan->interior_to = sym_substitute(plan->to, indices.items, positions.items, indices.count);
+}
+
+ScatterPlan scatter_plan(const Target *target, const Variant *variant) {
+    const IndexMap *map = variant->map;
+    Planner planner = {.target = target, .variant = variant, .map = map};
+    ScatterPlan *plan = &planner.plan;
+    plan->to = map->offset;
+    plan->from = sym_int(target_pool(target), 0);
+    for (size_t i = 0; i < map->loops.count; i++) {
+        plan->from =
+            sym_add(sym_mul(plan->from, map->loops.items[i].extent), map->loops.items[i].index);
+    }
+    order_loops(&planner);
+    merge_last_loops(&planner);
+    plan->bend_depths = ARENA_ARRAY(target->arena, size_t, map->bends.count);
+    for (size_t i = 0; i < map->bends.count; i++) {
+        plan->bend_depths[i] = depth_of(&planner, map->bends.items[i].position, i);
+    }
+    choose_band(&planner);
+    if (plan->loops.count > 0) {
+        find_interior(&planner);
+    }
+    return planner.plan;
+}

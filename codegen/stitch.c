@@ -1,0 +1,336 @@
+#include "codegen/stitch.h"
+
+#include <string.h>
+
+#include "codegen/api.h"
+#include "codegen/geometry.h"
+
+static const char TYPES[] =
+    "/* One axis of the stitched image. A window's weight is the product of its weights on the "
+    "axes. */\n"
+    "typedef struct {\n"
+    "    int place;                   /* among the image's axes */\n"
+    "    int64_t length, stride;      /* in the image */\n"
+    "    int64_t low, high;           /* what lies outside these is padding */\n"
+    "    int64_t count, apart;        /* windows along it, and the step in window numbers between "
+    "them */\n"
+    "    int64_t size, step, margin;  /* of a tile; its elements land `step` apart */\n"
+    "    int64_t tile_stride;\n"
+    "    bool blends;\n"
+    "    int64_t weights_at, sums_at; /* in scratch: a tile's weights, and their sums along the "
+    "image */\n"
+    "} $axis;\n"
+    "\n"
+    "typedef struct {\n"
+    "    $axis axes[$STITCH_RANK]; /* in the order of a tile's axes */\n"
+    "    int64_t image_len, tile_len, scratch_len;\n"
+    "} $canvas;\n"
+    "\n"
+    "/* Elements `begin` up to `end` of a tile's axis are kept, and element 0 would land at "
+    "`start`. */\n"
+    "typedef struct {\n"
+    "    int64_t start, begin, end;\n"
+    "} $stretch;\n";
+
+static const char BLENDING[] =
+    "/* The margin is kept at the image's border, where no other window could stand in for it. */\n"
+    "static $stretch $keep(const $axis *axis, int64_t i, int64_t start) {\n"
+    "    const int64_t begin = $max(0, -$floor_div(start - axis->low, axis->step));\n"
+    "    const int64_t end = $min(axis->size, -$floor_div(start - axis->high, axis->step));\n"
+    "    const bool is_first = i == 0 && start <= axis->low;\n"
+    "    const bool is_last = i == axis->count - 1 && start + axis->size * axis->step >= "
+    "axis->high;\n"
+    "    return ($stretch){start, $max(begin, is_first ? 0 : axis->margin),\n"
+    "        $min(end, axis->size - (is_last ? 0 : axis->margin))};\n"
+    "}\n"
+    "\n"
+    "/* Each weight is divided by the sum at its place, so the image needs no last pass to divide "
+    "it. */\n"
+    "static void $blend(const $axis *axis, const $stretch *kept, int axes_left,\n"
+    "    const $stitch_t *scratch, $stitch_t weight,\n"
+    "    const $stitch_t *restrict tile, $stitch_t *restrict image) {\n"
+    "    const $stitch_t *weights = scratch + axis->weights_at, *sums = scratch + axis->sums_at;\n"
+    "    const int64_t start = kept->start, step = axis->step, stride = axis->stride;\n"
+    "    int64_t i = kept->begin;\n"
+    "    if (axes_left > 1) {\n"
+    "        for (; i < kept->end; i++) {\n"
+    "            const int64_t at = start + i * step;\n"
+    "            $blend(axis + 1, kept + 1, axes_left - 1, scratch, weight * (weights[i] / "
+    "sums[at]),\n"
+    "                tile + i * axis->tile_stride, image + at * stride);\n"
+    "        }\n"
+    "        return;\n"
+    "    }\n"
+    "    /* Blocks of a fixed length become vector code at -O2. */\n"
+    "    for (; step == 1 && stride == 1 && i + 8 <= kept->end; i += 8) {\n"
+    "        for (int64_t j = 0; j < 8; j++) {\n"
+    "            image[start + i + j] += weight * (weights[i + j] / sums[start + i + j]) * tile[i "
+    "+ j];\n"
+    "        }\n"
+    "    }\n"
+    "    for (; i < kept->end; i++) {\n"
+    "        const int64_t at = start + i * step;\n"
+    "        image[at * stride] += weight * (weights[i] / sums[at]) * tile[i];\n"
+    "    }\n"
+    "}\n"
+    "\n"
+    "static void $fill_uncovered(const $axis *axis, int axes_left, const $stitch_t *scratch,\n"
+    "    bool covered, $stitch_t fill, $stitch_t *image) {\n"
+    "    for (int64_t at = 0; at < axis->length; at++) {\n"
+    "        const bool still = covered && scratch[axis->sums_at + at] > 0;\n"
+    "        if (axes_left > 1) {\n"
+    "            $fill_uncovered(axis + 1, axes_left - 1, scratch, still, fill, image + at * "
+    "axis->stride);\n"
+    "        } else if (!still) {\n"
+    "            image[at * axis->stride] = fill;\n"
+    "        }\n"
+    "    }\n"
+    "}\n";
+
+static const char BEGIN[] =
+    "memset(image, 0, image_bytes);\n"
+    "memset(scratch, 0, scratch_bytes);\n"
+    "for (int a = 0; a < $STITCH_RANK && canvas.tile_len > 0; a++) {\n"
+    "    const $axis *axis = &canvas.axes[a];\n"
+    "    $stitch_t *weights = scratch + axis->weights_at, *sums = scratch + axis->sums_at;\n"
+    "    const int64_t core = axis->size - 2 * axis->margin;\n"
+    "    for (int64_t i = 0; i < axis->size; i++) {\n"
+    "        const double place = ((double)$min($max(i - axis->margin, 0), core - 1) + 0.5) / "
+    "(double)core;\n"
+    "        weights[i] = axis->blends ? ($stitch_t)fmax($taper(place), 1e-12) : 1;\n"
+    "    }\n"
+    "    for (int64_t window = 0; window < axis->count; window++) {\n"
+    "        const $stretch kept = $keep(axis, window, $window_start(@g, a, window));\n"
+    "        for (int64_t i = kept.begin; i < kept.end; i++) {\n"
+    "            sums[kept.start + i * axis->step] += weights[i];\n"
+    "        }\n"
+    "    }\n"
+    "}\n";
+
+static const char ADD[] =
+    "for (size_t n = 0; n < count && canvas.tile_len > 0; n++) {\n"
+    "    $stretch kept[$STITCH_RANK];\n"
+    "    for (int a = 0; a < $STITCH_RANK; a++) {\n"
+    "        const $axis *axis = &canvas.axes[a];\n"
+    "        const int64_t window = (int64_t)(first + n) / axis->apart % axis->count;\n"
+    "        kept[a] = $keep(axis, window, $window_start(@g, a, window));\n"
+    "    }\n"
+    "    $blend(canvas.axes, kept, $STITCH_RANK, stitcher->scratch, 1,\n"
+    "        tiles + (int64_t)n * canvas.tile_len, stitcher->image);\n"
+    "}\n"
+    "stitcher->windows_added += count;\n";
+
+static const char FINISH[] =
+    "int64_t covered = 1;\n"
+    "for (int a = 0; a < $STITCH_RANK; a++) {\n"
+    "    int64_t along = 0;\n"
+    "    for (int64_t at = 0; at < canvas.axes[a].length; at++) {\n"
+    "        along += stitcher->scratch[canvas.axes[a].sums_at + at] > 0;\n"
+    "    }\n"
+    "    covered *= along;\n"
+    "}\n"
+    "if (uncovered) {\n"
+    "    *uncovered = (size_t)(canvas.image_len - covered);\n"
+    "}\n";
+
+/* Lines in which `@` stands for the sizes as a first argument. */
+static void write_sized(const Target *target, const char *lines, Writer *writer) {
+    const char *mark = strchr(lines, '@');
+    writer_template(writer, str_format(target->arena, "%.*s%s%s", (int)(mark - lines), lines,
+                                       target->sizes_argument, mark + 1));
+}
+
+static void write_axis(Scope *scope, const StitchAxis *axis, Writer *writer) {
+    const struct {
+        const char *name;
+        Sym value;
+    } members[] = {
+        {"length", axis->length},
+        {"stride", axis->stride},
+        {"low", axis->low},
+        {"high", axis->high},
+        {"count", axis->count},
+        {"apart", axis->apart},
+        {"size", axis->size},
+        {"step", axis->step},
+        {"margin", axis->margin},
+        {"tile_stride", axis->tile_stride},
+        {"weights_at", axis->weights_at},
+        {"sums_at", axis->sums_at},
+    };
+    writer_open(writer, "%s", "");
+    writer_line(writer, ".place = %d, .blends = %s,", axis->place, axis->blends ? "true" : "false");
+    for (size_t i = 0; i < COUNT_OF(members); i += 2) {
+        writer_line(writer, ".%s = %s, .%s = %s,", members[i].name,
+                    scope_text(scope, members[i].value), members[i + 1].name,
+                    scope_text(scope, members[i + 1].value));
+    }
+    writer->depth--;
+    writer_add(writer, "},");
+}
+
+static const char *canvas_statement(const Target *target, const StitchPlan *plan,
+                                    const StitchVariant *variant) {
+    Scope *scope = scope_new(target, NULL);
+    Writer writer = writer_new(target->arena, target->prefix);
+    writer_open(&writer, "canvas = ($canvas)");
+    writer_open(&writer, ".axes =");
+    for (int a = 0; a < plan->rank; a++) {
+        write_axis(scope, &variant->axes[a], &writer);
+    }
+    writer.depth--;
+    writer_line(&writer, "},\n.image_len = %s,\n.tile_len = %s,\n.scratch_len = %s,",
+                scope_text(scope, variant->image_len), scope_text(scope, variant->tile_len),
+                scope_text(scope, variant->scratch_len));
+    writer.depth--;
+    writer_add(&writer, "};");
+    return writer_string(&writer);
+}
+
+static const char *start_statements(const Target *target, const StitchPlan *plan,
+                                    const StitchVariant *variant) {
+    Writer writer = writer_new(target->arena, target->prefix);
+    for (int a = 0; a < plan->rank; a++) {
+        const StitchAxis *axis = &variant->axes[a];
+        if (!sym_is_int(axis->start, 0)) {
+            Scope *scope = scope_new(target, NULL);
+            scope_bind(scope, axis->window, "window");
+            writer_line(&writer, "if (axis == %d) {\n    return %s;\n}", a,
+                        scope_text(scope, axis->start));
+        }
+    }
+    return writer.text.length ? writer_string(&writer) : NULL;
+}
+
+static void write_places(const Target *target, const StitchPlan *plan, Writer *writer) {
+    static const char *const PARAMETERS[] = {"sizes", "g", "axis", "window", NULL};
+    Arena *arena = target->arena;
+    const char **canvases = ARENA_ARRAY(arena, const char *, target->variants.count);
+    const char **starts = ARENA_ARRAY(arena, const char *, target->variants.count);
+    for (size_t i = 0; i < target->variants.count; i++) {
+        canvases[i] = canvas_statement(target, plan, &plan->variants[i]);
+        starts[i] = start_statements(target, plan, &plan->variants[i]);
+    }
+    Writer body = writer_new(arena, target->prefix);
+    writer_line(&body, "$canvas canvas = {.image_len = 0};");
+    geometry_write_dispatch(target, canvases, &body);
+    writer_add(&body, "return canvas;");
+    write_function(writer,
+                   str_format(arena, "$canvas $canvas_of(%s$geometry g)", target->sizes_parameter),
+                   PARAMETERS, &body);
+
+    body = writer_new(arena, target->prefix);
+    geometry_write_dispatch(target, starts, &body);
+    writer_add(&body, "return 0;");
+    writer_comment(writer, "Where in the image a window starts, by its number along one axis.");
+    write_function(writer,
+                   str_format(arena,
+                              "int64_t $window_start(%s$geometry g, int axis, int64_t window)",
+                              target->sizes_parameter),
+                   PARAMETERS, &body);
+}
+
+static void write_taper(const Target *target, Writer *writer) {
+    const StitchSpec *spec = &target->spec->stitch;
+    Writer body = writer_new(target->arena, NULL);
+    if (spec->blend == BLEND_HANN) {
+        writer_add(&body,
+                   "const double root = sin(3.141592653589793 * place);\nreturn root * root;");
+    } else if (spec->blend == BLEND_GAUSSIAN) {
+        writer_line(&body,
+                    "const double away = (place - 0.5) / %s;\nreturn exp(-0.5 * away * away);",
+                    c_double(target->arena, spec->sigma));
+    } else {
+        writer_add(&body, "return 1;");
+    }
+    writer_comment(writer, "The weight at a place between 0 and 1 in a window, ends not included.");
+    write_function(writer, "double $taper(double place)", (const char *[]){"place", NULL}, &body);
+}
+
+static void write_canvas_lookup(const Target *target, const char *refusal, Writer *writer) {
+    geometry_write_lookup(target, refusal, writer);
+    writer_line(writer, "const $canvas canvas = $canvas_of(%sg);", target->sizes_argument);
+}
+
+static void write_queries(const Target *target, Writer *writer) {
+    static const char *const LENGTHS[] = {"image_len", "tile_len", "scratch_len"};
+    for (size_t i = 0; i < COUNT_OF(LENGTHS); i++) {
+        api_define(target, API_STITCH_IMAGE_LEN + i, writer);
+        write_canvas_lookup(target, "0", writer);
+        api_return(str_format(target->arena, "$to_size(canvas.%s)", LENGTHS[i]), writer);
+    }
+    api_define(target, API_STITCH_SHAPE, writer);
+    write_canvas_lookup(target, "-1", writer);
+    writer_line(writer, "for (int a = 0; shape && a < $STITCH_RANK; a++) {\n"
+                        "    shape[canvas.axes[a].place] = canvas.axes[a].length;\n"
+                        "}");
+    api_return("$STITCH_RANK", writer);
+}
+
+static void write_begin(const Target *target, Writer *writer) {
+    api_define(target, API_STITCH_BEGIN, writer);
+    write_canvas_lookup(target, NULL, writer);
+    api_refuse("!stitcher || !image || !scratch", "NULL_POINTER", writer);
+    api_refuse("!$holds(image_len, canvas.image_len, sizeof *image) ||\n"
+               "    !$holds(scratch_len, canvas.scratch_len, sizeof *scratch)",
+               "SHORT_BUFFER", writer);
+    writer_add(writer,
+               "const size_t image_bytes = (size_t)canvas.image_len * sizeof *image;\n"
+               "const size_t scratch_bytes = (size_t)canvas.scratch_len * sizeof *scratch;");
+    api_refuse("$overlap(image, image_bytes, scratch, scratch_bytes)", "OVERLAP", writer);
+    write_sized(target, BEGIN, writer);
+    writer_line(writer, "*stitcher = ($stitcher){%s.image = image, .scratch = scratch};",
+                target_has_sizes(target) ? ".sizes = *sizes, " : "");
+    api_return("$STATUS_OK", writer);
+}
+
+static void open_stitcher(const Target *target, ApiFunction function, Writer *writer) {
+    api_define(target, function, writer);
+    api_refuse(function == API_STITCH_ADD ? "!stitcher || !tiles" : "!stitcher", "NULL_POINTER",
+               writer);
+    api_refuse("!stitcher->image", "OUT_OF_ORDER", writer);
+    writer_template(writer,
+                    target_has_sizes(target) ? "const $sizes *sizes = &stitcher->sizes;" : "");
+    write_canvas_lookup(target, NULL, writer);
+}
+
+static void write_add(const Target *target, Writer *writer) {
+    open_stitcher(target, API_STITCH_ADD, writer);
+    api_refuse("first != stitcher->windows_added", "OUT_OF_ORDER", writer);
+    api_refuse("count > $to_size(g.window_count) - first", "BAD_RANGE", writer);
+    api_refuse("!$holds(tiles_len, (int64_t)count * canvas.tile_len, sizeof *tiles)",
+               "SHORT_BUFFER", writer);
+    writer_add(writer, "const size_t bytes = count * (size_t)canvas.tile_len * sizeof *tiles;");
+    api_refuse(
+        "$overlap(tiles, bytes, stitcher->image, (size_t)canvas.image_len * sizeof *tiles) ||\n"
+        "    $overlap(tiles, bytes, stitcher->scratch, (size_t)canvas.scratch_len * sizeof *tiles)",
+        "OVERLAP", writer);
+    write_sized(target, ADD, writer);
+    api_return("$STATUS_OK", writer);
+}
+
+static void write_finish(const Target *target, const StitchPlan *plan, Writer *writer) {
+    open_stitcher(target, API_STITCH_FINISH, writer);
+    api_refuse("stitcher->windows_added != $to_size(g.window_count)", "OUT_OF_ORDER", writer);
+    writer_template(writer, FINISH);
+    writer_line(writer,
+                "if (covered < canvas.image_len) {\n"
+                "    $fill_uncovered(canvas.axes, $STITCH_RANK, stitcher->scratch, true, %s,\n"
+                "        stitcher->image);\n"
+                "}\n"
+                "stitcher->image = NULL;",
+                plan->fill);
+    api_return("$STATUS_OK", writer);
+}
+
+void stitch_write(const Target *target, const StitchPlan *plan, Writer *writer) {
+    writer_template(writer, TYPES);
+    writer_blank(writer);
+    write_places(target, plan, writer);
+    write_taper(target, writer);
+    writer_template(writer, BLENDING);
+    write_queries(target, writer);
+    write_begin(target, writer);
+    write_add(target, writer);
+    write_finish(target, plan, writer);
+}

@@ -1,0 +1,253 @@
+#include "codegen/target.h"
+
+#include <string.h>
+
+#include "analyzer/base/version.h"
+#include "analyzer/rules/batches.h"
+#include "codegen/generate.h"
+#include "codegen/samples.h"
+#include "codegen/variants.h"
+
+static bool is_set(const Analysis *analysis, const FreeSize *size) {
+    for (size_t i = 0; i < analysis->options.setting_count; i++) {
+        if (str_equal(analysis->options.settings[i].name, size->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void declare_sizes(Target *target) {
+    const Program *program = target->analysis->program;
+    Names names = {.arena = target->arena, .prefix = target->prefix};
+    for (size_t i = 0; i < program->sizes.count; i++) {
+        const FreeSize *size = &program->sizes.items[i];
+        if (!is_set(target->analysis, size)) {
+            VEC_PUSH(target->arena, target->fields,
+                     (SizeField){size, names_claim(&names, size->name)});
+        }
+    }
+    bool sized = target_has_sizes(target);
+    const char *parameter = str_format(target->arena, "const %ssizes *sizes", target->prefix);
+    target->sizes_parameter = sized ? str_format(target->arena, "%s, ", parameter) : "";
+    target->sizes_argument = sized ? "sizes, " : "";
+    target->sizes_only_parameter = sized ? parameter : "void";
+    target->sizes_only_argument = sized ? "sizes" : "";
+}
+
+static bool build_map(Target *target, Variant *variant, Error *error) {
+    Sym elements = shape_elements(target_pool(target), &variant->result->tensor.shape);
+    Sym not_empty = sym_and(variant->condition, sym_gt_int(elements, 0));
+    if (prover_find(target->prover, not_empty, NULL) == ANSWER_NO) {
+        return true;
+    }
+    NotAGather why = {0};
+    variant->path = path_within(target->prover, not_empty);
+    variant->map =
+        index_map_build(target->arena, variant->path, variant->result, (IndexOptions){0}, &why);
+    if (!variant->map) {
+        return error_set(error, target->arena, why.step->site.span,
+                         "the result is not a gather, so there is no code to generate: %s",
+                         why.reason);
+    }
+    IndexOptions linear = {.linear_coordinates = true};
+    variant->places = index_map_build(target->arena, variant->path, variant->result, linear, &why);
+    variant->places = variant->places ? variant->places : variant->map;
+    sample_typical(target, variant, not_empty, &variant->typical);
+    return true;
+}
+
+static bool complete_variant(Target *target, size_t number, Error *error) {
+    Variant *variant = &target->variants.items[number];
+    variant->input = variant->trace->steps.items[0];
+    variant->result = gathered_step(variant->trace);
+    variant->suffix =
+        target->variants.count > 1 ? str_format(target->arena, "_%zu", number + 1) : "";
+    const Tensor *result = &variant->result->tensor;
+    if (number > 0 && result->dtype != target->dst_dtype) {
+        return error_set(error, target->arena, variant->result->site.span,
+                         "the result is %s at some sizes and %s at others, and a C function has "
+                         "one type",
+                         dtype_name(target->dst_dtype), dtype_name(result->dtype));
+    }
+    target->src_dtype = variant->input->tensor.dtype;
+    target->src_rank = variant->input->tensor.shape.rank;
+    target->dst_dtype = result->dtype;
+    target->dst_rank = (int)wide_max(target->dst_rank, result->shape.rank);
+    Path *path = path_within(target->prover, variant->condition);
+    variant->window_axes = window_axes_of(target->arena, path, target->spec, variant->trace, error);
+    return variant->window_axes >= 0 && build_map(target, variant, error);
+}
+
+const Target *target_of(Arena *arena, const Analysis *analysis, Error *error) {
+    const Spec *spec = analysis->spec;
+    int64_t work_limit = (int64_t)wide_max(analysis->options.work_limit, DEFAULT_WORK_LIMIT);
+    Target *target = ARENA_NEW(arena, Target);
+    *target = (Target){
+        .arena = arena,
+        .analysis = analysis,
+        .spec = spec,
+        .prover = prover_new(analysis->program->pool, prover_allowed(analysis->prover), work_limit),
+        .name = spec->name.text,
+        .prefix = str_format(arena, "%s_", spec->name.text),
+    };
+    declare_sizes(target);
+    if (!variants_find(target, error)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < target->variants.count; i++) {
+        if (!complete_variant(target, i, error)) {
+            return NULL;
+        }
+    }
+    return target;
+}
+
+bool target_has_sizes(const Target *target) {
+    return target->fields.count > 0;
+}
+
+bool target_has_arithmetic(const Target *target) {
+    for (size_t i = 0; i < target->variants.count; i++) {
+        const IndexMap *map = target->variants.items[i].map;
+        if (map && map->changes.count > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t trace_move_count(const Trace *trace, MoveKind kind) {
+    size_t count = 0;
+    for (const Step *step = gathered_step(trace); step; step = step->previous) {
+        for (size_t i = 0; i < step->moves.count; i++) {
+            count += step->moves.items[i]->kind == kind;
+        }
+    }
+    return count;
+}
+
+bool target_pairs_up(const Target *target) {
+    for (size_t i = 0; i < target->variants.count; i++) {
+        if (trace_move_count(target->variants.items[i].trace, MOVE_TO_COMPLEX) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+SymPool *target_pool(const Target *target) {
+    return target->analysis->program->pool;
+}
+
+const Variant *target_variant_at(const Target *target, Point sizes) {
+    size_t i = 0;
+    while (i + 1 < target->variants.count &&
+           !sym_evaluate(target->variants.items[i].condition, sizes)) {
+        i++;
+    }
+    return &target->variants.items[i];
+}
+
+const Trace *target_trace_at(const Target *target, Point sizes) {
+    if (!target_has_sizes(target)) {
+        return target->variants.items[0].trace;
+    }
+    return analysis_trace_at(target->analysis, analysis_sizes_at(target->analysis, sizes));
+}
+
+Sym variant_src_len(const Variant *variant) {
+    Sym bytes = variant->input->bytes;
+    return sym_floor_div(bytes, sym_int(sym_pool(bytes), dtype_size(variant->input->tensor.dtype)));
+}
+
+Sym variant_window_count(const Variant *variant) {
+    const Shape *shape = &variant->result->tensor.shape;
+    return sym_product(sym_pool(variant->condition), shape->sizes, variant->window_axes);
+}
+
+Sym variant_window_len(const Variant *variant) {
+    const Shape *shape = &variant->result->tensor.shape;
+    return sym_product(sym_pool(variant->condition), shape->sizes + variant->window_axes,
+                       shape->rank - variant->window_axes);
+}
+
+const char *target_banner(const Target *target) {
+    /* The folder is left out, so that the text does not depend on where `gen` was run from. */
+    const char *path = target->spec->source->path;
+    const char *slash = strrchr(path, '/');
+    const char *file = slash ? slash + 1 : path;
+    Text name = {.arena = target->arena};
+    for (const char *at = file; *at; at++) {
+        /* Python takes "coding:" or "coding=" in a first line for the file's encoding. */
+        text_add_bytes(&name, strchr("\n:=", *at) ? "_" : at, 1);
+    }
+    return comment_text(target->arena,
+                        str_format(target->arena, "%s %s from %s. Do not edit.", GENERATED_MARK,
+                                   MULLION_VERSION, text_string(&name)));
+}
+
+static const char *name_in_scope(void *context, Sym e) {
+    const Scope *scope = context;
+    for (size_t i = scope->indices.count; i-- > 0;) {
+        if (scope->indices.items[i] == e) {
+            return scope->index_names.items[i];
+        }
+    }
+    return NULL;
+}
+
+Scope *scope_new(const Target *target, const char *const *taken) {
+    Scope *scope = ARENA_NEW(target->arena, Scope);
+    *scope = (Scope){
+        .target = target,
+        .names = {.arena = target->arena, .prefix = target->prefix},
+        .style = {.name = name_in_scope, .context = scope, .helper_prefix = target->prefix},
+    };
+    names_claim(&scope->names, "sizes");
+    for (; taken && *taken; taken++) {
+        names_claim(&scope->names, *taken);
+    }
+    for (size_t i = 0; i < target->fields.count; i++) {
+        const SizeField *field = &target->fields.items[i];
+        scope_bind(scope, field->size->symbol, str_format(target->arena, "sizes->%s", field->name));
+    }
+    return scope;
+}
+
+void scope_bind(Scope *scope, Sym index, const char *name) {
+    VEC_PUSH(scope->target->arena, scope->indices, index);
+    VEC_PUSH(scope->target->arena, scope->index_names, name);
+}
+
+/* Whether `e` depends on the index, directly or through bends. */
+static bool depends_on(const IndexMap *map, Sym e, Sym index) {
+    bool reaches = sym_mentions(e, index);
+    for (size_t i = 0; i < map->bends.count && !reaches; i++) {
+        const IndexBend *bend = &map->bends.items[i];
+        reaches = sym_mentions(e, bend->index) && sym_mentions(bend->position, index);
+    }
+    return reaches;
+}
+
+const char *scope_name_index(Scope *scope, const IndexMap *map, Sym index) {
+    const Words *axes = &scope->target->spec->input.axes;
+    const char *wanted = "i";
+    for (size_t axis = 0; map->coordinates && axis < axes->count; axis++) {
+        if (depends_on(map, map->coordinates[axis], index)) {
+            wanted = axes->items[axis].text;
+        }
+    }
+    const char *name = names_claim(&scope->names, wanted);
+    scope_bind(scope, index, name);
+    return name;
+}
+
+const char *scope_text(Scope *scope, Sym e) {
+    return sym_c_text(e, &scope->style);
+}
+
+const char *scope_operand(Scope *scope, Sym e) {
+    const char *text = scope_text(scope, e);
+    return strchr(text, ' ') ? str_format(scope->target->arena, "(%s)", text) : text;
+}

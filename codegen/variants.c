@@ -1,0 +1,164 @@
+/*
+ * Most parts differ only in whether a step copies, which moves no element. Others write the same
+ * size in two ways, such as `N` and, where that is known, 1. A trace serves for a part if the two
+ * are equal at that part's sizes.
+ */
+#include "codegen/variants.h"
+
+#include <string.h>
+
+static bool same_size(Path *path, Sym a, Sym b) {
+    return a == b || (a && b && path_proves(path, sym_eq(a, b)));
+}
+
+static bool same_sizes(Path *path, const Sym *a, const Sym *b, int count) {
+    for (int i = 0; i < count; i++) {
+        if (!same_size(path, a[i], b[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool same_shape(Path *path, const Shape *a, const Shape *b) {
+    return a->rank == b->rank && same_sizes(path, a->sizes, b->sizes, a->rank);
+}
+
+static bool same_scalar(Scalar a, Scalar b) {
+    uint64_t bits[2];
+    memcpy(&bits[0], &a.real, sizeof bits[0]);
+    memcpy(&bits[1], &b.real, sizeof bits[1]);
+    return a.is_float == b.is_float && (a.is_float ? bits[0] == bits[1] : a.integer == b.integer);
+}
+
+static bool same_constant(const Constant *a, const Constant *b) {
+    if (!a || !b || a->rank != b->rank) {
+        return a == b;
+    }
+    size_t count = 1;
+    for (int axis = 0; axis < a->rank; axis++) {
+        if (a->sizes[axis] != b->sizes[axis]) {
+            return false;
+        }
+        count *= (size_t)a->sizes[axis];
+    }
+    return count == 0 || memcmp((const char *)a->values, b->values, count * sizeof(double)) == 0;
+}
+
+static bool same_change(const ValueChange *a, const ValueChange *b) {
+    return a->operation == b->operation && a->to == b->to && a->reversed == b->reversed &&
+           same_scalar(a->number, b->number) && same_constant(a->constant, b->constant);
+}
+
+static bool same_move(Path *path, const Move *a, const Move *b) {
+    if (a->kind != b->kind || a->axis != b->axis || !same_shape(path, &a->to, &b->to)) {
+        return false;
+    }
+    switch (a->kind) {
+    case MOVE_PERMUTE:
+        return memcmp(a->order, b->order, (size_t)a->to.rank * sizeof a->order[0]) == 0;
+    case MOVE_SLICE:
+        return same_size(path, a->slice.start, b->slice.start) &&
+               same_size(path, a->slice.step, b->slice.step);
+    case MOVE_WINDOW:
+    case MOVE_FOLD:
+        return a->window.starts == b->window.starts &&
+               same_size(path, a->window.size, b->window.size) &&
+               same_size(path, a->window.step, b->window.step) &&
+               same_size(path, a->window.dilation, b->window.dilation);
+    case MOVE_PAD:
+        return a->pad.mode == b->pad.mode && same_scalar(a->pad.fill, b->pad.fill) &&
+               same_size(path, a->pad.before, b->pad.before);
+    case MOVE_ROLL:
+        return same_size(path, a->shift, b->shift);
+    case MOVE_VALUE:
+        return same_change(&a->value, &b->value);
+    default:
+        return true;
+    }
+}
+
+static bool same_layout(Path *path, const Step *a, const Step *b) {
+    return a->owner->number == b->owner->number &&
+           same_shape(path, &a->tensor.shape, &b->tensor.shape) &&
+           same_sizes(path, a->tensor.strides, b->tensor.strides, a->tensor.shape.rank) &&
+           same_size(path, a->tensor.offset, b->tensor.offset);
+}
+
+static bool same_step(Path *path, const Step *a, const Step *b) {
+    if (a->moves.count != b->moves.count || !same_shape(path, &a->tensor.shape, &b->tensor.shape)) {
+        return false;
+    }
+    for (size_t i = 0; i < a->moves.count; i++) {
+        const Move *move = a->moves.items[i];
+        if (!same_move(path, move, b->moves.items[i])) {
+            return false;
+        }
+        if (move->kind == MOVE_STRIDED &&
+            !(same_layout(path, a, b) && same_layout(path, a->owner, b->owner))) {
+            return false;
+        }
+    }
+    return a->number > 0 || (same_layout(path, a, b) && same_size(path, a->bytes, b->bytes));
+}
+
+static bool agree_where(const Target *target, Sym condition, const Trace *a, const Trace *b) {
+    Path *path = path_within(target->prover, condition);
+    bool same = a->steps.count == b->steps.count;
+    for (size_t i = 0; same && i < a->steps.count; i++) {
+        same = same_step(path, a->steps.items[i], b->steps.items[i]);
+    }
+    return same;
+}
+
+static bool join(const Target *target, Variant *variant, const Part *part) {
+    if (!agree_where(target, part->condition, variant->trace, part->trace)) {
+        if (!agree_where(target, variant->condition, variant->trace, part->trace)) {
+            return false;
+        }
+        variant->trace = part->trace;
+    }
+    variant->condition = sym_or(variant->condition, part->condition);
+    return true;
+}
+
+static void add_part(Target *target, const Part *part) {
+    for (size_t i = 0; i < target->variants.count; i++) {
+        if (join(target, &target->variants.items[i], part)) {
+            return;
+        }
+    }
+    VEC_PUSH(target->arena, target->variants,
+             (Variant){.condition = part->condition, .trace = part->trace});
+}
+
+static bool refuse(const Target *target, Error *error, const char *message) {
+    error_set(error, target->arena, target->spec->steps.span, "%s", message);
+    error->help = "narrow the ranges, add an `assume` line, or fix a parameter with --set";
+    return false;
+}
+
+bool variants_find(Target *target, Error *error) {
+    const Analysis *analysis = target->analysis;
+    Sym left_out = analysis->unexplored;
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        const Part *part = &analysis->parts.items[i];
+        if (part->trace->raised) {
+            left_out = sym_or(left_out, part->condition);
+        } else {
+            add_part(target, part);
+        }
+        if (target->variants.count > MAX_VARIANTS) {
+            return refuse(target, error,
+                          str_format(target->arena, "the sizes need more than %d different gathers",
+                                     MAX_VARIANTS));
+        }
+    }
+    if (target->variants.count == 0 || prover_find(target->prover, left_out, NULL) != ANSWER_NO) {
+        return refuse(target, error, "the chain is not known to run at every allowed size");
+    }
+    if (target->variants.count == 1) {
+        target->variants.items[0].condition = sym_bool(target_pool(target), true);
+    }
+    return true;
+}
