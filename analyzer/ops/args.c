@@ -10,7 +10,7 @@ Arg arg_item(const Arg *arg, size_t i) {
     return item;
 }
 
-bool refuse_type(Call *call, const Arg *arg, const char *wanted) {
+bool arg_refuse(Call *call, const Arg *arg, const char *wanted) {
     static const char *const KINDS[] = {
         [ARG_NONE] = "None",     [ARG_BOOL] = "True or False", [ARG_INT] = "an integer",
         [ARG_FLOAT] = "a float", [ARG_STRING] = "a string",    [ARG_SEQUENCE] = "a sequence",
@@ -21,14 +21,14 @@ bool refuse_type(Call *call, const Arg *arg, const char *wanted) {
                        wanted, arg->kind == ARG_SYMBOL ? arg->string : KINDS[arg->kind]);
 }
 
-bool read_integer(Call *call, const Arg *arg, Sym *value) {
+bool arg_integer(Call *call, const Arg *arg, Sym *value) {
     if (arg->kind == ARG_FLOAT) {
         call_invalid(call, "`%s` of `%s` must be an integer, not a float", arg->keyword,
                      call->op->label);
         return call_help(call, "`/` always gives a float; divide with `//`");
     }
     if (arg->kind != ARG_INT) {
-        return refuse_type(call, arg, "an integer");
+        return arg_refuse(call, arg, "an integer");
     }
     *value = arg->integer;
     return call_check_fits(call, *value, "an argument");
@@ -42,8 +42,8 @@ static bool check_at_least(Call *call, const Arg *arg, int lowest, Sym value) {
                         call->op->label, lowest, sym_text(value));
 }
 
-bool read_at_least(Call *call, const Arg *arg, int lowest, Sym *value) {
-    return read_integer(call, arg, value) && check_at_least(call, arg, lowest, *value);
+bool arg_at_least(Call *call, const Arg *arg, int lowest, Sym *value) {
+    return arg_integer(call, arg, value) && check_at_least(call, arg, lowest, *value);
 }
 
 static bool read_items(Call *call, const Arg *arg, size_t most, Sym *items, int *count) {
@@ -54,40 +54,40 @@ static bool read_items(Call *call, const Arg *arg, size_t most, Sym *items, int 
     *count = (int)arg_item_count(arg);
     for (int i = 0; i < *count; i++) {
         Arg item = arg_item(arg, (size_t)i);
-        if (!read_integer(call, &item, &items[i])) {
+        if (!arg_integer(call, &item, &items[i])) {
             return false;
         }
     }
     return true;
 }
 
-bool read_integers(Call *call, const Arg *arg, Integers *values) {
+bool arg_integers(Call *call, const Arg *arg, Integers *values) {
     return read_items(call, arg, COUNT_OF(values->items), values->items, &values->count);
 }
 
-bool read_shape(Call *call, const Arg *arg, Shape *shape) {
+bool arg_shape(Call *call, const Arg *arg, Shape *shape) {
     *shape = (Shape){0};
     return read_items(call, arg, MAX_RANK, shape->sizes, &shape->rank);
 }
 
-bool read_sizes(Call *call, const Arg *arg, Shape *shape) {
-    bool valid = read_shape(call, arg, shape);
+bool arg_sizes(Call *call, const Arg *arg, Shape *shape) {
+    bool valid = arg_shape(call, arg, shape);
     for (int axis = 0; valid && axis < shape->rank; axis++) {
         valid = check_at_least(call, arg, 0, shape->sizes[axis]);
     }
     return valid;
 }
 
-bool read_flag(Call *call, const Arg *arg, bool *flag) {
+bool arg_flag(Call *call, const Arg *arg, bool *flag) {
     if (arg->kind == ARG_INT) {
         *flag = call_decide(call, sym_ne_int(arg->integer, 0));
         return true;
     }
     *flag = arg->boolean;
-    return arg->kind == ARG_BOOL || refuse_type(call, arg, "True or False");
+    return arg->kind == ARG_BOOL || arg_refuse(call, arg, "True or False");
 }
 
-bool read_number(Call *call, const Arg *arg, Scalar *number) {
+bool arg_number(Call *call, const Arg *arg, Scalar *number) {
     if (arg->kind == ARG_FLOAT) {
         *number = (Scalar){.is_float = true, .real = arg->real};
         return true;
@@ -95,28 +95,28 @@ bool read_number(Call *call, const Arg *arg, Scalar *number) {
     int64_t integer = arg->boolean;
     Sym value = NULL;
     if (arg->kind != ARG_BOOL && arg->kind != ARG_INT) {
-        return refuse_type(call, arg, "a number");
+        return arg_refuse(call, arg, "a number");
     }
     if (arg->kind == ARG_INT &&
-        !(read_integer(call, arg, &value) && settle(call, value, "a number", &integer))) {
+        !(arg_integer(call, arg, &value) && call_settle(call, value, "a number", &integer))) {
         return false;
     }
     *number = (Scalar){.integer = integer, .real = (double)integer};
     return true;
 }
 
-bool read_tensor(Call *call, const Arg *arg, const Step **tensor) {
+bool arg_tensor(Call *call, const Arg *arg, const Step **tensor) {
     *tensor = arg->tensor;
-    return arg->kind == ARG_TENSOR || refuse_type(call, arg, "a tensor");
+    return arg->kind == ARG_TENSOR || arg_refuse(call, arg, "a tensor");
 }
 
-bool read_dtype(Call *call, const Arg *arg, DType *dtype) {
+bool arg_dtype(Call *call, const Arg *arg, DType *dtype) {
     if (arg->kind == ARG_DTYPE) {
         *dtype = arg->dtype;
         return true;
     }
     if (arg->kind != ARG_STRING && arg->kind != ARG_SYMBOL) {
-        return arg_is_none(arg) || refuse_type(call, arg, "a dtype");
+        return arg_is_none(arg) || arg_refuse(call, arg, "a dtype");
     }
     /* Python's own `float` and `int` are 64 bits wide in both libraries. */
     const char *name = arg->string;
@@ -126,9 +126,9 @@ bool read_dtype(Call *call, const Arg *arg, DType *dtype) {
     return dtype_from_name(name, dtype) || call_refuse(call, arg, "unknown dtype `%s`", name);
 }
 
-bool read_choice(Call *call, const Arg *arg, const char *const *choices, int *choice) {
+bool arg_choice(Call *call, const Arg *arg, const char *const *choices, int *choice) {
     if (arg->kind != ARG_STRING) {
-        return refuse_type(call, arg, "a string");
+        return arg_refuse(call, arg, "a string");
     }
     Text all = {.arena = call->arena};
     for (*choice = 0; choices[*choice]; ++*choice) {
@@ -143,9 +143,9 @@ bool read_choice(Call *call, const Arg *arg, const char *const *choices, int *ch
     return call_help(call, "use %s", text_string(&all));
 }
 
-bool read_axis_of(Call *call, const Arg *arg, int rank, int *axis) {
+bool arg_axis_of(Call *call, const Arg *arg, int rank, int *axis) {
     Sym value = NULL;
-    if (!read_integer(call, arg, &value)) {
+    if (!arg_integer(call, arg, &value)) {
         return false;
     }
     if (!call_decide(call, sym_and(sym_ge_int(value, -rank), sym_lt_int(value, rank)))) {
@@ -155,27 +155,27 @@ bool read_axis_of(Call *call, const Arg *arg, int rank, int *axis) {
                call_label(call, "`%s` must be from %d to %d", arg->keyword, -rank, rank - 1);
     }
     int64_t settled = 0;
-    if (!settle(call, value, "an axis", &settled)) {
+    if (!call_settle(call, value, "an axis", &settled)) {
         return false;
     }
     *axis = (int)(settled < 0 ? settled + rank : settled);
     return true;
 }
 
-bool read_axis(Call *call, const Arg *arg, int *axis) {
-    return read_axis_of(call, arg, call_rank(call), axis);
+bool arg_axis(Call *call, const Arg *arg, int *axis) {
+    return arg_axis_of(call, arg, call_rank(call), axis);
 }
 
-bool read_axis_or_scalar(Call *call, const Arg *arg, int *axis) {
-    return read_axis_of(call, arg, call_rank(call) > 0 ? call_rank(call) : 1, axis);
+bool arg_axis_or_scalar(Call *call, const Arg *arg, int *axis) {
+    return arg_axis_of(call, arg, call_rank(call) > 0 ? call_rank(call) : 1, axis);
 }
 
-bool read_axes_of(Call *call, const Arg *arg, int rank, Axes *axes) {
+bool arg_axes_of(Call *call, const Arg *arg, int rank, Axes *axes) {
     *axes = (Axes){0};
     for (size_t i = 0; i < arg_item_count(arg); i++) {
         Arg item = arg_item(arg, i);
         int axis = 0;
-        if (!read_axis_of(call, &item, rank, &axis)) {
+        if (!arg_axis_of(call, &item, rank, &axis)) {
             return false;
         }
         if (axes->mask >> axis & 1) {
@@ -188,9 +188,9 @@ bool read_axes_of(Call *call, const Arg *arg, int rank, Axes *axes) {
     return true;
 }
 
-bool read_axes(Call *call, const Arg *arg, Axes *axes) {
+bool arg_axes(Call *call, const Arg *arg, Axes *axes) {
     int rank = call_rank(call);
-    if (!arg_is_none(arg) && !read_axes_of(call, arg, rank > 0 ? rank : 1, axes)) {
+    if (!arg_is_none(arg) && !arg_axes_of(call, arg, rank > 0 ? rank : 1, axes)) {
         return false;
     }
     if (arg_is_none(arg) || rank == 0) {
@@ -203,7 +203,7 @@ bool read_axes(Call *call, const Arg *arg, Axes *axes) {
     return true;
 }
 
-bool settle(Call *call, Sym value, const char *what, int64_t *settled) {
+bool call_settle(Call *call, Sym value, const char *what, int64_t *settled) {
     if (path_constant(call->path, value, settled)) {
         return true;
     }

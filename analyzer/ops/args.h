@@ -19,7 +19,7 @@ typedef struct {
 } Axes;
 
 /* Sets the call's source and arguments. */
-bool bind_arguments(Call *call, const Arg *args, size_t count);
+bool call_bind_arguments(Call *call, const Arg *args, size_t count);
 
 static inline bool arg_is_none(const Arg *arg) {
     return arg->kind == ARG_NONE;
@@ -30,41 +30,41 @@ size_t arg_item_count(const Arg *arg);
 Arg arg_item(const Arg *arg, size_t i);
 
 /* Refuses the argument: "`size` of `unfold` must be WANTED, not a string". */
-bool refuse_type(Call *call, const Arg *arg, const char *wanted);
+bool arg_refuse(Call *call, const Arg *arg, const char *wanted);
 
-bool read_integer(Call *call, const Arg *arg, Sym *value);
-bool read_at_least(Call *call, const Arg *arg, int lowest, Sym *value);
-bool read_integers(Call *call, const Arg *arg, Integers *values);
-bool read_flag(Call *call, const Arg *arg, bool *flag);
-bool read_number(Call *call, const Arg *arg, Scalar *number);
-bool read_tensor(Call *call, const Arg *arg, const Step **tensor);
+bool arg_integer(Call *call, const Arg *arg, Sym *value);
+bool arg_at_least(Call *call, const Arg *arg, int lowest, Sym *value);
+bool arg_integers(Call *call, const Arg *arg, Integers *values);
+bool arg_flag(Call *call, const Arg *arg, bool *flag);
+bool arg_number(Call *call, const Arg *arg, Scalar *number);
+bool arg_tensor(Call *call, const Arg *arg, const Step **tensor);
 
 /* Sizes as they are written, so possibly negative. */
-bool read_shape(Call *call, const Arg *arg, Shape *shape);
+bool arg_shape(Call *call, const Arg *arg, Shape *shape);
 
 /* Sizes that are all at least 0. */
-bool read_sizes(Call *call, const Arg *arg, Shape *shape);
+bool arg_sizes(Call *call, const Arg *arg, Shape *shape);
 
 /* Leaves `dtype` as it is for None. */
-bool read_dtype(Call *call, const Arg *arg, DType *dtype);
+bool arg_dtype(Call *call, const Arg *arg, DType *dtype);
 
 /* The string's place among `choices`, which end with NULL. */
-bool read_choice(Call *call, const Arg *arg, const char *const *choices, int *choice);
+bool arg_choice(Call *call, const Arg *arg, const char *const *choices, int *choice);
 
 /* An axis of `rank`, which may count from the end. */
-bool read_axis_of(Call *call, const Arg *arg, int rank, int *axis);
-bool read_axis(Call *call, const Arg *arg, int *axis);
+bool arg_axis_of(Call *call, const Arg *arg, int rank, int *axis);
+bool arg_axis(Call *call, const Arg *arg, int *axis);
 
-/* As read_axis, for the operations in which a tensor with no axes passes for one with one. */
-bool read_axis_or_scalar(Call *call, const Arg *arg, int *axis);
+/* As arg_axis, for the operations in which a tensor with no axes passes for one with one. */
+bool arg_axis_or_scalar(Call *call, const Arg *arg, int *axis);
 
 /* Distinct axes of `rank`. */
-bool read_axes_of(Call *call, const Arg *arg, int rank, Axes *axes);
+bool arg_axes_of(Call *call, const Arg *arg, int rank, Axes *axes);
 
 /* Distinct axes of the tensor; for None, all of them. Of a tensor with no axes, there are none. */
-bool read_axes(Call *call, const Arg *arg, Axes *axes);
+bool arg_axes(Call *call, const Arg *arg, Axes *axes);
 
 /* The value of an integer on which the chain's structure depends. It splits the sizes. */
-bool settle(Call *call, Sym value, const char *what, int64_t *settled);
+bool call_settle(Call *call, Sym value, const char *what, int64_t *settled);
 
 #endif

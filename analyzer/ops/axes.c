@@ -31,7 +31,7 @@ bool step_permute(Call *call) {
                      call_rank(call));
         return call_label(call, "the shape is %s", shape_text(call->arena, &call->tensor.shape));
     }
-    if (!read_axes_of(call, dims, call_rank(call), &order)) {
+    if (!arg_axes_of(call, dims, call_rank(call), &order)) {
         return false;
     }
     call_permute(call, order.items);
@@ -41,8 +41,8 @@ bool step_permute(Call *call) {
 bool step_transpose(Call *call) {
     int a = 0;
     int b = 0;
-    if (!read_axis_or_scalar(call, &call->args[0], &a) ||
-        !read_axis_or_scalar(call, &call->args[1], &b)) {
+    if (!arg_axis_or_scalar(call, &call->args[0], &a) ||
+        !arg_axis_or_scalar(call, &call->args[1], &b)) {
         return false;
     }
     call_swap_axes(call, a, b);
@@ -67,7 +67,7 @@ bool step_matrix_transpose(Call *call) {
 bool step_movedim(Call *call) {
     Axes from;
     Axes to;
-    if (!read_axes(call, &call->args[0], &from) || !read_axes(call, &call->args[1], &to)) {
+    if (!arg_axes(call, &call->args[0], &from) || !arg_axes(call, &call->args[1], &to)) {
         return false;
     }
     if (from.count != to.count) {
@@ -92,7 +92,7 @@ bool step_movedim(Call *call) {
 
 bool step_squeeze(Call *call) {
     Axes axes;
-    if (!read_axes(call, &call->args[0], &axes)) {
+    if (!arg_axes(call, &call->args[0], &axes)) {
         return false;
     }
     uint32_t dropped = 0;
@@ -112,11 +112,11 @@ bool step_squeeze(Call *call) {
 bool step_unsqueeze(Call *call) {
     const Arg *dim = &call->args[0];
     if (dim->kind == ARG_SEQUENCE && (!call->numpy || dim->count > MAX_RANK)) {
-        return refuse_type(call, dim, "an integer");
+        return arg_refuse(call, dim, "an integer");
     }
     int rank = call_rank(call) + (int)arg_item_count(dim);
     Axes axes;
-    bool done = call_allow_rank(call, rank) && read_axes_of(call, dim, rank, &axes);
+    bool done = call_allow_rank(call, rank) && arg_axes_of(call, dim, rank, &axes);
     for (int axis = 0; done && axis < rank; axis++) {
         done = !(axes.mask >> axis & 1) || call_insert_axis(call, axis);
     }
@@ -185,7 +185,7 @@ static bool permute_by_subscripts(Call *call, const Subscripts *operand, const S
 
 bool step_einsum(Call *call) {
     if (call->args[0].kind != ARG_STRING) {
-        return refuse_type(call, &call->args[0], "a string");
+        return arg_refuse(call, &call->args[0], "a string");
     }
     if (!arg_is_none(&call->args[1])) {
         call_refuse(call, &call->args[1], "`einsum` is supported with one operand only");

@@ -172,7 +172,7 @@ static bool bind_source(Call *call, const Arg *tensor) {
     return true;
 }
 
-bool bind_arguments(Call *call, const Arg *args, size_t count) {
+bool call_bind_arguments(Call *call, const Arg *args, size_t count) {
     const Arg *tensor = find_tensor(call->op, args, count);
     Parameters parameters = parse_signature(call->arena, call->op->signature);
     Args positional = {0};

@@ -19,8 +19,7 @@ static bool read_pair(Call *call, const Arg *arg, int lowest, Sym *height, Sym *
     }
     Arg first = arg_item(arg, 0);
     Arg second = arg_item(arg, count - 1);
-    return read_at_least(call, &first, lowest, height) &&
-           read_at_least(call, &second, lowest, width);
+    return arg_at_least(call, &first, lowest, height) && arg_at_least(call, &second, lowest, width);
 }
 
 /* The arguments are kernel_size, dilation, padding and stride. */
@@ -60,7 +59,7 @@ static void swap_last_pairs(Call *call) {
 
 static bool regroup_from(Call *call, int first, const Shape *tail) {
     Shape shape;
-    if (!splice_shape(call, first, call_rank(call) - 1, tail, &shape)) {
+    if (!call_splice_shape(call, first, call_rank(call) - 1, tail, &shape)) {
         return false;
     }
     call_regroup(call, &shape);
@@ -77,8 +76,8 @@ bool step_im2col(Call *call) {
         call_pad(call, channels + 1 + i, grid.padding[i], grid.padding[i], PAD_CONSTANT,
                  (Scalar){0});
     }
-    if (!cut_windows(call, channels + 1, grid.windows[0]) ||
-        !cut_windows(call, channels + 2, grid.windows[1])) {
+    if (!call_cut_windows(call, channels + 1, grid.windows[0]) ||
+        !call_cut_windows(call, channels + 2, grid.windows[1])) {
         return false;
     }
     swap_last_pairs(call);
@@ -89,13 +88,13 @@ bool step_im2col(Call *call) {
 
 static bool count_fold_windows(Call *call, const Grid *grid, const Sym *padded, Sym *counts) {
     for (int i = 0; i < 2; i++) {
-        Sym extent = window_extent(grid->windows[i]);
+        Sym extent = window_shape_extent(grid->windows[i]);
         if (call_decide(call, sym_gt(extent, padded[i]))) {
             return call_raise(call, RAISE_SHAPE_MISMATCH,
                               "a window of %s does not fit in the output's %s of %s",
                               sym_text(extent), i == 0 ? "height" : "width", sym_text(padded[i]));
         }
-        counts[i] = count_windows(call, padded[i], grid->windows[i]);
+        counts[i] = call_count_windows(call, padded[i], grid->windows[i]);
     }
     return true;
 }

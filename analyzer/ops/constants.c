@@ -27,7 +27,8 @@ Constant *constant_new(Call *call, DType dtype, const Shape *shape, double **val
     constant->rank = shape->rank;
     Wide room = 1;
     for (int axis = 0; axis < shape->rank; axis++) {
-        if (!settle(call, shape->sizes[axis], "the size of a constant", &constant->sizes[axis])) {
+        if (!call_settle(call, shape->sizes[axis], "the size of a constant",
+                         &constant->sizes[axis])) {
             return NULL;
         }
         room = wide_mul(room, wide_max(constant->sizes[axis], 1));
@@ -62,7 +63,7 @@ static double wrap_to_integer(double value, DType dtype) {
                                        : wrapped + 0.0;
 }
 
-double round_to_dtype(double value, DType dtype) {
+double constant_round(double value, DType dtype) {
     double single = round_to_bits(value, 24, -149, 0x1.fffffep127);
     switch (dtype) {
     case DTYPE_BOOL:
@@ -105,7 +106,7 @@ typedef struct {
 
 static bool read_element(Call *call, const Arg *arg, Nested *nested) {
     Scalar number;
-    if (!read_number(call, arg, &number)) {
+    if (!arg_number(call, arg, &number)) {
         return false;
     }
     if (!number.is_float && fabs(number.real) >= 0x1p53) {
@@ -146,13 +147,13 @@ static bool constant_from_lists(Call *call, const Arg *data, const Arg *dtype_ar
         !read_nested(call, data, 0, &nested)) {
         return false;
     }
-    DType dtype = nested.has_floats || nested.values.count == 0 ? default_float(call->numpy)
+    DType dtype = nested.has_floats || nested.values.count == 0 ? dtype_default_float(call->numpy)
                   : nested.has_integers                         ? DTYPE_INT64
                                                                 : DTYPE_BOOL;
     double *values =
-        read_dtype(call, dtype_arg, &dtype) ? start_constant(call, dtype, &nested.shape) : NULL;
+        arg_dtype(call, dtype_arg, &dtype) ? start_constant(call, dtype, &nested.shape) : NULL;
     for (size_t i = 0; values && i < nested.values.count; i++) {
-        values[i] = round_to_dtype(nested.values.items[i], dtype);
+        values[i] = constant_round(nested.values.items[i], dtype);
     }
     return values != NULL;
 }
@@ -165,8 +166,8 @@ bool step_tensor(Call *call) {
     }
     call_start_from(call, data->tensor);
     DType dtype = call->tensor.dtype;
-    return step_from_numpy(call) && read_dtype(call, &call->args[1], &dtype) &&
-           convert(call, dtype, FORMAT_PRESERVE, call->op->variant == ALWAYS_COPY);
+    return step_from_numpy(call) && arg_dtype(call, &call->args[1], &dtype) &&
+           call_convert(call, dtype, FORMAT_PRESERVE, call->op->variant == ALWAYS_COPY);
 }
 
 bool step_array(Call *call) {
@@ -176,14 +177,14 @@ bool step_array(Call *call) {
     }
     call_start_from(call, data->tensor);
     call->numpy = true;
-    return convert_array(call, call->args + 1);
+    return call_convert_array(call, call->args + 1);
 }
 
 bool step_ones(Call *call) {
     Shape shape;
-    DType dtype = default_float(call->numpy);
+    DType dtype = dtype_default_float(call->numpy);
     bool is_read =
-        read_sizes(call, &call->args[0], &shape) && read_dtype(call, &call->args[1], &dtype);
+        arg_sizes(call, &call->args[0], &shape) && arg_dtype(call, &call->args[1], &dtype);
     double *values = is_read ? start_constant(call, dtype, &shape) : NULL;
     for (int64_t i = values ? constant_count(call->constant) : 0; i > 0; i--) {
         values[i - 1] = 1;
@@ -207,7 +208,7 @@ static double taper_at(Taper taper, double phase) {
 
 static bool make_taper(Call *call, bool periodic, DType dtype) {
     Shape shape = {.rank = 1};
-    if (!read_at_least(call, &call->args[0], 0, &shape.sizes[0])) {
+    if (!arg_at_least(call, &call->args[0], 0, &shape.sizes[0])) {
         return false;
     }
     if (dtype_kind(dtype) != NUMBER_FLOAT) {
@@ -218,7 +219,7 @@ static bool make_taper(Call *call, bool periodic, DType dtype) {
     int64_t length = values ? constant_count(call->constant) : 0;
     for (int64_t i = 0; i < length; i++) {
         double phase = length == 1 ? 0.5 : (double)i / (double)(periodic ? length : length - 1);
-        values[i] = round_to_dtype(taper_at((Taper)call->op->variant, phase), dtype);
+        values[i] = constant_round(taper_at((Taper)call->op->variant, phase), dtype);
     }
     return values != NULL;
 }
@@ -226,7 +227,7 @@ static bool make_taper(Call *call, bool periodic, DType dtype) {
 bool step_taper(Call *call) {
     bool periodic = true;
     DType dtype = DTYPE_FLOAT32;
-    return read_flag(call, &call->args[1], &periodic) && read_dtype(call, &call->args[2], &dtype) &&
+    return arg_flag(call, &call->args[1], &periodic) && arg_dtype(call, &call->args[2], &dtype) &&
            make_taper(call, periodic, dtype);
 }
 

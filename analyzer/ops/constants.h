@@ -10,7 +10,7 @@ Constant *constant_new(Call *call, DType dtype, const Shape *shape, double **val
 int64_t constant_count(const Constant *constant);
 
 /* The nearest value that the dtype holds; for an integer dtype, as a cast gives it. */
-double round_to_dtype(double value, DType dtype);
+double constant_round(double value, DType dtype);
 
 /* Sets call->constant to what the call's moves make of its source's values. */
 bool constant_follow_moves(Call *call);

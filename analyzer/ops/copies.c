@@ -8,17 +8,17 @@
 static bool read_numpy_order(Call *call, const Arg *arg, MemoryFormat *format) {
     static const char *const ORDERS[] = {"K", "C", "F", "A", NULL};
     int order = 0;
-    if (!read_choice(call, arg, ORDERS, &order)) {
+    if (!arg_choice(call, arg, ORDERS, &order)) {
         return false;
     }
     if (ORDERS[order][0] == 'A') {
-        order = call_decide(call, is_column_major(&call->tensor)) ? 2 : 1;
+        order = call_decide(call, tensor_is_column_major(&call->tensor)) ? 2 : 1;
     }
     *format = (MemoryFormat[]){FORMAT_PRESERVE, FORMAT_CONTIGUOUS, FORMAT_COLUMN_MAJOR}[order];
     return true;
 }
 
-bool read_memory_format(Call *call, const Arg *arg, MemoryFormat *format) {
+bool arg_memory_format(Call *call, const Arg *arg, MemoryFormat *format) {
     static const char *const NAMES[] = {"torch.preserve_format", "torch.contiguous_format",
                                         "torch.channels_last", "torch.channels_last_3d"};
     if (arg_is_none(arg)) {
@@ -34,24 +34,24 @@ bool read_memory_format(Call *call, const Arg *arg, MemoryFormat *format) {
             return true;
         }
     }
-    return refuse_type(call, arg, "a format such as torch.channels_last");
+    return arg_refuse(call, arg, "a format such as torch.channels_last");
 }
 
 int channels_last_rank(MemoryFormat format) {
     return format == FORMAT_CHANNELS_LAST ? 4 : 5;
 }
 
-Sym is_in_format(const Call *call, MemoryFormat format) {
+Sym call_is_in_format(const Call *call, MemoryFormat format) {
     switch (format) {
     case FORMAT_PRESERVE:
         return sym_bool(call->pool, true);
     case FORMAT_CONTIGUOUS:
         return tensor_is_contiguous(&call->tensor);
     case FORMAT_COLUMN_MAJOR:
-        return is_column_major(&call->tensor);
+        return tensor_is_column_major(&call->tensor);
     default:
         return sym_and(sym_bool(call->pool, call_rank(call) == channels_last_rank(format)),
-                       is_channels_last(&call->tensor));
+                       tensor_is_channels_last(&call->tensor));
     }
 }
 
@@ -83,19 +83,19 @@ bool step_same(Call *call) {
 
 bool step_contiguous(Call *call) {
     MemoryFormat format = FORMAT_CONTIGUOUS;
-    if (!read_memory_format(call, &call->args[0], &format)) {
+    if (!arg_memory_format(call, &call->args[0], &format)) {
         return false;
     }
     if (format == FORMAT_PRESERVE && !call_decide(call, tensor_is_contiguous(&call->tensor))) {
         return call_invalid(call, "`contiguous` cannot copy with torch.preserve_format");
     }
-    return call_decide(call, is_in_format(call, format)) ? step_same(call)
-                                                         : allocate_in_format(call, format);
+    return call_decide(call, call_is_in_format(call, format)) ? step_same(call)
+                                                              : allocate_in_format(call, format);
 }
 
 bool step_clone(Call *call) {
     MemoryFormat format = FORMAT_PRESERVE;
-    return read_memory_format(call, &call->args[0], &format) && allocate_in_format(call, format);
+    return arg_memory_format(call, &call->args[0], &format) && allocate_in_format(call, format);
 }
 
 bool step_to_numpy(Call *call) {
@@ -119,8 +119,8 @@ bool step_from_numpy(Call *call) {
 
 bool step_opaque(Call *call) {
     Shape shape = call->tensor.shape;
-    if (!(arg_is_none(&call->args[0]) || read_sizes(call, &call->args[0], &shape)) ||
-        !read_dtype(call, &call->args[1], &call->tensor.dtype)) {
+    if (!(arg_is_none(&call->args[0]) || arg_sizes(call, &call->args[0], &shape)) ||
+        !arg_dtype(call, &call->args[1], &call->tensor.dtype)) {
         return false;
     }
     call_move(call, MOVE_OPAQUE, 0, &shape);

@@ -13,13 +13,13 @@ typedef enum {
 } MemoryFormat;
 
 /* Leaves `format` as it is for None. */
-bool read_memory_format(Call *call, const Arg *arg, MemoryFormat *format);
+bool arg_memory_format(Call *call, const Arg *arg, MemoryFormat *format);
 
 /* The rank that a channels-last format is for. */
 int channels_last_rank(MemoryFormat format);
 
 /* The condition under which the call's tensor is in that format already. */
-Sym is_in_format(const Call *call, MemoryFormat format);
+Sym call_is_in_format(const Call *call, MemoryFormat format);
 
 /* Raises if the format is not for this rank. */
 bool allocate_in_format(Call *call, MemoryFormat format);

@@ -32,7 +32,7 @@ static bool check_all_in(Call *call, const Pattern *side, const Pattern *other,
 
 static bool read_recipe(Call *call, const Arg *arg, Recipe *recipe) {
     if (arg->kind != ARG_STRING) {
-        return refuse_type(call, arg, "a string");
+        return arg_refuse(call, arg, "a string");
     }
     const char *text = arg->string;
     const char *arrow = strstr(text, "->");
@@ -65,7 +65,7 @@ static bool read_lengths(Call *call, const Arg *lengths, Recipe *recipe) {
         if (axis < 0) {
             return call_invalid(call, "the pattern has no axis `%s`", length->keyword);
         }
-        if (!read_at_least(call, length, 0, &side->axes[axis].length)) {
+        if (!arg_at_least(call, length, 0, &side->axes[axis].length)) {
             return false;
         }
     }
@@ -186,8 +186,8 @@ static bool reduce_left_over(Call *call, uint32_t axes) {
     static const Reduction REDUCTIONS[] = {REDUCE_SUM, REDUCE_MEAN, REDUCE_EXTREME, REDUCE_EXTREME,
                                            REDUCE_SUM};
     int choice = 0;
-    if (!read_choice(call, &call->args[1], NAMES, &choice) ||
-        (axes && !reduce_axes(call, axes, REDUCTIONS[choice], NULL))) {
+    if (!arg_choice(call, &call->args[1], NAMES, &choice) ||
+        (axes && !call_reduce_axes(call, axes, REDUCTIONS[choice], NULL))) {
         return false;
     }
     call_drop_axes(call, axes);
@@ -201,7 +201,7 @@ static bool add_new_axes(Call *call, const Recipe *recipe) {
         done = pattern_find(&recipe->left, recipe->right.axes[axis].name) >= 0 ||
                call_insert_axis(call, axis);
     }
-    return done && expand_to(call, &shape);
+    return done && call_expand_to(call, &shape);
 }
 
 bool step_einops(Call *call) {
@@ -214,12 +214,12 @@ bool step_einops(Call *call) {
     }
     Shape open = open_shape(&recipe.left);
     Shape closed = closed_shape(call, &recipe.right);
-    if (has_groups(&recipe.left) && !reshape_to(call, &open)) {
+    if (has_groups(&recipe.left) && !call_reshape_to(call, &open)) {
         return false;
     }
     uint32_t left_over = permute_to_right(call, &recipe);
     if ((reduces && !reduce_left_over(call, left_over)) || !add_new_axes(call, &recipe) ||
-        (has_groups(&recipe.right) && !reshape_to(call, &closed))) {
+        (has_groups(&recipe.right) && !call_reshape_to(call, &closed))) {
         return false;
     }
     return call->moves.count > 0 || step_same(call);

@@ -31,13 +31,13 @@ static double element_at(const Constant *constant, const int64_t *at) {
 
 static double changed(const ValueChange *change, double element, const Index *index, int rank) {
     const Constant *constant = change->constant;
-    double own = round_to_dtype(element, change->to);
+    double own = constant_round(element, change->to);
     double other =
         constant ? element_at(constant, index->at + rank - constant->rank) : change->number.real;
     /* A half-precision product or quotient takes a lone operand in single precision. */
     bool stays_single = dtype_size(change->to) == 2 && dtype_kind(change->to) == NUMBER_FLOAT &&
                         change->operation >= VALUE_MULTIPLY && !(constant && constant->rank > 0);
-    other = round_to_dtype(other, stays_single ? DTYPE_FLOAT32 : change->to);
+    other = constant_round(other, stays_single ? DTYPE_FLOAT32 : change->to);
     switch (change->operation) {
     case VALUE_CAST:
         return own;
@@ -50,7 +50,7 @@ static double changed(const ValueChange *change, double element, const Index *in
     default:
         return !change->reversed ? own / other
                : constant        ? other / own
-                                 : round_to_dtype(1 / own, change->to) * other;
+                                 : constant_round(1 / own, change->to) * other;
     }
 }
 
@@ -97,13 +97,13 @@ static bool read_line(Call *call, const Move *move, Line *line) {
     *line = (Line){0, 1};
     switch (move->kind) {
     case MOVE_SLICE:
-        return settle(call, move->slice.start, what, &line->start) &&
-               settle(call, move->slice.step, what, &line->step);
+        return call_settle(call, move->slice.start, what, &line->start) &&
+               call_settle(call, move->slice.step, what, &line->step);
     case MOVE_PAD:
-        return settle(call, sym_neg(move->pad.before), what, &line->start);
+        return call_settle(call, sym_neg(move->pad.before), what, &line->start);
     case MOVE_ROLL:
-        return settle(call, sym_mod(sym_neg(move->shift), move->to.sizes[move->axis]), what,
-                      &line->start);
+        return call_settle(call, sym_mod(sym_neg(move->shift), move->to.sizes[move->axis]), what,
+                           &line->start);
     case MOVE_PERMUTE:
     case MOVE_RESHAPE:
     case MOVE_VALUE:
@@ -126,7 +126,7 @@ static const Constant *follow_move(Call *call, const Move *move, const Constant 
         to->values = from->values;
     }
     for (int64_t i = values ? constant_count(to) : 0; i-- > 0;) {
-        values[i] = round_to_dtype(moved_element(move, line, from, unravel(to, i)), dtype);
+        values[i] = constant_round(moved_element(move, line, from, unravel(to, i)), dtype);
     }
     return to;
 }

@@ -33,7 +33,7 @@ static bool has_numpy_meaning(const Call *call) {
 }
 
 static bool run_call(Call *call, const Arg *args, size_t count, Arg *result) {
-    if (!bind_arguments(call, args, count)) {
+    if (!call_bind_arguments(call, args, count)) {
         return false;
     }
     call->numpy = has_numpy_meaning(call);

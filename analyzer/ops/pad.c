@@ -57,7 +57,7 @@ static bool fill_fits(double fill, DType dtype) {
 /* If nothing is cropped from a freshly laid out tensor, amounts that may be 0 need no split. */
 static bool stays_row_major(Call *call, const Padding *padding) {
     Tensor fresh = call->source->tensor;
-    set_contiguous_strides(call->path, &fresh);
+    tensor_set_contiguous_strides(call->path, &fresh);
     Sym stays = sym_bool(call->pool, true);
     for (int axis = 0; axis < call_rank(call); axis++) {
         stays = sym_and(stays, sym_eq(fresh.strides[axis], call->source->tensor.strides[axis]));
@@ -80,7 +80,7 @@ static bool pad_constant(Call *call, const Padding *padding) {
                                      sym_gt_int(padding->after[axis], 0)));
     }
     const Tensor *source = &call->source->tensor;
-    Sym channels_last = looks_channels_last(source);
+    Sym channels_last = tensor_looks_channels_last(source);
     apply_padding(call, padding);
     if (!fill_fits(padding->fill.real, source->dtype) && call_decide(call, grows)) {
         return call_invalid(call, "the value %g does not fit in %s", padding->fill.real,
@@ -141,8 +141,8 @@ static bool pad_from_edges(Call *call, const Padding *padding, const char *mode)
         any_left = sym_or(any_left, sym_gt_int(left, 0));
     }
     bool is_batch_of_images = padding->first == 2 && call_rank(call) > 3;
-    Sym channels_last =
-        sym_and(sym_bool(call->pool, is_batch_of_images), looks_channels_last(&call->tensor));
+    Sym channels_last = sym_and(sym_bool(call->pool, is_batch_of_images),
+                                tensor_looks_channels_last(&call->tensor));
     apply_padding(call, padding);
     return allocate_channels_last_if(call, channels_last);
 }
@@ -166,7 +166,7 @@ static bool pad_what_is_left(Call *call, const Padding *padding, const char *mod
 
 static bool read_torch_padding(Call *call, const Arg *arg, Padding *padding) {
     Integers amounts;
-    if (!read_integers(call, arg, &amounts)) {
+    if (!arg_integers(call, arg, &amounts)) {
         return false;
     }
     if (amounts.count % 2 != 0 || amounts.count > 2 * call_rank(call)) {
@@ -190,8 +190,8 @@ bool step_pad(Call *call) {
     Padding padding = {0};
     int mode = 0;
     if (!read_torch_padding(call, &call->args[0], &padding) ||
-        !read_choice(call, &call->args[1], MODES, &mode) ||
-        !(arg_is_none(value) || read_number(call, value, &padding.fill))) {
+        !arg_choice(call, &call->args[1], MODES, &mode) ||
+        !(arg_is_none(value) || arg_number(call, value, &padding.fill))) {
         return false;
     }
     padding.mode = (PadMode)mode;
@@ -253,7 +253,7 @@ static bool pad_with_constants(Call *call, int axis, Sym before, Sym after) {
     Scalar front;
     Scalar back;
     if (!pick_pair(call, &call->args[2], axis, &values[0], &values[1]) ||
-        !read_number(call, &values[0], &front) || !read_number(call, &values[1], &back)) {
+        !arg_number(call, &values[0], &front) || !arg_number(call, &values[1], &back)) {
         return false;
     }
     Sym zero = call_int(call, 0);
@@ -268,8 +268,8 @@ static bool pad_numpy_axis(Call *call, int axis, PadMode mode) {
     Sym before = NULL;
     Sym after = NULL;
     if (!pick_pair(call, &call->args[0], axis, &amounts[0], &amounts[1]) ||
-        !read_at_least(call, &amounts[0], 0, &before) ||
-        !read_at_least(call, &amounts[1], 0, &after)) {
+        !arg_at_least(call, &amounts[0], 0, &before) ||
+        !arg_at_least(call, &amounts[1], 0, &after)) {
         return false;
     }
     if (mode == PAD_CONSTANT) {
@@ -294,7 +294,7 @@ bool step_numpy_pad(Call *call) {
                                         "wrap",        "maximum", "mean",      "median",
                                         "linear_ramp", "minimum", "empty",     NULL};
     int mode = 0;
-    if (!read_choice(call, &call->args[1], MODES, &mode)) {
+    if (!arg_choice(call, &call->args[1], MODES, &mode)) {
         return false;
     }
     if (mode > PAD_CIRCULAR) {
@@ -307,7 +307,7 @@ bool step_numpy_pad(Call *call) {
         }
     }
     const Tensor *source = &call->source->tensor;
-    bool is_fortran =
-        call_decide(call, sym_and(is_column_major(source), sym_not(tensor_is_contiguous(source))));
+    bool is_fortran = call_decide(
+        call, sym_and(tensor_is_column_major(source), sym_not(tensor_is_contiguous(source))));
     return is_fortran ? allocate_column_major(call) : allocate_contiguous(call);
 }

@@ -9,7 +9,7 @@ enum {
 
 static bool count_pieces(Call *call, Sym count, int64_t *settled) {
     call->has_pieces = true;
-    if (!settle(call, count, "the number of pieces", settled)) {
+    if (!call_settle(call, count, "the number of pieces", settled)) {
         return false;
     }
     return *settled <= MAX_PIECES ||
@@ -47,7 +47,7 @@ static bool split_by_lengths(Call *call, int axis, const Arg *lengths) {
     for (size_t i = 0; i < lengths->count; i++) {
         Arg item = arg_item(lengths, i);
         Sym length = NULL;
-        if (!read_at_least(call, &item, 0, &length) || !emit_slice(call, axis, start, length)) {
+        if (!arg_at_least(call, &item, 0, &length) || !emit_slice(call, axis, start, length)) {
             return false;
         }
         start = sym_add(start, length);
@@ -60,7 +60,7 @@ static bool split_by_lengths(Call *call, int axis, const Arg *lengths) {
 
 bool step_split(Call *call) {
     int axis = 0;
-    if (!read_axis(call, &call->args[1], &axis)) {
+    if (!arg_axis(call, &call->args[1], &axis)) {
         return false;
     }
     if (call->args[0].kind == ARG_SEQUENCE) {
@@ -69,7 +69,7 @@ bool step_split(Call *call) {
     Sym size = call_size(call, axis);
     bool is_empty = call_decide(call, sym_eq_int(size, 0));
     Sym length = NULL;
-    return read_at_least(call, &call->args[0], is_empty ? 0 : 1, &length) &&
+    return arg_at_least(call, &call->args[0], is_empty ? 0 : 1, &length) &&
            split_evenly(call, axis, length,
                         is_empty ? call_int(call, 1) : divide_up(call, size, length));
 }
@@ -78,8 +78,7 @@ bool step_split(Call *call) {
 bool step_chunk(Call *call) {
     int axis = 0;
     Sym chunks = NULL;
-    if (!read_axis(call, &call->args[1], &axis) ||
-        !read_at_least(call, &call->args[0], 1, &chunks)) {
+    if (!arg_axis(call, &call->args[1], &axis) || !arg_at_least(call, &call->args[0], 1, &chunks)) {
         return false;
     }
     Sym size = call_size(call, axis);
@@ -93,8 +92,8 @@ bool step_chunk(Call *call) {
 bool step_unbind(Call *call) {
     int axis = 0;
     int64_t pieces = 0;
-    bool done = read_axis(call, &call->args[0], &axis) &&
-                count_pieces(call, call_size(call, axis), &pieces);
+    bool done =
+        arg_axis(call, &call->args[0], &axis) && count_pieces(call, call_size(call, axis), &pieces);
     for (int64_t i = 0; done && i < pieces; i++) {
         call_select(call, axis, call_int(call, i));
         done = call_emit_piece(call);
@@ -110,10 +109,10 @@ static bool split_at_indices(Call *call, int axis, const Arg *indices) {
         Sym stop = NULL;
         if (i < indices->count) {
             Arg item = arg_item(indices, i);
-            done = read_integer(call, &item, &stop);
+            done = arg_integer(call, &item, &stop);
         }
         if (done) {
-            slice_axis(call, axis, start, stop, call_int(call, 1));
+            call_slice_axis(call, axis, start, stop, call_int(call, 1));
             done = call_emit_piece(call);
         }
         start = stop;
@@ -124,7 +123,7 @@ static bool split_at_indices(Call *call, int axis, const Arg *indices) {
 /* The first pieces are one longer, if the axis does not divide evenly and that is allowed. */
 static bool split_into_sections(Call *call, bool must_be_even) {
     int axis = 0;
-    if (!read_axis(call, &call->args[1], &axis)) {
+    if (!arg_axis(call, &call->args[1], &axis)) {
         return false;
     }
     if (call->args[0].kind == ARG_SEQUENCE) {
@@ -132,7 +131,7 @@ static bool split_into_sections(Call *call, bool must_be_even) {
     }
     Sym sections = NULL;
     int64_t pieces = 0;
-    if (!read_at_least(call, &call->args[0], 1, &sections) ||
+    if (!arg_at_least(call, &call->args[0], 1, &sections) ||
         !count_pieces(call, sections, &pieces)) {
         return false;
     }

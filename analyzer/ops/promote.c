@@ -14,7 +14,7 @@ bool dtype_can_hold(DType to, DType from) {
     return category(to) >= category(from);
 }
 
-DType default_float(bool numpy) {
+DType dtype_default_float(bool numpy) {
     return numpy ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
 }
 
@@ -73,7 +73,7 @@ static bool promote_equals(DType a, DType b, bool numpy, DType *result) {
     return numpy || !(is_unmixable(a, b) || is_unmixable(b, a));
 }
 
-bool promote(Promotee a, Promotee b, bool numpy, DType *result) {
+bool dtype_promote(Promotee a, Promotee b, bool numpy, DType *result) {
     if (a.strength == b.strength) {
         return promote_equals(a.dtype, b.dtype, numpy, result);
     }

@@ -17,7 +17,7 @@ typedef struct {
 } Promotee;
 
 /* False if the library has no common type for the two. */
-bool promote(Promotee a, Promotee b, bool numpy, DType *result);
+bool dtype_promote(Promotee a, Promotee b, bool numpy, DType *result);
 
 /* Whether it is a float or a complex dtype. */
 bool dtype_is_inexact(DType dtype);
@@ -26,6 +26,6 @@ bool dtype_is_inexact(DType dtype);
 bool dtype_can_hold(DType to, DType from);
 
 /* What a Python float, and a quotient of integers, become. */
-DType default_float(bool numpy);
+DType dtype_default_float(bool numpy);
 
 #endif

@@ -115,7 +115,7 @@ static bool infer_wildcard(Call *call, const Shape *from, Shape *to, int wildcar
     return true;
 }
 
-bool infer_shape(Call *call, const Shape *from, Shape *to) {
+bool call_infer_shape(Call *call, const Shape *from, Shape *to) {
     int wildcard = 0;
     if (!find_wildcard(call, to, &wildcard)) {
         return false;
@@ -241,7 +241,7 @@ static bool try_view(Call *call, const Shape *shape, Regrouping *regrouping) {
     call_move(call, MOVE_RESHAPE, 0, shape);
     if (call_decide(call, shape_is_empty(call->pool, old))) {
         if (!call_decide(call, shapes_equal(call->pool, old, shape))) {
-            set_contiguous_strides(call->path, &call->tensor);
+            tensor_set_contiguous_strides(call->path, &call->tensor);
         }
         return true;
     }
@@ -273,7 +273,7 @@ static void label_blocking_axes(const Regrouping *regrouping) {
     }
 }
 
-bool view_to(Call *call, const Shape *shape) {
+bool call_view_to(Call *call, const Shape *shape) {
     Regrouping regrouping;
     if (try_view(call, shape, &regrouping)) {
         return true;
@@ -288,12 +288,12 @@ bool view_to(Call *call, const Shape *shape) {
                      "use `reshape`, which copies when it must, or call `contiguous()` first");
 }
 
-bool reshape_to(Call *call, const Shape *shape) {
+bool call_reshape_to(Call *call, const Shape *shape) {
     Regrouping regrouping;
     return try_view(call, shape, &regrouping) || allocate_contiguous(call);
 }
 
-bool splice_shape(Call *call, int first, int last, const Shape *middle, Shape *result) {
+bool call_splice_shape(Call *call, int first, int last, const Shape *middle, Shape *result) {
     if (!call_allow_rank(call, call_rank(call) - (last - first + 1) + middle->rank)) {
         return false;
     }

@@ -6,13 +6,13 @@
 #include "analyzer/ops/call.h"
 
 /* Replaces a -1 in `to`, and raises unless it has as many elements as `from`. */
-bool infer_shape(Call *call, const Shape *from, Shape *to);
+bool call_infer_shape(Call *call, const Shape *from, Shape *to);
 
 /* These take a shape that fits. `view_to` raises where `reshape_to` copies. */
-bool view_to(Call *call, const Shape *shape);
-bool reshape_to(Call *call, const Shape *shape);
+bool call_view_to(Call *call, const Shape *shape);
+bool call_reshape_to(Call *call, const Shape *shape);
 
 /* The shape with axes `first` to `last` replaced by those of `middle`. */
-bool splice_shape(Call *call, int first, int last, const Shape *middle, Shape *result);
+bool call_splice_shape(Call *call, int first, int last, const Shape *middle, Shape *result);
 
 #endif

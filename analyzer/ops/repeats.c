@@ -39,7 +39,7 @@ static bool tile(Call *call, const Shape *counts) {
 
 bool step_repeat(Call *call) {
     Shape counts;
-    if (!read_sizes(call, &call->args[0], &counts)) {
+    if (!arg_sizes(call, &call->args[0], &counts)) {
         return false;
     }
     if (counts.rank < call_rank(call)) {
@@ -52,7 +52,7 @@ bool step_repeat(Call *call) {
 
 bool step_tile(Call *call) {
     Shape counts;
-    if (!read_sizes(call, &call->args[0], &counts)) {
+    if (!arg_sizes(call, &call->args[0], &counts)) {
         return false;
     }
     /* With nothing to repeat, NumPy makes a plain copy, which keeps the order of the strides. */
@@ -73,12 +73,12 @@ bool step_tile(Call *call) {
 bool step_repeat_interleave(Call *call) {
     Sym times = NULL;
     int axis = 0;
-    if (!read_at_least(call, &call->args[0], 0, &times)) {
+    if (!arg_at_least(call, &call->args[0], 0, &times)) {
         return false;
     }
     if (arg_is_none(&call->args[1])) {
         call_regroup(call, &(Shape){1, {shape_elements(call->pool, &call->tensor.shape)}});
-    } else if (!read_axis(call, &call->args[1], &axis)) {
+    } else if (!arg_axis(call, &call->args[1], &axis)) {
         return false;
     }
     return repeat_axis(call, axis, times, REPEAT_EACH_ELEMENT) && allocate_contiguous(call);

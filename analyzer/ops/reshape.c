@@ -6,11 +6,11 @@
 
 static bool regroup_to(Call *call, Shape shape) {
     Shape from = call->tensor.shape;
-    if (!infer_shape(call, &from, &shape)) {
+    if (!call_infer_shape(call, &from, &shape)) {
         return false;
     }
-    return call->op->variant == RESHAPE_VIEW_ONLY ? view_to(call, &shape)
-                                                  : reshape_to(call, &shape);
+    return call->op->variant == RESHAPE_VIEW_ONLY ? call_view_to(call, &shape)
+                                                  : call_reshape_to(call, &shape);
 }
 
 bool step_reshape(Call *call) {
@@ -19,26 +19,26 @@ bool step_reshape(Call *call) {
         return call_help(call, "give the input that dtype, or convert with `to(dtype)`");
     }
     Shape shape;
-    return read_shape(call, &call->args[0], &shape) && regroup_to(call, shape);
+    return arg_shape(call, &call->args[0], &shape) && regroup_to(call, shape);
 }
 
 bool step_reshape_as(Call *call) {
     const Step *other = NULL;
-    return read_tensor(call, &call->args[0], &other) && regroup_to(call, other->tensor.shape);
+    return arg_tensor(call, &call->args[0], &other) && regroup_to(call, other->tensor.shape);
 }
 
 static bool merge_axes(Call *call, int first, int last) {
     Shape merged = {1,
                     {sym_product(call->pool, call->tensor.shape.sizes + first, last - first + 1)}};
     Shape shape;
-    return splice_shape(call, first, last, &merged, &shape) && reshape_to(call, &shape);
+    return call_splice_shape(call, first, last, &merged, &shape) && call_reshape_to(call, &shape);
 }
 
 bool step_flatten(Call *call) {
     int first = 0;
     int last = 0;
-    if (!read_axis_or_scalar(call, &call->args[0], &first) ||
-        !read_axis_or_scalar(call, &call->args[1], &last)) {
+    if (!arg_axis_or_scalar(call, &call->args[0], &first) ||
+        !arg_axis_or_scalar(call, &call->args[1], &last)) {
         return false;
     }
     if (first > last) {
@@ -58,7 +58,7 @@ bool step_flatten(Call *call) {
 bool step_unflatten(Call *call) {
     int axis = 0;
     Shape sizes;
-    if (!read_axis(call, &call->args[0], &axis) || !read_shape(call, &call->args[1], &sizes)) {
+    if (!arg_axis(call, &call->args[0], &axis) || !arg_shape(call, &call->args[1], &sizes)) {
         return false;
     }
     if (sizes.rank == 0) {
@@ -66,8 +66,8 @@ bool step_unflatten(Call *call) {
     }
     Shape whole = {1, {call_size(call, axis)}};
     Shape shape;
-    return infer_shape(call, &whole, &sizes) && splice_shape(call, axis, axis, &sizes, &shape) &&
-           view_to(call, &shape);
+    return call_infer_shape(call, &whole, &sizes) &&
+           call_splice_shape(call, axis, axis, &sizes, &shape) && call_view_to(call, &shape);
 }
 
 /* NumPy's order 'F' counts the first axis fastest, so it is order 'C' with the axes reversed. */
@@ -82,7 +82,7 @@ static bool read_is_fortran(Call *call, const Arg *arg, bool *is_fortran) {
 bool step_numpy_reshape(Call *call) {
     Shape shape;
     bool is_fortran = false;
-    if (!read_shape(call, &call->args[0], &shape) ||
+    if (!arg_shape(call, &call->args[0], &shape) ||
         !read_is_fortran(call, &call->args[1], &is_fortran)) {
         return false;
     }

@@ -23,7 +23,7 @@ static bool roll_axis(Call *call, int axis, Sym shift) {
     for (int half = 0; half < 2 && !sym_is_false(channels_last); half++) {
         Sym head = path_mod(call->path, sym_neg(shift), size);
         old.shape.sizes[axis] = half == 0 ? head : sym_sub(size, head);
-        channels_last = sym_and(channels_last, looks_channels_last(&old));
+        channels_last = sym_and(channels_last, tensor_looks_channels_last(&old));
     }
     return allocate_channels_last_if(call, channels_last);
 }
@@ -42,7 +42,7 @@ bool step_roll(Call *call) {
     const Arg *dims = &call->args[1];
     size_t axis_count = arg_is_none(dims) ? 0 : arg_item_count(dims);
     Integers shifts;
-    if (!read_integers(call, &call->args[0], &shifts)) {
+    if (!arg_integers(call, &call->args[0], &shifts)) {
         return false;
     }
     if (axis_count == 0 && shifts.count == 1) {
@@ -60,7 +60,7 @@ bool step_roll(Call *call) {
     for (size_t i = 0; done && (i < shift_count || i < axis_count); i++) {
         Arg dim = arg_item(dims, i % axis_count);
         int axis = 0;
-        done = read_axis(call, &dim, &axis) && roll_axis(call, axis, shifts.items[i % shift_count]);
+        done = arg_axis(call, &dim, &axis) && roll_axis(call, axis, shifts.items[i % shift_count]);
     }
     return done;
 }
@@ -79,7 +79,7 @@ static bool flip_axes(Call *call, uint32_t axes) {
 
 bool step_flip(Call *call) {
     Axes axes;
-    return read_axes(call, &call->args[0], &axes) && flip_axes(call, axes.mask);
+    return arg_axes(call, &call->args[0], &axes) && flip_axes(call, axes.mask);
 }
 
 bool step_flip_axis(Call *call) {
@@ -91,10 +91,10 @@ bool step_rot90(Call *call) {
     Sym count = NULL;
     Axes plane = {2, {0, 1}, 3};
     int64_t turns = 0;
-    if (!read_integer(call, &call->args[0], &count) || !call_need_rank(call, 2, MAX_RANK) ||
-        !(arg_is_none(&call->args[1]) || read_axes(call, &call->args[1], &plane)) ||
-        !settle(call, path_mod(call->path, count, call_int(call, 4)), "a number of turns",
-                &turns)) {
+    if (!arg_integer(call, &call->args[0], &count) || !call_need_rank(call, 2, MAX_RANK) ||
+        !(arg_is_none(&call->args[1]) || arg_axes(call, &call->args[1], &plane)) ||
+        !call_settle(call, path_mod(call->path, count, call_int(call, 4)), "a number of turns",
+                     &turns)) {
         return false;
     }
     if (plane.count != 2) {
@@ -114,9 +114,9 @@ bool step_rot90(Call *call) {
 /* Opens the axes from `first` on into `parts`, reorders those and closes them into `result`. */
 static bool shuffle(Call *call, int first, const Shape *parts, const int *part_order,
                     const Shape *result) {
-    Sym channels_last = looks_channels_last(&call->tensor);
+    Sym channels_last = tensor_looks_channels_last(&call->tensor);
     Shape shape;
-    if (!splice_shape(call, first, first + result->rank - 1, parts, &shape)) {
+    if (!call_splice_shape(call, first, first + result->rank - 1, parts, &shape)) {
         return false;
     }
     call_regroup(call, &shape);
@@ -126,7 +126,7 @@ static bool shuffle(Call *call, int first, const Shape *parts, const int *part_o
         order[axis] = is_part ? first + part_order[axis - first] : axis;
     }
     call_permute(call, order);
-    splice_shape(call, first, first + parts->rank - 1, result, &shape);
+    call_splice_shape(call, first, first + parts->rank - 1, result, &shape);
     call_regroup(call, &shape);
     return allocate_channels_last_if(call, channels_last);
 }
@@ -146,7 +146,7 @@ bool step_pixel_shuffle(Call *call) {
     int first = call_rank(call) - 3;
     Sym factor = NULL;
     Sym channels = NULL;
-    if (!call_need_rank(call, 3, MAX_RANK) || !read_at_least(call, &call->args[0], 1, &factor) ||
+    if (!call_need_rank(call, 3, MAX_RANK) || !arg_at_least(call, &call->args[0], 1, &factor) ||
         !divide_axis(call, first, sym_mul(factor, factor), &channels)) {
         return false;
     }
@@ -162,7 +162,7 @@ bool step_pixel_unshuffle(Call *call) {
     Sym factor = NULL;
     Sym height = NULL;
     Sym width = NULL;
-    if (!call_need_rank(call, 3, MAX_RANK) || !read_at_least(call, &call->args[0], 1, &factor) ||
+    if (!call_need_rank(call, 3, MAX_RANK) || !arg_at_least(call, &call->args[0], 1, &factor) ||
         !divide_axis(call, first + 1, factor, &height) ||
         !divide_axis(call, first + 2, factor, &width)) {
         return false;
@@ -180,7 +180,7 @@ bool step_pixel_unshuffle(Call *call) {
 bool step_channel_shuffle(Call *call) {
     Sym groups = NULL;
     Sym members = NULL;
-    if (!call_need_rank(call, 3, MAX_RANK) || !read_at_least(call, &call->args[0], 1, &groups) ||
+    if (!call_need_rank(call, 3, MAX_RANK) || !arg_at_least(call, &call->args[0], 1, &groups) ||
         !divide_axis(call, 1, groups, &members)) {
         return false;
     }

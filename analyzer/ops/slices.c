@@ -19,7 +19,7 @@ static Sym count_steps(Call *call, Sym distance, Sym step) {
                : path_floor_div(call->path, sym_add_int(sym_add(length, step), -1), step);
 }
 
-void slice_axis(Call *call, int axis, Sym start, Sym stop, Sym step) {
+void call_slice_axis(Call *call, int axis, Sym start, Sym stop, Sym step) {
     Sym size = call_size(call, axis);
     if (call_decide(call, sym_gt_int(step, 0))) {
         start = start ? clamp_bound(call, start, size, 0) : call_int(call, 0);
@@ -35,7 +35,7 @@ void slice_axis(Call *call, int axis, Sym start, Sym stop, Sym step) {
 static bool select_index(Call *call, int axis, const Arg *arg) {
     Sym size = call_size(call, axis);
     Sym index = NULL;
-    if (!read_integer(call, arg, &index)) {
+    if (!arg_integer(call, arg, &index)) {
         return false;
     }
     if (!call_decide(call, sym_and(sym_ge(index, sym_neg(size)), sym_lt(index, size)))) {
@@ -51,7 +51,7 @@ static bool read_bound(Call *call, const Arg *slice, size_t i, Sym *bound) {
     Arg part = slice->items[i];
     part.keyword = (const char *[]){"start", "stop", "step"}[i];
     *bound = part.kind == ARG_INT ? part.integer : NULL;
-    return *bound || arg_is_none(&part) || read_integer(call, &part, bound);
+    return *bound || arg_is_none(&part) || arg_integer(call, &part, bound);
 }
 
 static bool slice_by(Call *call, int axis, const Arg *slice) {
@@ -71,7 +71,7 @@ static bool slice_by(Call *call, int axis, const Arg *slice) {
                      sym_text(step));
         return call_help(call, "reverse the axis with `flip(%d)`, which copies", axis);
     }
-    slice_axis(call, axis, start, stop, step);
+    call_slice_axis(call, axis, start, stop, step);
     return true;
 }
 
@@ -142,8 +142,8 @@ bool step_narrow(Call *call) {
     int axis = 0;
     Sym start = NULL;
     Sym length = NULL;
-    if (!read_axis(call, &call->args[0], &axis) || !read_integer(call, &call->args[1], &start) ||
-        !read_at_least(call, &call->args[2], 0, &length)) {
+    if (!arg_axis(call, &call->args[0], &axis) || !arg_integer(call, &call->args[1], &start) ||
+        !arg_at_least(call, &call->args[2], 0, &length)) {
         return false;
     }
     Sym size = call_size(call, axis);
@@ -159,7 +159,7 @@ bool step_narrow(Call *call) {
 
 bool step_select(Call *call) {
     int axis = 0;
-    return read_axis(call, &call->args[0], &axis) && select_index(call, axis, &call->args[1]);
+    return arg_axis(call, &call->args[0], &axis) && select_index(call, axis, &call->args[1]);
 }
 
 /* Takes every (columns + 1)th element of the last two axes, counted as one. */
@@ -188,8 +188,8 @@ bool step_diagonal(Call *call) {
     Sym offset = NULL;
     int first = 0;
     int second = 0;
-    if (!read_integer(call, &call->args[0], &offset) || !read_axis(call, &call->args[1], &first) ||
-        !read_axis(call, &call->args[2], &second)) {
+    if (!arg_integer(call, &call->args[0], &offset) || !arg_axis(call, &call->args[1], &first) ||
+        !arg_axis(call, &call->args[2], &second)) {
         return false;
     }
     if (first == second) {

@@ -5,6 +5,6 @@
 #include "analyzer/ops/call.h"
 
 /* x[start:stop:step] on one axis. A bound may be NULL, negative or past the end; step is not 0. */
-void slice_axis(Call *call, int axis, Sym start, Sym stop, Sym step);
+void call_slice_axis(Call *call, int axis, Sym start, Sym stop, Sym step);
 
 #endif

@@ -24,7 +24,7 @@ static bool expand_axis(Call *call, int axis, Sym target, bool is_new) {
     return true;
 }
 
-bool expand_to(Call *call, const Shape *shape) {
+bool call_expand_to(Call *call, const Shape *shape) {
     int rank = call_rank(call);
     if (shape->rank < rank) {
         return call_raise(call, RAISE_SHAPE_MISMATCH, "%s has fewer axes than the tensor, %s",
@@ -50,12 +50,12 @@ bool expand_to(Call *call, const Shape *shape) {
 
 bool step_expand(Call *call) {
     Shape shape;
-    return read_shape(call, &call->args[0], &shape) && expand_to(call, &shape);
+    return arg_shape(call, &call->args[0], &shape) && call_expand_to(call, &shape);
 }
 
 bool step_expand_as(Call *call) {
     const Step *other = NULL;
-    return read_tensor(call, &call->args[0], &other) && expand_to(call, &other->tensor.shape);
+    return arg_tensor(call, &call->args[0], &other) && call_expand_to(call, &other->tensor.shape);
 }
 
 static bool check_in_storage(Call *call) {
@@ -99,14 +99,14 @@ bool step_as_strided(Call *call) {
     const Arg *offset = &call->args[2];
     Shape shape;
     Shape strides;
-    return read_sizes(call, &call->args[0], &shape) && read_sizes(call, &call->args[1], &strides) &&
-           (arg_is_none(offset) || read_at_least(call, offset, 0, &call->tensor.offset)) &&
+    return arg_sizes(call, &call->args[0], &shape) && arg_sizes(call, &call->args[1], &strides) &&
+           (arg_is_none(offset) || arg_at_least(call, offset, 0, &call->tensor.offset)) &&
            set_strides(call, &shape, &strides);
 }
 
 static bool read_byte_strides(Call *call, const Arg *arg, Shape *strides) {
     Sym item = call_int(call, dtype_size(call->tensor.dtype));
-    if (!read_shape(call, arg, strides)) {
+    if (!arg_shape(call, arg, strides)) {
         return false;
     }
     for (int axis = 0; axis < strides->rank; axis++) {
@@ -124,7 +124,7 @@ static bool read_byte_strides(Call *call, const Arg *arg, Shape *strides) {
 /* NumPy checks no bounds, and reads whatever lies past the end. That is reported all the same. */
 bool step_numpy_as_strided(Call *call) {
     Shape shape = call->tensor.shape;
-    if (!arg_is_none(&call->args[0]) && !read_sizes(call, &call->args[0], &shape)) {
+    if (!arg_is_none(&call->args[0]) && !arg_sizes(call, &call->args[0], &shape)) {
         return false;
     }
     Shape strides = {.rank = call_rank(call)};

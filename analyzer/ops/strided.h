@@ -5,6 +5,6 @@
 #include "analyzer/ops/call.h"
 
 /* As `expand`: axes of size 1, and new ones in front, get stride 0. A size of -1 keeps the axis. */
-bool expand_to(Call *call, const Shape *shape);
+bool call_expand_to(Call *call, const Shape *shape);
 
 #endif

@@ -54,7 +54,7 @@ static bool allocate(Call *call, Order order, EmptyAxes empty_axes) {
     return true;
 }
 
-void set_contiguous_strides(Path *path, Tensor *tensor) {
+void tensor_set_contiguous_strides(Path *path, Tensor *tensor) {
     pack(path, tensor, row_major_order(tensor->shape.rank), EMPTY_AS_ONE);
 }
 
@@ -78,7 +78,7 @@ static bool has_channels(const Tensor *tensor) {
     return tensor->shape.rank == 4 || tensor->shape.rank == 5;
 }
 
-Sym is_channels_last(const Tensor *tensor) {
+Sym tensor_is_channels_last(const Tensor *tensor) {
     if (!has_channels(tensor)) {
         return sym_bool(sym_pool(tensor->offset), false);
     }
@@ -86,13 +86,13 @@ Sym is_channels_last(const Tensor *tensor) {
     return tensor_is_packed(tensor, order.axes);
 }
 
-Sym is_column_major(const Tensor *tensor) {
+Sym tensor_is_column_major(const Tensor *tensor) {
     Order order = column_major_order(tensor->shape.rank);
     return sym_or(shape_is_empty(sym_pool(tensor->offset), &tensor->shape),
                   tensor_is_packed(tensor, order.axes));
 }
 
-Sym looks_channels_last(const Tensor *tensor) {
+Sym tensor_looks_channels_last(const Tensor *tensor) {
     SymPool *pool = sym_pool(tensor->offset);
     if (!has_channels(tensor)) {
         return sym_bool(pool, false);
@@ -138,7 +138,7 @@ static bool is_plainly_dense(const Tensor *tensor) {
  * Without sorting, which would split the sizes: among the axes longer than 1, no two have the same
  * stride, and each has stride 1 or starts where another ends.
  */
-Sym is_dense(const Tensor *tensor) {
+Sym tensor_is_dense(const Tensor *tensor) {
     SymPool *pool = sym_pool(tensor->offset);
     const Sym *sizes = tensor->shape.sizes;
     const Sym *strides = tensor->strides;
@@ -257,7 +257,7 @@ static bool allocate_same_strides(Call *call, const Tensor *like) {
 }
 
 bool allocate_like(Call *call, const Tensor *like) {
-    if (call_decide(call, is_dense(like))) {
+    if (call_decide(call, tensor_is_dense(like))) {
         return allocate_same_strides(call, like);
     }
     SortRule rule = call->numpy ? SORT_NUMPY_COPY : SORT_TORCH;
@@ -286,10 +286,10 @@ static bool allocate_as_all(Call *call, const Tensor *operands, int count) {
     }
     Sym contiguous = alike;
     Sym channels_last = sym_and(alike, sym_bool(call->pool, call_rank(call) == 4));
-    Sym dense = sym_and(alike, is_dense(&operands[0]));
+    Sym dense = sym_and(alike, tensor_is_dense(&operands[0]));
     for (int i = 0; i < count; i++) {
         contiguous = sym_and(contiguous, tensor_is_contiguous(&operands[i]));
-        channels_last = sym_and(channels_last, is_channels_last(&operands[i]));
+        channels_last = sym_and(channels_last, tensor_is_channels_last(&operands[i]));
         for (int axis = 0; axis < call_rank(call); axis++) {
             dense = sym_and(dense, sym_eq(operands[i].strides[axis], operands[0].strides[axis]));
         }

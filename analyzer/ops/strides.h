@@ -9,7 +9,7 @@
 
 #include "analyzer/ops/call.h"
 
-void set_contiguous_strides(Path *path, Tensor *tensor);
+void tensor_set_contiguous_strides(Path *path, Tensor *tensor);
 
 bool allocate_contiguous(Call *call);
 bool allocate_column_major(Call *call);
@@ -28,13 +28,13 @@ bool allocate_channels_last_if(Call *call, Sym condition);
 bool allocate_elementwise(Call *call, const Tensor *operands, int count);
 
 /* The conditions for is_contiguous(memory_format=channels_last) and NumPy's f_contiguous. */
-Sym is_channels_last(const Tensor *tensor);
-Sym is_column_major(const Tensor *tensor);
+Sym tensor_is_channels_last(const Tensor *tensor);
+Sym tensor_is_column_major(const Tensor *tensor);
 
 /* The looser test by which operators choose a channels-last result (suggest_memory_format). */
-Sym looks_channels_last(const Tensor *tensor);
+Sym tensor_looks_channels_last(const Tensor *tensor);
 
 /* Whether the elements fill a stretch of storage, each place once, in any order of the axes. */
-Sym is_dense(const Tensor *tensor);
+Sym tensor_is_dense(const Tensor *tensor);
 
 #endif

@@ -12,7 +12,7 @@ static bool check_operand_fits(Call *call, const Arg *operand) {
     }
     const Shape *other = &operand->tensor->tensor.shape;
     Shape shape;
-    return broadcast_shape(call, other, &shape) &&
+    return call_broadcast_shape(call, other, &shape) &&
            (call_decide(call, shapes_equal(call->pool, &shape, &call->tensor.shape)) ||
             call_invalid(call, "%s cannot be written into %s", shape_text(call->arena, other),
                          shape_text(call->arena, &call->tensor.shape)));
@@ -20,7 +20,7 @@ static bool check_operand_fits(Call *call, const Arg *operand) {
 
 static bool check_result_fits(Call *call, ValueOperation operation) {
     DType result = call->tensor.dtype;
-    if (!arithmetic_dtype(call, operation, &call->args[0], &result)) {
+    if (!call_arithmetic_dtype(call, operation, &call->args[0], &result)) {
         return false;
     }
     if (dtype_can_hold(call->tensor.dtype, result)) {
@@ -65,7 +65,7 @@ bool step_write(Call *call) {
 static bool choose_reduced_dtype(Call *call, Reduction reduction, const Arg *requested) {
     DType *dtype = &call->tensor.dtype;
     if (requested && !arg_is_none(requested)) {
-        if (!read_dtype(call, requested, dtype)) {
+        if (!arg_dtype(call, requested, dtype)) {
             return false;
         }
     } else if (reduction == REDUCE_SUM && !dtype_is_inexact(*dtype)) {
@@ -80,7 +80,7 @@ static bool choose_reduced_dtype(Call *call, Reduction reduction, const Arg *req
     return true;
 }
 
-bool reduce_axes(Call *call, uint32_t axes, Reduction reduction, const Arg *dtype) {
+bool call_reduce_axes(Call *call, uint32_t axes, Reduction reduction, const Arg *dtype) {
     Shape to = call->tensor.shape;
     for (int axis = 0; axis < to.rank; axis++) {
         if (!(axes >> axis & 1)) {
@@ -103,10 +103,10 @@ static bool reduce_as_asked(Call *call, Reduction reduction, const Arg *dtype) {
     const Arg *dim = &call->args[0];
     Axes axes;
     bool keep = false;
-    if (!read_axes(call, arg_item_count(dim) == 0 && !call->numpy ? &(Arg){.kind = ARG_NONE} : dim,
-                   &axes) ||
-        !read_flag(call, &call->args[1], &keep) ||
-        !reduce_axes(call, axes.mask, reduction, dtype)) {
+    if (!arg_axes(call, arg_item_count(dim) == 0 && !call->numpy ? &(Arg){.kind = ARG_NONE} : dim,
+                  &axes) ||
+        !arg_flag(call, &call->args[1], &keep) ||
+        !call_reduce_axes(call, axes.mask, reduction, dtype)) {
         return false;
     }
     call_drop_axes(call, keep ? 0 : axes.mask);
@@ -124,7 +124,7 @@ bool step_extreme(Call *call) {
         return reduce_as_asked(call, REDUCE_EXTREME, NULL);
     }
     if (dim->kind != ARG_INT) {
-        return refuse_type(call, dim, "an integer");
+        return arg_refuse(call, dim, "an integer");
     }
     call->has_pieces = true;
     if (!reduce_as_asked(call, REDUCE_EXTREME, NULL) || !call_emit_piece(call)) {

@@ -6,6 +6,6 @@
 #include "analyzer/ops/families.h"
 
 /* The axes in the mask are left with size 1. `dtype` is the argument of that name, or NULL. */
-bool reduce_axes(Call *call, uint32_t axes, Reduction reduction, const Arg *dtype);
+bool call_reduce_axes(Call *call, uint32_t axes, Reduction reduction, const Arg *dtype);
 
 #endif

@@ -21,9 +21,9 @@ static void record_change(Call *call, ValueChange change) {
 /* PyTorch's `to` copies nothing if the tensor merely looks like the format that is asked for. */
 static Sym passes_for(const Call *call, MemoryFormat format) {
     if (call->numpy || format == FORMAT_PRESERVE) {
-        return is_in_format(call, format);
+        return call_is_in_format(call, format);
     }
-    Sym channels_last = looks_channels_last(&call->tensor);
+    Sym channels_last = tensor_looks_channels_last(&call->tensor);
     if (format == FORMAT_CONTIGUOUS) {
         return sym_not(channels_last);
     }
@@ -31,7 +31,7 @@ static Sym passes_for(const Call *call, MemoryFormat format) {
                    sym_bool(call->pool, call_rank(call) == channels_last_rank(format)));
 }
 
-bool convert(Call *call, DType dtype, MemoryFormat format, bool always_copy) {
+bool call_convert(Call *call, DType dtype, MemoryFormat format, bool always_copy) {
     if (dtype != call->tensor.dtype) {
         record_change(call, (ValueChange){.operation = VALUE_CAST, .to = dtype});
     } else if (!always_copy && call_decide(call, passes_for(call, format))) {
@@ -57,43 +57,43 @@ bool step_to(Call *call) {
         Arg target = arg_item(&call->args[0], i);
         if (target.kind == ARG_TENSOR) {
             dtype = target.tensor->tensor.dtype;
-        } else if (!names_a_device(&target) && !read_dtype(call, &target, &dtype)) {
+        } else if (!names_a_device(&target) && !arg_dtype(call, &target, &dtype)) {
             return false;
         }
     }
     MemoryFormat format = FORMAT_PRESERVE;
     bool always_copy = false;
-    return read_dtype(call, &call->args[1], &dtype) &&
-           read_flag(call, &call->args[4], &always_copy) &&
-           read_memory_format(call, &call->args[5], &format) &&
-           convert(call, dtype, format, always_copy);
+    return arg_dtype(call, &call->args[1], &dtype) &&
+           arg_flag(call, &call->args[4], &always_copy) &&
+           arg_memory_format(call, &call->args[5], &format) &&
+           call_convert(call, dtype, format, always_copy);
 }
 
 bool step_cast(Call *call) {
     MemoryFormat format = FORMAT_PRESERVE;
-    return read_memory_format(call, &call->args[0], &format) &&
-           convert(call, (DType)call->op->variant, format, false);
+    return arg_memory_format(call, &call->args[0], &format) &&
+           call_convert(call, (DType)call->op->variant, format, false);
 }
 
-bool convert_array(Call *call, const Arg *args) {
+bool call_convert_array(Call *call, const Arg *args) {
     DType dtype = call->tensor.dtype;
     MemoryFormat format = FORMAT_PRESERVE;
     bool always_copy = false;
-    return read_dtype(call, &args[0], &dtype) && read_memory_format(call, &args[1], &format) &&
-           (arg_is_none(&args[2]) || read_flag(call, &args[2], &always_copy)) &&
-           convert(call, dtype, format, always_copy);
+    return arg_dtype(call, &args[0], &dtype) && arg_memory_format(call, &args[1], &format) &&
+           (arg_is_none(&args[2]) || arg_flag(call, &args[2], &always_copy)) &&
+           call_convert(call, dtype, format, always_copy);
 }
 
 bool step_astype(Call *call) {
-    return convert_array(call, call->args);
+    return call_convert_array(call, call->args);
 }
 
 /* An array with no axes gets one. */
 bool step_ascontiguousarray(Call *call) {
     DType dtype = call->tensor.dtype;
     bool has_axes = call_rank(call) > 0;
-    return read_dtype(call, &call->args[0], &dtype) &&
-           convert(call, dtype, (MemoryFormat)call->op->variant, false) &&
+    return arg_dtype(call, &call->args[0], &dtype) &&
+           call_convert(call, dtype, (MemoryFormat)call->op->variant, false) &&
            (has_axes || call_insert_axis(call, 0));
 }
 
@@ -107,12 +107,12 @@ static bool read_promotee(Call *call, const Arg *arg, Promotee *promotee) {
         *promotee = promotee_of(call, &arg->tensor->tensor);
         return true;
     }
-    DType dtype = arg->kind == ARG_FLOAT ? default_float(call->numpy)
+    DType dtype = arg->kind == ARG_FLOAT ? dtype_default_float(call->numpy)
                   : arg->kind == ARG_INT ? DTYPE_INT64
                                          : DTYPE_BOOL;
     *promotee = (Promotee){dtype, STRENGTH_NUMBER};
     return dtype != DTYPE_BOOL || arg->kind == ARG_BOOL ||
-           refuse_type(call, arg, "a number or a tensor");
+           arg_refuse(call, arg, "a number or a tensor");
 }
 
 /* NumPy refuses a Python integer that the array's dtype cannot hold, where PyTorch wraps it. */
@@ -124,13 +124,13 @@ static bool check_integer_fits(Call *call, Sym number, DType dtype) {
            call_invalid(call, "%s does not fit in %s", sym_text(number), dtype_name(dtype));
 }
 
-bool arithmetic_dtype(Call *call, ValueOperation operation, const Arg *other, DType *dtype) {
+bool call_arithmetic_dtype(Call *call, ValueOperation operation, const Arg *other, DType *dtype) {
     Promotee own = promotee_of(call, &call->tensor);
     Promotee theirs;
     if (!read_promotee(call, other, &theirs)) {
         return false;
     }
-    if (!promote(own, theirs, call->numpy, dtype)) {
+    if (!dtype_promote(own, theirs, call->numpy, dtype)) {
         call_invalid(call, "PyTorch has no common dtype for %s and %s", dtype_name(own.dtype),
                      dtype_name(theirs.dtype));
         return call_help(call, "convert first, with `float()` or `long()`");
@@ -142,13 +142,13 @@ bool arithmetic_dtype(Call *call, ValueOperation operation, const Arg *other, DT
         return call_help(call, "convert first, with `float()` or `int()`");
     }
     if (operation == VALUE_DIVIDE && !dtype_is_inexact(*dtype)) {
-        *dtype = default_float(call->numpy);
+        *dtype = dtype_default_float(call->numpy);
     }
     bool must_fit = call->numpy && other->kind == ARG_INT && !dtype_is_inexact(*dtype);
     return !must_fit || check_integer_fits(call, other->integer, *dtype);
 }
 
-bool broadcast_shape(Call *call, const Shape *other, Shape *shape) {
+bool call_broadcast_shape(Call *call, const Shape *other, Shape *shape) {
     const Shape *own = &call->tensor.shape;
     *shape = own->rank >= other->rank ? *own : *other;
     for (int back = 1; back <= own->rank && back <= other->rank; back++) {
@@ -182,13 +182,13 @@ static Tensor as_operand(const Call *call, const Tensor *tensor, DType dtype) {
 /* `other` is the operand's layout; a number's has no axes. */
 static bool combine(Call *call, ValueChange change, const Tensor *other) {
     Shape shape;
-    if (!broadcast_shape(call, &other->shape, &shape)) {
+    if (!call_broadcast_shape(call, &other->shape, &shape)) {
         return false;
     }
     Tensor operands[2];
     operands[change.reversed] = as_operand(call, &call->tensor, change.to);
     operands[!change.reversed] = as_operand(call, other, change.to);
-    if (!expand_to(call, &shape)) {
+    if (!call_expand_to(call, &shape)) {
         return false;
     }
     record_change(call, change);
@@ -204,7 +204,7 @@ static bool combine_with_number(Call *call, ValueChange change) {
         /* As a constant, since only PyTorch turns `2 / x` into `x.reciprocal() * 2`. */
         double *value = NULL;
         change.constant = constant_new(call, change.to, &number.shape, &value);
-        *value = round_to_dtype(change.number.real, change.to);
+        *value = constant_round(change.number.real, change.to);
         return combine(call, change, &number);
     }
     Tensor operands[2] = {as_operand(call, &call->tensor, change.to), number};
@@ -227,11 +227,11 @@ static bool apply_arithmetic(Call *call, ValueOperation operation, bool reversed
         reversed = !reversed;
     }
     ValueChange change = {.operation = operation, .reversed = reversed};
-    if (!arithmetic_dtype(call, operation, &other, &change.to)) {
+    if (!call_arithmetic_dtype(call, operation, &other, &change.to)) {
         return false;
     }
     if (other.kind != ARG_TENSOR) {
-        return read_number(call, &other, &change.number) && combine_with_number(call, change);
+        return arg_number(call, &other, &change.number) && combine_with_number(call, change);
     }
     change.constant = other.tensor->constant;
     return combine(call, change, &other.tensor->tensor);
@@ -256,7 +256,7 @@ bool step_negate(Call *call) {
 
 bool step_outer(Call *call) {
     const Step *other = NULL;
-    if (!read_tensor(call, &call->args[0], &other) || !call_need_rank(call, 1, 1)) {
+    if (!arg_tensor(call, &call->args[0], &other) || !call_need_rank(call, 1, 1)) {
         return false;
     }
     if (other->tensor.shape.rank != 1 || !other->constant) {

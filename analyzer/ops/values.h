@@ -5,15 +5,15 @@
 #include "analyzer/ops/copies.h"
 
 /* A cast, a copy into another format, both or neither. */
-bool convert(Call *call, DType dtype, MemoryFormat format, bool always_copy);
+bool call_convert(Call *call, DType dtype, MemoryFormat format, bool always_copy);
 
 /* The same from NumPy's arguments dtype, order and copy. */
-bool convert_array(Call *call, const Arg *args);
+bool call_convert_array(Call *call, const Arg *args);
 
 /* The dtype of the call's tensor combined with `other`, a number or a tensor. */
-bool arithmetic_dtype(Call *call, ValueOperation operation, const Arg *other, DType *dtype);
+bool call_arithmetic_dtype(Call *call, ValueOperation operation, const Arg *other, DType *dtype);
 
 /* The shape to which the call's tensor and `other` both broadcast. */
-bool broadcast_shape(Call *call, const Shape *other, Shape *shape);
+bool call_broadcast_shape(Call *call, const Shape *other, Shape *shape);
 
 #endif

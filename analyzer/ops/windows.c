@@ -5,18 +5,18 @@
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/strides.h"
 
-Sym window_extent(WindowShape window) {
+Sym window_shape_extent(WindowShape window) {
     return sym_add_int(sym_mul(sym_add_int(window.size, -1), window.dilation), 1);
 }
 
-Sym count_windows(Call *call, Sym length, WindowShape window) {
+Sym call_count_windows(Call *call, Sym length, WindowShape window) {
     return sym_add_int(
-        path_floor_div(call->path, sym_sub(length, window_extent(window)), window.step), 1);
+        path_floor_div(call->path, sym_sub(length, window_shape_extent(window)), window.step), 1);
 }
 
 static bool check_window_fits(Call *call, int axis, WindowShape window) {
     Sym length = call_size(call, axis);
-    Sym extent = window_extent(window);
+    Sym extent = window_shape_extent(window);
     if (call_decide(call, sym_le(extent, length))) {
         return true;
     }
@@ -36,24 +36,24 @@ static bool check_window_fits(Call *call, int axis, WindowShape window) {
                      sym_text(sym_sub(extent, length)));
 }
 
-bool cut_windows(Call *call, int axis, WindowShape window) {
+bool call_cut_windows(Call *call, int axis, WindowShape window) {
     return check_window_fits(call, axis, window) &&
-           call_window(call, axis, window, count_windows(call, call_size(call, axis), window));
+           call_window(call, axis, window, call_count_windows(call, call_size(call, axis), window));
 }
 
 bool step_unfold(Call *call) {
     WindowShape window = {.dilation = call_int(call, 1)};
     int axis = 0;
-    if (!read_axis_or_scalar(call, &call->args[0], &axis) ||
-        !read_at_least(call, &call->args[1], 0, &window.size) ||
-        !read_at_least(call, &call->args[2], 1, &window.step)) {
+    if (!arg_axis_or_scalar(call, &call->args[0], &axis) ||
+        !arg_at_least(call, &call->args[1], 0, &window.size) ||
+        !arg_at_least(call, &call->args[2], 1, &window.step)) {
         return false;
     }
     if (call_rank(call) > 0) {
-        return cut_windows(call, axis, window);
+        return call_cut_windows(call, axis, window);
     }
     /* A tensor with no axes gives one window, and no axis that counts windows. */
-    if (!call_insert_axis(call, 0) || !cut_windows(call, 0, window)) {
+    if (!call_insert_axis(call, 0) || !call_cut_windows(call, 0, window)) {
         return false;
     }
     call_select(call, 0, call_int(call, 0));
@@ -66,7 +66,7 @@ static Sym count_to_cover(Call *call, Sym last, Sym step) {
 }
 
 static bool cut_padded_windows(Call *call, int axis, WindowShape window) {
-    Sym last = sym_sub(call_size(call, axis), window_extent(window));
+    Sym last = sym_sub(call_size(call, axis), window_shape_extent(window));
     Sym count = count_to_cover(call, path_max(call->path, last, call_int(call, 0)), window.step);
     Sym padding = sym_sub(sym_mul(sym_add_int(count, -1), window.step), last);
     call_pad(call, axis, call_int(call, 0), padding, PAD_CONSTANT, (Scalar){0});
@@ -74,7 +74,7 @@ static bool cut_padded_windows(Call *call, int axis, WindowShape window) {
 }
 
 static bool cut_covering_windows(Call *call, int axis, WindowShape window) {
-    Sym last = sym_sub(call_size(call, axis), window_extent(window));
+    Sym last = sym_sub(call_size(call, axis), window_shape_extent(window));
     return check_window_fits(call, axis, window) &&
            call_window(call, axis, window, count_to_cover(call, last, window.step));
 }
@@ -90,15 +90,15 @@ bool step_window(Call *call) {
     WindowShape window = {0};
     int axis = 0;
     int edge = 0;
-    if (!read_axis(call, &call->args[0], &axis) ||
-        !read_at_least(call, &call->args[1], 1, &window.size) ||
-        !read_at_least(call, &call->args[2], 1, &window.step) ||
-        !read_at_least(call, &call->args[3], 1, &window.dilation) ||
-        !read_choice(call, &call->args[4], EDGES, &edge)) {
+    if (!arg_axis(call, &call->args[0], &axis) ||
+        !arg_at_least(call, &call->args[1], 1, &window.size) ||
+        !arg_at_least(call, &call->args[2], 1, &window.step) ||
+        !arg_at_least(call, &call->args[3], 1, &window.dilation) ||
+        !arg_choice(call, &call->args[4], EDGES, &edge)) {
         return false;
     }
     if (edge == EDGE_DROP) {
-        return cut_windows(call, axis, window);
+        return call_cut_windows(call, axis, window);
     }
     if (edge == EDGE_PAD) {
         return cut_padded_windows(call, axis, window) && allocate_contiguous(call);
@@ -112,7 +112,7 @@ bool step_sliding_window_view(Call *call) {
     const Arg *axes = &call->args[1];
     int rank = call_rank(call);
     Shape sizes;
-    if (!read_sizes(call, &call->args[0], &sizes)) {
+    if (!arg_sizes(call, &call->args[0], &sizes)) {
         return false;
     }
     size_t axis_count = arg_is_none(axes) ? (size_t)rank : arg_item_count(axes);
@@ -124,14 +124,15 @@ bool step_sliding_window_view(Call *call) {
     for (int i = 0; i < sizes.rank; i++) {
         chosen[i] = i;
         Arg item = arg_item(axes, (size_t)i);
-        if (!arg_is_none(axes) && !read_axis(call, &item, &chosen[i])) {
+        if (!arg_is_none(axes) && !arg_axis(call, &item, &chosen[i])) {
             return false;
         }
     }
     Sym one = call_int(call, 1);
     bool done = true;
     for (int i = 0; done && i < sizes.rank; i++) {
-        done = cut_windows(call, chosen[i], (WindowShape){sizes.sizes[i], one, one, STARTS_EVEN});
+        done =
+            call_cut_windows(call, chosen[i], (WindowShape){sizes.sizes[i], one, one, STARTS_EVEN});
     }
     return done;
 }

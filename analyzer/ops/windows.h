@@ -5,12 +5,12 @@
 #include "analyzer/ops/call.h"
 
 /* From a window's first element to its last. */
-Sym window_extent(WindowShape window);
+Sym window_shape_extent(WindowShape window);
 
 /* How many whole windows fit in a length that holds at least one. */
-Sym count_windows(Call *call, Sym length, WindowShape window);
+Sym call_count_windows(Call *call, Sym length, WindowShape window);
 
 /* Windows that leave out the tail. Raises window-too-large if there is none. */
-bool cut_windows(Call *call, int axis, WindowShape window);
+bool call_cut_windows(Call *call, int axis, WindowShape window);
 
 #endif
