@@ -1,0 +1,111 @@
+"""Measures what checking costs: many fixed layouts, ten times as many, and wide ranges."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+TRY_ONE_IN_PYTORCH = """
+import torch
+x = torch.empty(1, 3, 4096, 4096, device="meta")
+x.unfold(2, 512, 384).unfold(3, 512, 384).permute(0, 2, 3, 1, 4, 5).reshape(-1, 3, 512, 512)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mebibytes: float
+
+
+def run_once(command: list[str]) -> Cost:
+    start = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode not in (0, 1):
+        raise SystemExit(f"{command[0]} failed with status {child.returncode}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def measure(commands: dict[str, list[str]], rounds: int) -> dict[str, Cost]:
+    """Medians, with the commands taking turns so that a slow spell hits them all."""
+    runs = [{name: run_once(command) for name, command in commands.items()} for _ in range(rounds)]
+    return {
+        name: Cost(
+            statistics.median(run[name].seconds for run in runs),
+            max(run[name].mebibytes for run in runs),
+        )
+        for name in commands
+    }
+
+
+def random_layout(rng: random.Random, number: int, free: bool) -> str:
+    size = rng.choice([3, 7, 16, 64])
+    step = rng.choice([1, size // 2, size, size + 1])
+    steps = [f"F.pad(x, ({size // 2},) * 4, mode='reflect')"] if rng.random() < 0.4 else []
+    steps += [f"unfold(2, {size}, {step})", f"unfold(3, {size}, {step})"]
+    steps += ["permute(0, 2, 3, 1, 4, 5)", f"reshape(-1, 3, {size}, {size})"]
+    sizes = {"N": rng.randint(2, 64), "H": rng.randint(128, 20000), "W": rng.randint(128, 20000)}
+    params = {name: {"min": 1, "max": high} if free else high for name, high in sizes.items()}
+    return (
+        f"---\nname: layout_{number}\nparams: {json.dumps(params)}\n"
+        "input: {shape: [N, 3, H, W]}\nsteps:\n" + "".join(f"  - {step}\n" for step in steps)
+    )
+
+
+def write_fixed(path: Path, count: int) -> str:
+    rng = random.Random(count)
+    with path.open("w") as file:
+        for number in range(count):
+            file.write(random_layout(rng, number, free=False))
+    return str(path)
+
+
+def time_ranges(mullion: str, specs: list[str], folder: Path) -> list[float]:
+    commands = {}
+    for number, spec in enumerate(specs):
+        path = folder / f"range_{number}.yaml"
+        path.write_text(spec)
+        commands[path.name] = [mullion, "check", "--format", "json", str(path)]
+    return sorted(cost.seconds for cost in measure(commands, 3).values())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mullion")
+    parser.add_argument("--torch-python", help="a Python that has PyTorch, to time beside")
+    parser.add_argument("--ranges", type=Path, help="JSON lines with a `spec` each, to use instead")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        commands = {}
+        for count in (5000, 50000):
+            path = write_fixed(folder / f"fixed_{count}.yaml", count)
+            commands[f"{count:,} fixed layouts, text"] = [options.mullion, "check", path]
+            commands[f"{count:,} fixed layouts, JSON"] = [options.mullion, "check", path]
+            commands[f"{count:,} fixed layouts, JSON"] += ["--format", "json"]
+        if options.torch_python:
+            commands["import PyTorch, try one"] = [options.torch_python, "-c", TRY_ONE_IN_PYTORCH]
+        for label, cost in measure(commands, 3).items():
+            print(f"{label:32} {cost.seconds:7.2f} s {cost.mebibytes:7.1f} MiB")
+        rng = random.Random(0)
+        specs = [random_layout(rng, number, free=True) for number in range(50)]
+        if options.ranges:
+            specs = [json.loads(line)["spec"] for line in options.ranges.read_text().splitlines()]
+        times = time_ranges(options.mullion, specs, folder)
+        print(
+            f"{len(times)} layouts with free sizes, a process each, JSON: "
+            f"median {1000 * statistics.median(times):.1f} ms, slowest {1000 * times[-1]:.1f} ms"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+/* Fuzzes the whole way: analysis, report figures, fixes, fit and generation. */
+#include <string.h>
+
+#include "analyzer/rules/fit.h"
+#include "analyzer/rules/fix.h"
+#include "analyzer/rules/overview.h"
+#include "codegen/generate.h"
+#include "tests/fuzz/harness.h"
+
+static const Source *load_nothing(void *context, Arena *arena, const Spec *spec, Word path,
+                                  Error *error) {
+    (void)context;
+    (void)spec;
+    error_set(error, arena, path.span, "no files here");
+    return NULL;
+}
+
+static void check_figures(const Analysis *analysis) {
+    const Overview *overview = overview_of(analysis);
+    require(!overview->worst.exact || overview->peak_bytes <= overview->worst.peak_bytes);
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        const Finding *finding = &analysis->findings.items[i];
+        require_placed(&(Error){.span = finding->site.span, .message = finding->remark.message});
+        require(finding->when == WHEN_UNKNOWN || analysis_allows(analysis, finding->witness));
+        const Fix *fix = i < 2 ? fix_for(analysis, finding) : NULL;
+        require(!fix || fix->summary);
+    }
+    if (analysis->program->sizes.count == 1) {
+        const Fit *fit = fit_size(analysis, (FitQuestion){.fail_on = SEVERITY_WARNING});
+        require(!fit->any || fit->smallest <= fit->largest);
+    }
+}
+
+static void run(Arena *arena, const Spec *spec) {
+    Error error = {0};
+    AnalysisOptions options = {.loader = {load_nothing, NULL}, .work_limit = 3000};
+    const Analysis *analysis = analyze(arena, spec, options, &error);
+    if (!analysis) {
+        require_placed(&error);
+        return;
+    }
+    check_figures(analysis);
+    if (analysis_blocker(analysis)) {
+        analysis_suggest_assume(analysis);
+        return;
+    }
+    const Generated *generated = generate(arena, analysis, (GenerateOptions){true, true}, &error);
+    if (!generated) {
+        require_placed(&error);
+        return;
+    }
+    for (size_t i = 0; i < generated->files.count; i++) {
+        const GeneratedFile *file = &generated->files.items[i];
+        require(!strchr(file->name, '/') && strstr(file->text, GENERATED_MARK));
+    }
+}
+
+void fuzz(Arena *arena, const Source *source) {
+    for_each_layout(arena, source, run);
+}

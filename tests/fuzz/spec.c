@@ -1,0 +1,16 @@
+/* Fuzzes the spec reader. */
+#include "tests/fuzz/harness.h"
+
+static void check_spans(Arena *arena, const Spec *spec) {
+    (void)arena;
+    require(spec->name.text && spec->name.text[0]);
+    for (size_t i = 0; i < spec->steps.items.count; i++) {
+        const StepItem *item = &spec->steps.items.items[i];
+        require_placed(&(Error){.span = item->span, .message = "item"});
+        require_placed(&(Error){.span = py_span(item->node), .message = "code"});
+    }
+}
+
+void fuzz(Arena *arena, const Source *source) {
+    for_each_layout(arena, source, check_spans);
+}
