@@ -88,7 +88,7 @@ bool step_im2col(Call *call) {
 
 static bool count_fold_windows(Call *call, const Grid *grid, const Sym *padded, Sym *counts) {
     for (int i = 0; i < 2; i++) {
-        Sym extent = window_shape_extent(grid->windows[i]);
+        Sym extent = window_extent(grid->windows[i]);
         if (call_decide(call, sym_gt(extent, padded[i]))) {
             return call_raise(call, RAISE_SHAPE_MISMATCH,
                               "a window of %s does not fit in the output's %s of %s",

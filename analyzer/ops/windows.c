@@ -5,18 +5,18 @@
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/strides.h"
 
-Sym window_shape_extent(WindowShape window) {
+Sym window_extent(WindowShape window) {
     return sym_add_int(sym_mul(sym_add_int(window.size, -1), window.dilation), 1);
 }
 
 Sym call_count_windows(Call *call, Sym length, WindowShape window) {
     return sym_add_int(
-        path_floor_div(call->path, sym_sub(length, window_shape_extent(window)), window.step), 1);
+        path_floor_div(call->path, sym_sub(length, window_extent(window)), window.step), 1);
 }
 
 static bool check_window_fits(Call *call, int axis, WindowShape window) {
     Sym length = call_size(call, axis);
-    Sym extent = window_shape_extent(window);
+    Sym extent = window_extent(window);
     if (call_decide(call, sym_le(extent, length))) {
         return true;
     }
@@ -66,7 +66,7 @@ static Sym count_to_cover(Call *call, Sym last, Sym step) {
 }
 
 static bool cut_padded_windows(Call *call, int axis, WindowShape window) {
-    Sym last = sym_sub(call_size(call, axis), window_shape_extent(window));
+    Sym last = sym_sub(call_size(call, axis), window_extent(window));
     Sym count = count_to_cover(call, path_max(call->path, last, call_int(call, 0)), window.step);
     Sym padding = sym_sub(sym_mul(sym_add_int(count, -1), window.step), last);
     call_pad(call, axis, call_int(call, 0), padding, PAD_CONSTANT, (Scalar){0});
@@ -74,7 +74,7 @@ static bool cut_padded_windows(Call *call, int axis, WindowShape window) {
 }
 
 static bool cut_covering_windows(Call *call, int axis, WindowShape window) {
-    Sym last = sym_sub(call_size(call, axis), window_shape_extent(window));
+    Sym last = sym_sub(call_size(call, axis), window_extent(window));
     return check_window_fits(call, axis, window) &&
            call_window(call, axis, window, count_to_cover(call, last, window.step));
 }

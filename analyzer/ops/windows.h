@@ -5,7 +5,7 @@
 #include "analyzer/ops/call.h"
 
 /* From a window's first element to its last. */
-Sym window_shape_extent(WindowShape window);
+Sym window_extent(WindowShape window);
 
 /* How many whole windows fit in a length that holds at least one. */
 Sym call_count_windows(Call *call, Sym length, WindowShape window);
