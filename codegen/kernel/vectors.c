@@ -31,7 +31,9 @@ static const Definition MOVES[] = {
      "    return _mm256_inserti128_si256(_mm256_castsi128_si256($LANE(0)), $LANE(1), 1);\n"
      "#else\n"
      "    (void)step;\n"
-     "    return $load(from + offsets[0]);\n"
+     "    $vector v;\n"
+     "    memcpy(&v, from + offsets[0], sizeof v);\n"
+     "    return v;\n"
      "#endif\n"
      "}\n"},
     {"load_lanes", "static inline $vector $load_lanes(const unsigned char *from, int64_t step) {\n"
@@ -51,7 +53,7 @@ static const Definition MOVES[] = {
      "    _mm_storeu_si128((void *)(to + step), _mm256_extracti128_si256(v, 1));\n"
      "#else\n"
      "    (void)step;\n"
-     "    $store(to, v);\n"
+     "    memcpy(to, &v, sizeof v);\n"
      "#endif\n"
      "}\n"},
 };
