@@ -2,19 +2,10 @@
 
 #include "analyzer/base/suggest.h"
 
-#define WEAK(NAME) extern const Rule NAME##_RULE __attribute__((weak));
-FOR_EACH_RULE(WEAK)
-
 const Rule *rule_get(RuleId id) {
 #define RULE_ADDRESS(NAME) &NAME##_RULE,
     static const Rule *const RULES[] = {FOR_EACH_RULE(RULE_ADDRESS)};
-    static const Rule MISSING = {.name = "missing",
-                                 .best_effort = true,
-                                 .summary = "",
-                                 .details = "",
-                                 .example = "",
-                                 .remedy = ""};
-    return RULES[id] ? RULES[id] : &MISSING;
+    return RULES[id];
 }
 
 bool rule_find(Arena *arena, Word name, RuleId *id, Error *error) {

@@ -143,9 +143,14 @@ static Sym quotient(Sym a, Sym b) {
 static void note_dividend(Sym result, Sym a, Sym b) {
     for (size_t i = 0; i < result->term_count && result->terms[i].factor_count; i++) {
         Sym atom = result->terms[i].factors[0];
-        if (atom->kind == SYM_QUOTIENT && !atom->written_dividend && atom->operands[1] == b &&
-            sym_exact_div(sym_add_scaled(a, -1, atom->operands[0]), b)) {
+        if (atom->kind != SYM_QUOTIENT || atom->written_dividend) {
+            continue;
+        }
+        Sym scale = sym_exact_div(b, atom->operands[1]);
+        if (scale && sym_is_constant(scale) && sym_value(scale) > 0 &&
+            sym_exact_div(sym_add_scaled(a, -sym_value(scale), atom->operands[0]), b)) {
             sym_mutable(atom)->written_dividend = a;
+            sym_mutable(atom)->written_scale = sym_value(scale);
         }
     }
 }

@@ -44,7 +44,10 @@ struct SymNode {
 
     Spelling spelling;
     uint64_t print_cost;
-    Sym written_dividend; /* SYM_QUOTIENT: H - 512 where the normal form has H + 256 */
+    /* SYM_QUOTIENT: H - 512 where the normal form has H + 256, or H // 32 + 8 with a scale of 32.
+     */
+    Sym written_dividend;
+    Wide written_scale;
     Sym negation;
 };
 

@@ -144,13 +144,42 @@ static Piece expanded(Printer *printer, Sym e) {
     return sum;
 }
 
-static Sym shown_dividend(Sym quotient) {
-    return quotient->written_dividend ? quotient->written_dividend : quotient->operands[0];
+/* What to multiply by so that each size shows as `H`, not as `H // 32`. */
+static Wide scale_for_sizes(Sym e) {
+    Wide scale = 1;
+    for (size_t i = 0; i < e->term_count; i++) {
+        Wide needed = 1;
+        for (size_t j = 0; j < e->terms[i].factor_count; j++) {
+            Sym atom = e->terms[i].factors[j];
+            needed = wide_mul(needed, atom->kind == SYM_SIZE ? atom->multiple_of : 1);
+        }
+        needed /= wide_gcd(needed, e->terms[i].coefficient);
+        scale = wide_mul(scale / wide_gcd(scale, needed), needed);
+    }
+    return scale < 1 << 20 ? scale : 1;
+}
+
+static Sym scaled(Sym e, Wide scale) {
+    return sym_times(sym_int(e->pool, scale), e);
+}
+
+/* The scale at which a quotient's operands read best. */
+static Wide shown_scale(Sym quotient) {
+    return quotient->written_dividend ? quotient->written_scale
+                                      : scale_for_sizes(quotient->operands[0]);
+}
+
+/* `scale` times the quotient's remainder. */
+static Piece remainder_of(Printer *printer, Sym quotient, Wide scale) {
+    bool as_written = quotient->written_dividend && scale == quotient->written_scale;
+    Sym dividend = as_written ? quotient->written_dividend : scaled(quotient->operands[0], scale);
+    return division(printer, dividend, scaled(quotient->operands[1], scale), true);
 }
 
 static Piece with_remainder(Printer *printer, RemainderForm form) {
-    Piece piece =
-        division(printer, shown_dividend(form.quotient), form.quotient->operands[1], true);
+    Wide inner = form.scale % shown_scale(form.quotient) == 0 ? shown_scale(form.quotient) : 1;
+    Piece piece = remainder_of(printer, form.quotient, inner);
+    form.scale /= inner;
     bool has_rest = !sym_is_int(form.rest, 0);
     Wide scale = has_rest ? wide_abs(form.scale) : form.scale;
     if (scale != 1) {
@@ -187,6 +216,15 @@ static Piece product_of(Printer *printer, const Sym *parts, size_t count) {
     Syms factors = {0};
     for (size_t i = 0; i < count; i++) {
         gather_factors(printer, parts[i], &coefficient, &factors);
+    }
+    /* In the order in which the sizes were declared. */
+    for (size_t i = 1; i < factors.count; i++) {
+        Sym factor = factors.items[i];
+        size_t at = i;
+        for (; at > 0 && factors.items[at - 1]->variables > factor->variables; at--) {
+            factors.items[at] = factors.items[at - 1];
+        }
+        factors.items[at] = factor;
     }
     return product(printer, coefficient, factors.items, factors.count);
 }
@@ -245,32 +283,38 @@ static const char *sign_of(SymKind kind, bool mirrored) {
     return kind == SYM_ZERO ? "==" : kind == SYM_NONZERO ? "!=" : mirrored ? "<=" : ">=";
 }
 
-/* The remainder, times 1 or -1, plus a constant, against zero. */
-static Piece remainder_comparison(Printer *printer, SymKind kind, RemainderForm form) {
-    Wide limit = -form.scale * sym_value(form.rest);
-    const char *sign = sign_of(kind, form.scale < 0);
-    bool is_about_zero = limit == (form.scale > 0) && form.quotient->operands[1]->bounds.low > 0;
-    if (kind == SYM_NONNEGATIVE && is_about_zero) {
-        sign = form.scale > 0 ? "!=" : "==";
-        limit = 0;
+/* n % d is d - 1 just where (n + 1) % d is 0, which is how people put it. */
+static bool find_next_remainder(Sym quotient, RemainderForm *form) {
+    Sym divisor = quotient->operands[1];
+    Sym next = sym_add_scaled(quotient->operands[0], 1, sym_int(divisor->pool, 1));
+    if (sym_constant_term(next) == sym_value(divisor)) {
+        next = sym_add_scaled(next, -1, divisor);
     }
-    Piece left = division(printer, shown_dividend(form.quotient), form.quotient->operands[1], true);
-    return compared(printer, left, sign, number(printer, limit));
+    return sym_find_remainder(sym_mod(next, divisor), form) && form->scale == 1 &&
+           sym_is_int(form->rest, 0);
 }
 
-/* What to multiply by so that each size shows as `H`, not as `H // 32`. */
-static Wide scale_for_sizes(Sym e) {
-    Wide scale = 1;
-    for (size_t i = 0; i < e->term_count; i++) {
-        Wide needed = 1;
-        for (size_t j = 0; j < e->terms[i].factor_count; j++) {
-            Sym atom = e->terms[i].factors[j];
-            needed = wide_mul(needed, atom->kind == SYM_SIZE ? atom->multiple_of : 1);
-        }
-        needed /= wide_gcd(needed, e->terms[i].coefficient);
-        scale = wide_mul(scale / wide_gcd(scale, needed), needed);
+/* The remainder, times 1 or -1, plus a constant, against zero. */
+static Piece remainder_comparison(Printer *printer, SymKind kind, RemainderForm form) {
+    Sym divisor = form.quotient->operands[1];
+    bool mirrored = form.scale < 0;
+    Wide limit = -form.scale * sym_value(form.rest);
+    if (kind == SYM_NONNEGATIVE && limit == !mirrored && divisor->bounds.low > 0) {
+        kind = mirrored ? SYM_ZERO : SYM_NONZERO;
+        limit = 0;
+    } else if (kind == SYM_NONNEGATIVE && limit >= 0 && sym_is_int(divisor, limit + 1 + mirrored)) {
+        kind = mirrored ? SYM_NONZERO : SYM_ZERO;
+        limit += mirrored;
     }
-    return scale < 1 << 20 ? scale : 1;
+    RemainderForm next;
+    if (kind != SYM_NONNEGATIVE && limit > 1 && sym_is_int(divisor, limit + 1) &&
+        find_next_remainder(form.quotient, &next)) {
+        form = next;
+        limit = 0;
+    }
+    Wide scale = shown_scale(form.quotient);
+    return compared(printer, remainder_of(printer, form.quotient, scale), sign_of(kind, mirrored),
+                    number(printer, limit * scale));
 }
 
 static Sym terms_with_sign(Sym e, bool positive) {
@@ -382,8 +426,11 @@ static Piece in_normal_form(Printer *printer, Sym e, bool dressed) {
         return size_atom(printer, e);
     case SYM_INDEX:
         return (Piece){str_format(printer->arena, "i%d", e->slot), BINDS_AS_ATOM};
-    case SYM_QUOTIENT:
-        return division(printer, e->operands[0], e->operands[1], false);
+    case SYM_QUOTIENT: {
+        Wide scale = scale_for_sizes(e->operands[0]);
+        return division(printer, scaled(e->operands[0], scale), scaled(e->operands[1], scale),
+                        false);
+    }
     case SYM_MIN:
         return call(printer, "min", SYM_C_MIN, e->operands[0], e->operands[1]);
     case SYM_MAX:

@@ -1,6 +1,8 @@
 /* The normal form of expressions, and how they are printed. */
 #include "tests/support/formula.h"
 
+#include <string.h>
+
 #include "analyzer/sym/print.h"
 #include "tests/support/layout.h"
 
@@ -87,6 +89,8 @@ static void formulas_read_as_people_write_them(void **state) {
     assert_string_equal(sym_text(sym_ge_int(windows(s.h), 2)), "H >= 896");
     assert_string_equal(sym_text(sym_gt_int(count, 100)),
                         "N*((H - 512) // 384 + 1)*((W - 512) // 384 + 1) >= 101");
+    assert_string_equal(sym_text(sym_gt_int(sym_mod(sym_neg(s.w), sym_int(s.pool, 7)), 0)),
+                        "W % 7 != 0");
     assert_string_equal(sym_text(sym_ceil_div(s.w, s.k)), "ceil_div(W, k)");
     assert_string_equal(sym_list_text(*state, (Sym[]){s.n, over(s.h, 16)}, 2), "[N, H // 16]");
 }
@@ -107,6 +111,9 @@ static void c_divides_as_python_does(void **state) {
 /* Reads the printed Python back as a spec's parameter, at one point. */
 static void check_text(Trial *trial, Formula formula) {
     size_t p = (size_t)random_between(&trial->seed, 0, (int64_t)trial->point_count - 1);
+    if (strstr(sym_text(formula.symbol), "**")) {
+        return; /* a root is a float in Python, which the spec's integer functions refuse */
+    }
     const int64_t *point = trial->points[p];
     const char *yaml = str_format(trial->arena,
                                   "params: {H: %lld, W: %lld, N: %lld}\nassume: ['(%s) == "
