@@ -1,0 +1,302 @@
+#include "cli/report/figures.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    LONGEST_STEP_TEXT = 64,
+    LONGEST_DESCRIPTION = 2000
+};
+
+static Standing standing_of(const Analysis *analysis, const Overview *overview,
+                            const Digest *digest) {
+    bool undecided = !overview->worst.exact;
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        const Finding *finding = &analysis->findings.items[i];
+        if (rule_raises(finding->rule) && finding->when != WHEN_UNKNOWN) {
+            return STANDING_RAISES;
+        }
+        undecided = undecided || rule_raises(finding->rule);
+    }
+    if (overview->trace->raised) {
+        return STANDING_RAISES;
+    }
+    if (digest->worst_bytes > digest->budget) {
+        return STANDING_OVER_BUDGET;
+    }
+    return undecided ? STANDING_UNDECIDED : STANDING_FITS;
+}
+
+Figures figures_of(const Analysis *analysis, const Overview *overview, Baseline *against) {
+    const Spec *spec = analysis->spec;
+    bool expands = !overview->trace->raised && overview->input_bytes > 0;
+    Digest digest = {
+        .name = spec->name.text,
+        .file = spec->source->path,
+        .expansion = expands ? (double)overview->result_bytes / (double)overview->input_bytes : -1,
+        .peak_bytes = overview->peak_bytes,
+        .worst_bytes = wide_max(overview->peak_bytes, overview->worst.peak_bytes),
+        .budget = spec->thresholds.budget,
+        .compared = against != NULL};
+    digest.standing = standing_of(analysis, overview, &digest);
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        digest.findings[analysis->findings.items[i].severity]++;
+    }
+    if (against) {
+        digest.change = baseline_compare(against, analysis, overview);
+    }
+    Layout layout = {
+        .arena = analysis->arena, .spec = spec, .full = analysis, .analysis = analysis};
+    return (Figures){
+        analysis->arena, layout, analysis, overview, batches_of(analysis, overview->trace), digest};
+}
+
+const char *standing_text(Standing standing) {
+    static const char *const TEXTS[] = {[STANDING_FITS] = "within budget",
+                                        [STANDING_UNDECIDED] = "undecided",
+                                        [STANDING_OVER_BUDGET] = "over budget",
+                                        [STANDING_RAISES] = "raises"};
+    return TEXTS[standing];
+}
+
+const char *count_text(Arena *arena, Wide count) {
+    const char *digits = str_from_wide(arena, count);
+    Text text = {.arena = arena};
+    for (size_t left = strlen(digits); left > 0; left--) {
+        text_add_char(&text, *digits++);
+        text_add(&text, left > 1 && left % 3 == 1 ? "," : "");
+    }
+    return text_string(&text);
+}
+
+const char *share_text(Arena *arena, Wide part, Wide whole) {
+    if (whole == 0) {
+        return "-";
+    }
+    double percent = 100 * (double)part / (double)whole;
+    /* Rounding must not hide that there is some, or which side of the whole it is on. */
+    if (part > 0 && percent < 0.1) {
+        return "<0.1%";
+    }
+    if (part != whole && percent >= 99.5 && percent <= 100.5) {
+        return part < whole ? ">99%" : ">100%";
+    }
+    return str_format(arena, part > 0 && percent < 9.95 ? "%.1f%%" : "%.0f%%", percent);
+}
+
+const char *expansion_text(Arena *arena, const Digest *digest) {
+    double ratio = digest->expansion;
+    return ratio < 0 ? "-" : str_format(arena, ratio < 999.5 ? "%.3gx" : "%.0fx", ratio);
+}
+
+const char *tally_text(Arena *arena, const size_t *findings) {
+    Text text = {.arena = arena};
+    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
+        if (findings[severity] > 0) {
+            text_add_format(&text, "%s%zu %s%s", text.length ? ", " : "", findings[severity],
+                            severity_name((Severity)severity), str_plural(findings[severity]));
+        }
+    }
+    return text.length ? text.data : "no findings";
+}
+
+const char *sizes_text(const Figures *figures, const int64_t *sizes) {
+    const Program *program = figures->analysis->program;
+    Text text = {.arena = figures->arena};
+    for (size_t i = 0; sizes && i < program->sizes.count; i++) {
+        text_add_format(&text, "%s%s=%" PRId64, i ? ", " : "", program->sizes.items[i].name,
+                        sizes[i]);
+    }
+    return text.length ? text.data : NULL;
+}
+
+static const char *on_one_line(Arena *arena, const char *bytes, size_t length, size_t longest) {
+    Text text = {.arena = arena};
+    for (size_t at = 0; at < length; at++) {
+        if (text.length >= longest && ((unsigned char)bytes[at] & 0xC0) != 0x80) {
+            text_add(&text, "...");
+            break;
+        }
+        if (!isspace((unsigned char)bytes[at])) {
+            text_add_char(&text, bytes[at]);
+        } else if (text.length > 0 && text.data[text.length - 1] != ' ') {
+            text_add_char(&text, ' ');
+        }
+    }
+    return text_string(&text);
+}
+
+const char *description_text(const Figures *figures) {
+    const char *text = figures->analysis->spec->description;
+    return text ? on_one_line(figures->arena, text, strlen(text), LONGEST_DESCRIPTION) : NULL;
+}
+
+const char *step_text(const Figures *figures, const Step *step) {
+    Span span = step->site.span;
+    if (step->number == 0) {
+        return str_format(figures->arena, "input: %s", dtype_name(step->tensor.dtype));
+    }
+    return span.source ? on_one_line(figures->arena, span.source->text + span.start,
+                                     span.end - span.start, LONGEST_STEP_TEXT)
+                       : step->op;
+}
+
+const char *effect_text(Effect effect) {
+    static const char *const TEXTS[] = {[EFFECT_INPUT] = "input",
+                                        [EFFECT_VIEW] = "view",
+                                        [EFFECT_COPY] = "copy",
+                                        [EFFECT_SAME] = "same"};
+    return TEXTS[effect];
+}
+
+const char *axis_name(const Figures *figures, int axis) {
+    return figures->overview->steps.items[0].axes[axis];
+}
+
+const char *list_text(Arena *arena, const char *const *items, int count) {
+    Text text = {.arena = arena};
+    text_add(&text, "[");
+    for (int i = 0; i < count; i++) {
+        text_add_format(&text, "%s%s", i ? ", " : "", items[i]);
+    }
+    text_add(&text, "]");
+    return text_string(&text);
+}
+
+Phrase next_phrase(Arena *arena, const char **message) {
+    const char *start = *message;
+    size_t length = 1 + strcspn(start + 1, "`");
+    bool is_code = start[0] == '`' && start[length] == '`';
+    /* Two runs of code with nothing between them would join their backticks in Markdown. */
+    is_code = is_code && start[length + 1] != '`';
+    *message += length + is_code;
+    return (Phrase){str_copy(arena, start + is_code, length - is_code), is_code};
+}
+
+static const char *peak_text(const Figures *figures, Wide peak) {
+    Arena *arena = figures->arena;
+    Wide budget = figures->digest.budget;
+    return str_format(arena, "%s, %s of the %s budget", str_from_bytes(arena, peak),
+                      share_text(arena, peak, budget), str_from_bytes(arena, budget));
+}
+
+static const char *worst_text(const Figures *figures) {
+    WorstPeak worst = figures->overview->worst;
+    const char *sizes = sizes_text(figures, worst.sizes ? worst.sizes : figures->overview->sizes);
+    return str_format(figures->arena, "%s%s, at %s%s", worst.exact ? "" : "at least ",
+                      peak_text(figures, figures->digest.worst_bytes), sizes,
+                      worst.exact ? "" : " (the work limit ran out)");
+}
+
+static const char *batch_text(const Figures *figures) {
+    Arena *arena = figures->arena;
+    const Batches *batches = &figures->batches;
+    const char *each = str_from_bytes(arena, batches->window_bytes);
+    if (batches->largest_batch == 0) {
+        return str_format(arena, "none: one window of %s does not fit beside the input", each);
+    }
+    const char *count = count_text(arena, batches->window_count);
+    if (batches->largest_batch == batches->window_count) {
+        return str_format(arena, "all %s windows, of %s each", count, each);
+    }
+    return str_format(arena, "%s of the %s windows, of %s each; peak %s",
+                      count_text(arena, batches->largest_batch), count, each,
+                      str_from_bytes(arena, batches->batch_peak_bytes));
+}
+
+static const char *times_text(Arena *arena, int64_t times) {
+    return times == 1   ? "once"
+           : times == 2 ? "twice"
+                        : str_format(arena, "%s times", count_text(arena, times));
+}
+
+static const char *coverage_text(const Figures *figures) {
+    Arena *arena = figures->arena;
+    Coverage coverage = figures->overview->coverage;
+    if (!coverage.known) {
+        return "not known for this chain";
+    }
+    if (coverage.max_reads == 0) {
+        return "no element is read";
+    }
+    const char *times = times_text(arena, coverage.max_reads);
+    if (coverage.unread == 0) {
+        return coverage.max_reads == 1
+                   ? "every element is read exactly once"
+                   : str_format(arena, "every element is read; none more than %s", times);
+    }
+    const Shape *shape = &figures->overview->steps.items[0].step->tensor.shape;
+    Wide elements = sym_value(shape_elements(figures->analysis->program->pool, shape));
+    return str_format(arena, "%s element%s (%s) never read; none more than %s",
+                      count_text(arena, coverage.unread), str_plural(coverage.unread),
+                      share_text(arena, coverage.unread, elements), times);
+}
+
+Facts facts_of(const Figures *figures) {
+    Arena *arena = figures->arena;
+    const Digest *digest = &figures->digest;
+    bool completes = !figures->overview->trace->raised;
+    Facts facts = {0};
+    if (completes) {
+        VEC_PUSH(arena, facts,
+                 (Fact){"expansion",
+                        str_format(arena, "%s, from %s to %s", expansion_text(arena, digest),
+                                   str_from_bytes(arena, figures->overview->input_bytes),
+                                   str_from_bytes(arena, figures->overview->result_bytes))});
+    }
+    VEC_PUSH(arena, facts, (Fact){"peak", peak_text(figures, digest->peak_bytes)});
+    if (analysis_is_symbolic(figures->analysis)) {
+        VEC_PUSH(arena, facts, (Fact){"worst peak", worst_text(figures)});
+    }
+    if (digest->compared) {
+        VEC_PUSH(arena, facts, (Fact){"change", peak_change_text(arena, digest->change)});
+    }
+    if (figures->batches.is_gather && figures->batches.window_count > 1) {
+        VEC_PUSH(arena, facts, (Fact){"largest batch", batch_text(figures)});
+    }
+    if (completes) {
+        VEC_PUSH(arena, facts, (Fact){"coverage", coverage_text(figures)});
+    }
+    return facts;
+}
+
+const AxisProfile *profiles_of(const Figures *figures, size_t max_buckets) {
+    const Analysis *analysis = figures->analysis;
+    const Trace *trace = figures->overview->trace;
+    if (trace->raised) {
+        return NULL;
+    }
+    Path *path = path_within(analysis->prover, sym_bool(analysis->program->pool, true));
+    return axis_profiles_of(figures->arena, path, gathered_step(trace), max_buckets);
+}
+
+static void add_clause(Text *text, const char *format, int64_t count) {
+    if (count > 0) {
+        text_add(text, text->length ? "; " : "");
+        text_add_format(text, format, count_text(text->arena, count));
+    }
+}
+
+const char *profile_text(Arena *arena, const AxisProfile *profile) {
+    Text text = {.arena = arena};
+    if (profile->windowed) {
+        text_add_format(&text, "%s window%s of %" PRId64 ", step %" PRId64,
+                        count_text(arena, profile->window_count), str_plural(profile->window_count),
+                        profile->window_size, profile->window_step);
+    }
+    if (profile->windowed && profile->window_dilation > 1) {
+        text_add_format(&text, ", dilation %" PRId64, profile->window_dilation);
+    }
+    add_clause(&text, "padded by %s before", profile->pad_before);
+    add_clause(&text, "padded by %s after", profile->pad_after);
+    if (profile->known && profile->unread == profile->length) {
+        add_clause(&text, "all %s unread", profile->length);
+    } else if (profile->known) {
+        add_clause(&text, "first %s unread", profile->dropped_before);
+        add_clause(&text, "%s unread in gaps",
+                   profile->unread - profile->dropped_before - profile->dropped_after);
+        add_clause(&text, "last %s unread", profile->dropped_after);
+    }
+    return text.length ? text.data : "all read";
+}

@@ -1,0 +1,40 @@
+/* The tables of a report, which each format draws in its own way. Nothing here is escaped. */
+#ifndef MULLION_CLI_REPORT_GRID_H
+#define MULLION_CLI_REPORT_GRID_H
+
+#include "cli/report/figures.h"
+
+enum {
+    MAX_COLUMNS = 8
+};
+
+typedef enum {
+    COLUMN_TEXT,
+    COLUMN_CODE,
+    COLUMN_NUMBER,
+    COLUMN_BELOW /* code that goes under the cell to its left, where there is no room beside it */
+} ColumnKind;
+
+typedef struct {
+    const char *title; /* NULL after the last column */
+    ColumnKind kind;
+} Column;
+
+typedef struct {
+    const char *cells[MAX_COLUMNS];
+} Row;
+
+typedef struct {
+    const Column *columns;
+    VEC(Row) rows;
+} Grid;
+
+Grid steps_grid(const Figures *figures);
+
+/* It has no rows at fixed sizes. */
+Grid formulas_grid(const Figures *figures);
+
+/* Eager PyTorch, the generated gather and batches; no rows if the result is no gather. */
+Grid peaks_grid(const Figures *figures);
+
+#endif

@@ -1,0 +1,213 @@
+/* The report for a terminal. */
+#include <string.h>
+
+#include "cli/escape.h"
+#include "cli/formats/finding.h"
+#include "cli/report/formats.h"
+#include "cli/style.h"
+
+enum {
+    STRIP_CELLS = 64,
+    LABEL_WIDTH = 13,
+    WIDEST_COLUMN = 72 /* a wider cell pushes its own row out, and no other */
+};
+
+typedef struct {
+    Text *text;
+    bool colour;
+    size_t pending; /* spaces owed, so that no line ends in them */
+} Screen;
+
+static void put(Screen *screen, Style style, const char *string) {
+    if (*string) {
+        text_add_format(screen->text, "%*s", (int)screen->pending, "");
+        screen->pending = 0;
+        add_styled(screen->text, screen->colour, style, string);
+    }
+}
+
+static void end_line(Screen *screen) {
+    text_add(screen->text, "\n");
+    screen->pending = 0;
+}
+
+static void put_cell(Screen *screen, Style style, const char *cell, size_t width, bool right) {
+    size_t used = terminal_width(cell);
+    size_t slack = used < width ? width - used : 0;
+    screen->pending += 2 + (right ? slack : 0);
+    put(screen, style, cell);
+    screen->pending += right ? 0 : slack;
+}
+
+static Style style_of_cell(const char *cell) {
+    return str_equal(cell, "copy")     ? STYLE_YELLOW
+           : str_equal(cell, "raises") ? STYLE_RED
+                                       : STYLE_PLAIN;
+}
+
+static void put_row(Screen *screen, const Column *columns, const size_t *widths, const Row *row,
+                    bool is_title) {
+    const char *below = "";
+    size_t indent = 0;
+    for (size_t i = 0, left = 0; columns[i].title; i++) {
+        if (columns[i].kind == COLUMN_BELOW) {
+            below = row->cells[i];
+            indent = left - widths[i - 1];
+        } else {
+            put_cell(screen, is_title ? STYLE_BOLD : style_of_cell(row->cells[i]), row->cells[i],
+                     widths[i], columns[i].kind == COLUMN_NUMBER);
+            left += 2 + widths[i];
+        }
+    }
+    end_line(screen);
+    if (*below && !is_title) {
+        screen->pending = indent;
+        put(screen, STYLE_DIM, below);
+        end_line(screen);
+    }
+}
+
+static void put_grid(Screen *screen, Grid grid) {
+    if (grid.rows.count == 0) {
+        return;
+    }
+    Row titles = {0};
+    size_t widths[MAX_COLUMNS] = {0};
+    for (size_t i = 0; grid.columns[i].title; i++) {
+        titles.cells[i] = grid.columns[i].title;
+        widths[i] = strlen(titles.cells[i]);
+        for (size_t row = 0; row < grid.rows.count; row++) {
+            size_t width = terminal_width(grid.rows.items[row].cells[i]);
+            widths[i] = width > widths[i] && width <= WIDEST_COLUMN ? width : widths[i];
+        }
+    }
+    end_line(screen);
+    put_row(screen, grid.columns, widths, &titles, true);
+    for (size_t row = 0; row < grid.rows.count; row++) {
+        put_row(screen, grid.columns, widths, &grid.rows.items[row], false);
+    }
+}
+
+static void put_fact(Screen *screen, const char *label, Style style, const char *value) {
+    put_cell(screen, STYLE_BOLD, label, LABEL_WIDTH, false);
+    put_cell(screen, style, value, 0, false);
+    end_line(screen);
+}
+
+static char strip_mark(ReadBucket bucket) {
+    if (bucket.unread > 0) {
+        return bucket.most > 0 ? ':' : '.';
+    }
+    return (char)(bucket.most > 9 ? '+' : '0' + bucket.most);
+}
+
+static void put_strip(Screen *screen, const char *name, const AxisProfile *profile) {
+    put_cell(screen, STYLE_BOLD, name, LABEL_WIDTH, false);
+    screen->pending += 2;
+    if (profile->known) {
+        put(screen, STYLE_DIM, "|");
+        for (size_t i = 0; i < profile->buckets.count; i++) {
+            ReadBucket bucket = profile->buckets.items[i];
+            Style style = bucket.unread > 0 ? STYLE_RED
+                          : bucket.most > 1 ? STYLE_CYAN
+                                            : STYLE_GREEN;
+            put(screen, style, (char[]){strip_mark(bucket), '\0'});
+        }
+        put(screen, STYLE_DIM,
+            str_format(screen->text->arena, "| %s",
+                       count_text(screen->text->arena, profile->length)));
+        end_line(screen);
+        screen->pending = LABEL_WIDTH + 4;
+    }
+    put(screen, STYLE_PLAIN, profile_text(screen->text->arena, profile));
+    end_line(screen);
+}
+
+static void put_strips(Screen *screen, const Figures *figures) {
+    const AxisProfile *profiles = profiles_of(figures, STRIP_CELLS);
+    bool any = false;
+    for (int axis = 0; profiles && axis < figures->overview->steps.items[0].step->tensor.shape.rank;
+         axis++) {
+        if (!profiles[axis].windowed) {
+            continue;
+        }
+        if (!any) {
+            end_line(screen);
+            put_fact(screen, "reads along", STYLE_DIM,
+                     "(1-9 the most reads, + more, : some unread, . unread)");
+        }
+        any = true;
+        put_strip(screen, axis_name(figures, axis), &profiles[axis]);
+    }
+}
+
+static void put_findings(Screen *screen, const Figures *figures) {
+    Findings findings = figures->analysis->findings;
+    for (size_t i = 0; i < findings.count; i++) {
+        const Finding *finding = &findings.items[i];
+        if (i == 0) {
+            end_line(screen);
+        }
+        screen->pending = 2;
+        put(screen, severity_style(finding->severity),
+            str_format(figures->arena, "%s[%s]", severity_name(finding->severity),
+                       rule_get(finding->rule)->name));
+        put(screen, STYLE_PLAIN,
+            str_format(figures->arena, " step %d: %s", finding->step,
+                       finding_headline(&figures->layout, finding)));
+        end_line(screen);
+    }
+}
+
+static void put_heading(Screen *screen, const Figures *figures) {
+    static const Style STYLES[] = {STYLE_GREEN, STYLE_YELLOW, STYLE_RED, STYLE_RED};
+    const Digest *digest = &figures->digest;
+    const char *sizes = sizes_text(figures, figures->overview->sizes);
+    put(screen, STYLE_BOLD, digest->name);
+    put(screen, STYLE_PLAIN, str_format(figures->arena, " (%s): ", digest->file));
+    put(screen, STYLES[digest->standing], standing_text(digest->standing));
+    put(screen, STYLE_PLAIN,
+        str_format(figures->arena, ", %s", tally_text(figures->arena, digest->findings)));
+    end_line(screen);
+    if (figures->analysis->spec->description) {
+        /* Indented, and with a mark, as a CI log obeys some lines by how they start. */
+        put_cell(screen, STYLE_DIM, str_format(figures->arena, "# %s", description_text(figures)),
+                 0, false);
+        end_line(screen);
+    }
+    if (sizes) {
+        put_cell(screen, STYLE_PLAIN, str_format(figures->arena, "at %s", sizes), 0, false);
+        end_line(screen);
+    }
+}
+
+static void add_layout(Text *text, const Report *report, const Figures *figures) {
+    Screen screen = {.text = text, .colour = report->options.color};
+    if (report->layouts > 0) {
+        end_line(&screen);
+    }
+    put_heading(&screen, figures);
+    put_grid(&screen, steps_grid(figures));
+    put_grid(&screen, formulas_grid(figures));
+    end_line(&screen);
+    Facts facts = facts_of(figures);
+    for (size_t i = 0; i < facts.count; i++) {
+        put_fact(&screen, facts.items[i].label, STYLE_PLAIN, facts.items[i].value);
+    }
+    put_grid(&screen, peaks_grid(figures));
+    put_strips(&screen, figures);
+    put_findings(&screen, figures);
+}
+
+static void add_end(Text *text, const Report *report) {
+    const char *removed = report_removed(report);
+    if (report->layouts > 1) {
+        text_add_format(text, "\n%s.\n", report_verdict(report));
+    }
+    if (removed) {
+        text_add_format(text, "Only in the old report: %s\n",
+                        escape_terminal(text->arena, removed));
+    }
+}
+
+const ReportWriter TEXT_REPORT = {false, add_layout, add_end};
