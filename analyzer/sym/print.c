@@ -364,9 +364,9 @@ static Piece comparison(Printer *printer, SymKind kind, Sym e) {
     Sym right = sym_add_scaled(left, -1, oriented);
     const char *sign = sign_of(kind, mirrored);
     if (kind == SYM_NONNEGATIVE && !sym_is_constant(right) &&
-        sym_constant_term(right) == (mirrored ? -1 : 1)) {
+        sym_constant_term(right) == (mirrored ? -1 : 1) * sym_content(e)) {
         sign = mirrored ? "<" : ">";
-        right = sym_add_scaled(right, 1, sym_int(e->pool, mirrored ? 1 : -1));
+        right = sym_add_scaled(right, -1, sym_int(e->pool, sym_constant_term(right)));
     }
     Piece left_piece = print(printer, left);
     return compared(printer, left_piece, sign, print(printer, right));
