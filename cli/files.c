@@ -11,6 +11,7 @@
 
 enum {
     FIRST_READ_BYTES = 4096,
+    START_BYTES = 64 << 10,
     WRITER_WAIT_MILLISECONDS = 1000
 };
 
@@ -90,6 +91,23 @@ const Source *file_read_source(Arena *arena, const char *path, Error *error) {
     }
     arena_free(scratch);
     return source;
+}
+
+bool file_start_lacks(const char *path, const char *word) {
+    char start[START_BYTES + 1];
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    ssize_t length = read(descriptor, start, START_BYTES);
+    close(descriptor);
+    size_t kept = 0;
+    for (ssize_t i = 0; i < length; i++) {
+        start[kept] = start[i];
+        kept += start[i] != '\0';
+    }
+    start[kept] = '\0';
+    return length >= 0 && !strstr(start, word);
 }
 
 const char *path_resolve(Arena *arena, const char *path) {

@@ -16,6 +16,9 @@ typedef struct {
 bool file_read(Arena *arena, const char *path, Bytes *bytes, Error *error);
 const Source *file_read_source(Arena *arena, const char *path, Error *error);
 
+/* Whether the start of a file can be read and lacks the word, in ASCII or in UTF-16. */
+bool file_start_lacks(const char *path, const char *word);
+
 /* The place of an error that is about a whole file. */
 Span file_span(Arena *arena, const char *path);
 

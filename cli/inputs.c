@@ -69,8 +69,7 @@ static bool is_spec_file(Arena *arena, const char *path, struct stat *status) {
             return false;
         }
     }
-    bool is_data = str_ends_with(path, ".json") && status->st_size > MAX_SOURCE_BYTES;
-    return S_ISREG(status->st_mode) && !is_data;
+    return S_ISREG(status->st_mode);
 }
 
 /* Links to folders are not followed, so the longest path that the system takes bounds the depth. */

@@ -141,15 +141,19 @@ static bool is_other_json(const SpecFile *file) {
 static bool open_file(SpecFile *file, ConfigFinder *finder) {
     const Input *input = file->input;
     Error error = {0};
-    if (config_find(finder, input->path, &file->config, &error) &&
-        !(input->found && file->config.excluded)) {
-        file->source =
-            input->source ? input->source : file_read_source(file->arena, input->path, &error);
+    if (!config_find(finder, input->path, &file->config, &error)) {
+        return error.message && run_error(file->run, &error);
     }
-    if (error.message) {
-        run_error(file->run, &error);
+    if (input->found && file->config.excluded) {
+        return false;
     }
-    return file->source && !is_other_json(file);
+    file->source = input->source ? input->source : file_read_source(file->arena, input->path, &error);
+    if (file->source) {
+        return !is_other_json(file);
+    }
+    /* A folder may hold data that is too large for a spec, or in another encoding. */
+    bool is_data = input->found && file_start_lacks(input->path, "shape");
+    return !is_data && run_error(file->run, &error);
 }
 
 static void report_no_layout(Run *run) {
@@ -176,6 +180,7 @@ void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *ho
                          .arena = arena_child(run->arena),
                          .input = &inputs.items[i]};
         file.progress = str_format(file.arena, "file %zu of %zu", i + 1, inputs.count);
+        progress_say(&run->console.progress, file.progress);
         if (open_file(&file, finder)) {
             if (hook) {
                 hook(visitor.context, &file);

@@ -1,0 +1,4 @@
+python: model.py
+input: {shape: [2, 1000]}
+steps: |
+  x = frames(x, 400)

@@ -1,0 +1,4 @@
+input: {shape: [4, 6]}
+steps:
+  - t()
+  - view(24)  # flat
