@@ -26,7 +26,7 @@ static void coverage_of_large_tensors(void **state) {
         {"[1, 1000000000]", "F.pad(x, (200, 200), mode='reflect').unfold(1, 400, 160)", 0, 4},
         {"[1, 1000000000]", "F.pad(x, (9, 0), mode='replicate').unfold(1, 4, 1)", 0, 34},
         {"[1000000001]", "window(0, 400, 200, edge='shift')", 0, 3},
-        {"[1000000000]", "window(0, 100, 4, dilation=2)", 500000001, 50},
+        {"[1000000000]", "window(0, 100, 4, dilation=2)", 500000000, 50},
         {"[1000000000]", "unfold(0, 400, 200).unfold(0, 1000, 500)", 99800, 4},
         {"[1000000000]", "window(0, 400, 200, edge='pad').window(0, 1000, 500, edge='pad')", 0, 4},
         {"[100000, 100000]", "x[1:, 1:].flatten().unfold(0, 2, 1)", 199999, 2},

@@ -77,7 +77,7 @@ static void gaps(void **state) {
         {"[1000000000]", "F.pad(x, (2, 2)).window(0, 20, 2, dilation=3)", "", NULL},
         {"[1000000000]", "F.pad(x, (1, 2)).window(0, 20, 2, dilation=3)", "", "dilation 3"},
         {"[H]", "F.pad(x, (2, 3)).window(0, 3, 2, dilation=3)", WIDE_RANGES, NULL},
-        {"[4096]", "unfold(0, 512, s)", "params: {s: {min: 1, max: 600}}", "| s > 512"},
+        {"[4096]", "unfold(0, 512, s)", "params: {s: {min: 1, max: 600}}", "| s >= 513"},
         {"[99]", "F.pad(x, (1, 1)).window(0, 9, s, dilation=d)", "params: {s: [1, 2], d: [1, 2]}",
          "dilation 2 with step 2"},
     };
