@@ -267,7 +267,8 @@ const AxisProfile *profiles_of(const Figures *figures, size_t max_buckets) {
     if (trace->raised) {
         return NULL;
     }
-    Path *path = path_within(analysis->prover, sym_bool(analysis->program->pool, true));
+    Prover *prover = prover_with_limit(analysis->prover, DEFAULT_WORK_LIMIT);
+    Path *path = path_within(prover, sym_bool(analysis->program->pool, true));
     return axis_profiles_of(figures->arena, path, gathered_step(trace), max_buckets);
 }
 

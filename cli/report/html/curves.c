@@ -8,6 +8,7 @@
 enum {
     MOST_CHARTS = 6,
     SAMPLES = 25,
+    SAMPLE_WORK_LIMIT = 5000,
     LEFT = 66,
     RIGHT = 312,
     TOP = 20,
@@ -65,7 +66,8 @@ static const int64_t *nearest_allowed(const Analysis *analysis, const int64_t *s
     }
     Sym within = sym_and(sym_ge_int(symbol, sizes[varied]), sym_le_int(symbol, highest));
     Point point;
-    Answer answer = prover_find_smallest(analysis->prover, within, order, COUNT_OF(order), &point);
+    Prover *prover = prover_with_limit(analysis->prover, SAMPLE_WORK_LIMIT);
+    Answer answer = prover_find_smallest(prover, within, order, COUNT_OF(order), &point);
     return answer == ANSWER_YES ? analysis_sizes_at(analysis, point) : NULL;
 }
 
