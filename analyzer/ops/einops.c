@@ -9,6 +9,7 @@
 #include "analyzer/ops/pattern.h"
 #include "analyzer/ops/regroup.h"
 #include "analyzer/ops/strided.h"
+#include "analyzer/ops/strides.h"
 #include "analyzer/ops/uses.h"
 
 typedef struct {
@@ -196,12 +197,15 @@ static bool reduce_left_over(Call *call, uint32_t axes) {
 
 static bool add_new_axes(Call *call, const Recipe *recipe) {
     Shape shape = open_shape(&recipe->right);
+    int rank = call_rank(call);
     bool done = true;
     for (int axis = 0; done && axis < shape.rank; axis++) {
         done = pattern_find(&recipe->left, recipe->right.axes[axis].name) >= 0 ||
                call_insert_axis(call, axis);
     }
-    return done && call_expand_to(call, &shape);
+    /* On an array, einops tiles where it would expand a tensor. */
+    return done && call_expand_to(call, &shape) &&
+           (!call->numpy || rank == shape.rank || allocate_contiguous(call));
 }
 
 bool step_einops(Call *call) {

@@ -142,12 +142,21 @@ static bool divide_axis(Call *call, int axis, Sym factor, Sym *quotient) {
     return true;
 }
 
+/* The pixel shuffles have a channels-last kernel for 4 axes, and raise for 5. */
+static bool check_has_kernel(Call *call) {
+    if (call_rank(call) != 5 || !call_decide(call, tensor_looks_channels_last(&call->tensor))) {
+        return true;
+    }
+    call_invalid(call, "`%s` does not take a channels-last tensor with 5 axes", call->op->label);
+    return call_help(call, "call `clone(memory_format=torch.contiguous_format)` first");
+}
+
 bool step_pixel_shuffle(Call *call) {
     int first = call_rank(call) - 3;
     Sym factor = NULL;
     Sym channels = NULL;
     if (!call_need_rank(call, 3, MAX_RANK) || !arg_at_least(call, &call->args[0], 1, &factor) ||
-        !divide_axis(call, first, sym_mul(factor, factor), &channels)) {
+        !divide_axis(call, first, sym_mul(factor, factor), &channels) || !check_has_kernel(call)) {
         return false;
     }
     Sym height = call_size(call, first + 1);
@@ -164,7 +173,7 @@ bool step_pixel_unshuffle(Call *call) {
     Sym width = NULL;
     if (!call_need_rank(call, 3, MAX_RANK) || !arg_at_least(call, &call->args[0], 1, &factor) ||
         !divide_axis(call, first + 1, factor, &height) ||
-        !divide_axis(call, first + 2, factor, &width)) {
+        !divide_axis(call, first + 2, factor, &width) || !check_has_kernel(call)) {
         return false;
     }
     /* On the CPU, PyTorch hands an empty tensor back with the shape that it had. */

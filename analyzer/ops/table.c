@@ -168,11 +168,13 @@ static const Op OPS[] = {
     CAST("bool", DTYPE_BOOL), CAST("cfloat", DTYPE_COMPLEX64), CAST("cdouble", DTYPE_COMPLEX128),
 #define ARITHMETIC(label, names, operation, summary) \
     ROW(label, names, PYTORCH | NUMPY, "other", step_arithmetic, 0, summary, .variant = (operation))
-    ARITHMETIC("add", ("add", "__add__", "__radd__"), VALUE_ADD,
+    ARITHMETIC("add", ("add", "__add__"), VALUE_ADD,
                "`x + other`, with a number or a constant tensor."),
+    ARITHMETIC("add", ("__radd__"), VALUE_ADD | OPERAND_FIRST, "`other + x`."),
     ARITHMETIC("sub", ("sub", "subtract", "__sub__"), VALUE_SUBTRACT, "`x - other`."),
     ARITHMETIC("sub", ("rsub", "__rsub__"), VALUE_SUBTRACT | OPERAND_FIRST, "`other - x`."),
-    ARITHMETIC("mul", ("mul", "multiply", "__mul__", "__rmul__"), VALUE_MULTIPLY, "`x * other`."),
+    ARITHMETIC("mul", ("mul", "multiply", "__mul__"), VALUE_MULTIPLY, "`x * other`."),
+    ARITHMETIC("mul", ("__rmul__"), VALUE_MULTIPLY | OPERAND_FIRST, "`other * x`."),
     ARITHMETIC("div", ("div", "divide", "true_divide", "__truediv__"), VALUE_DIVIDE,
                "`x / other`. Integers become floats."),
     ARITHMETIC("div", ("__rtruediv__"), VALUE_DIVIDE | OPERAND_FIRST, "`other / x`."),
