@@ -12,6 +12,14 @@
 #undef _mm512_madd_epi16
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 
+/* SIMDe 0.7.4 lacks this one. */
+#undef _mm512_srai_epi32
+static inline __m512i _mm512_srai_epi32(__m512i v, int bits) {
+    simde__m512i_private lanes = simde__m512i_to_private(v);
+    lanes.i32 >>= bits;
+    return simde__m512i_from_private(lanes);
+}
+
 /* The processor faults on a streaming store that is not aligned. */
 #undef _mm512_stream_si512
 static inline void _mm512_stream_si512(void *to, __m512i v) {

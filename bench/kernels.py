@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Times generated gathers beside memcpy of the same output bytes, through `mullion bench`."""
+
+import argparse
+import os
+import pathlib
+import statistics
+import subprocess
+import sys
+
+WORKLOADS = pathlib.Path(__file__).parent / "workloads"
+
+Figures = dict[str, str]
+
+
+def measure(spec: pathlib.Path, options: argparse.Namespace, threads: int) -> Figures:
+    """One run, which first holds the kernel's output against a plain reference."""
+    flags = options.cflags + (" -fopenmp" if threads > 1 else "")
+    command = [options.mullion, "bench", str(spec), "--plain", "--cc", options.cc]
+    environment = {**os.environ, "OMP_NUM_THREADS": str(threads), "OMP_PROC_BIND": "true"}
+    done = subprocess.run(
+        [*command, f"--cflags={flags}"],
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.returncode:
+        sys.exit(f"{spec}: {done.stderr or done.stdout}")
+    return dict(word.split("=", 1) for word in done.stdout.split() if "=" in word)
+
+
+def print_row(cells: list[str]) -> None:
+    print(f"| {cells[0]:<22} | " + " | ".join(f"{c:>9}" for c in cells[1:]) + " |", flush=True)
+
+
+def print_table(name: str, options: argparse.Namespace) -> None:
+    columns = ["ms", "memcpy ms", "ratio"]
+    print(
+        f"\n{name}: {options.cc} {options.cflags}; each triple is for {options.threads} threads\n"
+    )
+    print_row(["workload", "MB out", *columns * len(options.threads)])
+    print_row(["-" * 22, *["--------:"] * (1 + len(columns) * len(options.threads))])
+    ratios: dict[int, list[float]] = {threads: [] for threads in options.threads}
+    for spec in sorted((WORKLOADS / name).glob(f"{options.only}.yaml")):
+        cells = []
+        for threads, seen in ratios.items():
+            figures = measure(spec, options, threads)
+            seen.append(float(figures["ratio"]))
+            cells += [f"{float(figures[key]):.3g}" for key in ("kernel_ms", "memcpy_ms")]
+            cells.append(f"{seen[-1]:.2f}")
+        print_row([spec.stem, f"{int(figures['bytes']) / 1e6:.3g}", *cells])
+    for label, summary in (("geometric mean", statistics.geometric_mean), ("worst", max)):
+        cells = [c for seen in ratios.values() if seen for c in ("", "", f"{summary(seen):.2f}")]
+        print_row([label, "", *cells])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mullion")
+    parser.add_argument("sets", nargs="+", choices=sorted(p.name for p in WORKLOADS.iterdir()))
+    parser.add_argument("--cc", default="cc")
+    parser.add_argument("--cflags", default="-O2 -march=native")
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--only", default="*", help="a pattern for the workloads' names")
+    options = parser.parse_args()
+    for name in options.sets:
+        print_table(name, options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,13 @@
+# Timings of generated kernels. docs/performance.md has the method and the results.
+BENCH_SETS ?= main
+BENCH_CFLAGS ?= -O2 -march=native
+BENCH_THREADS ?= 1 2
+TORCH_PYTHON ?= $(PYTHON)
+BENCH_OPTIONS = --cc '$(CC)' --cflags='$(BENCH_CFLAGS)'
+
+.PHONY: bench bench-peers
+bench: $(MULLION)
+	@$(PYTHON) bench/kernels.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS) --threads $(BENCH_THREADS)
+
+bench-peers: $(MULLION)
+	@$(TORCH_PYTHON) bench/peers/compare.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS)
