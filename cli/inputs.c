@@ -18,9 +18,12 @@ typedef struct {
     Table seen;
 } Search;
 
-bool has_spec_extension(const char *path) {
-    return str_ends_with(path, ".yaml") || str_ends_with(path, ".yml") ||
-           str_ends_with(path, ".json");
+bool has_yaml_extension(const char *path) {
+    return str_ends_with(path, ".yaml") || str_ends_with(path, ".yml");
+}
+
+static bool has_spec_extension(const char *path) {
+    return has_yaml_extension(path) || str_ends_with(path, ".json");
 }
 
 static bool is_first_visit(Search *search, const struct stat *status) {

@@ -15,7 +15,6 @@ typedef VEC(Input) Inputs;
 /* In the order given, each folder sorted by name, and each file once. */
 Inputs inputs_collect(Run *run);
 
-/* Whether the name ends as a spec's does. */
-bool has_spec_extension(const char *path);
+bool has_yaml_extension(const char *path);
 
 #endif

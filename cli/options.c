@@ -73,6 +73,8 @@ static const Option OPTIONS[OPTION_COUNT] = {
         "The C compiler, if it is not the one in CC, or else cc"},
     [OPTION_CFLAGS] = {"cflags", 0, ON(BENCH), TAKES(TEXT, "FLAGS"), "-O2 -march=native",
         "The flags for the compiler; add -fopenmp for threads"},
+    [OPTION_PLAIN] = {"plain", 0, ON(BENCH), FLAG, NULL,
+        "Print a line of KEY=VALUE pairs for each layout, for scripts"},
     [OPTION_SET] = {"set", 0, ON_LAYOUTS, TAKES(TEXT, "NAME=VALUE"), NULL,
         "Fix a free parameter to one of its allowed values; repeatable"},
     [OPTION_BUDGET] = {"budget", 0, ON_JUDGES, TAKES(TEXT, "BYTES"), NULL,

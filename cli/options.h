@@ -42,6 +42,7 @@ typedef enum {
     OPTION_PYTHON,
     OPTION_CC,
     OPTION_CFLAGS,
+    OPTION_PLAIN,
     OPTION_SET,
     OPTION_BUDGET,
     OPTION_SELECT,

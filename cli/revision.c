@@ -153,9 +153,6 @@ Diff revision_diff(Arena *arena, Revision revision) {
 
 Diff fix_diff(Arena *arena, const Fix *fix) {
     size_t count = fix->edits.count;
-    if (count == 0) {
-        return (Diff){0};
-    }
     TextEdit *edits = arena_copy(arena, fix->edits.items, count * sizeof *edits);
     const Source *source = edits[0].span.source;
     size_t start = whole_line(source, source_position(source, edits[0].span.start).line - 1).start;

@@ -24,7 +24,7 @@ typedef VEC(DiffLine) Diff;
 /* Every line of the original and of the current text, in order. */
 Diff revision_diff(Arena *arena, Revision revision);
 
-/* The lines that one fix touches, at a cost that does not depend on the size of their file. */
+/* The lines that a fix with edits touches, at a cost that does not grow with their file. */
 Diff fix_diff(Arena *arena, const Fix *fix);
 
 /* Adds nothing if there is no change. */

@@ -8,7 +8,7 @@ enum {
     SMALLEST_GUTTER = 2,
     LINE_BYTES = 160, /* a longer line is cut */
     LEAD_BYTES = 40,  /* of a line that is cut, this much is kept before the span */
-    MOST_LINES = 4
+    MOST_LINES = 6
 };
 
 const char *place_text(Arena *arena, Span span) {
@@ -34,8 +34,8 @@ static void add_gutter(const Snippet *snippet, const char *number, const char *m
                str_format(snippet->text->arena, "%*s%s", snippet->gutter, number, mark));
 }
 
-void snippet_place(const Snippet *snippet, const char *arrow, Span span) {
-    add_gutter(snippet, "", arrow);
+void snippet_place(const Snippet *snippet, Span span) {
+    add_gutter(snippet, "", "-->");
     text_add(snippet->text, " ");
     add_styled(snippet->text, false, STYLE_PLAIN, place_text(snippet->text->arena, span));
     text_add(snippet->text, "\n");
@@ -56,7 +56,7 @@ static size_t character_start(const Source *source, size_t offset) {
 /* The part of a line to show, so that `focus` is in it. */
 static Span visible_part(Span line, size_t focus) {
     Span part = line;
-    if (line.end - line.start > LINE_BYTES && focus > line.start + LEAD_BYTES) {
+    if (line.end - line.start > LINE_BYTES && focus > line.start + LINE_BYTES / 2) {
         part.start = character_start(line.source, focus - LEAD_BYTES);
     }
     if (part.end - part.start > LINE_BYTES) {
@@ -88,26 +88,16 @@ static size_t clamp(size_t value, size_t low, size_t high) {
     return value < low ? low : value > high ? high : value;
 }
 
-static void quote_line(const Snippet *snippet, size_t number, Span span, Style style,
-                       const char *label) {
+static void add_line(const Snippet *snippet, size_t number, Span line, Span part) {
     Arena *arena = snippet->text->arena;
-    const Source *source = span.source;
-    Span line = source_line(source, number);
-    size_t start = clamp(span.start, line.start, line.end);
-    while (span.start < line.start && start < line.end && source->text[start] == ' ') {
-        start++;
-    }
-    Span part = visible_part(line, start);
-    start = clamp(start, part.start, part.end);
     add_gutter(snippet, str_format(arena, "%zu", number), " |");
     text_add_format(snippet->text, "%s%s\n", line.end > line.start ? " " : "",
                     part_text(arena, line, part));
+}
 
-    size_t indent = terminal_width(
-        part_text(arena, (Span){source, line.start, start}, (Span){source, part.start, start}));
-    size_t width =
-        terminal_width(printable(arena, source, start, clamp(span.end, start, part.end)));
-    Text marks = {.arena = arena};
+static void add_carets(const Snippet *snippet, size_t indent, size_t width, Style style,
+                       const char *label) {
+    Text marks = {.arena = snippet->text->arena};
     do {
         text_add_char(&marks, '^');
     } while (marks.length < width);
@@ -118,20 +108,33 @@ static void quote_line(const Snippet *snippet, size_t number, Span span, Style s
     text_add(snippet->text, "\n");
 }
 
+/* Of a span of several lines, the first gets the carets. */
 void snippet_quote(const Snippet *snippet, Span span, Style style, const char *label) {
-    size_t first = source_position(span.source, span.start).line;
-    size_t last = source_position(span.source, span.end - (span.end > span.start)).line;
-    last = clamp(last, first, first + MOST_LINES - 1);
-    for (size_t number = first; number <= last; number++) {
-        quote_line(snippet, number, span, style, number == last ? label : NULL);
+    Arena *arena = snippet->text->arena;
+    const Source *source = span.source;
+    size_t first = source_position(source, span.start).line;
+    size_t last = source_position(source, span.end - (span.end > span.start)).line;
+    Span line = source_line(source, first);
+    size_t start = clamp(span.start, line.start, line.end);
+    Span part = visible_part(line, start);
+    const char *before =
+        part_text(arena, (Span){source, line.start, start}, (Span){source, part.start, start});
+    const char *marked = printable(arena, source, start, clamp(span.end, start, part.end));
+    add_line(snippet, first, line, part);
+    add_carets(snippet, terminal_width(before), terminal_width(marked), style, label);
+    for (size_t number = first + 1; number <= last && number < first + MOST_LINES; number++) {
+        line = source_line(source, number);
+        add_line(snippet, number, line, visible_part(line, line.start));
     }
 }
 
-void snippet_change(const Snippet *snippet, char mark, Span line) {
+void snippet_change(const Snippet *snippet, char mark, Span line, size_t focus) {
     Arena *arena = snippet->text->arena;
-    add_styled(snippet->text, snippet->colour, mark == '-' ? STYLE_RED : STYLE_GREEN,
-               str_format(arena, "%*s %c %s", snippet->gutter, "", mark,
-                          part_text(arena, line, visible_part(line, line.start))));
+    add_styled(
+        snippet->text, snippet->colour, mark == '-' ? STYLE_RED : STYLE_GREEN,
+        str_format(arena, "%*s %c %s", snippet->gutter, "", mark,
+                   part_text(arena, line,
+                             visible_part(line, clamp(line.start + focus, line.start, line.end)))));
     text_add(snippet->text, "\n");
 }
 

@@ -18,15 +18,16 @@ Snippet snippet_start(Text *text, bool colour, Span span);
 /* Makes the gutter wide enough for another span that will be quoted. */
 void snippet_fit(Snippet *snippet, Span span);
 
-/* A line of its own: `--> FILE:LINE:COLUMN`, with any arrow. */
-void snippet_place(const Snippet *snippet, const char *arrow, Span span);
+/* A line of its own: `--> FILE:LINE:COLUMN`. */
+void snippet_place(const Snippet *snippet, Span span);
 void snippet_rule(const Snippet *snippet);
 
 /* Long lines are cut around the span. The label may be NULL. */
 void snippet_quote(const Snippet *snippet, Span span, Style style, const char *label);
 
-/* A line that a fix removes or adds, with `-` or `+` in the gutter. */
-void snippet_change(const Snippet *snippet, char mark, Span line);
+/* A line that a fix removes or adds, with `-` or `+` in the gutter. A long one is cut around its
+ * byte number `focus`. */
+void snippet_change(const Snippet *snippet, char mark, Span line, size_t focus);
 
 /* `= title: note`, or nothing for a NULL note. */
 void snippet_note(const Snippet *snippet, const char *title, const char *note);

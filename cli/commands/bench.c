@@ -55,6 +55,9 @@ static bool compile(Run *run, Arena *arena, const char *stem, const char *progra
 static void measure(Run *run, Arena *arena, const char *program) {
     Strings words = {0};
     VEC_PUSH(arena, words, program);
+    if (option_given(&run->arguments, OPTION_PLAIN)) {
+        VEC_PUSH(arena, words, "--plain");
+    }
     int status = run_program(run, arena, words);
     if (status > 0) {
         run_raise_status(run, status == 1 ? STATUS_FINDINGS : STATUS_UNUSABLE);

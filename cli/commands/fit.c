@@ -66,6 +66,23 @@ static const char *verdict_text(Arena *arena, FitAnswer answer) {
                               : str_format(arena, "some values of %s fit, %s", name, range);
 }
 
+static bool is_set(const Analysis *analysis, const char *name) {
+    for (size_t i = 0; i < analysis->options.setting_count; i++) {
+        if (str_equal(analysis->options.settings[i].name, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static size_t count_unset(const Analysis *analysis) {
+    size_t count = 0;
+    for (size_t i = 0; i < analysis->program->sizes.count; i++) {
+        count += !is_set(analysis, analysis->program->sizes.items[i].name);
+    }
+    return count;
+}
+
 static void print_text(Run *run, FitAnswer answer) {
     Arena *arena = answer.layout->arena;
     const Fit *fit = answer.fit;
@@ -85,6 +102,11 @@ static void print_text(Run *run, FitAnswer answer) {
     }
     if (fit->obstacles.count > 0) {
         run_say(run, "  ruled out by: %s", joined(arena, obstacle_names(arena, fit)));
+    }
+    const Analysis *analysis = answer.layout->analysis;
+    if (!fit->any && count_unset(analysis) > 1) {
+        run_say(run, "  A value has to fit whatever the other free parameters are. Fix those with "
+                     "--set, or choose rules with --select.");
     }
     if (!fit->exact) {
         run_say(run, "  The work limit ran out, so other values may fit too; raise --work-limit.");
@@ -111,15 +133,6 @@ static void add_json(Json *json, FitAnswer answer) {
     Strings obstacles = obstacle_names(json->text->arena, fit);
     json_strings(json, "obstacles", obstacles.items, obstacles.count);
     json_close_object(json);
-}
-
-static bool is_set(const Analysis *analysis, const char *name) {
-    for (size_t i = 0; i < analysis->options.setting_count; i++) {
-        if (str_equal(analysis->options.settings[i].name, name)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* The parameter that `--for` names, or without it the only free one. */

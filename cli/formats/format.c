@@ -47,7 +47,7 @@ static bool open_output(Run *run) {
     if (!path || str_equal(path, "-")) {
         return true;
     }
-    if (str_ends_with(path, ".yaml") || str_ends_with(path, ".yml") || str_ends_with(path, ".py")) {
+    if (has_yaml_extension(path) || str_ends_with(path, ".py")) {
         return run_fail(run, "--output `%s` is named like a spec or its code, so it is left alone",
                         path);
     }

@@ -22,7 +22,7 @@ static void add_title(Text *text, bool colour, const Finding *finding, const cha
 static void add_calls(const Snippet *snippet, const Site *caller) {
     for (int depth = 1; caller; caller = caller->caller, depth++) {
         if (depth < MOST_CALLS || !caller->caller) {
-            snippet_place(snippet, ":::", caller->span);
+            snippet_place(snippet, caller->span);
             snippet_quote(snippet, caller->span, STYLE_BLUE, "called from here");
             snippet_rule(snippet);
         }
@@ -75,10 +75,16 @@ static void add_fix(const Snippet *snippet, const Fix *fix) {
     Arena *arena = snippet->text->arena;
     const char *title = !fix->writable ? "fix (by hand)" : fix->unsafe ? "fix (unsafe)" : "fix";
     snippet_note(snippet, title, fix->summary);
+    if (fix->edits.count == 0) {
+        return;
+    }
+    Span first = fix->edits.items[0].span;
+    size_t focus = source_position(first.source, first.start).column - 1;
     Diff diff = fix_diff(arena, fix);
     for (size_t i = 0; i < diff.count; i++) {
         if (diff.items[i].mark != ' ') {
-            snippet_change(snippet, diff.items[i].mark, without_line_break(diff.items[i].line));
+            snippet_change(snippet, diff.items[i].mark, without_line_break(diff.items[i].line),
+                           focus);
         }
     }
 }
@@ -91,7 +97,7 @@ void add_finding_text(Text *text, bool colour, const Layout *layout, const Findi
         snippet_fit(&snippet, caller->span);
     }
     add_title(text, colour, finding, finding->remark.message);
-    snippet_place(&snippet, "-->", span);
+    snippet_place(&snippet, span);
     snippet_rule(&snippet);
     snippet_quote(&snippet, span, severity_style(finding->severity), finding->remark.label);
     snippet_rule(&snippet);

@@ -102,6 +102,25 @@ class Starting(Case):
             self.mullion("check", path)
         self.assertEqual(self.mullion("init", "-").stdout, self.read("layout.yaml"))
 
+    def test_init_for_python(self):
+        self.write("models/swin.py", SWIN)
+        self.write("plain.py", "def add(a, b):\n    return a + b\n")
+        self.write("broken.py", "def add(a, b:\n")
+        listing = self.mullion("init", "models/swin.py").stdout
+        self.assertIn("models/swin.py:1: window_partition (unfold)\n", listing)
+        self.assertIn("No function", self.mullion("init", "plain.py").stdout)
+        self.assertIn("broken.py:1:", self.refusal("init", "broken.py"))
+        self.assertIn("No such file", self.refusal("init", "gone.py::f"))
+        self.assertIn("window_partition", self.refusal("init", "models/swin.py::window_partiton"))
+        for words, path, way in [
+            ((), "window_partition.yaml", "models/swin.py"),
+            (("-o", "specs/a.yaml"), "specs/a.yaml", "../models/swin.py"),
+            (("-o", "models/a.yaml"), "models/a.yaml", "swin.py"),
+        ]:
+            self.mullion("init", "models/swin.py::window_partition", *words)
+            self.assertRegex(self.read(path), f"(?m)^python: ['\"]?{way}")
+            self.assertEqual(len(self.names(path, "--fail-on=never")), 1)
+
     def test_schemas(self):
         self.assertIn("steps", json.loads(self.mullion("schema").stdout)["properties"])
         self.assertIn("exclude", json.loads(self.mullion("schema", "config").stdout)["properties"])

@@ -135,6 +135,8 @@ class Bench(Case):
 
     def test_it_compiles_and_runs(self):
         self.assertRegex(self.bench("--cflags=-O1").stdout, "GB/s.*memcpy|memcpy.*GB/s")
+        done = self.bench("--plain", "--cc", self.compiler_that_builds("echo $1"))
+        self.assertEqual(done.stdout, "--plain\n")
 
     def test_no_shell_reads_the_compiler_or_its_flags(self):
         done = self.bench("--cflags", "; touch ran $(touch ran)", env={"CC": "false"}, status=2)
