@@ -21,12 +21,35 @@ static Value call_len(const Call *call) {
     if (value_is_number(value) || value.type == TYPE_NONE || value.type == TYPE_ITERATOR) {
         eval_raise(eval, "%s has no length", value_kind(value));
     }
-    return eval_int(eval, collection_from(eval, TYPE_TUPLE, value).items->count);
+    return eval_int(
+        eval, (value_is_sequence(value) ? value.items : collection_members(eval, value))->count);
 }
 
 static Value call_collect(const Call *call) {
     return call->count == 0 ? value_collection(call->eval->arena, (Type)call->variant)
                             : collection_from(call->eval, (Type)call->variant, call->values[0]);
+}
+
+static Value call_members(const Call *call) {
+    Value members = value_collection(call->eval->arena, TYPE_TUPLE);
+    *members.items = *collection_members(call->eval, call->values[0]);
+    return members;
+}
+
+static Value call_next(const Call *call) {
+    Value iterator = call->values[0];
+    if (iterator.type != TYPE_ITERATOR) {
+        eval_mismatch(call->eval, iterator, "an iterator");
+    }
+    if (iterator.items->count == 0 && call->count == 1) {
+        eval_raise(call->eval, "the iterator has no more items");
+    }
+    if (iterator.items->count == 0) {
+        return call->values[1];
+    }
+    eval_commit(call->eval);
+    iterator.items->count--;
+    return *iterator.items->items++;
 }
 
 static Value call_range(const Call *call) {
@@ -52,7 +75,7 @@ static Value call_extreme(const Call *call) {
     const Value *values = call->values;
     size_t count = call->count;
     if (count == 1) {
-        const Items *items = collection_from(eval, TYPE_TUPLE, values[0]).items;
+        const Items *items = collection_members(eval, values[0]);
         values = items->items;
         count = items->count;
     }
@@ -73,7 +96,7 @@ static Value call_extreme(const Call *call) {
 }
 
 static Value call_any_or_all(const Call *call) {
-    const Items *items = collection_from(call->eval, TYPE_TUPLE, call->values[0]).items;
+    const Items *items = collection_members(call->eval, call->values[0]);
     Sym result = sym_bool(call->eval->pool, call->variant == OP_AND);
     for (size_t i = 0; i < items->count; i++) {
         Sym truth = truth_of(call->eval, items->items[i]);
@@ -196,7 +219,9 @@ static bool is_instance(Eval *eval, Value value, Value type) {
             return TYPE_NAMES[i].types >> value.type & 1;
         }
     }
-    if (value.type >= TYPE_TUPLE && !(type.type == TYPE_CLASS && value.type != TYPE_OBJECT)) {
+    bool is_foreign = str_starts_with(name, "torch.") || str_starts_with(name, "numpy.");
+    if (type.type == TYPE_CLASS ? value.type == TYPE_OBJECT
+                                : !is_foreign || value.type >= TYPE_TUPLE) {
         eval_unsupported(eval, "`isinstance` with this type");
     }
     return false;
@@ -275,6 +300,7 @@ static const struct {
     {"builtins.list", 0, 1, call_collect, TYPE_LIST},
     {"builtins.set", 0, 1, call_collect, TYPE_SET},
     {"builtins.iter", 1, 1, call_collect, TYPE_ITERATOR},
+    {"builtins.next", 1, 2, call_next, 0},
     {"builtins.range", 1, 3, call_range, 0},
     {"builtins.slice", 1, 3, call_slice, 0},
     {"builtins.all", 1, 1, call_any_or_all, OP_AND},
@@ -296,6 +322,7 @@ static const struct {
     {"math.isqrt", 1, 1, call_isqrt, 0},
     {"math.log2", 1, 1, call_logarithm, 2},
     {"math.log10", 1, 1, call_logarithm, 10},
+    {"mullion.members", 1, 1, call_members, 0},
     {"mullion.log", 1, 1, call_logarithm, 0},
     {"mullion.is_float", 1, 1, call_dtype_kind, NUMBER_FLOAT},
     {"mullion.is_complex", 1, 1, call_dtype_kind, NUMBER_COMPLEX},

@@ -56,6 +56,8 @@ void collection_extend(Eval *eval, Value collection, Value iterable) {
         iterable = call_with(eval, attribute_of(eval, iterable, "unbind"), eval_int(eval, 0));
     } else if (value_is_number(iterable) || iterable.type == TYPE_NONE) {
         eval_raise(eval, "%s has no items to unpack or loop over", value_kind(iterable));
+    } else if (iterable.type == TYPE_SET && iterable.items->count > 1) {
+        eval_unsupported(eval, "the order of a set");
     } else if (iterable.type < TYPE_TUPLE || iterable.type > TYPE_DICT) {
         eval_mismatch(eval, iterable, "a sequence");
     }
@@ -77,6 +79,11 @@ Value collection_from(Eval *eval, Type type, Value iterable) {
     Value collection = value_collection(eval->arena, type);
     collection_extend(eval, collection, iterable);
     return collection;
+}
+
+const Items *collection_members(Eval *eval, Value iterable) {
+    return iterable.type == TYPE_SET ? iterable.items
+                                     : collection_from(eval, TYPE_TUPLE, iterable).items;
 }
 
 Value collection_of_integers(Eval *eval, const Sym *integers, int count) {

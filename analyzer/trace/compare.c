@@ -10,11 +10,9 @@ Sym compare_integers(PyOperator op, Sym left, Sym right) {
 
 /* Of a library's names, only types and memory formats are known to stand for themselves. */
 static void require_comparable(Eval *eval, Value value) {
-    if (value.type == TYPE_UNKNOWN ||
-        (value.type == TYPE_SYMBOL && !str_starts_with(value.text, "builtins.") &&
-         !(str_starts_with(value.text, "torch.") && !strchr(value.text, '_')) &&
-         !str_ends_with(value.text, "_format") && !strstr(value.text, ".channels_last") &&
-         !str_equal(value.text, "numpy.ndarray"))) {
+    if (value.type != TYPE_SYMBOL) {
+        eval_known(eval, value);
+    } else if (!str_starts_with(value.text, "builtins.") && !library_is_constant(value.text)) {
         eval_mismatch(eval, value, "a value to compare");
     }
 }
@@ -77,7 +75,7 @@ static Sym contains(Eval *eval, Value collection, Value item) {
     if (collection.type == TYPE_ITERATOR) {
         eval_unsupported(eval, "`in` on an iterator");
     }
-    const Items *items = collection_from(eval, TYPE_TUPLE, collection).items;
+    const Items *items = collection_members(eval, collection);
     Sym any = sym_bool(eval->pool, false);
     for (size_t i = 0; i < items->count && !sym_is_true(any); i++) {
         any = sym_or(any, compare_values(eval, OP_EQUAL, item, items->items[i]));

@@ -165,6 +165,9 @@ Sym compare_integers(PyOperator op, Sym left, Sym right);
 void collection_add(Eval *eval, Value collection, Value item);
 void collection_extend(Eval *eval, Value collection, Value iterable);
 Value collection_from(Eval *eval, Type type, Value iterable);
+
+/* The items, for a use to which their order does not matter: a set has none that is known. */
+const Items *collection_members(Eval *eval, Value iterable);
 Value collection_of_integers(Eval *eval, const Sym *integers, int count);
 Value collection_range(Eval *eval, Sym start, Sym stop, Sym step);
 Value collection_get(Eval *eval, Value collection, Value index);
@@ -209,6 +212,9 @@ Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value
 /* A `def`, with its decorators applied, a lambda or a class. */
 Value function_define(Eval *eval, const PyNode *node);
 Value function_call(Eval *eval, const Closure *function, Arguments arguments);
+
+/* Goes to where it was defined, with its file as it was then. Returns the place to come back to. */
+Place closure_enter(Eval *eval, const Closure *closure);
 bool function_has_decorator(const PyNode *function, const char *name);
 
 /* object.c */
@@ -241,6 +247,9 @@ const Op *library_op(const Eval *eval, const char *full_name);
 
 /* Whether calling it has no bearing on tensors, as with `print`. */
 bool library_is_output(const char *full_name);
+
+/* Whether it is known to be equal to nothing but itself, as a memory format is. */
+bool library_is_constant(const char *full_name);
 
 /* Whether it changes nothing, as a decorator or after `with`. */
 bool library_is_transparent(const char *name);

@@ -42,6 +42,7 @@ static Value apply_decorator(Eval *eval, const PyNode *decorator, Value function
 Value function_define(Eval *eval, const PyNode *node) {
     Closure *closure = ARENA_NEW(eval->arena, Closure);
     *closure = (Closure){.node = node, .env = eval->place.env};
+    closure->within = eval->place.defining_in == closure->env->module ? eval->place.defining : NULL;
     if (node->kind == PY_CLASS) {
         closure->env = env_inside(eval, closure->env);
         closure->env->owner = closure;
@@ -61,15 +62,22 @@ Value function_define(Eval *eval, const PyNode *node) {
     return function;
 }
 
+Place closure_enter(Eval *eval, const Closure *closure) {
+    Place outer = eval->place;
+    eval->place.env = closure->env;
+    eval->place.defining = closure->within;
+    eval->place.defining_in = closure->within ? closure->env->module : NULL;
+    return outer;
+}
+
 /* Outside a function, a default is computed on first use: one that is never used may be anything.
  */
 static Value default_value(Eval *eval, const Closure *function, size_t index) {
     Default *given = &function->defaults[index];
     if (!given->computed) {
-        Env *outer = eval->place.env;
-        eval->place.env = function->env;
+        Place outer = closure_enter(eval, function);
         *given = (Default){true, evaluate(eval, function->node->items.items[index]->left)};
-        eval->place.env = outer;
+        eval->place = outer;
     }
     return given->value;
 }

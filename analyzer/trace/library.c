@@ -58,6 +58,12 @@ bool library_is_transparent(const char *name) {
     return lists_word(TRANSPARENT, last_part(name));
 }
 
+bool library_is_constant(const char *full_name) {
+    return lists_word("torch.Tensor numpy.ndarray torch.contiguous_format torch.preserve_format "
+                      "torch.channels_last torch.channels_last_3d",
+                      full_name);
+}
+
 bool library_is_output(const char *full_name) {
     return lists_word("builtins.print warnings.warn torch._C._log_api_usage_once", full_name) ||
            str_starts_with(full_name, "logging.") || strstr(full_name, ".logging.") ||

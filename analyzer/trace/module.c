@@ -109,6 +109,21 @@ static size_t first_definition(const Module *module, const char *name) {
     return low;
 }
 
+static bool leaves_alone(const Definition *next, const Definition *found) {
+    PyKind kind = next->node->kind;
+    bool is_change = kind < PY_MODULE;
+    switch (found ? found->node->kind : PY_FUNCTION) {
+    case PY_ALIAS: /* an import also stands against a fallback in `except` */
+        return next->conditional;
+    case PY_FUNCTION:
+        return is_change;
+    case PY_CLASS:
+        return is_change && (kind != PY_ATTRIBUTE || str_starts_with(next->node->text, "__doc"));
+    default:
+        return false;
+    }
+}
+
 const Definition *module_find(const Module *module, const char *name, size_t before, bool *unsure) {
     const Definition *found = NULL;
     bool declared_global = false;
@@ -120,10 +135,7 @@ const Definition *module_find(const Module *module, const char *name, size_t bef
             break;
         }
         declared_global |= kind == PY_GLOBAL;
-        /* An import stands whatever is done to its module, and against a fallback in `except`. */
-        bool stands = found && found->node->kind == PY_ALIAS && next->conditional;
-        bool is_call = kind < PY_MODULE && (!found || found->node->kind != PY_ASSIGN);
-        if (next->node->span.start >= before || stands || is_call) {
+        if (next->node->span.start >= before || leaves_alone(next, found)) {
             continue;
         }
         bool defines = kind == PY_FUNCTION || kind == PY_CLASS || kind == PY_ALIAS;
@@ -136,16 +148,20 @@ const Definition *module_find(const Module *module, const char *name, size_t bef
     return found;
 }
 
-static bool target_binds(const PyNode *target, const char *name) {
+static bool target_binds(const PyNode *target, PyKind kind, const char *name) {
     if (target->kind == PY_STAR) {
-        return target_binds(target->left, name);
+        return target_binds(target->left, kind, name);
     }
-    for (size_t i = 0; target->kind != PY_CALL && i < target->items.count; i++) {
-        if (target_binds(target->items.items[i], name)) {
+    for (size_t i = 0; i < target->items.count; i++) {
+        if (target_binds(target->items.items[i], kind, name)) {
             return true;
         }
     }
-    return target->kind == PY_NAME && str_equal(target->text, name);
+    return target->kind == kind && str_equal(target->text, name);
+}
+
+bool statement_binds_attribute(const PyNode *statement, const char *name) {
+    return statement->kind == PY_ASSIGN && target_binds(statement, PY_ATTRIBUTE, name);
 }
 
 bool statement_binds(const PyNode *statement, const char *name) {
@@ -154,9 +170,9 @@ bool statement_binds(const PyNode *statement, const char *name) {
     case PY_CLASS:
         return str_equal(statement->text, name);
     case PY_ASSIGN:
-        return target_binds(statement, name);
+        return target_binds(statement, PY_NAME, name);
     case PY_FOR:
-        return target_binds(statement->left, name);
+        return target_binds(statement->left, PY_NAME, name);
     default:
         return false;
     }

@@ -5,7 +5,7 @@
 #include "analyzer/python/tree.h"
 #include "analyzer/trace/trace.h"
 
-typedef struct {
+typedef struct Definition {
     const char *name;
     const PyNode *node; /* a function, class, alias or assignment; anything else changes the name */
     bool conditional;   /* under an `if`, a `try` or a loop */
@@ -39,5 +39,6 @@ Waivers waivers_in_comments(Arena *arena, const PyNode *tree);
 
 /* Whether the statement, apart from any block inside it, gives `name` a value. */
 bool statement_binds(const PyNode *statement, const char *name);
+bool statement_binds_attribute(const PyNode *statement, const char *name);
 
 #endif

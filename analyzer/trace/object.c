@@ -52,9 +52,8 @@ static bool find_in_bases(Eval *eval, const Closure *of_class, const char *name,
 /* A class's body is not run: a member's statement is, when the member is first asked for. */
 static bool find_member(Eval *eval, const Closure *of_class, bool bases_only, const char *name,
                         Member *member) {
-    Place outer = eval->place;
+    Place outer = closure_enter(eval, of_class);
     eval_descend(eval);
-    eval->place.env = of_class->env;
     member->statement = bases_only ? NULL : last_binding(eval, of_class->node->body, name);
     bool found = member->statement != NULL;
     if (found) {
@@ -87,6 +86,30 @@ static Value bind_member(Eval *eval, Member member, Value object, const Closure 
     return value_method(eval->arena, object, function->text, member.value);
 }
 
+typedef struct {
+    const char *name;
+    bool found;
+} AttributeSearch;
+
+static bool search_for_attribute(void *context, const PyNode *node) {
+    AttributeSearch *search = context;
+    search->found |= statement_binds_attribute(node, search->name);
+    return node->kind >= PY_MODULE;
+}
+
+/* A value in the class's body says nothing if `__init__`, which has not run, would replace it. */
+static bool is_replaced(Eval *eval, const Closure *of_class, const PyNode *member,
+                        const char *name) {
+    AttributeSearch search = {name, false};
+    Member constructor;
+    if (member->kind == PY_ASSIGN && find_member(eval, of_class, false, "__init__", &constructor)) {
+        eval_spend(eval,
+                   (constructor.statement->span.end - constructor.statement->span.start) / 64);
+        py_walk(eval->arena, constructor.statement, search_for_attribute, &search);
+    }
+    return search.found;
+}
+
 static bool find_on_object(Eval *eval, Value value, const char *name, Value *found) {
     const Object *object = value.object;
     const Value *own = bindings_find(object->attributes, name);
@@ -100,7 +123,8 @@ static bool find_on_object(Eval *eval, Value value, const char *name, Value *fou
     }
     const Closure *start = object->above ? object->above : object->of_class;
     Member member;
-    if (start && find_member(eval, start, object->above != NULL, name, &member)) {
+    if (start && find_member(eval, start, object->above != NULL, name, &member) &&
+        !(is_the_specs && is_replaced(eval, start, member.statement, name))) {
         *found = bind_member(eval, member, object_as(eval, value, NULL), object->of_class);
         return true;
     }

@@ -186,6 +186,32 @@ static Value operate_on_others(Eval *eval, PyOperator op, Value left, Value righ
                   str_format(eval->arena, "a number for `%s`", py_operator_text(op)));
 }
 
+static bool is_data(Value value) {
+    return value.type == TYPE_TENSOR && !value.handle->step->constant;
+}
+
+/* With `opaque: [add]`, a residual sum is an opaque step after its longer branch. */
+static Value join_opaquely(Eval *eval, const char *name, Value tensor, Value other) {
+    if (!name_is_opaque(eval, name)) {
+        eval_refuse(
+            eval,
+            str_format(eval->arena,
+                       "to take such operations for opaque steps, add `opaque: [%s]` to the spec",
+                       name),
+            "Mullion follows one tensor at a time, and this combines two");
+    }
+    if (is_data(other)) {
+        Sym alike = compare_values(eval, OP_EQUAL, attribute_of(eval, tensor, "shape"),
+                                   attribute_of(eval, other, "shape"));
+        if (!eval_decide(eval, alike) ||
+            tensor.handle->step->tensor.dtype != other.handle->step->tensor.dtype) {
+            eval_unsupported(eval, "combining tensors that differ in shape or dtype");
+        }
+        tensor = other.handle->step->number > tensor.handle->step->number ? other : tensor;
+    }
+    return call_with(eval, value_symbol("mullion.opaque"), tensor);
+}
+
 /* `prefix` is "", "r" for a tensor on the right, or "i" for in place. */
 static Value operate_on_tensor(Eval *eval, PyOperator op, const char *prefix, Value tensor,
                                Value operand) {
@@ -202,6 +228,11 @@ static Value operate_on_tensor(Eval *eval, PyOperator op, const char *prefix, Va
                                         [OP_BIT_AND] = "and",
                                         [OP_BIT_OR] = "or",
                                         [OP_BIT_XOR] = "xor"};
+    bool is_elementwise = op <= OP_DIVIDE && !str_equal(prefix, "i");
+    if (is_elementwise && is_data(tensor) &&
+        (is_data(operand) || (operand.type == TYPE_UNKNOWN && name_is_opaque(eval, NAMES[op])))) {
+        return join_opaquely(eval, NAMES[op], tensor, operand);
+    }
     return tensor_operator(eval, str_format(eval->arena, "__%s%s__", prefix, NAMES[op]), tensor,
                            operand);
 }
@@ -210,8 +241,7 @@ Value operate(Eval *eval, PyOperator op, Value left, Value right) {
     if (value_is_number(left) && value_is_number(right) && op != OP_MATRIX_MULTIPLY) {
         return operate_on_numbers(eval, op, left, right);
     }
-    eval_known(eval, left);
-    eval_known(eval, right);
+
     bool on_right = right.type == TYPE_TENSOR &&
                     (left.type != TYPE_TENSOR ||
                      (left.handle->step->constant && !right.handle->step->constant));
@@ -221,7 +251,7 @@ Value operate(Eval *eval, PyOperator op, Value left, Value right) {
     if (left.type == TYPE_TENSOR) {
         return operate_on_tensor(eval, op, "", left, right);
     }
-    return operate_on_others(eval, op, left, right);
+    return operate_on_others(eval, op, eval_known(eval, left), eval_known(eval, right));
 }
 
 Value operate_in_place(Eval *eval, PyOperator op, Value left, Value right) {

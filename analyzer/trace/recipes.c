@@ -16,7 +16,7 @@ const Recipe RECIPES[] = {
     {"Tensor.numel Tensor.nelement torch.numel ndarray.size.get", "lambda x: math.prod(x.shape)"},
     {"Tensor.element_size", "lambda x: x.itemsize"},
     {"Tensor.storage_offset", "lambda x: x._offset"},
-    {"Tensor.device.get", "lambda x: 'cpu'"},
+    {"Tensor.device.get torch.device", "lambda *args: torch.device"},
     {"Tensor.is_contiguous",
      "def is_contiguous(x, memory_format=torch.contiguous_format):\n"
      "    if memory_format != torch.contiguous_format:\n"
@@ -112,6 +112,12 @@ const Recipe RECIPES[] = {
     {"operator.add", "lambda a, b: a + b"},
     {"operator.mul", "lambda a, b: a * b"},
     {"operator.index int.item", "lambda n: n + 0"},
+    {"int.astype float.astype", "lambda n, kind: kind(n)"},
+    {"int.bit_length",
+     "def bit_length(n):\n"
+     "    bits = 0\n"
+     "    while abs(n) >= 1 << bits: bits += 1\n"
+     "    return bits"},
     {"float.is_integer", "lambda n: n == math.floor(n)"},
 
     /* Loops. */
@@ -132,7 +138,7 @@ const Recipe RECIPES[] = {
     {"builtins.sorted",
      "def sorted(items, key=None, reverse=False):\n"
      "    result, key = [], key or (lambda item: item)\n"
-     "    for item in items:\n"
+     "    for item in mullion.members(items):\n"
      "        at = len(result)\n"
      "        while at and (key(result[at - 1]) < key(item) if reverse\n"
      "                      else key(item) < key(result[at - 1])):\n"

@@ -47,7 +47,8 @@ typedef struct Default Default;
 typedef struct {
     const PyNode *node;
     Env *env;
-    Default *defaults; /* one for each parameter */
+    Default *defaults;               /* one for each parameter */
+    const struct Definition *within; /* the statement of its file that made it, or NULL */
 } Closure;
 
 /* A value that may be passed around, and is an error to use. */
