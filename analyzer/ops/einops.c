@@ -203,9 +203,12 @@ static bool add_new_axes(Call *call, const Recipe *recipe) {
         done = pattern_find(&recipe->left, recipe->right.axes[axis].name) >= 0 ||
                call_insert_axis(call, axis);
     }
+    Tensor before = call->tensor;
+    if (!done || !call_expand_to(call, &shape)) {
+        return false;
+    }
     /* On an array, einops tiles where it would expand a tensor. */
-    return done && call_expand_to(call, &shape) &&
-           (!call->numpy || rank == shape.rank || allocate_contiguous(call));
+    return !call->numpy || rank == shape.rank || allocate_tiled(call, &before);
 }
 
 bool step_einops(Call *call) {

@@ -140,10 +140,7 @@ static bool pad_from_edges(Call *call, const Padding *padding, const char *mode)
         }
         any_left = sym_or(any_left, sym_gt_int(left, 0));
     }
-    /* Replicate padding takes even [C, D, H, W] for a batch of images. */
-    bool follows_layout = padding->first == 2 || padding->mode == PAD_REPLICATE;
-    Sym channels_last =
-        sym_and(sym_bool(call->pool, follows_layout), tensor_looks_channels_last(&call->tensor));
+    Sym channels_last = tensor_looks_channels_last(&call->tensor);
     apply_padding(call, padding);
     return allocate_channels_last_if(call, channels_last);
 }

@@ -30,11 +30,12 @@ static bool tile(Call *call, const Shape *counts) {
     while (done && call_rank(call) < counts->rank) {
         done = call_insert_axis(call, 0);
     }
+    Tensor before = call->tensor;
     for (int i = 0; done && i < counts->rank; i++) {
         done = repeat_axis(call, call_rank(call) - counts->rank + i, counts->sizes[i],
                            REPEAT_WHOLE_AXIS);
     }
-    return done && allocate_contiguous(call);
+    return done && (call->numpy ? allocate_tiled(call, &before) : allocate_contiguous(call));
 }
 
 bool step_repeat(Call *call) {
@@ -52,22 +53,7 @@ bool step_repeat(Call *call) {
 
 bool step_tile(Call *call) {
     Shape counts;
-    if (!arg_sizes(call, &call->args[0], &counts)) {
-        return false;
-    }
-    /* With nothing to repeat, NumPy makes a plain copy, which keeps the order of the strides. */
-    Sym is_plain_copy = sym_bool(call->pool, call->numpy);
-    for (int i = 0; i < counts.rank; i++) {
-        is_plain_copy = sym_and(is_plain_copy, sym_eq_int(counts.sizes[i], 1));
-    }
-    if (!call_decide(call, is_plain_copy)) {
-        return tile(call, &counts);
-    }
-    while (call_rank(call) < counts.rank) {
-        call_insert_axis(call, 0);
-    }
-    Tensor like = call->tensor;
-    return allocate_like(call, &like);
+    return arg_sizes(call, &call->args[0], &counts) && tile(call, &counts);
 }
 
 bool step_repeat_interleave(Call *call) {

@@ -142,9 +142,17 @@ static bool divide_axis(Call *call, int axis, Sym factor, Sym *quotient) {
     return true;
 }
 
-/* The pixel shuffles have a channels-last kernel for 4 axes, and raise for 5. */
+/*
+ * The pixel shuffles have a channels-last kernel for 4 axes, and raise for 5. They pack the tensor
+ * first, and with one element for each of a batch, that makes it look contiguous.
+ */
 static bool check_has_kernel(Call *call) {
-    if (call_rank(call) != 5 || !call_decide(call, tensor_looks_channels_last(&call->tensor))) {
+    Sym is_single =
+        sym_eq_int(sym_product(call->pool, call->tensor.shape.sizes + 1, call_rank(call) - 1), 1);
+    Sym is_repacked = sym_and(is_single, sym_not(tensor_is_channels_last(&call->tensor)));
+    if (call_rank(call) != 5 ||
+        !call_decide(call,
+                     sym_and(tensor_looks_channels_last(&call->tensor), sym_not(is_repacked)))) {
         return true;
     }
     call_invalid(call, "`%s` does not take a channels-last tensor with 5 axes", call->op->label);

@@ -264,6 +264,12 @@ bool allocate_like(Call *call, const Tensor *like) {
     return allocate(call, sort_axes(call->path, like, 1, rule), EMPTY_AS_ONE);
 }
 
+bool allocate_tiled(Call *call, const Tensor *before) {
+    bool is_plain_copy =
+        call_decide(call, shapes_equal(call->pool, &before->shape, &call->tensor.shape));
+    return is_plain_copy ? allocate_like(call, before) : allocate_contiguous(call);
+}
+
 static Tensor broadcast(Call *call, const Tensor *operand) {
     Tensor wide = {.shape = call->tensor.shape, .offset = operand->offset};
     int missing = wide.shape.rank - operand->shape.rank;

@@ -21,6 +21,9 @@ bool allocate_channels_last(Call *call);
  */
 bool allocate_like(Call *call, const Tensor *like);
 
+/* As np.tile, which makes a plain copy of `before` if it has the call's shape already. */
+bool allocate_tiled(Call *call, const Tensor *before);
+
 /* Channels-last if the condition holds, and otherwise contiguous. */
 bool allocate_channels_last_if(Call *call, Sym condition);
 

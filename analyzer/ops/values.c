@@ -135,6 +135,11 @@ bool call_arithmetic_dtype(Call *call, ValueOperation operation, const Arg *othe
                      dtype_name(theirs.dtype));
         return call_help(call, "convert first, with `float()` or `long()`");
     }
+    Promotee stronger = own.strength > theirs.strength ? own : theirs;
+    if (!call->numpy && own.strength != theirs.strength && stronger.dtype == DTYPE_FLOAT16 &&
+        *dtype == DTYPE_COMPLEX64) {
+        return call_refuse(call, NULL, "the result would be complex32, which is not supported");
+    }
     bool has_bool =
         call->numpy ? *dtype == DTYPE_BOOL : own.dtype == DTYPE_BOOL || theirs.dtype == DTYPE_BOOL;
     if (operation == VALUE_SUBTRACT && has_bool) {

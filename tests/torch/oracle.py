@@ -112,8 +112,18 @@ def make_input(chain, sizes):
     return storage, x
 
 
+def wraps_unwritten_memory(step, shape):
+    """PyTorch lets circular padding be longer than what a crop leaves, and copies rubbish."""
+    found = re.fullmatch(r"F\.pad\(x, (.*), mode='circular'\)", step)
+    amounts = eval(found.group(1)) if found else ()
+    pairs = zip(shape[::-1], amounts[::2], amounts[1::2])
+    return any(size + min(a, 0) + min(b, 0) < max(a, b, 0) <= size for size, a, b in pairs)
+
+
 def apply(step, x, first, sizes):
     """The step's result, or the rule for what it raises."""
+    if wraps_unwritten_memory(step, x.shape):
+        raise NoAnswer(step)
     if "view_as_complex" in step and x.dtype == torch.float16:
         raise NoAnswer("complex32 is not a dtype of Mullion's")
     try:
@@ -124,7 +134,7 @@ def apply(step, x, first, sizes):
             raise NoAnswer(message) from error
         found = (rule for text, rule in RULES_BY_MESSAGE if re.search(text, message, re.DOTALL))
         return next(found, "invalid-step")
-    if isinstance(result, np.generic) :
+    if isinstance(result, np.generic) or getattr(result, "dtype", None) is torch.complex32:
         raise NoAnswer(step)
     return result
 

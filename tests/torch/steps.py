@@ -140,8 +140,8 @@ def pad(d):
         if d.fault():
             pair[d.pick(0, 1)] = d.pick(most + 1, -size - 4)
         elif size > 1 and d.random.random() < 0.25:
-            # PyTorch reads memory that it has not written if it wraps more than a crop leaves.
-            pair = d.pick([-1, min(pair[1], size - 1)], [min(pair[0], size - 1), -1], [-1, -1])
+            crop = d.pick(-1, -1, -2)
+            pair = d.pick([crop, pair[1]], [pair[0], crop], [crop, -1])
         amounts += pair
     option = d.pick("", ", value=1") if mode == "constant" else f", mode='{mode}'"
     return f"F.pad(x, {tuple(amounts)}{option})"
