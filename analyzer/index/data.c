@@ -1,14 +1,8 @@
 /* Carries an interval of data per axis forwards through the moves, for as long as one will do. */
 #include "analyzer/index/data.h"
 
-#include "analyzer/index/windows.h"
-
 static DataAxis whole_axis(DataKind kind, Sym size) {
     return (DataAxis){kind, sym_int(sym_pool(size), 0), size};
-}
-
-static void require(DataRegion *data, Sym condition) {
-    data->any = data->any && condition ? sym_and(data->any, condition) : NULL;
 }
 
 static void set_all_axes(DataRegion *data, DataKind kind, const Shape *shape) {
@@ -21,24 +15,19 @@ static void set_interval(Path *path, DataRegion *data, const Move *move, Sym low
     Sym size = move->to.sizes[move->axis];
     low = path_max(path, low, sym_int(path_pool(path), 0));
     high = path_min(path, high, size);
-    require(data, sym_lt(low, high));
     bool is_all = sym_is_int(low, 0) && high == size;
     data->axes[move->axis] = (DataAxis){is_all ? DATA_ALL : DATA_INTERVAL, low, high};
 }
 
-/* `keeps_all` is the condition that the move leaves no position out. */
-static void tangle(Path *path, DataRegion *data, const Move *move, Sym keeps_all) {
+static void tangle(DataRegion *data, const Move *move) {
     data->axes[move->axis] = whole_axis(DATA_TANGLED, move->to.sizes[move->axis]);
-    if (!path_proves(path, keeps_all)) {
-        data->any = NULL;
-    }
 }
 
 static void through_pad(Path *path, DataRegion *data, const Move *move) {
     DataAxis axis = data->axes[move->axis];
     Sym before = move->pad.before;
     if (axis.kind == DATA_TANGLED) {
-        tangle(path, data, move, sym_and(sym_ge_int(before, 0), sym_ge_int(move->pad.after, 0)));
+        tangle(data, move);
     } else {
         set_interval(path, data, move, sym_add(axis.low, before), sym_add(axis.high, before));
     }
@@ -49,56 +38,31 @@ static void through_slice(Path *path, DataRegion *data, const Move *move) {
     Sym step = move->slice.step;
     Sym low = sym_sub(axis.low, move->slice.start);
     Sym high = sym_sub(axis.high, move->slice.start);
-    Sym old_size = move->from.sizes[move->axis];
     Sym size = move->to.sizes[move->axis];
-    if (axis.kind == DATA_ALL || sym_is_int(old_size, 1)) {
+    if (axis.kind == DATA_ALL || sym_is_int(move->from.sizes[move->axis], 1)) {
         data->axes[move->axis] = whole_axis(DATA_ALL, size);
     } else if (axis.kind == DATA_INTERVAL && path_proves(path, sym_gt_int(step, 0))) {
         set_interval(path, data, move, sym_ceil_div(low, step), sym_ceil_div(high, step));
     } else if (axis.kind == DATA_INTERVAL && sym_is_int(step, -1)) {
         set_interval(path, data, move, sym_add_int(sym_neg(high), 1), sym_add_int(sym_neg(low), 1));
     } else {
-        tangle(path, data, move, sym_and(sym_ne_int(step, 0), sym_eq(size, old_size)));
+        tangle(data, move);
     }
 }
 
-static void through_window(Path *path, DataRegion *data, const Move *move) {
-    DataAxis axis = data->axes[move->axis];
-    Windows windows = windows_of(path, move);
-    DataKind kind = axis.kind == DATA_ALL ? DATA_ALL : DATA_TANGLED;
-    data->axes[move->axis] = whole_axis(kind, windows.count);
-    data->axes[move->to.rank - 1] = whole_axis(kind, windows.size);
-    if (kind == DATA_ALL) {
-        return;
-    }
-    Sym end = windows_end(&windows);
-    Sym skips_none = sym_not(windows_may_skip(&windows));
-    if (axis.kind == DATA_TANGLED) {
-        tangle(path, data, move, sym_and(skips_none, sym_eq(end, windows.length)));
-    } else if (path_proves(path, skips_none)) {
-        require(data, sym_lt(axis.low, end));
-    } else {
-        /* Until the end, no stretch longer than both the step and the dilation is skipped. */
-        Sym reach = sym_add(axis.low, sym_max(windows.step, windows.dilation));
-        tangle(path, data, move, sym_le(reach, sym_min(axis.high, end)));
-    }
+static void through_window(DataRegion *data, const Move *move) {
+    DataKind kind = data->axes[move->axis].kind == DATA_ALL ? DATA_ALL : DATA_TANGLED;
+    data->axes[move->axis] = whole_axis(kind, move->to.sizes[move->axis]);
+    data->axes[move->to.rank - 1] = whole_axis(kind, move->window.size);
 }
 
-static void through_roll(Path *path, DataRegion *data, const Move *move) {
-    if (data->axes[move->axis].kind != DATA_ALL) {
-        tangle(path, data, move, sym_bool(path_pool(path), true));
-    }
-}
-
-static void through_permute(Path *path, DataRegion *data, const Move *move) {
-    (void)path;
+static void through_permute(DataRegion *data, const Move *move) {
     const DataRegion before = *data;
     for (int axis = 0; axis < move->to.rank; axis++) {
         data->axes[axis] = before.axes[move->order[axis]];
     }
 }
 
-/* On an axis of size 1, `any` already says all that there is to say. */
 static bool is_all_data(const DataRegion *data, const Shape *shape, int start, int end) {
     for (int axis = start; axis < end; axis++) {
         if (data->axes[axis].kind != DATA_ALL && !sym_is_int(shape->sizes[axis], 1)) {
@@ -134,33 +98,38 @@ static void through_reshape(Path *path, DataRegion *data, const Move *move) {
     }
 }
 
-static void through_to_real(Path *path, DataRegion *data, const Move *move) {
-    data->axes[move->to.rank - 1] = whole_axis(DATA_ALL, sym_int(path_pool(path), 2));
+static void through_move(Path *path, DataRegion *data, const Move *move) {
+    switch (move->kind) {
+    case MOVE_PERMUTE:
+        through_permute(data, move);
+        break;
+    case MOVE_RESHAPE:
+        through_reshape(path, data, move);
+        break;
+    case MOVE_SLICE:
+        through_slice(path, data, move);
+        break;
+    case MOVE_WINDOW:
+        through_window(data, move);
+        break;
+    case MOVE_PAD:
+        through_pad(path, data, move);
+        break;
+    case MOVE_ROLL:
+        if (data->axes[move->axis].kind != DATA_ALL) {
+            tangle(data, move);
+        }
+        break;
+    case MOVE_STRIDED:
+        set_all_axes(data, DATA_TANGLED, &move->to);
+        break;
+    case MOVE_TO_REAL:
+        data->axes[move->from.rank] = whole_axis(DATA_ALL, move->to.sizes[move->from.rank]);
+        break;
+    default:
+        break;
+    }
 }
-
-static void through_to_complex(Path *path, DataRegion *data, const Move *move) {
-    (void)path;
-    /* An element is data if one of its halves is, so the halves' axis just goes. */
-    data->axes[move->to.rank] = (DataAxis){0};
-}
-
-static void through_strided(Path *path, DataRegion *data, const Move *move) {
-    (void)path;
-    set_all_axes(data, DATA_TANGLED, &move->to);
-    data->any = NULL;
-}
-
-static void (*const THROUGH[])(Path *, DataRegion *, const Move *) = {
-    [MOVE_PERMUTE] = through_permute,
-    [MOVE_RESHAPE] = through_reshape,
-    [MOVE_SLICE] = through_slice,
-    [MOVE_WINDOW] = through_window,
-    [MOVE_PAD] = through_pad,
-    [MOVE_ROLL] = through_roll,
-    [MOVE_STRIDED] = through_strided,
-    [MOVE_TO_REAL] = through_to_real,
-    [MOVE_TO_COMPLEX] = through_to_complex,
-};
 
 static bool makes_all_data(Path *path, const Move *move) {
     if (move->kind == MOVE_OPAQUE) {
@@ -184,15 +153,11 @@ static Route padded_part(Arena *arena, Path *path, Route route) {
 }
 
 DataRegion data_region(Arena *arena, Path *path, Route route, const Shape *shape) {
-    SymPool *pool = path_pool(path);
     DataRegion data = {.padded = padded_part(arena, path, route)};
     const Shape *unpadded = data.padded.count ? &data.padded.legs[0].move->from : shape;
     set_all_axes(&data, DATA_ALL, unpadded);
-    data.any = sym_not(shape_is_empty(pool, unpadded));
     for (size_t i = 0; i < data.padded.count; i++) {
-        const Move *move = data.padded.legs[i].move;
-        THROUGH[move->kind](path, &data, move);
-        require(&data, sym_not(shape_is_empty(pool, &move->to)));
+        through_move(path, &data, data.padded.legs[i].move);
     }
     return data;
 }

@@ -1,4 +1,5 @@
-/* Where a tensor holds data, as opposed to padding of any mode. */
+/* Where a tensor holds data, as opposed to padding of any mode. Each axis is judged by itself:
+ * cutting one down to its padding does not make the positions on another padding. */
 #ifndef MULLION_INDEX_DATA_H
 #define MULLION_INDEX_DATA_H
 
@@ -16,7 +17,6 @@ typedef struct {
 } DataAxis;
 
 typedef struct {
-    Sym any; /* that there is some data; NULL if only a walk can tell */
     DataAxis axes[MAX_RANK];
     Route padded; /* the moves from the first pad that still counts, without value steps */
 } DataRegion;

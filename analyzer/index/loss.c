@@ -12,7 +12,12 @@ typedef struct {
     LossKind kind;
     const Leg *first_window;
     DataRegion data;
+    Sym has_elements;
 } Cutting;
+
+static Sym has_data(const Cutting *cutting, DataAxis data) {
+    return sym_and(cutting->has_elements, sym_lt(data.low, data.high));
+}
 
 static Sym gap_in_interval(Path *path, const Windows *windows, DataAxis data) {
     Sym window_start = sym_mul(path_floor_div(path, data.low, windows->step), windows->step);
@@ -53,7 +58,7 @@ static Sym search_interval(const Cutting *cutting, const Move *move, DataAxis da
     Nest *nest = nest_new(cutting->arena, cutting->path);
     Form offset = form_loop(nest, sym_max(sym_sub(data.high, data.low), sym_int(nest->pool, 1)));
     Sym lost = position_is_lost(cutting, move, sym_add(data.low, form_sym(nest, offset, NULL)));
-    return lost ? probe_for_some_index(nest, sym_and(cutting->data.any, lost)) : NULL;
+    return lost ? probe_for_some_index(nest, sym_and(has_data(cutting, data), lost)) : NULL;
 }
 
 static Sym search_tensor(const Cutting *cutting, const Move *move) {
@@ -72,22 +77,23 @@ static Sym search_tensor(const Cutting *cutting, const Move *move) {
     if (!lost) {
         return NULL;
     }
-    Sym is_data = sym_and(sym_not(shape_is_empty(nest->pool, shape)), walk_reads(&walk, values));
+    Sym is_data =
+        sym_and(has_data(cutting, cutting->data.axes[move->axis]), walk_reads(&walk, values));
     return probe_for_some_index(nest, sym_and(is_data, lost));
 }
 
 static Sym loss_condition(const Cutting *cutting, const Move *move, const AxisLoss *loss,
                           Sym possible) {
-    Sym any = cutting->data.any;
-    Sym closed = any ? closed_form(cutting, &loss->windows, loss->data, possible) : NULL;
+    Sym some_data = has_data(cutting, loss->data);
+    Sym closed = closed_form(cutting, &loss->windows, loss->data, possible);
     if (closed) {
-        return sym_and(any, closed);
+        return sym_and(some_data, closed);
     }
-    if (path_proves(cutting->path, sym_not(any ? sym_and(any, possible) : possible))) {
+    if (path_proves(cutting->path, sym_not(sym_and(some_data, possible)))) {
         return sym_bool(path_pool(cutting->path), false);
     }
-    return any && loss->data.kind != DATA_TANGLED ? search_interval(cutting, move, loss->data)
-                                                  : search_tensor(cutting, move);
+    return loss->data.kind == DATA_TANGLED ? search_tensor(cutting, move)
+                                           : search_interval(cutting, move, loss->data);
 }
 
 /* That the windows would lose something if the whole axis were data. */
@@ -104,7 +110,8 @@ static Cutting cutting_of(Arena *arena, Path *path, const Step *step, LossKind k
     }
     const Leg *leg = &route.legs[first];
     DataRegion data = data_region(arena, path, route_part(route, 0, first), &leg->move->from);
-    return (Cutting){arena, path, kind, leg, data};
+    Sym is_empty = shape_is_empty(path_pool(path), &step->previous->tensor.shape);
+    return (Cutting){arena, path, kind, leg, data, sym_not(is_empty)};
 }
 
 Losses losses_of(Arena *arena, Path *path, const Step *step, LossKind kind) {

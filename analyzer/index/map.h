@@ -23,9 +23,8 @@ typedef enum {
     BEND_SYMMETRIC,
     BEND_CLAMP,
     BEND_WRAP,
-    BEND_QUOTIENT,  /* the value is position // length */
-    BEND_REMAINDER, /* the value is position % length */
-    BEND_FORMULA    /* the value is the position, which is not linear: spread windows' starts */
+    BEND_QUOTIENT, /* the value is position // length */
+    BEND_REMAINDER /* the value is position % length */
 } BendKind;
 
 typedef struct {

@@ -185,11 +185,29 @@ static bool loses_along(Elements source, const Shape *shape, const Move *move, R
     return false;
 }
 
-static bool loses_data(Arena *arena, const Step *step, RuleId rule) {
+static size_t first_window(const Step *step) {
     size_t first = 0;
     while (first < step->moves.count && step->moves.items[first]->kind != MOVE_WINDOW) {
         first++;
     }
+    return first;
+}
+
+/* The rules judge each axis by itself, so they may find a loss in a tensor that is all padding. */
+static bool windows_only_padding(Arena *arena, const Step *step) {
+    if (first_window(step) == step->moves.count) {
+        return false;
+    }
+    Elements source = elements_within(arena, step, first_window(step));
+    bool has_data = false;
+    for (int64_t i = 0; i < source.count; i++) {
+        has_data |= source.items[i].is_data;
+    }
+    return source.count > 0 && !has_data;
+}
+
+static bool loses_data(Arena *arena, const Step *step, RuleId rule) {
+    size_t first = first_window(step);
     bool loses = false;
     for (size_t i = first; i < step->moves.count; i++) {
         const Move *move = step->moves.items[i];
@@ -248,6 +266,10 @@ static void check_verdict(const Trial *trial, const Trace **traces, int count, R
     int holds = 0;
     for (int i = 0; i < count; i++) {
         size_t reached = traces[i]->steps.count;
+        if (reached > (size_t)step && (rule == RULE_GAP || rule == RULE_DROPPED_EDGE) &&
+            windows_only_padding(trial->arena, traces[i]->steps.items[step])) {
+            return;
+        }
         runs += reached >= (size_t)step;
         holds += reached > (size_t)step &&
                  holds_by_brute_force(trial, traces[i], traces[i]->steps.items[step], rule);

@@ -71,6 +71,7 @@ static void gaps(void **state) {
          "2 of every 5 elements of axis t are in no window | windows of 3 start 5 apart"},
         {"[13]", "window(0, 3, 2, dilation=2)", "", "dilation 2 with step 2 leaves elements"},
         {"[13]", "window(0, 3, 1, dilation=2)", "", NULL},
+        {"[3, 8]", "F.pad(x, (0, 0, 2, 2))[:2].unfold(1, 2, 5)", "", "3 of every 5"},
         {"[20]", "window(0, 3, 6, edge='spread')", "", "3 of every 6 elements"},
         {"[7]", "window(0, 3, 4, edge='shift')", "", "1 of every 4 elements"},
         {"[6]", "window(0, 3, 4, edge='shift')", "", NULL},
