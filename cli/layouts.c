@@ -67,14 +67,14 @@ static void analyse_and_visit(Pass *pass, Arena *arena, Spec *spec) {
     const SpecFile *file = pass->file;
     Selection *selection = file->selection;
     pass->layouts++;
-    selection_note_params(file->run, selection, spec);
+    AnalysisOptions options = selection_options(file->run, selection, arena, spec);
     if (selection->has_budget) {
         spec->thresholds.budget = selection->budget;
     }
     progress_say(&file->run->console.progress,
                  str_format(arena, "%s, layout %s", file->progress, spec->name.text));
     Error error = {0};
-    const Analysis *full = analyze(arena, spec, selection->options, &error);
+    const Analysis *full = analyze(arena, spec, options, &error);
     if (!full) {
         refuse(pass, &error);
         return;
@@ -147,7 +147,8 @@ static bool open_file(SpecFile *file, ConfigFinder *finder) {
     if (input->found && file->config.excluded) {
         return false;
     }
-    file->source = input->source ? input->source : file_read_source(file->arena, input->path, &error);
+    file->source =
+        input->source ? input->source : file_read_source(file->arena, input->path, &error);
     if (file->source) {
         return !is_other_json(file);
     }

@@ -78,7 +78,8 @@ bool selection_read(Run *run, Selection *selection) {
            read_match(run, selection) && read_budget(run, selection);
 }
 
-void selection_note_params(Run *run, Selection *selection, const Spec *spec) {
+AnalysisOptions selection_options(Run *run, Selection *selection, Arena *arena, const Spec *spec) {
+    VEC(Setting) settings = {0};
     for (size_t i = 0; i < spec->params.count; i++) {
         const Param *param = &spec->params.items[i];
         if (param->kind == PARAM_DERIVED) {
@@ -87,6 +88,7 @@ void selection_note_params(Run *run, Selection *selection, const Spec *spec) {
         for (size_t j = 0; j < selection->options.setting_count; j++) {
             if (str_equal(selection->options.settings[j].name, param->name.text)) {
                 selection->setting_used[j] = true;
+                VEC_PUSH(arena, settings, selection->options.settings[j]);
             }
         }
         if (selection->free_names.count < MOST_FREE_NAMES) {
@@ -94,6 +96,10 @@ void selection_note_params(Run *run, Selection *selection, const Spec *spec) {
                      str_format(run->arena, "%s", param->name.text));
         }
     }
+    AnalysisOptions options = selection->options;
+    options.settings = settings.items;
+    options.setting_count = settings.count;
+    return options;
 }
 
 void selection_check_settings(Run *run, const Selection *selection) {

@@ -20,8 +20,8 @@ typedef struct {
 /* Reports a wrong call and gives false. */
 bool selection_read(Run *run, Selection *selection);
 
-/* Notes which `--set` flags the layout has a use for. */
-void selection_note_params(Run *run, Selection *selection, const Spec *spec);
+/* The options for one layout, with the `--set` flags that name its free parameters. */
+AnalysisOptions selection_options(Run *run, Selection *selection, Arena *arena, const Spec *spec);
 
 /* Reports each `--set` that no layout had a use for. */
 void selection_check_settings(Run *run, const Selection *selection);

@@ -75,14 +75,6 @@ static bool is_set(const Analysis *analysis, const char *name) {
     return false;
 }
 
-static size_t count_unset(const Analysis *analysis) {
-    size_t count = 0;
-    for (size_t i = 0; i < analysis->program->sizes.count; i++) {
-        count += !is_set(analysis, analysis->program->sizes.items[i].name);
-    }
-    return count;
-}
-
 static void print_text(Run *run, FitAnswer answer) {
     Arena *arena = answer.layout->arena;
     const Fit *fit = answer.fit;
@@ -104,7 +96,7 @@ static void print_text(Run *run, FitAnswer answer) {
         run_say(run, "  ruled out by: %s", joined(arena, obstacle_names(arena, fit)));
     }
     const Analysis *analysis = answer.layout->analysis;
-    if (!fit->any && count_unset(analysis) > 1) {
+    if (!fit->any && analysis->program->sizes.count > analysis->options.setting_count + 1) {
         run_say(run, "  A value has to fit whatever the other free parameters are. Fix those with "
                      "--set, or choose rules with --select.");
     }

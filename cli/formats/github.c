@@ -8,9 +8,12 @@
 #define SPECIAL_IN_PROPERTY "%\r\n:,"
 
 static void add_escaped(Text *text, const char *string, const char *special) {
-    while (*string) {
-        uint32_t character = utf8_next(&string);
-        if (character < 0x80 && strchr(special, (int)character)) {
+    for (const char *at = string; *at;) {
+        bool opens_command = opens_log_command(string, at);
+        uint32_t character = utf8_next(&at);
+        if (opens_command) {
+            text_add(text, "\\x5b");
+        } else if (character < 0x80 && strchr(special, (int)character)) {
             text_add_format(text, "%%%02X", character);
         } else {
             add_terminal_character(text, character);

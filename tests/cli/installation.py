@@ -50,13 +50,18 @@ class Installation(Case):
         self.assertIn("root/usr/share/man/man1/mullion.1.gz", self.installed("root"))
         self.do_the_main_job("root/usr/bin/mullion")
 
-    @unittest.skipUnless(shutil.which("pre-commit") and (ROOT / ".git").exists(), "needs pre-commit")
+    @unittest.skipUnless(
+        shutil.which("pre-commit") and (ROOT / ".git").exists(), "needs pre-commit"
+    )
     def test_from_a_clone_through_the_hooks(self):
         commit = self.run_program("git", "rev-parse", "HEAD", cwd=ROOT).stdout.strip()
         config = code_block("ci.md", "yaml", "repos:").replace("MULLION_GIT_URL", ROOT.as_uri())
         self.write("project/.pre-commit-config.yaml", config.replace("COMMIT", f"'{commit}'"))
         self.write("project/specs/tiles.yaml", DROPS)
-        options = {"cwd": self.folder / "project", "env": {"PRE_COMMIT_HOME": f"{self.folder}/hooks"}}
+        options = {
+            "cwd": self.folder / "project",
+            "env": {"PRE_COMMIT_HOME": f"{self.folder}/hooks"},
+        }
         self.run_program("sh", "-c", "git init -q && git add .", **options)
         done = self.run_program("pre-commit", "run", "--all-files", status=1, **options)
         self.assertRegex(done.stdout, r"(?s)dropped-edge.*generated/tiles.h is missing")

@@ -72,7 +72,9 @@ class Statuses(Case):
             self.mullion("report", "a.yaml")
             for rank, level in enumerate(levels):
                 for command in ("check", "report"):
-                    self.mullion(command, "a.yaml", f"--fail-on={level}", status=int(rank < failing))
+                    self.mullion(
+                        command, "a.yaml", f"--fail-on={level}", status=int(rank < failing)
+                    )
 
     def test_an_unusable_spec_does_not_stop_the_others(self):
         self.write("a.yaml", f"{UNUSABLE}---\nname: second\n{DROPS}")
@@ -83,13 +85,15 @@ class Statuses(Case):
         (error,) = answer["errors"]
         self.assertEqual((error["file"], error["line"], error["column"]), ("a.yaml", 3, 5))
         self.assertTrue(done.stderr.startswith(f"a.yaml:3:5: {error['message']}\n"))
-        self.assertIn("kept the check from being complete", self.mullion("check", ".", status=2).stdout)
+        self.assertIn(
+            "kept the check from being complete", self.mullion("check", ".", status=2).stdout
+        )
 
 
 class Choosing(Case):
     def test_set_needs_only_one_layout_with_the_parameter(self):
         self.write("a.yaml", RANGED)
-        self.write("b.yaml", CLEAN)
+        self.write("b.yaml", "params: {T: 4}\n" + CLEAN)
         answer = self.json("check", ".", "--set", "T=9", "--set=T=1_2")
         self.assertEqual([layout["sizes"] for layout in answer["layouts"]], [{"T": 12}, {}])
 

@@ -44,7 +44,9 @@ class Help(Documents):
         for command in self.commands():
             help_text = self.mullion("help", command).stdout
             self.assertEqual(help_text, self.mullion(command, "--help").stdout)
-            examples = re.findall(r"(?m)^  (?:source <\()?mullion ([^|>\n]*?)\)?(?: [|>].*)?$", help_text)
+            examples = re.findall(
+                r"(?m)^  (?:source <\()?mullion ([^|>\n]*?)\)?(?: [|>].*)?$", help_text
+            )
             self.assertTrue(examples, command)
             for example in examples if command != "bench" else []:
                 with self.subTest(example):
@@ -86,7 +88,9 @@ class Rules(Documents):
         self.assertIn(self.mullion("explain", "gap", "--format", "markdown").stdout, page)
 
     def test_each_explanation_has_an_example_that_shows_the_rule(self):
-        rules = re.findall(r"(?m)^([a-z-]+) +(?:error|warning|note|by size)", self.mullion("explain").stdout)
+        rules = re.findall(
+            r"(?m)^([a-z-]+) +(?:error|warning|note|by size)", self.mullion("explain").stdout
+        )
         self.assertGreaterEqual(len(rules), 27)
         for rule in rules:
             with self.subTest(rule):
@@ -97,7 +101,11 @@ class Rules(Documents):
 
 class Starting(Case):
     def test_init_writes_a_spec_that_checks_clean(self):
-        for words, path in {(): "layout.yaml", ("new/a.yml",): "new/a.yml", ("-ob.yaml",): "b.yaml"}.items():
+        for words, path in {
+            (): "layout.yaml",
+            ("new/a.yml",): "new/a.yml",
+            ("-ob.yaml",): "b.yaml",
+        }.items():
             self.assertIn(f"mullion check {path}", self.mullion("init", *words).stdout)
             self.mullion("check", path)
         self.assertEqual(self.mullion("init", "-").stdout, self.read("layout.yaml"))
@@ -138,7 +146,9 @@ class Completions(Documents):
     }
 
     def test_every_option_is_offered(self):
-        scripts = {shell: self.mullion("completions", shell).stdout for shell in ("bash", "zsh", "fish")}
+        scripts = {
+            shell: self.mullion("completions", shell).stdout for shell in ("bash", "zsh", "fish")
+        }
         for command in self.commands():
             for option in self.options(command):
                 self.assertIn(option, scripts["bash"])
@@ -202,7 +212,9 @@ class Snippets(Case):
     def test_the_commands_for_ci_services(self):
         self.mullion("gen", "specs", "-o", "generated")
         for language, mark in (("yaml", "runs-on"), ("yaml", "codequality"), ("sh", "--against")):
-            for line in re.findall(r"mullion (?:check|gen|report) .*", code_block("ci.md", language, mark)):
+            for line in re.findall(
+                r"mullion (?:check|gen|report) .*", code_block("ci.md", language, mark)
+            ):
                 self.run_program("sh", "-c", line, env={"GITHUB_STEP_SUMMARY": "summary.md"})
         made = {"summary.md", "mullion.sarif", "code-quality.json", "junit.xml", "report.html"}
         self.assertLessEqual(made, {name for name, content in self.snapshot().items() if content})

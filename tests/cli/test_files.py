@@ -62,7 +62,9 @@ class Folders(Case):
             (specs / name).symlink_to(target)
         self.assertEqual(self.names("specs"), ["a", "b"])
 
-    @unittest.skipIf(SANITIZED and os.geteuid() == 0, "LeakSanitizer cannot follow a change of user")
+    @unittest.skipIf(
+        SANITIZED and os.geteuid() == 0, "LeakSanitizer cannot follow a change of user"
+    )
     def test_what_cannot_be_read_is_reported(self):
         self.write("a.yaml", CLEAN)
         self.write("closed.yaml", CLEAN).chmod(0)

@@ -48,12 +48,12 @@ class Fix(Case):
         self.assertNotIn("dropped-edge", self.rules("a.yaml"))
 
     def test_it_repeats_and_takes_every_layout(self):
-        twice = BAD_VIEW + "  - view(4, 6).t()\n  - view(24)\n"
+        twice = "input: {shape: [18, 18]}\nsteps:\n  - unfold(0, 4, 4)\n  - unfold(1, 4, 4)\n"
         self.write("a.yaml", "---\n".join([twice, UNUSABLE, CLEAN, BAD_VIEW]))
-        done = self.mullion("check", "a.yaml", "--fix", status=2)
+        done = self.mullion("check", "a.yaml", "--fix", "--unsafe-fixes", status=2)
         self.assertIn("Fixed 3 findings in 1 file.", done.stderr)
         self.assertEqual(done.stderr.count("a.yaml:"), 1)
-        self.assertEqual(self.read("a.yaml").count("reshape(24)"), 3)
+        self.assertEqual(set(self.rules("a.yaml", status=2)), {"non-contiguous", "hidden-copy"})
 
     def test_only_what_is_selected_is_fixed(self):
         spec = f"name: a\n{BAD_VIEW}---\nname: b\n{DROPS}"
@@ -80,7 +80,9 @@ class Fix(Case):
             message = self.refusal("check", path, "--fix", input=BAD_VIEW.encode())
             self.assertIn("use --diff", message)
 
-    @unittest.skipIf(SANITIZED and os.geteuid() == 0, "LeakSanitizer cannot follow a change of user")
+    @unittest.skipIf(
+        SANITIZED and os.geteuid() == 0, "LeakSanitizer cannot follow a change of user"
+    )
     def test_a_read_only_file_is_left_alone(self):
         self.write("a.yaml", BAD_VIEW).chmod(0o444)
         done = self.unprivileged("check", "a.yaml", "--fix", status=2)
@@ -107,8 +109,10 @@ class Diff(Case):
             spec = "---\n".join(layouts).replace("\n", line_break)
             self.write("my spec.yaml", spec)
             self.write("fixed.yaml", spec)
-            diff = self.mullion("check", "my spec.yaml", "--diff", "--unsafe-fixes", status=1).stdout
-            self.assertEqual((self.read("my spec.yaml"), diff.count("\n@@")), (spec, 2))
+            diff = self.mullion(
+                "check", "my spec.yaml", "--diff", "--unsafe-fixes", status=1
+            ).stdout
+            self.assertEqual((self.read("my spec.yaml"), diff.count("\n@@")), (spec, 3))
             self.run_program("patch", "-p0", "--binary", "--fuzz=0", input=diff.encode())
             self.mullion("check", "fixed.yaml", "--fix", "--unsafe-fixes")
             self.assertEqual(self.read("my spec.yaml"), self.read("fixed.yaml"))

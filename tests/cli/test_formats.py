@@ -158,7 +158,9 @@ class TextStaysText(Case):
 
     def output(self, command, form):
         done = self.mullion(command, ".", "--format", form, status=2)
-        self.assertNotRegex(done.stdout + done.stderr, r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f\u202e]")
+        self.assertNotRegex(
+            done.stdout + done.stderr, r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f\u202e]"
+        )
         self.assertNotRegex(done.stdout + done.stderr, r"##(vso)?\[")
         self.assertNotRegex(done.stderr + (done.stdout if form != "github" else ""), r"(?m)^\s*::")
         return done.stdout
@@ -179,7 +181,7 @@ class TextStaysText(Case):
         uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
         self.assertRegex(uri, r"^[\w%.-]+$")
         self.assertEqual(urllib.parse.unquote(uri), f"{self.NAME}.yaml")
-        self.assertNotRegex(result["message"]["text"], r"\]\(|(?<!{){0}")
+        self.assertNotRegex(result["message"]["text"], r"\]\(|(?<!\{)\{0\}")
 
     def test_github_gets_one_command_for_each(self):
         lines = self.output("check", "github").splitlines()
