@@ -2,7 +2,6 @@
 BENCH_SETS ?= main
 BENCH_CFLAGS ?= -O2 -march=native
 BENCH_THREADS ?= 1 2
-TORCH_PYTHON ?= $(PYTHON)
 BENCH_OPTIONS = --cc '$(CC)' --cflags='$(BENCH_CFLAGS)'
 
 .PHONY: bench bench-peers
