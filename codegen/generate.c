@@ -4,6 +4,7 @@
 
 #include "codegen/benchmark.h"
 #include "codegen/header.h"
+#include "codegen/python.h"
 #include "codegen/selftest.h"
 #include "codegen/source.h"
 
@@ -60,6 +61,10 @@ static const Generated *generate_files(const Target *target, GenerateOptions opt
     add_file(target, generated, "", ".h", header_text(target, stitch));
     add_file(target, generated, "", ".c", source_text(target, stitch, &explanation));
     add_file(target, generated, "", "_test.c", selftest_text(target, stitch, &samples));
+    if (options.python) {
+        add_file(target, generated, "", ".py", python_module_text(target, stitch, &samples));
+        add_file(target, generated, "test_", ".py", python_test_text(target, stitch, &samples));
+    }
     if (options.benchmark) {
         add_file(target, generated, "", "_bench.c", benchmark_text(target, samples.items[0].sizes));
     }

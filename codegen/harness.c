@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/rules/batches.h"
+#include "codegen/corners.h"
 #include "codegen/values.h"
 
 static const char TYPES[] = "#define AT(...) ((const int64_t[]){__VA_ARGS__})\n"
@@ -163,71 +164,17 @@ Harness harness_new(const Target *target) {
     return harness;
 }
 
-typedef struct {
-    Harness *harness;
-    Reference *reference;
-    const Shape *shape;
-    int window_axes;
-    VEC(const char *) seen;
-} Corners;
-
-static int64_t last_of(const Corners *corners, int axis) {
-    return (int64_t)sym_value(corners->shape->sizes[axis]) - 1;
-}
-
-static void write_corner(Corners *corners, const int64_t *index, const char **title) {
-    Arena *arena = corners->harness->target->arena;
-    const char *place = index_literal(arena, index, corners->shape->rank);
-    for (size_t i = 0; i < corners->seen.count; i++) {
-        if (str_equal(corners->seen.items[i], place)) {
-            return;
+static void write_corners(Reference *reference, const Corners *corners, int rank, Writer *writer) {
+    for (size_t i = 0; i < corners->count; i++) {
+        const Corner *corner = &corners->items[i];
+        if (corner->title) {
+            writer_blank(writer);
+            writer_comment(writer, "%s", corner->title);
         }
+        writer_line(writer, "ASSERT_HOLDS(AT(%s), %s);",
+                    rank ? index_text(writer->text.arena, corner->index, rank) : "0",
+                    reference_element(reference, corner->index));
     }
-    VEC_PUSH(arena, corners->seen, place);
-    Writer *writer = &corners->harness->body;
-    if (*title) {
-        writer_blank(writer);
-        writer_comment(writer, "%s", *title);
-        *title = NULL;
-    }
-    writer_line(writer, "ASSERT_HOLDS(%s, %s);", place,
-                reference_element(corners->reference, index));
-}
-
-/* The window's first element, the end of each of its axes, and its last element. */
-static void write_window(Corners *corners, int64_t *index, const char *title) {
-    int rank = corners->shape->rank;
-    for (int end = corners->window_axes - 1; end <= rank; end++) {
-        for (int axis = corners->window_axes; axis < rank; axis++) {
-            index[axis] = axis == end || end == rank ? last_of(corners, axis) : 0;
-        }
-        write_corner(corners, index, &title);
-    }
-}
-
-static void write_corners(Corners *corners) {
-    int64_t index[MAX_RANK] = {0};
-    write_window(corners, index, "The first window.");
-    for (int end = 0; end < corners->window_axes; end++) {
-        index[end] = last_of(corners, end);
-        write_window(
-            corners, index,
-            str_format(corners->harness->target->arena, "The last window on axis %d.", end));
-        index[end] = 0;
-    }
-    for (int axis = 0; axis < corners->window_axes; axis++) {
-        index[axis] = last_of(corners, axis);
-    }
-    write_window(corners, index, "The last window of all.");
-    for (int axis = 0; axis < corners->window_axes; axis++) {
-        index[axis] = last_of(corners, axis) / 2;
-    }
-    write_window(corners, index, "A window in the middle.");
-    const char *title = "An element away from the corners.";
-    for (int axis = 0; axis < corners->shape->rank; axis++) {
-        index[axis] = (last_of(corners, axis) + 1) / (2 + axis % 3);
-    }
-    write_corner(corners, index, &title);
 }
 
 static void write_numbers(const char *member, const Sym *numbers, int count, Writer *writer) {
@@ -257,18 +204,15 @@ void harness_write_case(Harness *harness, const Sample *sample, bool with_corner
     const Target *target = harness->target;
     Writer *writer = &harness->body;
     const Trace *trace = target_trace_at(target, sample->sizes);
-    Corners corners = {
-        .harness = harness,
-        .reference = reference_new(target, harness->definitions, trace, sample->name),
-        .shape = &gathered_step(trace)->tensor.shape,
-        .window_axes = target_variant_at(target, sample->sizes)->window_axes,
-    };
-    bool is_empty = sym_is_int(shape_elements(target_pool(target), corners.shape), 0);
-    const char *function = is_empty ? "NULL" : reference_write(corners.reference, writer);
-    with_corners = with_corners && !is_empty;
+    Reference *reference = reference_new(target, harness->definitions, trace, sample->name);
+    const Shape *shape = &gathered_step(trace)->tensor.shape;
+    int window_axes = target_variant_at(target, sample->sizes)->window_axes;
+    Corners corners = corners_of(target->arena, shape, window_axes);
+    const char *function = corners.count ? reference_write(reference, writer) : "NULL";
+    with_corners = with_corners && corners.count > 0;
     if (with_corners) {
         writer_open(writer, "static void %s_corners(Run *run)", sample->name);
-        write_corners(&corners);
+        write_corners(reference, &corners, shape->rank, writer);
         writer_close(writer);
         writer_blank(writer);
     }
@@ -276,8 +220,8 @@ void harness_write_case(Harness *harness, const Sample *sample, bool with_corner
     if (target_has_sizes(target)) {
         writer_line(writer, ".sizes = %s,", sample_initializer(target, sample->sizes));
     }
-    write_figures(target, trace, corners.window_axes, writer);
-    writer_add(writer, reference_repeats_edges(corners.reference) ? ".repeats_edges = true," : "");
+    write_figures(target, trace, window_axes, writer);
+    writer_add(writer, reference_repeats_edges(reference) ? ".repeats_edges = true," : "");
     writer_line(writer, ".reference = %s,", function);
     if (with_corners) {
         writer_line(writer, ".corners = %s_corners,", sample->name);

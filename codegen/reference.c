@@ -1,5 +1,7 @@
 #include "codegen/reference.h"
 
+#include <string.h>
+
 #include "analyzer/rules/batches.h"
 #include "codegen/geometry.h"
 #include "codegen/values.h"
@@ -366,10 +368,12 @@ bool reference_repeats_edges(const Reference *reference) {
     return false;
 }
 
-const char *index_literal(Arena *arena, const int64_t *index, int rank) {
-    Text list = {.arena = arena};
-    for (int axis = 0; axis < rank; axis++) {
-        text_add_format(&list, "%s%s", axis ? ", " : "", str_from_wide(arena, index[axis]));
+const char *reference_source(Reference *reference, const int64_t *index) {
+    static const char START[] = "input(run, AT(";
+    const char *whole = reference_element(reference, index);
+    if (!str_starts_with(whole, START)) {
+        return NULL;
     }
-    return str_format(arena, "AT(%s)", rank ? text_string(&list) : "0");
+    const char *numbers = whole + strlen(START);
+    return str_copy(reference->arena, numbers, strcspn(numbers, ")"));
 }

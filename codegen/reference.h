@@ -24,7 +24,7 @@ const char *reference_element(Reference *reference, const int64_t *index);
 /* Whether padding repeats the input, so that a place outside it is read from another inside. */
 bool reference_repeats_edges(const Reference *reference);
 
-/* "AT(0, 2, 3967)" */
-const char *index_literal(Arena *arena, const int64_t *index, int rank);
+/* The index, as "0, 2, 3967", of the input's element that the result holds unchanged; or NULL. */
+const char *reference_source(Reference *reference, const int64_t *index);
 
 #endif

@@ -41,13 +41,6 @@ static bool nearest(const Target *target, Sym condition, const int64_t *wanted, 
     return true;
 }
 
-static Wide bytes_at(const Variant *variant, Point sizes) {
-    const Tensor *result = &variant->result->tensor;
-    Wide elements = sym_evaluate(shape_elements(sym_pool(result->offset), &result->shape), sizes);
-    return wide_add(sym_evaluate(variant->input->bytes, sizes),
-                    wide_mul(elements, dtype_size(result->dtype)));
-}
-
 /* The sizes for the given choices, of which the highest is halved until the buffers fit. */
 static const int64_t *shrunk(const Target *target, const Variant *variant, Wide *choices,
                              bool keep_defaults, Wide limit) {
@@ -62,7 +55,7 @@ static const int64_t *shrunk(const Target *target, const Variant *variant, Wide 
             values[i] = kept ? size->default_value : choice(size, choices[i]);
             highest = choices[i] > choices[highest] ? i : highest;
         }
-        if (choices[highest] == 0 || bytes_at(variant, (Point){values, count}) <= limit) {
+        if (choices[highest] == 0 || variant_bytes_at(variant, (Point){values, count}) <= limit) {
             break;
         }
         choices[highest] /= 2;

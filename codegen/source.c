@@ -66,6 +66,7 @@ static const char *write_kernel(SourceFile *file, const Variant *variant, Text *
         .window_axes = variant->window_axes,
         .source_length = sym_mul_int(variant_src_len(variant), split_source ? 2 : 1),
         .axis_names = axis_names(target, variant),
+        .axis_count = variant->result->tensor.shape.rank,
         .typical = variant->typical,
     };
     Kernel kernel = kernels_add(file->kernels, &request);

@@ -87,7 +87,7 @@ const Target *target_of(Arena *arena, const Analysis *analysis, Error *error) {
         .arena = arena,
         .analysis = analysis,
         .spec = spec,
-        .prover = prover_new(analysis->program->pool, prover_allowed(analysis->prover), work_limit),
+        .prover = prover_with_limit(analysis->prover, work_limit),
         .name = spec->name.text,
         .prefix = str_format(arena, "%s_", spec->name.text),
     };
@@ -170,6 +170,13 @@ Sym variant_window_len(const Variant *variant) {
     const Shape *shape = &variant->result->tensor.shape;
     return sym_product(sym_pool(variant->condition), shape->sizes + variant->window_axes,
                        shape->rank - variant->window_axes);
+}
+
+Wide variant_bytes_at(const Variant *variant, Point sizes) {
+    const Tensor *result = &variant->result->tensor;
+    Wide elements = sym_evaluate(shape_elements(sym_pool(result->offset), &result->shape), sizes);
+    return wide_add(sym_evaluate(variant->input->bytes, sizes),
+                    wide_mul(elements, dtype_size(result->dtype)));
 }
 
 const char *target_banner(const Target *target) {

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#include "analyzer/sym/reduce.h"
+
 static bool same_size(Path *path, Sym a, Sym b) {
     return a == b || (a && b && path_proves(path, sym_eq(a, b)));
 }
@@ -138,6 +140,19 @@ static bool refuse(const Target *target, Error *error, const char *message) {
     return false;
 }
 
+static void shorten_condition(const Target *target, Variant *variant) {
+    Regions inside = {0};
+    Regions outside = {0};
+    for (size_t i = 0; i < target->variants.count; i++) {
+        const Variant *other = &target->variants.items[i];
+        regions_add(other == variant ? &inside : &outside, other->condition);
+    }
+    Prover *prover = prover_with_limit(target->prover, DEFAULT_WORK_LIMIT / 8);
+    Sym shorter = outside.count == 0 ? sym_bool(target_pool(target), true)
+                                     : reduce_to_readable(prover, inside, outside);
+    variant->condition = shorter ? shorter : variant->condition;
+}
+
 bool variants_find(Target *target, Error *error) {
     const Analysis *analysis = target->analysis;
     Sym left_out = analysis->unexplored;
@@ -157,8 +172,8 @@ bool variants_find(Target *target, Error *error) {
     if (target->variants.count == 0 || prover_find(target->prover, left_out, NULL) != ANSWER_NO) {
         return refuse(target, error, "the chain is not known to run at every allowed size");
     }
-    if (target->variants.count == 1) {
-        target->variants.items[0].condition = sym_bool(target_pool(target), true);
+    for (size_t i = 0; i < target->variants.count; i++) {
+        shorten_condition(target, &target->variants.items[i]);
     }
     return true;
 }
