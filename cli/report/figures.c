@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/meaning/meaning.h"
+
 enum {
     LONGEST_STEP_TEXT = 64,
     LONGEST_DESCRIPTION = 2000
@@ -132,8 +134,26 @@ const char *description_text(const Figures *figures) {
     return text ? on_one_line(figures->arena, text, strlen(text), LONGEST_DESCRIPTION) : NULL;
 }
 
+/* The call that a step written as a YAML mapping stands for, or NULL. */
+static const Excerpt *call_of_mapping(const Chain *chain, Span span) {
+    if (!span.source || !memchr(span.source->text + span.start, ':', span.end - span.start)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < chain->items.count; i++) {
+        const Excerpt *code = &chain->items.items[i].code;
+        if (span_equal(span, excerpt_span(code, 0, code->length))) {
+            return code;
+        }
+    }
+    return NULL;
+}
+
 const char *step_text(const Figures *figures, const Step *step) {
     Span span = step->site.span;
+    const Excerpt *call = call_of_mapping(&figures->analysis->spec->steps, span);
+    if (call) {
+        return on_one_line(figures->arena, call->text, call->length, LONGEST_STEP_TEXT);
+    }
     if (step->number == 0) {
         return str_format(figures->arena, "input: %s", dtype_name(step->tensor.dtype));
     }
@@ -151,7 +171,7 @@ const char *effect_text(Effect effect) {
 }
 
 const char *axis_name(const Figures *figures, int axis) {
-    return figures->overview->steps.items[0].axes[axis];
+    return meaning_input_name(figures->arena, figures->analysis->spec, axis);
 }
 
 const char *list_text(Arena *arena, const char *const *items, int count) {
@@ -189,9 +209,7 @@ static const char *worst_text(const Figures *figures) {
                       worst.exact ? "" : " (the work limit ran out)");
 }
 
-static const char *batch_text(const Figures *figures) {
-    Arena *arena = figures->arena;
-    const Batches *batches = &figures->batches;
+static const char *batch_text(Arena *arena, const Batches *batches) {
     const char *each = str_from_bytes(arena, batches->window_bytes);
     if (batches->largest_batch == 0) {
         return str_format(arena, "none: one window of %s does not fit beside the input", each);
@@ -203,6 +221,16 @@ static const char *batch_text(const Figures *figures) {
     return str_format(arena, "%s of the %s windows, of %s each; peak %s",
                       count_text(arena, batches->largest_batch), count, each,
                       str_from_bytes(arena, batches->batch_peak_bytes));
+}
+
+/* Where only other sizes than those shown are over the budget, batches matter there. */
+static Batches batches_at_worst(const Figures *figures) {
+    const Digest *digest = &figures->digest;
+    bool matters = digest->worst_bytes > wide_max(digest->budget, digest->peak_bytes) &&
+                   figures->batches.window_count > 1;
+    const Trace *trace =
+        matters ? analysis_trace_at(figures->analysis, figures->overview->worst.sizes) : NULL;
+    return trace ? batches_of(figures->analysis, trace) : (Batches){0};
 }
 
 static const char *times_text(Arena *arena, int64_t times) {
@@ -224,11 +252,11 @@ static const char *coverage_text(const Figures *figures) {
     if (coverage.unread == 0) {
         return coverage.max_reads == 1
                    ? "every element is read exactly once"
-                   : str_format(arena, "every element is read; none more than %s", times);
+                   : str_format(arena, "every element is read, at most %s", times);
     }
     const Shape *shape = &figures->overview->steps.items[0].step->tensor.shape;
     Wide elements = sym_value(shape_elements(figures->analysis->program->pool, shape));
-    return str_format(arena, "%s element%s (%s) never read; none more than %s",
+    return str_format(arena, "%s element%s (%s) never read; the rest at most %s",
                       count_text(arena, coverage.unread), str_plural(coverage.unread),
                       share_text(arena, coverage.unread, elements), times);
 }
@@ -253,7 +281,11 @@ Facts facts_of(const Figures *figures) {
         VEC_PUSH(arena, facts, (Fact){"change", peak_change_text(arena, digest->change)});
     }
     if (figures->batches.is_gather && figures->batches.window_count > 1) {
-        VEC_PUSH(arena, facts, (Fact){"largest batch", batch_text(figures)});
+        VEC_PUSH(arena, facts, (Fact){"largest batch", batch_text(arena, &figures->batches)});
+    }
+    Batches worst = batches_at_worst(figures);
+    if (worst.is_gather) {
+        VEC_PUSH(arena, facts, (Fact){"at the worst", batch_text(arena, &worst)});
     }
     if (completes) {
         VEC_PUSH(arena, facts, (Fact){"coverage", coverage_text(figures)});
@@ -289,8 +321,12 @@ const char *profile_text(Arena *arena, const AxisProfile *profile) {
     if (profile->windowed && profile->window_dilation > 1) {
         text_add_format(&text, ", dilation %" PRId64, profile->window_dilation);
     }
-    add_clause(&text, "padded by %s before", profile->pad_before);
-    add_clause(&text, "padded by %s after", profile->pad_after);
+    if (profile->pad_before == profile->pad_after) {
+        add_clause(&text, "padded by %s at each end", profile->pad_before);
+    } else {
+        add_clause(&text, "padded by %s before", profile->pad_before);
+        add_clause(&text, "padded by %s after", profile->pad_after);
+    }
     if (profile->known && profile->unread == profile->length) {
         add_clause(&text, "all %s unread", profile->length);
     } else if (profile->known) {

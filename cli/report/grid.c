@@ -1,5 +1,7 @@
 #include "cli/report/grid.h"
 
+#include <string.h>
+
 #include "analyzer/sym/print.h"
 
 static const Column STEP_COLUMNS[] = {
@@ -13,7 +15,7 @@ static const Column FORMULA_COLUMNS[] = {
 static const Column PEAK_COLUMNS[] = {{"", COLUMN_TEXT},
                                       {"eager PyTorch", COLUMN_NUMBER},
                                       {"generated gather", COLUMN_NUMBER},
-                                      {"one window at a time", COLUMN_NUMBER},
+                                      {"batches of one", COLUMN_NUMBER},
                                       {0}};
 
 static Row step_row(const Figures *figures, const StepOverview *shown) {
@@ -30,8 +32,31 @@ static Row step_row(const Figures *figures, const StepOverview *shown) {
                   str_from_bytes(arena, shown->live_bytes)}};
 }
 
+/* Explains the signs that the axes use. */
+static const char *notation_note(const Figures *figures) {
+    static const struct {
+        char sign;
+        const char *meaning;
+    } SIGNS[] = {{'@', "`h@8` counts windows 8 apart on h"},
+                 {'+', "`h+16` runs inside a window of 16"},
+                 {'/', "`h/16` counts blocks of 16"},
+                 {'%', "`h%16` runs inside a block"}};
+    Text all = {.arena = figures->arena};
+    for (size_t i = 1; i < figures->overview->steps.count; i++) {
+        const StepOverview *shown = &figures->overview->steps.items[i];
+        text_add(&all, list_text(figures->arena, shown->axes, shown->step->tensor.shape.rank));
+    }
+    Text note = {.arena = figures->arena};
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++) {
+        if (strchr(text_string(&all), SIGNS[i].sign)) {
+            text_add_format(&note, "%s%s", note.length ? "; " : "Axes: ", SIGNS[i].meaning);
+        }
+    }
+    return note.data;
+}
+
 Grid steps_grid(const Figures *figures) {
-    Grid grid = {.columns = STEP_COLUMNS};
+    Grid grid = {.columns = STEP_COLUMNS, .note = notation_note(figures)};
     for (size_t i = 0; i < figures->overview->steps.count; i++) {
         VEC_PUSH(figures->arena, grid.rows, step_row(figures, &figures->overview->steps.items[i]));
     }
@@ -83,7 +108,7 @@ Grid peaks_grid(const Figures *figures) {
     Wide peaks[] = {figures->digest.peak_bytes, batches->gather_peak_bytes,
                     batches->single_peak_bytes};
     Row bytes = {{"peak"}};
-    Row shares = {{"of the budget"}};
+    Row shares = {{"of budget"}};
     for (size_t i = 0; i < COUNT_OF(peaks); i++) {
         bytes.cells[i + 1] = str_from_bytes(arena, peaks[i]);
         shares.cells[i + 1] = share_text(arena, peaks[i], figures->digest.budget);

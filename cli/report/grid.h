@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     const Column *columns;
     VEC(Row) rows;
+    const char *note; /* to go under it, with code in backticks; or NULL */
 } Grid;
 
 Grid steps_grid(const Figures *figures);

@@ -31,6 +31,13 @@ static void add_code(Text *text, const char *raw) {
     }
 }
 
+static void add_message(Text *text, const char *message) {
+    while (*message) {
+        Phrase phrase = next_phrase(text->arena, &message);
+        (phrase.is_code ? add_code : add_plain)(text, phrase.text);
+    }
+}
+
 static void add_grid(Text *text, Grid grid) {
     if (grid.rows.count == 0) {
         return;
@@ -53,12 +60,9 @@ static void add_grid(Text *text, Grid grid) {
         }
     }
     text_add(text, "|\n\n");
-}
-
-static void add_message(Text *text, const char *message) {
-    while (*message) {
-        Phrase phrase = next_phrase(text->arena, &message);
-        (phrase.is_code ? add_code : add_plain)(text, phrase.text);
+    if (grid.note) {
+        add_message(text, grid.note);
+        text_add(text, "\n\n");
     }
 }
 

@@ -86,6 +86,10 @@ static void put_grid(Screen *screen, Grid grid) {
     for (size_t row = 0; row < grid.rows.count; row++) {
         put_row(screen, grid.columns, widths, &grid.rows.items[row], false);
     }
+    if (grid.note) {
+        put_cell(screen, STYLE_DIM, grid.note, 0, false);
+        end_line(screen);
+    }
 }
 
 static void put_fact(Screen *screen, const char *label, Style style, const char *value) {
@@ -170,7 +174,7 @@ static void put_heading(Screen *screen, const Figures *figures) {
         str_format(figures->arena, ", %s", tally_text(figures->arena, digest->findings)));
     end_line(screen);
     if (figures->analysis->spec->description) {
-        /* Indented, and with a mark, as a CI log obeys some lines by how they start. */
+        /* With a mark before it, as a CI log obeys a line that starts with `::`. */
         put_cell(screen, STYLE_DIM, str_format(figures->arena, "# %s", description_text(figures)),
                  0, false);
         end_line(screen);

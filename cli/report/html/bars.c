@@ -23,8 +23,8 @@ static void add_budget_line(Text *text, Wide budget, Wide whole) {
 void add_meter(Text *text, const Digest *digest) {
     Wide whole = wide_max(digest->worst_bytes, digest->budget);
     text_add(text, "<div class=\"meter\">");
-    add_bar(text, "", digest->peak_bytes, whole);
-    add_bar(text, "", digest->worst_bytes - digest->peak_bytes, whole);
+    add_bar(text, "shown", digest->peak_bytes, whole);
+    add_bar(text, "worst", digest->worst_bytes - digest->peak_bytes, whole);
     add_budget_line(text, digest->budget, whole);
     text_add(text, "</div>");
 }

@@ -29,7 +29,7 @@ static void add_pill(Text *text, Standing standing) {
 }
 
 static void add_row(Text *text, const Column *columns, const Row *row) {
-    text_add(text, "<tr>");
+    text_add(text, *row->cells[0] ? "<tr>" : "<tr class=\"more\">");
     for (size_t i = 0; columns[i].title; i++) {
         static const char *const OPENINGS[] = {[COLUMN_TEXT] = "<td>",
                                                [COLUMN_CODE] = "<td><code>",
@@ -48,11 +48,12 @@ static void add_row(Text *text, const Column *columns, const Row *row) {
     text_add(text, "\n");
 }
 
-static void add_grid(Text *text, const char *title, Grid grid) {
+static void add_grid(Text *text, const char *name, const char *title, Grid grid) {
     if (grid.rows.count == 0) {
         return;
     }
-    text_add_format(text, "<div><h3>%s</h3><div class=\"scroll\"><table><thead><tr>", title);
+    text_add_format(text, "<div class=\"%s\"><h3>%s</h3><div class=\"scroll\"><table><thead><tr>",
+                    name, title);
     for (const Column *column = grid.columns; column->title; column++) {
         text_add(text, column->kind == COLUMN_BELOW    ? " and "
                        : column->kind == COLUMN_NUMBER ? "<th class=\"number\">"
@@ -63,14 +64,21 @@ static void add_grid(Text *text, const char *title, Grid grid) {
     for (size_t i = 0; i < grid.rows.count; i++) {
         add_row(text, grid.columns, &grid.rows.items[i]);
     }
-    text_add(text, "</table></div></div>\n");
+    text_add(text, "</table></div>");
+    if (grid.note) {
+        text_add(text, "<p class=\"soft\">");
+        add_message(text, grid.note);
+        text_add(text, "</p>");
+    }
+    text_add(text, "</div>\n");
 }
 
 static void add_finding(Text *text, const Figures *figures, const Finding *finding, bool waived) {
     const char *severity = severity_name(finding->severity);
     const char *flags = witness_flags(&figures->layout, finding);
-    text_add_format(text, "<li class=\"%s\"><b>%s</b> <code>%s</code> ", waived ? "good" : severity,
-                    waived ? "waived" : severity, rule_get(finding->rule)->name);
+    text_add_format(text, "<li class=\"%s\"><b>%s</b> <code class=\"name\">%s</code> ",
+                    waived ? "good" : severity, waived ? "waived" : severity,
+                    rule_get(finding->rule)->name);
     add_message(text, finding->remark.message);
     text_add_format(text, "<p class=\"soft\">Step %d, ", finding->step);
     add_escaped(text, "", place_text(text->arena, finding_span(&figures->layout, finding)), "");
@@ -134,10 +142,18 @@ static void add_verdict(Text *text, const Figures *figures) {
     add_escaped(text, "", share_text(arena, digest->worst_bytes, digest->budget), "");
     text_add_format(text, " of the %s budget", str_from_bytes(arena, digest->budget));
     add_meter(text, digest);
+    text_add(text, "<p class=\"keys\">");
     if (sizes) {
-        text_add_format(text, "<p class=\"keys\">%s at %s, the sizes shown below</p>",
-                        str_from_bytes(arena, digest->peak_bytes), sizes);
+        add_key(text, "shown",
+                str_format(arena, "%s at %s, the sizes shown below",
+                           str_from_bytes(arena, digest->peak_bytes), sizes));
     }
+    if (digest->worst_bytes > digest->peak_bytes) {
+        add_key(text, "worst",
+                str_format(arena, "at %s", sizes_text(figures, figures->overview->worst.sizes)));
+    }
+    add_key(text, "budget", "budget");
+    text_add(text, "</p>");
     text_add(text, "</div>\n");
 }
 
@@ -159,13 +175,13 @@ static void add_layout(Text *text, const Report *report, const Figures *figures)
     text_add(text, "<div class=\"columns\"><div class=\"stack\">\n");
     add_live_bytes_chart(text, figures);
     add_facts(text, figures);
-    add_grid(text, "Three ways to run it", peaks_grid(figures));
+    add_grid(text, "peaks", "Three ways to run it", peaks_grid(figures));
     text_add(text, "</div>\n");
     add_window_picture(text, figures, report->layouts);
     text_add(text, "</div>\n");
     add_size_charts(text, figures);
-    add_grid(text, "Steps", steps_grid(figures));
-    add_grid(text, "Formulas", formulas_grid(figures));
+    add_grid(text, "steps", "Steps", steps_grid(figures));
+    add_grid(text, "formulas", "Formulas", formulas_grid(figures));
     text_add(text, "</section>\n");
 }
 

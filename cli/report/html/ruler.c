@@ -47,14 +47,24 @@ double ruler_pixel(const Ruler *ruler, double position) {
     return ((gap > 0 ? fmin(position, (double)ruler->skip_from) : position) - ruler->start) * scale;
 }
 
+/* A bucket that only straddles the edge of a gap or of a dropped border is not patchy. */
+static int64_t reads_in(const AxisProfile *profile, ReadBuckets buckets, size_t i) {
+    ReadBucket bucket = buckets.items[i];
+    Wide in_borders = wide_max(profile->dropped_before - bucket.start, 0) +
+                      wide_max(bucket.end - (profile->length - profile->dropped_after), 0);
+    bool beside_gap = (i > 0 && buckets.items[i - 1].most == 0) ||
+                      (i + 1 < buckets.count && buckets.items[i + 1].most == 0);
+    return bucket.most > 0 && bucket.unread > in_borders && !beside_gap ? READS_PATCHY
+                                                                        : bucket.most;
+}
+
 static void add_reads(Arena *arena, const Ruler *ruler, int64_t start, int64_t end, Bands *bands) {
     ReadBuckets buckets = axis_reads_between(arena, ruler->profile, start, end,
                                              ruler_is_broken(ruler) ? BUCKETS / 2 : BUCKETS);
     for (size_t i = 0; i < buckets.count; i++) {
         ReadBucket bucket = buckets.items[i];
         Band band = {ruler_pixel(ruler, (double)bucket.start),
-                     ruler_pixel(ruler, (double)bucket.end),
-                     bucket.unread > 0 && bucket.most > 0 ? READS_PATCHY : bucket.most};
+                     ruler_pixel(ruler, (double)bucket.end), reads_in(ruler->profile, buckets, i)};
         if (i > 0 && bands->items[bands->count - 1].reads == band.reads) {
             bands->items[bands->count - 1].to = band.to;
         } else {
