@@ -2,12 +2,10 @@
 
 #include <string.h>
 
-#include "cli/formats/finding.h"
+#include "cli/formats/format.h"
 
 static void refuse_blocker(Run *run, const Layout *layout, const Finding *blocker) {
-    Text text = {.arena = layout->arena};
-    add_finding_text(&text, run->console.error_colour, layout, blocker, &(Tally){0});
-    console_print_error(&run->console, text_string(&text));
+    console_print_error(&run->console, finding_text(run->console.error_colour, layout, blocker));
     run_remark(run, "No code for `%s`: %s at %s.", layout->spec->name.text,
                rule_raises(blocker->rule) ? "PyTorch could raise" : "`expect` could fail",
                analysis_is_symbolic(layout->full) ? "an allowed size" : "these sizes");

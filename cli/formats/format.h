@@ -55,7 +55,6 @@ void printer_end(Printer *printer);
 const Overview *printer_overview(Printer *printer, const Layout *layout);
 
 /* One finding as the text format prints it. */
-void add_finding_text(Text *text, bool colour, const Layout *layout, const Finding *finding,
-                      Tally *tally);
+const char *finding_text(bool colour, const Layout *layout, const Finding *finding);
 
 #endif

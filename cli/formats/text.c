@@ -50,7 +50,7 @@ static void add_unknown(const Snippet *snippet, const Layout *layout) {
     const char *widest = widest_size(layout->full->program);
     const char *raise = str_format(layout->arena, "try --work-limit %" PRId64,
                                    (int64_t)wide_min(wide_mul(limit, 10), INT64_MAX));
-    snippet_note(snippet, "when", "unknown: it was neither shown nor ruled out in the work limit");
+    snippet_note(snippet, "when", "unknown, since the work limit ran out");
     snippet_note(
         snippet, "to decide",
         widest ? str_format(layout->arena, "narrow `%s`, fix it with --set, or %s", widest, raise)
@@ -89,8 +89,9 @@ static void add_fix(const Snippet *snippet, const Fix *fix) {
     }
 }
 
-void add_finding_text(Text *text, bool colour, const Layout *layout, const Finding *finding,
-                      Tally *tally) {
+/* Gives the finding's fix, if it has one. `also_unknown` may be NULL. */
+static const Fix *add_finding(Text *text, bool colour, const Layout *layout, const Finding *finding,
+                              const char *also_unknown) {
     Span span = finding_span(layout, finding);
     Snippet snippet = snippet_start(text, colour, span);
     for (const Site *caller = finding->site.caller; caller; caller = caller->caller) {
@@ -102,22 +103,50 @@ void add_finding_text(Text *text, bool colour, const Layout *layout, const Findi
     snippet_quote(&snippet, span, severity_style(finding->severity), finding->remark.label);
     snippet_rule(&snippet);
     add_calls(&snippet, finding->site.caller);
+    snippet_note(&snippet, "likewise", also_unknown);
     add_when(&snippet, layout, finding);
     snippet_note(&snippet, "help", finding->remark.help);
     const Fix *fix = fix_for(layout->full, finding);
     if (fix) {
         add_fix(&snippet, fix);
-        tally->safe_fixes += fix->writable && !fix->unsafe;
-        tally->unsafe_fixes += fix->writable && fix->unsafe;
     }
     text_add(text, "\n");
+    return fix;
+}
+
+const char *finding_text(bool colour, const Layout *layout, const Finding *finding) {
+    Text text = {.arena = layout->arena};
+    add_finding(&text, colour, layout, finding, NULL);
+    return text_string(&text);
+}
+
+/* When the work limit runs out, many rules are unknown at one step. They share one message. */
+static size_t take_unknown_alike(Text *names, Findings findings, size_t first) {
+    const Finding *leader = &findings.items[first];
+    size_t count = 0;
+    while (leader->when == WHEN_UNKNOWN && first + count + 1 < findings.count) {
+        const Finding *next = leader + count + 1;
+        if (next->when != WHEN_UNKNOWN || next->severity != leader->severity ||
+            !span_equal(next->site.span, leader->site.span)) {
+            break;
+        }
+        text_add_format(names, "%s%s", count++ ? ", " : "", rule_get(next->rule)->name);
+    }
+    return count;
 }
 
 static void add_layout(Printer *printer, const Layout *layout) {
     Findings findings = layout->analysis->findings;
     for (size_t i = 0; i < findings.count; i++) {
-        add_finding_text(printer->text, printer->run->console.out_colour, layout,
-                         &findings.items[i], &printer->tally);
+        const Finding *finding = &findings.items[i];
+        Text alike = {.arena = layout->arena};
+        i += take_unknown_alike(&alike, findings, i);
+        const Fix *fix = add_finding(printer->text, printer->run->console.out_colour, layout,
+                                     finding, alike.data);
+        if (fix && fix->writable) {
+            printer->tally.safe_fixes += !fix->unsafe;
+            printer->tally.unsafe_fixes += fix->unsafe;
+        }
     }
 }
 
