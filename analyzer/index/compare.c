@@ -202,8 +202,6 @@ static bool walk_both(Comparison *comparison, const Route *routes) {
 /* NULL if one of the chains cannot be followed. */
 static const Comparison *compare(Arena *arena, Path *path, const Step *result, const Step *wanted) {
     Route routes[] = {route_to(arena, result), route_to(arena, wanted)};
-    settle_folds(path, routes[0]);
-    settle_folds(path, routes[1]);
     WalkOptions options = {.opaque_is_identity = true, .sums = true};
     options.counts_halves = route_has_halves(routes[0]) || route_has_halves(routes[1]);
     if (routes[0].input != routes[1].input ||
@@ -226,24 +224,42 @@ static const Comparison *compare(Arena *arena, Path *path, const Step *result, c
     } else {
         compare_elements(comparison);
     }
+    comparison->sure = sym_and(comparison->sure, sym_not(nest->vacuous));
+    comparison->doubtful = sym_and(comparison->doubtful, sym_not(nest->vacuous));
     return comparison;
 }
 
+static Sym decide_by_prover(const Comparison *comparison) {
+    Sym differ = probe_for_some_index(comparison->nest, comparison->sure);
+    Sym doubt = comparison->doubtful;
+    if (!sym_has_index(differ)) {
+        doubt = sym_and(doubt, sym_not(differ));
+    }
+    return path_proves(comparison->nest->path, sym_not(doubt)) ? differ : NULL;
+}
+
 Sym results_differ(Arena *arena, Path *path, const Step *result, const Step *wanted) {
-    Sym has_elements = sym_not(shape_is_empty(path_pool(path), &result->tensor.shape));
-    if (result == wanted || sym_is_false(has_elements)) {
+    Sym is_empty = shape_is_empty(path_pool(path), &result->tensor.shape);
+    if (result == wanted || sym_is_true(is_empty)) {
         return sym_bool(path_pool(path), false);
     }
+    settle_folds(path, route_to(arena, result));
+    settle_folds(path, route_to(arena, wanted));
     const Comparison *comparison = compare(arena, path, result, wanted);
     if (!comparison) {
         return NULL;
     }
-    Sym differ = probe_for_some_index(comparison->nest, sym_and(has_elements, comparison->sure));
-    Sym doubt = sym_and(has_elements, comparison->doubtful);
-    if (!sym_has_index(differ)) {
-        doubt = sym_and(doubt, sym_not(differ));
+    Sym shown = probe_corners(comparison->nest, comparison->sure);
+    if (path_proves(path, shown)) {
+        return shown;
     }
-    return path_proves(path, sym_not(doubt)) ? differ : NULL;
+    /* The sizes that are left are special, square ones say, and the forms may be equal there. */
+    if (!sym_is_false(shown)) {
+        Path *left = path_within(path_prover(path), sym_and(path_condition(path), sym_not(shown)));
+        comparison = compare(arena, left, result, wanted);
+    }
+    Sym otherwise = comparison ? decide_by_prover(comparison) : NULL;
+    return otherwise ? sym_or(shown, sym_and(sym_not(shown), otherwise)) : NULL;
 }
 
 static const char *index_text(const Comparison *comparison, const Probe *probe, const Form *at,
@@ -287,8 +303,10 @@ static const char *element_text(const Comparison *comparison, const Probe *probe
     Arena *arena = comparison->nest->arena;
     const char *source = source_text(comparison, probe, walk);
     if (walk->summed.count > 0) {
-        return str_format(arena, "a sum that holds %s and %s", source,
-                          source_text(comparison, probe, &comparison->second_term));
+        const char *other = source_text(comparison, probe, &comparison->second_term);
+        return str_equal(source, other)
+                   ? str_format(arena, "a sum that holds %s twice", source)
+                   : str_format(arena, "a sum that holds %s and %s", source, other);
     }
     size_t changes = walk->changes.count;
     return changes == 0 ? source

@@ -1,9 +1,8 @@
-/*
- * A probe is an index such as "all zeros" or "the last on this loop", which means something at
- * every size. The sizes at which some index makes a condition true are gathered probe by probe,
- * until the prover finds none left.
- */
+/* A probe is an index such as "all zeros" or "the last on this loop", which means something at
+ * every size. The prover is asked about all indices only where no such probe will do. */
 #include "analyzer/index/probe.h"
+
+#include "analyzer/sym/reduce.h"
 
 enum {
     MAX_PROBES = 12
@@ -70,53 +69,44 @@ static bool try_corners(Probe *probe, Sym condition, Point sizes) {
     return false;
 }
 
-/* Counts each of the prover's indices from the nearer end of its loop. */
-static void adopt_point(Probe *probe, Sym condition, Point point) {
-    for (size_t i = 0; i < probe->count; i++) {
-        Sym index = probe->indices[i];
-        if (sym_mentions(condition, index)) {
-            Wide value = sym_evaluate(index, point);
-            Wide from_end = sym_evaluate(extent_of(index), point) - value;
-            probe->values[i] = value <= from_end ? sym_int(sym_pool(index), value)
-                                                 : sym_add_int(extent_of(index), -from_end);
-        }
-    }
-}
-
-/* A probe that shows the condition at some of the sizes at which `among` holds. */
-static Answer find_probe(Nest *nest, Sym condition, Sym among, Probe *probe) {
-    Point point = {0};
-    Answer answer = path_find(nest->path, among, &point);
-    if (answer != ANSWER_YES) {
-        return answer;
-    }
-    *probe = first_index(nest);
-    if (try_corners(probe, condition, point)) {
-        return ANSWER_YES;
-    }
-    answer = path_find(nest->path, sym_and(among, condition), &point);
-    if (answer == ANSWER_YES) {
-        adopt_point(probe, condition, point);
-    }
-    return answer;
-}
-
-Sym probe_for_some_index(Nest *nest, Sym condition) {
+Sym probe_corners(Nest *nest, Sym condition) {
     if (!sym_has_index(condition)) {
         return condition;
     }
     Sym shown = sym_bool(nest->pool, false);
     for (int i = 0; i < MAX_PROBES; i++) {
-        Probe probe;
-        Answer answer = find_probe(nest, condition, sym_not(shown), &probe);
-        if (answer != ANSWER_YES) {
-            return answer == ANSWER_NO ? shown : sym_or(shown, condition);
+        Point sizes = {0};
+        Probe probe = first_index(nest);
+        if (path_find(nest->path, sym_not(shown), &sizes) != ANSWER_YES ||
+            !try_corners(&probe, condition, sizes)) {
+            break;
         }
         shown = sym_or(shown, probe_shows(&probe, condition));
     }
-    return sym_or(shown, condition);
+    return shown;
+}
+
+Sym probe_for_some_index(Nest *nest, Sym condition) {
+    Sym shown = probe_corners(nest, condition);
+    if (!sym_has_index(condition) || sym_is_true(shown)) {
+        return shown;
+    }
+    Sym left = sym_and(path_condition(nest->path), sym_not(shown));
+    Projection rest = reduce_to_sizes(path_prover(nest->path), left, condition);
+    return sym_or(shown, rest.exact ? rest.condition : condition);
 }
 
 bool probe_find(Nest *nest, Sym condition, Probe *found) {
-    return find_probe(nest, condition, sym_bool(nest->pool, true), found) == ANSWER_YES;
+    Point point = {0};
+    *found = first_index(nest);
+    if (try_corners(found, condition, point)) {
+        return true;
+    }
+    if (path_find(nest->path, condition, &point) != ANSWER_YES) {
+        return false;
+    }
+    for (size_t i = 0; i < found->count; i++) {
+        found->values[i] = sym_int(nest->pool, sym_evaluate(found->indices[i], point));
+    }
+    return true;
 }

@@ -12,6 +12,9 @@ typedef struct {
 
 Sym probe_apply(const Probe *probe, Sym e);
 
+/* Some of the sizes at which an index makes the condition true: those that a few corners show. */
+Sym probe_corners(Nest *nest, Sym condition);
+
 /*
  * A condition on the sizes alone that holds just where some index makes this one true. If a few
  * probes do not prove enough for that, it gives the condition back. No loop may be empty.
