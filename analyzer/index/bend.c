@@ -62,7 +62,7 @@ static void split_at_divisor(Nest *nest, FormTerm term, Sym divisor) {
     }
 }
 
-static Sym whole_multiples(const Nest *nest, Sym coefficient, Sym divisor) {
+static Sym whole_multiples(Nest *nest, Sym coefficient, Sym divisor) {
     if (sym_is_constant(coefficient) && sym_is_constant(divisor)) {
         return sym_int(nest->pool, sym_value(coefficient) / sym_value(divisor));
     }

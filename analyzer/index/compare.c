@@ -1,173 +1,17 @@
 /*
- * Both chains are walked back in one nest, so their loops are split alike and equal maps mostly
- * come out as equal forms. What is left is a condition on the index, in two parts: where the
- * elements are sure to differ, and where value steps or sums leave that in doubt.
+ * Sorts the sizes into those at which two chains differ and those at which they do not. A corner of
+ * the index space shows most differences, and equal forms show most sameness, perhaps only under a
+ * coincidence such as H == W. Only the sizes that are left need a proof over all indices.
  */
 #include "analyzer/index/compare.h"
 
-#include <math.h>
-
-#include "analyzer/base/text.h"
-#include "analyzer/index/arithmetic.h"
+#include "analyzer/index/comparison.h"
 #include "analyzer/index/probe.h"
 #include "analyzer/index/windows.h"
-#include "analyzer/sym/print.h"
 
-typedef struct {
-    Nest *nest;
-    const Tensor *input;
-    Walk start;
-    Walk sides[2];
-    Walk second_term; /* the one side that sums, walked again for another of its terms */
-    const Sym *values;
-    Sym sure, doubtful;
-} Comparison;
-
-/* What an element is on one side: a fill, or if there is no guard, an element of the input. */
-typedef struct {
-    Sym where;
-    const Guard *guard;
-    Arithmetic arithmetic;
-} Outcome;
-
-typedef VEC(Outcome) Outcomes;
-
-static Outcomes outcomes_of(const Comparison *comparison, const Walk *walk) {
-    Arena *arena = comparison->nest->arena;
-    Outcomes outcomes = {0};
-    Sym reached = sym_bool(comparison->nest->pool, true);
-    for (size_t i = 0; i < walk->guards.count; i++) {
-        const Guard *guard = &walk->guards.items[i];
-        Sym inside = guard_is_inside(guard, comparison->values);
-        Arithmetic after = {guard->dtype, walk->changes.items, guard->changes_after};
-        VEC_PUSH(arena, outcomes, (Outcome){sym_and(reached, sym_not(inside)), guard, after});
-        reached = sym_and(reached, inside);
-    }
-    Arithmetic all = {comparison->input->dtype, walk->changes.items, walk->changes.count};
-    VEC_PUSH(arena, outcomes, (Outcome){walk_reads(walk, comparison->values), NULL, all});
-    return outcomes;
-}
-
-static Sym forms_differ(const Comparison *comparison, Form a, Form b) {
-    Nest *nest = comparison->nest;
-    if (form_equal(nest, a, b)) {
-        return sym_bool(nest->pool, false);
-    }
-    return sym_ne(form_sym(nest, a, comparison->values), form_sym(nest, b, comparison->values));
-}
-
-/* Coordinates are easier on the prover than offsets, and say the same for a dense input. */
-static Sym sources_differ(const Comparison *comparison) {
-    const Walk *a = &comparison->sides[0];
-    const Walk *b = &comparison->sides[1];
-    const Tensor *input = comparison->input;
-    Sym differ = forms_differ(comparison, walk_offset(a, input), walk_offset(b, input));
-    int order[MAX_RANK];
-    if (!sym_has_size(differ) || a->only_offset || b->only_offset || a->options.counts_halves ||
-        !dense_axis_order(comparison->nest, input, order)) {
-        return differ;
-    }
-    differ = sym_bool(comparison->nest->pool, false);
-    for (int axis = 0; axis < input->shape.rank; axis++) {
-        differ = sym_or(differ, forms_differ(comparison, a->at[axis], b->at[axis]));
-    }
-    return differ;
-}
-
-static void add_difference(Comparison *comparison, Sym where, bool is_sure) {
-    Sym *total = is_sure ? &comparison->sure : &comparison->doubtful;
-    *total = sym_or(*total, where);
-}
-
-static double fill_of(Outcome outcome) {
-    return arithmetic_result(outcome.arithmetic, scalar_value(outcome.guard->fill));
-}
-
-static Sym arithmetic_may_differ(const Comparison *comparison, Outcome a, Outcome b) {
-    Nest *nest = comparison->nest;
-    return sym_not(arithmetic_matches(nest, a.arithmetic, b.arithmetic, comparison->values));
-}
-
-static void compare_fills(Comparison *comparison, Sym where, Outcome a, Outcome b) {
-    if (!isunordered(fill_of(a), fill_of(b))) {
-        add_difference(comparison, fill_of(a) == fill_of(b) ? comparison->sure : where, true);
-        return;
-    }
-    double first = scalar_value(a.guard->fill);
-    double second = scalar_value(b.guard->fill);
-    if ((first == second || (isnan(first) && isnan(second))) && a.guard->dtype == b.guard->dtype) {
-        where = sym_and(where, arithmetic_may_differ(comparison, a, b));
-    }
-    add_difference(comparison, where, false);
-}
-
-static void compare_outcomes(Comparison *comparison, Outcome a, Outcome b) {
-    Sym where = sym_and(a.where, b.where);
-    if (sym_is_false(where)) {
-        return;
-    }
-    if (a.guard && b.guard) {
-        compare_fills(comparison, where, a, b);
-        return;
-    }
-    bool follows_input = (!a.guard && arithmetic_keeps_apart(a.arithmetic)) ||
-                         (!b.guard && arithmetic_keeps_apart(b.arithmetic));
-    if (a.guard || b.guard) {
-        add_difference(comparison, where, follows_input);
-        return;
-    }
-    add_difference(comparison, sym_and(where, sources_differ(comparison)), follows_input);
-    add_difference(comparison, sym_and(where, arithmetic_may_differ(comparison, a, b)),
-                   arithmetic_differs(a.arithmetic, b.arithmetic));
-}
-
-static void compare_elements(Comparison *comparison) {
-    Outcomes first = outcomes_of(comparison, &comparison->sides[0]);
-    Outcomes second = outcomes_of(comparison, &comparison->sides[1]);
-    for (size_t i = 0; i < first.count; i++) {
-        for (size_t j = 0; j < second.count; j++) {
-            compare_outcomes(comparison, first.items[i], second.items[j]);
-        }
-    }
-}
-
-/* A sum of two or more input elements is no single element and no fill. */
-static Sym adds_two_elements(const Comparison *comparison, const Walk *walk) {
-    Nest *nest = comparison->nest;
-    const Walk *again = &comparison->second_term;
-    Sym apart = sym_bool(nest->pool, false);
-    for (size_t i = 0; i < walk->summed.count && i < again->summed.count; i++) {
-        apart = sym_or(apart, forms_differ(comparison, form_of(nest, walk->summed.items[i]),
-                                           form_of(nest, again->summed.items[i])));
-    }
-    return sym_and(apart, sym_and(walk_reads(walk, comparison->values),
-                                  walk_reads(again, comparison->values)));
-}
-
-static bool sums_pair_up(const Walk *a, const Walk *b) {
-    bool paired = a->summed.count == b->summed.count && a->changes.count + b->changes.count == 0;
-    for (size_t i = 0; paired && i < a->summed.count; i++) {
-        paired = a->summed.items[i] == b->summed.items[i];
-    }
-    return paired;
-}
-
-/* Sums whose terms are all equal are equal, but unequal terms may still add up alike. */
-static void compare_sums(Comparison *comparison) {
-    const Walk *a = &comparison->sides[0];
-    const Walk *b = &comparison->sides[1];
-    if (sums_pair_up(a, b)) {
-        compare_elements(comparison);
-        add_difference(comparison, comparison->sure, false);
-        comparison->sure = sym_bool(comparison->nest->pool, false);
-        return;
-    }
-    comparison->doubtful = sym_bool(comparison->nest->pool, true);
-    if (comparison->second_term.nest && a->changes.count + b->changes.count == 0 &&
-        comparison->input->dtype != DTYPE_BOOL) {
-        comparison->sure = adds_two_elements(comparison, a->summed.count ? a : b);
-    }
-}
+enum {
+    MAX_COINCIDENCES = 12
+};
 
 /* Splits the path so that each fold either overlaps or does not. */
 static void settle_folds(Path *path, Route route) {
@@ -182,53 +26,6 @@ static void settle_folds(Path *path, Route route) {
     }
 }
 
-static bool walk_both(Comparison *comparison, const Route *routes) {
-    for (int side = 0; side < 2; side++) {
-        Walk *walk = &comparison->sides[side];
-        *walk = comparison->start;
-        walk->shares_sums_with = side ? &comparison->sides[0] : NULL;
-        if (!walk_back(walk, routes[side])) {
-            return false;
-        }
-    }
-    bool second_sums = comparison->sides[1].summed.count > 0;
-    if ((comparison->sides[0].summed.count > 0) == second_sums) {
-        return true;
-    }
-    comparison->second_term = comparison->start;
-    return walk_back(&comparison->second_term, routes[second_sums]);
-}
-
-/* NULL if one of the chains cannot be followed. */
-static const Comparison *compare(Arena *arena, Path *path, const Step *result, const Step *wanted) {
-    Route routes[] = {route_to(arena, result), route_to(arena, wanted)};
-    WalkOptions options = {.opaque_is_identity = true, .sums = true};
-    options.counts_halves = route_has_halves(routes[0]) || route_has_halves(routes[1]);
-    if (routes[0].input != routes[1].input ||
-        (options.counts_halves && result->tensor.dtype != wanted->tensor.dtype)) {
-        return NULL;
-    }
-    Comparison *comparison = ARENA_NEW(arena, Comparison);
-    Nest *nest = nest_new(arena, path);
-    comparison->nest = nest;
-    comparison->input = &routes[0].input->tensor;
-    comparison->start = walk_start(nest, &result->tensor.shape, result->tensor.dtype, options);
-    nest->vacuous = shape_is_empty(nest->pool, &result->tensor.shape);
-    if (!walk_both(comparison, routes)) {
-        return NULL;
-    }
-    comparison->values = nest_close(nest);
-    comparison->sure = comparison->doubtful = sym_bool(nest->pool, false);
-    if (comparison->sides[0].summed.count + comparison->sides[1].summed.count > 0) {
-        compare_sums(comparison);
-    } else {
-        compare_elements(comparison);
-    }
-    comparison->sure = sym_and(comparison->sure, sym_not(nest->vacuous));
-    comparison->doubtful = sym_and(comparison->doubtful, sym_not(nest->vacuous));
-    return comparison;
-}
-
 static Sym decide_by_prover(const Comparison *comparison) {
     Sym differ = probe_for_some_index(comparison->nest, comparison->sure);
     Sym doubt = comparison->doubtful;
@@ -238,6 +35,42 @@ static Sym decide_by_prover(const Comparison *comparison) {
     return path_proves(comparison->nest->path, sym_not(doubt)) ? differ : NULL;
 }
 
+static Path *narrowed(Path *path, Sym condition) {
+    return path_within(path_prover(path), sym_and(path_condition(path), condition));
+}
+
+/* Some of the sizes at which the forms are equal: those under one equality that did not hold. */
+static Sym equal_by_coincidence(const Comparison *general, const Step *result, const Step *wanted) {
+    Nest *nest = general->nest;
+    Sym equal = sym_bool(nest->pool, false);
+    for (size_t i = 0; i < nest->unproved.count && i < MAX_COINCIDENCES; i++) {
+        Sym coincidence = nest->unproved.items[i];
+        if (path_find(nest->path, sym_and(coincidence, sym_not(equal)), NULL) != ANSWER_YES) {
+            continue;
+        }
+        const Comparison *special =
+            comparison_of(nest->arena, narrowed(nest->path, coincidence), result, wanted);
+        if (special && sym_is_false(special->sure) && sym_is_false(special->doubtful)) {
+            equal = sym_or(equal, coincidence);
+        }
+    }
+    return equal;
+}
+
+static Sym differ_at_some_sizes(const Comparison *general, const Step *result, const Step *wanted) {
+    Nest *nest = general->nest;
+    Sym open = sym_not(equal_by_coincidence(general, result, wanted));
+    Sym shown = probe_corners(nest, general->sure, open);
+    Sym left = sym_and(open, sym_not(shown));
+    if (path_proves(nest->path, sym_not(left))) {
+        return open;
+    }
+    const Comparison *special =
+        comparison_of(nest->arena, narrowed(nest->path, left), result, wanted);
+    Sym otherwise = special ? decide_by_prover(special) : NULL;
+    return otherwise ? sym_or(shown, sym_and(left, otherwise)) : NULL;
+}
+
 Sym results_differ(Arena *arena, Path *path, const Step *result, const Step *wanted) {
     Sym is_empty = shape_is_empty(path_pool(path), &result->tensor.shape);
     if (result == wanted || sym_is_true(is_empty)) {
@@ -245,86 +78,11 @@ Sym results_differ(Arena *arena, Path *path, const Step *result, const Step *wan
     }
     settle_folds(path, route_to(arena, result));
     settle_folds(path, route_to(arena, wanted));
-    const Comparison *comparison = compare(arena, path, result, wanted);
+    const Comparison *comparison = comparison_of(arena, path, result, wanted);
     if (!comparison) {
         return NULL;
     }
-    Sym shown = probe_corners(comparison->nest, comparison->sure);
-    if (path_proves(path, shown)) {
-        return shown;
-    }
-    /* The sizes that are left are special, square ones say, and the forms may be equal there. */
-    if (!sym_is_false(shown)) {
-        Path *left = path_within(path_prover(path), sym_and(path_condition(path), sym_not(shown)));
-        comparison = compare(arena, left, result, wanted);
-    }
-    Sym otherwise = comparison ? decide_by_prover(comparison) : NULL;
-    return otherwise ? sym_or(shown, sym_and(sym_not(shown), otherwise)) : NULL;
-}
-
-static const char *index_text(const Comparison *comparison, const Probe *probe, const Form *at,
-                              int rank) {
-    Sym index[MAX_RANK];
-    for (int axis = 0; axis < rank; axis++) {
-        index[axis] = probe_apply(probe, form_sym(comparison->nest, at[axis], comparison->values));
-    }
-    return sym_list_text(comparison->nest->arena, index, rank);
-}
-
-static const char *half_text(const Comparison *comparison, const Probe *probe, const Walk *walk,
-                             DType dtype) {
-    if (!walk->options.counts_halves || dtype_kind(dtype) != NUMBER_COMPLEX) {
-        return "";
-    }
-    Sym half = probe_apply(probe, form_sym(comparison->nest, walk->half, comparison->values));
-    return sym_is_int(half, 0) ? ".real" : ".imag";
-}
-
-static const char *source_text(const Comparison *comparison, const Probe *probe, const Walk *walk) {
-    Arena *arena = comparison->nest->arena;
-    const Tensor *input = comparison->input;
-    for (size_t i = 0; i < walk->guards.count; i++) {
-        const Guard *guard = &walk->guards.items[i];
-        if (sym_is_false(probe_apply(probe, guard_is_inside(guard, comparison->values)))) {
-            return str_format(arena, "a fill of %g", scalar_value(guard->fill));
-        }
-    }
-    const char *half = half_text(comparison, probe, walk, input->dtype);
-    if (walk->only_offset) {
-        return str_format(arena, "storage%s%s", index_text(comparison, probe, &walk->offset, 1),
-                          half);
-    }
-    return str_format(arena, "input%s%s",
-                      index_text(comparison, probe, walk->at, input->shape.rank), half);
-}
-
-static const char *element_text(const Comparison *comparison, const Probe *probe,
-                                const Walk *walk) {
-    Arena *arena = comparison->nest->arena;
-    const char *source = source_text(comparison, probe, walk);
-    if (walk->summed.count > 0) {
-        const char *other = source_text(comparison, probe, &comparison->second_term);
-        return str_equal(source, other)
-                   ? str_format(arena, "a sum that holds %s twice", source)
-                   : str_format(arena, "a sum that holds %s and %s", source, other);
-    }
-    size_t changes = walk->changes.count;
-    return changes == 0 ? source
-                        : str_format(arena, "%s after %zu value step%s", source, changes,
-                                     str_plural(changes));
-}
-
-const char *results_difference(Arena *arena, Path *path, const Step *result, const Step *wanted) {
-    const Comparison *comparison = compare(arena, path, result, wanted);
-    Probe probe;
-    if (!comparison || !probe_find(comparison->nest, comparison->sure, &probe)) {
-        return NULL;
-    }
-    const Walk *start = &comparison->start;
-    const char *is = element_text(comparison, &probe, &comparison->sides[0]);
-    const char *should_be = element_text(comparison, &probe, &comparison->sides[1]);
-    return str_format(arena, "result%s%s is %s, but should be %s%s",
-                      index_text(comparison, &probe, start->at, result->tensor.shape.rank),
-                      half_text(comparison, &probe, start, result->tensor.dtype), is, should_be,
-                      str_equal(is, should_be) ? " with other arithmetic" : "");
+    return sym_has_size(comparison->sure) && sym_has_index(comparison->sure)
+               ? differ_at_some_sizes(comparison, result, wanted)
+               : decide_by_prover(comparison);
 }

@@ -30,11 +30,25 @@ bool nest_proves(const Nest *nest, Sym condition) {
     return path_proves(nest->path, sym_or(nest->vacuous, condition));
 }
 
-bool nest_same(const Nest *nest, Sym a, Sym b) {
-    return a == b || nest_proves(nest, sym_eq(a, b));
+bool nest_same(Nest *nest, Sym a, Sym b) {
+    if (a == b) {
+        return true;
+    }
+    Sym equal = sym_eq(a, b);
+    if (nest_proves(nest, equal)) {
+        return true;
+    }
+    bool is_new = !sym_is_false(equal);
+    for (size_t i = 0; is_new && i < nest->unproved.count; i++) {
+        is_new = nest->unproved.items[i] != equal;
+    }
+    if (is_new) {
+        VEC_PUSH(nest->arena, nest->unproved, equal);
+    }
+    return false;
 }
 
-Sym nest_exact_quotient(const Nest *nest, Sym a, Sym b) {
+Sym nest_exact_quotient(Nest *nest, Sym a, Sym b) {
     if (sym_is_int(b, 0)) {
         return NULL;
     }

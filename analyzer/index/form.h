@@ -41,6 +41,7 @@ typedef struct {
     SymPool *pool;
     Sym vacuous; /* sizes at which there is no element, so that proofs may leave them out */
     VEC(Variable *) variables;
+    VEC(Sym) unproved;  /* equalities of sizes that were asked about and do not always hold */
     bool too_intricate; /* a limit on the variables or their formulas has been passed */
 } Nest;
 
@@ -52,10 +53,10 @@ typedef struct {
 Nest *nest_new(Arena *arena, Path *path);
 Variable *nest_add(Nest *nest, Variable variable);
 bool nest_proves(const Nest *nest, Sym condition);
-bool nest_same(const Nest *nest, Sym a, Sym b);
+bool nest_same(Nest *nest, Sym a, Sym b);
 
 /* a / b if b divides a at every size, or NULL. */
-Sym nest_exact_quotient(const Nest *nest, Sym a, Sym b);
+Sym nest_exact_quotient(Nest *nest, Sym a, Sym b);
 
 /* Marks, in an array with a place for each variable, those that the form's value depends on. */
 void nest_mark_used(Nest *nest, Form form, bool *used);

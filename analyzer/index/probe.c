@@ -69,7 +69,7 @@ static bool try_corners(Probe *probe, Sym condition, Point sizes) {
     return false;
 }
 
-Sym probe_corners(Nest *nest, Sym condition) {
+Sym probe_corners(Nest *nest, Sym condition, Sym among) {
     if (!sym_has_index(condition)) {
         return condition;
     }
@@ -77,7 +77,7 @@ Sym probe_corners(Nest *nest, Sym condition) {
     for (int i = 0; i < MAX_PROBES; i++) {
         Point sizes = {0};
         Probe probe = first_index(nest);
-        if (path_find(nest->path, sym_not(shown), &sizes) != ANSWER_YES ||
+        if (path_find(nest->path, sym_and(among, sym_not(shown)), &sizes) != ANSWER_YES ||
             !try_corners(&probe, condition, sizes)) {
             break;
         }
@@ -87,7 +87,7 @@ Sym probe_corners(Nest *nest, Sym condition) {
 }
 
 Sym probe_for_some_index(Nest *nest, Sym condition) {
-    Sym shown = probe_corners(nest, condition);
+    Sym shown = probe_corners(nest, condition, sym_bool(nest->pool, true));
     if (!sym_has_index(condition) || sym_is_true(shown)) {
         return shown;
     }

@@ -12,8 +12,9 @@ typedef struct {
 
 Sym probe_apply(const Probe *probe, Sym e);
 
-/* Some of the sizes at which an index makes the condition true: those that a few corners show. */
-Sym probe_corners(Nest *nest, Sym condition);
+/* Some of the sizes at which an index makes the condition true: those that a few corners show.
+ * The corners are chosen for the sizes at which `among` holds. */
+Sym probe_corners(Nest *nest, Sym condition, Sym among);
 
 /*
  * A condition on the sizes alone that holds just where some index makes this one true. If a few

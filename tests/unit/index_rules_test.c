@@ -134,7 +134,7 @@ static void expected_elements(void **state) {
         {"[H, W]", CUT ".view(H // 7, W // 7, 7, 7).transpose(1, 2).reshape(H, W)", GRID ROUND_TRIP,
          NULL},
         {"[H, W]", CUT ".view(W // 7, H // 7, 7, 7).transpose(1, 2).reshape(H, W)", GRID ROUND_TRIP,
-         "is input["},
+         "| H != W"},
         {"[1000000, 1000000]", "t()", ROUND_TRIP,
          "result[0, 1] is input[1, 0], but should be input[0, 1]"},
         {"[H, W]", "roll((3, 3), (0, 1)).roll((-3, -3), (0, 1))", WIDE_RANGES ROUND_TRIP, NULL},
