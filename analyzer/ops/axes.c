@@ -123,6 +123,13 @@ bool step_unsqueeze(Call *call) {
     return done;
 }
 
+bool step_at_least(Call *call) {
+    while (call_rank(call) < call->op->variant) {
+        call_insert_axis(call, call_rank(call) == 2 ? 2 : 0);
+    }
+    return true;
+}
+
 /* An axis of an einsum equation is a letter, or a number below MAX_RANK for one of `...`. */
 typedef struct {
     int count;

@@ -6,7 +6,7 @@
 
 /* axes.c */
 OpFunction step_permute, step_transpose, step_t, step_reverse_axes, step_matrix_transpose;
-OpFunction step_movedim, step_einsum, step_squeeze, step_unsqueeze, step_alias;
+OpFunction step_movedim, step_einsum, step_squeeze, step_unsqueeze, step_at_least, step_alias;
 
 /* reshape.c; the variant says whether step_reshape and step_reshape_as may copy */
 enum {
@@ -14,6 +14,7 @@ enum {
 };
 OpFunction step_reshape, step_reshape_as, step_flatten, step_unflatten, step_ravel;
 OpFunction step_numpy_reshape, step_numpy_flatten, step_view_as_real, step_view_as_complex;
+OpFunction step_complex_part;
 
 /* slices.c */
 OpFunction step_index, step_narrow, step_select, step_diagonal;

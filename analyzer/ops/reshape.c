@@ -136,6 +136,19 @@ bool step_view_as_real(Call *call) {
     return true;
 }
 
+bool step_complex_part(Call *call) {
+    int part = call->op->variant;
+    if (dtype_kind(call->tensor.dtype) != NUMBER_COMPLEX) {
+        return part == 0 || call_invalid(call, "a %s tensor has no imaginary parts",
+                                         dtype_name(call->tensor.dtype));
+    }
+    if (!step_view_as_real(call)) {
+        return false;
+    }
+    call_select(call, call_rank(call) - 1, call_int(call, part));
+    return true;
+}
+
 /* Makes the stride or the offset count pairs, which it must be made of unless `exempt` holds. */
 static bool halve(Call *call, Sym *value, Sym exempt, const char *what) {
     Sym two = call_int(call, 2);

@@ -9,12 +9,17 @@ static void record_roll(Call *call, int axis, Sym shift) {
 }
 
 /* PyTorch joins two slices with `cat`, which keeps channels-last only if both look like it. */
-static bool roll_axis(Call *call, int axis, Sym shift) {
+static bool roll_axis(Call *call, const Arg *dim, Sym shift) {
     Tensor old = call->tensor;
-    Sym size = call_size(call, axis);
-    if (call_decide(call, shape_is_empty(call->pool, &old.shape))) {
+    bool is_empty = call_decide(call, shape_is_empty(call->pool, &old.shape));
+    int axis = 0;
+    if ((call->numpy || !is_empty) && !arg_axis(call, dim, &axis)) {
+        return false;
+    }
+    if (is_empty) {
         return allocate_like(call, &old);
     }
+    Sym size = call_size(call, axis);
     record_roll(call, axis, shift);
     if (call->numpy) {
         return allocate_like(call, &old);
@@ -59,8 +64,7 @@ bool step_roll(Call *call) {
     bool done = true;
     for (size_t i = 0; done && (i < shift_count || i < axis_count); i++) {
         Arg dim = arg_item(dims, i % axis_count);
-        int axis = 0;
-        done = arg_axis(call, &dim, &axis) && roll_axis(call, axis, shifts.items[i % shift_count]);
+        done = roll_axis(call, &dim, shifts.items[i % shift_count]);
     }
     return done;
 }

@@ -23,15 +23,15 @@ FIRST_SERIAL = 1000  # above any value that padding is filled with
 
 # The first pattern that is found in the step and its exception's message gives the rule.
 RULES_BY_MESSAGE = [
-    (r"step is -?\d+ but must be", "invalid-step"),
+    (r"^x\.unfold\(.*, 0\) ", "invalid-step"),
     (r"^F\.fold.*(sliding blocks|divisible)", "shape-mismatch"),
     (r"maximum size for tensor|window.* larger than|sliding blocks", "window-too-large"),
     (r"view size is not compatible", "view-fails"),
     (r"out of bounds for storage", "out-of-bounds"),
     (r"only one dimension can|one unknown dim|invalid shape dimension|non-existing", "invalid-step"),
     (r"is invalid for input|cannot reshape|don't multiply up|Shape mismatch", "shape-mismatch"),
-    (r"expanded size of|number of sizes provided|Wrong shape|remapped shapes", "shape-mismatch"),
-    (r"sum exactly|equal division|broadcast_to.*(more dimensions|non-scalar)", "shape-mismatch"),
+    (r"expanded size of|number of sizes provided|Wrong shape", "shape-mismatch"),
+    (r"sum exactly|equal division|broadcast_to.*(remapped|more dim|scalar)", "shape-mismatch"),
 ]
 
 
