@@ -162,9 +162,9 @@ const char *kernels_prelude(const Kernels *kernels) {
         vectors_write(kernels->shuffles, kernels->vector_bytes,
                       text_string(&kernels->shuffle_users), &writer);
     }
-    if (kernels->wants_vectoriser) {
-        writer_add(&writer, VECTORISER_PRAGMA);
-        writer_blank(&writer);
-    }
     return writer_string(&writer);
+}
+
+const char *kernels_pragmas(const Kernels *kernels) {
+    return kernels->wants_vectoriser ? VECTORISER_PRAGMA : "";
 }

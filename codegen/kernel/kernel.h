@@ -51,4 +51,7 @@ Kernel kernels_add(Kernels *kernels, const KernelRequest *request);
 /* The includes, types and helpers that the gathers added so far need. It goes before them. */
 const char *kernels_prelude(const Kernels *kernels);
 
+/* Lines for the top of the file, or "". GCC inlines no function that was defined before them. */
+const char *kernels_pragmas(const Kernels *kernels);
+
 #endif

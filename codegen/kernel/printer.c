@@ -20,17 +20,44 @@ static const char *claim(Printer *printer, const char *stem, const char *suffix)
     return names_claim(&printer->names, FORMAT(printer, "%s%s", stem, suffix));
 }
 
+/* "h/16" counts windows and becomes "h_outer"; "h%16" runs inside one and becomes "h_inner". */
+static const char *factor_hint(const Printer *printer, const char *factor) {
+    int length = (int)strcspn(factor, "/%,)");
+    const char *side = factor[length] == '/' ? "_outer" : factor[length] == '%' ? "_inner" : "";
+    return FORMAT(printer, "%.*s%s", length, factor, side);
+}
+
+/* An axis such as "(c, h%16, w%16)" names its loops, if it has as many factors as loops. */
+static const char *part_hint(const Printer *printer, const KernelRequest *request, int part) {
+    const IndexLoop *loops = request->map->loops.items;
+    int axis = loops[part].axis;
+    if (axis >= request->axis_count) {
+        return "half";
+    }
+    const char *factor = request->axis_names[axis];
+    const char *hint = NULL;
+    factor += factor[0] == '(';
+    for (int i = 0; i < (int)request->map->loops.count; i++) {
+        if (loops[i].axis == axis && !factor) {
+            return FORMAT(printer, "axis%d", axis);
+        }
+        if (loops[i].axis == axis) {
+            hint = i == part ? factor_hint(printer, factor) : hint;
+            factor = strstr(factor, ", ");
+            factor = factor ? factor + 2 : NULL;
+        }
+    }
+    return factor ? FORMAT(printer, "axis%d", axis) : hint;
+}
+
 static const char *loop_hint(const Printer *printer, const KernelRequest *request, int k) {
     const Loop *loop = &printer->nest->loops[k];
     if (request->map->loops.count == 0 || !request->axis_names) {
         return FORMAT(printer, "i%d", k);
     }
-    if (loop->last_axis >= request->axis_count) {
-        return "part";
-    }
-    const char *first = request->axis_names[loop->first_axis];
-    const char *last = request->axis_names[loop->last_axis];
-    return loop->first_axis == loop->last_axis ? last : FORMAT(printer, "%s_%s", first, last);
+    const char *first = part_hint(printer, request, loop->first_part);
+    const char *last = part_hint(printer, request, loop->last_part);
+    return str_equal(first, last) ? last : FORMAT(printer, "%s_%s", first, last);
 }
 
 static void name_bounds(Printer *printer, int k) {

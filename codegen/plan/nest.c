@@ -87,7 +87,7 @@ static void read_loops(Nest *nest) {
     for (size_t k = map->loops.count; k-- > 0;) {
         const IndexLoop *loop = &map->loops.items[k];
         Sym extent = path_simplify(nest->path, loop->extent);
-        nest->loops[k] = (Loop){loop->index, extent, stride, loop->axis, loop->axis, false};
+        nest->loops[k] = (Loop){loop->index, extent, stride, (int)k, (int)k, false};
         stride = sym_mul(stride, extent);
     }
 }
@@ -163,7 +163,7 @@ static void merge_with_next(Nest *nest, int k) {
         nest->ranged_loops--;
     }
     inner->extent = sym_mul(inner->extent, nest->loops[k].extent);
-    inner->first_axis = nest->loops[k].first_axis;
+    inner->first_part = nest->loops[k].first_part;
     size_t later_variables = (size_t)(nest_variables(nest) - k - 1);
     for (int i = 0; i < linear_count(nest); i++) {
         Sym *coefficients = linear_at(nest, i).coefficients;

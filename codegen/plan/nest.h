@@ -18,7 +18,7 @@ typedef struct {
     Sym index; /* the map's, or NULL in the loop of a result with one element */
     Sym extent;
     Sym result_stride;
-    int first_axis, last_axis; /* of the result; they differ in a merged loop */
+    int first_part, last_part; /* the map's loops that were merged into it */
     bool hard;                 /* it feeds a hard bend */
 } Loop;
 
