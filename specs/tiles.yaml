@@ -14,8 +14,8 @@ steps:
   - unfold(2, k, s)
   - unfold(3, k, s)
   - permute(0, 2, 3, 1, 4, 5)
-  - step: reshape(-1, 3, k, k)
-    allow: [hidden-copy]  # the model needs a batch of its own
+  - contiguous()  # the model needs a batch of its own, so the copy is meant
+  - view(-1, 3, k, k)
 expect:
   shape: [-1, 3, k, k]
   contiguous: true

@@ -48,7 +48,7 @@ struct Line {
     Sym step;      /* LINE_STARTS, LINE_OFFSETS and LINE_STEPPED */
     Sym extent;    /* when it was made */
     bool has_grid; /* one of its parts counts windows */
-    bool blurred;  /* it is, or comes from, a LINE_RECUT or an axis of unknown meaning */
+    bool blurred;  /* it is recut, cropped in pieces or unknown, so no cut of it is wrong */
     bool restored; /* LINE_RECUT: a later reshape makes it whole again */
 };
 
@@ -66,6 +66,7 @@ typedef enum {
 /* The windows along one axis. */
 struct Window {
     CutKind kind;
+    bool doubtful; /* CUT_BY_RESHAPE: it may as well be a split into heads */
     const Step *step;
     Axes before;
     int axis;     /* CUT_BY_WINDOW_STEP: which of `before` */

@@ -23,7 +23,9 @@ static Axes follow_permute(Arena *arena, const Move *move, Axes before) {
  */
 static Factor displaced(Arena *arena, Factors axis, Sym size) {
     if (axis.count != 1 || !factor_is_whole(axis.items[0])) {
-        return factor_of_parts(arena, LINE_BUNDLE, axis, size);
+        Factor bundle = factor_of_parts(arena, LINE_BUNDLE, axis, size);
+        bundle.line->blurred |= bundle.role == ROLE_NONE;
+        return bundle;
     }
     Factor factor = axis.items[0];
     factor.size = size;

@@ -69,11 +69,8 @@ static Sym transposed_by(const Meanings *meanings, const Step *step, Factors all
         culprit(meanings, first.window, second.window) != step) {
         return NULL;
     }
-    Sym plural = sym_and(sym_gt_int(first.size, 1), sym_gt_int(second.size, 1));
-    if (step == first.window->step || step == second.window->step) {
-        if (second.window->kind != CUT_BY_RESHAPE) {
-            return plural;
-        }
+    if ((step == first.window->step || step == second.window->step) && second.window->kind != CUT_BY_RESHAPE) {
+        return sym_and(sym_gt_int(first.size, 1), sym_gt_int(second.size, 1));
     }
     /* A permute may as well have turned the whole image, unless both grids show that it has not. */
     bool merges_block = merged && is_small_block(meanings, first.window);
@@ -85,7 +82,7 @@ static Sym transposed_by(const Meanings *meanings, const Step *step, Factors all
 
 static bool is_inside_of_input(Factors all, size_t i) {
     Factor factor = all.items[i];
-    return factor.role == ROLE_INSIDE && factor.line->origin >= 0 &&
+    return factor.role == ROLE_INSIDE && !factor.window->doubtful && factor.line->origin >= 0 &&
            factors_find(all, factor.window, ROLE_INSIDE) == (int)i;
 }
 
@@ -141,7 +138,7 @@ static bool is_second_level(const Meanings *meanings, const Window *nested) {
 const Window *nested_window_at(const Meanings *meanings, const Step *step) {
     for (size_t i = 0; i < meanings->windows.count; i++) {
         const Window *window = meanings->windows.items[i];
-        if (window->step == step && window->whole.role == ROLE_INSIDE && !became_images(window) &&
+        if (window->step == step && window->whole.role == ROLE_INSIDE && !window->whole.window->doubtful && !became_images(window) &&
             !is_second_level(meanings, window)) {
             return window;
         }

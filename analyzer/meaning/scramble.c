@@ -83,9 +83,39 @@ static bool match_sizes(const Meanings *meanings, const Regrouping *group, Facto
     return true;
 }
 
+static bool only_counts_windows(Factors factors) {
+    for (size_t i = 0; i < factors.count; i++) {
+        if (factors.items[i].role != ROLE_GRID && !is_batch(factors.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool spans_two_windows(Factors factors) {
+    const Window *seen = NULL;
+    for (size_t i = 0; i < factors.count; i++) {
+        if (seen && factors.items[i].window && factors.items[i].window != seen) {
+            return true;
+        }
+        seen = seen ? seen : factors.items[i].window;
+    }
+    return false;
+}
+
+/* Pieces that were merged into one axis may be a line again, as after a pixel shuffle. */
+static bool are_axes_or_windows(Factors factors) {
+    for (size_t i = 0; i < factors.count; i++) {
+        if (factors.items[i].role == ROLE_NONE && !factor_is_whole(factors.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /*
  * view(W, H) of (h, w). Where it divides evenly, [160, 80] -> [80, 160] may stack frames, so it
- * counts only between parts of windows.
+ * counts only between parts of two windows.
  */
 static Scramble swapped_sizes(const Meanings *meanings, const Regrouping *group) {
     Factors displaced = {0};
@@ -93,16 +123,13 @@ static Scramble swapped_sizes(const Meanings *meanings, const Regrouping *group)
     if (!match_sizes(meanings, group, &displaced, &differs) || displaced.count == 0) {
         return (Scramble){0};
     }
-    size_t in_windows = 0;
-    for (size_t i = 0; i < displaced.count; i++) {
-        in_windows += displaced.items[i].role != ROLE_NONE;
-    }
-    bool uneven = group->uneven && !group->recut->restored;
-    if (in_windows < 2 && !uneven) {
+    bool of_windows = spans_two_windows(displaced);
+    bool uneven = group->uneven && !group->recut->restored && are_axes_or_windows(displaced) && !(has_windows(displaced) && only_counts_windows(displaced));
+    if (!of_windows && !uneven) {
         return (Scramble){0};
     }
     Scramble scramble = found(meanings, SCRAMBLE_SWAPPED, group, displaced);
-    scramble.condition = sym_and(scramble.condition, in_windows < 2 ? group->uneven : differs);
+    scramble.condition = sym_and(scramble.condition, of_windows ? differs : group->uneven);
     return scramble;
 }
 
@@ -118,6 +145,8 @@ static size_t count_grids(Factors factors) {
  */
 static Scramble borrowed_size(const Meanings *meanings, const Regrouping *group) {
     bool cuts_windows = has_windows(group->split) || (group->recut && has_windows(group->factors));
+    size_t grids = count_grids(group->factors);
+    bool is_one_image = grids > 1 && (size_t)meanings->steps.items[0].rank == grids + 1;
     for (int i = 1; cuts_windows && i < group->to.rank; i++) {
         Factors row = group->to.axis[i];
         if (row.count != 1 || row.items[0].outermost ||
@@ -127,7 +156,7 @@ static Scramble borrowed_size(const Meanings *meanings, const Regrouping *group)
         for (size_t k = 0; k < group->factors.count; k++) {
             Factor plain = group->factors.items[k];
             if (plain.role == ROLE_NONE && factor_is_whole(plain) &&
-                (!is_batch(plain) || count_grids(group->factors) > 1) &&
+                (!is_batch(plain) || is_one_image) &&
                 sizes_equal(meanings, plain.size, row.items[0].size)) {
                 Scramble scramble = found(meanings, SCRAMBLE_IMPOSTOR, group, row);
                 scramble.meant = plain;
@@ -136,15 +165,6 @@ static Scramble borrowed_size(const Meanings *meanings, const Regrouping *group)
         }
     }
     return (Scramble){0};
-}
-
-static bool only_counts_windows(Factors factors) {
-    for (size_t i = 0; i < factors.count; i++) {
-        if (factors.items[i].role != ROLE_GRID && !is_batch(factors.items[i])) {
-            return false;
-        }
-    }
-    return true;
 }
 
 /* Lets pass windows dealt into batches, and blocks that are only worked on and then undone. */
@@ -190,18 +210,19 @@ static bool has_half_of(Factors row, Factors all, Factor factor, Role role) {
 }
 
 /*
- * (w/8, h%8, w%8): both parts of one window and half of another. Lets pass every window in turn,
- * (h/8, w/8, h%8, w%8), and every line of every window, (h/8, w/8, h%8).
+ * (w/8, h%8, w%8): both parts of one window, and the later part of another. Lets pass every window
+ * in turn, (h/8, w/8, h%8, w%8), and every line of every window, (h/8, w/8, h%8).
  */
 static bool is_lopsided(Factors row, Factors all) {
     for (size_t i = 0; i < row.count; i++) {
-        int grid = factors_find(row, row.items[i].window, ROLE_GRID);
-        if (!is_stray_inside(row, i) || grid < 0) {
+        if (!is_stray_inside(row, i) || !holds(row, row.items[i].window, ROLE_GRID)) {
             continue;
         }
         for (size_t k = 0; k < row.count; k++) {
+            const Window *other = row.items[k].window;
+            bool comes_first = factors_find(all, other, ROLE_INSIDE) < factors_find(all, other, ROLE_GRID);
             if (has_half_of(row, all, row.items[k], ROLE_INSIDE) ||
-                ((size_t)grid > i && has_half_of(row, all, row.items[k], ROLE_GRID))) {
+                (comes_first && has_half_of(row, all, row.items[k], ROLE_GRID))) {
                 return true;
             }
         }

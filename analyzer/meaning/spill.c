@@ -17,10 +17,24 @@ typedef struct {
 } Traffic;
 
 static bool carries_on(const Meanings *meanings, const Shape *shape, const Track *track, int axis) {
+    for (int earlier = 0; earlier < axis; earlier++) {
+        if (track->step[earlier] == track->step[axis]) {
+            return false;
+        }
+    }
     for (int other = 0; other < shape->rank; other++) {
         if (other != axis && track->step[other] &&
             sizes_equal(meanings, track->step[axis],
                         sym_mul(track->step[other], shape->sizes[other]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_walked(const Shape *shape, const Walk *walk, const Track *track) {
+    for (int axis = 0; axis < shape->rank; axis++) {
+        if (track->step[axis] && walk->tracks_moved[axis] == 1) {
             return true;
         }
     }
@@ -42,19 +56,9 @@ static Traffic traffic_on(const Meanings *meanings, const Shape *shape, const Wa
         traffic.last = sym_add(traffic.last, sym_mul(step, sym_add_int(size, -1)));
         traffic.count = sym_mul(traffic.count, size);
         traffic.has_diagonal |= walk->tracks_moved[axis] > 1;
-        traffic.has_antidiagonal |= !sym_is_int(step, 1) && !sym_is_int(size, 2) &&
-                                    sizes_equal(meanings, sym_add_int(step, 1), track->size);
+        traffic.has_antidiagonal |= !sym_is_int(step, 1) && sizes_equal(meanings, sym_add_int(step, 1), track->size) && !(sym_is_int(size, 2) && is_walked(shape, walk, track - 1));
     }
     return traffic;
-}
-
-static bool is_walked(const Shape *shape, const Walk *walk, const Track *track) {
-    for (int axis = 0; axis < shape->rank; axis++) {
-        if (track->step[axis] && walk->tracks_moved[axis] == 1) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* One unbroken run, in pieces that end where rows end: what a reshape would give. */
@@ -86,7 +90,7 @@ static bool keeps_rows(const Meanings *meanings, const Shape *shape, const Walk 
         return rows_are_walked && !sizes_quotient(meanings, traffic.count, track->size);
     }
     /* Windows in two dimensions that all run along one have a wrong row stride. */
-    bool wrong_pitch = traffic.runs > 3 || (traffic.runs == 3 && !traffic.has_antidiagonal);
+    bool wrong_pitch = traffic.runs >= 3 && (traffic.axes > 3 || !traffic.has_antidiagonal);
     bool frames = track == &walk->tracks[walk->count - 1] && traffic.axes == 2 &&
                   !traffic.has_diagonal && traffic.unit >= 0 &&
                   path_proves(meanings->path, sym_le(shape->sizes[traffic.unit], track->size));

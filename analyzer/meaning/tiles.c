@@ -39,6 +39,28 @@ static bool are_oblong(const Meanings *meanings, Halves first, Halves second) {
     return are_neighbours(first, second) && plausible;
 }
 
+/* An axis of size 1 among the cuts is a grid of one window, and so a cut that cannot be seen. */
+static bool hides_cut(Axes axes, int first) {
+    for (int axis = first; axis + 1 < axes.rank; axis++) {
+        if (axes.axis[axis].count == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Square windows on an image or a volume. [n, t, e] cut into chunks and heads may be square too. */
+static bool are_beyond_doubt(const Meanings *meanings, Axes after, const Halves *cuts, int count) {
+    Axes input = meanings->steps.items[0];
+    bool sure = count == 2 || (count == 3 && input.rank != 4);
+    for (int i = 1; sure && i < count; i++) {
+        sure = are_square(meanings, cuts[i - 1], cuts[i]);
+    }
+    bool may_be_tokens = sure && input.rank == 3 && cuts[0].grid.line->origin == 1 &&
+                         !sym_is_int(input.axis[0].items[0].size, 3);
+    return sure && !may_be_tokens && !hides_cut(after, cuts[0].axis);
+}
+
 /* Lists of factors are shared with earlier steps, so a change makes a new one. */
 static void replace_factor(Arena *arena, Factors *axis, size_t index, Factor factor) {
     axis->items = arena_copy(arena, axis->items, axis->count * sizeof factor);
@@ -46,13 +68,10 @@ static void replace_factor(Arena *arena, Factors *axis, size_t index, Factor fac
     axis->items[index] = factor;
 }
 
-static void tag(Meanings *meanings, const Step *step, Axes before, Axes after, Halves halves) {
+static void tag(Meanings *meanings, Window window, Axes after, Halves halves) {
     Sym size = halves.inside.size, one = halves.inside.stride;
-    Window window = {.kind = CUT_BY_RESHAPE,
-                     .step = step,
-                     .before = before,
-                     .whole = halves.grid,
-                     .shape = {size, size, one, STARTS_EVEN}};
+    window.shape = (WindowShape){size, size, one, STARTS_EVEN};
+    window.whole = halves.grid;
     window.whole.size = sym_mul(halves.grid.size, size);
     window.whole.stride = one;
     Factor grid, inside;
@@ -68,11 +87,12 @@ void recognise_tiles(Meanings *meanings, const Step *step, Axes before, Axes aft
     for (int axis = 0; axis + 1 < after.rank; axis++) {
         count += find_halves(meanings, after, axis, &cuts[count]);
     }
+    Window window = {.kind = CUT_BY_RESHAPE, .doubtful = !are_beyond_doubt(meanings, after, cuts, count), .step = step, .before = before};
     for (int i = 0; i < count; i++) {
         if ((i > 0 && are_square(meanings, cuts[i - 1], cuts[i])) ||
             (i + 1 < count && are_square(meanings, cuts[i], cuts[i + 1])) ||
             (count == 2 && are_oblong(meanings, cuts[0], cuts[1]))) {
-            tag(meanings, step, before, after, cuts[i]);
+            tag(meanings, window, after, cuts[i]);
         }
     }
 }

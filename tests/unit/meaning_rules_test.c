@@ -53,7 +53,7 @@ static const Case SCRAMBLED[] = {
     {"[1, 3, 9, 9]", "F.unfold(x, 3); reshape(-1, 27)", "scrambled-axes@2", NULL},
     {"[2, 64, 4]", "unfold(1, 16, 8); reshape(2, 7, 16, 4)", "scrambled-axes@2", NULL},
     {"[2, 64, 8]", "unfold(1, 4, 4); reshape_as(input)", "scrambled-axes@2", "of size 64 is not d1"},
-    {"[100]", "unfold(0, 16, 12); reshape(16, 8)", "scrambled-axes@2", "wrong order"},
+    {"[100]", "unfold(0, 20, 10); reshape(20, 9)", "scrambled-axes@2", "wrong order"},
     {"[2, 56, 56, 96]", "view(2, 8, 7, 8, 7, 96); view(-1, 7, 7, 96)", "scrambled-axes@2", NULL},
     {MAP, "view(2, 8, 4, 8, 4, 16); view(-1, 16, 16)", "scrambled-axes@2", "merged as they lie"},
     {"[1, 4, 32, 32]", "view(1, 4, 4, 8, 4, 8); view(1, 16, 256)", "scrambled-axes@2", NULL},

@@ -1,5 +1,5 @@
 /* What axes mean, as reports show it. */
-#include "analyzer/meaning/meaning.h"
+#include "analyzer/meaning/axes.h"
 #include "tests/support/short_spec.h"
 
 #include <string.h>
@@ -114,10 +114,113 @@ static void text_stays_short_however_often_axes_are_recut(void **state) {
     assert_true(strlen(text) < 500);
 }
 
+enum {
+    ELEMENTS = 4 * 6 * 9
+};
+
+/* A small tensor that holds each element's place in the input, moved as PyTorch would move it. */
+typedef struct {
+    int rank, sizes[4];
+    int values[ELEMENTS];
+} Sample;
+
+static void reshape_at_random(uint64_t *seed, Sample *sample, Text *steps) {
+    sample->rank = (int)random_between(seed, 1, 4);
+    text_add(steps, "reshape(");
+    for (int i = 0, left = ELEMENTS; i < sample->rank; left /= sample->sizes[i++]) {
+        do {
+            sample->sizes[i] = i + 1 == sample->rank ? left : (int)random_between(seed, 1, 12);
+        } while (left % sample->sizes[i] != 0);
+        text_add_format(steps, "%d, ", sample->sizes[i]);
+    }
+    text_add(steps, "); ");
+}
+
+static void move_first_axis_last(Sample *sample, Text *steps) {
+    Sample old = *sample;
+    int rest = ELEMENTS / old.sizes[0];
+    for (int i = 0; i < ELEMENTS; i++) {
+        sample->values[i % rest * old.sizes[0] + i / rest] = old.values[i];
+    }
+    for (int i = 0; i < old.rank; i++) {
+        sample->sizes[i] = old.sizes[(i + 1) % old.rank];
+    }
+    text_add(steps, "movedim(0, -1); ");
+}
+
+typedef struct {
+    const Line *line;
+    int position;
+} Place;
+
+typedef VEC(Place) Places;
+
+static void add_digits(Arena *arena, Places *places, Factors factors, int position) {
+    for (size_t i = factors.count; i-- > 0;) {
+        Factor factor = factors.items[i];
+        int size = (int)sym_value(factor.size);
+        size_t k = 0;
+        while (k < places->count && places->items[k].line != factor.line) {
+            k++;
+        }
+        if (k == places->count) {
+            VEC_PUSH(arena, *places, (Place){factor.line, 0});
+        }
+        places->items[k].position += position % size * (int)sym_value(factor.stride);
+        position /= size;
+    }
+}
+
+/* The input element that the meanings name. A recut line is made of older ones, so it goes first. */
+static int element_meant(const Meanings *meanings, Factors factors, int position) {
+    static const int STRIDES[] = {54, 9, 1};
+    Places places = {0};
+    add_digits(meanings->arena, &places, factors, position);
+    for (size_t i = meanings->regroupings.count; i-- > 0;) {
+        for (size_t k = 0; k < places.count; k++) {
+            if (places.items[k].line == meanings->regroupings.items[i].recut) {
+                add_digits(meanings->arena, &places, places.items[k].line->parts, places.items[k].position);
+            }
+        }
+    }
+    int element = 0;
+    for (const Place *place = places.items; place < places.items + places.count; place++) {
+        element += place->line->kind == LINE_NAMED ? place->position * STRIDES[place->line->origin] : 0;
+    }
+    return element;
+}
+
+static void meanings_name_the_right_elements(void **state) {
+    uint64_t seed = 4;
+    for (int round = 0; round < 500; round++) {
+        Arena *arena = arena_child(*state);
+        Sample sample = {3, {4, 6, 9}, {0}};
+        for (int i = 0; i < ELEMENTS; i++) {
+            sample.values[i] = i;
+        }
+        Text steps = {.arena = arena};
+        for (int i = 0; i < 6; i++) {
+            if (random_between(&seed, 0, 1)) {
+                reshape_at_random(&seed, &sample, &steps);
+            } else {
+                move_first_axis_last(&sample, &steps);
+            }
+        }
+        const Analysis *analysis = layout_from(arena, short_spec(arena, "", "[4, 6, 9]", text_string(&steps)));
+        const Meanings *meanings = meanings_in(arena, analysis);
+        Factors factors = axes_factors(arena, meanings->steps.items[6]);
+        for (int i = 0; i < ELEMENTS; i++) {
+            assert_int_equal(element_meant(meanings, factors, i), sample.values[i]);
+        }
+        arena_free(arena);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(axes_at_fixed_sizes),
         ARENA_TEST(axes_at_free_sizes),
+ARENA_TEST(meanings_name_the_right_elements),
         ARENA_TEST(one_axis_has_its_own_text),
         ARENA_TEST(text_stays_short_however_often_axes_are_recut),
     };

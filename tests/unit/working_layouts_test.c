@@ -36,7 +36,7 @@ static const Layout LAYOUTS[] = {
     {"column pass", NCHW, UNFOLDS "transpose(4, 5); opaque(x); transpose(4, 5)"},
     {"MAE", NCHW, "reshape(N, C, A, P, B, P); torch.einsum('nchpwq->nhwpqc', x); reshape(N, A * B, -1)"},
     {"MAE's way back", "[N, A * B, P * P * C]", "reshape(N, A, B, P, P, C); torch.einsum('nhwpqc->nchpwq', x); reshape(N, C, A * P, B * P)"},
-    {"MAE's way back, cut again", "[N, A * B, P * P * C]", "reshape(N, A, B, P, P, C); torch.einsum('nhwpqc->nchpwq', x); reshape(N, C, A * P, B * P); view(N, C, P, A, P, B); permute(0, 2, 4, 1, 3, 5); reshape(N, P * P, -1)"},
+    {"MAE's way back, cut again", "[N, A * B, P * P * 3]", "reshape(N, A, B, P, P, 3); torch.einsum('nhwpqc->nchpwq', x); reshape(N, 3, A * P, B * P); view(N, 3, P, A, P, B); permute(0, 2, 4, 1, 3, 5); reshape(N, P * P, -1)"},
     {"Swin", NHWC, "roll((-1, -1), (1, 2)); " PARTITION "opaque(x); " REVERSE "roll((1, 1), (1, 2))"},
     {"Swin's reverse alone", "[N * A * B, P * P, C]", REVERSE},
     {"Swin's mask", NHWC, PARTITION "view(N, A * B, P * P, C); view(-1, P * P, C)"},
@@ -95,6 +95,8 @@ static const Layout LAYOUTS[] = {
     {"heads", TOKENS, "view(N, -1, C, B); transpose(1, 2); reshape(N * C, -1, B); view(N, C, -1, B); transpose(1, 2); reshape_as(input)"},
     {"heads, time first", "[A, N, C * B]", "view(A, N * C, B); transpose(0, 1)"},
     {"local attention", TOKENS, "view(N, A, P, C, B); permute(0, 3, 1, 2, 4); reshape(-1, P, B)"},
+    {"keys of local attention", "[2, A * P, C * B]", "view(2, A, P, C, B); permute(0, 1, 3, 4, 2)"},
+    {"stripes with heads", "[N, 5 * C, A * P, B]", "view(N, C, 5, A, P, B); permute(0, 1, 3, 4, 5, 2); flatten(3, 4)"},
     {"dilated attention", TOKENS, "view(N, A, P, C, B); permute(0, 2, 3, 1, 4); reshape(-1, A, B)"},
     {"heads of windows", TOKENS, "unfold(1, P, P); reshape(N, A, C, B, P); permute(0, 2, 1, 4, 3); reshape(N * C, A, P, B)"},
 };

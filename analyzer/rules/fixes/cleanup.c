@@ -86,19 +86,41 @@ void propose_dropping_waiver(Repair *repair) {
     propose(repair, unsafe, "remove the waiver")->edit = (TextEdit){rule, ""};
 }
 
-void propose_keeping_result(Repair *repair) {
-    const Trace *trace = repair->finding->fixed;
-    const Spot *spot = trace && trace->steps.count > 0
-                           ? spot_at(repair->arena, repair->analysis->spec, repair->finding->site,
-                                     trace->steps.items[0])
-                           : NULL;
-    const PyNode *root = spot && spot->is_method ? spot->call : NULL;
-    while (root && root->kind != PY_NAME) {
+static void propose_assignment(Repair *repair, const Spot *spot, const PyNode *tensor) {
+    while (tensor && tensor->kind != PY_NAME) {
+        tensor = tensor->left;
+    }
+    if (tensor) {
+        size_t start = spot->call->span.start;
+        change_text(repair, propose(repair, true, "assign the result to `%s`", tensor->text), spot,
+                    (Stretch){start, start}, str_format(repair->arena, "%s = ", tensor->text));
+    }
+}
+
+static bool names_library(const PyNode *callee) {
+    static const char *const LIBRARIES[] = {"torch", "F", "nn", "np", "numpy", "einops"};
+    const PyNode *root = callee;
+    while (root->kind == PY_ATTRIBUTE) {
         root = root->left;
     }
-    if (root) {
-        size_t start = spot->call->span.start;
-        change_text(repair, propose(repair, true, "assign the result to `%s`", root->text), spot,
-                    (Stretch){start, start}, str_format(repair->arena, "%s = ", root->text));
+    for (size_t i = 0; root->kind == PY_NAME && i < COUNT_OF(LIBRARIES); i++) {
+        if (str_equal(root->text, LIBRARIES[i])) {
+            return true;
+        }
+    }
+    return callee->kind == PY_NAME;
+}
+
+void propose_keeping_result(Repair *repair) {
+    const Trace *trace = repair->finding->fixed;
+    if (!trace || trace->steps.count == 0) {
+        return;
+    }
+    const Spot *spot = spot_at(repair->arena, repair->analysis->spec, repair->finding->site, trace->steps.items[0]);
+    const PyNode *call = spot && spot->call->kind == PY_CALL ? spot->call : NULL;
+    if (call && !names_library(call->left)) {
+        propose_assignment(repair, spot, call->left);
+    } else if (call && call->items.count > 0) {
+        propose_assignment(repair, spot, call->items.items[0]);
     }
 }
