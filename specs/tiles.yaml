@@ -1,8 +1,8 @@
 # Overlapping tiles for a segmentation model, padded so that no pixel is lost at any size.
 params:
   N: {min: 1, max: 4, default: 1}
-  H: {min: 512, max: 4096, default: 1080}
-  W: {min: 512, max: 4096, default: 1920}
+  H: {min: 640, max: 4096, default: 1080}
+  W: {min: 640, max: 4096, default: 1920}
   k: 512
   s: k - 128  # neighbours share 128 pixels
 input:

@@ -69,7 +69,8 @@ static Sym transposed_by(const Meanings *meanings, const Step *step, Factors all
         culprit(meanings, first.window, second.window) != step) {
         return NULL;
     }
-    if ((step == first.window->step || step == second.window->step) && second.window->kind != CUT_BY_RESHAPE) {
+    if ((step == first.window->step || step == second.window->step) &&
+        second.window->kind != CUT_BY_RESHAPE) {
         return sym_and(sym_gt_int(first.size, 1), sym_gt_int(second.size, 1));
     }
     /* A permute may as well have turned the whole image, unless both grids show that it has not. */
@@ -138,7 +139,8 @@ static bool is_second_level(const Meanings *meanings, const Window *nested) {
 const Window *nested_window_at(const Meanings *meanings, const Step *step) {
     for (size_t i = 0; i < meanings->windows.count; i++) {
         const Window *window = meanings->windows.items[i];
-        if (window->step == step && window->whole.role == ROLE_INSIDE && !window->whole.window->doubtful && !became_images(window) &&
+        if (window->step == step && window->whole.role == ROLE_INSIDE &&
+            !window->whole.window->doubtful && !became_images(window) &&
             !is_second_level(meanings, window)) {
             return window;
         }

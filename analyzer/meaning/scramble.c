@@ -124,7 +124,8 @@ static Scramble swapped_sizes(const Meanings *meanings, const Regrouping *group)
         return (Scramble){0};
     }
     bool of_windows = spans_two_windows(displaced);
-    bool uneven = group->uneven && !group->recut->restored && are_axes_or_windows(displaced) && !(has_windows(displaced) && only_counts_windows(displaced));
+    bool uneven = group->uneven && !group->recut->restored && are_axes_or_windows(displaced) &&
+                  !(has_windows(displaced) && only_counts_windows(displaced));
     if (!of_windows && !uneven) {
         return (Scramble){0};
     }
@@ -220,7 +221,8 @@ static bool is_lopsided(Factors row, Factors all) {
         }
         for (size_t k = 0; k < row.count; k++) {
             const Window *other = row.items[k].window;
-            bool comes_first = factors_find(all, other, ROLE_INSIDE) < factors_find(all, other, ROLE_GRID);
+            bool comes_first =
+                factors_find(all, other, ROLE_INSIDE) < factors_find(all, other, ROLE_GRID);
             if (has_half_of(row, all, row.items[k], ROLE_INSIDE) ||
                 (comes_first && has_half_of(row, all, row.items[k], ROLE_GRID))) {
                 return true;

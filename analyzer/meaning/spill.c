@@ -56,7 +56,9 @@ static Traffic traffic_on(const Meanings *meanings, const Shape *shape, const Wa
         traffic.last = sym_add(traffic.last, sym_mul(step, sym_add_int(size, -1)));
         traffic.count = sym_mul(traffic.count, size);
         traffic.has_diagonal |= walk->tracks_moved[axis] > 1;
-        traffic.has_antidiagonal |= !sym_is_int(step, 1) && sizes_equal(meanings, sym_add_int(step, 1), track->size) && !(sym_is_int(size, 2) && is_walked(shape, walk, track - 1));
+        traffic.has_antidiagonal |= !sym_is_int(step, 1) &&
+                                    sizes_equal(meanings, sym_add_int(step, 1), track->size) &&
+                                    !(sym_is_int(size, 2) && is_walked(shape, walk, track - 1));
     }
     return traffic;
 }

@@ -87,7 +87,10 @@ void recognise_tiles(Meanings *meanings, const Step *step, Axes before, Axes aft
     for (int axis = 0; axis + 1 < after.rank; axis++) {
         count += find_halves(meanings, after, axis, &cuts[count]);
     }
-    Window window = {.kind = CUT_BY_RESHAPE, .doubtful = !are_beyond_doubt(meanings, after, cuts, count), .step = step, .before = before};
+    Window window = {.kind = CUT_BY_RESHAPE,
+                     .doubtful = !are_beyond_doubt(meanings, after, cuts, count),
+                     .step = step,
+                     .before = before};
     for (int i = 0; i < count; i++) {
         if ((i > 0 && are_square(meanings, cuts[i - 1], cuts[i])) ||
             (i + 1 < count && are_square(meanings, cuts[i], cuts[i + 1])) ||

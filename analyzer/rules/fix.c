@@ -34,6 +34,18 @@ static size_t count_of(const Analysis *analysis, RuleId rule) {
     return count_in(analysis->findings, rule) + count_in(analysis->waived, rule);
 }
 
+/* One finding speaks for all the unused waivers of a step, and a fix takes out one of them. */
+static size_t count_causes(const Analysis *analysis, RuleId rule) {
+    if (rule != RULE_UNUSED_ALLOW) {
+        return count_of(analysis, rule);
+    }
+    size_t count = analysis->spec->waivers.count;
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        count += analysis->parts.items[i].trace->waivers.count;
+    }
+    return count;
+}
+
 static const Finding *first_raise(const Analysis *analysis) {
     for (size_t i = 0; i < analysis->findings.count; i++) {
         if (rule_raises(analysis->findings.items[i].rule)) {
@@ -70,7 +82,7 @@ static bool makes_progress(const Repair *repair, const Proposal *proposal, const
     if (raise) {
         return raise->rule == finding->rule && raise->step > finding->step + steps_added(proposal);
     }
-    return count_of(after, finding->rule) < count_of(repair->analysis, finding->rule) &&
+    return count_causes(after, finding->rule) < count_causes(repair->analysis, finding->rule) &&
            !does_harm(repair->analysis, finding, after);
 }
 

@@ -4,7 +4,8 @@
 
 #include "tests/support/layout.h"
 
-/* `input` is a shape, perhaps with more keys after it: "[4, 4], axes: [h, w]". A `;` ends a step. */
+/* `input` is a shape, perhaps with more keys after it: "[4, 4], axes: [h, w]". A `;` ends a step.
+ */
 const char *short_spec(Arena *arena, const char *head, const char *input, const char *steps);
 
 /* As findings_text, for the rules in the list alone. */

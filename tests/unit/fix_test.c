@@ -7,7 +7,8 @@
 static const Fix *fix_of(const Analysis *analysis, RuleId rule) {
     const Finding *finding = finding_of(analysis, rule);
     if (!finding) {
-        fail_msg("no %s, but `%s`, in:\n%s", rule_get(rule)->name, findings_text(analysis), analysis->spec->source->text);
+        fail_msg("no %s, but `%s`, in:\n%s", rule_get(rule)->name, findings_text(analysis),
+                 analysis->spec->source->text);
     }
     return fix_for(analysis, finding);
 }
@@ -38,46 +39,76 @@ typedef struct {
 
 static const StepsCase STEPS[] = {
     {RULE_DROPPED_EDGE, true, "", "[10]", "unfold(0, 3, 3)", "F.pad(x, (0, 2)); unfold(0, 3, 3)"},
-    {RULE_DROPPED_EDGE, true, "", "[2, 32, 30]", "unfold(1, 8, 8); unfold(2, 8, 8)", "F.pad(x, (0, 2)); unfold(1, 8, 8); unfold(2, 8, 8)"},
-    {RULE_DROPPED_EDGE, true, "", "[10, 4]", "x.t().unfold(1, 3, 3)", "F.pad(x.t(), (0, 2)).unfold(1, 3, 3)"},
-    {RULE_DROPPED_EDGE, true, "", "[1, 1, 9, 12]", "F.unfold(x, 4, padding=1, stride=4)", "F.pad(x, (0, 2, 0, 1)); F.unfold(x, 4, padding=1, stride=4)"},
+    {RULE_DROPPED_EDGE, true, "", "[2, 32, 30]", "unfold(1, 8, 8); unfold(2, 8, 8)",
+     "F.pad(x, (0, 2)); unfold(1, 8, 8); unfold(2, 8, 8)"},
+    {RULE_DROPPED_EDGE, true, "", "[10, 4]", "x.t().unfold(1, 3, 3)",
+     "F.pad(x.t(), (0, 2)).unfold(1, 3, 3)"},
+    {RULE_DROPPED_EDGE, true, "", "[1, 1, 9, 12]", "F.unfold(x, 4, padding=1, stride=4)",
+     "F.pad(x, (0, 2, 0, 1)); F.unfold(x, 4, padding=1, stride=4)"},
     {RULE_DROPPED_EDGE, true, "", "[10]", "window(0, 3, 3)", "window(0, 3, 3, edge='pad')"},
-    {RULE_DROPPED_EDGE, true, "", "[10]", "window(0, 3, 3, edge='drop')", "window(0, 3, 3, edge='pad')"},
-    {RULE_DROPPED_EDGE, true, FREE, "[2, T]", "unfold(1, k, k // 2)", "F.pad(x, (0, (k - x.shape[1]) % (k // 2))); unfold(1, k, k // 2)"},
-    {RULE_DROPPED_EDGE, true, FREE, "[S]", "unfold(0, k, 4)", "F.pad(x, (0, max(k - x.shape[0], (k - x.shape[0]) % 4))); unfold(0, k, 4)"},
-    {RULE_DROPPED_EDGE, true, FREE, "[T, 2]", "t().unfold(dimension=1, size=k, step=4)", "t().window(dim=1, size=k, step=4, edge='pad')"},
+    {RULE_DROPPED_EDGE, true, "", "[10]", "window(0, 3, 3, edge='drop')",
+     "window(0, 3, 3, edge='pad')"},
+    {RULE_DROPPED_EDGE, true, FREE, "[2, T]", "unfold(1, k, k // 2)",
+     "F.pad(x, (0, (k - x.shape[1]) % (k // 2))); unfold(1, k, k // 2)"},
+    {RULE_DROPPED_EDGE, true, FREE, "[S]", "unfold(0, k, 4)",
+     "F.pad(x, (0, max(k - x.shape[0], (k - x.shape[0]) % 4))); unfold(0, k, 4)"},
+    {RULE_DROPPED_EDGE, true, FREE, "[T, 2]", "t().unfold(dimension=1, size=k, step=4)",
+     "t().window(dim=1, size=k, step=4, edge='pad')"},
     {RULE_DROPPED_EDGE, true, "", "[10]", "unfold(0, 3, 3); reshape(9)", ""},
     {RULE_DROPPED_EDGE, true, "expect: {shape: [3, 3]}", "[10]", "unfold(0, 3, 3)", ""},
-    {RULE_WINDOW_TOO_LARGE, true, "", "[1, 40, 30]", "unfold(2, 45, 3)", "F.pad(x, (0, 15)); unfold(2, 45, 3)"},
-    {RULE_WINDOW_TOO_LARGE, true, "", "[5, 6]", "unfold(0, 8, 8); unfold(1, 8, 8)", "F.pad(x, (0, 0, 0, 3)); F.pad(x, (0, 2)); unfold(0, 8, 8); unfold(1, 8, 8)"},
-    {RULE_WINDOW_TOO_LARGE, true, "", "[5, 2], library: numpy", "sliding_window_view(x, 8, 0)", "np.pad(x, ((0, 3), (0, 0))); sliding_window_view(x, 8, 0)"},
+    {RULE_WINDOW_TOO_LARGE, true, "", "[1, 40, 30]", "unfold(2, 45, 3)",
+     "F.pad(x, (0, 15)); unfold(2, 45, 3)"},
+    {RULE_WINDOW_TOO_LARGE, true, "", "[5, 6]", "unfold(0, 8, 8); unfold(1, 8, 8)",
+     "F.pad(x, (0, 0, 0, 3)); F.pad(x, (0, 2)); unfold(0, 8, 8); unfold(1, 8, 8)"},
+    {RULE_WINDOW_TOO_LARGE, true, "", "[5, 2], library: numpy", "sliding_window_view(x, 8, 0)",
+     "np.pad(x, ((0, 3), (0, 0))); sliding_window_view(x, 8, 0)"},
     {RULE_WINDOW_TOO_LARGE, true, "", "[5]", "unfold(0, 8, 8); permute(0)", ""},
     {RULE_GAP, true, "", "[13]", "unfold(0, 3, 5)", "unfold(0, 3, 3)"},
     {RULE_GAP, true, FREE, "[T]", "unfold(0, k, s)", "unfold(0, k, min(s, k))"},
-    {RULE_GAP, true, "", "[1, 1, 14, 14]", "F.unfold(x, (2, 4), stride=(4, 2))", "F.unfold(x, (2, 4), stride=2)"},
+    {RULE_GAP, true, "", "[1, 1, 14, 14]", "F.unfold(x, (2, 4), stride=(4, 2))",
+     "F.unfold(x, (2, 4), stride=2)"},
     {RULE_GAP, true, "", "[41]", "window(0, 3, 2, dilation=2)", "window(0, 3, 1, dilation=2)"},
-    {RULE_TRANSPOSED_WINDOW, true, "", IMAGE, "unfold(-1, 8, 4); unfold(-3, 4, 4)", "unfold(2, 4, 4); unfold(3, 8, 4)"},
-    {RULE_TRANSPOSED_WINDOW, true, "", IMAGE, "x.unfold(3, 8, 8).unfold(2, 8, 8)", "x.unfold(2, 8, 8).unfold(3, 8, 8)"},
-    {RULE_TRANSPOSED_WINDOW, true, "", IMAGE, "window(3, 8); window(2, 8); flatten(4)", "window(3, 8); window(2, 8); transpose(4, 5); flatten(4)"},
-    {RULE_TRANSPOSED_WINDOW, true, "", IMAGE, PATCHES "permute(0, 2, 3, 1, 5, 4)", PATCHES "permute(0, 2, 3, 1, 4, 5)"},
-    {RULE_TRANSPOSED_WINDOW, true, "", "[8, 8]", "x.window(1, 4).window(0, 4).clone()", "x.window(1, 4).window(0, 4).transpose(2, 3).clone()"},
-    {RULE_WINDOW_OF_WINDOW, true, "", IMAGE, "unfold(-2, 8, 8); unfold(-1, 8, 8)", "unfold(-2, 8, 8); unfold(3, 8, 8)"},
-    {RULE_WINDOW_OF_WINDOW, true, "", IMAGE, "window(-1, 8); window(dim=-1, size=8)", "window(-1, 8); window(dim=2, size=8)"},
+    {RULE_TRANSPOSED_WINDOW, true, "", IMAGE, "unfold(-1, 8, 4); unfold(-3, 4, 4)",
+     "unfold(2, 4, 4); unfold(3, 8, 4)"},
+    {RULE_TRANSPOSED_WINDOW, true, "", IMAGE, "x.unfold(3, 8, 8).unfold(2, 8, 8)",
+     "x.unfold(2, 8, 8).unfold(3, 8, 8)"},
+    {RULE_TRANSPOSED_WINDOW, true, "", IMAGE, "window(3, 8); window(2, 8); flatten(4)",
+     "window(3, 8); window(2, 8); transpose(4, 5); flatten(4)"},
+    {RULE_TRANSPOSED_WINDOW, true, "", IMAGE, PATCHES "permute(0, 2, 3, 1, 5, 4)",
+     PATCHES "permute(0, 2, 3, 1, 4, 5)"},
+    {RULE_TRANSPOSED_WINDOW, true, "", "[8, 8]", "x.window(1, 4).window(0, 4).clone()",
+     "x.window(1, 4).window(0, 4).transpose(2, 3).clone()"},
+    {RULE_WINDOW_OF_WINDOW, true, "", IMAGE, "unfold(-2, 8, 8); unfold(-1, 8, 8)",
+     "unfold(-2, 8, 8); unfold(3, 8, 8)"},
+    {RULE_WINDOW_OF_WINDOW, true, "", IMAGE, "window(-1, 8); window(dim=-1, size=8)",
+     "window(-1, 8); window(dim=2, size=8)"},
     {RULE_WINDOW_OF_WINDOW, true, "", "[64]", "unfold(0, 8, 8); unfold(1, 4, 4)", ""},
-    {RULE_SCRAMBLED_AXES, true, "", IMAGE, PATCHES "reshape(2, -1, 192)", PATCHES "permute(0, 2, 3, 1, 4, 5); reshape(2, -1, 192)"},
-    {RULE_SCRAMBLED_AXES, true, "", IMAGE, PATCHES "reshape(-1, x.size(1), 8, 8)", PATCHES "x.permute(0, 2, 3, 1, 4, 5).reshape(-1, x.size(1), 8, 8)"},
-    {RULE_SCRAMBLED_AXES, true, "", IMAGE, PATCHES "reshape_as(input)", PATCHES "transpose(3, 4); reshape_as(input)"},
-    {RULE_SCRAMBLED_AXES, true, "", "[3, 32, 32]", "x.unfold(1, 8, 8); x.unfold(2, 8, 8); x.reshape(-1, 3, 8, 8)", "x.unfold(1, 8, 8); x.unfold(2, 8, 8); x.permute(1, 2, 0, 3, 4); x.reshape(-1, 3, 8, 8)"},
-    {RULE_SCRAMBLED_AXES, true, "", "[2, 56, 56, 5]", "view(2, 8, 7, 8, 7, 5); view(-1, 7, 7, 5)", "view(2, 8, 7, 8, 7, 5); transpose(2, 3); reshape(-1, 7, 7, 5)"},
-    {RULE_SCRAMBLED_AXES, true, "", IMAGE, "F.unfold(x, 8, stride=8); view(2, 16, 192)", "F.unfold(x, 8, stride=8); transpose(1, 2); reshape(2, 16, 192)"},
-    {RULE_SCRAMBLED_AXES, true, "", IMAGE, "torch.reshape(x + 1, (2, 32, 32, 3))", "torch.reshape((x + 1).permute(0, 2, 3, 1), (2, 32, 32, 3))"},
-    {RULE_SCRAMBLED_AXES, true, "", "[6, 4]", "flatten(); reshape(shape=(4, 6))", "flatten(); reshape(shape=(6, 4))"},
+    {RULE_SCRAMBLED_AXES, true, "", IMAGE, PATCHES "reshape(2, -1, 192)",
+     PATCHES "permute(0, 2, 3, 1, 4, 5); reshape(2, -1, 192)"},
+    {RULE_SCRAMBLED_AXES, true, "", IMAGE, PATCHES "reshape(-1, x.size(1), 8, 8)",
+     PATCHES "x.permute(0, 2, 3, 1, 4, 5).reshape(-1, x.size(1), 8, 8)"},
+    {RULE_SCRAMBLED_AXES, true, "", IMAGE, PATCHES "reshape_as(input)",
+     PATCHES "transpose(3, 4); reshape_as(input)"},
+    {RULE_SCRAMBLED_AXES, true, "", "[3, 32, 32]",
+     "x.unfold(1, 8, 8); x.unfold(2, 8, 8); x.reshape(-1, 3, 8, 8)",
+     "x.unfold(1, 8, 8); x.unfold(2, 8, 8); x.permute(1, 2, 0, 3, 4); x.reshape(-1, 3, 8, 8)"},
+    {RULE_SCRAMBLED_AXES, true, "", "[2, 56, 56, 5]", "view(2, 8, 7, 8, 7, 5); view(-1, 7, 7, 5)",
+     "view(2, 8, 7, 8, 7, 5); transpose(2, 3); reshape(-1, 7, 7, 5)"},
+    {RULE_SCRAMBLED_AXES, true, "", IMAGE, "F.unfold(x, 8, stride=8); view(2, 16, 192)",
+     "F.unfold(x, 8, stride=8); transpose(1, 2); reshape(2, 16, 192)"},
+    {RULE_SCRAMBLED_AXES, true, "", IMAGE, "torch.reshape(x + 1, (2, 32, 32, 3))",
+     "torch.reshape((x + 1).permute(0, 2, 3, 1), (2, 32, 32, 3))"},
+    {RULE_SCRAMBLED_AXES, true, "", "[6, 4]", "flatten(); reshape(shape=(4, 6))",
+     "flatten(); reshape(shape=(6, 4))"},
     {RULE_SCRAMBLED_AXES, true, "", "[1, 36, 48, 384]", "view(1, 4, 9, 4, 9, -1)", ""},
     {RULE_VIEW_FAILS, false, "", "[4, 6]", "t(); view(size=(24,))", "t(); reshape(shape=(24,))"},
-    {RULE_VIEW_FAILS, false, "", "[4, 6]", "t(); view(24); view(4, 6); t(); view_as(input)", "t(); reshape(24); view(4, 6); t(); reshape_as(input)"},
+    {RULE_VIEW_FAILS, false, "", "[4, 6]", "t(); view(24); view(4, 6); t(); view_as(input)",
+     "t(); reshape(24); view(4, 6); t(); reshape_as(input)"},
     {RULE_VIEW_FAILS, true, "", "[4, 6]", "t(); view(-1); zero_()", "t(); reshape(-1); zero_()"},
-    {RULE_STORAGE_RETAINED, false, "", "[8, 8]", "x[0]; torch.save(x)", "x[0]; clone(); torch.save(x)"},
-    {RULE_STORAGE_RETAINED, false, "", "[8, 8]", "torch.save(x[0], 'row.pt')", "torch.save(x[0].clone(), 'row.pt')"},
+    {RULE_STORAGE_RETAINED, false, "", "[8, 8]", "x[0]; torch.save(x)",
+     "x[0]; clone(); torch.save(x)"},
+    {RULE_STORAGE_RETAINED, false, "", "[8, 8]", "torch.save(x[0], 'row.pt')",
+     "torch.save(x[0].clone(), 'row.pt')"},
     {RULE_REDUNDANT_COPY, false, "", "[4, 6]", "contiguous; t()", "t()"},
     {RULE_REDUNDANT_COPY, false, "", "[4, 6]", "x.contiguous().t()", "x.t()"},
     {RULE_REDUNDANT_COPY, false, FREE, "[4, S]", "t(); contiguous()", ""},
@@ -87,10 +118,12 @@ static const StepsCase STEPS[] = {
 static void fixes_change_the_steps(void **state) {
     size_t wrong = 0;
     for (const StepsCase *c = STEPS; c < STEPS + COUNT_OF(STEPS); c++) {
-        const Fix *fix = fix_of(layout_from(*state, short_spec(*state, c->head, c->input, c->steps)), c->rule);
+        const Fix *fix =
+            fix_of(layout_from(*state, short_spec(*state, c->head, c->input, c->steps)), c->rule);
         const char *steps = steps_text(*state, fix);
         if (!str_equal(steps, c->fixed) || (fix && (fix->unsafe != c->unsafe || !fix->writable))) {
-            print_error("%s becomes `%s`, %s\n", c->steps, steps, fix && fix->unsafe ? "unsafe" : "safe");
+            print_error("%s becomes `%s`, %s\n", c->steps, steps,
+                        fix && fix->unsafe ? "unsafe" : "safe");
             wrong++;
         }
     }
@@ -105,42 +138,78 @@ typedef struct {
 #define INPUT "input: {shape: [4, 10]}\n"
 
 static const TextCase TEXTS[] = {
-    {RULE_DROPPED_EDGE, "steps:\n  - x * 2  # first\n\n  # windows\n  - unfold(1, 3, 3)  # last\n", "steps:\n  - x * 2  # first\n\n  - F.pad(x, (0, 2))\n  # windows\n  - unfold(1, 3, 3)  # last\n"},
-    {RULE_DROPPED_EDGE, "steps:\r\n- unfold(1, 3, 3)", "steps:\r\n- F.pad(x, (0, 2))\r\n- unfold(1, 3, 3)"},
-    {RULE_DROPPED_EDGE, "steps: ['unfold(1, 3, 3)']  # one\n", "steps: ['F.pad(x, (0, 2))', 'unfold(1, 3, 3)']  # one\n"},
+    {RULE_DROPPED_EDGE, "steps:\n  - x * 2  # first\n\n  # windows\n  - unfold(1, 3, 3)  # last\n",
+     "steps:\n  - x * 2  # first\n\n  - F.pad(x, (0, 2))\n  # windows\n  - unfold(1, 3, 3)  # "
+     "last\n"},
+    {RULE_DROPPED_EDGE, "steps:\r\n- unfold(1, 3, 3)",
+     "steps:\r\n- F.pad(x, (0, 2))\r\n- unfold(1, 3, 3)"},
+    {RULE_DROPPED_EDGE, "steps: ['unfold(1, 3, 3)']  # one\n",
+     "steps: ['F.pad(x, (0, 2))', 'unfold(1, 3, 3)']  # one\n"},
     {RULE_DROPPED_EDGE, "steps: unfold(1, 3, 3)\n", "steps: F.pad(x, (0, 2)).unfold(1, 3, 3)\n"},
-    {RULE_DROPPED_EDGE, "steps: [{unfold: [1, 3, 3]}]\n", "steps: [\"F.pad(x, (0, 2))\", {unfold: [1, 3, 3]}]\n"},
-    {RULE_DROPPED_EDGE, "steps:\n  - allow:\n      - non-contiguous\n    unfold: [1, 3, 3]\n", "steps:\n  - F.pad(x, (0, 2))\n  - allow:\n      - non-contiguous\n    unfold: [1, 3, 3]\n"},
-    {RULE_DROPPED_EDGE, "steps:\n  - 'window(1, 3, 3)'\n", "steps:\n  - 'window(1, 3, 3, edge=''pad'')'\n"},
-    {RULE_DROPPED_EDGE, "steps:\n  - window: {dim: 1, size: 3, step: 3}  # kept\n", "steps:\n  - \"window(dim=1, size=3, step=3, edge='pad')\"  # kept\n"},
-    {RULE_DROPPED_EDGE, "steps:\n  - window: [1, 3, 3]\n    allow: [non-contiguous]\n", "steps:\n  - step: \"window(1, 3, 3, edge='pad')\"\n    allow: [non-contiguous]\n"},
-    {RULE_DROPPED_EDGE, "steps:\n  - window:\n      dim: 1  # a comment that a rewrite would lose\n      size: 3\n      step: 3\n", ""},
-    {RULE_DROPPED_EDGE, "steps: |\r\n  y = x * 2  # scaled\r\n  return (y\r\n    .unfold(1, 3, 3))\r\n", "steps: |\r\n  y = x * 2  # scaled\r\n  return (F.pad(y, (0, 2))\r\n    .unfold(1, 3, 3))\r\n"},
-    {RULE_GAP, "steps:\n  - unfold:\n      dimension: 1\n      size: 2  # small\n      step: 4\n", "steps:\n  - unfold:\n      dimension: 1\n      size: 2  # small\n      step: 2\n"},
+    {RULE_DROPPED_EDGE, "steps: [{unfold: [1, 3, 3]}]\n",
+     "steps: [\"F.pad(x, (0, 2))\", {unfold: [1, 3, 3]}]\n"},
+    {RULE_DROPPED_EDGE, "steps:\n  - allow:\n      - non-contiguous\n    unfold: [1, 3, 3]\n",
+     "steps:\n  - F.pad(x, (0, 2))\n  - allow:\n      - non-contiguous\n    unfold: [1, 3, 3]\n"},
+    {RULE_DROPPED_EDGE, "steps:\n  - 'window(1, 3, 3)'\n",
+     "steps:\n  - 'window(1, 3, 3, edge=''pad'')'\n"},
+    {RULE_DROPPED_EDGE, "steps:\n  - window: {dim: 1, size: 3, step: 3}  # kept\n",
+     "steps:\n  - \"window(dim=1, size=3, step=3, edge='pad')\"  # kept\n"},
+    {RULE_DROPPED_EDGE, "steps:\n  - window: [1, 3, 3]\n    allow: [non-contiguous]\n",
+     "steps:\n  - step: \"window(1, 3, 3, edge='pad')\"\n    allow: [non-contiguous]\n"},
+    {RULE_DROPPED_EDGE,
+     "steps:\n  - window:\n      dim: 1  # a comment that a rewrite would lose\n      size: 3\n    "
+     "  step: 3\n",
+     "steps:\n  - F.pad(x, (0, 2))\n  - window:\n      dim: 1  # a comment that a rewrite would "
+     "lose\n      size: 3\n      step: 3\n"},
+    {RULE_DROPPED_EDGE,
+     "steps: |\r\n  y = x * 2  # scaled\r\n  return (y\r\n    .unfold(1, 3, 3))\r\n",
+     "steps: |\r\n  y = x * 2  # scaled\r\n  return (F.pad(y, (0, 2))\r\n    .unfold(1, 3, "
+     "3))\r\n"},
+    {RULE_GAP, "steps:\n  - unfold:\n      dimension: 1\n      size: 2  # small\n      step: 4\n",
+     "steps:\n  - unfold:\n      dimension: 1\n      size: 2  # small\n      step: 2\n"},
     {RULE_VIEW_FAILS, "steps:\n  - t\n  - view: [40]\n", "steps:\n  - t\n  - reshape: [40]\n"},
-    {RULE_VIEW_FAILS, "steps:\n  - x = x.t().view(40)\n---\n" INPUT, "steps:\n  - x = x.t().reshape(40)\n---\n" INPUT},
-    {RULE_VIEW_FAILS, "steps:\r\n  - x.t().view(40)\r\n  # é\r\n  - x.view(4, 10).t().view(40)\r\n", "steps:\r\n  - x.t().reshape(40)\r\n  # é\r\n  - x.view(4, 10).t().reshape(40)\r\n"},
-    {RULE_TRANSPOSED_WINDOW, "steps:\n  - window(1, 2)\n  - step: window(0, 2)\n    allow: [non-contiguous]\n\nbudget: 1 GiB\n", "steps:\n  - window(1, 2)\n  - step: window(0, 2)\n    allow: [non-contiguous]\n  - transpose(2, 3)\n\nbudget: 1 GiB\n"},
-    {RULE_TRANSPOSED_WINDOW, "steps: [\"window(1, 2)\", \"window(0, 2)\"]", "steps: [\"window(1, 2)\", \"window(0, 2)\", \"transpose(2, 3)\"]"},
+    {RULE_VIEW_FAILS, "steps:\n  - x = x.t().view(40)\n---\n" INPUT,
+     "steps:\n  - x = x.t().reshape(40)\n---\n" INPUT},
+    {RULE_VIEW_FAILS, "steps:\r\n  - x.t().view(40)\r\n  # é\r\n  - x.view(4, 10).t().view(40)\r\n",
+     "steps:\r\n  - x.t().reshape(40)\r\n  # é\r\n  - x.view(4, 10).t().reshape(40)\r\n"},
+    {RULE_TRANSPOSED_WINDOW,
+     "steps:\n  - window(1, 2)\n  - step: window(0, 2)\n    allow: [non-contiguous]\n\nbudget: 1 "
+     "GiB\n",
+     "steps:\n  - window(1, 2)\n  - step: window(0, 2)\n    allow: [non-contiguous]\n  - "
+     "transpose(2, 3)\n\nbudget: 1 GiB\n"},
+    {RULE_TRANSPOSED_WINDOW, "steps: [\"window(1, 2)\", \"window(0, 2)\"]",
+     "steps: [\"window(1, 2)\", \"window(0, 2)\", \"transpose(2, 3)\"]"},
     {RULE_REDUNDANT_COPY, "steps:\n  - contiguous()\n  - t()\n", "steps:\n  - t()\n"},
-    {RULE_REDUNDANT_COPY, "steps:\n  - contiguous()  # why\n  - t()\n", "steps:\n  # why\n  - t()\n"},
+    {RULE_REDUNDANT_COPY, "steps:\n  - contiguous()  # why\n  - t()\n",
+     "steps:\n  # why\n  - t()\n"},
     {RULE_REDUNDANT_COPY, "steps: [contiguous, t]\n", "steps: [t]\n"},
     {RULE_REDUNDANT_COPY, "steps: [flatten, contiguous]\n", "steps: [flatten]\n"},
+    {RULE_UNUSED_ALLOW, "allow: [gap, row-spill]\nsteps: [flatten]\n",
+     "allow: [row-spill]\nsteps: [flatten]\n"},
     {RULE_UNUSED_ALLOW, "allow: [gap]\nsteps: [flatten]\n", "steps: [flatten]\n"},
-    {RULE_UNUSED_ALLOW, "allow: [gap, non-contiguous]  # a, b\nsteps: [t]\n", "allow: [non-contiguous]  # a, b\nsteps: [t]\n"},
-    {RULE_UNUSED_ALLOW, "allow:\n  - non-contiguous\n  - gap\nsteps: [t]\n", "allow:\n  - non-contiguous\nsteps: [t]\n"},
-    {RULE_UNUSED_ALLOW, "steps:\n  - step: flatten\n    allow: gap\n", "steps:\n  - step: flatten\n"},
-    {RULE_UNUSED_ALLOW, "steps: [{step: flatten, allow: [gap]}]\n", "steps: [{step: flatten, allow: []}]\n"},
-    {RULE_UNUSED_ALLOW, "steps: |\n  x = x.flatten()  # mullion: allow gap\n", "steps: |\n  x = x.flatten()\n"},
-    {RULE_UNUSED_ALLOW, "steps: |\n  x = x.t()  # mullion: allow non-contiguous, gap\n", "steps: |\n  x = x.t()  # mullion: allow non-contiguous\n"},
-    {RULE_DISCARDED_RESULT, "steps: |\n  x.flatten()\n  return x\n", "steps: |\n  x = x.flatten()\n  return x\n"},
-    {RULE_DISCARDED_RESULT, "steps: |\n  torch.flatten(x)\n  return x\n", "steps: |\n  x = torch.flatten(x)\n  return x\n"},
+    {RULE_UNUSED_ALLOW, "allow: [gap, non-contiguous]  # a, b\nsteps: [t]\n",
+     "allow: [non-contiguous]  # a, b\nsteps: [t]\n"},
+    {RULE_UNUSED_ALLOW, "allow:\n  - non-contiguous\n  - gap\nsteps: [t]\n",
+     "allow:\n  - non-contiguous\nsteps: [t]\n"},
+    {RULE_UNUSED_ALLOW, "steps:\n  - step: flatten\n    allow: gap\n",
+     "steps:\n  - step: flatten\n"},
+    {RULE_UNUSED_ALLOW, "steps: [{step: flatten, allow: [gap]}]\n",
+     "steps: [{step: flatten, allow: []}]\n"},
+    {RULE_UNUSED_ALLOW, "steps: |\n  x = x.flatten()  # mullion: allow gap\n",
+     "steps: |\n  x = x.flatten()\n"},
+    {RULE_UNUSED_ALLOW, "steps: |\n  x = x.t()  # mullion: allow non-contiguous, gap\n",
+     "steps: |\n  x = x.t()  # mullion: allow non-contiguous\n"},
+    {RULE_DISCARDED_RESULT, "steps: |\n  x.flatten()\n  return x\n",
+     "steps: |\n  x = x.flatten()\n  return x\n"},
+    {RULE_DISCARDED_RESULT, "steps: |\n  torch.flatten(x)\n  return x\n",
+     "steps: |\n  x = torch.flatten(x)\n  return x\n"},
 };
 
 static void edits_keep_the_rest_of_the_file(void **state) {
     size_t wrong = 0;
     for (const TextCase *c = TEXTS; c < TEXTS + COUNT_OF(TEXTS); c++) {
-        const Fix *fix = fix_of(layout_from(*state, str_format(*state, INPUT "%s", c->before)), c->rule);
+        const Fix *fix =
+            fix_of(layout_from(*state, str_format(*state, INPUT "%s", c->before)), c->rule);
         const char *text = fixed_text(*state, fix);
         if (!str_equal(fix ? text + strlen(INPUT) : text, c->after)) {
             print_error("%s\nbecomes\n%s\n", c->before, text);
@@ -157,7 +226,9 @@ static void python_is_fixed_by_a_formula_that_is_only_shown(void **state) {
     const Fix *fix = fix_of(analysis, RULE_DROPPED_EDGE);
     assert_non_null(fix);
     assert_false(fix->writable);
-    assert_contains(fixed_text(*state, fix), "return F.pad(wave, (0, (size - wave.shape[1]) % hop)).unfold(-1, size, hop)\n");
+    assert_contains(
+        fixed_text(*state, fix),
+        "return F.pad(wave, (0, (size - wave.shape[1]) % hop)).unfold(-1, size, hop)\n");
     assert_string_equal(steps_text(*state, fix), "y = frames(x, 4, 4); return y");
 }
 
@@ -165,7 +236,8 @@ static void a_size_that_is_set_still_gets_a_formula(void **state) {
     Setting setting = {"T", 21};
     AnalysisOptions options = {.settings = &setting, .setting_count = 1};
     const char *yaml = short_spec(*state, FREE, "[T]", "unfold(0, k, 4)");
-    const Fix *fix = fix_of(try_layout(*state, yaml, NULL, options, &(Error){0}), RULE_DROPPED_EDGE);
+    const Fix *fix =
+        fix_of(try_layout(*state, yaml, NULL, options, &(Error){0}), RULE_DROPPED_EDGE);
     assert_contains(steps_text(*state, fix), "(k - x.shape[0]) % 4");
 }
 
@@ -174,7 +246,8 @@ static void only_the_first_findings_get_fixes(void **state) {
     for (int i = 0; i <= MAX_FIXED_FINDINGS; i++) {
         text_add(&steps, "contiguous(); ");
     }
-    const Analysis *analysis = layout_from(*state, short_spec(*state, "", "[4]", text_string(&steps)));
+    const Analysis *analysis =
+        layout_from(*state, short_spec(*state, "", "[4]", text_string(&steps)));
     assert_non_null(fix_for(analysis, &analysis->findings.items[MAX_FIXED_FINDINGS - 1]));
     assert_null(fix_for(analysis, &analysis->findings.items[MAX_FIXED_FINDINGS]));
 }

@@ -17,11 +17,15 @@ typedef struct {
 static const Case TRANSPOSED[] = {
     {IMAGE, "unfold(3, 8, 8); unfold(2, 8, 8)", "transposed-window@2", "cut along h before w"},
     {IMAGE, "unfold(-1, 3, 1); unfold(-3, 5, 1)", "transposed-window@2", "it has w before h"},
-    {IMAGE, "unfold(3, 2, 2); unfold(2, 2, 2); permute(0, 2, 3, 1, 4, 5); reshape(2, -1, 12)", "transposed-window@2", NULL},
-    {IMAGE, "unfold(3, 48, 48); unfold(2, 8, 8); reshape(2, 3, 4, 48, 8)", "transposed-window@2", NULL},
+    {IMAGE, "unfold(3, 2, 2); unfold(2, 2, 2); permute(0, 2, 3, 1, 4, 5); reshape(2, -1, 12)",
+     "transposed-window@2", NULL},
+    {IMAGE, "unfold(3, 48, 48); unfold(2, 8, 8); reshape(2, 3, 4, 48, 8)", "transposed-window@2",
+     NULL},
     {IMAGE, PATCHES "permute(0, 2, 3, 1, 5, 4)", "transposed-window@3", "put h%8 before w%8"},
-    {IMAGE, "unfold(2, 2, 1); unfold(3, 2, 1); transpose(4, 5); flatten(4)", "transposed-window@3", NULL},
-    {IMAGE, "view(2, 3, 4, 8, 6, 8); permute(0, 2, 4, 5, 3, 1); flatten(3)", "transposed-window@2", NULL},
+    {IMAGE, "unfold(2, 2, 1); unfold(3, 2, 1); transpose(4, 5); flatten(4)", "transposed-window@3",
+     NULL},
+    {IMAGE, "view(2, 3, 4, 8, 6, 8); permute(0, 2, 4, 5, 3, 1); flatten(3)", "transposed-window@2",
+     NULL},
     {IMAGE, "sliding_window_view(x, (3, 3), (3, 2))", "transposed-window@1", NULL},
     {GRID, "as_strided((4, 4, 3, 3), (6, 1, 1, 6))", "transposed-window@1", NULL},
     {"[8, 8, 8]", "unfold(0, 4, 4); unfold(2, 4, 4); unfold(1, 4, 4)", "transposed-window@3", NULL},
@@ -31,10 +35,12 @@ static const Case TRANSPOSED[] = {
 };
 
 static const Case NESTED[] = {
-    {IMAGE, "unfold(-2, 8, 8); unfold(-1, 8, 8)", "window-of-window@2", "h%8, the inside of the windows of step 1"},
+    {IMAGE, "unfold(-2, 8, 8); unfold(-1, 8, 8)", "window-of-window@2",
+     "h%8, the inside of the windows of step 1"},
     {IMAGE, "unfold(-1, 8, 4); unfold(-1, 4, 4)", "window-of-window@2", NULL},
     {IMAGE, "window(-2, 8, 4); contiguous(); window(-1, 3)", "window-of-window@3", NULL},
-    {"[8, 8, 8]", "unfold(-3, 4, 4); unfold(-2, 4, 4); unfold(-1, 4, 4)", "window-of-window@3", NULL},
+    {"[8, 8, 8]", "unfold(-3, 4, 4); unfold(-2, 4, 4); unfold(-1, 4, 4)", "window-of-window@3",
+     NULL},
     {"[100]", "unfold(0, 20, 10); unfold(1, 4, 2)", "window-of-window@2", NULL},
     {"[100]", "unfold(0, 20, 10); opaque(x); unfold(1, 4, 2)", "", NULL},
     {"[2, 50, 64]", "view(2, 50, 4, 16); unfold(3, 2, 2)", "", NULL},
@@ -45,20 +51,27 @@ static const Case SCRAMBLED[] = {
     {"[2, 3, 32, 32]", PATCHES "reshape(2, -1, 192)", "scrambled-axes@3", "rows end in the middle"},
     {"[1, 4, 32, 32]", PATCHES "reshape(1, 16, 256)", "scrambled-axes@3", "(w/8, h%8, w%8)"},
     {IMAGE, PATCHES "reshape(-1, 3, 8, 8)", "scrambled-axes@3", "of size 3 is not c"},
-    {"[3, 32, 32]", "unfold(1, 8, 8); unfold(2, 8, 8); reshape(-1, 3, 8, 8)", "scrambled-axes@3", NULL},
+    {"[3, 32, 32]", "unfold(1, 8, 8); unfold(2, 8, 8); reshape(-1, 3, 8, 8)", "scrambled-axes@3",
+     NULL},
     {"[1, 1, 32, 32]", PATCHES "reshape_as(input)", "scrambled-axes@3", NULL},
-    {IMAGE, PATCHES "permute(0, 1, 2, 5, 3, 4); reshape_as(input)", "scrambled-axes@4", "mixes parts"},
+    {IMAGE, PATCHES "permute(0, 1, 2, 5, 3, 4); reshape_as(input)", "scrambled-axes@4",
+     "mixes parts"},
     {IMAGE, "F.unfold(x, 8, stride=8); view(2, 24, 192)", "scrambled-axes@2", NULL},
     {"[1, 4, 16, 16]", "F.unfold(x, 4, stride=4); view(1, 16, 64)", "scrambled-axes@2", NULL},
     {"[1, 3, 9, 9]", "F.unfold(x, 3); reshape(-1, 27)", "scrambled-axes@2", NULL},
     {"[2, 64, 4]", "unfold(1, 16, 8); reshape(2, 7, 16, 4)", "scrambled-axes@2", NULL},
-    {"[2, 64, 8]", "unfold(1, 4, 4); reshape_as(input)", "scrambled-axes@2", "of size 64 is not d1"},
+    {"[2, 64, 8]", "unfold(1, 4, 4); reshape_as(input)", "scrambled-axes@2",
+     "of size 64 is not d1"},
     {"[100]", "unfold(0, 20, 10); reshape(20, 9)", "scrambled-axes@2", "wrong order"},
     {"[2, 56, 56, 96]", "view(2, 8, 7, 8, 7, 96); view(-1, 7, 7, 96)", "scrambled-axes@2", NULL},
     {MAP, "view(2, 8, 4, 8, 4, 16); view(-1, 16, 16)", "scrambled-axes@2", "merged as they lie"},
     {"[1, 4, 32, 32]", "view(1, 4, 4, 8, 4, 8); view(1, 16, 256)", "scrambled-axes@2", NULL},
-    {MAP, WINDOWS "opaque(x); view(2, 8, 8, 4, 4, 16); view(2, 32, 32, 16)", "scrambled-axes@6", NULL},
-    {"[1, 8, 16, 3]", "view(1, 2, 4, 4, 4, 3); transpose(2, 3); reshape(-1, 4, 4, 3); view(1, 4, 2, 4, 4, 3); transpose(2, 3); reshape_as(input)", "scrambled-axes@4", "wrong order"},
+    {MAP, WINDOWS "opaque(x); view(2, 8, 8, 4, 4, 16); view(2, 32, 32, 16)", "scrambled-axes@6",
+     NULL},
+    {"[1, 8, 16, 3]",
+     "view(1, 2, 4, 4, 4, 3); transpose(2, 3); reshape(-1, 4, 4, 3); view(1, 4, 2, 4, 4, 3); "
+     "transpose(2, 3); reshape_as(input)",
+     "scrambled-axes@4", "wrong order"},
     {"[1, 36, 48, 384]", "view(1, 4, 9, 4, 9, -1)", "scrambled-axes@1", "48 x 384"},
     {IMAGE, "view(2, 32, 48, 3)", "scrambled-axes@1", "wrong order"},
     {IMAGE, "flatten(2); view(2, 3, 48, 32)", "scrambled-axes@2", NULL},
@@ -72,7 +85,8 @@ static const Case SPILLS[] = {
     {GRID, "as_strided((3, 3), (6, 1), 4)", "row-spill@1", NULL},
     {GRID, "as_strided((2, 2, 4, 4), (6, 4, 6, 1))", "row-spill@1", NULL},
     {GRID, "as_strided((2, 3, 3, 3), (6, 3, 6, 1))", "row-spill@1", NULL},
-    {GRID, "F.pad(x, (1, 1, 1, 1)); as_strided((6, 6, 3, 3), (6, 1, 6, 1))", "row-spill@2", "[8, 1]"},
+    {GRID, "F.pad(x, (1, 1, 1, 1)); as_strided((6, 6, 3, 3), (6, 1, 6, 1))", "row-spill@2",
+     "[8, 1]"},
     {"[2, 8, 8, 3]", "as_strided((5, 7, 3, 3, 3), (24, 3, 24, 3, 1))", "row-spill@1", NULL},
     {"[4, 10]", "as_strided((12, 4), (3, 1))", "row-spill@1", NULL},
     {"[4, 10]", "as_strided((3, 4, 4), (10, 3, 1))", "row-spill@1", NULL},
@@ -91,7 +105,8 @@ static const Case USES[] = {
     {GRID, "flatten(); zero_()", "aliased-write@2", "changes the input"},
     {GRID, "zero_()", "", NULL},
     {GRID, "x[:0]; zero_()", "", NULL},
-    {GRID, "x[:2]; contiguous(); torch.save(x)", "storage-retained@3", "144 B of the storage for a view of 48 B"},
+    {GRID, "x[:2]; contiguous(); torch.save(x)", "storage-retained@3",
+     "144 B of the storage for a view of 48 B"},
     {GRID, "x[:3]; torch.save(x)", "", NULL},
     {GRID, "x[0]; clone(); torch.save(x)", "", NULL},
     {IMAGE, PATCHES "mean((4, 5))", "prefer-native-op@3", "F.avg_pool2d"},
@@ -107,13 +122,15 @@ static const Case USES[] = {
     {IMAGE, "unfold(3, 4, 2); x * torch.hann_window(4); sum(-1)", "", NULL},
 };
 
-#define FREE "params: {H: {min: 16, max: 512, multiple_of: 8}, W: {min: 16, max: 512, multiple_of: 8}}"
+#define FREE                                                                                       \
+    "params: {H: {min: 16, max: 512, multiple_of: 8}, W: {min: 16, max: 512, multiple_of: 8}}"
 
 static const Case AT_FREE_SIZES[] = {
     {"[2, 3, H, W]", "unfold(3, 8, 8); unfold(2, 8, 8)", "transposed-window@2", NULL},
     {"[2, 3, H, W]", "unfold(-2, 8, 8); unfold(-1, 8, 8)", "window-of-window@2", NULL},
     {"[2, 3, H, W]", PATCHES "reshape(2, -1, 192)", "scrambled-axes@3~", NULL},
-    {"[2, 3, H, W]", PATCHES "flatten(2, 3); reshape(2, 3, W // 8, H // 8, 8, 8)", "scrambled-axes@4~", "wrong order"},
+    {"[2, 3, H, W]", PATCHES "flatten(2, 3); reshape(2, 3, W // 8, H // 8, 8, 8)",
+     "scrambled-axes@4~", "wrong order"},
     {"[2, H, W, 3]", "view(2, H // 8, 8, W // 8, 8, 3); view(-1, 64, 3)", "scrambled-axes@2", NULL},
     {"[H, W]", "as_strided((H - 3, W, 3, 3), (W, 1, W, 1))", "row-spill@1", NULL},
     {"[H, W]", "as_strided((4, 20, 3, 3), (W, 1, W, 1))", "row-spill@1~", NULL},
@@ -121,13 +138,16 @@ static const Case AT_FREE_SIZES[] = {
     {"[H, W]", "x[:, :16]; flatten(); zero_()", "lost-write@3~ aliased-write@3~", NULL},
 };
 
-static const RuleId RULES[] = {RULE_TRANSPOSED_WINDOW, RULE_WINDOW_OF_WINDOW, RULE_SCRAMBLED_AXES, RULE_ROW_SPILL, RULE_LOST_WRITE, RULE_STORAGE_RETAINED, RULE_ALIASED_WRITE, RULE_PREFER_NATIVE_OP};
+static const RuleId RULES[] = {RULE_TRANSPOSED_WINDOW, RULE_WINDOW_OF_WINDOW, RULE_SCRAMBLED_AXES,
+                               RULE_ROW_SPILL,         RULE_LOST_WRITE,       RULE_STORAGE_RETAINED,
+                               RULE_ALIASED_WRITE,     RULE_PREFER_NATIVE_OP};
 
 static const char *first_remark(const Analysis *analysis) {
     for (size_t i = 0; i < COUNT_OF(RULES); i++) {
         const Finding *finding = finding_of(analysis, RULES[i]);
         if (finding) {
-            return str_format(analysis->arena, "%s; %s", finding->remark.message, finding->remark.help);
+            return str_format(analysis->arena, "%s; %s", finding->remark.message,
+                              finding->remark.help);
         }
     }
     return "";
@@ -140,14 +160,18 @@ static void check_cases(Arena *arena, const char *head, const Case *cases, size_
         const char *findings = findings_among(analysis, RULES, COUNT_OF(RULES));
         const char *remark = first_remark(analysis);
         if (!str_equal(findings, c->findings) || (c->says && !strstr(remark, c->says))) {
-            print_error("%s %s: `%s` (%s), not `%s`\n", c->input, c->steps, findings_text(analysis), remark, c->findings);
+            print_error("%s %s: `%s` (%s), not `%s`\n", c->input, c->steps, findings_text(analysis),
+                        remark, c->findings);
             wrong++;
         }
     }
     assert_int_equal(wrong, 0);
 }
 
-#define TABLE_TEST(name, head, table) static void name(void **state) { check_cases(*state, head, table, COUNT_OF(table)); }
+#define TABLE_TEST(name, head, table)                                                              \
+    static void name(void **state) {                                                               \
+        check_cases(*state, head, table, COUNT_OF(table));                                         \
+    }
 
 TABLE_TEST(transposed_windows, "", TRANSPOSED)
 TABLE_TEST(windows_of_windows, "", NESTED)
@@ -158,7 +182,12 @@ TABLE_TEST(mistakes_at_free_sizes, FREE, AT_FREE_SIZES)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(transposed_windows), ARENA_TEST(windows_of_windows), ARENA_TEST(scrambled_axes), ARENA_TEST(row_spills), ARENA_TEST(writes_saves_and_reductions), ARENA_TEST(mistakes_at_free_sizes),
+        ARENA_TEST(transposed_windows),
+        ARENA_TEST(windows_of_windows),
+        ARENA_TEST(scrambled_axes),
+        ARENA_TEST(row_spills),
+        ARENA_TEST(writes_saves_and_reductions),
+        ARENA_TEST(mistakes_at_free_sizes),
     };
     return cmocka_run_group_tests_name("rules about meaning", tests, NULL, NULL);
 }

@@ -17,10 +17,12 @@ static const Case FIXED[] = {
     {NCHW, "permute(0, 2, 3, 1)", "[n, h, w, c]", 3},
     {NCHW, PATCHES, "[n, c, h/16, w/16, h%16, w%16]", 2},
     {NCHW, PATCHES "permute(0, 2, 3, 1, 4, 5); flatten(3)", "[n, h/16, w/16, (c, h%16, w%16)]", 1},
-    {NCHW, PATCHES "permute(0, 2, 3, 1, 4, 5); reshape(-1, 3, 16, 16)", "[(n, h/16, w/16), c, h%16, w%16]", 3},
+    {NCHW, PATCHES "permute(0, 2, 3, 1, 4, 5); reshape(-1, 3, 16, 16)",
+     "[(n, h/16, w/16), c, h%16, w%16]", 3},
     {NCHW, PATCHES "transpose(3, 4); reshape_as(input)", "[n, c, h, w]", 3},
     {NCHW, PATCHES "mean((4, 5))", "[n, c, h/16, w/16]", 0},
-    {NCHW, "rearrange(x, 'n c (h p) (w q) -> n (h w) (p q c)', p=8, q=4)", "[n, (h/8, w/4), (h%8, w%4, c)]", 1},
+    {NCHW, "rearrange(x, 'n c (h p) (w q) -> n (h w) (p q c)', p=8, q=4)",
+     "[n, (h/8, w/4), (h%8, w%4, c)]", 1},
     {NCHW, "view(2, 3, 2, 4, 4, 48)", "[n, c, h/16, h/4%4, h%4, w]", 3},
     {NCHW, "F.unfold(x, 3, padding=1)", "[n, (c, h+3, w+3), (h@1, w@1)]", 0},
     {NCHW, "F.unfold(x, 4, stride=2); F.fold(x, (32, 48), 4, stride=2)", "[n, c, h, w]", 3},
@@ -58,10 +60,13 @@ static const Case FIXED[] = {
     {"[8, 12, 196, 64]", "x", "[d0, d1, d2, d3]", 3},
 };
 
-#define FREE "params: {N: {min: 2, max: 8}, H: {min: 32, max: 640, multiple_of: 16}, W: {min: 32, max: 640}, k: [4, 8], S: 6}"
+#define FREE                                                                                       \
+    "params: {N: {min: 2, max: 8}, H: {min: 32, max: 640, multiple_of: 16}, W: {min: 32, max: "    \
+    "640}, k: [4, 8], S: 6}"
 
 static const Case SYMBOLIC[] = {
-    {"[N, 3, H, W]", PATCHES "permute(0, 2, 3, 1, 4, 5); reshape(N, -1, 768)", "[n, (h/16, w/16), (c, h%16, w%16)]", 1},
+    {"[N, 3, H, W]", PATCHES "permute(0, 2, 3, 1, 4, 5); reshape(N, -1, 768)",
+     "[n, (h/16, w/16), (c, h%16, w%16)]", 1},
     {"[N, H, 5]", "view(N, H // k, k, 5)", "[n, h/k, h%k, d2]", 2},
     {"[N, W]", "unfold(1, 2 * k, k)", "[n, w@k, w+(2*k)]", 1},
     {"[N, W]", "as_strided((N, W - 3, 4), (W, 1, 1))", "[n, w@1, w+4]", 1},
@@ -72,7 +77,8 @@ static const Case SYMBOLIC[] = {
 
 static const Meanings *meanings_in(Arena *arena, const Analysis *analysis) {
     const Part *part = &analysis->parts.items[0];
-    return meanings_of(arena, path_within(analysis->prover, part->condition), analysis->spec, part->trace);
+    return meanings_of(arena, path_within(analysis->prover, part->condition), analysis->spec,
+                       part->trace);
 }
 
 static void check_cases(Arena *arena, const char *head, const Case *cases, size_t count) {
@@ -83,7 +89,8 @@ static void check_cases(Arena *arena, const char *head, const Case *cases, size_
         const char *axes = meaning_shape_text(meanings, result_of(analysis));
         int window_rank = meaning_window_rank(meanings, result_of(analysis));
         if (!str_equal(axes, c->axes) || window_rank != c->window_rank) {
-            print_error("%s gives %s, %d, not %s, %d\n", c->steps, axes, window_rank, c->axes, c->window_rank);
+            print_error("%s gives %s, %d, not %s, %d\n", c->steps, axes, window_rank, c->axes,
+                        c->window_rank);
             wrong++;
         }
     }
@@ -99,8 +106,10 @@ static void axes_at_free_sizes(void **state) {
 }
 
 static void one_axis_has_its_own_text(void **state) {
-    const Analysis *analysis = layout_from(*state, short_spec(*state, "", NCHW, PATCHES "flatten(2, 3)"));
-    assert_string_equal(meaning_axis_text(meanings_in(*state, analysis), result_of(analysis), 2), "(h/16, w/16)");
+    const Analysis *analysis =
+        layout_from(*state, short_spec(*state, "", NCHW, PATCHES "flatten(2, 3)"));
+    assert_string_equal(meaning_axis_text(meanings_in(*state, analysis), result_of(analysis), 2),
+                        "(h/16, w/16)");
 }
 
 static void text_stays_short_however_often_axes_are_recut(void **state) {
@@ -108,7 +117,8 @@ static void text_stays_short_however_often_axes_are_recut(void **state) {
     for (int i = 0; i < 100; i++) {
         text_add(&steps, "reshape(10, 21); t(); reshape(6, 35); t(); ");
     }
-    const Analysis *analysis = layout_from(*state, short_spec(*state, "", "[14, 15]", text_string(&steps)));
+    const Analysis *analysis =
+        layout_from(*state, short_spec(*state, "", "[14, 15]", text_string(&steps)));
     const char *text = meaning_shape_text(meanings_in(*state, analysis), result_of(analysis));
     assert_contains(text, "...");
     assert_true(strlen(text) < 500);
@@ -171,7 +181,8 @@ static void add_digits(Arena *arena, Places *places, Factors factors, int positi
     }
 }
 
-/* The input element that the meanings name. A recut line is made of older ones, so it goes first. */
+/* The input element that the meanings name. A recut line is made of older ones, so it goes first.
+ */
 static int element_meant(const Meanings *meanings, Factors factors, int position) {
     static const int STRIDES[] = {54, 9, 1};
     Places places = {0};
@@ -179,13 +190,15 @@ static int element_meant(const Meanings *meanings, Factors factors, int position
     for (size_t i = meanings->regroupings.count; i-- > 0;) {
         for (size_t k = 0; k < places.count; k++) {
             if (places.items[k].line == meanings->regroupings.items[i].recut) {
-                add_digits(meanings->arena, &places, places.items[k].line->parts, places.items[k].position);
+                add_digits(meanings->arena, &places, places.items[k].line->parts,
+                           places.items[k].position);
             }
         }
     }
     int element = 0;
     for (const Place *place = places.items; place < places.items + places.count; place++) {
-        element += place->line->kind == LINE_NAMED ? place->position * STRIDES[place->line->origin] : 0;
+        element +=
+            place->line->kind == LINE_NAMED ? place->position * STRIDES[place->line->origin] : 0;
     }
     return element;
 }
@@ -206,7 +219,8 @@ static void meanings_name_the_right_elements(void **state) {
                 move_first_axis_last(&sample, &steps);
             }
         }
-        const Analysis *analysis = layout_from(arena, short_spec(arena, "", "[4, 6, 9]", text_string(&steps)));
+        const Analysis *analysis =
+            layout_from(arena, short_spec(arena, "", "[4, 6, 9]", text_string(&steps)));
         const Meanings *meanings = meanings_in(arena, analysis);
         Factors factors = axes_factors(arena, meanings->steps.items[6]);
         for (int i = 0; i < ELEMENTS; i++) {
@@ -220,7 +234,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(axes_at_fixed_sizes),
         ARENA_TEST(axes_at_free_sizes),
-ARENA_TEST(meanings_name_the_right_elements),
+        ARENA_TEST(meanings_name_the_right_elements),
         ARENA_TEST(one_axis_has_its_own_text),
         ARENA_TEST(text_stays_short_however_often_axes_are_recut),
     };

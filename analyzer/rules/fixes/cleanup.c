@@ -116,7 +116,8 @@ void propose_keeping_result(Repair *repair) {
     if (!trace || trace->steps.count == 0) {
         return;
     }
-    const Spot *spot = spot_at(repair->arena, repair->analysis->spec, repair->finding->site, trace->steps.items[0]);
+    const Spot *spot = spot_at(repair->arena, repair->analysis->spec, repair->finding->site,
+                               trace->steps.items[0]);
     const PyNode *call = spot && spot->call->kind == PY_CALL ? spot->call : NULL;
     if (call && !names_library(call->left)) {
         propose_assignment(repair, spot, call->left);

@@ -156,6 +156,21 @@ static TextEdits code_edits(Drafting *drafting, int piece, bool *removed) {
     return edits;
 }
 
+/* The parentheses of `unfold: [1, 3, 3]` are not in the file. */
+static bool is_mapping(Excerpt code) {
+    return code.length > 0 && code.text[code.length - 1] == ')' &&
+           code.source->text[offset_in_file(code, code.length - 1)] != ')';
+}
+
+static bool only_replaces(TextEdits edits) {
+    for (size_t i = 0; i < edits.count; i++) {
+        if (edits.items[i].span.start == edits.items[i].span.end) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void draft_piece(Drafting *drafting, int piece) {
     const Chain *chain = drafting->chain;
     Excerpt code = piece_code(chain, (size_t)piece);
@@ -172,6 +187,7 @@ static void draft_piece(Drafting *drafting, int piece) {
     const char *text = edited_text(drafting->arena, (Span){&alone, 0, code.length}, edits);
     VEC_PUSH(drafting->arena, drafting->draft.pieces, text);
     if (drafting->style < DRAFT_QUOTED) {
+        drafting->draft.possible &= !is_mapping(code) || only_replaces(edits);
         edit_in_place(drafting, code, value.source->text[value.start], edits);
     } else if (edits.count > 0) {
         rewrite_value(drafting, value, text);
@@ -193,5 +209,8 @@ Draft draft_of(Arena *arena, const Spec *spec, const Proposal *proposal, DraftSt
         draft_items(&drafting, piece, CHANGE_AFTER);
     }
     drafting.draft.possible &= drafting.draft.edits.count > 0;
+    if (proposal->edit.replacement && spec->steps.block) {
+        drafting.draft.pieces.items[0] = NULL;
+    }
     return drafting.draft;
 }

@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     bool possible;
     TextEdits edits;
-    VEC(const char *) pieces; /* the code that each item, or the block, must then have */
+    VEC(const char *) pieces; /* the code that each item, or the block, must then have; NULL: any */
 } Draft;
 
 Draft draft_of(Arena *arena, const Spec *spec, const Proposal *proposal, DraftStyle style);

@@ -87,8 +87,8 @@ static size_t find_call(PyNodes nodes, Span site) {
     return found;
 }
 
-static bool is_tensor_name(const PyNode *node) {
-    return node->kind == PY_NAME && (str_equal(node->text, "x") || str_equal(node->text, "input"));
+static bool is_name(const PyNode *node, const char *name) {
+    return node->kind == PY_NAME && str_equal(node->text, name);
 }
 
 /* Only the items of a list may leave the tensor out. */
@@ -97,7 +97,9 @@ static bool takes_tensor_first(const PyNode *call, bool in_list, const Step *pre
         return false;
     }
     const PyNode *first = call->items.items[0];
-    return !in_list || is_tensor_name(first) || span_holds(first->span, previous->site.span);
+    bool takes_other = call->left->text && str_ends_with(call->left->text, "_as");
+    return !in_list || is_name(first, "x") || (is_name(first, "input") && !takes_other) ||
+           span_holds(first->span, previous->site.span);
 }
 
 static void take_apart(Spot *spot, bool has_tensor_argument) {
@@ -123,7 +125,7 @@ static void take_apart(Spot *spot, bool has_tensor_argument) {
 static size_t count_uses_of_x(PyNodes nodes) {
     size_t count = 0;
     for (size_t i = 0; i < nodes.count; i++) {
-        count += nodes.items[i]->kind == PY_NAME && str_equal(nodes.items[i]->text, "x");
+        count += is_name(nodes.items[i], "x");
     }
     return count;
 }

@@ -47,7 +47,8 @@ static bool same_code(Excerpt code, const char *meant) {
 static bool reads_as_meant(const Spec *spec, const Draft *draft) {
     bool same = piece_count(&spec->steps) == draft->pieces.count;
     for (size_t i = 0; same && i < draft->pieces.count; i++) {
-        same = same_code(piece_code(&spec->steps, i), draft->pieces.items[i]);
+        same = !draft->pieces.items[i] ||
+               same_code(piece_code(&spec->steps, i), draft->pieces.items[i]);
     }
     return same;
 }

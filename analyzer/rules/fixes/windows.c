@@ -166,6 +166,7 @@ void propose_fitting(Repair *repair) {
     }
     if (is_op(repair, "window")) {
         propose_edges(repair);
+        propose_padding(repair, repair->spot, repair->previous);
         return;
     }
     const Step *first =
