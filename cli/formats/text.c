@@ -63,7 +63,7 @@ static void add_when(const Snippet *snippet, const Layout *layout, const Finding
         add_unknown(snippet, layout);
     } else if (flags) {
         snippet_note(snippet, "when",
-                     finding->when == WHEN_ALWAYS ? "always, at every allowed size"
+                     finding->when == WHEN_ALWAYS ? "always, at every allowed size that gets here"
                      : finding->condition
                          ? str_format(layout->arena, "sometimes, where %s", finding->condition)
                          : "sometimes");
