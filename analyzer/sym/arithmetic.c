@@ -135,18 +135,30 @@ size_t sym_degree(Sym e) {
     return e->term_count ? e->terms[0].factor_count : 0;
 }
 
+/* Numbers that are added one after another are shown as one. */
+static Sym spelt_sum(Sym a, Wide sign, Sym b) {
+    Sym sum = sym_add_scaled(a, sign, b);
+    Spelling earlier = a->spelling;
+    bool is_sum = earlier.kind == SPELT_SUM || earlier.kind == SPELT_DIFFERENCE;
+    if (is_sum && sym_is_constant(b) && sym_is_constant(earlier.right)) {
+        return sym_spelt(sum, SPELT_SUM, earlier.left, sym_add_scaled(sum, -1, earlier.left));
+    }
+    return sym_spelt(sum, sign > 0 ? SPELT_SUM : SPELT_DIFFERENCE, a, b);
+}
+
 Sym sym_add(Sym a, Sym b) {
-    return sym_spelt(sym_add_scaled(a, 1, b), SPELT_SUM, a, b);
+    return spelt_sum(a, 1, b);
 }
 
 Sym sym_sub(Sym a, Sym b) {
-    return sym_spelt(sym_add_scaled(a, -1, b), SPELT_DIFFERENCE, a, b);
+    return spelt_sum(a, -1, b);
 }
 
 static void remember_factor(Sym e) {
     SymPool *pool = e->pool;
     if (e->term_count > 1 && sym_degree(e) == 1 && !e->is_known_factor && !e->has_index &&
-        pool->known_factors.count < MAX_KNOWN_FACTORS) {
+        pool->known_factors.count < MAX_KNOWN_FACTORS &&
+        wide_gcd(sym_content(e), sym_constant_term(e)) == 1) {
         sym_mutable(e)->is_known_factor = true;
         VEC_PUSH(pool->arena, pool->known_factors, e);
     }

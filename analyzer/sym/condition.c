@@ -186,11 +186,22 @@ Sym sym_or(Sym a, Sym b) {
 }
 
 Sym sym_eq(Sym a, Sym b) {
+    if (sym_is_constant(a) && sym_is_constant(b)) {
+        return sym_bool(a->pool, a == b);
+    }
     return sym_compare_with_zero(SYM_ZERO, sym_add_scaled(a, -1, b));
 }
 
 Sym sym_ge(Sym a, Sym b) {
-    return sym_compare_with_zero(SYM_NONNEGATIVE, sym_add_scaled(a, -1, b));
+    if (sym_is_constant(a) && sym_is_constant(b) && wide_is_exact(sym_value(b))) {
+        return sym_bool(a->pool, sym_value(a) >= sym_value(b));
+    }
+    Sym result = sym_compare_with_zero(SYM_NONNEGATIVE, sym_add_scaled(a, -1, b));
+    if (!sym_is_constant(result) && !result->has_index && result->spelling.kind == SPELT_PLAINLY) {
+        sym_mutable(result)->spelling = (Spelling){SPELT_AT_LEAST, a, b};
+        sym_mutable(sym_not(result))->spelling = (Spelling){SPELT_BELOW, a, b};
+    }
+    return result;
 }
 
 Sym sym_ne(Sym a, Sym b) {

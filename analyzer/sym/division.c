@@ -122,7 +122,10 @@ static Sym divide_by_formula(Sym a, Sym b) {
     if (rest->term_count == 0 || is_small) {
         return division.whole;
     }
-    return sym_add_scaled(division.whole, 1, quotient_atom(rest, b));
+    Wide common = wide_gcd(wide_gcd(sym_content(rest), sym_constant_term(rest)),
+                           wide_gcd(sym_content(b), sym_constant_term(b)));
+    return sym_add_scaled(division.whole, 1,
+                          quotient_atom(sym_scale_down(rest, common), sym_scale_down(b, common)));
 }
 
 static Sym quotient(Sym a, Sym b) {
@@ -143,7 +146,8 @@ static Sym quotient(Sym a, Sym b) {
 static void note_dividend(Sym result, Sym a, Sym b) {
     for (size_t i = 0; i < result->term_count && result->terms[i].factor_count; i++) {
         Sym atom = result->terms[i].factors[0];
-        if (atom->kind != SYM_QUOTIENT || atom->written_dividend) {
+        if (atom->kind != SYM_QUOTIENT || atom->written_dividend ||
+            sym_constant_term(atom->operands[0]) == 0) {
             continue;
         }
         Sym scale = sym_exact_div(b, atom->operands[1]);

@@ -12,7 +12,10 @@ typedef enum {
     SPELT_PRODUCT,
     SPELT_QUOTIENT,
     SPELT_CEILING,
-    SPELT_REMAINDER
+    SPELT_REMAINDER,
+    SPELT_AT_LEAST,
+    SPELT_BELOW
+
 } SpellingKind;
 
 /* The shortest way in which the expression was written, kept for printing. */
@@ -63,6 +66,7 @@ struct SymPool {
     Syms sizes;
     Syms known_factors; /* sums that were multiplied, which products are later divided by */
     Sym truth[2];
+    Sym recent_numbers[256]; /* fixed sizes ask for the same few numbers over and over */
 };
 
 /* pool.c: interning. The arrays are copied. */

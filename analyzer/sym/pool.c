@@ -176,6 +176,9 @@ Sym sym_overflow(SymPool *pool) {
 }
 
 Sym sym_spelt(Sym e, SpellingKind kind, Sym left, Sym right) {
+    if (sym_is_constant(e)) {
+        return e;
+    }
     /* A spelling costs more than its operands, so following spellings never leads in a circle. */
     uint64_t cost = left->print_cost + right->print_cost + 1;
     bool is_linear_in_variables = e->kind == SYM_SUM && e->depth <= 1 && sym_degree(e) <= 1;
@@ -197,8 +200,12 @@ SymPool *sym_pool_new(Arena *arena) {
 }
 
 Sym sym_int(SymPool *pool, Wide value) {
-    SymTerm term = {.coefficient = wide_max(-WIDE_LIMIT, wide_min(value, WIDE_LIMIT))};
-    return sym_intern_terms(pool, &term, value != 0);
+    Sym *recent = &pool->recent_numbers[mix(0, (uint64_t)value) >> 56];
+    if (!*recent || (*recent)->bounds.low != value || !wide_is_exact(value)) {
+        SymTerm term = {.coefficient = wide_max(-WIDE_LIMIT, wide_min(value, WIDE_LIMIT))};
+        *recent = sym_intern_terms(pool, &term, value != 0);
+    }
+    return *recent;
 }
 
 Sym sym_bool(SymPool *pool, bool value) {

@@ -4,6 +4,8 @@
  */
 #include "analyzer/sym/print.h"
 
+#include <string.h>
+
 #include "analyzer/base/text.h"
 #include "analyzer/sym/node.h"
 
@@ -89,7 +91,13 @@ static Piece product(Printer *printer, Wide coefficient, const Sym *factors, siz
             coefficient /= factor->multiple_of;
             factor = sym_times(factor, sym_int(pool, factor->multiple_of));
         }
-        last = print(printer, factor);
+        bool is_ceiling = !printer->c && coefficient < 0 && factor->kind == SYM_QUOTIENT &&
+                          sym_degree(factor->operands[0]) > 0 &&
+                          factor->operands[0]->terms[0].coefficient < 0;
+        coefficient = is_ceiling ? -coefficient : coefficient;
+        last = is_ceiling
+                   ? call(printer, "ceil_div", 0, sym_neg(factor->operands[0]), factor->operands[1])
+                   : print(printer, factor);
         text_add_format(&text, "%s%s", i ? times : "", enclosed(printer, last, BINDS_AS_PRODUCT));
     }
     if (count == 0 || (count == 1 && coefficient == 1)) {
@@ -207,7 +215,10 @@ static void gather_factors(Printer *printer, Sym e, Wide *coefficient, Syms *fac
             VEC_PUSH(printer->arena, *factors, e->terms[0].factors[i]);
         }
     } else {
-        VEC_PUSH(printer->arena, *factors, e);
+        Wide content = e->depth > 1 ? 1 : wide_gcd(sym_content(e), sym_constant_term(e));
+        content = scale_for_sizes(sym_scale_down(e, content)) == 1 ? content : 1;
+        *coefficient = wide_mul(*coefficient, content);
+        VEC_PUSH(printer->arena, *factors, sym_scale_down(e, content));
     }
 }
 
@@ -249,7 +260,8 @@ static Piece as_spelt(Printer *printer, Spelling spelling) {
 static bool may_use_spelling(const Printer *printer, Sym e) {
     SpellingKind kind = e->spelling.kind;
     bool risks_zero = kind >= SPELT_QUOTIENT && e->spelling.right->bounds.low < 1;
-    return kind != SPELT_PLAINLY && !(printer->c && (kind == SPELT_CEILING || risks_zero));
+    return kind != SPELT_PLAINLY && kind < SPELT_AT_LEAST &&
+           !(printer->c && (kind == SPELT_CEILING || risks_zero));
 }
 
 static Piece sum(Printer *printer, Sym e, bool dressed) {
@@ -327,24 +339,13 @@ static Sym terms_with_sign(Sym e, bool positive) {
     return side;
 }
 
-/* A product of window counts against a number reads best with the product left whole. */
-static Sym hidden_product(Printer *printer, Sym e) {
-    const Syms *known = &e->pool->known_factors;
-    for (size_t i = 0; i < known->count && sym_degree(e) > 1 && e->term_count > 2; i++) {
-        Sym factor = known->items[i];
-        SymTerm lead = factor->terms[0];
-        Wide constant = sym_constant_term(factor);
-        if (factor->term_count != 2 || lead.coefficient != 1 || constant == 0) {
-            continue;
-        }
-        Sym root = sym_int(e->pool, -constant);
-        Sym rest = sym_substitute(e, lead.factors, &root, 1);
-        Sym whole = sym_add_scaled(e, -1, rest);
-        if (sym_is_constant(rest) && sym_factorize(printer->arena, whole).count > 2) {
-            return whole;
-        }
+/* A quotient that is at one end of its range is a bound on its dividend. */
+static Sym as_inequality(SymKind kind, Sym e) {
+    if (kind == SYM_NONNEGATIVE || e->depth < 2 || (e->bounds.low != 0 && e->bounds.high != 0)) {
+        return NULL;
     }
-    return NULL;
+    Sym is_zero = sym_compare_with_zero(SYM_NONNEGATIVE, scaled(e, e->bounds.low == 0 ? -1 : 1));
+    return kind == SYM_ZERO ? is_zero : sym_not(is_zero);
 }
 
 static Piece comparison(Printer *printer, SymKind kind, Sym e) {
@@ -352,15 +353,14 @@ static Piece comparison(Printer *printer, SymKind kind, Sym e) {
     if (sym_find_remainder(e, &form) && sym_is_constant(form.rest) && wide_abs(form.scale) == 1) {
         return remainder_comparison(printer, kind, form);
     }
-    Sym zero = sym_int(e->pool, 0);
-    Sym whole = printer->c ? NULL : hidden_product(printer, e);
-    if (!whole && !printer->c) {
-        e = sym_add_scaled(zero, scale_for_sizes(e), e);
+    Sym inequality = as_inequality(kind, e);
+    if (inequality) {
+        return print(printer, inequality);
     }
+    e = printer->c ? e : scaled(e, scale_for_sizes(e));
     bool mirrored = e->terms[0].coefficient < 0;
-    Sym oriented = sym_add_scaled(zero, mirrored ? -1 : 1, e);
-    Sym left =
-        whole ? sym_add_scaled(zero, mirrored ? -1 : 1, whole) : terms_with_sign(oriented, true);
+    Sym oriented = scaled(e, mirrored ? -1 : 1);
+    Sym left = terms_with_sign(oriented, true);
     Sym right = sym_add_scaled(left, -1, oriented);
     const char *sign = sign_of(kind, mirrored);
     if (kind == SYM_NONNEGATIVE && !sym_is_constant(right) &&
@@ -370,6 +370,23 @@ static Piece comparison(Printer *printer, SymKind kind, Sym e) {
     }
     Piece left_piece = print(printer, left);
     return compared(printer, left_piece, sign, print(printer, right));
+}
+
+/* Multiplied out, a comparison of products is hard to read; then it is shown as it was written. */
+static Piece written_comparison(Printer *printer, Sym e) {
+    Sym difference = e->operands[0];
+    Piece normal = comparison(printer, e->kind, difference);
+    Spelling spelling = e->spelling;
+    if (printer->c || spelling.kind == SPELT_PLAINLY || sym_degree(difference) < 2 ||
+        difference->term_count < 3) {
+        return normal;
+    }
+    static const char *const SIGNS[2][2] = {{">=", "<="}, {"<", ">"}};
+    bool swapped = sym_degree(spelling.left) < sym_degree(spelling.right);
+    Piece left = print(printer, swapped ? spelling.right : spelling.left);
+    Piece written = compared(printer, left, SIGNS[spelling.kind == SPELT_BELOW][swapped],
+                             print(printer, swapped ? spelling.left : spelling.right));
+    return 2 * strlen(written.text) < 3 * strlen(normal.text) ? written : normal;
 }
 
 static Piece junction(Printer *printer, Sym e) {
@@ -443,7 +460,8 @@ static Piece in_normal_form(Printer *printer, Sym e, bool dressed) {
     case SYM_OR:
         return junction(printer, e);
     default:
-        return comparison(printer, e->kind, e->operands[0]);
+        return dressed ? written_comparison(printer, e)
+                       : comparison(printer, e->kind, e->operands[0]);
     }
 }
 

@@ -103,6 +103,24 @@ static Sym thin_out(Cover *cover, SymKind kind, Syms operands, bool (*suffices)(
     return sym_junction(pool, kind, operands.items, operands.count);
 }
 
+/* T >= 400 and T != 400 is T >= 401. */
+static Sym with_one_sided(Cover *cover, Sym alternative, Point point) {
+    Syms comparisons = sym_conjuncts(cover->arena, alternative);
+    for (size_t i = 0; i < comparisons.count && comparisons.count > 1; i++) {
+        if (comparisons.items[i]->kind == SYM_NONZERO) {
+            Sym difference = comparisons.items[i]->operands[0];
+            comparisons.items[i] = sym_evaluate(difference, point) > 0 ? sym_gt_int(difference, 0)
+                                                                       : sym_lt_int(difference, 0);
+            Sym shorter = thin_out(cover, SYM_AND, comparisons, stays_inside);
+            bool is_as_wide = shorter->weight < alternative->weight &&
+                              prover_find(cover->prover, sym_and(alternative, sym_not(shorter)),
+                                          NULL) == ANSWER_NO;
+            return is_as_wide ? shorter : alternative;
+        }
+    }
+    return alternative;
+}
+
 static Sym cover_inside(Cover *cover) {
     Syms alternatives = {0};
     Sym covered = sym_bool(prover_pool(cover->prover), false);
@@ -115,7 +133,8 @@ static Sym cover_inside(Cover *cover) {
         }
         Syms comparisons = {0};
         gather_true_comparisons(cover->arena, region, point, &comparisons);
-        Sym alternative = thin_out(cover, SYM_AND, comparisons, stays_inside);
+        Sym alternative =
+            with_one_sided(cover, thin_out(cover, SYM_AND, comparisons, stays_inside), point);
         VEC_PUSH(cover->arena, alternatives, alternative);
         covered = sym_or(covered, alternative);
     }

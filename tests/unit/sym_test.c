@@ -88,7 +88,7 @@ static void formulas_read_as_people_write_them(void **state) {
     assert_string_equal(sym_text(sym_gt(s.h, sym_mul_int(s.w, 2))), "H > 2*W");
     assert_string_equal(sym_text(sym_ge_int(windows(s.h), 2)), "H >= 896");
     assert_string_equal(sym_text(sym_gt_int(count, 100)),
-                        "N*((H - 512) // 384 + 1)*((W - 512) // 384 + 1) >= 101");
+                        "N*((H - 512) // 384 + 1)*((W - 512) // 384 + 1) > 100");
     assert_string_equal(sym_text(sym_gt_int(sym_mod(sym_neg(s.w), sym_int(s.pool, 7)), 0)),
                         "W % 7 != 0");
     assert_string_equal(sym_text(sym_ceil_div(s.w, s.k)), "ceil_div(W, k)");
