@@ -1,4 +1,6 @@
 /* Quotients and remainders in normal form, exact division, and factoring. */
+#include <string.h>
+
 #include "analyzer/sym/node.h"
 
 /* a / b for single terms, or NULL if it leaves a remainder. */
@@ -146,7 +148,8 @@ static Sym quotient(Sym a, Sym b) {
 static void note_dividend(Sym result, Sym a, Sym b) {
     for (size_t i = 0; i < result->term_count && result->terms[i].factor_count; i++) {
         Sym atom = result->terms[i].factors[0];
-        if (atom->kind != SYM_QUOTIENT || atom->written_dividend ||
+        if (atom->kind != SYM_QUOTIENT || atom->written_dividend || a->has_index ||
+            a->variables != atom->operands[0]->variables ||
             sym_constant_term(atom->operands[0]) == 0) {
             continue;
         }
@@ -183,21 +186,46 @@ static size_t variable_terms(Sym e) {
     return e->term_count - (sym_constant_term(e) != 0);
 }
 
+static Wide coefficient_in(Sym e, SymTerm like) {
+    for (size_t i = 0; i < e->term_count; i++) {
+        if (e->terms[i].factor_count == like.factor_count &&
+            memcmp(e->terms[i].factors, like.factors, like.factor_count * sizeof(Sym)) == 0) {
+            return e->terms[i].coefficient;
+        }
+    }
+    return 0;
+}
+
+/* How many fewer terms e - scale * part has than `e`, the constant aside. Counting them before the
+ * difference is made matters: making it looks for remainders in it too. */
+static int terms_saved(Sym e, Wide scale, Sym part) {
+    int saved = 0;
+    for (size_t i = 0; i < variable_terms(part); i++) {
+        Wide present = coefficient_in(e, part->terms[i]);
+        saved += (present == wide_mul(scale, part->terms[i].coefficient)) - (present == 0);
+    }
+    return saved;
+}
+
 static bool remainder_with(Sym e, SymTerm term, Sym atom, RemainderForm *form) {
+    Sym dividend = atom->operands[0];
     Sym divisor = atom->operands[1];
     if (term.factor_count != sym_degree(divisor) + 1) {
         return false;
     }
     Sym multiple = sym_times(divisor, atom);
     Sym times = multiple->term_count ? divide_terms(e->pool, term, multiple->terms[0]) : NULL;
-    if (!times) {
+    if (!times || terms_saved(e, sym_value(times), multiple) < 1 ||
+        terms_saved(e, -sym_value(times), dividend) < 1) {
         return false;
     }
-    Sym without = sym_add_scaled(e, -sym_value(times), multiple);
-    Sym rest = sym_add_scaled(without, sym_value(times), atom->operands[0]);
-    *form = (RemainderForm){-sym_value(times), atom, rest};
-    return variable_terms(without) < variable_terms(e) &&
-           variable_terms(rest) < variable_terms(without);
+    Sym remainder = sym_add_scaled(dividend, -1, multiple);
+    if (terms_saved(e, -sym_value(times), remainder) < 2) {
+        return false;
+    }
+    *form =
+        (RemainderForm){-sym_value(times), atom, sym_add_scaled(e, sym_value(times), remainder)};
+    return true;
 }
 
 bool sym_find_remainder(Sym e, RemainderForm *form) {

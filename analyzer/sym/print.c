@@ -52,6 +52,10 @@ static void note_range(Printer *printer, Sym e) {
     }
 }
 
+static const char *given_name(const Printer *printer, Sym e) {
+    return printer->c && printer->c->name ? printer->c->name(printer->c->context, e) : NULL;
+}
+
 static Piece number(Printer *printer, Wide value) {
     return (Piece){str_from_wide(printer->arena, value), BINDS_AS_ATOM};
 }
@@ -79,25 +83,39 @@ static Piece division(Printer *printer, Sym a, Sym b, bool is_remainder) {
         BINDS_AS_QUOTIENT};
 }
 
-/* A size with a `multiple_of` is a multiple of its atom, so it takes that much of a coefficient. */
+/* A size is `multiple_of` times its atom. This is `share` times the atom, for a divisor of that. */
+static Piece size_share(Printer *printer, Sym atom, Wide share) {
+    Sym size = sym_times(atom, sym_int(atom->pool, atom->multiple_of));
+    if (share != atom->multiple_of) {
+        return division(printer, size, sym_int(atom->pool, atom->multiple_of / share), false);
+    }
+    const char *name = given_name(printer, size);
+    return (Piece){name ? name : atom->name, BINDS_AS_ATOM};
+}
+
+/* One factor of a product, with what it can take of the coefficient. */
+static Piece factor_of(Printer *printer, Sym factor, Wide *coefficient, bool is_alone) {
+    if (factor->kind == SYM_SIZE) {
+        Wide share = wide_gcd(*coefficient, factor->multiple_of);
+        if (share == factor->multiple_of || (is_alone && share == wide_abs(*coefficient))) {
+            *coefficient /= share;
+            return size_share(printer, factor, share);
+        }
+    }
+    if (!printer->c && *coefficient < 0 && factor->kind == SYM_QUOTIENT &&
+        sym_degree(factor->operands[0]) > 0 && factor->operands[0]->terms[0].coefficient < 0) {
+        *coefficient = -*coefficient;
+        return call(printer, "ceil_div", 0, sym_neg(factor->operands[0]), factor->operands[1]);
+    }
+    return print(printer, factor);
+}
+
 static Piece product(Printer *printer, Wide coefficient, const Sym *factors, size_t count) {
     const char *times = printer->c ? " * " : "*";
     Text text = {.arena = printer->arena};
     Piece last = number(printer, coefficient);
-    SymPool *pool = count ? factors[0]->pool : NULL;
     for (size_t i = 0; i < count; i++) {
-        Sym factor = factors[i];
-        if (factor->kind == SYM_SIZE && wide_floor_mod(coefficient, factor->multiple_of) == 0) {
-            coefficient /= factor->multiple_of;
-            factor = sym_times(factor, sym_int(pool, factor->multiple_of));
-        }
-        bool is_ceiling = !printer->c && coefficient < 0 && factor->kind == SYM_QUOTIENT &&
-                          sym_degree(factor->operands[0]) > 0 &&
-                          factor->operands[0]->terms[0].coefficient < 0;
-        coefficient = is_ceiling ? -coefficient : coefficient;
-        last = is_ceiling
-                   ? call(printer, "ceil_div", 0, sym_neg(factor->operands[0]), factor->operands[1])
-                   : print(printer, factor);
+        last = factor_of(printer, factors[i], &coefficient, count == 1);
         text_add_format(&text, "%s%s", i ? times : "", enclosed(printer, last, BINDS_AS_PRODUCT));
     }
     if (count == 0 || (count == 1 && coefficient == 1)) {
@@ -265,13 +283,7 @@ static bool may_use_spelling(const Printer *printer, Sym e) {
 }
 
 static Piece sum(Printer *printer, Sym e, bool dressed) {
-    SymTerm first = e->terms[0];
-    bool is_size = e->term_count == 1 && first.factor_count == 1 &&
-                   first.factors[0]->kind == SYM_SIZE &&
-                   first.coefficient == first.factors[0]->multiple_of;
-    if (is_size) {
-        return (Piece){first.factors[0]->name, BINDS_AS_ATOM};
-    }
+
     if (dressed && e->term_count > 1 && sym_degree(e) > 1 && !e->has_index) {
         Syms factors = sym_factorize(printer->arena, e);
         if (factors.count > 2) {
@@ -419,14 +431,6 @@ static Piece choice(Printer *printer, Sym e) {
                    BINDS_AS_CHOICE};
 }
 
-static Piece size_atom(Printer *printer, Sym e) {
-    if (e->multiple_of == 1) {
-        return (Piece){e->name, BINDS_AS_ATOM};
-    }
-    Sym multiple = sym_int(e->pool, e->multiple_of);
-    return division(printer, sym_times(e, multiple), multiple, false);
-}
-
 static Piece square_root(Printer *printer, Sym e) {
     if (printer->c) {
         return call(printer, "isqrt", SYM_C_ISQRT, e, NULL);
@@ -440,7 +444,7 @@ static Piece in_normal_form(Printer *printer, Sym e, bool dressed) {
     case SYM_SUM:
         return sum(printer, e, dressed);
     case SYM_SIZE:
-        return size_atom(printer, e);
+        return size_share(printer, e, 1);
     case SYM_INDEX:
         return (Piece){str_format(printer->arena, "i%d", e->slot), BINDS_AS_ATOM};
     case SYM_QUOTIENT: {
@@ -470,8 +474,7 @@ static Piece print(Printer *printer, Sym e) {
     if (e->kind == SYM_SUM && sym_is_constant(e)) {
         return number(printer, sym_value(e));
     }
-    const char *name =
-        printer->c && printer->c->name ? printer->c->name(printer->c->context, e) : NULL;
+    const char *name = given_name(printer, e);
     if (name) {
         return (Piece){name, BINDS_AS_ATOM};
     }
