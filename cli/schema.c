@@ -130,7 +130,7 @@ const char *starter_spec(void) {
            "\n"
            "params:\n"
            "  # Free sizes: every value is checked. Without `multiple_of`, rows would be lost.\n"
-           "  H: {min: 256, max: 4096, multiple_of: 128, default: 1024}\n"
+           "  H: {min: 512, max: 4096, multiple_of: 128, default: 1024}\n"
            "  W: [1024, 2048]\n"
            "  tile: 256        # fixed\n"
            "  step: tile // 2  # derived\n"

@@ -18,7 +18,8 @@ static bool read_name(Reading *reading, const ValueType *type, const YamlNode *n
     if (!is_identifier(name->text)) {
         reading_expected(reading, node, "a C identifier, as it names files and functions");
         reading->error->help =
-            str_format(reading->arena, "write `%s`", spec_identifier(reading->arena, name->text));
+            str_format(reading->arena, "use ASCII letters, digits and `_`, as in `%s`",
+                       spec_identifier(reading->arena, name->text));
         return false;
     }
     return true;

@@ -134,8 +134,18 @@ static bool explain_tight_colon(Arena *arena, Span line, Error *error) {
     return true;
 }
 
+static bool explain_fence(Arena *arena, Span line, Error *error) {
+    if (!str_starts_with(line.source->text + line.start, "```")) {
+        return false;
+    }
+    error_set(error, arena, line, "this is a Markdown code fence, not YAML");
+    error->help = "delete the lines of backticks around the spec";
+    return true;
+}
+
 static bool explain_line(Arena *arena, Span line, Error *error) {
-    return explain_tab(arena, line, error) || explain_tight_colon(arena, line, error);
+    return explain_fence(arena, line, error) || explain_tab(arena, line, error) ||
+           explain_tight_colon(arena, line, error);
 }
 
 static const struct {

@@ -14,17 +14,20 @@ enum {
 static Standing standing_of(const Analysis *analysis, const Overview *overview,
                             const Digest *digest) {
     bool undecided = !overview->worst.exact;
+    bool over = digest->worst_bytes > digest->budget;
     for (size_t i = 0; i < analysis->findings.count; i++) {
         const Finding *finding = &analysis->findings.items[i];
         if (rule_raises(finding->rule) && finding->when != WHEN_UNKNOWN) {
             return STANDING_RAISES;
         }
-        undecided = undecided || rule_raises(finding->rule);
+        bool about_budget = finding->rule == RULE_OVER_BUDGET;
+        over = over || (about_budget && finding->when != WHEN_UNKNOWN);
+        undecided = undecided || about_budget || rule_raises(finding->rule);
     }
     if (overview->trace->raised) {
         return STANDING_RAISES;
     }
-    if (digest->worst_bytes > digest->budget) {
+    if (over) {
         return STANDING_OVER_BUDGET;
     }
     return undecided ? STANDING_UNDECIDED : STANDING_FITS;

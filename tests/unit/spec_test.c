@@ -209,7 +209,7 @@ static void refuses_faulty_keys(void **state) {
         {"version: 2", "1:10: this is version 2"},
         {"version: 1.5", "1:10: `version` needs a whole number"},
         {"name: vit-b", "1:7: `name` needs a C identifier, as it names files and functions, not "
-                        "`vit-b` (write `vit_b`)"},
+                        "`vit-b` (use ASCII letters, digits and `_`, as in `vit_b`)"},
         {"name: ../up", "1:7: `name` needs a C identifier"},
         {"name: [a]", "1:7: `name` needs a C identifier, not a list"},
         {"description: {a: b}", "1:14: `description` needs text, not a mapping"},

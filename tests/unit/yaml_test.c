@@ -125,6 +125,7 @@ static void explains_faulty_yaml(void **state) {
         {"a: b: c", "1:5: YAML does not allow a `: ` here"},
         {"a: 1\nb\nc: 2", "2:1: this line is neither"},
         {"a: \"\\d\"", "1:5: YAML does not know this escape"},
+        {"```yaml\na: 1\n```", "1:1: this is a Markdown code fence"},
         {"a: `b`", "1:4: a value cannot start with"},
         {"%YAML 3.0\n---\na: 1", "1:1: this is not YAML"},
         {"a: 1\nb: 2\n'a': 3", "3:1: duplicate key `a`: it is on line 1 already"},

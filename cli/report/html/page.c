@@ -1,8 +1,14 @@
 /* The report as one page: the verdict, a summary if there are several layouts, then each layout. */
+#include <string.h>
+
 #include "analyzer/base/version.h"
 #include "cli/formats/finding.h"
 #include "cli/report/html/html.h"
 #include "cli/snippet.h"
+
+enum {
+    LONGEST_CONDITION = 80
+};
 
 static const char *const TONES[] = {[STANDING_FITS] = "good",
                                     [STANDING_UNDECIDED] = "warning",
@@ -85,7 +91,7 @@ static void add_finding(Text *text, const Figures *figures, const Finding *findi
     if (flags || finding->when == WHEN_UNKNOWN) {
         text_add_format(text, " &middot; %s", when_name(finding->when));
     }
-    if (finding->condition) {
+    if (finding->condition && strlen(finding->condition) <= LONGEST_CONDITION) {
         add_escaped(text, ", where <code>", finding->condition, "</code>");
     }
     if (flags) {
@@ -175,10 +181,10 @@ static void add_layout(Text *text, const Report *report, const Figures *figures)
     text_add(text, "<div class=\"columns\"><div class=\"stack\">\n");
     add_live_bytes_chart(text, figures);
     add_facts(text, figures);
-    add_grid(text, "peaks", "Three ways to run it", peaks_grid(figures));
-    text_add(text, "</div>\n");
+    text_add(text, "</div><div class=\"stack\">\n");
     add_window_picture(text, figures, report->layouts);
-    text_add(text, "</div>\n");
+    add_grid(text, "peaks", "Three ways to run it", peaks_grid(figures));
+    text_add(text, "</div></div>\n");
     add_size_charts(text, figures);
     add_grid(text, "steps", "Steps", steps_grid(figures));
     add_grid(text, "formulas", "Formulas", formulas_grid(figures));
@@ -273,7 +279,12 @@ static void add_end(Text *text, const Report *report) {
     text_add_format(text, "<header class=\"%s\"><p class=\"soft\">Mullion memory report</p>",
                     TONES[report_standing(report)]);
     add_escaped(text, "<h1>", verdict, "</h1>");
-    text_add_format(text, "<p>with %s</p></header>\n<main>\n",
+    Severity worst = SEVERITY_ERROR;
+    while (worst > SEVERITY_NOTE && report->findings[worst] == 0) {
+        worst--;
+    }
+    text_add_format(text, "<p>with <b class=\"%s\">%s</b></p></header>\n<main>\n",
+                    report->findings[worst] ? severity_name(worst) : "good",
                     tally_text(text->arena, report->findings));
     add_omissions(text, report);
     if (report->sections.count > 1) {

@@ -9,7 +9,7 @@ enum {
     WIDEST = 380,
     TALLEST = 250,
     SMALLEST = 120,
-    STRIP_HEIGHT = 36,
+    STRIP_HEIGHT = 56,
     LANES = 4, /* for the marks of windows that overlap */
     LANE_PIXELS = 5,
     MARGIN = LANES * LANE_PIXELS + 4,

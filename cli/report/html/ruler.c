@@ -6,6 +6,9 @@ enum {
     MOST_WINDOWS = 20,
     WINDOWS_AT_EACH_END = 4,
     BUCKETS = 360,
+    DEEP_OVERLAP = 16,
+    SMOOTH_BUCKETS = 64, /* the reads of a deep overlap rise smoothly, and each level costs a row */
+
     THINNEST_BORDER = 2 /* pixels */
 };
 
@@ -59,8 +62,9 @@ static int64_t reads_in(const AxisProfile *profile, ReadBuckets buckets, size_t 
 }
 
 static void add_reads(Arena *arena, const Ruler *ruler, int64_t start, int64_t end, Bands *bands) {
+    size_t count = ruler->profile->most > DEEP_OVERLAP ? SMOOTH_BUCKETS : BUCKETS;
     ReadBuckets buckets = axis_reads_between(arena, ruler->profile, start, end,
-                                             ruler_is_broken(ruler) ? BUCKETS / 2 : BUCKETS);
+                                             ruler_is_broken(ruler) ? count / 2 : count);
     for (size_t i = 0; i < buckets.count; i++) {
         ReadBucket bucket = buckets.items[i];
         Band band = {ruler_pixel(ruler, (double)bucket.start),

@@ -1,0 +1,77 @@
+"""mullion.yaml: where it is found, what it sets, and how a faulty one is refused."""
+
+from harness import CLEAN, DROPS, NOTED, Case, code_block
+
+
+class Configuration(Case):
+    def test_the_nearest_one_upward_counts(self):
+        self.write("mullion.yaml", "budget: 1 B\n")
+        self.write("a/b/deep.yaml", CLEAN)
+        self.write("c/mullion.yml", "# nothing is set\n")
+        self.write("c/own.yaml", CLEAN)
+        self.write("d/own.yaml", CLEAN + "budget: 1 KiB\n")
+        self.assertEqual(
+            self.rules("deep.yaml", cwd=self.folder / "a/b", status=1), ["over-budget"]
+        )
+        self.assertEqual(self.rules("c", "d"), [])
+        self.assertEqual(self.rules("--shape", "4", "-e", "x[:]", status=1), ["over-budget"])
+
+    def test_rules_are_regraded_or_off(self):
+        self.write("a.yaml", NOTED)
+        self.write("mullion.yaml", "rules: {non-contiguous: error}\n")
+        self.assertEqual(
+            self.json("check", "a.yaml", status=1)["layouts"][0]["findings"][0]["severity"], "error"
+        )
+        for off in ("off", "false", "'OFF'"):
+            self.write("mullion.yaml", f"rules: {{non-contiguous: {off}}}\n")
+            layout = self.json("check", "a.yaml")["layouts"][0]
+            self.assertEqual(layout["findings"] + layout["waived"], [])
+
+    def test_patterns_see_the_path_from_its_folder(self):
+        self.write("p/mullion.yaml", "include: '^specs/'\nexclude: ['/old/', '_draft\\.']\n")
+        for name in ("specs/kept", "specs/old/a", "specs/b_draft", "other/specs/c"):
+            self.write(f"p/{name}.yaml", CLEAN)
+        self.assertEqual(self.names("."), ["kept"])
+        self.assertEqual(self.names(".", cwd=self.folder / "p/specs"), ["kept"])
+        self.assertEqual(self.names("p/specs/old/a.yaml"), ["a"])
+
+    def test_rules_are_waived_by_file(self):
+        self.write("mullion.yaml", "waive:\n  - {files: '^legacy/', rules: [dropped-edge]}\n")
+        self.write("legacy/a.yaml", DROPS)
+        self.write("new/b.yaml", DROPS)
+        old, new = self.json("check", ".", status=1)["layouts"]
+        self.assertEqual((len(old["findings"]), len(old["waived"])), (0, 1))
+        self.assertEqual((len(new["findings"]), len(new["waived"])), (1, 0))
+
+    def test_the_documented_example_is_usable(self):
+        self.write("mullion.yaml", code_block("configuration.md", "yaml", "waive:"))
+        self.write("specs/a.yaml", CLEAN)
+        self.assertEqual(self.names("."), ["a"])
+
+    def test_faults_are_named_with_their_place(self):
+        self.write("a.yaml", CLEAN)
+        faults = {
+            "rules: {gapp: off}": "1:9: ",
+            "rules: {gap: eror}": "1:14: `gap` needs default, off, note, warning or error",
+            "rules: [gap]": "1:8: `rules` needs rules with levels",
+            "rules: {view-fails: off}": "1:9: `view-fails` means that PyTorch would raise",
+            "waive: [{files: a, rules: [view-fails]}]": "1:28: `view-fails` means",
+            "waive: [{files: a, rules: [[gap]]}]": "1:28: `rules` needs text",
+            "waive: [{files: a}]": "1:10: `waive` has no `rules`",
+            "exclude: '*.yaml'": "1:10: the pattern `*.yaml` is faulty",
+            "exclude: '('": "1:10: the pattern `(` is faulty",
+            f"exclude: {'a' * 5000}": "1:10: a pattern is longer",
+            f"exclude: [{'a, ' * 1001}]": "1:10: `exclude` has more than 1000",
+            "budget: 1\n---\nbudget: 2": "2:1: a configuration is one YAML document",
+            "\tbudget: 1": "1:1: a tab",
+            CLEAN: "2:1: this is a layout",
+        }
+        for text, message in faults.items():
+            self.write("mullion.yaml", text)
+            self.assertIn(f"mullion.yaml:{message}", self.refusal("check", "a.yaml"))
+
+    def test_a_runaway_pattern_is_an_error(self):
+        self.write(f"{'a' * 60}.yaml", CLEAN)
+        for text in ("include: '%s'", "exclude: '%s'", "waive: [{files: '%s', rules: gap}]"):
+            self.write("mullion.yaml", text % "^(a|aa)+$")
+            self.assertRegex(self.refusal("check", "."), r"mullion.yaml:1:\d+: .* runs away")
