@@ -131,7 +131,9 @@ bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, int step, Remark
     const Trace *trace = run->trace;
     const Rule *rule = rule_get(suspicion->rule);
     if (rule_raises(suspicion->rule)) {
-        *remark = trace->raised ? trace->raised->remark : *remark;
+        if (remark && trace->raised) {
+            *remark = trace->raised->remark;
+        }
         return trace->raised && (RuleId)trace->raised->kind == suspicion->rule &&
                (size_t)step == trace->steps.count;
     }
@@ -145,7 +147,9 @@ bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, int step, Remark
             return false;
         }
     }
-    *remark = rule->describe(run, at);
+    if (remark) {
+        *remark = rule->describe(run, at);
+    }
     return true;
 }
 

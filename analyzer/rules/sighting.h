@@ -30,7 +30,8 @@ void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions);
 /* Suspects whatever could hold at a step of the trace, in sizes that were never explored. */
 void sightings_assume_worst(Arena *arena, const Trace *trace, Suspicions *suspicions);
 
-/* Whether the suspicion holds in the run's trace, which is at fixed sizes; if so, what to say. */
+/* Whether the suspicion holds in the run's trace, which is at fixed sizes; if so, and `remark` is
+ * not NULL, what to say. */
 bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, int step, Remark *remark);
 
 /* verdict.c: false if the rule holds at no allowed size. */

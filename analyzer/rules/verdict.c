@@ -141,7 +141,8 @@ static bool replay(const Inquiry *inquiry, Finding *finding) {
     }
     Error error = {0};
     RuleRun run = rule_run_on(analysis, path_within(analysis->prover, anywhere), fixed, &error);
-    if (!sighting_confirm(&run, inquiry->suspicion, shown->step, &finding->remark)) {
+    Remark *remark = analysis->options.verdicts_only ? NULL : &finding->remark;
+    if (!sighting_confirm(&run, inquiry->suspicion, shown->step, remark)) {
         return false;
     }
     finding->step = shown->step;
@@ -170,6 +171,7 @@ bool verdict_reach(const Analysis *analysis, const Suspicion *suspicion, Finding
     *finding = (Finding){.rule = suspicion->rule,
                          .severity = inquiry.may_be_large ? inquiry.rule->severity : SEVERITY_NOTE,
                          .step = suspicion->sightings.items[0].step,
+                         .remark = {.message = inquiry.rule->summary},
                          .site = suspicion->site,
                          .when = when_it_holds(&inquiry),
                          .holds = nowhere,
@@ -184,7 +186,8 @@ bool verdict_reach(const Analysis *analysis, const Suspicion *suspicion, Finding
         admit_unknown(&inquiry, finding);
         return !inquiry.rule->best_effort;
     }
-    if (finding->when == WHEN_SOMETIMES && finding->exact && !inquiry.rule->best_effort) {
+    if (finding->when == WHEN_SOMETIMES && finding->exact && !inquiry.rule->best_effort &&
+        !analysis->options.verdicts_only) {
         Sym condition = reduce_to_readable(analysis->prover, inquiry.inside, inquiry.outside);
         finding->condition = condition ? sym_text(condition) : NULL;
     }
