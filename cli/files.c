@@ -15,6 +15,23 @@ enum {
     WRITER_WAIT_MILLISECONDS = 1000
 };
 
+bool has_yaml_extension(const char *path) {
+    return str_ends_with(path, ".yaml") || str_ends_with(path, ".yml");
+}
+
+bool has_spec_extension(const char *path) {
+    return has_yaml_extension(path) || str_ends_with(path, ".json");
+}
+
+bool is_disguised(Arena *arena, const char *path) {
+    struct stat status;
+    if (!has_spec_extension(path) || lstat(path, &status) != 0 || !S_ISLNK(status.st_mode)) {
+        return false;
+    }
+    const char *target = path_resolve(arena, path);
+    return target ? !has_spec_extension(target) : stat(path, &status) == 0;
+}
+
 Span file_span(Arena *arena, const char *path) {
     return (Span){source_new(arena, path, "", 0), 0, 0};
 }
@@ -83,6 +100,12 @@ bool file_read(Arena *arena, const char *path, Bytes *bytes, Error *error) {
 }
 
 const Source *file_read_source(Arena *arena, const char *path, Error *error) {
+    if (path && is_disguised(arena, path)) {
+        error_set(
+            error, arena, file_span(arena, path),
+            "this is a link to a file that is not named like YAML or JSON, so it is not read");
+        return NULL;
+    }
     Arena *scratch = arena_child(arena);
     Bytes bytes = {0};
     const Source *source = NULL;

@@ -12,6 +12,13 @@ typedef struct {
     size_t length;
 } Bytes;
 
+bool has_yaml_extension(const char *path);
+bool has_spec_extension(const char *path);
+
+/* Whether a path that is named like a spec is a link to a file that is not. A pull request could
+ * add such a link to get the file quoted in a log, so it is never read. */
+bool is_disguised(Arena *arena, const char *path);
+
 /* Each gives false or NULL and sets the error on failure. A NULL path is standard input. */
 bool file_read(Arena *arena, const char *path, Bytes *bytes, Error *error);
 const Source *file_read_source(Arena *arena, const char *path, Error *error);

@@ -18,14 +18,6 @@ typedef struct {
     Table seen;
 } Search;
 
-bool has_yaml_extension(const char *path) {
-    return str_ends_with(path, ".yaml") || str_ends_with(path, ".yml");
-}
-
-static bool has_spec_extension(const char *path) {
-    return has_yaml_extension(path) || str_ends_with(path, ".json");
-}
-
 static bool is_first_visit(Search *search, const struct stat *status) {
     char key[48];
     snprintf(key, sizeof key, "%jx:%jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
@@ -61,18 +53,14 @@ static Strings list_folder(Run *run, Arena *arena, const char *folder) {
     return names;
 }
 
-/* A link counts only if it leads to a regular file that is named like a spec. */
+/* Gives `status` that of a link's target. */
 static bool is_spec_file(Arena *arena, const char *path, struct stat *status) {
     if (!has_spec_extension(path) || config_is_named(path)) {
         return false;
     }
-    if (S_ISLNK(status->st_mode)) {
-        const char *target = path_resolve(arena, path);
-        if (!target || !has_spec_extension(target) || stat(target, status) != 0) {
-            return false;
-        }
-    }
-    return S_ISREG(status->st_mode);
+    bool is_bad_link =
+        S_ISLNK(status->st_mode) && (is_disguised(arena, path) || stat(path, status) != 0);
+    return !is_bad_link && S_ISREG(status->st_mode);
 }
 
 /* Links to folders are not followed, so the longest path that the system takes bounds the depth. */

@@ -15,6 +15,4 @@ typedef VEC(Input) Inputs;
 /* In the order given, each folder sorted by name, and each file once. */
 Inputs inputs_collect(Run *run);
 
-bool has_yaml_extension(const char *path);
-
 #endif

@@ -1,5 +1,6 @@
 #include "cli/run.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #include "cli/escape.h"
@@ -76,4 +77,12 @@ void run_remark(Run *run, const char *format, ...) {
     va_start(arguments, format);
     print_line(run, console_print_error, format, arguments);
     va_end(arguments);
+}
+
+void run_say_lines(Run *run, const char *indent, const char *lines) {
+    while (*lines) {
+        int length = (int)strcspn(lines, "\n");
+        run_say(run, "%s%.*s", length ? indent : "", length, lines);
+        lines += length + (lines[length] == '\n');
+    }
 }

@@ -36,4 +36,7 @@ bool run_fail(Run *run, const char *format, ...) PRINTF_LIKE(2, 3);
 void run_say(Run *run, const char *format, ...) PRINTF_LIKE(2, 3);
 void run_remark(Run *run, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Each line of a text, as run_say prints it. */
+void run_say_lines(Run *run, const char *indent, const char *lines);
+
 #endif

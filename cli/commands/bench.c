@@ -1,5 +1,6 @@
 /* `mullion bench`: builds a layout's kernel in a temporary folder and runs its benchmark. */
 #include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,13 +18,29 @@ static const char *from_environment(const char *name, const char *fallback) {
     return value && value[strspn(value, " \t")] ? value : fallback;
 }
 
+/* The child gets the signals that this process puts off or ignores. Gives 0 or an errno value. */
+static int spawn(pid_t *child, char **words) {
+    posix_spawnattr_t attributes;
+    sigset_t signals;
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    int fault = posix_spawnp(child, words[0], NULL, &attributes, words, environ);
+    posix_spawnattr_destroy(&attributes);
+    return fault;
+}
+
 /* Runs the words without a shell. Gives the exit status, or -1 after reporting a failure. */
 static int run_program(Run *run, Arena *arena, Strings words) {
     VEC_PUSH(arena, words, NULL);
     console_flush(&run->console);
     pid_t child = 0;
     int status = 0;
-    int fault = posix_spawnp(&child, words.items[0], NULL, NULL, (char **)words.items, environ);
+    int fault = spawn(&child, (char **)words.items);
     if (fault || waitpid(child, &status, 0) < 0) {
         run_fail(run, "cannot run `%s`: %s", words.items[0], strerror(fault ? fault : errno));
         return -1;
@@ -104,8 +121,15 @@ static void visit(void *context, const Layout *layout) {
     }
     /* The compiler and the benchmark write to the terminal themselves. */
     progress_stop(&run->console.progress);
+    /* Ctrl-C stops the child at once, and this process once the folder is gone. */
+    sigset_t interrupt;
+    sigset_t before;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &interrupt, &before);
     bench_in(run, layout, generated, folder);
     rmdir(folder);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void command_bench(Run *run) {

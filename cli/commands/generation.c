@@ -19,14 +19,6 @@ static void refuse_blocker(Run *run, const Layout *layout, const Finding *blocke
     run_raise_status(run, STATUS_FINDINGS);
 }
 
-static void print_explanation(Run *run, const Layout *layout, const char *explanation) {
-    run_say(run, "%s (%s)", layout->spec->name.text, layout->spec->source->path);
-    Strings lines = split_words(layout->arena, explanation, "\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        run_say(run, "  %s", lines.items[i]);
-    }
-}
-
 const Generated *generate_or_refuse(Run *run, const Layout *layout, GenerateOptions options) {
     const Finding *blocker = analysis_blocker(layout->full);
     if (blocker) {
@@ -39,7 +31,8 @@ const Generated *generate_or_refuse(Run *run, const Layout *layout, GenerateOpti
         error.span = error.span.source ? error.span : layout->spec->steps.span;
         run_error(run, &error);
     } else if (option_given(&run->arguments, OPTION_EXPLAIN)) {
-        print_explanation(run, layout, generated->explanation);
+        run_say(run, "%s (%s)", layout->spec->name.text, layout->spec->source->path);
+        run_say_lines(run, "  ", generated->explanation);
     }
     return generated;
 }

@@ -6,7 +6,6 @@
 #include "cli/commands/commands.h"
 #include "cli/config.h"
 #include "cli/escape.h"
-#include "cli/inputs.h"
 #include "cli/schema.h"
 #include "cli/writer.h"
 
@@ -34,7 +33,7 @@ static void write_spec(Run *run, const char *path, const char *spec, const char 
     Error error = {0};
     FileWrite write = {path, {spec, strlen(spec)}};
     if (str_equal(path, "-")) {
-        console_print(&run->console, spec);
+        run_say_lines(run, "", spec);
     } else if (files_replace(run->arena, &write, 1, &error)) {
         run_say(run, "Wrote %s. %s, then run: mullion check %s", path, advice,
                 escape_shell(run->arena, path));

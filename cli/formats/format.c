@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "cli/files.h"
+
 static const Format *const CHECK_FORMATS[] = {&TEXT_FORMAT,   &CONCISE_FORMAT, &JSON_FORMAT,
                                               &GITHUB_FORMAT, &SARIF_FORMAT,   &GITLAB_FORMAT,
                                               &JUNIT_FORMAT};
@@ -42,14 +44,24 @@ static void print_part(Printer *printer, void (*add)(Printer *)) {
     }
 }
 
+static bool may_be_input(Run *run, const char *path) {
+    const char *target = path_resolve(run->arena, path);
+    for (size_t i = 0; target && i < run->arguments.operands.count; i++) {
+        const char *input = path_resolve(run->arena, run->arguments.operands.items[i]);
+        if (input && str_equal(input, target)) {
+            return true;
+        }
+    }
+    return has_yaml_extension(path) || str_ends_with(path, ".py");
+}
+
 static bool open_output(Run *run) {
     const char *path = option_value(&run->arguments, OPTION_OUTPUT_FILE);
     if (!path || str_equal(path, "-")) {
         return true;
     }
-    if (has_yaml_extension(path) || str_ends_with(path, ".py")) {
-        return run_fail(run, "--output `%s` is named like a spec or its code, so it is left alone",
-                        path);
+    if (may_be_input(run, path)) {
+        return run_fail(run, "--output `%s` may be a spec or its code, so it is left alone", path);
     }
     if (!freopen(path, "w", run->console.out)) {
         run->console.out = stderr;

@@ -1,4 +1,5 @@
 /* `--format json`, which `check` and `report` share. */
+#include "analyzer/rules/batches.h"
 #include "analyzer/rules/fix.h"
 #include "cli/formats/finding.h"
 
@@ -72,6 +73,20 @@ static void add_step(Json *json, const StepOverview *overview) {
     json_close_object(json);
 }
 
+static void add_batches(Json *json, Batches batches) {
+    if (!batches.is_gather) {
+        json_null(json, "generated");
+        return;
+    }
+    json_open_object(json, "generated");
+    json_integer(json, "gather_peak_bytes", batches.gather_peak_bytes);
+    json_integer(json, "windows", batches.window_count);
+    json_integer(json, "window_bytes", batches.window_bytes);
+    json_integer(json, "largest_batch", batches.largest_batch);
+    json_integer(json, "batch_peak_bytes", batches.batch_peak_bytes);
+    json_close_object(json);
+}
+
 static void add_memory(Printer *printer, const Layout *layout, const Overview *overview) {
     Json *json = &printer->json;
     json_open_object(json, "memory");
@@ -85,6 +100,7 @@ static void add_memory(Printer *printer, const Layout *layout, const Overview *o
     add_sizes(json, "sizes", layout, overview->worst.sizes);
     json_bool(json, "exact", overview->worst.exact);
     json_close_object(json);
+    add_batches(json, batches_of(layout->full, overview->trace));
     if (printer->against) {
         PeakChange change = baseline_compare(printer->against, layout->analysis, overview);
         json_raw(json, "previous_peak_bytes",

@@ -5,7 +5,7 @@ version=$1
 tarball=$2
 
 if [ -e .git ]; then
-    git ls-files >"$tarball.list"
+    git -c core.quotePath=false ls-files >"$tarball.list"
     stamp=$(git log -1 --format=%ct)
 else
     find . -path ./build -prune -o -name __pycache__ -prune -o -type f -print |

@@ -133,6 +133,8 @@ class Choosing(Case):
         printed = self.mullion("check", "a.yaml", "-o", "-").stdout
         self.assertEqual(self.mullion("check", "a.yaml", "-oout.txt").stdout, "")
         self.assertEqual(self.read("out.txt"), printed)
+        self.write("b.json", CLEAN)
+        self.assertIn("left alone", self.refusal("check", "a.yaml", "b.json", "-o", "./b.json"))
 
 
 class Configuration(Case):

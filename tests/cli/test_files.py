@@ -6,7 +6,7 @@ import unittest
 
 from harness import CALLER, CLEAN, DROPS, MODEL, SANITIZED, Case, limit
 
-SECRET = "password: hunter2: [\n"
+SECRET = "hunter2\n"
 
 
 class Folders(Case):
@@ -135,5 +135,8 @@ class PythonFiles(Case):
         (self.folder / "specs/b.yaml").symlink_to(secret)
         self.assertEqual(self.names("specs"), ["a"])
         self.assertNotIn("hunter2", self.refusal("check", "specs/b.yaml"))
+        self.write("keys.json", '{"auth": "hunter2"}')
+        (self.folder / "c.yaml").symlink_to("keys.json")
+        self.assertNotIn("hunter2", self.refusal("check", "c.yaml"))
         (self.folder / "specs/mullion.yaml").symlink_to(secret)
         self.assertNotIn("hunter2", self.refusal("check", "specs"))

@@ -2,10 +2,16 @@
 
 import os
 import re
+import signal
 
 from harness import CLEAN, DROPS, RAISES, RANGED, UNUSABLE, Case
 
 FILES = ["a.c", "a.h", "a_test.c"]
+
+
+def restore_interrupt():
+    """A shell starts a background job with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Gen(Case):
@@ -151,6 +157,10 @@ class Bench(Case):
         self.assertIn("was stopped", done.stderr)
         done = self.bench(env={"TMPDIR": str(self.folder / "none")}, status=2)
         self.assertIn("cannot make a folder", done.stderr)
+
+    def test_an_interrupt_leaves_nothing_behind(self):
+        compiler = self.compiler_that_builds("kill -INT $PPID $$")
+        self.bench("--cc", compiler, status=-signal.SIGINT, preexec_fn=restore_interrupt)
 
     def test_a_layout_that_raises_is_not_built(self):
         self.write("b.yaml", RAISES)
