@@ -58,6 +58,12 @@ static const Step *culprit(const Meanings *meanings, const Window *first, const 
     return meanings->trace->steps.items[number];
 }
 
+/* unfold(0, 3, 3) beside the windows of an image only moves its channels. */
+static bool takes_channels(const Meanings *meanings, const Window *window) {
+    return meanings->windows.count > 2 &&
+           sizes_equal(meanings, window->shape.size, window->whole.size);
+}
+
 static Sym transposed_by(const Meanings *meanings, const Step *step, Factors all, Factor first,
                          Factor second) {
     Axes result = meanings->steps.items[meanings->steps.count - 1];
@@ -65,7 +71,8 @@ static Sym transposed_by(const Meanings *meanings, const Step *step, Factors all
     bool merged = row.items == other_row.items;
     if (precedes(all, first.window, second.window, ROLE_GRID) ||
         (!merged && (is_in_batch(row) || is_in_batch(other_row))) ||
-        was_turned(meanings->arena, first, second) ||
+        was_turned(meanings->arena, first, second) || takes_channels(meanings, first.window) ||
+        takes_channels(meanings, second.window) ||
         culprit(meanings, first.window, second.window) != step) {
         return NULL;
     }

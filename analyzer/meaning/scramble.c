@@ -115,7 +115,7 @@ static bool are_axes_or_windows(Factors factors) {
 
 /*
  * view(W, H) of (h, w). Where it divides evenly, [160, 80] -> [80, 160] may stack frames, so it
- * counts only between parts of two windows.
+ * counts only between parts of two windows, or if it cuts two axes, as [c, h, w] -> [H, W, C] does.
  */
 static Scramble swapped_sizes(const Meanings *meanings, const Regrouping *group) {
     Factors displaced = {0};
@@ -123,14 +123,16 @@ static Scramble swapped_sizes(const Meanings *meanings, const Regrouping *group)
     if (!match_sizes(meanings, group, &displaced, &differs) || displaced.count == 0) {
         return (Scramble){0};
     }
-    bool of_windows = spans_two_windows(displaced);
+    bool surely = spans_two_windows(displaced) ||
+                  (group->split.count > 1 && are_axes_or_windows(group->factors) &&
+                   !has_windows(group->factors));
     bool uneven = group->uneven && !group->recut->restored && are_axes_or_windows(displaced) &&
                   !(has_windows(displaced) && only_counts_windows(displaced));
-    if (!of_windows && !uneven) {
+    if (!surely && !uneven) {
         return (Scramble){0};
     }
     Scramble scramble = found(meanings, SCRAMBLE_SWAPPED, group, displaced);
-    scramble.condition = sym_and(scramble.condition, of_windows ? differs : group->uneven);
+    scramble.condition = sym_and(scramble.condition, surely ? differs : group->uneven);
     return scramble;
 }
 
@@ -161,6 +163,8 @@ static Scramble borrowed_size(const Meanings *meanings, const Regrouping *group)
                 sizes_equal(meanings, plain.size, row.items[0].size)) {
                 Scramble scramble = found(meanings, SCRAMBLE_IMPOSTOR, group, row);
                 scramble.meant = plain;
+                scramble.condition =
+                    sym_and(scramble.condition, group->uneven ? group->uneven : scramble.condition);
                 return scramble;
             }
         }
@@ -210,6 +214,10 @@ static bool has_half_of(Factors row, Factors all, Factor factor, Role role) {
            holds(all, factor.window, other);
 }
 
+static bool inside_comes_first(Factors all, const Window *window) {
+    return factors_find(all, window, ROLE_INSIDE) < factors_find(all, window, ROLE_GRID);
+}
+
 /*
  * (w/8, h%8, w%8): both parts of one window, and the later part of another. Lets pass every window
  * in turn, (h/8, w/8, h%8, w%8), and every line of every window, (h/8, w/8, h%8).
@@ -222,7 +230,7 @@ static bool is_lopsided(Factors row, Factors all) {
         for (size_t k = 0; k < row.count; k++) {
             const Window *other = row.items[k].window;
             bool comes_first =
-                factors_find(all, other, ROLE_INSIDE) < factors_find(all, other, ROLE_GRID);
+                inside_comes_first(all, other) && inside_comes_first(all, row.items[i].window);
             if (has_half_of(row, all, row.items[k], ROLE_INSIDE) ||
                 (comes_first && has_half_of(row, all, row.items[k], ROLE_GRID))) {
                 return true;
@@ -289,6 +297,40 @@ static Scramble poured_back(const Meanings *meanings, const Regrouping *group) {
     return (Scramble){0};
 }
 
+/*
+ * [c, t/4, t%4] -> [T/4, C * 4]: the last row has room for a window of every channel, and the
+ * channels are in an earlier one. With as many channels as windows it only merges, as PatchTST's
+ * head does; in two dimensions that has no such use.
+ */
+static Scramble channels_left_out(const Meanings *meanings, const Regrouping *group) {
+    Factors old = axes_factors(meanings->arena, group->from), insides = {0};
+    for (size_t i = 0; i < old.count; i++) {
+        if (old.items[i].role == ROLE_INSIDE && old.items[i].window->kind != CUT_BY_RESHAPE) {
+            VEC_PUSH(meanings->arena, insides, old.items[i]);
+        }
+    }
+    bool merges = group->to.rank == 1;
+    if (insides.count <= merges || old.items[old.count - 1].role != ROLE_INSIDE) {
+        return (Scramble){0};
+    }
+    Factors row = group->to.axis[group->to.rank - 1];
+    Axes earlier = {(int)(group->to.axis - group->result.axis) + group->to.rank - 1,
+                    group->result.axis};
+    Factors channels = axes_factors(meanings->arena, earlier);
+    Sym repeats = sizes_quotient(meanings, row_size(meanings, row), row_size(meanings, insides));
+    for (size_t i = 0; repeats && factors_have_role(old, ROLE_GRID) && i < channels.count; i++) {
+        Factor plain = channels.items[i];
+        if (plain.role == ROLE_NONE && factor_is_whole(plain) && !is_batch(plain) &&
+            sizes_equal(meanings, plain.size, repeats) &&
+            (!merges || count_grids(old) == insides.count)) {
+            Scramble scramble = found(meanings, SCRAMBLE_MIXED, group, row);
+            scramble.condition = sym_and(scramble.condition, sym_gt_int(plain.size, 1));
+            return scramble;
+        }
+    }
+    return (Scramble){0};
+}
+
 static bool only_reshapes(const Step *step) {
     for (size_t i = 0; i < step->moves.count; i++) {
         if (step->moves.items[i]->kind != MOVE_RESHAPE) {
@@ -300,12 +342,15 @@ static bool only_reshapes(const Step *step) {
 
 static Scramble scramble_in(const Meanings *meanings, const Regrouping *group) {
     static Scramble (*const tests_across_axes[])(const Meanings *, const Regrouping *) = {
-        borrowed_size, uneven_cut, mixed_row, poured_back};
+        borrowed_size, uneven_cut, mixed_row, poured_back, channels_left_out};
     if (is_blurred(group->factors) || is_skew(group)) {
         return (Scramble){0};
     }
     Scramble scramble = swapped_sizes(meanings, group);
-    /* One axis may be cut anywhere, and what a rearrange merges is spelt out by name. */
+    if (!scramble.condition && group->from.rank == 1 && group->uneven) {
+        scramble = borrowed_size(meanings, group);
+    }
+    /* Otherwise one axis may be cut anywhere, and what a rearrange merges is spelt out by name. */
     bool across_axes = group->from.rank > 1 && only_reshapes(group->step);
     for (size_t i = 0; across_axes && !scramble.condition && i < COUNT_OF(tests_across_axes); i++) {
         scramble = tests_across_axes[i](meanings, group);

@@ -21,7 +21,7 @@ static const Layout LAYOUTS[] = {
     {"ViT", NCHW, VIT},
     {"ViT with heads", "[N, C, 2 * A * P, 2 * B * P]",
      "unfold(2, 2 * P, 2 * P); unfold(3, 2 * P, 2 * P); permute(0, 2, 3, 1, 4, 5); reshape(N, A * "
-     "B, -1); opaque(x); view(N, A * B, 4, -1); transpose(1, 2); reshape(-1, C * P * P)"},
+     "B, -1); opaque(x); view(N, A * B, 2, -1); transpose(1, 2); reshape(-1, 2 * C * P * P)"},
     {"ViT by rearrange", NCHW, "rearrange(x, 'n c (h p) (w q) -> n (h w) (p q c)', p=P, q=P)"},
     {"ViT and back", NCHW,
      VIT "view(N, A, B, C, P, P); permute(0, 3, 1, 4, 2, 5); reshape_as(input)"},
@@ -29,7 +29,13 @@ static const Layout LAYOUTS[] = {
     {"patches as images", NCHW, UNFOLDS "reshape(-1, 1, P, P)"},
     {"patches as vectors", NCHW, UNFOLDS "reshape(N, C, A * B, P * P)"},
     {"lines of patches", NCHW, UNFOLDS "reshape(-1, P)"},
-    {"patches in turn", NCHW, UNFOLDS "reshape(N, C, -1)"},
+    {"patches in turn", "[N, 5, A * P, B * P]", UNFOLDS "reshape(N, 5, -1)"},
+    {"channels last by unfold", "[C, A * P, B * P]",
+     "unfold(1, P, P); unfold(2, P, P); unfold(0, C, C)"},
+    {"cubes and back", NCHW,
+     "unfold(1, C, C); " UNFOLDS "reshape(-1, C, P, P); view(N, 1, A, B, C, P, P); permute(0, 1, "
+                                 "4, 2, 5, 3, 6); reshape_as(input)"},
+    {"frames flattened", "[N, C, A * P + P]", "unfold(-1, 2 * P, P); flatten(2)"},
     {"tiles in batches", "[2 * N, C, A * P, B * P]",
      UNFOLDS "permute(0, 2, 3, 1, 4, 5); reshape(-1, 2, C, P, P)"},
     {"mosaic of tiles", NCHW, HALOS "transpose(3, 4); reshape(N, C, A * (P + 2), B * (P + 2))"},
@@ -207,6 +213,9 @@ static void quiet_at_free_sizes(void **state) {
         noisy +=
             !is_quiet(*state, layout,
                       "params: {N: 2, C: 3, A: {min: 1, max: 40}, B: {min: 1, max: 40}, P: 4}");
+        noisy += !is_quiet(
+            *state, layout,
+            "params: {N: {min: 1, max: 3}, C: {min: 1, max: 5}, A: 2, B: 3, P: {min: 1, max: 4}}");
     }
     assert_int_equal(noisy, 0);
 }
