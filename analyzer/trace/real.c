@@ -20,14 +20,16 @@
 #define MAX_SLACK 0.25
 
 enum {
-    MAX_REAL_OPERATIONS = 64
+    MAX_REAL_OPERATIONS = 64,
+    MAX_DENOMINATOR = 1000
 };
 
 typedef struct {
     Sym numerator, denominator; /* the denominator is positive; both NULL if there is no fraction */
     double slack;
-    Sym exact;         /* where this holds, the double equals the fraction */
-    bool exact_halves; /* it does wherever the fraction is a multiple of 1/2 */
+    Sym exact;             /* where this holds, the double equals the fraction */
+    bool exact_halves;     /* it does wherever the fraction is a multiple of 1/2 */
+    bool scales_to_halves; /* times an exact double, it gives one with exact_halves */
 } Fraction;
 
 typedef enum {
@@ -57,7 +59,7 @@ static Fraction exact_fraction(Sym numerator, Wide denominator) {
     if (magnitude(numerator) > EXACT_LIMIT) {
         return (Fraction){0};
     }
-    return (Fraction){numerator, sym_int(pool, denominator), 0, sym_bool(pool, true), true};
+    return (Fraction){numerator, sym_int(pool, denominator), 0, sym_bool(pool, true), true, false};
 }
 
 static Value boxed(Eval *eval, Real real) {
@@ -199,7 +201,9 @@ static Fraction multiply_fractions(const Fraction *a, const Fraction *b) {
     return (Fraction){.numerator = sym_mul(a->numerator, b->numerator),
                       .denominator = sym_mul(a->denominator, b->denominator),
                       .slack = a->slack * magnitude(b->numerator) +
-                               b->slack * magnitude(a->numerator) + a->slack * b->slack};
+                               b->slack * magnitude(a->numerator) + a->slack * b->slack,
+                      .exact_halves = (a->scales_to_halves && is_exact(b)) ||
+                                      (b->scales_to_halves && is_exact(a))};
 }
 
 /* The divisor's double is not 0, but its fraction may be, and then there is no quotient. */
@@ -244,7 +248,32 @@ static Fraction round_to_double(Eval *eval, Fraction result, Sym operands_exact)
     return result.slack < MAX_SLACK ? result : (Fraction){0};
 }
 
-static Fraction combine(Eval *eval, PyOperator op, const Fraction *a, const Fraction *b) {
+/*
+ * A constant such as 0.8 is close to a small fraction. If it is within 2^-54 of it, a product with
+ * it is less than half a unit in the last place from the true one, and rounds to that if it can.
+ */
+static Fraction fraction_of(Eval *eval, const Real *real) {
+    double number = real->constant;
+    bool is_near =
+        real->kind == REAL_CONSTANT && !real->fraction.numerator && fabs(number) < 0x1p30;
+    for (int denominator = 3; is_near && denominator <= MAX_DENOMINATOR; denominator++) {
+        double numerator = nearbyint(number * denominator);
+        double slack = fabs(fma(number, denominator, -numerator));
+        if (slack <= fabs(numerator) * ROUNDING_ERROR) {
+            return (Fraction){.numerator = sym_int(eval->pool, (Wide)numerator),
+                              .denominator = sym_int(eval->pool, denominator),
+                              .slack = slack,
+                              .exact = sym_bool(eval->pool, false),
+                              .scales_to_halves = slack <= fabs(numerator) * 0x1p-54};
+        }
+    }
+    return real->fraction;
+}
+
+static Fraction combine(Eval *eval, PyOperator op, const Real *left, const Real *right) {
+    const Fraction operands[] = {fraction_of(eval, left), fraction_of(eval, right)};
+    const Fraction *a = &operands[0];
+    const Fraction *b = &operands[1];
     if (!a->numerator || !b->numerator) {
         return (Fraction){0};
     }
@@ -314,7 +343,7 @@ Value real_operate(Eval *eval, PyOperator op, Value left, Value right) {
                               .left = a,
                               .right = b,
                               .operations = operations,
-                              .fraction = combine(eval, op, &a->fraction, &b->fraction)});
+                              .fraction = combine(eval, op, a, b)});
 }
 
 Sym real_compare(Eval *eval, PyOperator op, Value left, Value right) {
