@@ -51,7 +51,7 @@ typedef enum {
     PY_RAISE,     /* left */
     PY_ASSERT,    /* test, left */
     PY_DELETE,    /* left */
-    PY_GLOBAL, /* left; also `nonlocal` */
+    PY_GLOBAL,    /* left; also `nonlocal` */
     PY_PASS,      /* also an annotation alone, and `type` */
     PY_BREAK,     /* */
     PY_CONTINUE,  /* */

@@ -117,10 +117,13 @@ static Value call_opaque(Eval *eval, const char *name, Arguments arguments) {
 /* The receiver of `x.softmax(-1)` counts as an argument, and so does an `x` that is left out. */
 static Value evaluate_opaque_call(Eval *eval, const PyNode *node, const char *name) {
     const PyNode *callee = node->left;
-    const PyNode *owner = callee->kind == PY_ATTRIBUTE ? callee->left : NULL;
-    bool evaluable = owner && (owner->kind == PY_NAME ? name_variable(eval, owner->text) != NULL
-                                                      : !py_dotted_name(eval->arena, owner));
-    Value receiver = evaluable ? evaluate(eval, owner) : value_none();
+    const PyNode *root = callee;
+    while (root->kind == PY_ATTRIBUTE) {
+        root = root->left;
+    }
+    bool has_receiver =
+        root != callee && (root->kind != PY_NAME || name_variable(eval, root->text));
+    Value receiver = has_receiver ? evaluate(eval, callee->left) : value_none();
     Arguments arguments = arguments_with(eval, evaluate_arguments(eval, node), 0, receiver);
     if (node == eval->headless && !first_tensor(arguments)) {
         arguments = arguments_with(eval, arguments, 0, name_lookup(eval, "x"));
@@ -140,7 +143,10 @@ static Value evaluate_callee_name(Eval *eval, const char *name, bool at_head) {
     if (!known && at_head && eval->program->modules->files.count == 0) {
         tensor_refuse_step(eval, name, name);
     }
-    return known ? found : name_lookup(eval, name);
+    if (!known) {
+        name_refuse(eval, name, true);
+    }
+    return found;
 }
 
 Value evaluate_step_name(Eval *eval, const PyNode *name) {

@@ -147,13 +147,25 @@ bool eval_decide(Eval *eval, Sym condition) {
     return path_decide(eval->path, condition);
 }
 
+/* H * H spans many numbers, and has only as many values as H. */
+static bool split_by_sizes(Eval *eval, Sym integer, int64_t *value) {
+    for (size_t i = 0; i < eval->program->sizes.count; i++) {
+        Sym size = eval->program->sizes.items[i].symbol;
+        if (!sym_is_constant(size) && sym_mentions(integer, sym_term(size, 0).factors[0]) &&
+            path_constant(eval->path, size, value) && path_constant(eval->path, integer, value)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Wide eval_constant(Eval *eval, Sym integer, const char *what) {
     if (sym_is_constant(integer)) {
         return sym_value(integer);
     }
     eval_commit(eval);
     int64_t value = 0;
-    if (!path_constant(eval->path, integer, &value)) {
+    if (!path_constant(eval->path, integer, &value) && !split_by_sizes(eval, integer, &value)) {
         eval_refuse(eval, "narrow the sizes that it depends on, or fix them with --set",
                     "%s takes too many values to follow each one", what);
     }

@@ -140,6 +140,7 @@ Env *env_inside(Eval *eval, Env *parent);
 
 bool name_find(Eval *eval, const char *name, Value *value);
 Value name_lookup(Eval *eval, const char *name);
+_Noreturn void name_refuse(Eval *eval, const char *name, bool called);
 Value *name_variable(const Eval *eval, const char *name);
 bool name_parameter(Eval *eval, const char *name, Value *value);
 Value parameter_value(Eval *eval, size_t index);
@@ -233,7 +234,7 @@ Value object_super(Eval *eval);
 
 /* What `torch`, `F` or `len` means without an import. */
 bool library_usual(Eval *eval, const char *name, Value *value);
-void library_suggest(const Eval *eval, Suggestion *suggestion);
+void library_suggest(Suggestion *suggestion);
 
 /* A dtype, a constant, or else a symbol. */
 Value library_value(Eval *eval, const char *full_name);

@@ -163,14 +163,13 @@ bool library_usual(Eval *eval, const char *name, Value *value) {
     return !eval->place.env->module && dtype_from_name(name, &value->dtype);
 }
 
-void library_suggest(const Eval *eval, Suggestion *suggestion) {
+void library_suggest(Suggestion *suggestion) {
     for (size_t i = 0; i < COUNT_OF(USUAL_NAMES); i++) {
         if (strlen(USUAL_NAMES[i].name) > 2) {
             suggestion_offer(suggestion, USUAL_NAMES[i].name);
         }
     }
     builtin_suggest(suggestion);
-    op_suggest(suggestion, eval->program->spec->input.numpy);
 }
 
 Value library_value(Eval *eval, const char *full_name) {

@@ -230,7 +230,7 @@ static bool was_skipped(Eval *eval, const char *name) {
     return search.found;
 }
 
-static const char *suggest_name(Eval *eval, const char *name) {
+static const char *suggest_name(Eval *eval, const char *name, bool called) {
     Suggestion suggestion = {.typed = name};
     const Module *home = eval->place.env->module;
     for (const Env *env = eval->place.env; env; env = env->parent) {
@@ -248,7 +248,10 @@ static const char *suggest_name(Eval *eval, const char *name) {
             suggestion_offer(&suggestion, module->definitions.items[k].name);
         }
     }
-    library_suggest(eval, &suggestion);
+    library_suggest(&suggestion);
+    if (called) {
+        op_suggest(&suggestion, eval->program->spec->input.numpy);
+    }
     return suggestion_help(eval->arena, &suggestion);
 }
 
@@ -264,9 +267,13 @@ bool name_find(Eval *eval, const char *name, Value *value) {
 
 Value name_lookup(Eval *eval, const char *name) {
     Value value;
-    if (name_find(eval, name, &value)) {
-        return value;
+    if (!name_find(eval, name, &value)) {
+        name_refuse(eval, name, false);
     }
+    return value;
+}
+
+void name_refuse(Eval *eval, const char *name, bool called) {
     eval_commit(eval);
     if (was_skipped(eval, name)) {
         eval_raise(eval, "`%s` is read before it has a value", name);
@@ -276,7 +283,7 @@ Value name_lookup(Eval *eval, const char *name) {
         eval_refuse(eval, "a parameter can use only those above it", "`%s` is not defined yet",
                     name);
     }
-    const char *help = suggest_name(eval, name);
+    const char *help = suggest_name(eval, name, called);
     const char *way_out = in_spec ? "add it under `params`, or list its file under `python:`"
                                   : "list the file that defines it under `python:`";
     eval_refuse(eval, help ? help : way_out, "unknown name `%s`", name);

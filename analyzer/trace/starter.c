@@ -148,11 +148,12 @@ static const char *add_axes(Starter *starter) {
     Arena *arena = starter->text.arena;
     const Names *axes = &starter->survey.axes;
     size_t rank = axes->count > 0 ? axes->count : COUNT_OF(USUAL);
+    bool is_usual = rank == COUNT_OF(USUAL) && (axes->count == 0 || axes->items[0][0] == '\0');
     Text shape = {.arena = arena};
     for (size_t i = 0; i < rank; i++) {
         const char *name = axes->count > 0 ? parameter_name(arena, axes->items[i]) : "";
         if (name[0] == '\0' || name[0] == '_' || !is_plain(name, "_")) {
-            name = rank == COUNT_OF(USUAL) ? USUAL[i] : str_format(arena, "size%zu", i);
+            name = is_usual ? USUAL[i] : str_format(arena, "size%zu", i);
         }
         if (!names_include(&starter->taken, name)) {
             bool is_channels = (name[0] | 0x20) == 'c' || strstr(name, "channels");

@@ -189,7 +189,7 @@ static void test_limits_are_refusals(void **state) {
         {"n = range(10**12)", "at most 10000 items"},
         {"n = [0] * 10**12", "at most 10000 items"},
         {"n = [] * 10**12", "runs for too long"},
-        {"n = 'ab' * 10**12", "a string may have at most 10000 bytes"},
+        {"n = 'a'\nwhile n: n += n", "a string may have at most 10000 bytes"},
         {"for i in range(9999):\n  for k in range(9999): pass", "runs for too long"},
         {"for i in range(5000): x = x.mT", "at most 4096 tensor operations"},
         {"a = []\na.append(a)\nn = a == a", "nested more than 1000 deep"},

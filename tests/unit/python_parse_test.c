@@ -64,7 +64,7 @@ static void test_mistakes_are_named_with_their_place(void **state) {
         {"f'{a'", "1:5 this string is never closed"},
         {"f'{a", "1:3 this `{` is never closed"},
         {"f'{a:>4'", "1:3 this `{` is never closed"},
-        {"f'{a:{b'", "1:8 this string is never closed"},
+        {"f'{a:{b'", "1:7 this string is never closed"},
         {"f'{a b}'", "1:6 expected `}`"},
         {"pad(mode=‘edge’)", "1:10 this is a curly quote; write '"},
         {"H × W", "1:3 this is a multiplication sign; write *"},

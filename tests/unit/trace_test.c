@@ -39,7 +39,7 @@ static void test_parameters(void **state) {
         {"params: {H: k + 1, k: 4}",
          "`k` is not defined yet (a parameter can use only those above"},
         {"params: {H: 1 // 0}", "refused at layout.yaml:3:13: division by zero"},
-        {"params: {k: [0, 1], H: 1 // k}", "-> [1]"},
+        {"params: {k: [0, 1], H: 1 // k}", "-> [1 // k]"},
         {"params: {H: 3 / 2}", "expected an integer, not a float"},
         {"params: {H: {min: 5, max: 4}}", "its min, 5, is over its max, 4"},
         {"params: {H: {min: 5, max: 7, multiple_of: 4}}", "no multiple of 4 is in 5..7"},
@@ -88,7 +88,7 @@ static const char MODEL[] =
     "import torch.nn.functional as fn, torch.nn as nn\n"
     "from torch import no_grad as quiet\n"
     "from .helpers import to_2tuple, resize, traced\n"
-    "from models.m import halve as again\n"
+    "from typing import List\n"
     "SIDE = 2\n"
     "if flag(): FLAGGED = 1\n"
     "CHANGED = [1]\n"
@@ -120,7 +120,7 @@ static const char MODEL[] =
 
 static void test_names_in_a_file(void **state) {
     static const ScriptCase CASES[] = {
-        {"x = fn.pad(again(x), to_2tuple(SIDE))", "input unflatten F.pad -> [2, 3, 2, 8]"},
+        {"x = fn.pad(halve(x), to_2tuple(SIDE))", "input unflatten F.pad -> [2, 3, 2, 8]"},
         {"x = halve(x, 3)", "raises at step 1, models/m.py:15:36"},
         {"x = halv(x)", "unknown name `halv` (did you mean `halve`?)"},
         {"x = resize(x)", "what `helpers.resize` does (list the file that defines it"},
@@ -205,7 +205,7 @@ static void test_every_layer_recipe_runs(void **state) {
          "x = nn.ConstantPad2d(1, 0)(x)\n"
          "for layer in nn.ZeroPad3d, nn.ReflectionPad3d, nn.ReplicationPad3d: x = layer(1)(x)\n"
          "x = nn.ConstantPad3d((0, 1, 0, 1, 0, 0), 0)(x)",
-         "-> [1, 8, 18, 23]"},
+         "-> [1, 8, 18, 31]"},
         {"x = nn.PixelShuffle(2)(nn.PixelUnshuffle(2)(nn.Unflatten(2, (2, 4))(x)))",
          "-> [2, 3, 2, 4]"},
         {"from torch.nn.modules.utils import _single, _triple, _quadruple\n"

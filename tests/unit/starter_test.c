@@ -1,0 +1,107 @@
+/* The listing and the starting specs behind `mullion init FILE.py`. */
+#include <string.h>
+
+#include "analyzer/trace/starter.h"
+#include "tests/support/script.h"
+
+static const char MODEL[] =
+    "import numpy as np\n"
+    "def cut(image, side, H, shift=0, mode='wrap', fill=FILL, *more, flip, **rest):\n"
+    "    B, _, W, C = image.size()\n"
+    "    if flip: image = image.flip(0)\n"
+    "    return image.view(B, H // side, side, W, C).permute(0, 1, 3, 2, 4).reshape(-1, side)\n"
+    "def only_flat(x): return x.view(-1)\n"
+    "def nothing(): pass\n"
+    "def frames(size: int, wave: np.ndarray, hops: tuple[int, int]):\n"
+    "    return np.pad(wave, size)[: wave.shape[-2], :: hops[1]]\n"
+    "class Block:\n"
+    "    scale = 2\n"
+    "    def __init__(self, window=4, edge=None): self.pad = pad(window)\n"
+    "    def size(self, x): return self.config.window[0] * self.scale\n"
+    "    def forward(self, x):\n"
+    "        self.last = x.permute(0, 2, 1)\n"
+    "        if self.mode == 'same': x = self.norm(self.last)\n"
+    "        return x.unfold(-1, self.size(x), *self.hop[:1])\n"
+    "class Other:\n"
+    "    @classmethod\n"
+    "    def forward(cls, x): return x.roll(1)\n";
+
+static const Source *model_in(Arena *arena) {
+    return source_new(arena, "m.py", MODEL, strlen(MODEL));
+}
+
+static const char *starter_of(Arena *arena, const char *path, const char *name) {
+    Error error = {0};
+    const char *spec = starter_for_function(arena, model_in(arena), path, name, &error);
+    return spec ? spec : str_format(arena, "%s (%s)", error.message, error.help ? error.help : "");
+}
+
+static void test_layout_functions_are_listed(void **state) {
+    Arena *arena = *state;
+    LayoutFunctions functions = {0};
+    Error error = {0};
+    assert_true(starter_functions(arena, model_in(arena), &functions, &error));
+    Text text = {.arena = arena};
+    for (size_t i = 0; i < functions.count; i++) {
+        text_add_format(&text, "%s: %s; ", functions.items[i].name, functions.items[i].steps);
+    }
+    assert_string_equal(text_string(&text),
+                        "cut: view, permute, reshape; frames: pad; "
+                        "Block.forward: permute, unfold; Other.forward: roll; ");
+    assert_string_equal(span_text(arena, functions.items[2].span), "forward");
+    const Source *broken = source_new(arena, "b.py", "def (", strlen("def ("));
+    assert_false(starter_functions(arena, broken, &functions, &error));
+    assert_null(starter_for_function(arena, broken, "b.py", "f", &error));
+}
+
+static void assert_all_in(const char *text, const char *const *parts) {
+    for (; *parts; parts++) {
+        assert_contains(text, *parts);
+    }
+}
+
+static void test_arguments_become_parameters(void **state) {
+    assert_all_in(starter_of(*state, "../m.py", "cut"),
+                  (const char *[]){"name: cut\npython: ../m.py\n", "  side: 8 ", "  H: {min: 8,",
+                                   "  shift: 0 ", "  mode: \"'wrap'\" ", "  flip: False ",
+                                   "  C: 3 ", "shape: [B, size1, W, C]",
+                                   "x = cut(x, side, H, shift, mode, flip=flip)\n", NULL});
+    const char *frames = starter_of(*state, "m.py", "frames");
+    assert_all_in(frames, (const char *[]){"hops: (8, 8)", "shape: [size0, size1]",
+                                           "library: numpy", "x = frames(size, x, hops)", NULL});
+    assert_contains(outcome_of(*state, frames, MODEL), "input np.pad index ->");
+}
+
+static void test_attributes_become_parameters(void **state) {
+    const char *spec = starter_of(*state, "m.py", "Block.forward");
+    assert_all_in(spec,
+                  (const char *[]){"name: Block_forward", "mode: \"'same'\"", "window: (4, 4)",
+                                   "hop: (8, 8)", "opaque: [norm]", "[size0, size1, size2]",
+                                   "x = Block.forward(self, x)", NULL});
+    assert_null(strstr(spec, "scale"));
+    assert_null(strstr(spec, "last"));
+    assert_contains(outcome_of(*state, spec, MODEL), "input permute opaque unfold ->");
+    const char *other = starter_of(*state, "m.py", "Other.forward");
+    assert_contains(outcome_of(*state, other, MODEL), "input roll -> [N, 3, H, W]");
+}
+
+static void test_a_path_stays_text(void **state) {
+    assert_contains(starter_of(*state, "a \"b\"\nsteps: c.py", "size"),
+                    "python: \"a \\x22b\\x22\\x0Asteps: c.py\"\n");
+}
+
+static void test_a_wrong_name_gets_help(void **state) {
+    assert_string_equal(starter_of(*state, "m.py", "frame"),
+                        "there is no function `frame` (did you mean `frames`?)");
+    assert_contains(starter_of(*state, "m.py", "forward"), "name the class too");
+    assert_contains(starter_of(*state, "m.py", "nothing"), "`nothing` takes no tensor");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(test_layout_functions_are_listed),  ARENA_TEST(test_arguments_become_parameters),
+        ARENA_TEST(test_attributes_become_parameters), ARENA_TEST(test_a_path_stays_text),
+        ARENA_TEST(test_a_wrong_name_gets_help),
+    };
+    return cmocka_run_group_tests_name("starter", tests, NULL, NULL);
+}
