@@ -9,6 +9,7 @@ lint: lint-format lint-python $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
+	@sh .ci/layers
 
 lint-python:
 	$(RUFF) check .
