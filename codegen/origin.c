@@ -68,7 +68,7 @@ static const char *statements_for(const Target *target, const Variant *variant) 
     Scope *scope = scope_new(target, (const char *[]){"g", "measured", "window", "origin", NULL});
     for (size_t i = 0; i < map->loops.count; i++) {
         if (map->loops.items[i].axis < variant->window_axes) {
-            scope_name_index(scope, map, map->loops.items[i].index);
+            scope_name_index(scope, map, map->loops.items[i].index, "window");
         }
     }
     Writer places = writer_new(target->arena, target->prefix);

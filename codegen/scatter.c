@@ -174,13 +174,15 @@ static void write_last_loop(Printer *printer) {
     }
 }
 
-static void write_nest(Printer *printer) {
+static void write_nest(Printer *printer, int window_axes) {
     const ScatterPlan *plan = &printer->plan;
     for (size_t i = 0; i < plan->loops.count; i++) {
-        scope_name_index(printer->scope, printer->map, plan->loops.items[i].index);
+        const IndexLoop *loop = &plan->loops.items[i];
+        scope_name_index(printer->scope, printer->map, loop->index,
+                         loop->axis < window_axes ? "window" : "");
     }
     for (size_t i = 0; i < printer->map->bends.count; i++) {
-        scope_name_index(printer->scope, printer->map, printer->map->bends.items[i].index);
+        scope_name_index(printer->scope, printer->map, printer->map->bends.items[i].index, "at");
     }
     write_level(printer, 0);
     if (plan->loops.count == 0) {
@@ -204,7 +206,7 @@ static const char *write_variant(const Target *target, const Variant *variant, W
                        .plan = scatter_plan(target, variant),
                        .scope = scope_new(target, LOCALS),
                        .body = writer_new(target->arena, target->prefix)};
-    write_nest(&printer);
+    write_nest(&printer, variant->window_axes);
     Writer call = writer_new(target->arena, target->prefix);
     if (printer.plan.band) {
         writer_comment(writer,

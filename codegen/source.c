@@ -210,6 +210,7 @@ const char *source_text(const Target *target, const StitchPlan *stitch, Text *ex
 
     Writer writer = writer_new(arena, target->prefix);
     writer_line(&writer, "/* %s */", target_banner(target));
+    writer_add(&writer, kernels_pragmas(file.kernels));
     writer_add(&writer, stitch || target_has_arithmetic(target) ? VALUE_PRAGMAS : "");
     writer_blank(&writer);
     writer_line(&writer, "#include \"%s.h\"\n\n#include <math.h>\n#include <string.h>\n\n",

@@ -227,25 +227,22 @@ void scope_bind(Scope *scope, Sym index, const char *name) {
     VEC_PUSH(scope->target->arena, scope->index_names, name);
 }
 
-/* Whether `e` depends on the index, directly or through bends. */
-static bool depends_on(const IndexMap *map, Sym e, Sym index) {
-    bool reaches = sym_mentions(e, index);
-    for (size_t i = 0; i < map->bends.count && !reaches; i++) {
-        const IndexBend *bend = &map->bends.items[i];
-        reaches = sym_mentions(e, bend->index) && sym_mentions(bend->position, index);
-    }
-    return reaches;
-}
-
-const char *scope_name_index(Scope *scope, const IndexMap *map, Sym index) {
+const char *scope_name_index(Scope *scope, const IndexMap *map, Sym index, const char *role) {
     const Words *axes = &scope->target->spec->input.axes;
-    const char *wanted = "i";
-    for (size_t axis = 0; map->coordinates && axis < axes->count; axis++) {
-        if (depends_on(map, map->coordinates[axis], index)) {
-            wanted = axes->items[axis].text;
+    const char *axis_name = "i";
+    for (int axis = 0; map->coordinates && axis < scope->target->src_rank; axis++) {
+        Sym coordinate = map->coordinates[axis];
+        for (size_t i = map->bends.count; i-- > 0 && !sym_mentions(coordinate, index);) {
+            const IndexBend *bend = &map->bends.items[i];
+            coordinate = sym_substitute(coordinate, &bend->index, &bend->position, 1);
+        }
+        if (sym_mentions(coordinate, index)) {
+            axis_name = axes->count ? axes->items[axis].text
+                                    : str_format(scope->target->arena, "axis%d", axis);
         }
     }
-    const char *name = names_claim(&scope->names, wanted);
+    const char *name =
+        names_claim(&scope->names, str_format(scope->target->arena, "%s %s", axis_name, role));
     scope_bind(scope, index, name);
     return name;
 }

@@ -85,8 +85,8 @@ typedef struct {
 Scope *scope_new(const Target *target, const char *const *taken);
 void scope_bind(Scope *scope, Sym index, const char *name);
 
-/* Binds the index to a fresh name, taken from the input axis that it moves along. */
-const char *scope_name_index(Scope *scope, const IndexMap *map, Sym index);
+/* Binds the index to a fresh name, from the input axis that it moves along and its role. */
+const char *scope_name_index(Scope *scope, const IndexMap *map, Sym index, const char *role);
 const char *scope_text(Scope *scope, Sym e);
 
 /* As scope_text, in parentheses unless it is one word. */

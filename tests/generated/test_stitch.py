@@ -1,0 +1,148 @@
+"""Gathering and stitching, held against the input and against a plain weighted mean."""
+
+import array
+import ctypes
+import itertools
+import math
+import random
+
+from toolchain import Layout, Workshop
+
+BLENDS = ["average", "hann", "gaussian"]
+EDGES = ["drop", "pad", "shift", "spread"]
+SIZE, STEP, FILL = 6, 4, -7
+AWKWARD = {1: [(6,), (7,), (53,)], 2: [(6, 11), (17, 10), (13, 23)], 3: [(7, 6, 15), (11, 13, 9)]}
+OUT_OF_ORDER = 6
+
+
+def round_trip_spec(name, rank, edge, blend):
+    sizes = "DHW"[-rank:]
+    params = ", ".join(f"{size}: {{min: {SIZE}, max: 99}}" for size in sizes)
+    steps = [f"window({axis + 1}, {SIZE}, {STEP}, edge='{edge}')" for axis in range(rank)]
+    steps += [f"movedim(0, {rank})", f"flatten(0, {rank - 1})"]
+    return (
+        f"name: {name}\nparams: {{{params}}}\ninput: {{shape: [2, {', '.join(sizes)}]}}\n"
+        f"steps: {steps}\nstitch: {{blend: {blend}, fill: {FILL}}}\n"
+    )
+
+
+def noise(count):
+    generator = random.Random(count)
+    return array.array("f", [generator.uniform(1, 2) for _ in range(count)])
+
+
+def indices(*shape):
+    return itertools.product(*map(range, shape))
+
+
+class RoundTrips(Workshop):
+    def check_round_trip(self, layout, shape, edge):
+        source = noise(2 * math.prod(shape))
+        tiles = layout.gather(source)
+        image, uncovered = layout.stitch(tiles, layout.length("window_count"))
+        kept = [n - (n - SIZE) % STEP if edge == "drop" else n for n in shape]
+        self.assertEqual(uncovered, 2 * (math.prod(shape) - math.prod(kept)))
+        for (_, *index), got, given in zip(indices(2, *shape), image, source):
+            covered = all(i < n for i, n in zip(index, kept))
+            self.assertAlmostEqual(got, given if covered else FILL, delta=2e-6)
+        for batch in (1, 2, 5):
+            self.assertEqual(layout.stitch(tiles, batch), (image, uncovered))
+
+    def test_an_identity_model_gives_the_input_back(self):
+        kinds = {f"r{r}_{e}_{b}": (r, e, b) for r in AWKWARD for e in EDGES for b in BLENDS}
+        self.generate(*(round_trip_spec(name, *kind) for name, kind in kinds.items()))
+        library = self.load()
+        for name, (rank, edge, _) in kinds.items():
+            for shape in AWKWARD[rank]:
+                with self.subTest(name, shape=shape):
+                    self.check_round_trip(Layout(library, name, *shape), shape, edge)
+
+
+TILES = (
+    "'F.pad(x, (1, 1, 0, 0))', \"window(-2, 6, 3, edge='shift')\", \"window(-2, 6, 3, edge='pad')\""
+)
+TAPERS = {
+    "average": lambda place: 1,
+    "hann": lambda place: math.sin(math.pi * place) ** 2,
+    "gaussian": lambda place: math.exp(-0.5 * ((place - 0.5) / 0.2) ** 2),
+}
+
+
+def weights(blend, start, length, is_first, is_last, scale, margin):
+    """{place in the image: (place in the tile, weight)} along one axis."""
+    size, cut = 6 * scale, margin * scale
+    found = {}
+    for i in range(0 if is_first else cut, size if is_last else size - cut):
+        in_core = min(max(i - cut, 0), size - 2 * cut - 1)
+        if 0 <= start * scale + i < length * scale:
+            found[start * scale + i] = i, TAPERS[blend]((in_core + 0.5) / (size - 2 * cut))
+    return found
+
+
+def weighted_mean(tiles, blend, channels, scale, margin):
+    """{(channel, row, column): value} for TILES on 13 by 11 pixels."""
+    tops, lefts, size = [0, 3, 6, 7], [-1, 2, 5, 8], 6 * scale
+    sums = {}
+    for window, (top, left) in enumerate(itertools.product(tops, lefts)):
+        rows = weights(blend, top, 13, top == 0, top == 7, scale, margin)
+        columns = weights(blend, left, 11, left == -1, left == 8, scale, margin)
+        for c, y, x in itertools.product(range(channels), rows, columns):
+            value = tiles[((window * channels + c) * size + rows[y][0]) * size + columns[x][0]]
+            weight = rows[y][1] * columns[x][1]
+            total, weighed = sums.get((c, y, x), (0, 0))
+            sums[c, y, x] = total + weight * value, weighed + weight
+    return {place: total / weighed for place, (total, weighed) in sums.items()}
+
+
+class Models(Workshop):
+    def test_channels_scale_and_margin(self):
+        planar, interleaved = (0, 1, 2), (1, 2, 0)
+        last = "'movedim(0, 2)'"
+        kinds = [  # the input, the steps around TILES, the image's axes, and what `stitch` says
+            ("[3, 13, 11]", f"{TILES}, {last}", planar, "hann", 2, 2, 1),
+            ("[1, 13, 11]", f"{TILES}, {last}", planar, "gaussian", 4, 1, 0),
+            ("[13, 11, 3]", f"'movedim(2, 0)', {TILES}, {last}", interleaved, "average", 1, 3, 1),
+            ("[13, 11]", TILES, planar, "hann", 3, 1, 1),
+        ]
+        specs = []
+        for i, (shape, steps, _, blend, channels, scale, margin) in enumerate(kinds):
+            sigma = ", sigma: 0.2" if blend == "gaussian" else ""
+            stitch = (
+                f"blend: {blend}{sigma}, channels: {channels}, scale: {scale}, margin: {margin}"
+            )
+            specs.append(
+                f"name: m{i}\ninput: {{shape: {shape}}}\nsteps: [{steps}]\nstitch: {{{stitch}}}"
+            )
+        self.generate(*specs)
+        library = self.load()
+        for i, (_, _, order, blend, channels, scale, margin) in enumerate(kinds):
+            with self.subTest(i):
+                layout, extents = Layout(library, f"m{i}"), (channels, 13 * scale, 11 * scale)
+                shape = [extents[axis] for axis in order]
+                self.assertEqual(layout.shape("stitch_shape"), shape)
+                tiles = noise(16 * channels * 36 * scale**2)
+                image, uncovered = layout.stitch(tiles, 3)
+                self.assertEqual(uncovered, 0)
+                wanted = weighted_mean(tiles, blend, channels, scale, margin)
+                for index, got in zip(indices(*shape), image):
+                    place = tuple(index[order.index(axis)] for axis in range(3))
+                    self.assertAlmostEqual(got, wanted[place], delta=2e-6)
+
+    def test_odd_grids(self):
+        self.generate(
+            "name: one_row\ninput: {shape: [2, 4, 9]}\nstitch: {scale: 2}\n"
+            "steps: ['unfold(1, 4, 4)', 'unfold(2, 3, 3)', 'permute(1, 2, 0, 3, 4)']",
+            "name: dilated\ninput: {shape: [9], dtype: float64}\nstitch: {fill: 0.5}\n"
+            "steps: ['window(0, 2, 5, dilation=2)']",
+            "name: narrow\ninput: {shape: [9, 9]}\nstitch: {blend: gaussian, sigma: 0.001}\n"
+            "steps: ['unfold(0, 9, 9)', 'unfold(1, 9, 9)']",
+        )
+        library = self.load()
+        self.assertEqual(Layout(library, "one_row").shape("stitch_shape"), [2, 8, 18])
+        image, uncovered = Layout(library, "dilated").stitch(array.array("d", [1, 2, 3, 4]), 1)
+        self.assertEqual((list(image), uncovered), ([1, 0.5, 2, 0.5, 0.5, 3, 0.5, 4, 0.5], 5))
+        self.assertEqual(Layout(library, "narrow").stitch(noise(81), 1), (noise(81), 0))
+
+        never_begun = (ctypes.c_int64 * 16)()
+        status = Layout(library, "narrow").call("stitch_add", never_begun, noise(81), 0, 1)
+        self.assertEqual(status, OUT_OF_ORDER)
