@@ -45,7 +45,7 @@ typedef struct {
     const Setting *settings;
     size_t setting_count;
     int64_t work_limit; /* 0: DEFAULT_WORK_LIMIT */
-    bool verdicts_only; /* findings get no remark and no condition, which saves time in trials */
+    bool verdicts_only; /* no remarks, no conditions and any witness: for trials */
 } AnalysisOptions;
 
 typedef struct {

@@ -97,7 +97,7 @@ static bool comes_before(const int64_t *a, const int64_t *b, size_t count) {
 static const Case *find_witness(const Inquiry *inquiry, bool large, Sym wanted,
                                 const int64_t **witness) {
     const Analysis *analysis = inquiry->analysis;
-    size_t count = analysis->program->sizes.count;
+    size_t count = analysis->options.verdicts_only ? 0 : analysis->program->sizes.count;
     Sym *order = ARENA_ARRAY(analysis->arena, Sym, count);
     for (size_t i = 0; i < count; i++) {
         order[i] = analysis->program->sizes.items[i].symbol;

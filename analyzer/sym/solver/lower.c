@@ -26,6 +26,7 @@ static Constraint define_quotient(Lowering *lowering, Sym atom, Poly quotient) {
     Poly dividend = lower_integer(lowering, sym_operand(atom, 0));
     Poly divisor = lower_integer(lowering, sym_operand(atom, 1));
     Interval range = sym_bounds(sym_operand(atom, 1));
+    lowering->system->divisors = set_union(lowering->system->divisors, divisor.unknowns);
     Poly zero = poly_constant(0);
     Poly rest = minus(lowering, dividend, poly_multiply(workshop, divisor, quotient));
     if (range.low > 0) {

@@ -15,9 +15,11 @@ enum {
 typedef struct {
     bool narrowest_first;
     bool straightens;
+    Wide lists_divisors_below;
 } Strategy;
 
-static const Strategy STRATEGIES[] = {{false, false}, {true, true}, {true, false}, {false, true}};
+static const Strategy STRATEGIES[] = {
+    {false, false, 32}, {true, true, 0}, {false, true, 4096}, {true, false, 4096}};
 
 typedef struct {
     Workshop workshop;
@@ -82,6 +84,20 @@ static void try_origin(Search *search, System *system) {
     system->goal = search->outcome.value + 1;
 }
 
+/* The narrowest unknown in a divisor, if its values are few enough to list; or 0. */
+static Unknown divisor_to_list(const Search *search, const System *system) {
+    Unknown best = 0;
+    Wide narrowest = search->strategy.lists_divisors_below;
+    UnknownSet left = system->divisors;
+    for (Unknown x; (x = set_take(&left));) {
+        if (system->widths[x] > 0 && system->widths[x] < narrowest) {
+            best = x;
+            narrowest = system->widths[x];
+        }
+    }
+    return best;
+}
+
 /* Narrows the system as far as it goes without branching. False if nothing is left to search. */
 static bool narrow(Search *search, System *system) {
     int tightenings = 0;
@@ -98,9 +114,12 @@ static bool narrow(Search *search, System *system) {
         if (tightenings++ < MAX_TIGHTENINGS && system_tighten_ranges(system)) {
             continue;
         }
-        bool changed = system->is_empty || system_compare_pairs(system) ||
-                       system_fix_monotone(system) || system_solve_equation(system) ||
-                       (search->strategy.straightens && system_straighten_inequality(system));
+        bool changed =
+            system->is_empty || system_compare_pairs(system) || system_fix_monotone(system);
+        if (!changed && !divisor_to_list(search, system)) {
+            changed = system_solve_equation(system) ||
+                      (search->strategy.straightens && system_straighten_inequality(system));
+        }
         if (!changed) {
             break;
         }
@@ -171,6 +190,11 @@ static const Constraint *first_choice(const System *system) {
 }
 
 static void branch(Search *search, System *system) {
+    Unknown divisor = divisor_to_list(search, system);
+    if (divisor) {
+        branch_on_unknown(search, system, divisor, poly_constant(0));
+        return;
+    }
     const Constraint *broken = broken_constraint(system);
     const Constraint *choice = broken && broken->relation == ANY_OF ? broken : NULL;
     if (!choice && search->strategy.narrowest_first) {

@@ -39,7 +39,8 @@ typedef struct {
     Workshop *workshop;
     Wide *widths; /* MAX_UNKNOWNS of them */
     int unknown_count;
-    UnknownSet peeled; /* the search has tried their likeliest end */
+    UnknownSet peeled;   /* the search has tried their likeliest end */
+    UnknownSet divisors; /* once they are fixed, the quotients by them are linear */
     VEC(Constraint) constraints;
     const Trail *trail;
     bool is_empty; /* no point satisfies it */
