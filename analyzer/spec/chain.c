@@ -3,6 +3,7 @@
 
 #include "analyzer/base/suggest.h"
 #include "analyzer/spec/code.h"
+#include "analyzer/spec/limits.h"
 
 static bool is_one_of(const char *text, const char *const *words) {
     while (*words && !str_equal(*words, text)) {
@@ -165,6 +166,10 @@ static bool add_waivers(Reading *reading, const YamlNode *node, Span scope) {
     Words rules = {0};
     if (!yaml_is_null(node) && !RULES_TYPE.read(&inner, &RULES_TYPE, node, &rules)) {
         return false;
+    }
+    if (reading->spec->waivers.count + rules.count > MAX_WAIVERS) {
+        return reading_fail(reading, node->span, NULL, "a layout has more than %d waivers",
+                            MAX_WAIVERS);
     }
     for (size_t i = 0; i < rules.count; i++) {
         VEC_PUSH(reading->arena, reading->spec->waivers, (Waiver){rules.items[i], scope});

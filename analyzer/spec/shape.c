@@ -3,6 +3,10 @@
 
 #include "analyzer/spec/code.h"
 
+enum {
+    MOST_FACTORS = 1000 /* far past any rank, as each is held against every parameter */
+};
+
 /* The place of the first comma or unopened closing bracket from `at` on, or the length. */
 static size_t end_of_item(Excerpt text, size_t at) {
     for (size_t depth = 0; at < text.length; at++) {
@@ -73,9 +77,10 @@ static size_t factor_length(const Reading *reading, const char *text) {
 }
 
 static bool is_crossed(const Reading *reading, const char *text) {
-    for (size_t length; (length = factor_length(reading, text)) > 0;) {
-        if (!text[length]) {
-            return true;
+    for (int factors = 0; factors < MOST_FACTORS; factors++) {
+        size_t length = factor_length(reading, text);
+        if (length == 0 || !text[length]) {
+            return length > 0;
         }
         text += length + cross_length(text + length);
     }

@@ -11,6 +11,8 @@
 struct SpecReader {
     YamlStream *stream;
     Spec defaults;
+    size_t faults;
+    bool ended;
     bool has_layout; /* after one layout, a document that is none is a faulty one */
 };
 
@@ -49,19 +51,32 @@ SpecReader *spec_reader_open(Arena *arena, const Source *source, Thresholds defa
     return reader;
 }
 
-static bool mentions_key(Span document, const char *key) {
+typedef enum {
+    MENTION_NONE,
+    MENTION_NESTED,
+    MENTION_OUTERMOST /* at the start of a line */
+} Mention;
+
+/* Goes by the text alone, which may not be YAML. */
+static Mention mention_of_key(Span document, const char *key) {
     const char *text = document.source->text;
     size_t length = strlen(key);
+    Mention mention = MENTION_NONE;
     for (size_t at = document.start; at + length < document.end; at++) {
-        if (text[at] == key[0] && strncmp(text + at, key, length) == 0) {
-            const char *after = text + at + length;
-            bool starts = at == 0 || !(isalnum((unsigned char)text[at - 1]) || text[at - 1] == '_');
-            if (starts && after[strspn(after, "\"' ")] == ':') {
-                return true;
+        if (text[at] != key[0] || strncmp(text + at, key, length) != 0) {
+            continue;
+        }
+        const char *after = text + at + length;
+        char before = (char)(at == document.start ? '\n' : text[at - 1]);
+        if (!isalnum((unsigned char)before) && before != '_' &&
+            after[strspn(after, "\"' ")] == ':') {
+            if (before == '\n' || before == '\r') {
+                return MENTION_OUTERMOST;
             }
+            mention = MENTION_NESTED;
         }
     }
-    return false;
+    return mention;
 }
 
 static bool has_only_layout_keys(const YamlNode *map) {
@@ -82,13 +97,20 @@ static bool looks_like_layout(const YamlDocument *document) {
     if (root && yaml_find(root, "input") && yaml_find(root, "steps")) {
         return true;
     }
-    bool has_shape = mentions_key(document->span, "shape");
-    if (!root || root->kind != YAML_MAP) {
-        return mentions_key(document->span, "steps") + mentions_key(document->span, "input") +
-                   has_shape >=
-               2 + (root != NULL);
+    Mention shape = mention_of_key(document->span, "shape");
+    if (root && root->kind == YAML_MAP) {
+        return shape && (yaml_find(root, "steps") || has_only_layout_keys(root));
     }
-    return has_shape && (yaml_find(root, "steps") || has_only_layout_keys(root));
+    Mention input = mention_of_key(document->span, "input");
+    Mention steps = mention_of_key(document->span, "steps");
+    int outermost = (input == MENTION_OUTERMOST) + (steps == MENTION_OUTERMOST);
+    return outermost == 2 || (shape && (outermost == 1 || (input && steps)));
+}
+
+/* After a first document that is none, a file without these is not parsed any further. */
+static bool may_hold_layouts(const Source *source) {
+    return strstr(source->text, "steps") &&
+           (strstr(source->text, "input") || strstr(source->text, "shape"));
 }
 
 static bool read_document(const YamlNode *root, bool is_layout, Reading *reading) {
@@ -111,7 +133,7 @@ static bool read_document(const YamlNode *root, bool is_layout, Reading *reading
 
 SpecOutcome spec_reader_next(SpecReader *reader, Arena *layout_arena, Spec *spec, Error *error) {
     YamlDocument document;
-    if (!yaml_stream_next(reader->stream, layout_arena, &document, error)) {
+    if (reader->ended || !yaml_stream_next(reader->stream, layout_arena, &document, error)) {
         return SPEC_END;
     }
     reader->has_layout = reader->has_layout || looks_like_layout(&document);
@@ -119,6 +141,14 @@ SpecOutcome spec_reader_next(SpecReader *reader, Arena *layout_arena, Spec *spec
     Reading reading = {.arena = layout_arena, .error = error, .spec = spec};
     if (document.root && read_document(document.root, reader->has_layout, &reading)) {
         return SPEC_READ;
+    }
+    if (++reader->faults > MAX_FAULTY_DOCUMENTS) {
+        reader->ended = true;
+        reading_fail(&reading, error->span, NULL,
+                     "more than %d documents are unusable, so the rest is not read",
+                     MAX_FAULTY_DOCUMENTS);
+    } else if (reader->faults == 1 && !reader->has_layout) {
+        reader->ended = !may_hold_layouts(spec->source);
     }
     return reader->has_layout ? SPEC_UNUSABLE : SPEC_FOREIGN;
 }

@@ -14,7 +14,7 @@
 
 struct YamlStream {
     const Source *source;
-    size_t next;
+    size_t next, documents;
     bool parsing;
     yaml_parser_t parser;
     yaml_event_t event;
@@ -407,6 +407,13 @@ bool yaml_stream_next(YamlStream *stream, Arena *arena, YamlDocument *document, 
         ArenaMark mark = arena_mark(arena);
         document->span = yaml_document_at(stream->source, stream->next);
         stream->next = document->span.end;
+        if (++stream->documents > MAX_DOCUMENTS) {
+            stream->next = stream->source->length;
+            document->root = NULL;
+            error_set(error, arena, document->span, "the file has more than %d documents",
+                      MAX_DOCUMENTS);
+            return true;
+        }
         document->root = parse_document(stream, arena, document->span, error);
         if (error->message || (document->root && !yaml_is_null(document->root))) {
             return true;

@@ -1,4 +1,10 @@
+#include <string.h>
+
 #include "cli/report/formats.h"
+
+enum {
+    SUMMARY_ROW_BYTES = 1024
+};
 
 static const ReportWriter *const WRITERS[] = {[REPORT_TEXT] = &TEXT_REPORT,
                                               [REPORT_MARKDOWN] = &MARKDOWN_REPORT,
@@ -34,7 +40,12 @@ void report_add_error(Report *report, const Error *error) {
 }
 
 const char *report_end(Report *report) {
-    Text text = {.arena = report->arena};
+    /* Room for it all at once, as a text that grows leaves its old copies in the arena. */
+    Text text = {.arena = report->arena, .capacity = 1};
+    for (size_t i = 0; i < report->sections.count; i++) {
+        text.capacity += strlen(report->sections.items[i].text) + SUMMARY_ROW_BYTES;
+    }
+    text.data = arena_alloc(text.arena, text.capacity, 1);
     WRITERS[report->options.format]->add_end(&text, report);
     return text_string(&text);
 }

@@ -286,7 +286,7 @@ static void tells_layouts_from_other_yaml(void **state) {
                                           "words",
                                           "input: {shape: [3]}\noptimizer: adam",
                                           "image: {{ .Values.image }}\n\t",
-                                          "a: !Ref b",
+                                          "a: !Ref b\njob:\n  steps: []\n  input: c",
                                           "a: 1\na: 2"};
     static const char *const FAULTY[] = {INPUT, INPUT "step: []", "inputs: {shape: [1]}\nsteps: []",
                                          "input:\n\tshape: [1]",

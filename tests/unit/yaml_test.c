@@ -73,6 +73,15 @@ static void reads_a_document_at_a_time(void **state) {
     }
 }
 
+static void stops_at_too_many_documents(void **state) {
+    const char *faulty = str_format(*state, BODY "%s", repeated(*state, "---\na\n", 2000));
+    assert_int_equal(strlen(outcomes(*state, faulty)), 1 + MAX_FAULTY_DOCUMENTS + 1);
+    const char *empty =
+        str_format(*state, BODY "%s" BODY, repeated(*state, "...\n", MAX_DOCUMENTS + 1));
+    assert_string_equal(outcomes(*state, empty), "RU");
+    assert_string_equal(outcomes(*state, "a: 1\n---\nb: 2"), "F");
+}
+
 static void resolves_anchors_and_merges(void **state) {
     const Spec *spec = read_usable(
         *state,
@@ -173,6 +182,9 @@ static void refuses_what_is_past_a_limit(void **state) {
     assert_refused(arena, numbered(arena, "a%d: 1\n", MAX_MAPPING_KEYS + 1), "more than 1000 keys");
     assert_refused(arena, repeated(arena, "# comment\n", MAX_DOCUMENT_BYTES / 9),
                    "larger than 1 MiB");
+    assert_refused(arena,
+                   str_format(arena, BODY "allow: [%s]", repeated(arena, "a,", MAX_WAIVERS + 1)),
+                   "10000 waivers");
     assert_refused(arena, repeated(arena, "\r", MAX_SOURCE_LINES + 1), "more than 2000000 lines");
     assert_refused(arena, str_format(arena, BODY "name: %s", repeated(arena, "a", 101)),
                    "longer than 100");
@@ -206,10 +218,11 @@ static void survives_random_damage(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(decodes_utf8_and_utf16),       ARENA_TEST(names_a_bad_encoding),
-        ARENA_TEST(reads_a_document_at_a_time),   ARENA_TEST(resolves_anchors_and_merges),
-        ARENA_TEST(keeps_the_place_of_each_byte), ARENA_TEST(explains_faulty_yaml),
-        ARENA_TEST(refuses_what_is_past_a_limit), ARENA_TEST(survives_random_damage),
+        ARENA_TEST(decodes_utf8_and_utf16),      ARENA_TEST(names_a_bad_encoding),
+        ARENA_TEST(reads_a_document_at_a_time),  ARENA_TEST(stops_at_too_many_documents),
+        ARENA_TEST(resolves_anchors_and_merges), ARENA_TEST(keeps_the_place_of_each_byte),
+        ARENA_TEST(explains_faulty_yaml),        ARENA_TEST(refuses_what_is_past_a_limit),
+        ARENA_TEST(survives_random_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
