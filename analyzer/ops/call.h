@@ -47,6 +47,11 @@ static inline bool call_decide(const Call *call, Sym condition) {
     return path_decide(call->path, condition);
 }
 
+/* `a / b` rounded up, for a positive `b`. */
+static inline Sym call_divide_up(const Call *call, Sym a, Sym b) {
+    return sym_exact_div(a, b) ? path_floor_div(call->path, a, b) : sym_ceil_div(a, b);
+}
+
 /* Makes the step the call's source. */
 void call_start_from(Call *call, const Step *source);
 

@@ -34,10 +34,6 @@ static bool split_evenly(Call *call, int axis, Sym length, Sym count) {
     return done;
 }
 
-static Sym divide_up(Call *call, Sym a, Sym b) {
-    return path_floor_div(call->path, sym_add_int(sym_add(a, b), -1), b);
-}
-
 static bool split_by_lengths(Call *call, int axis, const Arg *lengths) {
     Sym start = call_int(call, 0);
     int64_t pieces = 0;
@@ -71,7 +67,7 @@ bool step_split(Call *call) {
     Sym length = NULL;
     return arg_at_least(call, &call->args[0], is_empty ? 0 : 1, &length) &&
            split_evenly(call, axis, length,
-                        is_empty ? call_int(call, 1) : divide_up(call, size, length));
+                        is_empty ? call_int(call, 1) : call_divide_up(call, size, length));
 }
 
 /* There can be fewer pieces than were asked for: 5 elements in 4 chunks are 2, 2 and 1. */
@@ -82,11 +78,11 @@ bool step_chunk(Call *call) {
         return false;
     }
     Sym size = call_size(call, axis);
-    Sym length = divide_up(call, size, chunks);
+    Sym length = call_divide_up(call, size, chunks);
     Sym has_all =
         sym_or(sym_eq_int(size, 0), sym_lt(sym_mul(length, sym_add_int(chunks, -1)), size));
     return split_evenly(call, axis, length,
-                        call_decide(call, has_all) ? chunks : divide_up(call, size, length));
+                        call_decide(call, has_all) ? chunks : call_divide_up(call, size, length));
 }
 
 bool step_unbind(Call *call) {

@@ -182,7 +182,11 @@ static Sym blocks_view(const Regrouping *regrouping, int inner) {
 static bool can_view(const Regrouping *regrouping) {
     Sym blocked = sym_bool(regrouping->call->pool, false);
     for (int axis = regrouping->old.shape.rank - 1; axis > 0 && !sym_is_true(blocked); axis--) {
-        blocked = sym_or(blocked, blocks_view(regrouping, axis));
+        Sym blocks = blocks_view(regrouping, axis);
+        /* What cannot happen stays out of the condition, which findings go on to show. */
+        if (!path_proves(regrouping->call->path, sym_not(blocks))) {
+            blocked = sym_or(blocked, blocks);
+        }
     }
     return !call_decide(regrouping->call, blocked);
 }

@@ -13,10 +13,7 @@ static Sym clamp_bound(Call *call, Sym bound, Sym size, int lowest) {
 }
 
 static Sym count_steps(Call *call, Sym distance, Sym step) {
-    Sym length = path_max(call->path, distance, call_int(call, 0));
-    return sym_is_int(step, 1)
-               ? length
-               : path_floor_div(call->path, sym_add_int(sym_add(length, step), -1), step);
+    return call_divide_up(call, path_max(call->path, distance, call_int(call, 0)), step);
 }
 
 void call_slice_axis(Call *call, int axis, Sym start, Sym stop, Sym step) {

@@ -257,11 +257,18 @@ static bool allocate_same_strides(Call *call, const Tensor *like) {
 }
 
 bool allocate_like(Call *call, const Tensor *like) {
-    if (call_decide(call, tensor_is_dense(like))) {
+    Sym dense = tensor_is_dense(like);
+    if (path_proves(call->path, dense)) {
         return allocate_same_strides(call, like);
     }
     SortRule rule = call->numpy ? SORT_NUMPY_COPY : SORT_TORCH;
-    return allocate(call, sort_axes(call->path, like, 1, rule), EMPTY_AS_ONE);
+    allocate(call, sort_axes(call->path, like, 1, rule), EMPTY_AS_ONE);
+    /* A dense tensor keeps its strides. Mostly they are the sorted ones, so that needs no split. */
+    Sym differs = sym_bool(call->pool, false);
+    for (int axis = 0; axis < like->shape.rank; axis++) {
+        differs = sym_or(differs, sym_ne(like->strides[axis], call->tensor.strides[axis]));
+    }
+    return !call_decide(call, sym_and(dense, differs)) || allocate_same_strides(call, like);
 }
 
 bool allocate_tiled(Call *call, const Tensor *before) {

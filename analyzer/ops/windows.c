@@ -62,7 +62,7 @@ bool step_unfold(Call *call) {
 
 /* Enough windows to reach the end, when the last start is `last`. */
 static Sym count_to_cover(Call *call, Sym last, Sym step) {
-    return sym_add_int(path_floor_div(call->path, sym_add_int(sym_add(last, step), -1), step), 1);
+    return sym_add_int(call_divide_up(call, last, step), 1);
 }
 
 static bool cut_padded_windows(Call *call, int axis, WindowShape window) {
