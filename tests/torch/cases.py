@@ -97,10 +97,18 @@ def differences(chain, layout, record):
         raised = sorted([f["step"], f["rule"]] for f in decided if f["rule"] in RAISES)
         yield "raises", raised, record["raises"]
         if "differs" in record:
-            yield "same_as fails", any(f["rule"] == "expect-failed" for f in decided), record["differs"]
+            yield (
+                "same_as fails",
+                any(f["rule"] == "expect-failed" for f in decided),
+                record["differs"],
+            )
     yield "steps that run", len(layout["steps"]), len(record["steps"])
     if "coverage" in record and layout["coverage"] is not None:
-        yield "coverage", [layout["coverage"][key] for key in ("unread", "max_reads")], record["coverage"]
+        yield (
+            "coverage",
+            [layout["coverage"][key] for key in ("unread", "max_reads")],
+            record["coverage"],
+        )
     if "samples" in record:
         yield from formula_differences(layout, record)
 

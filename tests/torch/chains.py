@@ -14,7 +14,9 @@ ENDS_A_CHAIN = re.compile(r"_\(|\.(sum|mean|amax|max|reduce)\(")
 
 
 def random_input(random, library, typed):
-    rank = random.choice([0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 5, 5][library == "numpy" :])
+    rank = random.choice(
+        [0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 5, 5][library == "numpy" :]
+    )
     sizes = [1, 1, 2, 2, 3, 4, 4, 5, 6, 8] + [9, 12, 16] * (rank < 4)
     shape = [0 if random.random() < 0.005 else random.choice(sizes) for _ in range(rank)]
     dtypes = DTYPES.replace("bfloat16", "uint16") if library == "numpy" else DTYPES
@@ -35,7 +37,9 @@ def random_input(random, library, typed):
 def free_some_sizes(random, chain):
     shape = chain["input"]["shape"]
     chain["params"] = {}
-    for name, axis in zip("AB", random.sample(range(len(shape)), random.randint(1, min(2, len(shape))))):
+    for name, axis in zip(
+        "AB", random.sample(range(len(shape)), random.randint(1, min(2, len(shape))))
+    ):
         size, shape[axis] = shape[axis], name
         low = max(size - random.randint(0, 3), min(size, 1))
         chain["params"][name] = {"min": low, "max": size + random.randint(1, 2), "default": size}
@@ -74,7 +78,11 @@ def detour(d):
         [f"x.roll({shift}, {axis})", f"x.roll({d.pick(-shift, -shift, 1)}, {axis})"],
         [f"x.permute({order})", "x.contiguous()", f"x.permute({back})", f"x.reshape({shape})"],
         ["F.pad(x, (2, 1))", d.pick("x[..., 2:-1]", "x[..., 2:-1]", "x[..., 1:-2]")],
-        [f"x.unfold({axis}, {size}, {size})", f"x.movedim(-1, {axis + d.pick(0, 1, 1)})", f"x.reshape({shape})"],
+        [
+            f"x.unfold({axis}, {size}, {size})",
+            f"x.movedim(-1, {axis + d.pick(0, 1, 1)})",
+            f"x.reshape({shape})",
+        ],
     )
 
 

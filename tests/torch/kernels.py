@@ -9,9 +9,8 @@ import subprocess
 import tempfile
 
 import numpy as np
-import torch
-
 import oracle
+import torch
 from cases import is_numpy, spec_text
 
 COMPILER = shlex.split(os.environ.get("KERNEL_CC", "cc -O1 -march=native"))

@@ -13,7 +13,6 @@ import einops
 import numpy as np
 import torch
 import torch.nn.functional as F
-
 from cases import is_numpy
 
 warnings.simplefilter("ignore")
@@ -28,7 +27,10 @@ RULES_BY_MESSAGE = [
     (r"maximum size for tensor|window.* larger than|sliding blocks", "window-too-large"),
     (r"view size is not compatible", "view-fails"),
     (r"out of bounds for storage", "out-of-bounds"),
-    (r"only one dimension can|one unknown dim|invalid shape dimension|non-existing", "invalid-step"),
+    (
+        r"only one dimension can|one unknown dim|invalid shape dimension|non-existing",
+        "invalid-step",
+    ),
     (r"is invalid for input|cannot reshape|don't multiply up|Shape mismatch", "shape-mismatch"),
     (r"expanded size of|number of sizes provided|Wrong shape", "shape-mismatch"),
     (r"sum exactly|equal division|broadcast_to.*(remapped|more dim|scalar)", "shape-mismatch"),
@@ -94,7 +96,11 @@ def random_values(count, dtype):
     values = torch.rand(count, 2, generator=torch.Generator().manual_seed(count)) * 100
     if dtype.is_complex:
         return torch.view_as_complex(values).to(dtype)
-    return values[:, 0] > 50 if dtype == torch.bool else values[:, 0].to(dtype).clone(memory_format=torch.contiguous_format)
+    return (
+        values[:, 0] > 50
+        if dtype == torch.bool
+        else values[:, 0].to(dtype).clone(memory_format=torch.contiguous_format)
+    )
 
 
 def make_input(chain, sizes):
@@ -128,7 +134,14 @@ def apply(step, x, first, sizes):
         raise NoAnswer("complex32 is not a dtype of Mullion's")
     try:
         result = eval(step, {**NAMES, **sizes, "x": x, "input": first})
-    except (RuntimeError, ValueError, IndexError, TypeError, OverflowError, ArithmeticError) as error:
+    except (
+        RuntimeError,
+        ValueError,
+        IndexError,
+        TypeError,
+        OverflowError,
+        ArithmeticError,
+    ) as error:
         message = f"{step} {error}"
         if re.search("not implemented for|does not support|tuple index|list index", message):
             raise NoAnswer(message) from error

@@ -11,7 +11,12 @@ class Dice:
     """Random arguments for one step."""
 
     def __init__(self, random, shape, is_numpy):
-        self.random, self.shape, self.rank, self.is_numpy = random, list(shape), len(shape), is_numpy
+        self.random, self.shape, self.rank, self.is_numpy = (
+            random,
+            list(shape),
+            len(shape),
+            is_numpy,
+        )
         self.faulty = random.random() < 0.06
 
     def pick(self, *choices):
@@ -218,16 +223,26 @@ def einsum(d):
     library = "np" if d.is_numpy else "torch"
     order = "".join(names[axis] for axis in d.order())
     hidden = f"...{names[1:]}->{order.replace('a', '...')}"
-    return f"{library}.einsum('{d.pick(f'{names}->{order}', order, hidden)}', x)" if d.rank else None
+    return (
+        f"{library}.einsum('{d.pick(f'{names}->{order}', order, hidden)}', x)" if d.rank else None
+    )
 
 
 def piece(d):
     axis, count = d.any_axis(), d.between(1, 4)
     cut = d.between(0, d.size(axis))
     lengths = [cut, d.size(axis) - cut + d.fault()]
-    calls = [f"np.{name}(x, {how}, {axis})" for name in ("split", "array_split") for how in (count, lengths)]
+    calls = [
+        f"np.{name}(x, {how}, {axis})"
+        for name in ("split", "array_split")
+        for how in (count, lengths)
+    ]
     if not d.is_numpy:
-        calls = [f"x.{name}({how}, {axis})" for name in ("split", "tensor_split") for how in (count, lengths)]
+        calls = [
+            f"x.{name}({how}, {axis})"
+            for name in ("split", "tensor_split")
+            for how in (count, lengths)
+        ]
         calls += [f"x.chunk({count}, {axis})", f"x.unbind({axis})"]
     return f"{d.pick(*calls)}[{d.pick(0, -1)}]"
 
@@ -262,7 +277,9 @@ def counts(d, rank):
 def numpy_pad(d):
     mode = d.pick("constant", "edge", "reflect", "symmetric", "wrap")
     pairs = [(d.pick(0, 0, 1, 2, 7), d.pick(0, 0, 1, 3)) for _ in d.shape]
-    fill = d.pick("", ", constant_values=1", ", constant_values=(0, 1)") if mode == "constant" else ""
+    fill = (
+        d.pick("", ", constant_values=1", ", constant_values=(0, 1)") if mode == "constant" else ""
+    )
     return f"np.pad(x, {d.pick(pairs, pairs, 1, (0, 2))}, '{mode}'{fill})" if d.rank else None
 
 
@@ -271,7 +288,9 @@ def constant(d):
     if math.prod(shape) not in range(1, 40):
         return None
     whole = d.random.random() < 0.3
-    values = [d.between(1, 9) if whole else d.between(1, 999) / 100 for _ in range(math.prod(shape))]
+    values = [
+        d.between(1, 9) if whole else d.between(1, 999) / 100 for _ in range(math.prod(shape))
+    ]
     dtype = d.pick("", "", f", dtype={d.dtype()}")
     made = f"{'np.array' if d.is_numpy else 'torch.tensor'}({values}{dtype})"
     return made + d.pick(f".reshape({shape})", f".reshape({shape[::-1]}).T")

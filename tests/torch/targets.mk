@@ -1,5 +1,5 @@
 # `make test-torch` compares with real PyTorch; `make deps-torch` installs that once, under build/.
-# `make test` replays cases that were recorded from it, and checks docs/steps.md against the table.
+# `make test` replays cases that were recorded from it.
 TORCH_VENV := $(BUILD)/torch-venv
 TORCH_PYTHON ?= $(firstword $(wildcard $(TORCH_VENV)/bin/python) $(PYTHON))
 CHAINS ?= 5000
