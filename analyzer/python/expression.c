@@ -426,8 +426,15 @@ static PyNode *parse_conditional(Parser *parser) {
     return node;
 }
 
+/* Most operands are one name or number, which need not go down through every level. */
+static bool at_lone_atom(const Parser *parser) {
+    Token after = parser_peek(parser, 1);
+    return (parser_at_kind(parser, TOKEN_NAME) || parser_at_kind(parser, TOKEN_NUMBER)) &&
+           (after.first == ',' || after.first == ')' || after.kind == TOKEN_END);
+}
+
 PyNode *py_parse_test(Parser *parser) {
-    return nested(parser, parse_conditional);
+    return at_lone_atom(parser) ? parse_atom(parser) : nested(parser, parse_conditional);
 }
 
 PyNode *py_parse_element(Parser *parser) {

@@ -8,33 +8,15 @@ enum {
     LONG_CODE = 1024
 };
 
-Token parser_peek(const Parser *parser, size_t ahead) {
-    size_t last = parser->tokens.code.count - 1;
-    bool beyond = parser->error.message || parser->at + ahead > last;
-    return parser->tokens.code.items[beyond ? last : parser->at + ahead];
+bool parser_spells(const Parser *parser, Token token, const char *text) {
+    size_t length = token.end - token.start;
+    return strlen(text) == length && memcmp(parser->excerpt->text + token.start, text, length) == 0;
 }
 
 Token parser_take(Parser *parser) {
     Token token = parser_peek(parser, 0);
     parser->at += token.kind != TOKEN_END;
     return token;
-}
-
-bool parser_token_is(const Parser *parser, Token token, const char *text) {
-    if (token.kind != TOKEN_SYMBOL && token.kind != TOKEN_KEYWORD && token.kind != TOKEN_NAME) {
-        return false;
-    }
-    const char *written = parser->excerpt->text + token.start;
-    size_t length = token.end - token.start;
-    return written[0] == text[0] && strlen(text) == length && memcmp(written, text, length) == 0;
-}
-
-bool parser_at(const Parser *parser, const char *text) {
-    return parser_token_is(parser, parser_peek(parser, 0), text);
-}
-
-bool parser_at_kind(const Parser *parser, TokenKind kind) {
-    return parser_peek(parser, 0).kind == kind;
 }
 
 bool parser_accept(Parser *parser, const char *text) {
@@ -55,6 +37,7 @@ static Span token_span(const Parser *parser, Token token) {
 
 void parser_fail_at(Parser *parser, Span span, const char *message) {
     error_set(&parser->error, parser->arena, span, "%s", message);
+    parser->at = parser->tokens.code.count - 1;
 }
 
 void parser_fail(Parser *parser, const char *message) {

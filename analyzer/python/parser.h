@@ -20,11 +20,8 @@ typedef struct {
 } Parser;
 
 /* parse.c */
-Token parser_peek(const Parser *parser, size_t ahead);
+bool parser_spells(const Parser *parser, Token token, const char *text);
 Token parser_take(Parser *parser);
-bool parser_token_is(const Parser *parser, Token token, const char *text);
-bool parser_at(const Parser *parser, const char *text);
-bool parser_at_kind(const Parser *parser, TokenKind kind);
 bool parser_accept(Parser *parser, const char *text);
 bool parser_accept_kind(Parser *parser, TokenKind kind);
 void parser_expect(Parser *parser, const char *text);
@@ -41,6 +38,24 @@ PyNode *parser_close(const Parser *parser, PyNode *node);
 
 /* Takes one token, and opens a node at it. */
 PyNode *parser_open_token(Parser *parser, PyKind kind);
+
+static inline Token parser_peek(const Parser *parser, size_t ahead) {
+    size_t last = parser->tokens.code.count - 1;
+    return parser->tokens.code
+        .items[ahead > 0 && parser->at + ahead > last ? last : parser->at + ahead];
+}
+
+static inline bool parser_token_is(const Parser *parser, Token token, const char *text) {
+    return token.first == text[0] && parser_spells(parser, token, text);
+}
+
+static inline bool parser_at(const Parser *parser, const char *text) {
+    return parser_token_is(parser, parser_peek(parser, 0), text);
+}
+
+static inline bool parser_at_kind(const Parser *parser, TokenKind kind) {
+    return parser_peek(parser, 0).kind == kind;
+}
 
 /* literal.c */
 PyNode *py_parse_number(Parser *parser);

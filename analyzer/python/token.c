@@ -15,7 +15,7 @@ typedef struct {
     Error *error;
     Tokens *tokens;
     size_t at;
-    size_t brackets[PY_MAX_NESTING]; /* where each open bracket is */
+    uint32_t brackets[PY_MAX_NESTING]; /* where each open bracket is */
     size_t bracket_count;
     size_t indents[MAX_INDENTS];
     size_t indent_count;
@@ -98,7 +98,11 @@ static bool fail(Lexer *lexer, size_t start, const char *message) {
 }
 
 static void emit(Lexer *lexer, TokenKind kind, size_t start) {
-    VEC_PUSH(lexer->arena, lexer->tokens->code, {kind, (uint32_t)start, (uint32_t)lexer->at});
+    Token token = {kind, '\0', (uint32_t)start, (uint32_t)lexer->at};
+    if (kind == TOKEN_NAME || kind == TOKEN_KEYWORD || kind == TOKEN_SYMBOL) {
+        token.first = lexer->excerpt->text[start];
+    }
+    VEC_PUSH(lexer->arena, lexer->tokens->code, token);
 }
 
 static const char *lookalike(const Lexer *lexer) {
@@ -136,16 +140,17 @@ static void skip_comment(Lexer *lexer) {
     }
     if (directive) {
         VEC_PUSH(lexer->arena, lexer->tokens->comments,
-                 {TOKEN_COMMENT, (uint32_t)directive, (uint32_t)lexer->at});
+                 {TOKEN_COMMENT, '\0', (uint32_t)directive, (uint32_t)lexer->at});
     }
 }
 
 static void skip_blanks(Lexer *lexer, bool line_breaks_too) {
     for (;;) {
         char next = peek(lexer, 0);
-        if (is_one_of(next, " \t\f") || (line_breaks_too && is_line_break(next))) {
+        if (next == ' ' || next == '\t' || next == '\f' ||
+            (line_breaks_too && is_line_break(next))) {
             lexer->at++;
-        } else if (looking_at(lexer, NO_BREAK_SPACE)) {
+        } else if (next == NO_BREAK_SPACE[0] && looking_at(lexer, NO_BREAK_SPACE)) {
             lexer->at += 2;
         } else if (next == '\\' && is_line_break(peek(lexer, 1))) {
             lexer->at++;
@@ -162,7 +167,7 @@ static bool open_bracket(Lexer *lexer) {
     if (lexer->bracket_count == PY_MAX_NESTING) {
         return fail(lexer, lexer->at, "brackets are nested too deeply");
     }
-    lexer->brackets[lexer->bracket_count++] = lexer->at++;
+    lexer->brackets[lexer->bracket_count++] = (uint32_t)lexer->at++;
     return true;
 }
 
@@ -333,7 +338,7 @@ static bool scan_symbol(Lexer *lexer) {
     if (is_one_of(next, ")]}")) {
         return close_bracket(lexer);
     }
-    for (size_t i = 0; i < COUNT_OF(LONG_SYMBOLS); i++) {
+    for (size_t i = 0; next != ',' && i < COUNT_OF(LONG_SYMBOLS); i++) {
         if (LONG_SYMBOLS[i][0] == next && looking_at(lexer, LONG_SYMBOLS[i])) {
             lexer->at += strlen(LONG_SYMBOLS[i]);
             return true;

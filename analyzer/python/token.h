@@ -24,6 +24,7 @@ typedef enum {
 
 typedef struct {
     TokenKind kind;
+    char first;          /* of a name, keyword or symbol, to tell most apart at once; else 0 */
     uint32_t start, end; /* in the excerpt */
 } Token;
 

@@ -147,11 +147,11 @@ static const char *add_axes(Starter *starter) {
     static const char *const USUAL[] = {"N", "C", "H", "W"};
     Arena *arena = starter->text.arena;
     const Names *axes = &starter->survey.axes;
-    size_t rank = axes->count > 0 ? axes->count : COUNT_OF(USUAL);
-    bool is_usual = rank == COUNT_OF(USUAL) && (axes->count == 0 || axes->items[0][0] == '\0');
+    size_t rank = axes->count;
+    bool is_usual = rank == COUNT_OF(USUAL) && axes->items[0][0] == '\0';
     Text shape = {.arena = arena};
     for (size_t i = 0; i < rank; i++) {
-        const char *name = axes->count > 0 ? parameter_name(arena, axes->items[i]) : "";
+        const char *name = parameter_name(arena, axes->items[i]);
         if (name[0] == '\0' || name[0] == '_' || !is_plain(name, "_")) {
             name = is_usual ? USUAL[i] : str_format(arena, "size%zu", i);
         }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum {
+    USUAL_RANK = 4,
     MAX_FINDS = 64 /* of each kind: a starting spec is meant to be read */
 };
 
@@ -116,11 +117,12 @@ typedef struct {
     const Module *module;
     Callable callable;
     Survey survey;
-    PyNodes functions; /* the one asked for, then the methods that it reaches */
-    Names assigned;    /* attributes of `self` that the code itself sets */
-    bool in_first;     /* the one asked for is being read */
-    bool reassigned;   /* its tensor has been given another value */
-    size_t least_rank;
+    PyNodes functions;       /* the one asked for, then the methods that it reaches */
+    Names assigned;          /* attributes of `self` that the code itself sets */
+    bool in_first;           /* the one asked for is being read */
+    bool reassigned;         /* its tensor has been given another value */
+    size_t rank, least_rank; /* of that tensor; 0 while the code has not shown it */
+    PyNodes passed_on;       /* attributes of `self` that a layer is given, and need no value */
 } Surveyor;
 
 static bool is_name(const PyNode *node, const char *name) {
@@ -162,12 +164,17 @@ static Need *add_need(Surveyor *surveyor, const char *name) {
     return find_need(surveyor, name);
 }
 
-static void follow_method(Surveyor *surveyor, const PyNode *method) {
-    bool is_new = method->kind == PY_FUNCTION && surveyor->functions.count < MAX_FINDS;
-    for (size_t i = 0; i < surveyor->functions.count; i++) {
-        is_new &= surveyor->functions.items[i] != method;
+static bool includes_node(const PyNodes *nodes, const PyNode *node) {
+    bool found = false;
+    for (size_t i = 0; i < nodes->count; i++) {
+        found |= nodes->items[i] == node;
     }
-    if (is_new) {
+    return found;
+}
+
+static void follow_method(Surveyor *surveyor, const PyNode *method) {
+    if (method->kind == PY_FUNCTION && surveyor->functions.count < MAX_FINDS &&
+        !includes_node(&surveyor->functions, method)) {
         VEC_PUSH(surveyor->arena, surveyor->functions, method);
     }
 }
@@ -249,15 +256,34 @@ static void note_call(Surveyor *surveyor, const PyNode *call) {
                               is_numpy(surveyor, root);
     if (callee->kind == PY_ATTRIBUTE && is_input(surveyor, root) && call->items.count > 1 &&
         str_equal(callee->text, "permute") && call->items.count <= MAX_RANK) {
-        surveyor->least_rank = call->items.count;
+        surveyor->rank = call->items.count;
     }
     if (is_under_self(callee) && !method_named(surveyor->callable.owner, callee->text)) {
         add_name(surveyor->arena, &surveyor->survey.layers, callee->text);
+        for (size_t i = 0; i < call->items.count && surveyor->passed_on.count < MAX_FINDS; i++) {
+            const PyNode *argument = call->items.items[i];
+            VEC_PUSH(surveyor->arena, surveyor->passed_on,
+                     argument->kind == PY_KEYWORD ? argument->left : argument);
+        }
     }
+}
+
+/* `len(x.shape)`, `x.ndim` or `x.dim()`. */
+static bool is_input_rank(const Surveyor *surveyor, const PyNode *node) {
+    if (str_equal(called_name(node), "len") && node->items.count == 1) {
+        return is_input_shape(surveyor, node->items.items[0]);
+    }
+    node = node->kind == PY_CALL ? node->left : node;
+    return node->kind == PY_ATTRIBUTE && is_input(surveyor, node->left) &&
+           str_ends_with(node->text, "dim");
 }
 
 static void note_operands(Surveyor *surveyor, const PyNode *node) {
     const PyNode *right = node->kind == PY_COMPARE ? node->items.items[0]->left : node->right;
+    if (node->kind == PY_COMPARE && right->kind == PY_INT && right->integer <= MAX_RANK &&
+        is_input_rank(surveyor, node->left)) {
+        surveyor->rank = (size_t)right->integer;
+    }
     Need *need = need_of(surveyor, node->left);
     if (need && right->kind == PY_STRING && !need->option) {
         need->option = right->text;
@@ -294,7 +320,9 @@ static bool note_node(void *context, const PyNode *node) {
         note_call(surveyor, node);
         return true;
     case PY_ATTRIBUTE:
-        need_of(surveyor, node);
+        if (!includes_node(&surveyor->passed_on, node)) {
+            need_of(surveyor, node);
+        }
         return !is_under_self(node);
     default:
         return node->kind != PY_RAISE;
@@ -349,6 +377,24 @@ static void take_defaults(Surveyor *surveyor) {
     }
 }
 
+/* From a docstring's line such as `windows: (B, size, size, C)`; else 0. */
+static size_t documented_rank(const PyNode *function, const char *tensor) {
+    const PyNode *first = function->body->items.items[0];
+    const char *at = tensor && first->kind == PY_STRING ? first->text : "";
+    for (; *at; at += strcspn(at, "\n")) {
+        at += strspn(at, " \t\n");
+        if (str_starts_with(at, tensor) && at[strlen(tensor)] == ':') {
+            break;
+        }
+    }
+    at += strcspn(at, "([\n");
+    size_t commas = 0;
+    for (; *at && !strchr(")]\n", *at); at++) {
+        commas += *at == ',';
+    }
+    return commas > 0 && commas < MAX_RANK ? commas + 1 : 0;
+}
+
 Survey survey_callable(Arena *arena, const Module *module, Callable callable) {
     Surveyor surveyor = {.arena = arena, .module = module, .callable = callable};
     note_arguments(&surveyor);
@@ -364,7 +410,10 @@ Survey survey_callable(Arena *arena, const Module *module, Callable callable) {
     }
     take_defaults(&surveyor);
     Names *axes = &surveyor.survey.axes;
-    for (size_t missing = axes->count == 0 ? surveyor.least_rank : 0; missing > 0; missing--) {
+    size_t rank =
+        surveyor.rank ? surveyor.rank : documented_rank(callable.function, surveyor.survey.tensor);
+    rank = rank ? rank : (size_t)wide_max(surveyor.least_rank, USUAL_RANK);
+    for (size_t missing = axes->count == 0 ? rank : 0; missing > 0; missing--) {
         VEC_PUSH(arena, *axes, "");
     }
     return surveyor.survey;

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const char *tensor; /* the argument that takes the input, or NULL */
-    Names axes;         /* empty if the code does not show the rank; an axis may be "" */
+    Names axes;         /* its axes, as the code names them; "" where it does not */
     VEC(Need) needs;
     Names layers; /* attributes of `self` that it calls, and the class does not define */
     bool numpy;

@@ -13,6 +13,7 @@ static const char MODEL[] =
     "def only_flat(x): return x.view(-1)\n"
     "def nothing(): pass\n"
     "def frames(size: int, wave: np.ndarray, hops: tuple[int, int]):\n"
+    "    '''Cuts.\n    wave: (channels, samples)'''\n"
     "    return np.pad(wave, size)[: wave.shape[-2], :: hops[1]]\n"
     "class Block:\n"
     "    scale = 2\n"
@@ -20,11 +21,12 @@ static const char MODEL[] =
     "    def size(self, x): return self.config.window[0] * self.scale\n"
     "    def forward(self, x):\n"
     "        self.last = x.permute(0, 2, 1)\n"
-    "        if self.mode == 'same': x = self.norm(self.last)\n"
+    "        if self.mode == 'same': x = self.norm(self.last, mask=self.mask)\n"
     "        return x.unfold(-1, self.size(x), *self.hop[:1])\n"
     "class Other:\n"
     "    @classmethod\n"
-    "    def forward(cls, x): return x.roll(1)\n";
+    "    def forward(cls, x): return x.roll(1)\n"
+    "def checked(x): assert len(x.shape) == 5 or x.dim() > 5\n";
 
 static const Source *model_in(Arena *arena) {
     return source_new(arena, "m.py", MODEL, strlen(MODEL));
@@ -69,6 +71,7 @@ static void test_arguments_become_parameters(void **state) {
     const char *frames = starter_of(*state, "m.py", "frames");
     assert_all_in(frames, (const char *[]){"hops: (8, 8)", "shape: [size0, size1]",
                                            "library: numpy", "x = frames(size, x, hops)", NULL});
+    assert_contains(starter_of(*state, "m.py", "checked"), "size3, size4]");
     assert_contains(outcome_of(*state, frames, MODEL), "input np.pad index ->");
 }
 
@@ -80,6 +83,7 @@ static void test_attributes_become_parameters(void **state) {
                                    "x = Block.forward(self, x)", NULL});
     assert_null(strstr(spec, "scale"));
     assert_null(strstr(spec, "last"));
+    assert_null(strstr(spec, "mask"));
     assert_contains(outcome_of(*state, spec, MODEL), "input permute opaque unfold ->");
     const char *other = starter_of(*state, "m.py", "Other.forward");
     assert_contains(outcome_of(*state, other, MODEL), "input roll -> [N, 3, H, W]");
