@@ -46,12 +46,12 @@ Constant *constant_new(Call *call, DType dtype, const Shape *shape, double **val
 }
 
 /* To a float with that many significant bits, whose smallest step is 2 to the `finest`. */
-static double round_to_bits(double value, int bits, int finest, double largest) {
+static double round_to_bits(double value, int bits, int finest, DType dtype) {
     int exponent = 0;
     frexp(value, &exponent);
     int step = exponent - bits > finest ? exponent - bits : finest;
     double rounded = isfinite(value) ? ldexp(nearbyint(ldexp(value, -step)), step) : value;
-    return fabs(rounded) > largest ? copysign(INFINITY, value) : rounded;
+    return fabs(rounded) > dtype_largest(dtype) ? copysign(INFINITY, value) : rounded;
 }
 
 static double wrap_to_integer(double value, DType dtype) {
@@ -64,14 +64,14 @@ static double wrap_to_integer(double value, DType dtype) {
 }
 
 double constant_round(double value, DType dtype) {
-    double single = round_to_bits(value, 24, -149, 0x1.fffffep127);
+    double single = (float)value;
     switch (dtype) {
     case DTYPE_BOOL:
         return value != 0;
     case DTYPE_FLOAT16:
-        return round_to_bits(single, 11, -24, 65504);
+        return round_to_bits(single, 11, -24, dtype);
     case DTYPE_BFLOAT16:
-        return round_to_bits(single, 8, -133, 0x1.fep127);
+        return round_to_bits(single, 8, -133, dtype);
     case DTYPE_FLOAT32:
     case DTYPE_COMPLEX64:
         return single;

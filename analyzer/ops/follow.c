@@ -11,13 +11,12 @@ typedef struct {
     int64_t start, step;
 } Line;
 
-static Index unravel(const Constant *constant, int64_t position) {
-    Index index = {0};
-    for (int axis = constant->rank - 1; axis >= 0; axis--) {
-        index.at[axis] = position % constant->sizes[axis];
-        position /= constant->sizes[axis];
+/* Steps to the next element in row-major order. */
+static void advance(Index *index, const Constant *constant) {
+    for (int axis = constant->rank - 1; axis >= 0 && ++index->at[axis] == constant->sizes[axis];
+         axis--) {
+        index->at[axis] = 0;
     }
-    return index;
 }
 
 /* `at` may be longer than the constant along its axes of size 1, which broadcast. */
@@ -69,14 +68,14 @@ static int64_t bend(PadMode mode, int64_t place, int64_t size) {
     }
 }
 
-static double moved_element(const Move *move, Line line, const Constant *from, Index out) {
-    Index in = out;
+static double moved_element(const Move *move, Line line, const Constant *from, const Index *out) {
     if (move->kind == MOVE_VALUE) {
-        return changed(&move->value, element_at(from, in.at), &out, from->rank);
+        return changed(&move->value, element_at(from, out->at), out, from->rank);
     }
+    Index in = *out;
     if (move->kind == MOVE_PERMUTE) {
         for (int axis = 0; axis < from->rank; axis++) {
-            in.at[move->order[axis]] = out.at[axis];
+            in.at[move->order[axis]] = out->at[axis];
         }
         return element_at(from, in.at);
     }
@@ -125,8 +124,10 @@ static const Constant *follow_move(Call *call, const Move *move, const Constant 
     if (to && keeps_values) {
         to->values = from->values;
     }
-    for (int64_t i = values ? constant_count(to) : 0; i-- > 0;) {
-        values[i] = constant_round(moved_element(move, line, from, unravel(to, i)), dtype);
+    Index index = {0};
+    int64_t count = values ? constant_count(to) : 0;
+    for (int64_t i = 0; i < count; i++, advance(&index, to)) {
+        values[i] = constant_round(moved_element(move, line, from, &index), dtype);
     }
     return to;
 }

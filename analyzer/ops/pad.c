@@ -1,9 +1,8 @@
 /* F.pad and np.pad. Both always allocate. */
-#include <float.h>
-#include <math.h>
 
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
+#include "analyzer/ops/promote.h"
 #include "analyzer/ops/strides.h"
 
 /* np.pad's reflections triple the axis each round, so this many reach past any 63-bit size. */
@@ -41,19 +40,6 @@ static void apply_padding(Call *call, const Padding *padding) {
     }
 }
 
-static bool fill_fits(double fill, DType dtype) {
-    int bits = 8 * dtype_size(dtype);
-    switch (dtype_kind(dtype)) {
-    case NUMBER_SIGNED:
-        return fill >= -ldexp(1, bits - 1) && fill <= ldexp(1, bits - 1) - 1;
-    case NUMBER_UNSIGNED:
-        return fill >= 0 && fill <= ldexp(1, bits) - 1;
-    default:
-        return !isfinite(fill) || (dtype != DTYPE_FLOAT32 && dtype != DTYPE_COMPLEX64) ||
-               fabs(fill) <= FLT_MAX;
-    }
-}
-
 /* If nothing is cropped from a freshly laid out tensor, amounts that may be 0 need no split. */
 static bool stays_row_major(Call *call, const Padding *padding) {
     Tensor fresh = call->source->tensor;
@@ -82,7 +68,7 @@ static bool pad_constant(Call *call, const Padding *padding) {
     const Tensor *source = &call->source->tensor;
     Sym channels_last = tensor_looks_channels_last(source);
     apply_padding(call, padding);
-    if (!fill_fits(padding->fill.real, source->dtype) && call_decide(call, grows)) {
+    if (!dtype_holds_number(source->dtype, padding->fill.real) && call_decide(call, grows)) {
         return call_invalid(call, "the value %g does not fit in %s", padding->fill.real,
                             dtype_name(source->dtype));
     }
@@ -193,6 +179,8 @@ bool step_pad(Call *call) {
         return false;
     }
     padding.mode = (PadMode)mode;
+    /* The value is a double by the time PyTorch sees it. */
+    padding.fill.is_float |= wide_abs(padding.fill.integer) > (Wide)1 << 53;
     if (mode == PAD_CONSTANT) {
         return pad_constant(call, &padding);
     }

@@ -1,5 +1,8 @@
 #include "analyzer/ops/promote.h"
 
+#include <float.h>
+#include <math.h>
+
 /* Bool, then integers, floats and complex numbers. */
 static int category(DType dtype) {
     NumberKind kind = dtype_kind(dtype);
@@ -12,6 +15,32 @@ bool dtype_is_inexact(DType dtype) {
 
 bool dtype_can_hold(DType to, DType from) {
     return category(to) >= category(from);
+}
+
+double dtype_largest(DType dtype) {
+    switch (dtype) {
+    case DTYPE_FLOAT16:
+        return 65504;
+    case DTYPE_BFLOAT16:
+        return 0x1.fep127;
+    case DTYPE_FLOAT32:
+    case DTYPE_COMPLEX64:
+        return FLT_MAX;
+    default:
+        return DBL_MAX;
+    }
+}
+
+bool dtype_holds_number(DType dtype, double number) {
+    double range = ldexp(1, 8 * dtype_size(dtype));
+    switch (dtype_kind(dtype)) {
+    case NUMBER_SIGNED:
+        return number >= -range / 2 && number <= range / 2 - 1;
+    case NUMBER_UNSIGNED:
+        return number >= 0 && number <= range - 1;
+    default:
+        return !isfinite(number) || fabs(number) <= dtype_largest(dtype);
+    }
 }
 
 DType dtype_default_float(bool numpy) {

@@ -25,6 +25,12 @@ bool dtype_is_inexact(DType dtype);
 /* Whether a result of dtype `from` may be written into a tensor of dtype `to`. */
 bool dtype_can_hold(DType to, DType from);
 
+/* Whether PyTorch fills a tensor of the dtype with the number, where it would else raise. */
+bool dtype_holds_number(DType dtype, double number);
+
+/* The largest finite value of a float or complex dtype. */
+double dtype_largest(DType dtype);
+
 /* What a Python float, and a quotient of integers, become. */
 DType dtype_default_float(bool numpy);
 

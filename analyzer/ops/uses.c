@@ -49,12 +49,24 @@ static bool check_not_expanded(Call *call) {
     return call_help(call, "call `clone()` first");
 }
 
+/* PyTorch lets a negative integer wrap around in an unsigned dtype. */
+static bool check_fill_fits(Call *call, const Arg *value) {
+    DType dtype = call->tensor.dtype;
+    bool is_integer = value->kind == ARG_INT && sym_is_constant(value->integer);
+    double number = is_integer ? (double)sym_value(value->integer) : value->real;
+    bool wraps =
+        is_integer && dtype_kind(dtype) == NUMBER_UNSIGNED && dtype_holds_number(dtype, -number);
+    return wraps || dtype_holds_number(dtype, number) ||
+           call_invalid(call, "the value %g does not fit in %s", number, dtype_name(dtype));
+}
+
 bool step_write(Call *call) {
     int kind = call->op->variant;
     bool is_arithmetic = kind >= 0;
     if ((is_arithmetic && !check_result_fits(call, (ValueOperation)kind)) ||
         ((is_arithmetic || kind == WRITE_COPY) && !check_operand_fits(call, &call->args[0])) ||
-        (kind != WRITE_FILL && !call->numpy && !check_not_expanded(call))) {
+        (!call->numpy && !(kind == WRITE_FILL ? check_fill_fits(call, &call->args[0])
+                                              : check_not_expanded(call)))) {
         return false;
     }
     Shape shape = call->tensor.shape;

@@ -76,6 +76,8 @@ static void says_why_pytorch_raises(void **state) {
         {"[3], dtype: uint8", "F.pad(x, (1, 1), value=256)", "the value 256 does not fit in uint8"},
         {"[3], dtype: int8", "F.pad(x, (1, 1), value=-129)", "the value -129 does not fit in int8"},
         {"[3]", "F.pad(x, (1, 1), value=1e39)", "the value 1e+39 does not fit in float32"},
+        {"[3], dtype: half", "F.pad(x, (1, 1), value=-1e9)", "the value -1e+09 does not fit in float16"},
+        {"[3], dtype: uint8", "x.fill_(-1).fill_(256)", "the value 256 does not fit in uint8"},
         {"[1, 4, 4]", "F.unfold(x, (2, 2, 2))", "must be one number or two, not 3"},
         {"[4, 9]", "F.fold(x, 1, 2)", "shape-mismatch: a window of 2 does not fit in the output's height of 1"},
         {"[4, 9]", "F.fold(x, 5, 2)", "the output has room for 4 x 4 windows, but the tensor holds 9"},
