@@ -32,7 +32,7 @@ static Variable *nest_bend(Nest *nest, BendKind kind, Form position, Sym length,
         bend.extent = sym_add_int(highest, 1);
     }
     bend.weight = 1;
-    for (size_t i = 0; i < position.count && !nest->too_intricate; i++) {
+    for (size_t i = 0; i < position.count; i++) {
         bend.weight += mentions(kind) * position.terms[i].variable->weight;
     }
     return nest_add(nest, bend);

@@ -17,10 +17,13 @@ Variable *nest_add(Nest *nest, Variable variable) {
     variable.number = nest->variables.count;
     Variable *added = arena_copy(nest->arena, &variable, sizeof variable);
     VEC_PUSH(nest->arena, nest->variables, added);
-    if (nest->variables.count > MAX_VARIABLES || variable.weight > MAX_WEIGHT) {
-        nest->too_intricate = true;
-    }
+    added->weight = variable.weight > MAX_WEIGHT ? MAX_WEIGHT + 1 : variable.weight;
+    nest->heaviest = added->weight > nest->heaviest ? added->weight : nest->heaviest;
     return added;
+}
+
+bool nest_is_too_intricate(const Nest *nest, bool needs_formulas) {
+    return nest->variables.count > MAX_VARIABLES || (needs_formulas && nest->heaviest > MAX_WEIGHT);
 }
 
 bool nest_proves(const Nest *nest, Sym condition) {
@@ -147,7 +150,16 @@ Form form_without(Nest *nest, Form form, size_t term) {
     return form_add_scaled(nest, form, alone, sym_int(nest->pool, -1));
 }
 
-/* Each of these two rewrites one term of the form, and says whether it could. */
+/* Each of these three rewrites one term of the form, and says whether it could. */
+
+static bool fold_pinned(Nest *nest, Form *form, size_t at) {
+    FormTerm term = form->terms[at];
+    if (term.variable->pinned) {
+        Sym value = sym_mul(term.coefficient, term.variable->pinned);
+        *form = form_shift(form_without(nest, *form, at), value);
+    }
+    return term.variable->pinned != NULL;
+}
 
 static bool expand_split(Nest *nest, Form *form, size_t at) {
     FormTerm term = form->terms[at];
@@ -178,7 +190,8 @@ static bool rejoin_division(Nest *nest, Form *form, size_t at) {
 Form form_tidy(Nest *nest, Form form) {
     size_t at = 0;
     while (at < form.count) {
-        bool changed = expand_split(nest, &form, at) || rejoin_division(nest, &form, at);
+        bool changed = fold_pinned(nest, &form, at) || expand_split(nest, &form, at) ||
+                       rejoin_division(nest, &form, at);
         at = changed ? 0 : at + 1;
     }
     return form;

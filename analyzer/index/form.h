@@ -32,6 +32,7 @@ struct Variable {
     Form position;
     Sym length;
     Variable *quotient; /* of a BEND_REMAINDER: the bend that holds the rest of its position */
+    Sym pinned;         /* a value that it is held at for a while, or NULL */
     size_t weight;      /* how long its formula is when written out */
 };
 
@@ -41,8 +42,8 @@ typedef struct {
     SymPool *pool;
     Sym vacuous; /* sizes at which there is no element, so that proofs may leave them out */
     VEC(Variable *) variables;
-    VEC(Sym) unproved;  /* equalities of sizes that were asked about and do not always hold */
-    bool too_intricate; /* a limit on the variables or their formulas has been passed */
+    VEC(Sym) unproved; /* equalities of sizes that were asked about and do not always hold */
+    size_t heaviest;   /* the highest weight of a variable */
 } Nest;
 
 /* Both ends belong to it. */
@@ -52,6 +53,10 @@ typedef struct {
 
 Nest *nest_new(Arena *arena, Path *path);
 Variable *nest_add(Nest *nest, Variable variable);
+
+/* Whether it has too many variables to work with, or formulas too long to be written out. */
+bool nest_is_too_intricate(const Nest *nest, bool needs_formulas);
+
 bool nest_proves(const Nest *nest, Sym condition);
 bool nest_same(Nest *nest, Sym a, Sym b);
 
@@ -77,7 +82,8 @@ Form form_scale(Nest *nest, Form a, Sym factor);
 Form form_shift(Form a, Sym amount);
 Form form_without(Nest *nest, Form form, size_t term);
 
-/* Replaces split loops by their parts, and d * (p // d) + p % d by p. */
+/* Replaces split loops by their parts, pinned variables by their values, and d * (p // d) + p % d
+ * by p. */
 Form form_tidy(Nest *nest, Form form);
 bool form_equal(Nest *nest, Form a, Form b);
 

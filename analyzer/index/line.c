@@ -89,6 +89,14 @@ Line line_as_edges(Workshop *shop, Line line) {
     return line.is_edges ? line : widen(shop, line, single(0, 1));
 }
 
+void line_merge(Workshop *shop, Line *line, Line more) {
+    if (more.is_edges != line->is_edges) {
+        *line = line_as_edges(shop, *line);
+        more = line_as_edges(shop, more);
+    }
+    line_add(shop, line, more, 1, 0);
+}
+
 static int64_t count_below(Train train, int64_t limit) {
     Wide count = wide_ceil_div((Wide)limit - train.start, train.period);
     return (int64_t)wide_max(0, wide_min(count, train.count));

@@ -42,6 +42,9 @@ void line_add_point(Workshop *shop, Line *line, int64_t position, int64_t weight
  * is 1 or -1. */
 void line_add(Workshop *shop, Line *line, Line more, int64_t factor, int64_t shift);
 
+/* Adds a line of either kind, as it is. */
+void line_merge(Workshop *shop, Line *line, Line more);
+
 /* The sum of `copies.count` copies, each moved by one of the train's positions. */
 Line line_repeat(Workshop *shop, Line line, Train copies);
 

@@ -139,7 +139,8 @@ static Form group_form(Nest *nest, Forms forms, const Sym *sizes, size_t rank, c
     return (Form){terms.items, terms.count, position.constant};
 }
 
-static void tally_walk(Reads *reads, const Walk *walk, const Shape *source, bool with_halves) {
+static void tally_walk(Arena *arena, Reads *reads, const Walk *walk, const Shape *source,
+                       bool with_halves) {
     Nest *nest = walk->nest;
     Forms forms = {0};
     Sym sizes[MAX_RANK + 1];
@@ -153,12 +154,13 @@ static void tally_walk(Reads *reads, const Walk *walk, const Shape *source, bool
     }
     const size_t *groups = tally_groups(nest, forms.items, forms.count);
     bool *used = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
-    Workshop shop = {nest->arena, READS_WORK_LIMIT};
+    Workshop shop = {arena, READS_WORK_LIMIT};
+    Tally tally = {&shop, nest, ARENA_ARRAY(nest->arena, const Line *, nest->variables.count), 0};
     for (size_t label = 0; label < forms.count; label++) {
         if (groups[label] == label) {
             ReadGroup group = {.length = 1};
             Form form = group_form(nest, forms, sizes, rank, groups, &group, label, used);
-            group.line = tally_form(&shop, nest, form);
+            group.line = tally_form(&tally, form);
             group.known = shop.work_left >= 0;
             VEC_PUSH(nest->arena, reads->groups, group);
         }
@@ -190,14 +192,16 @@ Reads reads_of(Arena *arena, Path *path, Route route, ReadsOptions options) {
     route = trim_route(path, route, options.from_input, &reads.copies);
     const Leg *last = route.count > 0 ? &route.legs[route.count - 1] : NULL;
     DType source_dtype = last && route.legs != first ? route.legs[-1].dtype : input->dtype;
-    WalkOptions how = {.sums = true, .counts_halves = route_has_halves(route)};
-    Walk walk = walk_start(nest_new(arena, path), last ? &last->move->to : &input->shape,
-                           last ? last->dtype : input->dtype, how);
+    WalkOptions how = {
+        .sums = true, .needs_no_formulas = true, .counts_halves = route_has_halves(route)};
+    Walk walk =
+        walk_start(nest_new(arena_child(arena), path), last ? &last->move->to : &input->shape,
+                   last ? last->dtype : input->dtype, how);
     if (!walk_back(&walk, route) || (walk.only_offset && !locate_among_holes(&walk, input))) {
         return (Reads){.known = false};
     }
     reads.has_halves = how.counts_halves && dtype_kind(source_dtype) == NUMBER_COMPLEX;
-    tally_walk(&reads, &walk, last ? leg_source(&route.legs[0]) : &input->shape,
+    tally_walk(arena, &reads, &walk, last ? leg_source(&route.legs[0]) : &input->shape,
                reads.has_halves && !options.joins_halves);
     return reads;
 }

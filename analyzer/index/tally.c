@@ -1,5 +1,6 @@
 /* Terms that share no loop are independent, so their tallies convolve. A loop alone repeats the
- * line, and a bend alone folds the line of its position. Only what is left is enumerated. */
+ * line, and a bend alone folds the line of its position. Terms that depend on one another are taken
+ * a row at a time if a division ties them, and are otherwise enumerated. */
 #include "analyzer/index/tally.h"
 
 #include <stdlib.h>
@@ -45,9 +46,11 @@ static void add_wrapped(Workshop *shop, Line *bent, Line line, Range range, int6
     }
 }
 
-static Line tally_bend(Workshop *shop, Nest *nest, const Variable *bend) {
+static Line tally_bend(Tally *tally, const Variable *bend) {
+    Workshop *shop = tally->shop;
+    Nest *nest = tally->nest;
     Form position = form_tidy(nest, bend->position);
-    Line line = tally_form(shop, nest, position);
+    Line line = tally_form(tally, position);
     int64_t length = fixed(bend->length);
     if (bend->kind == BEND_WRAP || bend->kind == BEND_REMAINDER) {
         Line wrapped = {.is_edges = line.is_edges};
@@ -90,12 +93,7 @@ static Line convolve(Workshop *shop, Line a, Line b) {
     b = line_as_counts(shop, b);
     Line sum = {.is_edges = a.is_edges};
     for (size_t i = 0; i < b.trains.count && shop->work_left >= 0; i++) {
-        Line copy = line_repeat(shop, a, b.trains.items[i]);
-        if (copy.is_edges != sum.is_edges) {
-            sum = line_as_edges(shop, sum);
-            copy = line_as_edges(shop, copy);
-        }
-        line_add(shop, &sum, copy, 1, 0);
+        line_merge(shop, &sum, line_repeat(shop, a, b.trains.items[i]));
     }
     return sum;
 }
@@ -155,7 +153,32 @@ static bool fits_on_a_line(Form form) {
     return reach < LINE_REACH;
 }
 
-Line tally_form(Workshop *shop, Nest *nest, Form form) {
+static Line tally_tied(Tally *tally, Form form) {
+    Line line = {.is_edges = false};
+    if (tally->rows_open > 0) {
+        workshop_spend(tally->shop, tally_by_rows(tally, form, &line) ? 0 : INT64_MAX);
+        return line;
+    }
+    /* Rows may turn out not to come apart, so half of the work is kept for enumeration. */
+    int64_t kept = tally->shop->work_left / 2;
+    tally->shop->work_left -= kept;
+    bool done = tally_by_rows(tally, form, &line) && tally->shop->work_left >= 0;
+    tally->shop->work_left += kept;
+    return done ? line : tally_by_enumeration(tally->shop, tally->nest, form);
+}
+
+static Line tally_group(Tally *tally, Form group) {
+    const Variable *variable = group.terms[0].variable;
+    if (group.count > 1 || (variable->is_bend && variable->kind == BEND_QUOTIENT)) {
+        return tally_tied(tally, group);
+    }
+    Line line = variable->is_bend ? tally_bend(tally, variable) : *tally->given[variable->number];
+    return scale(tally->shop, line, fixed(group.terms[0].coefficient));
+}
+
+Line tally_form(Tally *tally, Form form) {
+    Workshop *shop = tally->shop;
+    Nest *nest = tally->nest;
     Line line = {.is_edges = false};
     if (!workshop_spend(shop, fits_on_a_line(form) ? 1 : INT64_MAX)) {
         return line;
@@ -170,13 +193,10 @@ Line tally_form(Workshop *shop, Nest *nest, Form form) {
     for (size_t i = 0; i < form.count; i++) {
         Form group = group_terms(nest, form, groups, i);
         FormTerm term = form.terms[i];
-        if (group.count == 1 && !term.variable->is_bend) {
+        if (group.count == 1 && !term.variable->is_bend && !tally->given[term.variable->number]) {
             VEC_PUSH(nest->arena, loops, loop_train(term));
-        } else if (group.count == 1 && term.variable->kind != BEND_QUOTIENT) {
-            Line bent = tally_bend(shop, nest, term.variable);
-            line = convolve(shop, scale(shop, bent, fixed(term.coefficient)), line);
         } else if (group.count > 0) {
-            line = convolve(shop, tally_by_enumeration(shop, nest, group), line);
+            line = convolve(shop, tally_group(tally, group), line);
         }
     }
     return repeat_by_loops(shop, line, loops);

@@ -376,7 +376,7 @@ bool walk_back(Walk *walk, Route route) {
             break;
         }
         gathers = BACK[leg->move->kind](walk, leg);
-        if (gathers && nest->too_intricate) {
+        if (gathers && nest_is_too_intricate(nest, !walk->options.needs_no_formulas)) {
             gathers = refuse(walk, leg, "too many pads and uneven reshapes follow it");
         }
     }

@@ -23,6 +23,7 @@ typedef struct {
     bool all_padding_fills; /* so that an element is data just where all guards are inside */
     bool sums;              /* an overlapping fold gets a loop over its terms, and is not refused */
     bool counts_halves;
+    bool needs_no_formulas;
 } WalkOptions;
 
 typedef struct Walk {
