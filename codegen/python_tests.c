@@ -63,7 +63,7 @@ static const char SCATTER_TEST[] =
     "def test_scatter_add_is_the_adjoint(sizes):\n"
     "    x = layout.example_input(sizes, \"numpy\")\n"
     "    image = layout.example_input(sizes, \"numpy\")\n"
-    "    image[...] = 0\n"
+    "    image.base[...] = 0\n"
     "    moved = layout.gather(x, sizes=sizes) - layout.gather(image, sizes=sizes)\n"
     "    windows = np.random.default_rng(1).integers(0, 4, moved.shape).astype(x.dtype)\n"
     "    layout.scatter_add(windows, image, sizes)\n"

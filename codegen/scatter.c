@@ -133,12 +133,15 @@ static void write_straight_loop(Printer *printer, const char *begin, const char 
     Sym starts[2];
     bool is_run = sym_linear_in(plan->interior_to, loop->index, &steps[0], &starts[0]) &&
                   sym_linear_in(plan->from, loop->index, &steps[1], &starts[1]) &&
-                  sym_is_int(steps[0], 1) && sym_is_int(steps[1], 1);
+                  sym_is_int(steps[0], 1) && sym_is_int(steps[1], 1) &&
+                  sym_bounds(loop->extent).high >= 8;
     if (!is_run) {
+        writer_add(&printer->body,
+                   "#if defined(__GNUC__) && __GNUC__ >= 8\n#pragma GCC unroll 8\n#endif");
         open_loop(printer, loop, begin, end);
         write_add(printer, plan->interior_to);
         writer_close(&printer->body);
-    } else if (sym_is_int(plan->interior_begin, 0) && plan->interior_end == loop->extent) {
+    } else if (str_equal(begin, "0")) {
         writer_line(&printer->body, "$add_run(&image[%s], &windows[%s], %s);",
                     text(printer, starts[0]), text(printer, starts[1]), end);
     } else {
@@ -160,6 +163,14 @@ static void write_last_loop(Printer *printer) {
     }
     if (sym_is_int(plan->interior_begin, 0) && plan->interior_end == extent) {
         write_straight_loop(printer, "0", rounds);
+        return;
+    }
+    if (plan->all_interior) {
+        writer_open(&printer->body, "if (%s)", text(printer, plan->all_interior));
+        write_straight_loop(printer, "0", rounds);
+        writer_reopen(&printer->body, "else");
+        write_bending_loop(printer, "0", rounds);
+        writer_close(&printer->body);
         return;
     }
     writer_line(&printer->body, "const int64_t begin = %s;\nconst int64_t end = $max(begin, %s);",

@@ -1,7 +1,7 @@
 #include "codegen/scatter_plan.h"
 
 enum {
-    SHORT_LOOP = 4,    /* a loop of so few rounds is not worth splitting */
+    LONG_LOOP = 16,
     ENOUGH_ROWS = 16,  /* a band axis this long shares out evenly */
     MERGED_SLOT = 4096 /* above those of any map */
 };
@@ -30,22 +30,36 @@ static Wide image_stride(const Planner *planner, Sym offset, const IndexLoop *lo
     return wide_abs(sym_evaluate(step, planner->variant->typical));
 }
 
-/* The last loop stays last, so that windows are read in runs. Loops that go over the same stretch
- * of the image again move next to it, so that they find that stretch in the cache. */
+/* The loop that takes the shortest steps in the image; of equals, the last. */
+static const IndexLoop *tightest_loop(const Planner *planner, Sym offset) {
+    const IndexMap *map = planner->map;
+    const IndexLoop *tightest = &map->loops.items[map->loops.count - 1];
+    for (size_t i = map->loops.count; i-- > 0;) {
+        Wide stride = image_stride(planner, offset, &map->loops.items[i]);
+        if (stride > 0 && stride < image_stride(planner, offset, tightest)) {
+            tightest = &map->loops.items[i];
+        }
+    }
+    return tightest;
+}
+
+/* Scattered sums cost more than scattered reads, so the tightest loop goes innermost. If it is
+ * long, loops that go over the same stretch of the image again move next to it, to find that
+ * stretch in the cache. The rest keep the windows' order. */
 static void order_loops(Planner *planner) {
     const IndexMap *map = planner->map;
-    size_t count = map->loops.count;
-    if (count == 0) {
+    if (map->loops.count == 0) {
         return;
     }
     Sym offset = straightened(map, map->offset);
-    const IndexLoop *last = &map->loops.items[count - 1];
+    const IndexLoop *last = tightest_loop(planner, offset);
     Wide reach = image_stride(planner, offset, last);
-    bool is_long = sym_evaluate(last->extent, planner->variant->typical) >= ENOUGH_ROWS;
+    bool is_long = sym_evaluate(last->extent, planner->variant->typical) >= LONG_LOOP;
     for (int sinks = 0; sinks < 2; sinks++) {
-        for (size_t i = 0; i + 1 < count; i++) {
+        for (size_t i = 0; i < map->loops.count; i++) {
             const IndexLoop *loop = &map->loops.items[i];
-            if ((is_long && image_stride(planner, offset, loop) <= reach) == sinks) {
+            if (loop != last &&
+                (is_long && image_stride(planner, offset, loop) <= reach) == sinks) {
                 VEC_PUSH(planner->target->arena, planner->plan.loops, *loop);
             }
         }
@@ -77,7 +91,7 @@ static void merge_last_loops(Planner *planner) {
     while (plan->loops.count >= 2) {
         IndexLoop *outer = &plan->loops.items[plan->loops.count - 2];
         const IndexLoop *inner = outer + 1;
-        if (sym_evaluate(inner->extent, planner->variant->typical) >= ENOUGH_ROWS ||
+        if (sym_evaluate(inner->extent, planner->variant->typical) >= LONG_LOOP ||
             feeds_a_bend(planner->map, outer->index) || feeds_a_bend(planner->map, inner->index) ||
             !runs_on(plan->from, outer, inner) || !runs_on(plan->to, outer, inner)) {
             return;
@@ -181,12 +195,21 @@ static bool keep_inside(const Planner *planner, Sym position, Sym length, Sym *b
     return true;
 }
 
+static Sym ends_are_inside(const IndexLoop *loop, Sym position, Sym length) {
+    const Sym ends[] = {sym_int(sym_pool(length), 0), sym_add_int(loop->extent, -1)};
+    Sym first = sym_substitute(position, &loop->index, &ends[0], 1);
+    Sym last = sym_substitute(position, &loop->index, &ends[1], 1);
+    return sym_and(sym_ge_int(sym_min(first, last), 0), sym_lt(sym_max(first, last), length));
+}
+
 static void find_interior(Planner *planner) {
     ScatterPlan *plan = &planner->plan;
     const IndexMap *map = planner->map;
-    Sym extent = plan->loops.items[plan->loops.count - 1].extent;
+    const IndexLoop *last = &plan->loops.items[plan->loops.count - 1];
+    Sym extent = last->extent;
     Sym begin = sym_int(sym_pool(extent), 0);
     Sym end = extent;
+    Sym inside = sym_bool(sym_pool(extent), true);
     VEC(Sym) indices = {0};
     VEC(Sym) positions = {0};
     for (size_t i = 0; i < map->bends.count; i++) {
@@ -196,16 +219,17 @@ static void find_interior(Planner *planner) {
         }
         Sym position =
             sym_substitute(bend->position, indices.items, positions.items, indices.count);
-        if (bend->kind > BEND_WRAP || sym_bounds(extent).high <= SHORT_LOOP ||
-            !keep_inside(planner, position, bend->length, &begin, &end)) {
+        if (bend->kind > BEND_WRAP || !keep_inside(planner, position, bend->length, &begin, &end)) {
             return;
         }
+        inside = sym_and(inside, ends_are_inside(last, position, bend->length));
         VEC_PUSH(planner->target->arena, indices, bend->index);
         VEC_PUSH(planner->target->arena, positions, position);
         plan->has_border = plan->has_border || bend->kind != BEND_FILL;
     }
     plan->interior_begin = begin;
     plan->interior_end = end;
+    plan->all_interior = sym_bounds(extent).high <= LONG_LOOP ? inside : NULL;
     plan->interior_to = sym_substitute(plan->to, indices.items, positions.items, indices.count);
 }
 

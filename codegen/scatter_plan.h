@@ -17,7 +17,8 @@ typedef struct {
 
     /* Where no bend of the innermost loop bends; NULL if that is not one run of it. */
     Sym interior_begin, interior_end, interior_to;
-    bool has_border; /* elements outside that run are added too */
+    Sym all_interior; /* for a short loop, which is not split: whether the run is all of it */
+    bool has_border;  /* elements outside that run are added too */
 } ScatterPlan;
 
 ScatterPlan scatter_plan(const Target *target, const Variant *variant);

@@ -11,7 +11,7 @@ input:
   strides: [pitch, 3, 1]
   axes: [h, w, c]
   dtype: uint8
-allow: [memory-blowup] # of eager PyTorch: the generated code holds one batch at a time
+allow: [memory-blowup, non-contiguous] # in eager PyTorch; generated code has neither
 steps:
   - permute(2, 0, 1)
   - window(1, 64, 48, edge='shift')
