@@ -9,6 +9,7 @@ typedef struct PyNode PyNode;
 enum {
     PY_MAX_BYTES = 4 << 20,
     PY_MAX_TOKENS = 500000,
+    PY_MAX_NAME_BYTES = 1000,
     PY_MAX_NESTING = 200 /* CPython's own limit on brackets */
 };
 

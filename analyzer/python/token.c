@@ -294,6 +294,9 @@ static bool scan_word(Lexer *lexer) {
     if (is_one_of(peek(lexer, 0), "'\"") && is_string_prefix(text, length)) {
         return scan_string(lexer, start);
     }
+    if (length > PY_MAX_NAME_BYTES) {
+        return fail(lexer, start, "this name is too long");
+    }
     bool keyword = false;
     for (size_t i = 0; i < COUNT_OF(KEYWORDS) && !keyword; i++) {
         keyword = KEYWORDS[i][0] == text[0] && strlen(KEYWORDS[i]) == length &&

@@ -135,13 +135,15 @@ static Value call_isqrt(const Call *call) {
 }
 
 static Value call_logarithm(const Call *call) {
-    double number = real_value(call->eval, call->values[0]);
-    if (number <= 0) {
-        eval_raise(call->eval, "%g has no logarithm", number);
+    Eval *eval = call->eval;
+    Value number = call->values[0];
+    if (eval_decide(eval, compare_values(eval, OP_LESS_EQUAL, number, eval_int(eval, 0)))) {
+        eval_raise(eval, "only a positive number has a logarithm");
     }
-    return real_constant(call->eval, call->variant == 2    ? log2(number)
-                                     : call->variant == 10 ? log10(number)
-                                                           : log(number));
+    if (call->variant == 2) {
+        return real_log2(eval, number);
+    }
+    return real_constant(eval, (call->variant == 10 ? log10 : log)(real_value(eval, number)));
 }
 
 static Value call_ceil_div(const Call *call) {

@@ -134,19 +134,23 @@ static Value evaluate_opaque_call(Eval *eval, const PyNode *node, const char *na
 /* A step's name wins over a parameter's (`pad`) and, at an item's head, over Python's (`sum`). */
 static Value evaluate_callee_name(Eval *eval, const char *name, bool at_head) {
     Value found = value_none();
-    bool known = name_find(eval, name, &found);
-    bool builtin = found.type == TYPE_SYMBOL && str_starts_with(found.text, "builtins.");
-    bool is_data = found.type < TYPE_SYMBOL && !eval->place.env->module;
-    if ((!known || is_data || (builtin && at_head)) && library_op(eval, name)) {
+    bool is_own = name_find(eval, name, &found);
+    if (is_own && (found.type >= TYPE_SYMBOL || eval->place.env->module)) {
+        return found;
+    }
+    if (!is_own && !at_head && library_usual(eval, name, &found)) {
+        return found;
+    }
+    if (library_op(eval, name)) {
         return value_symbol(name);
     }
-    if (!known && at_head && eval->program->modules->files.count == 0) {
+    if (is_own || library_usual(eval, name, &found)) {
+        return found;
+    }
+    if (at_head && eval->program->modules->files.count == 0) {
         tensor_refuse_step(eval, name, name);
     }
-    if (!known) {
-        name_refuse(eval, name, true);
-    }
-    return found;
+    name_refuse(eval, name, true);
 }
 
 Value evaluate_step_name(Eval *eval, const PyNode *name) {

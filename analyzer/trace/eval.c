@@ -1,11 +1,16 @@
 #include "analyzer/trace/eval.h"
 
+#include <string.h>
+
+#include "analyzer/sym/print.h"
+
 /* Work is counted in nodes evaluated and items copied. Code runs once for each part of the sizes,
  * so long runs also draw on an allowance that they share. */
 enum {
     MAX_RUN_WORK = 1000000,
-    FREE_RUN_WORK = 5000,
-    MAX_LONG_WORK = 10000000
+    FREE_RUN_WORK = 20000,
+    MAX_LONG_WORK = 10000000,
+    LONGEST_CONDITION = 120
 };
 
 Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
@@ -65,10 +70,21 @@ void eval_stop(Eval *eval, const Raise *raised) {
     longjmp(*eval->place.escape, 1);
 }
 
+/* Code that is refused at only some sizes can be ruled out with `assume`. */
+static Error with_branches(const Eval *eval, Error error) {
+    const char *where = eval->place.branches ? sym_text(eval->place.branches) : "";
+    if (where[0] && strlen(where) <= LONGEST_CONDITION) {
+        error.message =
+            str_format(eval->arena, "%s, in a branch taken where %s", error.message, where);
+    }
+    return error;
+}
+
 void eval_refuse(Eval *eval, const char *help, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    eval->error = (Error){eval->place.at, str_vformat(eval->arena, format, arguments), help};
+    eval->error = with_branches(
+        eval, (Error){eval->place.at, str_vformat(eval->arena, format, arguments), help});
     va_end(arguments);
     eval_stop(eval, NULL);
 }

@@ -49,6 +49,7 @@ typedef struct {
     Span at;
     const Site *caller;
     int depth, call_depth;
+    Sym branches; /* what the enclosing `if`s say of the sizes, or NULL */
     size_t visible_params;
     const Definition *defining; /* the file's constant that is being computed, or NULL */
     const Module *defining_in;
@@ -138,6 +139,7 @@ Env *env_inside(Eval *eval, Env *parent);
 
 /* names.c */
 
+/* Among what the spec and its files define. name_lookup goes on to the usual meanings. */
 bool name_find(Eval *eval, const char *name, Value *value);
 Value name_lookup(Eval *eval, const char *name);
 _Noreturn void name_refuse(Eval *eval, const char *name, bool called);

@@ -124,7 +124,7 @@ static Value evaluate_attribute(Eval *eval, const PyNode *node) {
     }
     /* `self.grid.size` is the parameter `size`, even if `grid` is a parameter too. */
     Value parameter;
-    if ((value_is_number(base) || value_is_sequence(base)) && is_under_self(eval, node) &&
+    if (base.type <= TYPE_RANGE && is_under_self(eval, node) &&
         name_parameter(eval, node->text, &parameter)) {
         return parameter;
     }

@@ -56,7 +56,11 @@ Value function_define(Eval *eval, const PyNode *node) {
             (Default){given != NULL, given ? evaluate(eval, given) : value_none()};
     }
     Value function = {.type = TYPE_FUNCTION, .closure = closure};
-    for (size_t i = node->left ? node->left->items.count : 0; i-- > 0;) {
+    size_t decorators = node->left ? node->left->items.count : 0;
+    if (decorators > MAX_CALL_DEPTH) {
+        eval_refuse(eval, NULL, "a function may have at most %d decorators", MAX_CALL_DEPTH);
+    }
+    for (size_t i = decorators; i-- > 0;) {
         function = apply_decorator(eval, node->left->items.items[i], function);
     }
     return function;
@@ -110,7 +114,7 @@ static size_t bind_positional(Eval *eval, const PyNode *function, Arguments argu
 static void bind_keyword(Eval *eval, const PyNode *function, Argument argument,
                          Bindings *variables) {
     Suggestion suggestion = {.typed = argument.keyword};
-    eval_spend(eval, function->items.count);
+    eval_spend(eval, function->items.count * (1 + variables->count / 16));
     for (size_t i = 0; i < function->items.count; i++) {
         const PyNode *parameter = function->items.items[i];
         const Value *bound = bindings_find(variables, parameter->text);

@@ -40,9 +40,13 @@ static const char TRANSPARENT[] =
     "add_start_docstrings_to_model_forward add_code_sample_docstrings";
 
 static bool lists_word(const char *words, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = words; length > 0 && (at = strstr(at, word)); at++) {
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) {
+    for (const char *at = words; at; at = strchr(at, ' ')) {
+        at += *at == ' ';
+        size_t same = 0;
+        while (word[same] && word[same] == at[same]) {
+            same++;
+        }
+        if (!word[same] && (at[same] == ' ' || !at[same])) {
             return true;
         }
     }
@@ -160,7 +164,8 @@ bool library_usual(Eval *eval, const char *name, Value *value) {
 
     /* `to(float16)`, as the spec writes dtypes elsewhere. */
     *value = (Value){.type = TYPE_DTYPE};
-    return !eval->place.env->module && dtype_from_name(name, &value->dtype);
+    return !eval->place.env->module && strpbrk(name, "123468") &&
+           dtype_from_name(name, &value->dtype);
 }
 
 void library_suggest(Suggestion *suggestion) {

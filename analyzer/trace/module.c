@@ -208,23 +208,31 @@ static void add_waivers(Arena *arena, const PyNode *comment, Waivers *waivers) {
     } while (*at == ',');
 }
 
-Waivers waivers_in_comments(Arena *arena, const PyNode *tree) {
-    Waivers waivers = {0};
-    for (size_t i = 0; tree->kind == PY_MODULE && i < tree->items.count; i++) {
-        add_waivers(arena, tree->items.items[i], &waivers);
+bool waivers_in_comments(Arena *arena, const PyNode *tree, Waivers *waivers, Error *error) {
+    for (size_t i = 0; i < tree->items.count; i++) {
+        add_waivers(arena, tree->items.items[i], waivers);
     }
-    return waivers;
+    return waivers->count <= MAX_FILE_WAIVERS ||
+           error_set(error, arena, waivers->items[MAX_FILE_WAIVERS].rule.span,
+                     "a file may have at most %d waivers", MAX_FILE_WAIVERS);
+}
+
+static void sort_definitions(Module *module) {
+    Definition *definitions = module->definitions.items;
+    if (definitions) {
+        qsort(definitions, module->definitions.count, sizeof *definitions, compare_definitions);
+    }
+    for (size_t i = 0, run = 0; definitions && i < module->definitions.count; i++) {
+        run = i > 0 && str_equal(definitions[i].name, definitions[i - 1].name) ? run + 1 : 1;
+        module->most_definitions = run > module->most_definitions ? run : module->most_definitions;
+    }
 }
 
 bool module_parse(Arena *arena, const Source *source, Module *module, Error *error) {
     const PyNode *tree = py_parse_block(arena, excerpt_of_source(source), error);
-    if (!tree) {
+    *module = (Module){.source = source, .tree = tree};
+    if (!tree || !waivers_in_comments(arena, tree, &module->waivers, error)) {
         return false;
-    }
-    *module = (Module){.source = source, .tree = tree, .waivers = waivers_in_comments(arena, tree)};
-    if (module->waivers.count > MAX_FILE_WAIVERS) {
-        return error_set(error, arena, module->waivers.items[MAX_FILE_WAIVERS].rule.span,
-                         "a file may have at most %d waivers", MAX_FILE_WAIVERS);
     }
     Indexer indexer = {arena, module, NULL};
     for (size_t i = 0; i < tree->body->items.count; i++) {
@@ -232,10 +240,7 @@ bool module_parse(Arena *arena, const Source *source, Module *module, Error *err
         py_walk(arena, indexer.statement, index_statement, &indexer);
     }
     py_walk(arena, tree, index_globals, &indexer);
-    if (module->definitions.count > 0) {
-        qsort(module->definitions.items, module->definitions.count, sizeof(Definition),
-              compare_definitions);
-    }
+    sort_definitions(module);
     return true;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     const Source *source;
     const PyNode *tree;
     VEC(Definition) definitions; /* by name, then by place */
+    size_t most_definitions;     /* of any one name, which is what module_find may have to read */
     Waivers waivers;
 } Module;
 
@@ -35,7 +36,7 @@ bool module_parse(Arena *arena, const Source *source, Module *module, Error *err
 const Definition *module_find(const Module *module, const char *name, size_t before, bool *unsure);
 
 /* The `# mullion: allow` comments of a parsed block or file. */
-Waivers waivers_in_comments(Arena *arena, const PyNode *tree);
+bool waivers_in_comments(Arena *arena, const PyNode *tree, Waivers *waivers, Error *error);
 
 /* Whether the statement, apart from any block inside it, gives `name` a value. */
 bool statement_binds(const PyNode *statement, const char *name);

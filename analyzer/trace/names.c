@@ -107,9 +107,10 @@ static Value definition_value(Eval *eval, const Module *module, const Definition
     return value;
 }
 
-static const Definition *find_definition(const Eval *eval, const Module *module, const char *name,
+static const Definition *find_definition(Eval *eval, const Module *module, const char *name,
                                          bool *unsure) {
     const Place *place = &eval->place;
+    eval_spend(eval, module->most_definitions / 16);
     size_t before = place->defining_in == module ? place->defining->node->span.start : SIZE_MAX;
     return module_find(module, name, before, unsure);
 }
@@ -256,18 +257,19 @@ static const char *suggest_name(Eval *eval, const char *name, bool called) {
 }
 
 bool name_find(Eval *eval, const char *name, Value *value) {
+    for (const Env *env = eval->place.env; env; env = env->parent) {
+        eval_spend(eval, env->variables.count / 16);
+    }
     const Value *variable = name_variable(eval, name);
-    eval_spend(eval, eval->place.env->variables.count / 16);
     if (variable) {
         *value = *variable;
-        return true;
     }
-    return find_outside_functions(eval, name, value) || library_usual(eval, name, value);
+    return variable || find_outside_functions(eval, name, value);
 }
 
 Value name_lookup(Eval *eval, const char *name) {
     Value value;
-    if (!name_find(eval, name, &value)) {
+    if (!name_find(eval, name, &value) && !library_usual(eval, name, &value)) {
         name_refuse(eval, name, false);
     }
     return value;

@@ -107,14 +107,18 @@ static const Setting *find_setting(const Declaration *declaration, const char *n
     return NULL;
 }
 
+static Sym equals_any(Sym size, const int64_t *values, size_t count) {
+    size_t half = count / 2;
+    return count == 1 ? sym_eq_int(size, values[0])
+                      : sym_or(equals_any(size, values, half),
+                               equals_any(size, values + half, count - half));
+}
+
 static Sym listed_condition(const FreeSize *size) {
     Wide in_range = ((Wide)size->high - size->low) / size->multiple_of + 1;
     bool gapless = size->values.count == 0 || (Wide)size->values.count == in_range;
-    Sym listed = sym_bool(sym_pool(size->symbol), gapless);
-    for (size_t i = 0; !gapless && i < size->values.count; i++) {
-        listed = sym_or(listed, sym_eq_int(size->symbol, size->values.items[i]));
-    }
-    return listed;
+    return gapless ? sym_bool(sym_pool(size->symbol), true)
+                   : equals_any(size->symbol, size->values.items, size->values.count);
 }
 
 static void declare_size(Eval *eval, Program *program, const Param *param, const Setting *setting) {

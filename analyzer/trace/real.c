@@ -36,6 +36,7 @@ typedef enum {
     REAL_CONSTANT,
     REAL_INTEGER,
     REAL_ROOT, /* of `integer` */
+    REAL_LOG2, /* of `integer` */
     REAL_OPERATION
 } RealKind;
 
@@ -150,6 +151,8 @@ static double double_of(Eval *eval, const Real *real) {
         return real->constant;
     case REAL_INTEGER:
         return double_from_integer(eval, real->integer);
+    case REAL_LOG2:
+        return log2(double_from_integer(eval, real->integer));
     case REAL_ROOT:
         return real->op == OP_DOUBLE_STAR ? pow(double_from_integer(eval, real->integer), 0.5)
                                           : sqrt(double_from_integer(eval, real->integer));
@@ -301,6 +304,14 @@ Value real_root(Eval *eval, Value number) {
     return root_by(eval, OP_NONE, number);
 }
 
+Value real_log2(Eval *eval, Value number) {
+    if (number.type == TYPE_INT && !sym_is_constant(number.sym) &&
+        magnitude(number.sym) <= 0x1p40) {
+        return boxed(eval, (Real){.kind = REAL_LOG2, .integer = number.sym});
+    }
+    return real_constant(eval, log2(real_value(eval, number)));
+}
+
 /* Python finds `//` and `%` of two doubles from their exact remainder. */
 static Value divide_exact(Eval *eval, PyOperator op, const Real *a, const Real *b) {
     Fraction ratio = divide_fractions(eval, &a->fraction, &b->fraction);
@@ -346,7 +357,22 @@ Value real_operate(Eval *eval, PyOperator op, Value left, Value right) {
                               .fraction = combine(eval, op, a, b)});
 }
 
+/* A root compares with a whole number as its square does with that number's. */
+static Sym signed_square(Value number) {
+    if (number.type == TYPE_INT) {
+        Sym size = sym_max(number.sym, sym_neg(number.sym));
+        return sym_mul(number.sym, size);
+    }
+    return number.type == TYPE_FLOAT && number.real->kind == REAL_ROOT ? number.real->integer
+                                                                       : NULL;
+}
+
 Sym real_compare(Eval *eval, PyOperator op, Value left, Value right) {
+    bool has_root = (left.type == TYPE_FLOAT && left.real->kind == REAL_ROOT) ||
+                    (right.type == TYPE_FLOAT && right.real->kind == REAL_ROOT);
+    if (has_root && signed_square(left) && signed_square(right)) {
+        return compare_integers(op, signed_square(left), signed_square(right));
+    }
     const Real *a = as_operand(eval, left);
     const Real *b = as_operand(eval, right);
     Sym zero = sym_int(eval->pool, 0);
@@ -376,6 +402,15 @@ static Sym round_root(Sym square, Rounding rounding) {
         return sym_floor_div(sym_add_int(twice, 1), sym_int(sym_pool(square), 2));
     }
     return root;
+}
+
+static Sym round_log2(Eval *eval, Sym integer, Rounding rounding) {
+    int exponent = 0;
+    while (eval_decide(eval, rounding == ROUND_UP ? sym_gt_int(integer, (Wide)1 << exponent)
+                                                  : sym_ge_int(integer, (Wide)2 << exponent))) {
+        exponent++;
+    }
+    return sym_int(eval->pool, exponent);
 }
 
 static Sym round_fraction(Eval *eval, Sym numerator, Sym denominator, Rounding rounding) {
@@ -411,6 +446,9 @@ Sym real_round(Eval *eval, Value number, Rounding rounding) {
     const Real *real = real_from(eval, number).real;
     if (real->kind == REAL_ROOT) {
         return round_root(real->integer, rounding);
+    }
+    if (real->kind == REAL_LOG2 && rounding != ROUND_HALF_EVEN) {
+        return round_log2(eval, real->integer, rounding);
     }
     if (real->kind != REAL_CONSTANT && rounds_as_its_fraction(eval, &real->fraction, rounding)) {
         return round_fraction(eval, real->fraction.numerator, real->fraction.denominator, rounding);

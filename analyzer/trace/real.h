@@ -19,6 +19,7 @@ Value real_from(Eval *eval, Value number);
 /* Each of these takes any numbers. */
 Value real_operate(Eval *eval, PyOperator op, Value left, Value right);
 Value real_root(Eval *eval, Value number);
+Value real_log2(Eval *eval, Value number); /* which is positive */
 Sym real_compare(Eval *eval, PyOperator op, Value left, Value right);
 Sym real_round(Eval *eval, Value number, Rounding rounding);
 

@@ -103,6 +103,8 @@ const Recipe RECIPES[] = {
     {"math.lcm", "lambda a, b: abs(a * b) // math.gcd(a, b) if a and b else 0"},
     {"numpy.ceil", "lambda n: math.ceil(n) if isinstance(n, int) else float(math.ceil(n))"},
     {"numpy.floor", "lambda n: math.floor(n) if isinstance(n, int) else float(math.floor(n))"},
+    {"numpy.log2", "lambda n: math.log2(n)"},
+    {"numpy.round numpy.rint", "lambda n: n if isinstance(n, int) else float(round(n))"},
     {"numpy.sqrt", "lambda n: math.sqrt(n)"},
     {"torch.div",
      "def div(a, b, rounding_mode=None):\n"

@@ -180,13 +180,21 @@ static void execute_expression(Eval *eval, const PyNode *node) {
 }
 
 static Flow execute_if(Eval *eval, const PyNode *node, Value *returned) {
-    for (; node && node->kind == PY_IF; node = node->otherwise) {
+    Sym outer = eval->place.branches;
+    while (node && node->kind == PY_IF) {
         note_waivers(eval, node->test->span);
-        if (eval_decide(eval, evaluate_condition(eval, node->test))) {
-            return execute(eval, node->body, returned);
+        Sym test = evaluate_condition(eval, node->test);
+        bool holds = eval_decide(eval, test);
+        if (!sym_is_constant(test)) {
+            Sym taken = holds ? test : sym_not(test);
+            eval->place.branches =
+                eval->place.branches ? sym_and(eval->place.branches, taken) : taken;
         }
+        node = holds ? node->body : node->otherwise;
     }
-    return node ? execute(eval, node, returned) : FLOW_NEXT;
+    Flow flow = node ? execute(eval, node, returned) : FLOW_NEXT;
+    eval->place.branches = outer;
+    return flow;
 }
 
 static bool start_turn(Eval *eval, const PyNode *loop, Value items, size_t turn) {

@@ -3,14 +3,6 @@
 
 #include "analyzer/trace/real.h"
 
-enum {
-    OPERATION_WORK = 100
-};
-
-static bool is_numpy(const Eval *eval) {
-    return eval->program->spec->input.numpy;
-}
-
 static void convert(Eval *eval, Value value, Arg *arg);
 
 static void convert_items(Eval *eval, const Items *items, Arg *arg) {
@@ -109,7 +101,7 @@ static Handle *handle_for(Arguments arguments, const Step *step) {
 }
 
 static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
-    eval_spend(eval, OPERATION_WORK);
+
     if (++eval->operations > MAX_OPERATIONS) {
         eval_refuse(eval, NULL, "a layout may run at most %d tensor operations", MAX_OPERATIONS);
     }
@@ -147,8 +139,7 @@ Value tensor_apply(Eval *eval, const Op *op, Arguments arguments) {
         args[i] = (Arg){.keyword = arguments.items[i].keyword, .span = arguments.items[i].span};
         convert(eval, arguments.items[i].value, &args[i]);
     }
-    OpRun run = {
-        .arena = eval->arena, .path = eval->path, .numpy = is_numpy(eval), .error = &eval->error};
+    OpRun run = {.arena = eval->arena, .path = eval->path, .error = &eval->error};
     Arg result = {0};
     if (!op_call(&run, op, args, arguments.count, eval_site(eval), &result)) {
         stop_with(eval, run.raised);
@@ -193,7 +184,7 @@ void tensor_refuse_step(Eval *eval, const char *written, const char *name) {
         }
     }
     Suggestion suggestion = {.typed = name};
-    op_suggest(&suggestion, is_numpy(eval));
+    op_suggest(&suggestion, eval->program->spec->input.numpy);
     const char *help = suggestion.best && !str_equal(suggestion.best, name)
                            ? suggestion_help(eval->arena, &suggestion)
                            : str_format(eval->arena,

@@ -33,8 +33,7 @@ static void make_input(Eval *eval, void *context) {
         shape.sizes[i] = evaluate_integer(eval, input->shape.items[i]);
         strides[i] = strided ? evaluate_integer(eval, input->strides.items[i]) : NULL;
     }
-    OpRun run = {
-        .arena = eval->arena, .path = eval->path, .numpy = input->numpy, .error = &eval->error};
+    OpRun run = {.arena = eval->arena, .path = eval->path, .error = &eval->error};
     const Step *step = op_input(&run, input, &shape, strided ? strides : NULL);
     if (!step) {
         eval_stop(eval, run.raised);
@@ -152,7 +151,9 @@ static void run_chain(Eval *eval, void *context) {
     Value result = name_lookup(eval, "x");
     if (chain->block) {
         eval->place.env->code = chain->block;
-        eval->block_waivers = waivers_in_comments(eval->arena, chain->block);
+        if (!waivers_in_comments(eval->arena, chain->block, &eval->block_waivers, &eval->error)) {
+            eval_stop(eval, NULL);
+        }
         if (!execute_body(eval, chain->block->body, &result)) {
             result = name_lookup(eval, "x");
         }

@@ -92,7 +92,7 @@ static void test_where_python_would_raise(void **state) {
         {"n = 1 << -1", "a shift cannot be negative"},
         {"n = math.sqrt(-1)", "the square root of a negative number"},
         {"n = math.isqrt(-1)", "a negative number has no square root"},
-        {"n = math.log2(0)", "0 has no logarithm"},
+        {"n = math.log2(0)", "only a positive number has a logarithm"},
         {"n = [1] + x.shape", "a tuple cannot be joined to a list"},
         {"x.shape[0] = 1", "the items of a tuple or a shape cannot be changed"},
         {"a = [1, 2, 3]\na[::2] = [0]", "1 items cannot replace a slice of 2"},
