@@ -1,0 +1,106 @@
+"""Plants one small fault at a time in a copy of the tree, and fails if the tests miss one."""
+
+import argparse
+import os
+import pathlib
+import shutil
+import subprocess
+import sys
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+
+
+def unit(*names):
+    return ["test-unit", "UNIT_TESTS=" + " ".join(f"build/tests/{name}_test" for name in names)]
+
+
+# The tests that should notice, and then for each fault its file, the right text and the wrong one.
+GROUPS = {
+    "prover": (
+        unit("prover", "sym", "verdict"),
+        [
+            ("sym/solver/narrow.c", "bounds.high < 0 ? NEVER", "bounds.high <= 0 ? NEVER"),
+            (
+                "sym/solver/narrow.c",
+                "wide_floor_div(rest, -slope)",
+                "wide_floor_div(rest - 1, -slope)",
+            ),
+            ("sym/solver/lower.c", "{0, range.high - 1}", "{0, range.high - 2}"),
+            (
+                "sym/solver/eliminate.c",
+                "a->poly.constant -= meets_at == 0",
+                "a->poly.constant -= 0",
+            ),
+            ("sym/solver/search.c", "search->outcome.value + 1", "search->outcome.value + 2"),
+            ("sym/division.c", "sym_int(pool, divisor - 1)", "sym_int(pool, divisor)"),
+            ("sym/condition.c", "bounds.low > 0 ? kept", "bounds.low >= 0 ? kept"),
+            ("rules/verdict.c", "steps.count >= step", "steps.count > step"),
+        ],
+    ),
+    "steps": (
+        ["test-recorded"],
+        [
+            ("ops/windows.c", "sym_le(extent, length)", "sym_lt(extent, length)"),
+            ("ops/windows.c", "sym_add_int(window.size, -1)", "sym_add_int(window.size, 0)"),
+            ("ops/windows.c", "path_max(call->path, last, call_int(call, 0))", "last"),
+            ("ops/regroup.c", "sym_gt_int(sizes[outer], 1)", "sym_gt_int(sizes[outer], 0)"),
+            ("ops/regroup.c", "sym_lt_int(size, -1)", "sym_lt_int(size, -2)"),
+            ("ops/regroup.c", "reach = old->strides[axis - 1]", "reach = old->strides[axis]"),
+        ],
+    ),
+    "planner": (
+        ["test-kernels"],
+        [
+            ("plan/nest.c", "nest->loops[k + 1].extent);", "nest->loops[k].extent);"),
+            ("plan/nest.c", "bool needed = bend->kind == BEND_FILL ||", "bool needed ="),
+            ("plan/nest.c", "sym_add(result.constant,", "sym_sub(result.constant,"),
+            ("plan/plan.c", "overread = (lane - kept) * unit", "overread = 0"),
+            ("plan/plan.c", "overread = (fields - kept) * unit", "overread = 0"),
+            ("plan/plan.c", "stride % unit != 0 ||", ""),
+        ],
+    ),
+}
+
+
+def passes(tree, arguments):
+    command = ["make", f"-j{os.cpu_count()}", "CFLAGS=-O1 -g", *arguments]
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("MAKE")}
+    done = subprocess.run(command, cwd=tree, env=environment, capture_output=True, timeout=900)
+    return done.returncode == 0
+
+
+def is_caught(tree, tests, name, right, wrong):
+    (path,) = [path for top in ("analyzer", "codegen") if (path := tree / top / name).exists()]
+    original = path.read_text()
+    if original.count(right) != 1:
+        sys.exit(f"{name} has `{right}` {original.count(right)} times: move this fault")
+    path.write_text(original.replace(right, wrong))
+    try:
+        if not passes(tree, ["build/libmullion.a"]):
+            sys.exit(f"{name} does not compile with `{wrong}`")
+        return not passes(tree, tests)
+    finally:
+        path.write_text(original)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tree", type=pathlib.Path, help="where to put the copy")
+    parser.add_argument("groups", nargs="*", help=", ".join(GROUPS))
+    options = parser.parse_args()
+    shutil.rmtree(options.tree, ignore_errors=True)
+    shutil.copytree(ROOT, options.tree, ignore=shutil.ignore_patterns("build", ".git"))
+    results = []
+    for group in options.groups or GROUPS:
+        tests, faults = GROUPS[group]
+        if not passes(options.tree, tests):
+            sys.exit(f"the tests of the {group} fail with no fault planted")
+        for name, right, wrong in faults:
+            results.append(is_caught(options.tree, tests, name, right, wrong))
+            print("caught" if results[-1] else "MISSED", f"{name}: {right} -> {wrong}", flush=True)
+    print(f"{sum(results)} passed, {results.count(False)} failed")
+    sys.exit(0 if all(results) else 1)
+
+
+if __name__ == "__main__":
+    main()
