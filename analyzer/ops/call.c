@@ -210,24 +210,29 @@ bool call_check_fits(Call *call, Sym value, const char *what) {
                       sym_text(value));
 }
 
+static bool check_each_fits(Call *call, const Sym *values, int count, const char *what) {
+    bool fits = true;
+    for (int i = 0; fits && i < count; i++) {
+        fits = call_check_fits(call, values[i], what);
+    }
+    return fits;
+}
+
+/* The shapes on the way count too, such as F.unfold's padded image. */
 static bool check_all_fit(Call *call, Sym bytes) {
     const Tensor *tensor = &call->tensor;
-    for (int axis = 0; axis < tensor->shape.rank; axis++) {
-        if (!call_check_fits(call, tensor->shape.sizes[axis], "a size")) {
+    for (size_t i = 1; i < call->moves.count; i++) {
+        const Shape *shape = &call->moves.items[i]->from;
+        if (!check_each_fits(call, shape->sizes, shape->rank, "a size")) {
             return false;
         }
     }
-    if (!call_check_fits(call, bytes, "the number of bytes") ||
-        !call_check_fits(call, shape_elements(call->pool, &tensor->shape),
-                         "the number of elements")) {
-        return false;
-    }
-    for (int axis = 0; axis < tensor->shape.rank; axis++) {
-        if (!call_check_fits(call, tensor->strides[axis], "a stride")) {
-            return false;
-        }
-    }
-    return call_check_fits(call, tensor->offset, "the offset");
+    return check_each_fits(call, tensor->shape.sizes, tensor->shape.rank, "a size") &&
+           call_check_fits(call, bytes, "the number of bytes") &&
+           call_check_fits(call, shape_elements(call->pool, &tensor->shape),
+                           "the number of elements") &&
+           check_each_fits(call, tensor->strides, tensor->shape.rank, "a stride") &&
+           call_check_fits(call, tensor->offset, "the offset");
 }
 
 static Sym allocated_bytes(const Call *call) {

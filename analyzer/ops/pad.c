@@ -1,5 +1,4 @@
 /* F.pad and np.pad. Both always allocate. */
-
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/promote.h"
@@ -215,8 +214,7 @@ static bool pick_pair(Call *call, const Arg *arg, int axis, Arg *before, Arg *af
     return true;
 }
 
-/* Padding that is longer than the axis goes on reflecting or wrapping, in rounds that each triple
- * it. */
+/* Padding longer than the axis goes on reflecting or wrapping, in rounds that triple the axis. */
 static void pad_periodically(Call *call, int axis, Sym before, Sym after, PadMode mode) {
     Sym zero = call_int(call, 0);
     for (int round = 0; round < MAX_REFLECTION_ROUNDS; round++) {

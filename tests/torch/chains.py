@@ -10,6 +10,8 @@ from steps import DTYPES, Dice, random_step
 
 MAX_ELEMENTS = 4000
 MAX_RANK = 8
+FIRST_SIZE = re.compile(r"(x\.unfold\(|x\.narrow\(|window\(x, )-?\d+|F\.\w+\(|np\.pad|x\[")
+POSITIVE_NUMBER = re.compile(r"(?<![-\w])(?<!value=)(?<!values=)(?<!values=\(0, )[1-9]\d*")
 ENDS_A_CHAIN = re.compile(r"_\(|\.(sum|mean|amax|max|reduce)\(")
 
 
@@ -43,6 +45,19 @@ def free_some_sizes(random, chain):
         size, shape[axis] = shape[axis], name
         low = max(size - random.randint(0, 3), min(size, 1))
         chain["params"][name] = {"min": low, "max": size + random.randint(1, 2), "default": size}
+
+
+def free_an_argument(random, chain):
+    """Turns a size, a step or an amount in one of the steps into a parameter."""
+    at = random.randrange(len(chain["steps"]))
+    step = chain["steps"][at]
+    start = FIRST_SIZE.match(step)
+    numbers = list(POSITIVE_NUMBER.finditer(step, start.end())) if start else []
+    if numbers:
+        number = random.choice(numbers)
+        value = int(number.group())
+        chain["steps"][at] = f"{step[: number.start()]}K{step[number.end() :]}"
+        chain["params"]["K"] = {"min": max(value - 2, 1), "max": value + 1, "default": value}
 
 
 def add_steps(random, chain, count):
@@ -103,6 +118,8 @@ def random_chain(seed):
         if chain["input"]["shape"] and random.random() < 0.1:
             free_some_sizes(random, chain)
         x = add_steps(random, chain, random.randint(1, 7))
+        if "params" in chain and random.random() < 0.6:
+            free_an_argument(random, chain)
         if x is not None and x.ndim and library == "torch" and not typed and random.random() < 0.4:
             chain["same_as"] = other_chain(random, chain["steps"], x.shape)
         try:
@@ -121,7 +138,13 @@ def smaller_chains(chain, record):
     if "same_as" in chain:
         yield without(chain, "same_as")
     if "params" in chain:
-        yield without(chain, "params") | {"input": given | {"shape": record["steps"][0][0]}}
+        value = str(oracle.default_sizes(chain).get("K"))
+        fixed = {
+            key: [step.replace("K", value) for step in chain[key]]
+            for key in ("steps", "same_as")
+            if key in chain
+        }
+        yield without(chain, "params") | fixed | {"input": given | {"shape": record["steps"][0][0]}}
     for count in range(1, len(steps)):
         yield chain | {"steps": steps[:count]}
     for count, (shape, strides, _, dtype, *_) in enumerate(record["steps"][1 : len(steps)], 1):

@@ -7,6 +7,7 @@ element can be traced and no kernel is missing. One marked `typed` runs in its o
 import itertools
 import math
 import re
+import types
 import warnings
 
 import einops
@@ -70,7 +71,19 @@ def sliding_window_view(x, shape, axes):
     return x
 
 
-NAMES = {"torch": torch, "F": F, "np": np, "einops": einops, "rearrange": einops.rearrange}
+def pad(x, amounts, mode="constant", value=None):
+    """F.pad with the mode that Mullion adds."""
+    if mode != "symmetric":
+        return F.pad(x, amounts, mode, value)
+    for axis, before, after in zip(range(-1, -99, -1), amounts[::2], amounts[1::2]):
+        size = x.shape[axis]
+        front, back = x.narrow(axis, 0, before), x.narrow(axis, size - after, after)
+        x = torch.cat([front.flip(axis), x, back.flip(axis)], axis)
+    return x.clone(memory_format=torch.contiguous_format)
+
+
+FUNCTIONAL = types.SimpleNamespace(**vars(F) | {"pad": pad})
+NAMES = {"torch": torch, "F": FUNCTIONAL, "np": np, "einops": einops, "rearrange": einops.rearrange}
 NAMES |= {"window": window, "sliding_window_view": sliding_window_view}
 
 
@@ -118,17 +131,17 @@ def make_input(chain, sizes):
     return storage, x
 
 
-def wraps_unwritten_memory(step, shape):
+def wraps_unwritten_memory(step, shape, sizes):
     """PyTorch lets circular padding be longer than what a crop leaves, and copies rubbish."""
     found = re.fullmatch(r"F\.pad\(x, (.*), mode='circular'\)", step)
-    amounts = eval(found.group(1)) if found else ()
+    amounts = eval(found.group(1), dict(sizes)) if found else ()
     pairs = zip(shape[::-1], amounts[::2], amounts[1::2])
     return any(size + min(a, 0) + min(b, 0) < max(a, b, 0) <= size for size, a, b in pairs)
 
 
 def apply(step, x, first, sizes):
     """The step's result, or the rule for what it raises."""
-    if wraps_unwritten_memory(step, x.shape):
+    if wraps_unwritten_memory(step, x.shape, sizes):
         raise NoAnswer(step)
     if "view_as_complex" in step and x.dtype == torch.float16:
         raise NoAnswer("complex32 is not a dtype of Mullion's")

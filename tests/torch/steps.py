@@ -152,6 +152,12 @@ def pad(d):
     return f"F.pad(x, {tuple(amounts)}{option})"
 
 
+def symmetric_pad(d):
+    sizes = d.shape[::-1][: d.between(1, d.rank)]
+    amounts = tuple(d.between(0, min(size, 3)) for size in sizes for _ in range(2))
+    return f"F.pad(x, {amounts}, mode='symmetric')" if d.rank else None
+
+
 def index(d):
     items = []
     for size in d.shape[: d.between(0, d.rank)]:
@@ -184,6 +190,14 @@ def as_strided(d):
     sizes = [d.between(1, 3) for _ in range(d.between(0, 4))]
     strides = [d.pick(d.between(0, 5), f"x.stride({d.axis()})" if d.rank else 1) for _ in sizes]
     return f"x.as_strided({tuple(sizes)}, {tuple_text(strides)}{d.pick('', ', 0', ', 2')})"
+
+
+def byte_strided(d):
+    """NumPy checks no bounds, so these are windows that fit."""
+    if d.rank == 0 or 0 in d.shape:
+        return None
+    shape = "x.shape[:-1] + ((x.shape[-1] + 1) // 2, x.shape[-1] // 2 + 1)"
+    return f"np.lib.stride_tricks.as_strided(x, {shape}, x.strides + x.strides[-1:])"
 
 
 def unflatten(d):
@@ -331,6 +345,7 @@ TORCH = SHARED + [
     (5, window),
     (4, im2col),
     (10, pad),
+    (2, symmetric_pad),
     (2, narrow),
     (3, as_strided),
     (2, unflatten),
@@ -352,6 +367,7 @@ TORCH = SHARED + [
 NUMPY = SHARED + [
     (8, numpy_pad),
     (8, lambda d: f"x.transpose({d.pick('', tuple(d.order()), tuple(d.order()))})"),
+    (2, byte_strided),
     (2, lambda d: f"np.moveaxis(x, {d.axis()}, {d.axis()})" if d.rank else None),
     (2, lambda d: f"np.expand_dims(x, {d.pick(d.axis(), (0, -1))})"),
     (3, lambda d: d.pick(f"np.flip(x, {d.axes()})", f"np.rot90(x, {d.between(0, 3)})")),

@@ -202,6 +202,7 @@ static void keeps_to_its_limits(void **state) {
         {"[1]", "expand(2 ** 63)", "size-overflow: an argument"},
         {"[2, 4]", "unfold(0, 1, 2 ** 62)", "size-overflow: a stride"},
         {"[4]", "F.pad(x, (2 ** 62, 2 ** 62))", "size-overflow: a size"},
+        {"[1, 1, 1]", "F.unfold(x, 1, 1, 2 ** 62, 2 ** 62)", "size-overflow: a size"},
         {"[4]", "as_strided((3,), (2 ** 62,))", "size-overflow: the last byte's place"},
         {"[4]", "view(2 ** 62, 2 ** 62, 2 ** 62)", "size-overflow"},
     };
