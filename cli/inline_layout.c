@@ -18,7 +18,7 @@ static void add_scalar(Text *text, const char *value) {
     }
     text_add_char(text, '\'');
     for (; *value; value++) {
-        text_add_char(text, *value == '\n' || *value == '\r' ? ' ' : *value);
+        text_add_bytes(text, strchr("\r\n", *value) ? " " : value, 1);
         text_add(text, *value == '\'' ? "'" : "");
     }
     text_add_char(text, '\'');

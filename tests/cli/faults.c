@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+int __real_main(int argc, char **argv);
+int __wrap_main(int argc, char **argv);
 void *__real_malloc(size_t size);
 void *__wrap_malloc(size_t size);
 ssize_t __real_write(int descriptor, const void *data, size_t length);
@@ -35,6 +37,13 @@ static bool goes_wrong(const char *call, int fault) {
     }
     errno = fault;
     return true;
+}
+
+/* What runs at exit, such as the writer of coverage counts, is spared. */
+int __wrap_main(int argc, char **argv) {
+    int status = __real_main(argc, argv);
+    unsetenv("FAULT");
+    return status;
 }
 
 void *__wrap_malloc(size_t size) {

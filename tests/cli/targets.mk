@@ -1,7 +1,7 @@
 # Tests of the command line. `make test-cli UPDATE=1` rewrites the transcripts in golden/, and
 # `make test-cli ONLY=test_gen` runs one file.
 FAULTY := $(BUILD)/tests/mullion-faulty
-FAULTY_CALLS := malloc write fsync rename
+FAULTY_CALLS := main malloc write fsync rename
 comma := ,
 
 .PHONY: test-cli test-install

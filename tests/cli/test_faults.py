@@ -57,8 +57,12 @@ class Faults(Case):
                 self.assertRegex(done.stderr, "cannot write `.*`: (No space left|Input/output)")
 
     def test_a_real_limit_on_file_size_changes_nothing(self):
+        # The limit would also cut the files of a coverage build short.
+        no_counts = {"GCOV_PREFIX": os.devnull}
         for words in (GEN, FIX):
-            message = self.refusal(*words, preexec_fn=limit(resource.RLIMIT_FSIZE, 16))
+            message = self.refusal(
+                *words, env=no_counts, preexec_fn=limit(resource.RLIMIT_FSIZE, 16)
+            )
             self.assertIn("File too large", message)
             self.assertEqual(self.snapshot(), self.old)
 
