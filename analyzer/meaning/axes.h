@@ -66,7 +66,7 @@ typedef enum {
 /* The windows along one axis. */
 struct Window {
     CutKind kind;
-    bool doubtful; /* CUT_BY_RESHAPE: it may as well be a split into heads */
+    bool doubtful; /* CUT_BY_RESHAPE: it may be a split into heads, or a rearrange spells it out */
     const Step *step;
     Axes before;
     int axis;     /* CUT_BY_WINDOW_STEP: which of `before` */
@@ -85,6 +85,12 @@ typedef struct {
     Sym uneven;      /* with `recut`: sizes at which that cut surely is not */
 } Regrouping;
 
+/* What is true of the whole chain, worked out when it is first asked for. */
+typedef struct {
+    const struct Scramble *scramble;
+    const struct Transposition *transpositions; /* by step */
+} Verdicts;
+
 struct Meanings {
     Arena *arena;
     Path *path;
@@ -94,6 +100,7 @@ struct Meanings {
     VEC(Axes) steps; /* by number */
     VEC(const Window *) windows;
     VEC(Regrouping) regroupings;
+    Verdicts *verdicts;
 };
 
 /* Sizes (sizes.c). These answer for the whole path. */

@@ -184,7 +184,8 @@ static bool has_free_size(const Step *step) {
 
 const Meanings *meanings_of(Arena *arena, Path *path, const Spec *spec, const Trace *trace) {
     Meanings *meanings = ARENA_NEW(arena, Meanings);
-    *meanings = (Meanings){.arena = arena, .path = path, .trace = trace};
+    *meanings = (Meanings){
+        .arena = arena, .path = path, .trace = trace, .verdicts = ARENA_NEW(arena, Verdicts)};
     Axes axes = {0};
     for (size_t i = 0; i < trace->steps.count; i++) {
         const Step *step = trace->steps.items[i];

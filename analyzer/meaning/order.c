@@ -51,10 +51,12 @@ static bool is_small_block(const Meanings *meanings, const Window *window) {
 /* The step from which on the two stay in this order. */
 static const Step *culprit(const Meanings *meanings, const Window *first, const Window *second) {
     size_t number = meanings->steps.count - 1;
+    ArenaMark mark = arena_mark(meanings->arena);
     while (precedes(axes_factors(meanings->arena, meanings->steps.items[number - 1]), first, second,
                     ROLE_INSIDE)) {
         number--;
     }
+    arena_rewind(meanings->arena, mark);
     return meanings->trace->steps.items[number];
 }
 
@@ -72,8 +74,7 @@ static Sym transposed_by(const Meanings *meanings, const Step *step, Factors all
     if (precedes(all, first.window, second.window, ROLE_GRID) ||
         (!merged && (is_in_batch(row) || is_in_batch(other_row))) ||
         was_turned(meanings->arena, first, second) || takes_channels(meanings, first.window) ||
-        takes_channels(meanings, second.window) ||
-        culprit(meanings, first.window, second.window) != step) {
+        takes_channels(meanings, second.window)) {
         return NULL;
     }
     if ((step == first.window->step || step == second.window->step) &&
@@ -94,10 +95,8 @@ static bool is_inside_of_input(Factors all, size_t i) {
            factors_find(all, factor.window, ROLE_INSIDE) == (int)i;
 }
 
-Transposition transposition_at(const Meanings *meanings, const Step *step) {
-    if (meanings->windows.count < 2 || meanings->trace->raised) {
-        return (Transposition){0};
-    }
+static const Transposition *find_transpositions(const Meanings *meanings) {
+    Transposition *by_step = ARENA_ARRAY(meanings->arena, Transposition, meanings->steps.count);
     Factors all = axes_factors(meanings->arena, meanings->steps.items[meanings->steps.count - 1]);
     for (size_t i = 0; i < all.count; i++) {
         for (size_t k = i + 1; is_inside_of_input(all, i) && k < all.count; k++) {
@@ -105,13 +104,24 @@ Transposition transposition_at(const Meanings *meanings, const Step *step) {
             if (!is_inside_of_input(all, k) || first.line->origin <= second.line->origin) {
                 continue;
             }
-            Sym condition = transposed_by(meanings, step, all, first, second);
-            if (condition) {
-                return (Transposition){condition, first, second};
+            const Step *step = culprit(meanings, first.window, second.window);
+            if (!by_step[step->number].condition) {
+                by_step[step->number] = (Transposition){
+                    transposed_by(meanings, step, all, first, second), first, second};
             }
         }
     }
-    return (Transposition){0};
+    return by_step;
+}
+
+Transposition transposition_at(const Meanings *meanings, const Step *step) {
+    if (meanings->windows.count < 2 || meanings->trace->raised) {
+        return (Transposition){0};
+    }
+    if (!meanings->verdicts->transpositions) {
+        meanings->verdicts->transpositions = find_transpositions(meanings);
+    }
+    return meanings->verdicts->transpositions[step->number];
 }
 
 /* Whether the windows were regrouped or worked on since they were cut, and so are images now. */

@@ -5,7 +5,7 @@
 #include "analyzer/meaning/axes.h"
 
 /* Two insides that the result has the other way round than the input. */
-typedef struct {
+typedef struct Transposition {
     Sym condition;        /* NULL if there are none */
     Factor first, second; /* in the result's order */
 } Transposition;

@@ -239,7 +239,7 @@ Axes follow_reshape(Meanings *meanings, const Step *step, const Move *move, Axes
             reshape.after.axis[i] = factors_of_one(meanings->arena, unknown);
         }
     }
-    if (step->traits & TRAIT_REGROUPS) {
+    if (step->traits & (TRAIT_REGROUPS | TRAIT_MAY_HIDE_COPY)) {
         recognise_tiles(meanings, step, before, reshape.after);
     }
     return reshape.after;

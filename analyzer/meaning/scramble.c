@@ -350,8 +350,8 @@ static Scramble scramble_in(const Meanings *meanings, const Regrouping *group) {
     if (!scramble.condition && group->from.rank == 1 && group->uneven) {
         scramble = borrowed_size(meanings, group);
     }
-    /* Otherwise one axis may be cut anywhere, and what a rearrange merges is spelt out by name. */
-    bool across_axes = group->from.rank > 1 && only_reshapes(group->step);
+    /* Otherwise one axis may be cut anywhere. */
+    bool across_axes = group->from.rank > 1;
     for (size_t i = 0; across_axes && !scramble.condition && i < COUNT_OF(tests_across_axes); i++) {
         scramble = tests_across_axes[i](meanings, group);
     }
@@ -399,19 +399,19 @@ static bool is_put_back(const Meanings *meanings, Axes axes, const Window *windo
 
 /* view(n, H/8, 8, W/8, 8, c).view(-1, 64, c) divides evenly, and makes the first view pointless. */
 static Scramble unpermuted(const Meanings *meanings, const Step *step) {
-    for (size_t i = 1; i < meanings->windows.count; i++) {
-        const Window *first = meanings->windows.items[i - 1], *second = meanings->windows.items[i];
-        if (first->kind != CUT_BY_RESHAPE || first->step != second->step ||
-            first->step->number >= step->number || !only_reshaped_since(step, first->step)) {
+    Axes after = meanings->steps.items[step->number];
+    Factors before = axes_factors(meanings->arena, meanings->steps.items[step->number - 1]);
+    for (size_t i = 2; i < before.count; i++) {
+        const Window *first = before.items[i - 2].window, *second = before.items[i].window;
+        if (before.items[i - 2].role != ROLE_INSIDE || before.items[i].role != ROLE_INSIDE ||
+            first->kind != CUT_BY_RESHAPE || first->step != second->step) {
             continue;
         }
-        Axes after = meanings->steps.items[step->number];
-        Factors before = axes_factors(meanings->arena, meanings->steps.items[step->number - 1]);
         Factors all = axes_factors(meanings->arena, after);
-        bool undone = holds(before, first, ROLE_INSIDE) && holds(before, second, ROLE_INSIDE) &&
-                      !(holds(all, first, ROLE_INSIDE) && holds(all, second, ROLE_INSIDE));
+        bool kept = holds(all, first, ROLE_INSIDE) && holds(all, second, ROLE_INSIDE);
         bool restored = is_put_back(meanings, after, first) && is_put_back(meanings, after, second);
-        if (undone && !restored && has_room_for(meanings, &step->tensor.shape, first, second)) {
+        if (!kept && !restored && only_reshaped_since(step, first->step) &&
+            has_room_for(meanings, &step->tensor.shape, first, second)) {
             return (Scramble){.condition = factors_are_plural(path_pool(meanings->path), before),
                               .kind = SCRAMBLE_UNPERMUTED};
         }
@@ -419,25 +419,29 @@ static Scramble unpermuted(const Meanings *meanings, const Step *step) {
     return (Scramble){0};
 }
 
-static Scramble scramble_by(const Meanings *meanings, const Step *step) {
-    if (!(step->traits & TRAIT_REGROUPS)) {
-        return (Scramble){0};
-    }
-    Scramble scramble = unpermuted(meanings, step);
+static Scramble first_scramble(const Meanings *meanings) {
+    Scramble scramble = {0};
+    const Step *step = NULL;
     for (size_t i = 0; !scramble.condition && i < meanings->regroupings.count; i++) {
-        if (meanings->regroupings.items[i].step == step) {
-            scramble = scramble_in(meanings, &meanings->regroupings.items[i]);
+        const Regrouping *group = &meanings->regroupings.items[i];
+        if (!(group->step->traits & TRAIT_REGROUPS)) {
+            continue;
         }
+        if (group->step != step) {
+            step = group->step;
+            scramble = unpermuted(meanings, step);
+        }
+        scramble = scramble.condition ? scramble : scramble_in(meanings, group);
     }
+    scramble.step = step;
     return scramble;
 }
 
 Scramble scramble_at(const Meanings *meanings, const Step *step) {
-    Scramble scramble = scramble_by(meanings, step);
-    for (int i = 1; scramble.condition && i < step->number; i++) {
-        if (scramble_by(meanings, meanings->trace->steps.items[i]).condition) {
-            return (Scramble){0};
-        }
+    Verdicts *verdicts = meanings->verdicts;
+    if (!verdicts->scramble) {
+        Scramble first = first_scramble(meanings);
+        verdicts->scramble = arena_copy(meanings->arena, &first, sizeof first);
     }
-    return scramble;
+    return verdicts->scramble->step == step ? *verdicts->scramble : (Scramble){0};
 }

@@ -12,7 +12,8 @@ typedef enum {
     SCRAMBLE_UNPERMUTED /* windows that were just cut are merged again as they lie */
 } ScrambleKind;
 
-typedef struct {
+typedef struct Scramble {
+    const Step *step;
     Sym condition; /* sizes at which it surely is one; NULL if there is none */
     ScrambleKind kind;
     const Regrouping *group; /* NULL for SCRAMBLE_UNPERMUTED */

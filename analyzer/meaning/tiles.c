@@ -88,7 +88,8 @@ void recognise_tiles(Meanings *meanings, const Step *step, Axes before, Axes aft
         count += find_halves(meanings, after, axis, &cuts[count]);
     }
     Window window = {.kind = CUT_BY_RESHAPE,
-                     .doubtful = !are_beyond_doubt(meanings, after, cuts, count),
+                     .doubtful = !(step->traits & TRAIT_REGROUPS) ||
+                                 !are_beyond_doubt(meanings, after, cuts, count),
                      .step = step,
                      .before = before};
     for (int i = 0; i < count; i++) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analyzer/rules/fixes/draft.h"
+#include "analyzer/rules/fixes/items.h"
 #include "tests/support/short_spec.h"
 
 static const Fix *fix_of(const Analysis *analysis, RuleId rule) {
@@ -112,6 +113,47 @@ static const StepsCase STEPS[] = {
     {RULE_REDUNDANT_COPY, false, "", "[4, 6]", "contiguous; t()", "t()"},
     {RULE_REDUNDANT_COPY, false, "", "[4, 6]", "x.contiguous().t()", "x.t()"},
     {RULE_REDUNDANT_COPY, false, FREE, "[4, S]", "t(); contiguous()", ""},
+    {RULE_REDUNDANT_COPY, true, "", "[2, 3, 4]",
+     "transpose(0, 1); contiguous(); transpose(1, 2); contiguous(); zero_()",
+     "transpose(0, 1); transpose(1, 2); contiguous(); zero_()"},
+    {RULE_REDUNDANT_COPY, false, "", "[2, 3, 4]",
+     "transpose(0, 1); contiguous(); transpose(1, 2); contiguous()",
+     "transpose(0, 1); transpose(1, 2); contiguous()"},
+    {RULE_REDUNDANT_COPY, false, "", "[4, 6], library: numpy", "np.ascontiguousarray(x[1:]).T",
+     "x[1:].T"},
+    {RULE_DROPPED_EDGE, true, FREE, "[1, 1, T, 30]", "F.unfold(x, 2 * k, padding=1, stride=4)",
+     "F.pad(x, (0, (14 - x.shape[3]) % 4, 0, (14 - x.shape[2]) % 4)); F.unfold(x, 2 * k, "
+     "padding=1, stride=4)"},
+
+    {RULE_DROPPED_EDGE, true, "", "[40]", "unfold(0, 4, 4); unfold(0, 3, 3)",
+     "unfold(0, 4, 4); F.pad(x, (0, 0, 0, 2)); unfold(0, 3, 3)"},
+    {RULE_DROPPED_EDGE, true, "", "[10]", "unfold(*(0, 3, 3))",
+     "F.pad(x, (0, 2)); unfold(*(0, 3, 3))"},
+    {RULE_WINDOW_TOO_LARGE, true, FREE, "[S]", "unfold(0, k, 1)",
+     "F.pad(x, (0, max(k - x.shape[0], 0))); unfold(0, k, 1)"},
+    {RULE_WINDOW_TOO_LARGE, true, "", "[1, 1, 1, 1, 1]",
+     "unfold(0, 2, 2); unfold(1, 2, 2); unfold(2, 2, 2); unfold(3, 2, 2); unfold(4, 2, 2)", ""},
+    {RULE_GAP, true, "", "[1, 1, 14, 14]", "F.unfold(x, (2, 4), stride=5)",
+     "F.unfold(x, (2, 4), stride=(2, 4))"},
+    {RULE_GAP, true, "", "[61]", "window(0, 4, 6, 2)", "window(0, 4, 1, 2)"},
+    {RULE_GAP, true, "", "[13]", "unfold(*(0, 3, 5))", ""},
+    {RULE_TRANSPOSED_WINDOW, true, "", "[8, 8]", "unfold(*(1, 4, 4)); unfold(0, 4, 4)",
+     "unfold(*(1, 4, 4)); unfold(0, 4, 4); transpose(2, 3)"},
+    {RULE_TRANSPOSED_WINDOW, true, "", "[8, 8]",
+     "unfold(0, 4, 4); unfold(1, 4, 4); permute(*[0, 1], 3, 2)",
+     "unfold(0, 4, 4); unfold(1, 4, 4); permute(*[0, 1], 3, 2); transpose(2, 3)"},
+    {RULE_TRANSPOSED_WINDOW, true, "", "[8, 8], library: numpy",
+     "sliding_window_view(x, (3, 3), (1, 0))",
+     "sliding_window_view(x, (3, 3), (1, 0)); swapaxes(2, 3)"},
+    {RULE_TRANSPOSED_WINDOW, true, "", "[16, 16]",
+     "view(2, 8, 2, 8); torch.einsum('hpwq->hwqp', x)",
+     "view(2, 8, 2, 8); torch.einsum('hpwq->hwqp', x); transpose(2, 3)"},
+    {RULE_WINDOW_OF_WINDOW, true, "", "[8, 8]", "unfold(0, 4, 4); sliding_window_view(x, 2, -1)",
+     ""},
+    {RULE_SCRAMBLED_AXES, true, "", "[6, 4]", "flatten(); view([4, 6])", "flatten(); view([6, 4])"},
+    {RULE_SCRAMBLED_AXES, true, "", "[6, 4]", "flatten(); unflatten(0, (4, 6))",
+     "flatten(); unflatten(0, (6, 4))"},
+    {RULE_VIEW_FAILS, false, "", "[4, 6]", "t(); view(24); unfold(0, 99, 1)", ""},
     {RULE_NON_CONTIGUOUS, false, "", "[4, 6]", "t()", ""},
 };
 
@@ -186,6 +228,19 @@ static const TextCase TEXTS[] = {
     {RULE_REDUNDANT_COPY, "steps: [flatten, contiguous]\n", "steps: [flatten]\n"},
     {RULE_UNUSED_ALLOW, "allow: [gap, row-spill]\nsteps: [flatten]\n",
      "allow: [row-spill]\nsteps: [flatten]\n"},
+    {RULE_DROPPED_EDGE, "steps:\n  - step: 'x[:2].unfold(1, 3, 3)'\n",
+     "steps:\n  - step: 'F.pad(x[:2], (0, 2)).unfold(1, 3, 3)'\n"},
+    {RULE_DROPPED_EDGE, "steps: [{window: [1, 3, 3]}]\n",
+     "steps: [\"window(1, 3, 3, edge='pad')\"]\n"},
+    {RULE_DROPPED_EDGE, "steps:\n  - &cut unfold(1, 3, 3)\n",
+     "steps:\n  - F.pad(x, (0, 2))\n  - &cut unfold(1, 3, 3)\n"},
+    {RULE_DROPPED_EDGE, "steps: \"y = x * 2\\nreturn y.window(1, 3, 3)\"\n",
+     "steps: \"y = x * 2\\nreturn y.window(1, 3, 3, edge='pad')\"\n"},
+    {RULE_TRANSPOSED_WINDOW, "steps:\r\n  - window(1, 2)\r\n  - window(0, 2)",
+     "steps:\r\n  - window(1, 2)\r\n  - window(0, 2)\r\n  - transpose(2, 3)"},
+    {RULE_REDUNDANT_COPY, "steps:\n  - contiguous()\n", "steps:\n  - x\n"},
+    {RULE_UNUSED_ALLOW, "steps: |\n  # mullion: allow gap, non-contiguous\n  x = x.t()\n",
+     "steps: |\n  # mullion: allow non-contiguous\n  x = x.t()\n"},
     {RULE_UNUSED_ALLOW, "allow: [gap]\nsteps: [flatten]\n", "steps: [flatten]\n"},
     {RULE_UNUSED_ALLOW, "allow: [gap, non-contiguous]  # a, b\nsteps: [t]\n",
      "allow: [non-contiguous]  # a, b\nsteps: [t]\n"},
@@ -232,6 +287,22 @@ static void python_is_fixed_by_a_formula_that_is_only_shown(void **state) {
     assert_string_equal(steps_text(*state, fix), "y = frames(x, 4, 4); return y");
 }
 
+static void python_is_mended_in_its_own_file_however_many_steps_raise(void **state) {
+    const char *python =
+        "def twice(x):\n    x = x.t().view(40)\n    return x.view(4, 10).t().view(40)\n";
+    const char *yaml = "python: model.py\n" INPUT "steps: [twice(x)]\n";
+    const Fix *fix = fix_of(try_layout(*state, yaml, python, (AnalysisOptions){0}, &(Error){0}),
+                            RULE_VIEW_FAILS);
+    assert_string_equal(
+        fixed_text(*state, fix),
+        "def twice(x):\n    x = x.t().reshape(40)\n    return x.view(4, 10).t().reshape(40)\n");
+}
+
+static void quoting_keeps_any_text(void **state) {
+    assert_string_equal(yaml_escaped(*state, "a'\"\\\n", '"'), "a'\\\"\\\\\\n");
+    assert_string_equal(yaml_escaped(*state, "a'\"", '\''), "a''\"");
+}
+
 static void a_size_that_is_set_still_gets_a_formula(void **state) {
     Setting setting = {"T", 21};
     AnalysisOptions options = {.settings = &setting, .setting_count = 1};
@@ -257,6 +328,8 @@ int main(void) {
         ARENA_TEST(fixes_change_the_steps),
         ARENA_TEST(edits_keep_the_rest_of_the_file),
         ARENA_TEST(python_is_fixed_by_a_formula_that_is_only_shown),
+        ARENA_TEST(python_is_mended_in_its_own_file_however_many_steps_raise),
+        ARENA_TEST(quoting_keeps_any_text),
         ARENA_TEST(a_size_that_is_set_still_gets_a_formula),
         ARENA_TEST(only_the_first_findings_get_fixes),
     };

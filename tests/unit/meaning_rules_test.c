@@ -31,6 +31,7 @@ static const Case TRANSPOSED[] = {
     {"[8, 8, 8]", "unfold(0, 4, 4); unfold(2, 4, 4); unfold(1, 4, 4)", "transposed-window@3", NULL},
     {IMAGE, "unfold(3, 8, 8); unfold(2, 8, 8); permute(0, 2, 3, 1, 5, 4)", "", NULL},
     {IMAGE, "unfold(3, 8, 8); unfold(2, 8, 8); permute(0, 1)", "", NULL},
+    {IMAGE, "rearrange(x, 'n c (h p) (w q) -> n (h w) (q p c)', p=8, q=8)", "", NULL},
     {IMAGE, "unfold(3, 8, 8); unfold(2, 1, 1)", "", NULL},
 };
 
@@ -80,6 +81,8 @@ static const Case SCRAMBLED[] = {
     {"[5, 2, 32]", "unfold(2, 8, 8); reshape(-1, 16)", "scrambled-axes@2", NULL},
     {"[2, 4, 9, 9]", "F.unfold(x, 3); transpose(1, 2); reshape(2, 49, 9, 4)", "scrambled-axes@3",
      "is not c"},
+    {IMAGE, "rearrange(x, 'n c (h p) (w q) -> (n h w) c p q', p=8, q=8); view(2, 6, 4, 3, 8, 8)",
+     "scrambled-axes@2", "wrong order"},
     {IMAGE, "flatten(2); view(2, 3, 48, 32)", "scrambled-axes@2", NULL},
     {"[6, 4]", "reshape(3, 8); t(); reshape(6, 4); t(); reshape(3, 8)", "scrambled-axes@3", NULL},
     {MAP, "view(2, 8, 4, 8, 4, 16); view_as(input)", "", NULL},

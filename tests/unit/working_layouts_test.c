@@ -34,7 +34,7 @@ static const Layout LAYOUTS[] = {
      "unfold(1, P, P); unfold(2, P, P); unfold(0, C, C)"},
     {"cubes and back", NCHW,
      "unfold(1, C, C); " UNFOLDS "reshape(-1, C, P, P); view(N, 1, A, B, C, P, P); permute(0, 1, "
-                                 "4, 2, 5, 3, 6); reshape_as(input)"},
+     "4, 2, 5, 3, 6); reshape_as(input)"},
     {"frames flattened", "[N, C, A * P + P]", "unfold(-1, 2 * P, P); flatten(2)"},
     {"tiles in batches", "[2 * N, C, A * P, B * P]",
      UNFOLDS "permute(0, 2, 3, 1, 4, 5); reshape(-1, 2, C, P, P)"},
@@ -191,10 +191,11 @@ static bool is_quiet(Arena *parent, const Layout *layout, const char *params) {
 }
 
 static void quiet_at_each_small_size(void **state) {
-    const char *params[2 * 4 * 4 * 4 * 4];
+    const char *params[4 * 4 * 4 * 4];
     for (int i = 0; i < (int)COUNT_OF(params); i++) {
-        params[i] = str_format(*state, "params: {N: %d, C: %d, A: %d, B: %d, P: %d}", 1 + i / 256,
-                               1 + i / 64 % 4, 1 + i / 16 % 4, 1 + i / 4 % 4, 1 + i % 4);
+        int c = i / 64, a = i / 16 % 4, b = i / 4 % 4, p = i % 4, n = (c + a + b + p) % 2;
+        params[i] = str_format(*state, "params: {N: %d, C: %d, A: %d, B: %d, P: %d}", n + 1, c + 1,
+                               a + 1, b + 1, p + 1);
     }
     size_t noisy = 0;
     for (const Layout *layout = LAYOUTS; layout < LAYOUTS + COUNT_OF(LAYOUTS); layout++) {

@@ -57,8 +57,7 @@ static void swap_text(Repair *repair, Proposal *proposal, const Spot *first_spot
 }
 
 /* The call's sizes or dimensions, loose or in a sequence; none unless there is one per axis. */
-static PyNodes one_per_axis(const Spot *spot, int rank) {
-    PyNodes nodes = spot->arguments;
+static PyNodes one_per_axis(PyNodes nodes, int rank) {
     const PyNode *only = nodes.count == 1 ? nodes.items[0] : NULL;
     only = only && only->kind == PY_KEYWORD ? only->left : only;
     if (only && (only->kind == PY_TUPLE || only->kind == PY_LIST)) {
@@ -129,7 +128,7 @@ void propose_window_order(Repair *repair) {
     propose_swapping_unfolds(repair);
     Order order = insides_sorted(meanings_at_witness(repair)->steps.items[repair->step->number]);
     const char *call = reordering(repair->arena, order, repair->step->numpy);
-    PyNodes dimensions = one_per_axis(repair->spot, order.rank);
+    PyNodes dimensions = one_per_axis(repair->spot->arguments, order.rank);
     if (!call) {
         return;
     }
@@ -265,12 +264,15 @@ static void propose_permute(Repair *repair, Order order) {
 static void propose_swapping_sizes(Repair *repair, Scramble scramble) {
     const Regrouping *group = scramble.group;
     const Shape *shape = &repair->step->tensor.shape;
-    PyNodes sizes = one_per_axis(repair->spot, shape->rank);
     int first = (int)(group->to.axis - group->result.axis), wrong[MAX_RANK], count = 0;
+    const PyNode *parts =
+        str_equal(repair->op, "unflatten") ? spot_argument(repair->spot, 1, "sizes") : NULL;
+    PyNodes sizes = parts ? one_per_axis((PyNodes){&parts, 1, 1}, group->to.rank)
+                          : one_per_axis(repair->spot->arguments, shape->rank);
     const Factor *factor = group->factors.items;
     for (int axis = first; axis < first + group->to.rank; axis++) {
         if (!sym_is_int(shape->sizes[axis], 1) && factor++->size != shape->sizes[axis]) {
-            wrong[count++] = axis;
+            wrong[count++] = parts ? axis - first : axis;
         }
     }
     if (count == 2 && sizes.count > 0) {

@@ -63,6 +63,11 @@ static const Spec *read_again(Arena *arena, const Spec *old, const Source *sourc
     return outcome == SPEC_READ && reads_as_meant(spec, draft) ? spec : NULL;
 }
 
+static const Analysis *verdicts_on(Arena *arena, const Spec *spec, AnalysisOptions options) {
+    options.verdicts_only = true;
+    return analyze(arena, spec, options, &(Error){0});
+}
+
 static Trial python_trial(Arena *arena, const Analysis *analysis, TextEdits edits) {
     const Source *file = edits.items[0].span.source;
     Trial trial = {.edits = edits, .before = {file, 0, file->length}};
@@ -71,7 +76,7 @@ static Trial python_trial(Arena *arena, const Analysis *analysis, TextEdits edit
     *substitute = (Substitute){analysis->options.loader, trial.after};
     AnalysisOptions options = analysis->options;
     options.loader = (SourceLoader){load_substitute, substitute};
-    trial.analysis = analyze(arena, analysis->spec, options, &(Error){0});
+    trial.analysis = verdicts_on(arena, analysis->spec, options);
     return trial;
 }
 
@@ -88,7 +93,7 @@ Trial trial_of(Arena *arena, const Analysis *analysis, const Proposal *proposal)
         trial.after = edited_source(arena, trial.before, draft.edits);
         const Spec *spec = read_again(arena, analysis->spec, trial.after, &draft);
         if (spec) {
-            trial.analysis = analyze(arena, spec, analysis->options, &(Error){0});
+            trial.analysis = verdicts_on(arena, spec, analysis->options);
             return trial;
         }
     }
