@@ -129,7 +129,7 @@ static void add_needs(Starter *starter) {
     Arena *arena = starter->text.arena;
     for (size_t i = 0; i < starter->survey.needs.count; i++) {
         const Need *need = &starter->survey.needs.items[i];
-        if (names_include(&starter->survey.layers, need->name) ||
+        if (names_include(&starter->survey.layers, need->name) || !is_plain(need->name, "_") ||
             (has_default(need) && !literal_text(arena, need->given))) {
             continue;
         }

@@ -130,6 +130,7 @@ def check_dicts():
     assert list(sizes.items()) == [("h", 3), ("c", 4)] and len(sizes) == 2
     assert (sizes.get("w"), sizes.get("w", 5), sizes.get("h")) == (None, 5, 3)
     assert list(sizes.keys()) == ["h", "c"] and sum(sizes.values()) == 7
+    assert {**dict([("a", 1)])}["a"] == 1 and dict(sizes, c=0)["c"] == 0 and 2 * "a" == "aa"
     assert {k: v for v, k in enumerate("ab")}["b"] == 1 and dict(zip("a", (1,)))["a"] == 1
 
 

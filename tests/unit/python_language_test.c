@@ -66,6 +66,9 @@ static void test_questions_about_a_tensor(void **state) {
          "assert a.stride(0) == 24 and a[np.newaxis].ndim == 4 and isinstance(a, np.ndarray)\n"
          "assert a.astype(float).dtype == np.float64 and len([row for row in a]) == 2",
          FINE},
+        {"x = (x * 0.5).sum(1, keepdim=len(x) == 2)[..., : ceil_div(x.size(2), 3)]",
+         "-> [2, 1, 3]"},
+        {"x = x.permute(range(3)).split([1, 1])[1].to(torch.device('cpu'))", "-> [1, 3, 8]"},
         {"x = x.to(x.device).to(dtype=float16)", "-> [2, 3, 8]"},
     };
     assert_blocks(*state, HEAD, NULL, CASES, COUNT_OF(CASES));
@@ -106,6 +109,7 @@ static void test_where_python_would_raise(void **state) {
         {"n = [1].index(2)", "2 is not in [1]"},
         {"n = zip([1], [], strict=True)", "differ in length"},
         {"if x.ndim > 3: pad = 1\nn = pad", "`pad` is read before it has a value"},
+        {"for i, *rest in []: pass\nn = rest", "`rest` is read before it has a value"},
         {"x = x.mT * torch.ones(2).view(3)", "raises at step 2"},
     };
     assert_blocks(*state, HEAD, NULL, CASES, COUNT_OF(CASES));
@@ -131,6 +135,11 @@ static void test_what_is_not_understood_is_refused(void **state) {
         {"n = hasattr(x, 'names')", "this test for an attribute"},
         {"n = x.shape[4 / 2]", "expected an integer, not a float (`/` gives a float"},
         {"n = 1 + 'a'", "expected a number for `+`, not a string"},
+        {"n = math.floor('a')", "expected a number, not a string"},
+        {"n = 1 in 'a'", "expected a string, not an int"},
+        {"n = mullion.is_float(1)", "expected a dtype"},
+        {"n = x.is_contiguous(torch.channels_last)", "`is_contiguous` with this memory format"},
+        {"n = isinstance(1, functools.partial)", "`isinstance` with this type"},
         {"n = -'a'", "expected a number, not a string"},
         {"n = 1 < 'a'", "expected a number to compare"},
         {"n = 1 is 1", "this comparison with an int"},
@@ -177,9 +186,13 @@ static void test_limits_are_refusals(void **state) {
     Arena *arena = *state;
     Text chain = {.arena = arena};
     Text variables = {.arena = arena};
+    Text decorators = {.arena = arena};
+    Text waivers = {.arena = arena};
     text_add(&chain, "n = 1");
     for (int i = 0; i < 1100; i++) {
         text_add(&chain, " + 1");
+        text_add(&decorators, "@torch.compile\n");
+        text_add(&waivers, "# mullion: allow gap\n");
         text_add_format(&variables, "v%d = 0\n", i);
     }
     const ScriptCase cases[] = {
@@ -198,6 +211,9 @@ static void test_limits_are_refusals(void **state) {
         {"n = 2**10**9", "this number is too large"},
         {"n = 10**30 * 10**30", "this number is too large"},
         {"n = 1000000000000000000000000000000000000000000", "this number is too large"},
+        {str_format(arena, "%sdef f(): pass", text_string(&decorators)), "at most 64 decorators"},
+        {text_string(&waivers), "at most 1000 waivers"},
+        {str_format(arena, "n%01000d = 1", 0), "this name is too long"},
         {text_string(&chain), "nested more than 1000 deep"},
         {text_string(&variables), "at most 1000 variables"},
     };

@@ -170,6 +170,7 @@ static void test_usual_idioms_need_no_split_by_value(void **state) {
         {"math.ceil(np.log2(min(H, 99)))", "(min(H, 99) - 1).bit_length()"},
         {"int(math.log2(min(H, 99)))", "min(H, 99).bit_length() - 1"},
         {"int(np.round(np.sqrt(H)))", "(math.isqrt(4 * H) + 1) // 2"},
+        {"round(math.log2(min(H, 5)))", "(H > 1) + (H > 2)"},
         {"H / W > 1.5", "2 * H > 3 * W"},
         {"(H & ~3) + (W >> 1)", "H - H % 4 + W // 2"},
         {"torch.div(5 - H, 2, rounding_mode='trunc')", "int((5 - H) / 2)"},

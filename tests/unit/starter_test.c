@@ -89,6 +89,24 @@ static void test_attributes_become_parameters(void **state) {
     assert_contains(outcome_of(*state, other, MODEL), "input roll -> [N, 3, H, W]");
 }
 
+static void test_awkward_names_and_defaults_still_make_a_spec(void **state) {
+    static const char CODE[] = "class _9:\n"
+                               "    def __init__(self, sides=(2, 3), hop=2, label='a b'): pass\n"
+                               "    def f(self, input, x, größe=None):\n"
+                               "        *lead, in_channels = input.shape\n"
+                               "        rows, cols = self.sides\n"
+                               "        if self.label and self.label > 1: raise Bad(self.why)\n"
+                               "        return input.unfold(-1, cols, self.hop * x)\n";
+    Error error = {0};
+    const char *spec = starter_for_function(*state, source_new(*state, "m.py", CODE, strlen(CODE)),
+                                            "m.py", "f", &error);
+    assert_all_in(spec,
+                  (const char *[]){"name: layout", "x_: 8 ", "sides: (2, 3)", "hop: 2 ",
+                                   "label: 8 ", "[size0, in_channels]", "_9.f(self, x, x_)", NULL});
+    assert_null(strstr(spec, "why"));
+    assert_contains(outcome_of(*state, spec, CODE), "raises at step 1, m.py:6:43");
+}
+
 static void test_a_path_stays_text(void **state) {
     assert_contains(starter_of(*state, "a \"b\"\nsteps: c.py", "size"),
                     "python: \"a \\x22b\\x22\\x0Asteps: c.py\"\n");
@@ -103,8 +121,11 @@ static void test_a_wrong_name_gets_help(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(test_layout_functions_are_listed),  ARENA_TEST(test_arguments_become_parameters),
-        ARENA_TEST(test_attributes_become_parameters), ARENA_TEST(test_a_path_stays_text),
+        ARENA_TEST(test_layout_functions_are_listed),
+        ARENA_TEST(test_arguments_become_parameters),
+        ARENA_TEST(test_attributes_become_parameters),
+        ARENA_TEST(test_awkward_names_and_defaults_still_make_a_spec),
+        ARENA_TEST(test_a_path_stays_text),
         ARENA_TEST(test_a_wrong_name_gets_help),
     };
     return cmocka_run_group_tests_name("starter", tests, NULL, NULL);

@@ -40,6 +40,7 @@ static void test_parameters(void **state) {
          "`k` is not defined yet (a parameter can use only those above"},
         {"params: {H: 1 // 0}", "refused at layout.yaml:3:13: division by zero"},
         {"params: {k: [0, 1], H: 1 // k}", "-> [1 // k]"},
+        {"params: {H: -1}", "raises at step 0"},
         {"params: {H: 3 / 2}", "expected an integer, not a float"},
         {"params: {H: {min: 5, max: 4}}", "its min, 5, is over its max, 4"},
         {"params: {H: {min: 5, max: 7, multiple_of: 4}}", "no multiple of 4 is in 5..7"},
@@ -50,6 +51,8 @@ static void test_parameters(void **state) {
          "the default of `H`, 3, is not one of its values (`H` may be a multiple of 2 from 2 to "
          "8)"},
         {"params: {H: {values: [8, 2, 2, 3], default: 4}}", "(`H` may be 2, 3, 8)"},
+        {"params: {H: {values: [1,2,3,4,5,6,7,8,9,10,11,12,14], default: 13}}", "11, 12, ...)"},
+        {"params: {H: {min: 2, max: 9, default: 1}}", "(`H` may be from 2 to 9)"},
         {"params: {H: [1, 2]}\nassume: [W > 1]", "unknown name `W`"},
     };
     assert_specs(*state, "input: {shape: [H]}\nsteps: []\n", NULL, CASES, COUNT_OF(CASES));
@@ -173,6 +176,60 @@ static void test_several_files(void **state) {
     assert_contains(outcome_of(*state, chosen, "def f(x): return x.view(5)"), "step 1, b.py:1:20");
 }
 
+static void test_a_file_may_define_a_name_in_many_ways(void **state) {
+    static const char FILE_TEXT[] = "from helpers import *\n"
+                                    "for step in range(3): LOOPED = step\n"
+                                    "if new_enough():\n"
+                                    "    def once(x): return x.mT\n"
+                                    "    def twice(x): return x\n"
+                                    "    import math as lib\n"
+                                    "else:\n"
+                                    "    def twice(x): return x.mT\n"
+                                    "    import cmath as lib\n"
+                                    "GONE = TABLE = [1]\n"
+                                    "del GONE\n"
+                                    "TABLE[0] = 2\n"
+                                    "once.tag = 1\n"
+                                    "class Kept: side = 2\n"
+                                    "Kept.__doc__ = 'text'\n"
+                                    "Kept.register()\n"
+                                    "'text'.upper()\n"
+                                    "def starred(x): return from_elsewhere(x)\n";
+    static const ScriptCase CASES[] = {
+        {"x = once(x)[: lib.isqrt(Kept.side)]", "-> [1, 8, 3]"},
+        {"x = twice(x)", "does not know what `twice` does"},
+        {"x = x[LOOPED]", "`LOOPED` depends on code"},
+        {"x = x[step]", "`step` depends on code"},
+        {"x = x[GONE]", "`GONE` depends on code"},
+        {"x = x[TABLE[0]]", "`TABLE` depends on code"},
+        {"x = starred(x)", "unknown name `from_elsewhere` (list the file that defines it"},
+    };
+    assert_blocks(*state, WITH_FILE, FILE_TEXT, CASES, COUNT_OF(CASES));
+}
+
+static void test_files_have_one_limit_between_them(void **state) {
+    const char *blank = str_format(*state, "%*s", PY_MAX_BYTES / 2 + 1, "");
+    assert_contains(outcome_of(*state, INPUT "python: [a.py, b.py]\nsteps: []", blank),
+                    "may add up to 4 MiB");
+}
+
+static void test_expectations_see_the_parameters_and_files(void **state) {
+    static const char *const CASES[][2] = {
+        {"{shape: [x.size(0), input.size(2), k], same_as: ['flipped()']}", ""},
+        {"{same_as: ['flipped().flip(k - 1)']}", "expect-failed@2"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Error error = {0};
+        const char *yaml = str_format(
+            *state, WITH_FILE "params: {k: 3}\nsteps: [mT, contiguous]\nexpect: %s\n", CASES[i][0]);
+        const Analysis *analysis =
+            try_layout(*state, yaml, "def flipped(x): return x.permute(0, 2, 1)",
+                       (AnalysisOptions){0}, &error);
+        assert_non_null(analysis);
+        assert_string_equal(findings_text(analysis), CASES[i][1]);
+    }
+}
+
 static void test_a_file_that_is_not_python_is_not_quoted(void **state) {
     const char *outcome = outcome_of(*state, WITH_FILE "steps: []", "a = 1\npassword hunter2\n");
     assert_contains(outcome,
@@ -277,6 +334,9 @@ int main(void) {
         ARENA_TEST(test_names_in_a_file),
         ARENA_TEST(test_self_and_opaque_names),
         ARENA_TEST(test_several_files),
+        ARENA_TEST(test_a_file_may_define_a_name_in_many_ways),
+        ARENA_TEST(test_files_have_one_limit_between_them),
+        ARENA_TEST(test_expectations_see_the_parameters_and_files),
         ARENA_TEST(test_a_file_that_is_not_python_is_not_quoted),
         ARENA_TEST(test_the_chain_leads_to_the_result),
         ARENA_TEST(test_every_layer_recipe_runs),
