@@ -57,6 +57,7 @@ static void split_at_divisor(Nest *nest, FormTerm term, Sym divisor) {
     }
     Sym outer = nest_exact_quotient(nest, loop->extent, inner);
     if (outer && !sym_is_int(outer, 1)) {
+        nest->splits++;
         loop->outer = nest_add(nest, (Variable){.extent = outer, .weight = 1});
         loop->inner = nest_add(nest, (Variable){.extent = inner, .weight = 1});
     }

@@ -82,7 +82,8 @@ Sym results_differ(Arena *arena, Path *path, const Step *result, const Step *wan
     if (!comparison) {
         return NULL;
     }
-    return sym_has_size(comparison->sure) && sym_has_index(comparison->sure)
-               ? differ_at_some_sizes(comparison, result, wanted)
-               : decide_by_prover(comparison);
+    Sym differ = sym_has_size(comparison->sure) && sym_has_index(comparison->sure)
+                     ? differ_at_some_sizes(comparison, result, wanted)
+                     : decide_by_prover(comparison);
+    return nest_is_too_intricate(comparison->nest, true) ? NULL : differ;
 }

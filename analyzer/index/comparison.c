@@ -6,6 +6,10 @@
 
 #include "analyzer/index/arithmetic.h"
 
+enum {
+    MAX_PASSES = 3
+};
+
 /* What an element is on one side: a fill, or if there is no guard, an element of the input. */
 typedef struct {
     Sym where;
@@ -167,12 +171,25 @@ static void compare_sums(Comparison *comparison) {
     }
 }
 
-static bool walk_both(Comparison *comparison, const Route *routes) {
+static bool walk_sides(Comparison *comparison, const Route *routes) {
     for (int side = 0; side < 2; side++) {
         Walk *walk = &comparison->sides[side];
         *walk = comparison->start;
         walk->shares_sums_with = side ? &comparison->sides[0] : NULL;
         if (!walk_back(walk, routes[side])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A walk that finds the loops split may divide in another way than the walk that split them, so
+ * both are repeated until they have seen the same loops. */
+static bool walk_both(Comparison *comparison, const Route *routes) {
+    size_t splits = SIZE_MAX;
+    for (int pass = 0; pass < MAX_PASSES && splits != comparison->nest->splits; pass++) {
+        splits = comparison->nest->splits;
+        if (!walk_sides(comparison, routes)) {
             return false;
         }
     }
@@ -210,5 +227,5 @@ const Comparison *comparison_of(Arena *arena, Path *path, const Step *result, co
     }
     comparison->sure = sym_and(comparison->sure, sym_not(nest->vacuous));
     comparison->doubtful = sym_and(comparison->doubtful, sym_not(nest->vacuous));
-    return comparison;
+    return nest_is_too_intricate(nest, true) ? NULL : comparison;
 }

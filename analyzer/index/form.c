@@ -3,13 +3,14 @@
 
 enum {
     MAX_VARIABLES = 1024,
-    MAX_WEIGHT = 200000
+    MAX_WEIGHT = 100000
 };
 
 Nest *nest_new(Arena *arena, Path *path) {
     Nest *nest = ARENA_NEW(arena, Nest);
     SymPool *pool = path_pool(path);
     *nest = (Nest){.arena = arena, .path = path, .pool = pool, .vacuous = sym_bool(pool, false)};
+    nest->overflows_before = sym_pool_overflows(pool);
     return nest;
 }
 
@@ -23,7 +24,9 @@ Variable *nest_add(Nest *nest, Variable variable) {
 }
 
 bool nest_is_too_intricate(const Nest *nest, bool needs_formulas) {
-    return nest->variables.count > MAX_VARIABLES || (needs_formulas && nest->heaviest > MAX_WEIGHT);
+    return nest->variables.count > MAX_VARIABLES ||
+           sym_pool_overflows(nest->pool) != nest->overflows_before ||
+           (needs_formulas && nest->heaviest > MAX_WEIGHT);
 }
 
 bool nest_proves(const Nest *nest, Sym condition) {

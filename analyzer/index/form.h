@@ -43,7 +43,9 @@ typedef struct {
     Sym vacuous; /* sizes at which there is no element, so that proofs may leave them out */
     VEC(Variable *) variables;
     VEC(Sym) unproved; /* equalities of sizes that were asked about and do not always hold */
-    size_t heaviest;   /* the highest weight of a variable */
+    size_t splits;
+    size_t overflows_before; /* the pool's count when the nest was made */
+    size_t heaviest;         /* the highest weight of a variable */
 } Nest;
 
 /* Both ends belong to it. */
@@ -54,7 +56,7 @@ typedef struct {
 Nest *nest_new(Arena *arena, Path *path);
 Variable *nest_add(Nest *nest, Variable variable);
 
-/* Whether it has too many variables to work with, or formulas too long to be written out. */
+/* Whether it has too many variables to work with, or formulas too long or deep to be trusted. */
 bool nest_is_too_intricate(const Nest *nest, bool needs_formulas);
 
 bool nest_proves(const Nest *nest, Sym condition);

@@ -79,7 +79,8 @@ static Sym search_tensor(const Cutting *cutting, const Move *move) {
     }
     Sym is_data =
         sym_and(has_data(cutting, cutting->data.axes[move->axis]), walk_reads(&walk, values));
-    return probe_for_some_index(nest, sym_and(is_data, lost));
+    Sym loses = probe_for_some_index(nest, sym_and(is_data, lost));
+    return nest_is_too_intricate(nest, true) ? NULL : loses;
 }
 
 static Sym loss_condition(const Cutting *cutting, const Move *move, const AxisLoss *loss,

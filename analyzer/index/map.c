@@ -78,6 +78,22 @@ static void add_changes(IndexMap *map, const Walk *walk) {
     }
 }
 
+static void add_source(IndexMap *map, const Walk *walk, const Tensor *input, IndexOptions options) {
+    Nest *nest = walk->nest;
+    Form offset = walk_offset(walk, input);
+    map->offset = form_sym(nest, offset, NULL);
+    int rank = walk->only_offset ? 0 : input->shape.rank;
+    bool *needed = needed_variables(walk, offset);
+    for (int axis = 0; options.linear_coordinates && axis < rank; axis++) {
+        nest_mark_used(nest, walk->at[axis], needed);
+    }
+    const Sym *values = add_bends(map, walk, needed);
+    map->coordinates = walk->only_offset ? NULL : ARENA_ARRAY(nest->arena, Sym, (size_t)rank);
+    for (int axis = 0; axis < rank; axis++) {
+        map->coordinates[axis] = form_sym(nest, walk->at[axis], values);
+    }
+}
+
 const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, IndexOptions options,
                                 NotAGather *why) {
     Route route = route_to(arena, result);
@@ -102,20 +118,11 @@ const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, In
             add_loops(arena, map, loop.terms[0].variable, axis);
         }
     }
-    Form offset = walk_offset(&walk, input);
-    map->offset = form_sym(nest, offset, NULL);
-    bool *needed = needed_variables(&walk, offset);
-    for (int axis = 0; options.linear_coordinates && !walk.only_offset && axis < input->shape.rank;
-         axis++) {
-        nest_mark_used(nest, walk.at[axis], needed);
-    }
-    const Sym *values = add_bends(map, &walk, needed);
+    add_source(map, &walk, input, options);
     add_changes(map, &walk);
-    if (!walk.only_offset) {
-        map->coordinates = ARENA_ARRAY(arena, Sym, (size_t)input->shape.rank);
-        for (int axis = 0; axis < input->shape.rank; axis++) {
-            map->coordinates[axis] = form_sym(nest, walk.at[axis], values);
-        }
+    if (nest_is_too_intricate(nest, true)) {
+        *why = (NotAGather){route.input, TOO_INTRICATE};
+        return NULL;
     }
     return map;
 }

@@ -377,7 +377,7 @@ bool walk_back(Walk *walk, Route route) {
         }
         gathers = BACK[leg->move->kind](walk, leg);
         if (gathers && nest_is_too_intricate(nest, !walk->options.needs_no_formulas)) {
-            gathers = refuse(walk, leg, "too many pads and uneven reshapes follow it");
+            gathers = refuse(walk, leg, TOO_INTRICATE);
         }
     }
     nest->vacuous = vacuous;

@@ -41,6 +41,8 @@ typedef struct Walk {
     NotAGather failure;
 } Walk;
 
+#define TOO_INTRICATE "too many pads and uneven reshapes follow it"
+
 /* Whether view_as_real or view_as_complex is on the route. */
 bool route_has_halves(Route route);
 

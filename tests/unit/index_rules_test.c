@@ -127,6 +127,9 @@ static void expected_layouts(void **state) {
     "params: {H: {min: 7, max: 700000, multiple_of: 7}, W: {min: 7, max: 700000, multiple_of: "    \
     "7}}\n"
 #define CUT "opaque(x.view(H // 7, 7, W // 7, 7).transpose(1, 2).reshape(-1, 49))"
+#define MIRRORED                                                                                   \
+    "F.pad(F.pad(F.pad(x, (2, 1, 0, 2), mode='replicate').unflatten(1, (-1, 3)), (2, 1), "         \
+    "mode='symmetric').reshape(12, -1)[:, 1:], (2, 2), mode='reflect')"
 #define FOLDED "F.fold(F.unfold(x, 4, stride=s), (16, 16), 4, stride=s)"
 
 static void expected_elements(void **state) {
@@ -153,6 +156,7 @@ static void expected_elements(void **state) {
         {"[1, 16, 16]", FOLDED, "params: {s: 2}\nexpect: {same_as: ['" FOLDED "']}", NULL},
         {"[1, 16, 16]", FOLDED ".flip([1])", "params: {s: 2}\nexpect: {same_as: ['" FOLDED "']}",
          "unknown"},
+        {"[2, 10, 6]", MIRRORED, "expect: {same_as: [\"" MIRRORED ".clone()\"]}", NULL},
         {"[4]", "add_(1)", ROUND_TRIP, "unknown"},
     };
     check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
@@ -186,12 +190,23 @@ static void expected_values(void **state) {
     check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
 }
 
+static void formulas_too_deep_to_trust_are_unknown(void **state) {
+    Text yaml = {.arena = *state};
+    text_add(&yaml, "input: {shape: [1, 5000]}\n" ROUND_TRIP "steps:\n");
+    for (int i = 0; i < 300; i++) {
+        text_add(&yaml, "  - F.pad(x, (2, -2), mode='replicate')\n");
+    }
+    const Finding *finding =
+        finding_of(layout_from(*state, text_string(&yaml)), RULE_EXPECT_FAILED);
+    assert_int_equal(finding->when, WHEN_UNKNOWN);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(dropped_edges),      ARENA_TEST(gaps),
         ARENA_TEST(overlapping_writes), ARENA_TEST(summed_overlaps),
         ARENA_TEST(expected_layouts),   ARENA_TEST(expected_elements),
-        ARENA_TEST(expected_values),
+        ARENA_TEST(expected_values),    ARENA_TEST(formulas_too_deep_to_trust_are_unknown),
     };
     return cmocka_run_group_tests_name("index rules", tests, NULL, NULL);
 }
