@@ -12,7 +12,7 @@ static void exit_out_of_memory(void *context) {
     progress_stop(&run->console.progress);
     console_print_error(&run->console, "mullion: out of memory\n");
     arena_free(run->arena);
-    _Exit(STATUS_UNUSABLE);
+    exit(STATUS_UNUSABLE);
 }
 
 static void refuse_call(Run *run, Error *error) {

@@ -8,6 +8,7 @@
 
 typedef struct {
     Run *run;
+    Severity fail_on;
     bool as_json;
     Json json;
     size_t answers;
@@ -157,12 +158,10 @@ static void visit(void *context, const Layout *layout) {
     if (!size) {
         return;
     }
-    int failing = failing_severity(&run->arguments, OPTION_FAIL_ON);
     FitQuestion question = {.size = (size_t)(size - layout->analysis->program->sizes.items),
                             .has_near = option_given(&run->arguments, OPTION_NEAR),
                             .near = option_integer(&run->arguments, OPTION_NEAR),
-                            .fail_on =
-                                failing > SEVERITY_ERROR ? SEVERITY_ERROR : (Severity)failing};
+                            .fail_on = fitting->fail_on};
     FitAnswer answer = {layout, size, fit_size(layout->analysis, question)};
     if (fitting->as_json) {
         add_json(&fitting->json, answer);
@@ -170,8 +169,7 @@ static void visit(void *context, const Layout *layout) {
         print_text(run, answer);
     }
     fitting->answers++;
-    run_raise_status(run,
-                     answer.fit->any || failing > SEVERITY_ERROR ? STATUS_CLEAN : STATUS_FINDINGS);
+    run_raise_status(run, answer.fit->any ? STATUS_CLEAN : STATUS_FINDINGS);
 }
 
 static void refuse_question(const Fitting *fitting) {
@@ -194,9 +192,15 @@ void command_fit(Run *run) {
                        .as_json =
                            str_equal(option_value(&run->arguments, OPTION_FIT_FORMAT), "json"),
                        .json = {.text = &text, .broken_levels = 3}};
+    int failing = failing_severity(&run->arguments, OPTION_FAIL_ON);
+    if (failing > SEVERITY_ERROR) {
+        run_fail(run, "`fit` needs a --fail-on that can fail, or every value would fit");
+        return;
+    }
     if (!selection_read(run, &selection)) {
         return;
     }
+    fitting.fail_on = (Severity)failing;
     json_open_object(&fitting.json, NULL);
     json_integer(&fitting.json, "version", 1);
     json_open_array(&fitting.json, "layouts");

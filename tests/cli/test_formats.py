@@ -197,6 +197,52 @@ class TextStaysText(Case):
         self.assertEqual({len(row) for row in rows}, {len(rows[0])})
 
 
+class Snippets(Case):
+    def test_a_long_chain_of_calls_keeps_its_ends(self):
+        callers = "".join(f"def f{n}(x):\n    return f{n - 1}(x)\n" for n in range(1, 10))
+        self.write("model.py", MODEL.replace("outer", "f0") + "\n" * 100 + callers)
+        self.write("a.yaml", CALLER.replace("outer", "f9"))
+        places = re.findall(r"(?m)^   --> (.*):\d+$", self.mullion("check", ".", status=1).stdout)
+        lines = [f"model.py:{line}" for line in (2, 6, 108, 110, 112, 114)]
+        self.assertEqual(places, [*lines, "a.yaml:4"])
+
+    def test_a_long_line_is_cut_between_characters(self):
+        for padding in ("", "a", "aa"):
+            around = "窓" * 80 + padding
+            self.write(
+                "a.yaml",
+                f"{{description: {around}, input: {{shape: [4, 6]}}, steps: [t()]}} # {around}",
+            )
+            lines = self.mullion("check", "a.yaml").stdout.replace("窓", "ww").splitlines()
+            self.assertRegex(lines[3], r"^ 1 \| \.\.\.w+a*, input.* # w+\.\.\.$")
+            self.assertEqual(lines[4].index("^^^ "), lines[3].index("t()"))
+
+    def test_controls_in_python_source_are_spelt_out(self):
+        self.write("a.yaml", CALLER)
+        self.write("model.py", MODEL.replace("4, 4)", "4, 4)  # \x1b]0;title\x07"))
+        for words in ((), ("--diff", "--unsafe-fixes")):
+            shown = self.mullion("check", ".", *words, status=1).stdout
+            self.assertIn(r"# \x1b]0;title\x07", shown)
+
+
+class Undecided(Case):
+    LAYOUT = (
+        "--shape A,B --param A=1..9999 --param B=1..9999 -e view(-1,A+7) --work-limit 1".split()
+    )
+
+    def test_unknown_has_no_witness(self):
+        findings = self.json("check", *self.LAYOUT, status=1)["layouts"][0]["findings"]
+        self.assertEqual({x["witness"] for x in findings if x["when"] == "unknown"}, {None})
+        done = self.mullion("check", *self.LAYOUT, "--format=concise", status=1)
+        self.assertIn(" (unknown)\n", done.stdout)
+
+    def test_fit_does_not_say_that_nothing_fits(self):
+        shown = self.mullion("fit", *self.LAYOUT, "--for=A", status=1).stdout
+        self.assertRegex(shown, "(?s)no value of A is known to fit.*raise --work-limit")
+        (answer,) = self.json("fit", *self.LAYOUT, "--for=A", status=1)["layouts"]
+        self.assertEqual((answer["exact"], answer["any"], answer["period"]), (False, False, None))
+
+
 class Terminal(Case):
     def test_colour_only_on_a_terminal(self):
         self.write("a.yaml", BAD_VIEW)
