@@ -12,10 +12,6 @@ enum {
     NUMPY_HOMES = HOME_NDARRAY | HOME_NUMPY | HOME_STRIDE_TRICKS
 };
 
-const char *home_name(Home home) {
-    return HOME_NAMES[__builtin_ctz(home)];
-}
-
 bool op_is_numpy(const Op *op) {
     return !(op->homes & ~(unsigned)NUMPY_HOMES);
 }

@@ -39,7 +39,6 @@ typedef struct Arg {
 typedef struct {
     Arena *arena;
     Path *path;
-    bool numpy;
     const Raise *raised; /* PyTorch would raise at these sizes */
     Error *error;        /* the spec is unusable: an unknown keyword, an unsupported form */
 } OpRun;

@@ -51,9 +51,6 @@ struct Op {
 /* NULL past the last row. */
 const Op *op_at(size_t row);
 
-/* "torch.nn.functional" */
-const char *home_name(Home home);
-
 /* Whether the row has NumPy's meaning alone. */
 bool op_is_numpy(const Op *op);
 

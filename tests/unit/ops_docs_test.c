@@ -5,6 +5,20 @@
 #include "analyzer/ops/table.h"
 #include "tests/support/unit.h"
 
+/* In the order of Home's bits. */
+static const struct {
+    const char *module, *prefix;
+} HOMES[] = {
+    {"Tensor", "x."},
+    {"mullion", NULL},
+    {"torch.nn.functional", "F."},
+    {"torch", "torch."},
+    {"einops", "einops."},
+    {"ndarray", "a."},
+    {"numpy", "np."},
+    {"numpy.lib.stride_tricks", "np.lib.stride_tricks."},
+};
+
 static const char *read_page(Arena *arena) {
     FILE *file = fopen("docs/steps.md", "r");
     assert_non_null(file);
@@ -26,12 +40,11 @@ static void add_item(Text *list, const char *item) {
 }
 
 static const char *homes_text(Arena *arena, unsigned homes) {
-    static const char *const PREFIXES[] = {"x.",      NULL, "F.",  "torch.",
-                                           "einops.", "a.", "np.", "np.lib.stride_tricks."};
+
     Text text = {.arena = arena};
-    for (size_t i = 0; i < COUNT_OF(PREFIXES); i++) {
-        if (homes >> i & 1 && PREFIXES[i]) {
-            add_item(&text, PREFIXES[i]);
+    for (size_t i = 0; i < COUNT_OF(HOMES); i++) {
+        if (homes >> i & 1 && HOMES[i].prefix) {
+            add_item(&text, HOMES[i].prefix);
         }
     }
     return text_string(&text);
@@ -78,10 +91,10 @@ static void the_page_lists_each_row_and_no_other(void **state) {
 static void no_row_hides_another(void **state) {
     for (size_t row = 0; op_at(row); row++) {
         const Op *op = op_at(row);
-        for (unsigned home = 1; home <= op->homes; home <<= 1) {
-            for (size_t i = 0; (op->homes & home) && i < MAX_NAMES && op->names[i]; i++) {
+        for (size_t home = 0; home < COUNT_OF(HOMES); home++) {
+            for (size_t i = 0; (op->homes >> home & 1) && i < MAX_NAMES && op->names[i]; i++) {
                 assert_ptr_equal(
-                    op_find(str_format(*state, "%s.%s", home_name(home), op->names[i])), op);
+                    op_find(str_format(*state, "%s.%s", HOMES[home].module, op->names[i])), op);
             }
         }
     }

@@ -86,6 +86,7 @@ static void says_why_pytorch_raises(void **state) {
         {"[3]", "x.add_(torch.ones(2, 3))", "invalid-step: [2, 3] cannot be written into [3]"},
         {"[3], dtype: uint16", "x + torch.tensor([1, 2, 3])", "no common dtype for uint16 and int64"},
         {"[0]", "x.amax(0)", "invalid-step: axis 0 is empty"},
+        {"[2, 3]", "x.t().contiguous(memory_format=torch.preserve_format)", "cannot copy with"},
         {"[2, -1]", "x", "invalid-step: axis 1 of the input has a negative size, -1"},
         {"[2], strides: [-1]", "x", "invalid-step: axis 0 of the input has a negative stride, -1"},
     };
@@ -134,6 +135,10 @@ static void follows_the_rarer_steps(void **state) {
         {"[2, 3]", "x.byte().type_as(input)", "copy float32"},
         {"[2, 3]", "opaque(x.t())", "copy float32 [3, 2] strides [2, 1]"},
         {"[2, 3]", "opaque(x, (5, 1), torch.int8)", "copy int8 [5, 1] strides [1, 1]"},
+        {"[2, 3]", "torch.sub(torch.ones(3, 2).t(), x)", "copy float32 [2, 3] strides [1, 2]"},
+        {"[3, 4]", "torch.view_as_complex(x[1:, :2])", "view complex64 [2] strides [2] offset 2"},
+        {"[3, 3]", "torch.view_as_complex(x[:, :2])", "`view_as_complex` needs an even stride, not 3"},
+        {"[3, 4]", "torch.view_as_complex(x[:, 1:3])", "`view_as_complex` needs an even offset, not 1"},
         {"[2, 3]", "x.max(1)[1]", "copy int64 [2]"},
         {"[2, 3]", "x.min()", "copy float32 []"},
         {"[2, 3], dtype: uint8", "x.mean((), dtype=torch.float64)", "copy float64 []"},
