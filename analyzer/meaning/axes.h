@@ -110,6 +110,10 @@ bool sizes_equal(const Meanings *meanings, Sym a, Sym b);
 /* a / b if that is sure to be whole, else NULL. */
 Sym sizes_quotient(const Meanings *meanings, Sym a, Sym b);
 
+/* Steps (meaning.c). */
+
+bool step_makes_move(const Step *step, MoveKind kind);
+
 /* Factors (factors.c). */
 
 Axes axes_new(Arena *arena, int rank);

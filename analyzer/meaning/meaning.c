@@ -1,6 +1,15 @@
 /* Follows the axes through a trace, a move at a time. */
 #include "analyzer/meaning/axes.h"
 
+bool step_makes_move(const Step *step, MoveKind kind) {
+    for (size_t i = 0; i < step->moves.count; i++) {
+        if (step->moves.items[i]->kind == kind) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static Sym size_after(const Meanings *meanings, const Move *move, int axis) {
     return path_simplify(meanings->path, move->to.sizes[axis]);
 }

@@ -88,6 +88,6 @@ const char *meaning_input_name(Arena *arena, const Spec *spec, int axis) {
     for (; shape.rank < MAX_RANK && (size_t)shape.rank < input->shape.count; shape.rank++) {
         shape.sizes[shape.rank] = py_span(input->shape.items[shape.rank]);
     }
-    char letter = axis < shape.rank ? default_letter(&shape, axis) : '\0';
+    char letter = (char)(axis < shape.rank ? default_letter(&shape, axis) : 0);
     return letter ? str_copy(arena, &letter, 1) : str_format(arena, "d%d", axis);
 }

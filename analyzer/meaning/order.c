@@ -129,11 +129,9 @@ static bool became_images(const Window *nested) {
     const Step *cut = nested->whole.window->step;
     for (const Step *step = nested->step->previous; step->number > cut->number;
          step = step->previous) {
-        for (size_t i = 0; i < step->moves.count; i++) {
-            MoveKind kind = step->moves.items[i]->kind;
-            if (kind == MOVE_OPAQUE || (kind == MOVE_RESHAPE && (step->traits & TRAIT_REGROUPS))) {
-                return true;
-            }
+        if (step_makes_move(step, MOVE_OPAQUE) ||
+            (step->traits & (TRAIT_REGROUPS | TRAIT_MAY_HIDE_COPY))) {
+            return true;
         }
     }
     return false;

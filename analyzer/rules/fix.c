@@ -58,7 +58,10 @@ static const Finding *first_raise(const Analysis *analysis) {
 /* A fix may cost memory, but may not break what the spec expects, or trade a copy for a hidden one.
  */
 static bool does_harm(const Analysis *before, const Finding *finding, const Analysis *after) {
-    for (RuleId rule = 0; !rule_raises(finding->rule) && rule < RULE_COUNT; rule++) {
+    /* Such a fix changes only sizes at which the chain raised, and so met no expectation. */
+    bool only_unblocks = finding->rule == RULE_VIEW_FAILS ||
+                         (rule_raises(finding->rule) && finding->when == WHEN_ALWAYS);
+    for (RuleId rule = 0; !only_unblocks && rule < RULE_COUNT; rule++) {
         bool matters = rule == RULE_EXPECT_FAILED || finding->rule == RULE_REDUNDANT_COPY;
         if (matters && count_of(after, rule) > count_of(before, rule)) {
             return true;

@@ -14,18 +14,9 @@ static const char *gives(RuleRun *run, const Step *step) {
     return str_format(run->arena, "gives %s", meaning_shape_text(run_meanings(run), step));
 }
 
-static bool has_move(const Step *step, MoveKind kind) {
-    for (size_t i = 0; i < step->moves.count; i++) {
-        if (step->moves.items[i]->kind == kind) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static Sym window_is_transposed(RuleRun *run, const Step *step) {
-    bool orders_axes =
-        has_move(step, MOVE_WINDOW) || has_move(step, MOVE_PERMUTE) || has_move(step, MOVE_STRIDED);
+    bool orders_axes = step_makes_move(step, MOVE_WINDOW) || step_makes_move(step, MOVE_PERMUTE) ||
+                       step_makes_move(step, MOVE_STRIDED);
     return or_never(run, orders_axes ? transposition_at(run_meanings(run), step).condition : NULL);
 }
 
@@ -39,7 +30,7 @@ static Remark describe_transposed(RuleRun *run, const Step *step) {
                    "each window is transposed: it has %s before %s, and the input has %s first",
                    first, second, second),
         gives(run, step),
-        has_move(step, MOVE_WINDOW)
+        step_makes_move(step, MOVE_WINDOW)
             ? str_format(arena, "each new inside goes last, so cut along %s before %s", second,
                          first)
             : str_format(arena, "put %s before %s", factor_text(arena, found.second),
@@ -177,7 +168,7 @@ const Rule SCRAMBLED_AXES_RULE = {
 };
 
 static Sym row_spills(RuleRun *run, const Step *step) {
-    bool strided = has_move(step, MOVE_STRIDED) && step->owner != step;
+    bool strided = step_makes_move(step, MOVE_STRIDED) && step->owner != step;
     return or_never(run, strided ? spill_at(run_meanings(run), step).condition : NULL);
 }
 

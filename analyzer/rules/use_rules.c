@@ -134,11 +134,8 @@ enum {
 
 static bool is_computed_since(const Step *step, const Step *cut) {
     for (; step != cut; step = step->previous) {
-        for (size_t i = 0; i < step->moves.count; i++) {
-            MoveKind kind = step->moves.items[i]->kind;
-            if (kind == MOVE_VALUE || kind == MOVE_OPAQUE) {
-                return true;
-            }
+        if (step_makes_move(step, MOVE_VALUE) || step_makes_move(step, MOVE_OPAQUE)) {
+            return true;
         }
     }
     return false;

@@ -241,6 +241,8 @@ static const TextCase TEXTS[] = {
     {RULE_REDUNDANT_COPY, "steps:\n  - contiguous()\n", "steps:\n  - x\n"},
     {RULE_UNUSED_ALLOW, "steps: |\n  # mullion: allow gap, non-contiguous\n  x = x.t()\n",
      "steps: |\n  # mullion: allow non-contiguous\n  x = x.t()\n"},
+    {RULE_UNUSED_ALLOW, "steps: [{step: flatten, allow: gap\n  }]\n",
+     "steps: [{step: flatten, allow: \n  }]\n"},
     {RULE_UNUSED_ALLOW, "allow: [gap]\nsteps: [flatten]\n", "steps: [flatten]\n"},
     {RULE_UNUSED_ALLOW, "allow: [gap, non-contiguous]  # a, b\nsteps: [t]\n",
      "allow: [non-contiguous]  # a, b\nsteps: [t]\n"},

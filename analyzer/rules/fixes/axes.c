@@ -58,10 +58,10 @@ static void swap_text(Repair *repair, Proposal *proposal, const Spot *first_spot
 
 /* The call's sizes or dimensions, loose or in a sequence; none unless there is one per axis. */
 static PyNodes one_per_axis(PyNodes nodes, int rank) {
-    const PyNode *only = nodes.count == 1 ? nodes.items[0] : NULL;
-    only = only && only->kind == PY_KEYWORD ? only->left : only;
-    if (only && (only->kind == PY_TUPLE || only->kind == PY_LIST)) {
-        nodes = only->items;
+    if (nodes.count == 1) {
+        const PyNode *only =
+            nodes.items[0]->kind == PY_KEYWORD ? nodes.items[0]->left : nodes.items[0];
+        nodes = only->kind == PY_TUPLE || only->kind == PY_LIST ? only->items : nodes;
     }
     for (size_t i = 0; i < nodes.count; i++) {
         if (nodes.items[i]->kind == PY_STAR || nodes.items[i]->kind == PY_KEYWORD) {

@@ -1,6 +1,7 @@
 /* Fixes that change one word: they add or drop a copy, an assignment or a waiver. */
 #include <string.h>
 
+#include "analyzer/meaning/axes.h"
 #include "analyzer/rules/fixes/items.h"
 #include "analyzer/rules/fixes/proposal.h"
 
@@ -9,11 +10,8 @@
 static bool sees_storage(const Trace *trace, size_t first) {
     for (size_t i = first; i < trace->steps.count; i++) {
         const Step *step = trace->steps.items[i];
-        for (size_t k = 0; k < step->moves.count; k++) {
-            MoveKind kind = step->moves.items[k]->kind;
-            if (kind == MOVE_STRIDED || kind == MOVE_WRITE) {
-                return true;
-            }
+        if (step_makes_move(step, MOVE_STRIDED) || (step->traits & TRAIT_WRITES)) {
+            return true;
         }
     }
     return false;

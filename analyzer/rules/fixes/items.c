@@ -33,7 +33,7 @@ static YamlLine line_at(const Source *source, size_t number) {
     size_t indent = strspn(source->text + span.start, " ");
     return (YamlLine){
         span.start, number < source->line_count ? source->line_starts[number] : source->length,
-        indent, span.start + indent < span.end ? source->text[span.start + indent] : '\0'};
+        indent, (char)(span.start + indent < span.end ? source->text[span.start + indent] : 0)};
 }
 
 static size_t line_number(Span span) {
@@ -131,7 +131,7 @@ static TextEdit removal(const Source *source, size_t start, size_t end) {
 TextEdit value_removed(Span value) {
     const Source *source = value.source;
     size_t before = before_blanks(source, value.start), after = after_blanks(source, value.end);
-    char opener = before > 0 ? source->text[before - 1] : '\0';
+    int opener = before > 0 ? source->text[before - 1] : 0;
     if (source->text[after] == ',') {
         return removal(source, value.start, after_blanks(source, after + 1));
     }
@@ -143,10 +143,11 @@ TextEdit value_removed(Span value) {
     }
     YamlLine line = line_at(source, line_number(value));
     size_t content = line.start + line.indent;
-    if (source->text[after] == '#') {
+    bool shares_line = strcspn(source->text + content, ",{") < value.start - content;
+    if (!shares_line && source->text[after] == '#') {
         return removal(source, content, after);
     }
-    if (strchr("\r\n", source->text[after])) {
+    if (!shares_line && strchr("\r\n", source->text[after])) {
         return removal(source, line.start,
                        line_at(source, source_position(source, after).line).next);
     }
