@@ -149,12 +149,6 @@ static void open_tiles(Printer *printer, const char *index, const char *from, co
                 difference_text(printer, to, tile));
 }
 
-static void open_loop_tiles(Printer *printer, int k, const char *tile, Values values) {
-    const LoopText *loop = &printer->loops[k];
-    open_tiles(printer, loop->index, loop->from, loop->to, tile);
-    values[k] = loop->index;
-}
-
 static const char *row_step(Printer *printer) {
     int source = printer->plan->mover.source_loop;
     return source == NO_LOOP
@@ -164,20 +158,12 @@ static const char *row_step(Printer *printer) {
 
 static void print_transpose(Printer *printer, Values values) {
     const Mover *mover = &printer->plan->mover;
-    int first = mover->first_column_loop;
+    Sym stride = straight_offset(printer).coefficients[mover->first_column_loop];
     const char *more = "0";
-    const char *columns = "&columns[column]";
+    const char *columns = in_bytes(printer, size_text(printer, stride, "stride"));
     if (mover->column_table) {
-        open_tiles(printer, "column", "0", column_count(printer), vector_units(printer));
         more = product_text(printer, "column", number(printer, mover->unit));
-    } else {
-        open_loop_tiles(printer, first, vector_units(printer), values);
-        columns = in_bytes(
-            printer, size_text(printer, straight_offset(printer).coefficients[first], "stride"));
-    }
-    if (!printer->plan->loops[mover->source_loop].whole) {
-        open_loop_tiles(printer, mover->source_loop, number(printer, mover->network.output_count),
-                        values);
+        columns = "&columns[column]";
     }
     writer_line(&printer->out, "%s(%s, %s,\n    %s, %s);", printer->tile_function,
                 to_text(printer, values, more), row_step(printer), from_text(printer, values),
@@ -185,12 +171,10 @@ static void print_transpose(Printer *printer, Values values) {
 }
 
 static void print_deinterleave(Printer *printer, Values values) {
-    const Mover *mover = &printer->plan->mover;
+    int source = printer->plan->mover.source_loop;
     const char *step = row_step(printer);
-    open_loop_tiles(printer, mover->first_column_loop, vector_units(printer), values);
-    if (mover->source_loop != NO_LOOP &&
-        sym_value(printer->plan->strides[mover->source_loop]) < 0) {
-        values[mover->source_loop] = sum_text(printer, printer->loops[mover->source_loop].to, "-1");
+    if (source != NO_LOOP && sym_value(printer->plan->strides[source]) < 0) {
+        values[source] = sum_text(printer, printer->loops[source].to, "-1");
         step = product_text(printer, step, "-1");
     }
     writer_line(&printer->out, "%s(%s, %s,\n    %s);", printer->tile_function,
@@ -198,17 +182,50 @@ static void print_deinterleave(Printer *printer, Values values) {
 }
 
 static void print_interleave(Printer *printer, Values values) {
-    open_loop_tiles(printer, printer->plan->mover.source_loop, vector_units(printer), values);
     writer_line(&printer->out, "%s(%s,\n    %s, columns);", printer->tile_function,
                 to_text(printer, values, "0"), from_text(printer, values));
 }
 
-static void print_tiles(Printer *printer) {
+static void print_tile_call(Printer *printer, Values values) {
     static void (*const PRINTERS[MOVER_KIND_COUNT])(Printer *, Values) = {
         [MOVER_TRANSPOSE] = print_transpose,
         [MOVER_DEINTERLEAVE] = print_deinterleave,
         [MOVER_INTERLEAVE] = print_interleave,
     };
+    PRINTERS[printer->plan->mover.kind](printer, values);
+}
+
+/* As open_tiles, with the last tile apart, so that the loop's addresses only need adding to. */
+static void print_inner_tiles(Printer *printer, int k, const char *tile, Values values) {
+    const LoopText *loop = &printer->loops[k];
+    const char *last = difference_text(printer, loop->to, tile);
+    writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s += %s)", loop->index, loop->from,
+                loop->index, last, loop->index, tile);
+    values[k] = loop->index;
+    print_tile_call(printer, values);
+    writer_close(&printer->out);
+    values[k] = last;
+    print_tile_call(printer, values);
+}
+
+static void print_transposes(Printer *printer, Values values) {
+    const Mover *mover = &printer->plan->mover;
+    const LoopText *first = &printer->loops[mover->first_column_loop];
+    if (mover->column_table) {
+        open_tiles(printer, "column", "0", column_count(printer), vector_units(printer));
+    } else {
+        open_tiles(printer, first->index, first->from, first->to, vector_units(printer));
+        values[mover->first_column_loop] = first->index;
+    }
+    if (printer->plan->loops[mover->source_loop].whole) {
+        print_tile_call(printer, values);
+    } else {
+        print_inner_tiles(printer, mover->source_loop, number(printer, mover->network.output_count),
+                          values);
+    }
+}
+
+static void print_tiles(Printer *printer) {
     const Mover *mover = &printer->plan->mover;
     Values values = values_at_block_start(printer);
     int depth = printer->out.depth;
@@ -218,7 +235,12 @@ static void print_tiles(Printer *printer) {
             values[k] = printer->loops[k].index;
         }
     }
-    PRINTERS[mover->kind](printer, values);
+    if (mover->kind == MOVER_TRANSPOSE) {
+        print_transposes(printer, values);
+    } else {
+        int along = mover->kind == MOVER_INTERLEAVE ? mover->source_loop : mover->first_column_loop;
+        print_inner_tiles(printer, along, vector_units(printer), values);
+    }
     close_blocks(printer, depth);
 }
 

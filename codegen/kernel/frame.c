@@ -144,21 +144,36 @@ static void print_stage(Printer *printer) {
     writer_line(&printer->out, "$prefetcher ahead = {0};");
 }
 
-static void print_streaming(Printer *printer) {
+/* Opens a loop over the staged block's rows, and gives where each is in `out` and in `stage`. */
+static void open_rows(Printer *printer, const char **out, const char **staged) {
+    int k = printer->plan->row_loop;
+    *out = "out";
+    *staged = "stage";
+    writer_open(&printer->out, "if (streaming)");
+    if (k != NO_LOOP) {
+        writer_open(&printer->out, "for (int64_t row = 0; row < %s; row++)",
+                    steps_text(printer, k));
+        *out = FORMAT(printer, "&out[%s]", product_text(printer, "row", result_stride(printer, k)));
+        *staged = "&stage[row * pitch]";
+    }
+}
+
+static void print_staged_block(Printer *printer) {
     const Plan *plan = printer->plan;
     const char *bytes = product_text(printer, elements_text(printer, 0),
                                      FORMAT(printer, "%d", plan_result_bytes(plan)));
-    const char *rows = "out, stage";
+    const char *out = NULL;
+    const char *staged = NULL;
     int depth = printer->out.depth;
-    writer_open(&printer->out, "if (streaming)");
-    if (plan->row_loop != NO_LOOP) {
-        const char *row = printer->loops[plan->row_loop].index;
-        writer_open(&printer->out, "for (int64_t %s = 0; %s < %s; %s++)", row, row,
-                    steps_text(printer, plan->row_loop), row);
-        rows = FORMAT(printer, "&out[%s], &stage[%s * pitch]",
-                      product_text(printer, row, result_stride(printer, plan->row_loop)), row);
+    if (plan->prefetch.loop != NO_LOOP) {
+        print_aim(printer);
     }
-    writer_line(&printer->out, "$stream(%s, %s, &ahead, %d);", rows, bytes,
+    open_rows(printer, &out, &staged);
+    writer_line(&printer->out, "$warm_ends(%s, %s);", out, bytes);
+    close_blocks(printer, depth);
+    print_block(printer);
+    open_rows(printer, &out, &staged);
+    writer_line(&printer->out, "$stream(%s, %s, %s, &ahead, %d);", out, staged, bytes,
                 plan->prefetch.lines_per_line);
     close_blocks(printer, depth);
 }
@@ -183,12 +198,10 @@ void print_frame(Printer *printer) {
     }
     print_target(printer);
     print_outer_bends(printer);
-    if (plan->prefetch.loop != NO_LOOP) {
-        print_aim(printer);
-    }
-    print_block(printer);
     if (plan->may_stream) {
-        print_streaming(printer);
+        print_staged_block(printer);
+    } else {
+        print_block(printer);
     }
     close_blocks(printer, depth);
     if (plan->may_stream) {

@@ -95,7 +95,7 @@ static const Definition BORDERS[] = {
      "}\n"},
 };
 
-static const Definition MEMORY[] = {
+static const Definition COPYING[] = {
     {"INLINE", "#ifdef __GNUC__\n"
                "#define $INLINE static inline __attribute__((always_inline))\n"
                "#else\n"
@@ -159,6 +159,9 @@ static const Definition MEMORY[] = {
                  "        *to = *from;\n"
                  "    }\n"
                  "}\n"},
+};
+
+static const Definition STREAMING[] = {
     {"STREAMS",
      "/* Stores that go past the cache, so that a line is not read before it is overwritten. */\n"
      "#if defined(__GNUC__) && defined(__SSE2__)\n"
@@ -181,24 +184,8 @@ static const Definition MEMORY[] = {
             "    const int64_t reach = row_step % 64 == 0 ? row_bytes + lead : row_bytes + 63;\n"
             "    return ($prefetcher){row, (uintptr_t)row_step, rows, reach, 0};\n"
             "}\n"},
-    {"stream",
+    {"stream_line",
      "#if $STREAMS\n"
-     "/* Part of a line. The next row often has the rest, and the processor joins them. */\n"
-     "$INLINE void $stream_part(unsigned char *to, const unsigned char *from, int64_t bytes) {\n"
-     "    if ((((uintptr_t)to | (uintptr_t)bytes) & 15) == 0) {\n"
-     "        for (int64_t at = 0; at < bytes; at += 16) {\n"
-     "            _mm_stream_si128((void *)(to + at), _mm_loadu_si128((const void *)(from + "
-     "at)));\n"
-     "        }\n"
-     "    } else {\n"
-     "        for (int64_t at = 0; at < bytes; at += 4) {\n"
-     "            int word;\n"
-     "            memcpy(&word, from + at, 4);\n"
-     "            _mm_stream_si32((void *)(to + at), word);\n"
-     "        }\n"
-     "    }\n"
-     "}\n"
-     "\n"
      "$INLINE void $stream_line(unsigned char *to, const unsigned char *from) {\n"
      "#if defined(__AVX512F__)\n"
      "    _mm512_stream_si512((void *)to, _mm512_loadu_si512(from));\n"
@@ -206,7 +193,9 @@ static const Definition MEMORY[] = {
      "    _mm256_stream_si256((void *)to, _mm256_loadu_si256((const void *)from));\n"
      "    _mm256_stream_si256((void *)(to + 32), _mm256_loadu_si256((const void *)(from + 32)));\n"
      "#else\n"
-     "    $stream_part(to, from, 64);\n"
+     "    for (int at = 0; at < 64; at += 16) {\n"
+     "        _mm_stream_si128((void *)(to + at), _mm_loadu_si128((const void *)(from + at)));\n"
+     "    }\n"
      "#endif\n"
      "}\n"
      "\n"
@@ -221,39 +210,47 @@ static const Definition MEMORY[] = {
      "        }\n"
      "    }\n"
      "}\n"
+     "#endif\n"},
+    {"warm_ends",
+     "/* Where a row has only part of a line, it is stored plainly, so the line is needed. */\n"
+     "$INLINE void $warm_ends(void *target, int64_t bytes) {\n"
+     "#if $STREAMS\n"
+     "    unsigned char *const to = target;\n"
+     "    if ((uintptr_t)to % 64 != 0) {\n"
+     "        __builtin_prefetch(to, 1);\n"
+     "    }\n"
+     "    if ((uintptr_t)(to + bytes) % 64 != 0) {\n"
+     "        __builtin_prefetch(to + bytes, 1);\n"
+     "    }\n"
+     "#else\n"
+     "    (void)target;\n"
+     "    (void)bytes;\n"
      "#endif\n"
-     "\n"
+     "}\n"},
+    {"stream",
      "/* Writes out a staged row. With each of its lines, it prefetches `lines` of the source. */\n"
      "$INLINE void $stream(void *target, const void *source, int64_t bytes,\n"
      "    $prefetcher *ahead, int lines) {\n"
-     "#if $STREAMS\n"
      "    unsigned char *const to = target;\n"
      "    const unsigned char *const from = source;\n"
-     "    const bool in_words = (((uintptr_t)to | (uintptr_t)bytes) & 3) == 0;\n"
      "    const int64_t head = $min(bytes, (int64_t)(-(uintptr_t)to % 64));\n"
      "    int64_t at = head;\n"
-     "    if (in_words) {\n"
-     "        $stream_part(to, from, head);\n"
-     "    } else {\n"
-     "        __builtin_prefetch(to, 1);\n"
-     "        __builtin_prefetch(to + bytes - 1, 1);\n"
-     "    }\n"
+     "#if $STREAMS\n"
      "    for (; at + 64 <= bytes; at += 64) {\n"
      "        $prefetch(ahead, lines);\n"
      "        $stream_line(to + at, from + at);\n"
      "    }\n"
      "    $prefetch(ahead, lines);\n"
-     "    if (in_words) {\n"
-     "        $stream_part(to + at, from + at, bytes - at);\n"
-     "    } else {\n"
-     "        memcpy(to, from, (size_t)head);\n"
-     "        memcpy(to + at, from + at, (size_t)(bytes - at));\n"
-     "    }\n"
      "#else\n"
      "    (void)ahead;\n"
      "    (void)lines;\n"
-     "    memcpy(target, source, (size_t)bytes);\n"
      "#endif\n"
+     "    if (head > 0) {\n"
+     "        memcpy(to, from, (size_t)head);\n"
+     "    }\n"
+     "    if (at < bytes) {\n"
+     "        memcpy(to + at, from + at, (size_t)(bytes - at));\n"
+     "    }\n"
      "}\n"},
     {"end_streams", "/* Makes streamed stores visible to other threads, as plain ones are. */\n"
                     "static inline void $end_streams(void) {\n"
@@ -315,6 +312,7 @@ static void define_all(Definitions *definitions, const Definition *table, size_t
 
 void define_kernel_helpers(Definitions *definitions) {
     define_all(definitions, BORDERS, COUNT_OF(BORDERS));
-    define_all(definitions, MEMORY, COUNT_OF(MEMORY));
+    define_all(definitions, COPYING, COUNT_OF(COPYING));
+    define_all(definitions, STREAMING, COUNT_OF(STREAMING));
     define_all(definitions, LOOPS, COUNT_OF(LOOPS));
 }

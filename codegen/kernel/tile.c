@@ -23,13 +23,17 @@ static const char *load_text(const Printer *printer, int input) {
                   times(printer, "0", inputs, "from_step"));
 }
 
-static void print_network(const Printer *printer, Writer *writer) {
-    const Network *network = &printer->plan->mover.network;
-    for (int i = 0; i < network->inputs; i++) {
-        if (network_uses(network, i)) {
-            writer_line(writer, "const $vector v%d = $%s;", i, load_text(printer, i));
-        }
+static void print_store(const Printer *printer, int output, const char *value, Writer *writer) {
+    if (printer->plan->mover.kind == MOVER_INTERLEAVE) {
+        writer_line(writer, "$store_lanes(%s, %d, %s);", times(printer, "to", output, "16"),
+                    printer->plan->mover.network.inputs * LANE_BYTES, value);
+    } else {
+        writer_line(writer, "$store(%s, %s);", times(printer, "to", output, "to_step"), value);
     }
+}
+
+static void print_shuffles(const Printer *printer, Writer *writer) {
+    const Network *network = &printer->plan->mover.network;
     for (size_t i = 0; i < network->shuffles.count; i++) {
         const Shuffle *shuffle = &network->shuffles.items[i];
         const char *name =
@@ -40,13 +44,53 @@ static void print_network(const Printer *printer, Writer *writer) {
                     shuffle->a, second);
     }
     for (int j = 0; j < network->output_count; j++) {
-        if (printer->plan->mover.kind == MOVER_INTERLEAVE) {
-            writer_line(writer, "$store_lanes(%s, %d, v%d);", times(printer, "to", j, "16"),
-                        network->inputs * LANE_BYTES, network->outputs[j]);
-        } else {
-            writer_line(writer, "$store(%s, v%d);", times(printer, "to", j, "to_step"),
-                        network->outputs[j]);
+        print_store(printer, j, FORMAT(printer, "v%d", network->outputs[j]), writer);
+    }
+}
+
+/* The bytes that an output takes from an input, or NULL if there are none. */
+static const char *picks_text(const Printer *printer, const int *lookup, int input) {
+    const char *text = NULL;
+    bool any = false;
+    for (int byte = 0; byte < LANE_BYTES; byte++) {
+        bool taken = lookup[byte] / LANE_BYTES == input;
+        any |= taken;
+        text = joined_text(printer, text, ", ",
+                           FORMAT(printer, "%d", taken ? lookup[byte] % LANE_BYTES : -1));
+    }
+    return any ? text : NULL;
+}
+
+static void print_lookups(const Printer *printer, Writer *writer) {
+    const Network *network = &printer->plan->mover.network;
+    for (int j = 0; j < network->output_count; j++) {
+        const char *assignment = FORMAT(printer, "%svector out%d =", writer->prefix, j);
+        for (int input = 0; input < network->inputs; input++) {
+            const char *picks = picks_text(printer, network->lookups[j], input);
+            if (picks) {
+                writer_line(writer, "%s $PICK(v%d, %s);", assignment, input, picks);
+                assignment = FORMAT(printer, "out%d |=", j);
+            }
         }
+        print_store(printer, j, FORMAT(printer, "out%d", j), writer);
+    }
+}
+
+static void print_network(const Printer *printer, Writer *writer) {
+    const Network *network = &printer->plan->mover.network;
+    for (int i = 0; i < network->inputs; i++) {
+        if (network_uses(network, i)) {
+            writer_line(writer, "const $vector v%d = $%s;", i, load_text(printer, i));
+        }
+    }
+    if (network->lookups) {
+        writer_line(writer, "#ifdef $PICK");
+        print_lookups(printer, writer);
+        writer_line(writer, "#else");
+    }
+    print_shuffles(printer, writer);
+    if (network->lookups) {
+        writer_line(writer, "#endif");
     }
 }
 

@@ -56,6 +56,20 @@ static const Definition MOVES[] = {
      "    memcpy(to, &v, sizeof v);\n"
      "#endif\n"
      "}\n"},
+    {"PICK",
+     "/* In each lane, the bytes with these numbers, and zero for -1. SSE2 has no such shuffle. "
+     "*/\n"
+     "#if $VECTOR_BYTES == 64\n"
+     "#define $PICK(v, ...) _mm512_shuffle_epi8(v, "
+     "_mm512_broadcast_i32x4(_mm_setr_epi8(__VA_ARGS__)))\n"
+     "#elif $VECTOR_BYTES == 32\n"
+     "#define $PICK(v, ...) _mm256_shuffle_epi8(v, _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__))\n"
+     "#elif defined($X86) && defined(__SSSE3__)\n"
+     "#include <tmmintrin.h>\n"
+     "#define $PICK(v, ...) _mm_shuffle_epi8(v, _mm_setr_epi8(__VA_ARGS__))\n"
+     "#elif !defined($X86)\n"
+     "#define $PICK(v, ...) vqtbl1q_u8(v, vreinterpretq_u8_s8((int8x16_t){__VA_ARGS__}))\n"
+     "#endif\n"},
 };
 
 /* How x86 packs the even or odd units of two vectors, by the bytes in a unit. */
@@ -138,7 +152,7 @@ const char *vectors_define_shuffle(Definitions *vectors, ShuffleKind kind, int u
     const char *name = unary ? SHUFFLES[kind].name
                              : str_format(arena, "%s%d", SHUFFLES[kind].name, 8 * unit_bytes);
     const char *code = str_format(arena,
-                                  "static inline $vector @($vector a%s) {\n"
+                                  "$TILE $vector @($vector a%s) {\n"
                                   "#ifdef $X86\n"
                                   "    return %s;\n"
                                   "#else\n"
@@ -177,20 +191,20 @@ void vectors_write(const Definitions *vectors, int widest, const char *code, Wri
     const char *directive = "#if";
     for (size_t width = 0; width < COUNT_OF(X86_WIDTHS); width++) {
         if (X86_WIDTHS[width].bytes <= widest) {
-            writer_line(writer, "%s %s", directive, X86_WIDTHS[width].condition);
+            writer_line(writer, "%s defined(__GNUC__) && %s", directive,
+                        X86_WIDTHS[width].condition);
             write_x86_width(writer, width, writer_string(&operations));
             directive = "#elif";
         }
     }
-    writer_line(writer,
-                "#elif defined(__aarch64__) && defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)\n"
-                "#include <arm_neon.h>\n"
-                "typedef uint8x16_t $vector;\n"
-                "#define $VECTOR_BYTES 16\n"
-                "#endif\n\n"
-                "#ifdef $VECTOR_BYTES\n"
-                "#define $HAS_VECTORS 1\n"
-                "#define $TILE static inline __attribute__((always_inline))\n");
+    writer_line(writer, "#elif defined(__GNUC__) && defined(__ARM_NEON) && defined(__AARCH64EL__)\n"
+                        "#include <arm_neon.h>\n"
+                        "typedef uint8x16_t $vector;\n"
+                        "#define $VECTOR_BYTES 16\n"
+                        "#endif\n\n"
+                        "#ifdef $VECTOR_BYTES\n"
+                        "#define $HAS_VECTORS 1\n"
+                        "#define $TILE static inline __attribute__((always_inline, unused))\n");
     writer_blank(writer);
     writer_add(writer, writer_string(&operations));
     writer_line(writer, "#else\n"

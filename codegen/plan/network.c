@@ -91,23 +91,62 @@ static Network repeat_round(Arena *arena, Network network, Round *round, int fac
     return without_unused(arena, &network);
 }
 
+/* x86 needs three to pack narrow units. */
+static int shuffle_instructions(const Network *network) {
+    int total = 0;
+    for (size_t i = 0; i < network->shuffles.count; i++) {
+        bool packs = network->shuffles.items[i].kind >= SHUFFLE_EVEN_EVEN;
+        total += packs && network->unit_bytes < 4 ? 3 : 1;
+    }
+    return total;
+}
+
+/* An output takes a lookup in each input that it has bytes of, and an `or` to join each two. */
+static int lookup_instructions(const Network *network) {
+    int total = 0;
+    for (int j = 0; j < network->output_count; j++) {
+        unsigned inputs = 0;
+        for (int byte = 0; byte < LANE_BYTES; byte++) {
+            inputs |= 1U << network->lookups[j][byte] / LANE_BYTES;
+        }
+        total += 2 * __builtin_popcount(inputs) - 1;
+    }
+    return total;
+}
+
+/* Unit u of all the outputs is unit `u * factor mod (units - 1)` of the inputs. */
+static Network with_lookups(Arena *arena, Network network, int factor) {
+    int(*lookups)[LANE_BYTES] = arena_alloc(arena, MAX_NETWORK_INPUTS, sizeof *lookups);
+    int size = network.unit_bytes;
+    int last = network.inputs * LANE_BYTES / size - 1;
+    for (int byte = 0; byte < network.output_count * LANE_BYTES; byte++) {
+        int unit = byte / size == last ? last : byte / size * factor % last;
+        lookups[byte / LANE_BYTES][byte % LANE_BYTES] = unit * size + byte % size;
+    }
+    network.lookups = (const int(*)[LANE_BYTES])lookups;
+    if (size > 2 || lookup_instructions(&network) >= shuffle_instructions(&network)) {
+        network.lookups = NULL;
+    }
+    return network;
+}
+
 static Network cheaper_of(Arena *arena, Network start, Round *by_lane, Round *by_fields) {
     Network general = repeat_round(arena, start, by_lane, LANE_BYTES / start.unit_bytes);
     if ((start.inputs & (start.inputs - 1)) != 0 || start.unit_bytes == LANE_BYTES) {
         return general;
     }
     Network special = repeat_round(arena, start, by_fields, start.inputs);
-    return network_instructions(&special) < network_instructions(&general) ? special : general;
+    return shuffle_instructions(&special) < shuffle_instructions(&general) ? special : general;
 }
 
 Network network_deinterleave(Arena *arena, int unit_bytes, int fields, int kept) {
     Network start = {.unit_bytes = unit_bytes, .inputs = fields, .output_count = kept};
-    return cheaper_of(arena, start, riffle, unriffle);
+    return with_lookups(arena, cheaper_of(arena, start, riffle, unriffle), fields);
 }
 
 Network network_interleave(Arena *arena, int unit_bytes, int fields) {
     Network start = {.unit_bytes = unit_bytes, .inputs = fields, .output_count = fields};
-    return cheaper_of(arena, start, unriffle, riffle);
+    return with_lookups(arena, cheaper_of(arena, start, unriffle, riffle), LANE_BYTES / unit_bytes);
 }
 
 bool network_uses(const Network *network, int value) {
@@ -122,10 +161,5 @@ bool network_uses(const Network *network, int value) {
 }
 
 int network_instructions(const Network *network) {
-    int total = 0;
-    for (size_t i = 0; i < network->shuffles.count; i++) {
-        bool packs = network->shuffles.items[i].kind >= SHUFFLE_EVEN_EVEN;
-        total += packs && network->unit_bytes < 4 ? 3 : 1;
-    }
-    return total;
+    return network->lookups ? lookup_instructions(network) : shuffle_instructions(network);
 }

@@ -37,6 +37,9 @@ typedef struct {
     VEC(Shuffle) shuffles; /* only those that an output needs */
     int outputs[MAX_NETWORK_INPUTS];
     int output_count;
+    /* For each byte of each output, the byte of the inputs that it is. NULL unless that is faster.
+     */
+    const int (*lookups)[LANE_BYTES];
 } Network;
 
 /*
@@ -50,7 +53,7 @@ Network network_interleave(Arena *arena, int unit_bytes, int fields);
 
 bool network_uses(const Network *network, int value);
 
-/* About how many instructions it takes on x86, which needs three to pack narrow units. */
+/* About how many instructions it takes with AVX2. */
 int network_instructions(const Network *network);
 
 #endif

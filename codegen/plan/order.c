@@ -10,7 +10,9 @@
 #include "codegen/plan/plan.h"
 
 enum {
-    MAX_LINES_PER_LINE = 4
+    MAX_LINES_PER_LINE = 4,
+    SHORT_ROW_BYTES = 1024, /* of the source: shorter rows are read well below full speed */
+    LONG_ROW_BYTES = 4096   /* and longer ones gain nothing */
 };
 
 /* The source that some loops read. */
@@ -21,6 +23,10 @@ typedef struct {
 
 static double typical_stride(const Plan *plan, int k) {
     return fabs(nest_typical(plan->nest, plan->strides[k]));
+}
+
+static double row_bytes(const Plan *plan, const Footprint *footprint) {
+    return nest_typical(plan->nest, footprint->span) * plan_source_bytes(plan);
 }
 
 static Sym steps_in_block(const Plan *plan, int k) {
@@ -103,8 +109,8 @@ static Footprint footprint_of(const Plan *plan, size_t level, Sym steps) {
             extend_footprint(plan, &footprint, loops[i], counts[loops[i]]);
         }
     }
-    double row_bytes = nest_typical(nest, footprint.span) * plan_source_bytes(plan);
-    footprint.bytes *= fmax(row_bytes, CACHE_LINE_BYTES) * nest_typical(nest, footprint.rows);
+    footprint.bytes *=
+        fmax(row_bytes(plan, &footprint), CACHE_LINE_BYTES) * nest_typical(nest, footprint.rows);
     return footprint;
 }
 
@@ -122,8 +128,8 @@ static Sym slab_steps(const Plan *plan, size_t level) {
     while (2 * nest_typical(nest, steps) < extent) {
         Footprint now = footprint_of(plan, level, steps);
         Footprint doubled = footprint_of(plan, level, sym_mul_int(steps, 2));
-        double row_bytes = nest_typical(nest, now.span) * plan_source_bytes(plan);
-        if (row_bytes >= 4096 || doubled.bytes > (double)plan->limits.slab_bytes) {
+        if (row_bytes(plan, &now) >= LONG_ROW_BYTES ||
+            doubled.bytes > (double)plan->limits.slab_bytes) {
             break;
         }
         steps = sym_mul_int(steps, 2);
@@ -161,6 +167,15 @@ static void plan_prefetch(Plan *plan, size_t level, size_t first_free) {
     };
 }
 
+/* Whether to take the next loop out. A slab may outgrow its limit if its rows are short without. */
+static bool widens_slab(const Plan *plan, size_t level) {
+    Footprint inner = footprint_of(plan, level, slab_steps(plan, level));
+    Footprint outer = footprint_of(plan, level - 1, one_tile(plan, level - 1));
+    bool gains =
+        row_bytes(plan, &inner) < SHORT_ROW_BYTES && row_bytes(plan, &outer) >= SHORT_ROW_BYTES;
+    return outer.bytes <= (double)plan->limits.slab_bytes * (gains ? 4 : 1);
+}
+
 void plan_order(Plan *plan) {
     const Nest *nest = plan->nest;
     size_t first_free = 0; /* a hard loop has no one stride, so it and those around it stay */
@@ -178,8 +193,7 @@ void plan_order(Plan *plan) {
     int *order = plan->order.items;
     sort_descending(plan, order + first_free, count - first_free, block_stride);
     size_t level = count - 1;
-    while (level > first_free && footprint_of(plan, level - 1, one_tile(plan, level - 1)).bytes <=
-                                     (double)plan->limits.slab_bytes) {
+    while (level > first_free && widens_slab(plan, level)) {
         level--;
     }
     sort_descending(plan, order + level + 1, count - level - 1, result_order);
