@@ -314,9 +314,8 @@ static Scramble channels_left_out(const Meanings *meanings, const Regrouping *gr
         return (Scramble){0};
     }
     Factors row = group->to.axis[group->to.rank - 1];
-    Axes earlier = {(int)(group->to.axis - group->result.axis) + group->to.rank - 1,
-                    group->result.axis};
-    Factors channels = axes_factors(meanings->arena, earlier);
+    Axes earlier = {(int)(group->to.axis - group->result.axis), group->result.axis};
+    Factors channels = merges ? axes_factors(meanings->arena, earlier) : old;
     Sym repeats = sizes_quotient(meanings, row_size(meanings, row), row_size(meanings, insides));
     for (size_t i = 0; repeats && factors_have_role(old, ROLE_GRID) && i < channels.count; i++) {
         Factor plain = channels.items[i];

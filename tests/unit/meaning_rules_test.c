@@ -77,6 +77,8 @@ static const Case SCRAMBLED[] = {
     {IMAGE, "view(2, 32, 48, 3)", "scrambled-axes@1", "wrong order"},
     {"[2, 64, 32, 32]", "view(2, 32, 32, 64)", "scrambled-axes@1", "wrong order"},
     {"[2, 4, 16, 16]", PATCHES "reshape(2, -1, 256)", "scrambled-axes@3", "(h/8, w/8, h%8, w%8)"},
+    {"[1, 8, 16, 16]", PATCHES "reshape(1, 4, 512)", "scrambled-axes@3",
+     "(c%2, h/8, w/8, h%8, w%8)"},
     {"[5, 2, 40]", "unfold(2, 16, 8); reshape(5, 4, 32)", "scrambled-axes@2", NULL},
     {"[5, 2, 32]", "unfold(2, 8, 8); reshape(-1, 16)", "scrambled-axes@2", NULL},
     {"[2, 4, 9, 9]", "F.unfold(x, 3); transpose(1, 2); reshape(2, 49, 9, 4)", "scrambled-axes@3",
