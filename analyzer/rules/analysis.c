@@ -126,12 +126,7 @@ const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options,
     }
     /* Exploring, judging and whatever the caller asks next each get the whole work limit. */
     analysis->prover = prover_with_limit(analysis->prover, options.work_limit);
-    for (size_t i = 0; i < suspicions.count; i++) {
-        Finding finding;
-        if (verdict_reach(analysis, &suspicions.items[i], &finding)) {
-            VEC_PUSH(arena, analysis->findings, finding);
-        }
-    }
+    verdicts_reach(analysis, suspicions);
     analysis->prover = prover_with_limit(analysis->prover, options.work_limit);
     if (!waivers_apply(analysis, error)) {
         return NULL;

@@ -34,8 +34,8 @@ void sightings_assume_worst(Arena *arena, const Trace *trace, Suspicions *suspic
  * not NULL, what to say. */
 bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, int step, Remark *remark);
 
-/* verdict.c: false if the rule holds at no allowed size. */
-bool verdict_reach(const Analysis *analysis, const Suspicion *suspicion, Finding *finding);
+/* verdict.c: adds a finding for each suspicion that holds, or may hold, at some allowed size. */
+void verdicts_reach(Analysis *analysis, Suspicions suspicions);
 
 /* waivers.c: moves waived findings aside, and reports the waivers that waive nothing. */
 bool waivers_apply(Analysis *analysis, Error *error);

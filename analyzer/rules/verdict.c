@@ -1,5 +1,7 @@
 /* Decides whether a suspicion holds always, sometimes or never, and finds the sizes that show it.
  */
+#include <string.h>
+
 #include "analyzer/rules/sighting.h"
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
@@ -11,8 +13,20 @@ typedef struct {
     Sym holds, holds_when_large;
 } Case;
 
+/* The chain at one witness. Findings often share a witness, and then share this. */
+typedef struct {
+    const int64_t *sizes;
+    RuleRun run;
+} Replay;
+
+typedef struct {
+    VEC(Replay) done;
+    Error error;
+} Replays;
+
 typedef struct {
     const Analysis *analysis;
+    Replays *replays;
     const Suspicion *suspicion;
     const Rule *rule;
     VEC(Case) cases;
@@ -124,6 +138,22 @@ static const Case *find_witness(const Inquiry *inquiry, bool large, Sym wanted,
     return best;
 }
 
+/* Its trace is NULL if the chain cannot be run at these sizes. */
+static RuleRun *run_at(const Inquiry *inquiry, const int64_t *sizes) {
+    const Analysis *analysis = inquiry->analysis;
+    Replays *replays = inquiry->replays;
+    for (size_t i = 0; i < replays->done.count; i++) {
+        if (memcmp(replays->done.items[i].sizes, sizes,
+                   analysis->program->sizes.count * sizeof *sizes) == 0) {
+            return &replays->done.items[i].run;
+        }
+    }
+    Path *path = path_within(analysis->prover, sym_bool(analysis->program->pool, true));
+    RuleRun run = rule_run_on(analysis, path, analysis_trace_at(analysis, sizes), &replays->error);
+    VEC_PUSH(analysis->arena, replays->done, (Replay){sizes, run});
+    return &replays->done.items[replays->done.count - 1].run;
+}
+
 /* Picks sizes that show the finding at its severity: the defaults if it always holds. */
 static bool replay(const Inquiry *inquiry, Finding *finding) {
     const Analysis *analysis = inquiry->analysis;
@@ -135,19 +165,14 @@ static bool replay(const Inquiry *inquiry, Finding *finding) {
     }
     shown = shown ? shown : find_witness(inquiry, large, anywhere, &finding->witness);
     shown = shown ? shown : find_witness(inquiry, false, anywhere, &finding->witness);
-    const Trace *fixed = shown ? analysis_trace_at(analysis, finding->witness) : NULL;
-    if (!fixed) {
-        return false;
-    }
-    Error error = {0};
-    RuleRun run = rule_run_on(analysis, path_within(analysis->prover, anywhere), fixed, &error);
+    RuleRun *run = shown ? run_at(inquiry, finding->witness) : NULL;
     Remark *remark = analysis->options.verdicts_only ? NULL : &finding->remark;
-    if (!sighting_confirm(&run, inquiry->suspicion, shown->step, remark)) {
+    if (!run || !run->trace || !sighting_confirm(run, inquiry->suspicion, shown->step, remark)) {
         return false;
     }
     finding->step = shown->step;
     finding->part = shown->part;
-    finding->fixed = fixed;
+    finding->fixed = run->trace;
     return true;
 }
 
@@ -161,8 +186,10 @@ static void admit_unknown(const Inquiry *inquiry, Finding *finding) {
                               inquiry->rule->name)};
 }
 
-bool verdict_reach(const Analysis *analysis, const Suspicion *suspicion, Finding *finding) {
-    Inquiry inquiry = {analysis, suspicion, .rule = rule_get(suspicion->rule)};
+/* False if the rule holds at no allowed size. */
+static bool judge(const Analysis *analysis, Replays *replays, const Suspicion *suspicion,
+                  Finding *finding) {
+    Inquiry inquiry = {analysis, replays, suspicion, .rule = rule_get(suspicion->rule)};
     weigh_parts(&inquiry);
     if (inquiry.cases.count == 0 && !inquiry.is_open) {
         return false;
@@ -192,4 +219,14 @@ bool verdict_reach(const Analysis *analysis, const Suspicion *suspicion, Finding
         finding->condition = condition ? sym_text(condition) : NULL;
     }
     return true;
+}
+
+void verdicts_reach(Analysis *analysis, Suspicions suspicions) {
+    Replays replays = {0};
+    for (size_t i = 0; i < suspicions.count; i++) {
+        Finding finding;
+        if (judge(analysis, &replays, &suspicions.items[i], &finding)) {
+            VEC_PUSH(analysis->arena, analysis->findings, finding);
+        }
+    }
 }
