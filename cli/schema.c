@@ -77,7 +77,7 @@ static void add_definitions(Text *text) {
 /* Gives each member of an object a line of its own. */
 static const char *indented(Arena *arena, const char *json) {
     Text text = {.arena = arena};
-    VEC(char) open = {0};
+    uint64_t in_object = 0; /* a bit for each open bracket, the innermost lowest */
     int depth = 0;
     bool in_string = false;
     for (const char *at = json; *at; at++) {
@@ -88,10 +88,10 @@ static const char *indented(Arena *arena, const char *json) {
         }
         text_add_char(&text, *at);
         if (mark == '{' || mark == '[') {
-            VEC_PUSH(arena, open, mark);
+            in_object = in_object << 1 | (mark == '{');
         }
-        open.count -= mark == '}' || mark == ']';
-        if (mark == '{' || (mark == ',' && open.count && open.items[open.count - 1] == '{')) {
+        in_object >>= mark == '}' || mark == ']';
+        if (mark == '{' || (mark == ',' && (in_object & 1))) {
             depth += mark == '{';
             at += mark == ',';
             text_add_format(&text, "\n%*s", 2 * depth, "");

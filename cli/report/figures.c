@@ -296,6 +296,20 @@ Facts facts_of(const Figures *figures) {
     return facts;
 }
 
+/* The windows are what a model, a fold or a reduction is given, and not what it makes of them. */
+static const Step *last_gather(const Trace *trace) {
+    for (size_t i = 1; i < trace->steps.count; i++) {
+        Moves moves = trace->steps.items[i]->moves;
+        for (size_t move = 0; move < moves.count; move++) {
+            MoveKind kind = moves.items[move]->kind;
+            if (kind == MOVE_OPAQUE || kind == MOVE_FOLD || kind == MOVE_REDUCE) {
+                return trace->steps.items[i - 1];
+            }
+        }
+    }
+    return gathered_step(trace);
+}
+
 const AxisProfile *profiles_of(const Figures *figures, size_t max_buckets) {
     const Analysis *analysis = figures->analysis;
     const Trace *trace = figures->overview->trace;
@@ -304,7 +318,7 @@ const AxisProfile *profiles_of(const Figures *figures, size_t max_buckets) {
     }
     Prover *prover = prover_with_limit(analysis->prover, DEFAULT_WORK_LIMIT);
     Path *path = path_within(prover, sym_bool(analysis->program->pool, true));
-    return axis_profiles_of(figures->arena, path, gathered_step(trace), max_buckets);
+    return axis_profiles_of(figures->arena, path, last_gather(trace), max_buckets);
 }
 
 static void add_clause(Text *text, const char *format, int64_t count) {
@@ -338,5 +352,7 @@ const char *profile_text(Arena *arena, const AxisProfile *profile) {
                    profile->unread - profile->dropped_before - profile->dropped_after);
         add_clause(&text, "last %s unread", profile->dropped_after);
     }
-    return text.length ? text.data : "all read";
+    return text.length
+               ? text.data
+               : str_format(arena, "all read, at most %s", times_text(arena, profile->most));
 }

@@ -193,6 +193,10 @@ class Html(Reports):
         self.assertEqual(self.page(spec % "x").page.count('class="outline"'), 2)
         self.assertEqual(self.page(spec % "roll(1, 0)").page.count('class="outline"'), 0)
 
+    def test_the_windows_before_a_model_are_drawn(self):
+        page = self.page("input: {shape: [9]}\nsteps: ['unfold(0, 4, 4)', 'opaque(x, shape=(2,))']")
+        self.assertIn("2 windows of 4, step 4; last 1 unread", page.text)
+
     def test_the_peak_against_each_size(self):
         page = self.page(GROWING)
         for part in ("Peak against T", "T=400: 9.34 KiB", "N=1: 176 B", "budget 3.91 KiB"):

@@ -288,8 +288,8 @@ static void tells_layouts_from_other_yaml(void **state) {
                                           "image: {{ .Values.image }}\n\t",
                                           "a: !Ref b\njob:\n  steps: []\n  input: c",
                                           "a: 1\na: 2"};
-    static const char *const FAULTY[] = {INPUT, INPUT "step: []", "inputs: {shape: [1]}\nsteps: []",
-                                         "input:\n\tshape: [1]",
+    static const char *const FAULTY[] = {INPUT, (INPUT "step: []"),
+                                         "inputs: {shape: [1]}\nsteps: []", "input:\n\tshape: [1]",
                                          "- input: {shape: [1]}\n  steps: []"};
     Spec spec;
     Error error;

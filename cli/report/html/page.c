@@ -269,12 +269,17 @@ static void add_head(Text *text, const char *title) {
     add_style_sheet(text);
 }
 
+static const char *headline(const Report *report) {
+    if (report->sections.count != 1) {
+        return report_verdict(report);
+    }
+    Digest only = report->sections.items[0].digest;
+    return str_format(report->arena, "%s %s%s", only.name,
+                      only.standing == STANDING_RAISES ? "" : "is ", standing_text(only.standing));
+}
+
 static void add_end(Text *text, const Report *report) {
-    const Digest *only = report->sections.count == 1 ? &report->sections.items[0].digest : NULL;
-    const char *verdict = !only ? report_verdict(report)
-                                : str_format(text->arena, "%s %s%s", only->name,
-                                             only->standing == STANDING_RAISES ? "" : "is ",
-                                             standing_text(only->standing));
+    const char *verdict = headline(report);
     add_head(text, verdict);
     text_add_format(text, "<header class=\"%s\"><p class=\"soft\">Mullion memory report</p>",
                     TONES[report_standing(report)]);

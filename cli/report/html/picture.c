@@ -257,8 +257,8 @@ static int interest_of(const AxisProfile *profile) {
     if (profile->windowed) {
         return 2;
     }
-    return profile->known &&
-           (profile->unread > 0 || profile->pad_before > 0 || profile->pad_after > 0);
+    return profile->known && (profile->unread > 0 || profile->most > 1 || profile->pad_before > 0 ||
+                              profile->pad_after > 0);
 }
 
 /* The last of the most interesting axes that can be drawn, or -1. */
@@ -278,7 +278,7 @@ void add_window_picture(Text *text, const Figures *figures, size_t number) {
     const AxisProfile *profiles = profiles_of(figures, 1);
     int rank = profiles ? figures->overview->steps.items[0].step->tensor.shape.rank : 0;
     int one = pick_axis(profiles, rank, -1);
-    if (one < 0) {
+    if (!profiles || one < 0) {
         return;
     }
     int other = pick_axis(profiles, rank, one);
