@@ -75,9 +75,6 @@ static bool lay_out_input(Call *call, InputLayout layout, const Sym *strides) {
     case LAYOUT_COLUMN_MAJOR:
         return allocate_column_major(call);
     case LAYOUT_CHANNELS_LAST:
-        if (rank != 4 && rank != 5) {
-            return call_refuse(call, NULL, "channels_last needs 4 or 5 axes, not %d", rank);
-        }
         return allocate_channels_last(call);
     case LAYOUT_STRIDED:
         break;

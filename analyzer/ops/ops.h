@@ -21,18 +21,18 @@ typedef enum {
 } ArgKind;
 
 typedef struct Arg {
-    ArgKind kind;
     const char *keyword; /* NULL if positional */
     Span span;
-    bool boolean;
+    ArgKind kind;
+    DType dtype;
     Sym integer;
     double real;
     const char *string; /* ARG_STRING and ARG_SYMBOL */
+    const Step *tensor;
     const struct Arg *items;
     size_t count;
     bool is_list; /* ARG_SEQUENCE: a list, not a tuple */
-    const Step *tensor;
-    DType dtype;
+    bool boolean;
 } Arg;
 
 /* One run of a chain on one path. After a failure, either `raised` or the error is set. */
@@ -69,7 +69,10 @@ bool op_call(OpRun *run, const Op *op, const Arg *args, size_t count, Site site,
 /* Whether it is written without a call, as `x.T` is. */
 bool op_is_attribute(const Op *op);
 
-/* Step 0. `strides` is NULL unless the layout is LAYOUT_STRIDED. Gives NULL after a failure. */
+/*
+ * Step 0, or NULL after a failure. The layout suits the rank, and `strides` is NULL unless it is
+ * LAYOUT_STRIDED.
+ */
 const Step *op_input(OpRun *run, const InputSpec *input, const Shape *shape, const Sym *strides);
 
 #endif

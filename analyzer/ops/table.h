@@ -35,15 +35,15 @@ typedef bool OpFunction(Call *call);
 struct Op {
     const char *label; /* in reports */
     const char *names[MAX_NAMES];
-    unsigned homes;
+
     /*
      * The parameters besides the tensor, as Python declares them. They are bound from this text,
      * defaults included. `*shape` takes loose items or one sequence.
      */
     const char *signature;
     OpFunction *function;
-    unsigned traits;
     const char *summary;
+    unsigned homes, traits;
     int variant; /* for a function that serves several rows */
     OpForm form;
 };
