@@ -1,6 +1,6 @@
 /*
  * The table of operations. A new step is a function in its family's file and a row here.
- * docs/steps.md is generated from it.
+ * tests/unit/ops_docs_test.c holds docs/steps.md against it, and prints the lines to add there.
  */
 #include "analyzer/ops/table.h"
 

@@ -35,7 +35,6 @@ typedef bool OpFunction(Call *call);
 struct Op {
     const char *label; /* in reports */
     const char *names[MAX_NAMES];
-
     /*
      * The parameters besides the tensor, as Python declares them. They are bound from this text,
      * defaults included. `*shape` takes loose items or one sequence.
