@@ -17,12 +17,6 @@ static Linear straight_offset(const Printer *printer) {
     return nest_straighten(printer->nest, printer->nest->offset, printer->in_block);
 }
 
-/* With value steps, the mover leaves the source's elements in `raw`. */
-static Target mover_target(Printer *printer) {
-    return printer->steps.function ? (Target){"raw", number(printer, stage_pitch(printer->plan))}
-                                   : block_target(printer);
-}
-
 static const char *to_text(Printer *printer, Values values, const char *more) {
     Target target = mover_target(printer);
     const char *index = sum_text(printer, target_index(printer, target, values), more);
@@ -52,8 +46,7 @@ void print_mover_setup(Printer *printer) {
     const Plan *plan = printer->plan;
     const Mover *mover = &plan->mover;
     if (mover->kind != MOVER_EXACT && printer->steps.function) {
-        writer_line(&printer->out, "_Alignas(64) %s raw[%s];", printer->source_type,
-                    number(printer, plan->max_rows * stage_pitch(plan)));
+        print_change_setup(printer);
     }
     if (!mover->column_table) {
         return;
@@ -241,45 +234,6 @@ static void print_tiles(Printer *printer) {
         int along = mover->kind == MOVER_INTERLEAVE ? mover->source_loop : mover->first_column_loop;
         print_inner_tiles(printer, along, vector_units(printer), values);
     }
-    close_blocks(printer, depth);
-}
-
-/* Value steps. */
-
-static bool moves_an_operand(const Printer *printer, int loop) {
-    for (size_t i = 0; i < printer->nest->operands.count; i++) {
-        if (linear_has(printer->nest->operands.items[i], loop)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The inner loops along which every operand stays the same become one long loop. */
-static void print_changes(Printer *printer) {
-    Values values = values_at_block_start(printer);
-    int depth = printer->out.depth;
-    int flat = printer->nest->loop_count;
-    while (flat > 0 && printer->in_block[flat - 1] && flat - 1 != printer->plan->row_loop &&
-           !moves_an_operand(printer, flat - 1)) {
-        flat--;
-    }
-    for (int k = 0; k < flat; k++) {
-        if (printer->in_block[k]) {
-            open_block_loop(printer, k);
-            values[k] = printer->loops[k].index;
-        }
-    }
-    const char *more = "0";
-    if (flat < printer->nest->loop_count) {
-        writer_open(&printer->out, "for (int64_t element = 0; element < %s; element++)",
-                    elements_text(printer, flat));
-        more = "element";
-    }
-    const char *raw = to_text(printer, values, more) + 1;
-    const char *index = target_index(printer, block_target(printer), values);
-    writer_line(&printer->out, "to[%s] = %s;", sum_text(printer, index, more),
-                changed_text(printer, raw, values));
     close_blocks(printer, depth);
 }
 

@@ -61,16 +61,20 @@ void print_outer_bends(Printer *printer) {
 
 /* Elements. */
 
+const char *operand_text(Printer *printer, size_t operand, Values values) {
+    return FORMAT(printer, "%s[%s]", printer->steps.operands.items[operand].table,
+                  linear_text(printer, printer->nest->operands.items[operand], values));
+}
+
 static const char **operand_texts(Printer *printer, Values values) {
     const char **texts = ARENA_ARRAY(printer->arena, const char *, printer->nest->operands.count);
     for (size_t i = 0; i < printer->nest->operands.count; i++) {
-        texts[i] = FORMAT(printer, "%s[%s]", printer->steps.operands.items[i].table,
-                          linear_text(printer, printer->nest->operands.items[i], values));
+        texts[i] = operand_text(printer, i, values);
     }
     return texts;
 }
 
-const char *changed_text(Printer *printer, const char *element, Values values) {
+static const char *changed_text(Printer *printer, const char *element, Values values) {
     if (!printer->steps.function) {
         return element;
     }

@@ -138,8 +138,13 @@ static void print_stage(Printer *printer) {
     writer_line(&printer->out, "_Alignas(64) %s stage[%s];", printer->result_type,
                 str_from_wide(printer->arena, (Wide)plan->max_rows * stage_pitch(plan)));
     if (plan->row_loop != NO_LOOP) {
-        writer_line(&printer->out, "const int64_t pitch = streaming ? %s : %s;", pitch,
-                    result_stride(printer, plan->row_loop));
+        const char *stride = result_stride(printer, plan->row_loop);
+        if (plan->joined_rows) {
+            writer_line(&printer->out, "const bool joined = %s <= %s; /* the rows go out as one */",
+                        stride, str_from_wide(printer->arena, plan->joined_rows));
+        }
+        writer_line(&printer->out, "const int64_t pitch = streaming%s ? %s : %s;",
+                    plan->joined_rows ? " && !joined" : "", pitch, stride);
     }
     writer_line(&printer->out, "$prefetcher ahead = {0};");
 }
@@ -151,8 +156,9 @@ static void open_rows(Printer *printer, const char **out, const char **staged) {
     *staged = "stage";
     writer_open(&printer->out, "if (streaming)");
     if (k != NO_LOOP) {
-        writer_open(&printer->out, "for (int64_t row = 0; row < %s; row++)",
-                    steps_text(printer, k));
+        const char *rows = steps_text(printer, k);
+        rows = printer->plan->joined_rows ? FORMAT(printer, "(joined ? 1 : %s)", rows) : rows;
+        writer_open(&printer->out, "for (int64_t row = 0; row < %s; row++)", rows);
         *out = FORMAT(printer, "&out[%s]", product_text(printer, "row", result_stride(printer, k)));
         *staged = "&stage[row * pitch]";
     }
@@ -165,6 +171,10 @@ static void print_staged_block(Printer *printer) {
     const char *out = NULL;
     const char *staged = NULL;
     int depth = printer->out.depth;
+    if (plan->joined_rows) {
+        bytes =
+            FORMAT(printer, "(joined ? %s : 1) * %s", steps_text(printer, plan->row_loop), bytes);
+    }
     if (plan->prefetch.loop != NO_LOOP) {
         print_aim(printer);
     }

@@ -102,14 +102,19 @@ void print_outer_bends(Printer *printer);
 /* The rest of the block, where the loops that are set in `open` are open already. */
 void print_exact_loops(Printer *printer, const bool *open);
 
-/* What the value steps make of a source element. */
-const char *changed_text(Printer *printer, const char *element, Values values);
+const char *operand_text(Printer *printer, size_t operand, Values values);
 const char *fill_text(Printer *printer, const Bend *bend, Values values);
 const char *outside_text(Printer *printer, const Bend *bend, const char *position);
 
 /* borders.c */
 
 void print_border_repairs(Printer *printer);
+
+/* changes.c: value steps after a mover. */
+
+Target mover_target(Printer *printer);
+void print_change_setup(Printer *printer);
+void print_changes(Printer *printer);
 
 /* block.c */
 

@@ -127,6 +127,11 @@ static void add_rows(Plan *plan, int k, int64_t rows) {
     }
 }
 
+static bool rows_may_adjoin(const Plan *plan, int64_t capacity) {
+    Sym pitch = plan->nest->loops[plan->row_loop].result_stride;
+    return plan->loops[plan->row_loop + 1].in_block && sym_bounds(pitch).low <= capacity;
+}
+
 static bool may_join_block(const Plan *plan, int k) {
     return plan->mover.kind == MOVER_EXACT || !plan->nest->loops[k].hard;
 }
@@ -169,6 +174,7 @@ bool plan_blocks(Plan *plan) {
             return false;
         }
         add_rows(plan, mover->source_loop, rows);
+        plan->joined_rows = rows_may_adjoin(plan, walk.capacity) ? walk.capacity : 0;
     }
     return columns_are_regular(plan);
 }

@@ -65,7 +65,7 @@ static double typical_columns(const Plan *plan) {
 static double runs_cost(const Plan *plan) {
     double run = typical_columns(plan);
     double moves = plan->mover.move_bytes ? 1 : copy_cycles(run * plan_source_bytes(plan));
-    return (moves + 0.5) / run;
+    return (moves + 0.25) / run;
 }
 
 /* A last tile overlaps the one before, so some steps are done twice. */

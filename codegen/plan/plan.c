@@ -274,6 +274,7 @@ const Plan *plan_gather(const Nest *nest, const PlanLimits *limits) {
         most_elements >= limits->mover_elements &&
         (nest->map->changes.count > 0 || (plan->mover.kind == MOVER_EXACT && !copies_runs));
     plan_order(plan);
+    plan_changes(plan);
     plan->may_thread = most_bytes >= limits->threading_bytes && plan->order.count > 0;
     return plan;
 }

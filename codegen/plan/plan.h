@@ -69,6 +69,12 @@ typedef struct {
     int lines_per_line; /* prefetched for each that is stored */
 } Prefetch;
 
+/* The value steps after a mover. */
+typedef struct {
+    int first_flat_loop; /* the loops from this one on run as one */
+    bool *repeated;      /* for each operand: it is spelt out for a whole row, once a call */
+} Changes;
+
 typedef struct {
     const Nest *nest;
     PlanLimits limits;
@@ -78,8 +84,10 @@ typedef struct {
     int row_loop; /* the block's one loop that is not contiguous in the result, or NO_LOOP */
     int64_t row_capacity; /* the most elements in a row */
     int64_t max_rows;
-    VEC(int) order; /* the loops around the blocks, outermost first */
+    int64_t joined_rows; /* with free sizes: rows of up to this length adjoin in the result; or 0 */
+    VEC(int) order;      /* the loops around the blocks, outermost first */
     Prefetch prefetch;
+    Changes changes;
     bool may_stream, may_thread;
     bool needs_vectoriser; /* its speed rests on plain loops that the compiler must vectorise */
     double costs[MOVER_KIND_COUNT]; /* estimated cycles per element; 0 where a kind does not fit */
@@ -98,6 +106,7 @@ bool *plan_block_loops(const Plan *plan);
 /* Sets the tiles and the row loop for the plan's mover. False if the mover's loops do not fit. */
 bool plan_blocks(Plan *plan);
 void plan_order(Plan *plan);
+void plan_changes(Plan *plan);
 
 int plan_source_bytes(const Plan *plan);
 int plan_result_bytes(const Plan *plan);

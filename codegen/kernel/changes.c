@@ -1,0 +1,68 @@
+/*
+ * Value steps after a mover. The mover leaves the source's elements in `raw`, in the result's
+ * order, so that the arithmetic is one long plain loop, which compilers vectorise.
+ */
+#include "codegen/kernel/printer.h"
+
+Target mover_target(Printer *printer) {
+    if (!printer->steps.function) {
+        return block_target(printer);
+    }
+    return (Target){"raw", str_from_wide(printer->arena, stage_pitch(printer->plan))};
+}
+
+static const char *repeated_name(const Printer *printer, size_t operand) {
+    return FORMAT(printer, "%srepeated%zu", printer->out.prefix, operand);
+}
+
+void print_change_setup(Printer *printer) {
+    const Plan *plan = printer->plan;
+    const Nest *nest = printer->nest;
+    const char *pitch = mover_target(printer).row_pitch;
+    writer_line(&printer->out, "_Alignas(64) %s raw[%s];", printer->source_type,
+                str_from_wide(printer->arena, (Wide)plan->max_rows * stage_pitch(plan)));
+    Values values = values_by_name(printer);
+    values[nest->loop_count - 1] =
+        FORMAT(printer, "(element %% %s)", printer->loops[nest->loop_count - 1].high);
+    for (size_t i = 0; i < nest->operands.count; i++) {
+        if (plan->changes.repeated[i]) {
+            writer_line(&printer->out, "%s %s[%s];", printer->steps.operands.items[i].type,
+                        repeated_name(printer, i), pitch);
+            writer_open(&printer->out, "for (int64_t element = 0; element < %s; element++)", pitch);
+            writer_line(&printer->out, "%s[element] = %s;", repeated_name(printer, i),
+                        operand_text(printer, i, values));
+            writer_close(&printer->out);
+        }
+    }
+}
+
+void print_changes(Printer *printer) {
+    const Nest *nest = printer->nest;
+    const Changes *changes = &printer->plan->changes;
+    Values values = values_at_block_start(printer);
+    int depth = printer->out.depth;
+    for (int k = 0; k < changes->first_flat_loop; k++) {
+        if (printer->in_block[k]) {
+            open_block_loop(printer, k);
+            values[k] = printer->loops[k].index;
+        }
+    }
+    const char *element = "0";
+    if (changes->first_flat_loop < nest->loop_count) {
+        writer_open(&printer->out, "for (int64_t element = 0; element < %s; element++)",
+                    elements_text(printer, changes->first_flat_loop));
+        element = "element";
+    }
+    const char *from = target_index(printer, mover_target(printer), values);
+    const char *arguments = FORMAT(printer, "raw[%s]", sum_text(printer, from, element));
+    for (size_t i = 0; i < nest->operands.count; i++) {
+        const char *operand = changes->repeated[i]
+                                  ? FORMAT(printer, "%s[element]", repeated_name(printer, i))
+                                  : operand_text(printer, i, values);
+        arguments = joined_text(printer, arguments, ", ", operand);
+    }
+    const char *to = target_index(printer, block_target(printer), values);
+    writer_line(&printer->out, "to[%s] = %s(\n    %s);", sum_text(printer, to, element),
+                printer->steps.function, arguments);
+    close_blocks(printer, depth);
+}
