@@ -226,9 +226,8 @@ class Snippets(Case):
 
 
 class Undecided(Case):
-    LAYOUT = (
-        "--shape A,B --param A=1..9999 --param B=1..9999 -e view(-1,A+7) --work-limit 1".split()
-    )
+    SIZES = ("--shape=A,B", "--param=A=1..9999", "--param=B=1..9999")
+    LAYOUT = (*SIZES, "--step=view(-1, A + 7)", "--work-limit=1")
 
     def test_unknown_has_no_witness(self):
         findings = self.json("check", *self.LAYOUT, status=1)["layouts"][0]["findings"]
