@@ -9,18 +9,29 @@ from cases import is_numpy
 from steps import DTYPES, Dice, random_step
 
 MAX_ELEMENTS = 4000
+LARGE_FACTOR = 100
 MAX_RANK = 8
 FIRST_SIZE = re.compile(r"(x\.unfold\(|x\.narrow\(|window\(x, )-?\d+|F\.\w+\(|np\.pad|x\[")
 POSITIVE_NUMBER = re.compile(r"(?<![-\w])(?<!value=)(?<!values=)(?<!values=\(0, )[1-9]\d*")
 ENDS_A_CHAIN = re.compile(r"_\(|\.(sum|mean|amax|max|reduce)\(")
 
 
-def random_input(random, library, typed):
+def enlarge(random, shape):
+    """Axes long enough for the kernels' vector loops and tiles."""
+    for axis in random.sample(range(len(shape)), len(shape)):
+        longer = random.choice([17, 32, 48, 64, 100, 131, 256])
+        if math.prod(shape) * longer <= LARGE_FACTOR * MAX_ELEMENTS * shape[axis] // 4:
+            shape[axis] = longer
+
+
+def random_input(random, library, typed, large):
     rank = random.choice(
         [0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 5, 5][library == "numpy" :]
     )
     sizes = [1, 1, 2, 2, 3, 4, 4, 5, 6, 8] + [9, 12, 16] * (rank < 4)
     shape = [0 if random.random() < 0.005 else random.choice(sizes) for _ in range(rank)]
+    if large:
+        enlarge(random, shape)
     dtypes = DTYPES.replace("bfloat16", "uint16") if library == "numpy" else DTYPES
     dtypes += " uint8 float32" * 3 if typed else " uint16 uint32 uint64"
     given = {"shape": shape, "dtype": random.choice(dtypes.split()), "library": library}
@@ -60,7 +71,7 @@ def free_an_argument(random, chain):
         chain["params"]["K"] = {"min": max(value - 2, 1), "max": value + 1, "default": value}
 
 
-def add_steps(random, chain, count):
+def add_steps(random, chain, count, most_elements):
     """Gives the last result, or None if a step raises."""
     sizes = oracle.default_sizes(chain)
     x = first = oracle.make_input(chain, sizes)[1]
@@ -74,7 +85,7 @@ def add_steps(random, chain, count):
             if random.random() < 0.5:
                 chain["steps"].append(step)
                 return None
-        elif math.prod(result.shape) <= MAX_ELEMENTS and result.ndim <= MAX_RANK:
+        elif math.prod(result.shape) <= most_elements and result.ndim <= MAX_RANK:
             chain["steps"].append(step)
             x = result
             if ENDS_A_CHAIN.search(step):
@@ -108,16 +119,17 @@ def other_chain(random, steps, shape):
     return steps + detour(Dice(random, shape, False))
 
 
-def random_chain(seed):
+def random_chain(seed, large):
     """A chain and its record, which depend on the seed alone."""
     random = Random(seed)
     while True:
         library, typed = "numpy" if random.random() < 0.15 else "torch", random.random() < 0.25
-        chain = {"input": random_input(random, library, typed), "steps": []}
+        chain = {"input": random_input(random, library, typed, large), "steps": []}
         chain |= {"typed": True} if typed else {}
         if chain["input"]["shape"] and random.random() < 0.1:
             free_some_sizes(random, chain)
-        x = add_steps(random, chain, random.randint(1, 7))
+        most_elements = MAX_ELEMENTS * (LARGE_FACTOR if large else 1)
+        x = add_steps(random, chain, random.randint(1, 7), most_elements)
         if "params" in chain and random.random() < 0.6:
             free_an_argument(random, chain)
         if x is not None and x.ndim and library == "torch" and not typed and random.random() < 0.4:

@@ -381,7 +381,7 @@ TORCH_TYPED = [
     (40, arithmetic),
     (15, lambda d: f"x.to({d.dtype()}{d.pick('', '', ', ' + memory_format(d))})"),
     (8, lambda d: d.pick("x.float()", "x.half()", "x.double()", "x.long()", "-x")),
-    (5, lambda d: d.pick("torch.view_as_real(x)",  "x.real", "x.imag")),
+    (5, lambda d: d.pick("torch.view_as_real(x)", "x.real", "x.imag")),
     (25, lambda d: "torch.view_as_complex(x)" if d.size(-1) == 2 else None),
     (8, fold),
     (4, reduction),

@@ -1,14 +1,20 @@
 # `make test-torch` compares with real PyTorch; `make deps-torch` installs that once, under build/.
 # `make test` replays cases that were recorded from it.
-TORCH_VENV := $(BUILD)/torch-venv
-TORCH_PYTHON ?= $(firstword $(wildcard $(TORCH_VENV)/bin/python) $(PYTHON))
+TORCH_ENV := $(BUILD)/torch-env
+TORCH_PYTHON ?= $(firstword $(wildcard $(TORCH_ENV)/bin/python) $(PYTHON))
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 CHAINS ?= 5000
 SEED ?= 0
 
+# conda-forge comes first, since its build for the CPU leaves out the GPU libraries.
+INSTALL_WITH_CONDA = $(CONDA) create -y -q -p $(abspath $(TORCH_ENV)) --override-channels \
+    -c conda-forge pytorch-cpu=2.13 'numpy>=2' einops
+INSTALL_WITH_PIP = $(PYTHON) -m venv $(TORCH_ENV) && \
+    $(TORCH_ENV)/bin/python -m pip install 'torch==2.13.*' 'numpy>=2' einops
+
 .PHONY: deps-torch test-torch test-recorded
 deps-torch:
-	$(PYTHON) -m venv $(TORCH_VENV)
-	$(TORCH_VENV)/bin/python -m pip install -r tests/torch/requirements.txt
+	$(if $(CONDA),$(INSTALL_WITH_CONDA),$(INSTALL_WITH_PIP))
 
 test-torch: $(MULLION)
 	@$(TORCH_PYTHON) -c 'import einops, numpy, torch' 2>/dev/null || \
