@@ -85,6 +85,8 @@ static Value call_extreme(const Call *call) {
     Value best = values[0];
     for (size_t i = 1; i < count; i++) {
         if (best.type == TYPE_INT && values[i].type == TYPE_INT) {
+            eval_spend(eval,
+                       sym_has_size(best.sym) || sym_has_size(values[i].sym) ? PROOF_WORK : 0);
             best.sym = call->variant == OP_LESS ? path_min(eval->path, best.sym, values[i].sym)
                                                 : path_max(eval->path, best.sym, values[i].sym);
         } else if (eval_decide(eval,
@@ -107,6 +109,12 @@ static Value call_any_or_all(const Call *call) {
 
 static Value call_round(const Call *call) {
     return value_int(real_round(call->eval, call->values[0], (Rounding)call->variant));
+}
+
+static Value call_int(const Call *call) {
+    return call->values[0].type == TYPE_STRING
+               ? call_with(call->eval, value_symbol("mullion.read_digits"), call->values[0])
+               : call_round(call);
 }
 
 static Value call_float(const Call *call) {
@@ -307,7 +315,7 @@ static const struct {
     {"builtins.slice", 1, 3, call_slice, 0},
     {"builtins.all", 1, 1, call_any_or_all, OP_AND},
     {"builtins.any", 1, 1, call_any_or_all, OP_OR},
-    {"builtins.int", 1, 1, call_round, ROUND_TOWARD_ZERO},
+    {"builtins.int", 1, 1, call_int, ROUND_TOWARD_ZERO},
     {"builtins.round", 1, 1, call_round, ROUND_HALF_EVEN},
     {"builtins.float", 1, 1, call_float, 0},
     {"builtins.str", 1, 1, call_str, 0},

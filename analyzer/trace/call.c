@@ -89,6 +89,11 @@ bool name_is_opaque(const Eval *eval, const char *dotted) {
     return false;
 }
 
+bool is_opaque_layer(const Eval *eval, Value value) {
+    return value.type == TYPE_UNKNOWN && value.unknown->under_self &&
+           name_is_opaque(eval, value.unknown->name);
+}
+
 /* The name under which a call is listed as opaque, or NULL. */
 static const char *opaque_name(Eval *eval, const PyNode *callee) {
     if (eval->program->spec->opaque.count == 0 || eval->place.env->in_library) {

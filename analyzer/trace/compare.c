@@ -124,7 +124,9 @@ static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
 }
 
 Sym compare_values(Eval *eval, PyOperator op, Value left, Value right) {
-    require_comparable(eval, left);
+    if (right.type != TYPE_NONE || !is_opaque_layer(eval, left)) {
+        require_comparable(eval, left);
+    }
     require_comparable(eval, right);
     eval_descend(eval);
     Sym result = compare_known(eval, op, left, right);

@@ -160,6 +160,7 @@ bool eval_decide(Eval *eval, Sym condition) {
         return sym_is_true(condition);
     }
     eval_commit(eval);
+    eval_spend(eval, PROOF_WORK);
     return path_decide(eval->path, condition);
 }
 

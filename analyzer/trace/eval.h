@@ -18,7 +18,8 @@ enum {
     MAX_EVAL_DEPTH = 1000,
     MAX_ITEMS = 10000, /* of a list; also a loop's turns and a string's bytes */
     MAX_VARIABLES = 1000,
-    MAX_OPERATIONS = 4096
+    MAX_OPERATIONS = 4096,
+    PROOF_WORK = 100 /* what a question to the prover counts for */
 };
 
 struct Env {
@@ -206,6 +207,9 @@ Value evaluate_call(Eval *eval, const PyNode *node);
 /* An item of `steps` that is a bare name. */
 Value evaluate_step_name(Eval *eval, const PyNode *name);
 bool name_is_opaque(const Eval *eval, const char *dotted);
+
+/* Whether it is an attribute that the spec lists as opaque: a layer, and so not None. */
+bool is_opaque_layer(const Eval *eval, Value value);
 Value call_value(Eval *eval, Value callee, Arguments arguments);
 Value call_with(Eval *eval, Value callee, Value argument);
 Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value);

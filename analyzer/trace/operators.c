@@ -8,6 +8,9 @@ enum {
 };
 
 Sym truth_of(Eval *eval, Value value) {
+    if (is_opaque_layer(eval, value)) {
+        return sym_bool(eval->pool, true);
+    }
     switch (value.type) {
     case TYPE_NONE:
         return sym_bool(eval->pool, false);
@@ -104,6 +107,7 @@ static Sym operate_on_integers(Eval *eval, PyOperator op, Sym a, Sym b) {
         if (!eval_decide(eval, sym_ne_int(b, 0))) {
             eval_raise(eval, "division by zero");
         }
+        eval_spend(eval, sym_has_size(a) || sym_has_size(b) ? PROOF_WORK : 0);
         return op == OP_MODULO ? path_mod(eval->path, a, b) : path_floor_div(eval->path, a, b);
     case OP_DOUBLE_STAR:
         return power(eval, a, eval_constant(eval, b, "this exponent"));

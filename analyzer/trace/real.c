@@ -241,6 +241,7 @@ static Fraction round_to_double(Eval *eval, Fraction result, Sym operands_exact)
     if (rounded_once && is_power_of_two(denominator)) {
         return exact_fraction(numerator, sym_value(denominator));
     }
+    eval_spend(eval, PROOF_WORK);
     Sym whole = sym_eq_int(sym_mod(numerator, denominator), 0);
     result.exact = sym_and(operands_exact, whole);
     result.exact_halves |= rounded_once;

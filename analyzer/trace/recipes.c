@@ -195,6 +195,12 @@ const Recipe RECIPES[] = {
     {"str.format", "lambda text, *args, **kwargs: repr(text)"},
     {"str.startswith", "lambda text, start: text[:len(start)] == start + ''"},
     {"str.endswith", "lambda text, end: text[len(text) - len(end):] == end + ''"},
+    {"str.isdigit str.isnumeric",
+     "lambda text: text != '' and all([c in '0123456789' for c in text])"},
+    {"mullion.read_digits",
+     "def read_digits(text):\n"
+     "    if not text.isdigit(): mullion.unsupported('reading this string as a number')\n"
+     "    return functools.reduce(lambda n, c: 10 * n + '0123456789'.index(c), text, 0)"},
     {"str.join",
      "def join(glue, parts):\n"
      "    first, *rest = tuple(parts) or ('',)\n"

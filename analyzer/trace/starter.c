@@ -187,7 +187,7 @@ static void add_call(Starter *starter, Callable callable) {
             separator = ", ";
         }
     }
-    text_add(text, ")\n");
+    text_add(text, starter->survey.returns_tuple ? ")[0]\n" : ")\n");
 }
 
 static void add_layers(Starter *starter) {
@@ -206,7 +206,8 @@ static void add_layers(Starter *starter) {
 static const char *layout_name(Arena *arena, const char *name) {
     Text text = {.arena = arena};
     for (const char *at = name + strspn(name, "_"); *at; at++) {
-        text_add_char(&text, is_plain((char[]){*at, '\0'}, "_") ? *at : (char)'_');
+        const char letter[] = {*at, '\0'};
+        text_add(&text, is_plain(letter, "_") ? letter : "_");
     }
     const char *identifier = text_string(&text);
     return identifier[0] >= 'A' && identifier[0] != '_' ? identifier : "layout";

@@ -258,6 +258,13 @@ static void note_call(Surveyor *surveyor, const PyNode *call) {
         str_equal(callee->text, "permute") && call->items.count <= MAX_RANK) {
         surveyor->rank = call->items.count;
     }
+    if (is_name(callee, "getattr") && call->items.count == 3 &&
+        is_name(call->items.items[0], "self") && call->items.items[1]->kind == PY_STRING) {
+        Need *need = add_need(surveyor, call->items.items[1]->text);
+        if (need) {
+            need->given = call->items.items[2];
+        }
+    }
     if (is_under_self(callee) && !method_named(surveyor->callable.owner, callee->text)) {
         add_name(surveyor->arena, &surveyor->survey.layers, callee->text);
         for (size_t i = 0; i < call->items.count && surveyor->passed_on.count < MAX_FINDS; i++) {
@@ -306,6 +313,10 @@ static bool note_node(void *context, const PyNode *node) {
             add_name(surveyor->arena, &surveyor->assigned, node->items.items[0]->text);
         }
         return true;
+    case PY_RETURN:
+        surveyor->survey.returns_tuple |=
+            surveyor->in_first && node->left && node->left->kind == PY_TUPLE;
+        return true;
     case PY_SUBSCRIPT:
         note_index(surveyor, node);
         return true;
@@ -329,40 +340,57 @@ static bool note_node(void *context, const PyNode *node) {
     }
 }
 
-static bool mentions_tensor(Arena *arena, const PyNode *annotation) {
-    const char *text = annotation ? span_text(arena, annotation->span) : "";
-    return strstr(text, "Tensor") || strstr(text, "ndarray") || strstr(text, "NDArray");
+static bool is_annotated(Arena *arena, const PyNode *parameter, const char *part) {
+    return parameter->test && strstr(span_text(arena, parameter->test->span), part);
 }
 
-static bool is_receiver(const PyNode *parameter) {
-    return str_equal(parameter->text, "self") || str_equal(parameter->text, "cls");
+static bool is_array(Arena *arena, const PyNode *parameter) {
+    return is_annotated(arena, parameter, "ndarray") || is_annotated(arena, parameter, "NDArray");
+}
+
+static bool is_plain_argument(const PyNode *parameter) {
+    return !str_equal(parameter->text, "self") && !str_equal(parameter->text, "cls") &&
+           parameter->op != OP_STAR && parameter->op != OP_DOUBLE_STAR;
+}
+
+/* The tensor is the first argument that is not annotated as something else. */
+static size_t tensor_position(Arena *arena, const PyNodes *parameters) {
+    size_t first = parameters->count;
+    for (size_t i = 0; i < parameters->count; i++) {
+        const PyNode *parameter = parameters->items[i];
+        if (!is_plain_argument(parameter)) {
+            continue;
+        }
+        if (!parameter->test || is_array(arena, parameter) ||
+            is_annotated(arena, parameter, "Tensor")) {
+            return i;
+        }
+        first = i < first ? i : first;
+    }
+    return first;
 }
 
 static void note_arguments(Surveyor *surveyor) {
+    Arena *arena = surveyor->arena;
     const PyNodes *parameters = &surveyor->callable.function->items;
-    const PyNode *tensor = NULL;
+    size_t tensor = tensor_position(arena, parameters);
     for (size_t i = 0; i < parameters->count; i++) {
         const PyNode *parameter = parameters->items[i];
-        bool is_better = tensor && !mentions_tensor(surveyor->arena, tensor->test) &&
-                         tensor->test && mentions_tensor(surveyor->arena, parameter->test);
-        tensor = !is_receiver(parameter) && (!tensor || is_better) ? parameter : tensor;
-    }
-    for (size_t i = 0; tensor && i < parameters->count; i++) {
-        const PyNode *parameter = parameters->items[i];
-        bool gathers = parameter->op == OP_STAR || parameter->op == OP_DOUBLE_STAR;
-        Need *need = parameter == tensor || is_receiver(parameter) || gathers
-                         ? NULL
-                         : add_need(surveyor, parameter->text);
-        const char *type = parameter->test ? span_text(surveyor->arena, parameter->test->span) : "";
+        Need *need = i != tensor && is_plain_argument(parameter)
+                         ? add_need(surveyor, parameter->text)
+                         : NULL;
         if (need) {
-            need->given = parameter->left;
-            need->is_argument = true;
-            need->length = strstr(type, "uple[") || strstr(type, "ist[") ? 2 : 0;
+            bool is_pair =
+                is_annotated(arena, parameter, "uple[") || is_annotated(arena, parameter, "ist[");
+            *need = (Need){.name = need->name,
+                           .given = parameter->left,
+                           .is_argument = true,
+                           .length = is_pair ? 2 : 0};
+        } else if (i == tensor) {
+            surveyor->survey.tensor = parameter->text;
+            surveyor->survey.numpy = is_array(arena, parameter);
         }
     }
-    surveyor->survey.tensor = tensor ? tensor->text : NULL;
-    surveyor->survey.numpy = tensor && mentions_tensor(surveyor->arena, tensor->test) &&
-                             !strstr(span_text(surveyor->arena, tensor->test->span), "Tensor");
 }
 
 /* An attribute most often has the value of `__init__`'s argument of the same name. */

@@ -29,6 +29,7 @@ typedef struct {
     VEC(Need) needs;
     Names layers; /* attributes of `self` that it calls, and the class does not define */
     bool numpy;
+    bool returns_tuple;
 } Survey;
 
 Callables callables_of(Arena *arena, const Module *module);

@@ -141,6 +141,7 @@ def check_strings():
     assert "a\
 b" == "ab" and "ab" * 2 + str(3) == "abab3" and "NCHW"[1] == "C" and "NCHW"[::-1] == "WHCN"
     assert "Same".lower() == "same" and "hw".upper() == "HW" and "NCHW".index("HW") == 2
+    assert "224".isdigit() and not "H".isnumeric() and not "".isdigit() and int("224") == 224
     assert "valid".startswith("va") and not "valid".endswith("x") and " ".join("ab") == "a b"
 
 

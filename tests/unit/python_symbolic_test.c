@@ -86,6 +86,11 @@ static double remainder_of(double a, double b) {
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
+static double floor_quotient(double a, double b) {
+    double quotient = (a - fmod(a, b)) / b - (remainder_of(a, b) != fmod(a, b));
+    return floor(quotient) + (quotient - floor(quotient) > 0.5);
+}
+
 static double apply(const char *op, double a, double b) {
     if (strchr("/%", op[0]) && b == 0) {
         return RAISES;
@@ -100,7 +105,7 @@ static double apply(const char *op, double a, double b) {
     case '%':
         return remainder_of(a, b);
     default:
-        return op[1] ? nearbyint((a - fmod(a, b)) / b) - (remainder_of(a, b) != fmod(a, b)) : a / b;
+        return op[1] ? floor_quotient(a, b) : a / b;
     }
 }
 

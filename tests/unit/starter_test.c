@@ -21,11 +21,12 @@ static const char MODEL[] =
     "    def size(self, x): return self.config.window[0] * self.scale\n"
     "    def forward(self, x):\n"
     "        self.last = x.permute(0, 2, 1)\n"
-    "        if self.mode == 'same': x = self.norm(self.last, mask=self.mask)\n"
+    "        if self.mode == 'same' or getattr(self, 'eager', True): x = self.norm(self.last, "
+    "mask=self.mask)\n"
     "        return x.unfold(-1, self.size(x), *self.hop[:1])\n"
     "class Other:\n"
     "    @classmethod\n"
-    "    def forward(cls, x): return x.roll(1)\n"
+    "    def forward(cls, x): return x.roll(1), 1\n"
     "def checked(x): assert len(x.shape) == 5 or x.dim() > 5\n";
 
 static const Source *model_in(Arena *arena) {
@@ -79,8 +80,8 @@ static void test_attributes_become_parameters(void **state) {
     const char *spec = starter_of(*state, "m.py", "Block.forward");
     assert_all_in(spec,
                   (const char *[]){"name: Block_forward", "mode: \"'same'\"", "window: (4, 4)",
-                                   "hop: (8, 8)", "opaque: [norm]", "[size0, size1, size2]",
-                                   "x = Block.forward(self, x)", NULL});
+                                   "hop: (8, 8)", "eager: True", "opaque: [norm]",
+                                   "[size0, size1, size2]", "x = Block.forward(self, x)", NULL});
     assert_null(strstr(spec, "scale"));
     assert_null(strstr(spec, "last"));
     assert_null(strstr(spec, "mask"));

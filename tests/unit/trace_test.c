@@ -162,6 +162,8 @@ static void test_self_and_opaque_names(void **state) {
         {"opaque: [add]\nsteps: ['x + x[:1]']", "tensors that differ in shape or dtype"},
         {"opaque: [traced, resize]\nsteps: [decorated, halve(4), 'x.view(resize(3))']",
          "`resize` is opaque, so what it returns is not known"},
+        {"opaque: [mix]\nsteps: |\n  if self.mix and self.mix is not None: x = self.mix(x)",
+         "input opaque ->"},
         {"opaque: [mix]\nsteps: |\n  layer = self.mix\n  x = layer(x)", "input opaque ->"},
         {"params: {FLAGGED: 1}\nsteps: |\n  from m import FLAGGED as n\n  x = x[n]", "-> [3, 8]"},
     };
