@@ -230,9 +230,10 @@ static void print_tiles(Printer *printer) {
     }
     if (mover->kind == MOVER_TRANSPOSE) {
         print_transposes(printer, values);
+    } else if (mover->short_steps) {
+        print_tile_call(printer, values);
     } else {
-        int along = mover->kind == MOVER_INTERLEAVE ? mover->source_loop : mover->first_column_loop;
-        print_inner_tiles(printer, along, vector_units(printer), values);
+        print_inner_tiles(printer, plan_vector_loop(printer->plan), vector_units(printer), values);
     }
     close_blocks(printer, depth);
 }
@@ -258,8 +259,8 @@ static const char *room_condition(Printer *printer) {
                              FORMAT(printer, "%s == %s", steps_text(printer, k), extent));
         }
     }
-    int along = mover->kind == MOVER_INTERLEAVE ? mover->source_loop : mover->first_column_loop;
-    if (steps_vary(printer, along)) {
+    int along = plan_vector_loop(plan);
+    if (steps_vary(printer, along) && !mover->short_steps) {
         const char *count =
             mover->kind == MOVER_INTERLEAVE ? steps_text(printer, along) : column_count(printer);
         condition =

@@ -23,12 +23,26 @@ static const char *load_text(const Printer *printer, int input) {
                   times(printer, "0", inputs, "from_step"));
 }
 
+/* Of an output's lane. */
+static int bytes_to_store(const Mover *mover, int output) {
+    int bytes = mover->short_steps * mover->network.unit_bytes;
+    if (mover->kind == MOVER_INTERLEAVE) {
+        bytes = bytes * mover->network.inputs - output * LANE_BYTES;
+    }
+    return mover->short_steps && bytes < LANE_BYTES ? bytes : LANE_BYTES;
+}
+
 static void print_store(const Printer *printer, int output, const char *value, Writer *writer) {
-    if (printer->plan->mover.kind == MOVER_INTERLEAVE) {
-        writer_line(writer, "$store_lanes(%s, %d, %s);", times(printer, "to", output, "16"),
-                    printer->plan->mover.network.inputs * LANE_BYTES, value);
+    const Mover *mover = &printer->plan->mover;
+    bool interleaves = mover->kind == MOVER_INTERLEAVE;
+    const char *to = times(printer, "to", output, interleaves ? "16" : "to_step");
+    if (bytes_to_store(mover, output) < LANE_BYTES) {
+        writer_line(writer, "memcpy(%s, &%s, %d);", to, value, bytes_to_store(mover, output));
+    } else if (interleaves) {
+        writer_line(writer, "$store_lanes(%s, %d, %s);", to, mover->network.inputs * LANE_BYTES,
+                    value);
     } else {
-        writer_line(writer, "$store(%s, %s);", times(printer, "to", output, "to_step"), value);
+        writer_line(writer, "$store(%s, %s);", to, value);
     }
 }
 
@@ -106,8 +120,11 @@ static void print_plain_loops(const Printer *printer, Writer *writer) {
         to = times(printer, sum_text(printer, "to", record), bytes, "j");
         from = times(printer, "from + columns[j]", bytes, "i");
     }
-    writer_open(writer, "for (int64_t i = 0; i < %d; i++)", LANE_BYTES / bytes);
-    writer_open(writer, "for (int64_t j = 0; j < %d; j++)", mover->network.output_count);
+    writer_open(writer, "for (int64_t i = 0; i < %d; i++)",
+                mover->short_steps ? mover->short_steps : LANE_BYTES / bytes);
+    writer_open(writer, "for (int64_t j = 0; j < %d; j++)",
+                mover->kind == MOVER_INTERLEAVE ? mover->network.inputs
+                                                : mover->network.output_count);
     writer_line(writer, "memcpy(%s, %s, %d);", to, from, bytes);
     writer_close(writer);
     writer_close(writer);

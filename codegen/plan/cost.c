@@ -82,6 +82,7 @@ static double tile_cost(const Plan *plan) {
     bool interleaves = mover->kind == MOVER_INTERLEAVE;
     double loads = network->inputs * (interleaves ? 1 : lanes);
     double stores = network->output_count * (interleaves ? lanes : 1);
+    stores += !mover->short_steps ? 0 : interleaves ? 2 : 2 * stores;
     double cycles = (loads + network_instructions(network) + stores) / 3 + 1;
     if (interleaves) {
         cycles *= overlap_factor(plan_typical_steps(plan, mover->source_loop), units);
@@ -93,7 +94,8 @@ static double tile_cost(const Plan *plan) {
         cycles *=
             overlap_factor(plan_typical_steps(plan, mover->source_loop), network->output_count);
     }
-    return cycles / (network->output_count * units * mover->unit);
+    int fields = interleaves ? network->inputs : network->output_count;
+    return cycles / (fields * units * mover->unit);
 }
 
 /* The share of the elements that are beyond the bend's border, from a fixed sample. */

@@ -144,8 +144,8 @@ Network network_deinterleave(Arena *arena, int unit_bytes, int fields, int kept)
     return with_lookups(arena, cheaper_of(arena, start, riffle, unriffle), fields);
 }
 
-Network network_interleave(Arena *arena, int unit_bytes, int fields) {
-    Network start = {.unit_bytes = unit_bytes, .inputs = fields, .output_count = fields};
+Network network_interleave(Arena *arena, int unit_bytes, int fields, int kept) {
+    Network start = {.unit_bytes = unit_bytes, .inputs = fields, .output_count = kept};
     return with_lookups(arena, cheaper_of(arena, start, unriffle, riffle), LANE_BYTES / unit_bytes);
 }
 

@@ -48,8 +48,8 @@ typedef struct {
  */
 Network network_deinterleave(Arena *arena, int unit_bytes, int fields, int kept);
 
-/* The way back: input f holds field f, and the outputs hold the records. */
-Network network_interleave(Arena *arena, int unit_bytes, int fields);
+/* The way back: input f holds field f, and the `kept` outputs hold the first records. */
+Network network_interleave(Arena *arena, int unit_bytes, int fields, int kept);
 
 bool network_uses(const Network *network, int value);
 

@@ -125,7 +125,7 @@ static Sym slab_steps(const Plan *plan, size_t level) {
     const Nest *nest = plan->nest;
     double extent = nest_typical(nest, nest->loops[plan->order.items[level]].extent);
     Sym steps = one_tile(plan, level);
-    while (2 * nest_typical(nest, steps) < extent) {
+    while (nest_typical(nest, steps) >= 1 && 2 * nest_typical(nest, steps) < extent) {
         Footprint now = footprint_of(plan, level, steps);
         Footprint doubled = footprint_of(plan, level, sym_mul_int(steps, 2));
         if (row_bytes(plan, &now) >= LONG_ROW_BYTES ||

@@ -36,13 +36,18 @@ int plan_last_loop(const Plan *plan) {
     return plan->nest->loop_count - (plan->mover.unit > 1 ? 2 : 1);
 }
 
+int plan_vector_loop(const Plan *plan) {
+    const Mover *mover = &plan->mover;
+    return mover->kind == MOVER_INTERLEAVE ? mover->source_loop : mover->first_column_loop;
+}
+
 double plan_typical_steps(const Plan *plan, int loop) {
     const LoopPlan *planned = &plan->loops[loop];
     double extent = fmax(1, nest_typical(plan->nest, plan->nest->loops[loop].extent));
     if (!planned->in_block) {
         return 1;
     }
-    return planned->tile ? fmin(extent, nest_typical(plan->nest, planned->tile)) : extent;
+    return planned->tile ? fmax(1, fmin(extent, nest_typical(plan->nest, planned->tile))) : extent;
 }
 
 bool *plan_block_loops(const Plan *plan) {
@@ -97,6 +102,22 @@ static void offer_tile(Search *search, Plan *trial, double vector_units) {
 
 static double typical_extent(const Plan *plan, int k) {
     return nest_typical(plan->nest, plan->nest->loops[k].extent);
+}
+
+/* A vector loop that fills over half a lane is loaded whole, and stored in part. Gives its units.
+ */
+static double fit_short_loop(Plan *trial, int unit_bytes) {
+    Mover *mover = &trial->mover;
+    int k = plan_vector_loop(trial);
+    int lane = LANE_BYTES / unit_bytes;
+    int steps = small_extent(trial, k, lane - 1);
+    if (2 * steps <= lane) {
+        return typical_extent(trial, k);
+    }
+    trial->loops[k].whole = true;
+    mover->short_steps = steps;
+    mover->overread += (lane - steps) * (int)sym_value(trial->strides[k]);
+    return lane;
 }
 
 /* Where each element is on a cache line of its own, rows along a denser loop use up the lines. */
@@ -187,9 +208,13 @@ static void try_interleave(Search *search, int unit, int source, int fields) {
     mover->source_loop = source;
     mover->first_column_loop = source + 1;
     mover->column_table = true;
-    mover->network =
-        network_interleave(trial.nest->arena, unit * plan_source_bytes(&trial), fields);
-    offer_tile(search, &trial, typical_extent(&trial, source));
+    int unit_bytes = unit * plan_source_bytes(&trial);
+    double units = fit_short_loop(&trial, unit_bytes);
+    int kept = mover->short_steps
+                   ? (int)wide_ceil_div((Wide)mover->short_steps * fields * unit_bytes, LANE_BYTES)
+                   : fields;
+    mover->network = network_interleave(trial.nest->arena, unit_bytes, fields, kept);
+    offer_tile(search, &trial, units);
 }
 
 /* `source` runs over the fields of a record, either way; NO_LOOP takes the first field alone. */
@@ -213,7 +238,7 @@ static void try_deinterleave(Search *search, int unit, int source) {
     mover->source_loop = source;
     mover->overread = (fields - kept) * unit;
     mover->network = network_deinterleave(trial.nest->arena, unit_bytes, fields, kept);
-    offer_tile(search, &trial, typical_extent(&trial, last));
+    offer_tile(search, &trial, fit_short_loop(&trial, unit_bytes));
 }
 
 /* Tries the last loop as the columns, then the last two, and so on. */

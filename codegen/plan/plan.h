@@ -47,6 +47,7 @@ typedef struct {
     int first_column_loop;
     bool column_table; /* the columns' offsets are looked up, not a multiple of one stride */
     int vector_bytes;  /* the widest vector that the loops have room for */
+    int short_steps;   /* of a loop that is too short to fill a lane, and so stores less; or 0 */
     int move_bytes;    /* MOVER_RUNS: a move that is wider than the run, or 0 */
     int narrow_loop;   /* then, the loop whose last step must not write past its run */
     int overread;      /* elements that it may load past the last that it needs */
@@ -113,6 +114,9 @@ int plan_result_bytes(const Plan *plan);
 
 /* The last loop that is not taken up by the mover's unit. */
 int plan_last_loop(const Plan *plan);
+
+/* The loop along which a de-interleave or an interleave fills its vectors. */
+int plan_vector_loop(const Plan *plan);
 
 /* Steps of the loop in a block, at the typical sizes. */
 double plan_typical_steps(const Plan *plan, int loop);

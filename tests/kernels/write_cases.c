@@ -131,10 +131,12 @@ static PlanLimits random_limits(uint64_t *seed) {
 
 static void print_kernel(Draft *draft, uint64_t *seed) {
     const RandomMap *random = &draft->random;
-    int64_t typical[MAX_FREE_SIZES] = {0};
+    size_t variables =
+        random->size_count ? sym_variable_number(random->sizes[random->size_count - 1]) + 1 : 0;
+    int64_t *typical = ARENA_ARRAY(draft->arena, int64_t, variables);
     for (int i = 0; i < random->size_count; i++) {
         Interval range = sym_bounds(random->sizes[i]);
-        typical[i] =
+        typical[sym_variable_number(random->sizes[i])] =
             random_between(seed, (int64_t)(range.low + range.high) / 2, (int64_t)range.high);
     }
     PlanLimits limits = random_limits(seed);
@@ -146,7 +148,7 @@ static void print_kernel(Draft *draft, uint64_t *seed) {
         .function = str_format(draft->arena, "%sgather", names.prefix),
         .window_axes = draft->window_axes,
         .source_length = random->source_length,
-        .typical = {typical, (size_t)random->size_count},
+        .typical = {typical, variables},
         .limits = &limits,
     };
     Kernels *kernels = kernels_new(draft->arena, names);

@@ -1,0 +1,124 @@
+/* The planner's choices for typical layouts. tests/kernels checks that any plan is right. */
+#include "codegen/plan/plan.h"
+#include "tests/support/layout.h"
+
+static const Plan *plan_of(Arena *arena, const char *input, const char *steps, int window_axes) {
+    const Step *result = result_of(
+        layout_from(arena, str_format(arena, "input: {%s}\nsteps: [\"%s\"]", input, steps)));
+    SymPool *pool = sym_pool(result->tensor.offset);
+    Sym always = sym_bool(pool, true);
+    Path *path = path_within(prover_new(pool, always, DEFAULT_WORK_LIMIT), always);
+    NotAGather why = {0};
+    const IndexMap *map = index_map_build(arena, path, result, (IndexOptions){0}, &why);
+    assert_non_null(map);
+    return plan_gather(nest_of_map(arena, path, map, window_axes, (Point){0}), &USUAL_PLAN_LIMITS);
+}
+
+static const char *explanation_of(const Plan *plan) {
+    static const char *const NAMES[] = {"a", "b", "c", "d", "e", "f"};
+    assert_in_range(plan->nest->loop_count, 1, COUNT_OF(NAMES));
+    return plan_explain(plan, NAMES);
+}
+
+static void the_inner_loops_choose_the_mover(void **state) {
+    static const struct {
+        const char *input, *steps, *kernel;
+    } CASES[] = {
+        {"shape: [4, 5]", "t()", "exact loops"},
+        {"shape: [90, 70]", "flip(1)", "exact loops"},
+        {"shape: [90, 70]", "x[:, :33].flatten().unfold(0, 40, 7)", "exact loops"},
+        {"shape: [40, 50]", "unfold(0, 7, 2).unfold(1, 7, 2)",
+         "short runs, each in one move of 32 bytes"},
+        {"shape: [9, 40, 50]", "F.unfold(x, 3, padding=1)", "short runs\n"},
+        {"shape: [90, 70]", "t()", "transpose of 4-byte units"},
+        {"shape: [90, 70], dtype: int8", "t()", "transpose of 1-byte units"},
+        {"shape: [90, 70, 2], dtype: int16", "transpose(0, 1)", "transpose of 4-byte units"},
+        {"shape: [900, 3], dtype: uint8", "t()", "de-interleave of 1-byte units"},
+        {"shape: [900, 3], dtype: uint8", "flip(1).t()", "de-interleave of 1-byte units"},
+        {"shape: [9000]", "x[::2]",
+         "de-interleave of 4-byte units: 2 vectors in, 1 shuffle, 1 out"},
+        {"shape: [3, 900], dtype: float16", "t()", "interleave of 2-byte units"},
+        {"shape: [70, 70, 3], dtype: uint8", "unfold(0, 14, 14).unfold(1, 14, 14)",
+         "de-interleave"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const Plan *plan = plan_of(*state, CASES[i].input, CASES[i].steps, 0);
+        assert_contains(explanation_of(plan), str_format(*state, "kernel: %s", CASES[i].kernel));
+    }
+}
+
+static void loops_merge_across_the_edge_of_a_window(void **state) {
+    const Nest *nest = plan_of(*state, "shape: [6, 7, 8, 9]", "x[::2]", 2)->nest;
+    assert_int_equal(nest->loop_count, 2);
+    assert_int_equal(nest->ranged_loops, 2);
+    assert_true(sym_is_int(nest->loops[1].extent, 504));
+    assert_true(sym_is_int(nest->steps_per_window, 72));
+}
+
+static void only_large_results_are_streamed_and_threaded(void **state) {
+    const Plan *small = plan_of(*state, "shape: [3, 224, 224]", "permute(1, 2, 0)", 0);
+    assert_false(small->may_stream || small->may_thread);
+    assert_contains(explanation_of(small), "stores: plain");
+    const Plan *middling = plan_of(*state, "shape: [3, 512, 512]", "permute(1, 2, 0)", 0);
+    assert_true(middling->may_thread && !middling->may_stream);
+    const Plan *large = plan_of(*state, "shape: [3, 2048, 2048]", "permute(1, 2, 0)", 0);
+    assert_true(large->may_stream && large->may_thread);
+    assert_contains(explanation_of(large), "stores: streamed past the cache from 12 MiB");
+}
+
+static void tiles_are_made_in_the_order_of_the_source(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [3, 4096, 4096]",
+                               "unfold(1, 512, 384).unfold(2, 512, 384).permute(1, 2, 0, 3, 4)", 2);
+    assert_contains(explanation_of(plan), "order of the blocks: c, a, d, b\n");
+    assert_int_equal(plan->prefetch.loop, 3);
+    assert_true(sym_is_int(plan->prefetch.span, 9 * 384 + 512));
+    assert_true(sym_is_int(plan->prefetch.rows, 1));
+}
+
+static void a_transpose_uses_whole_lines_of_the_source(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [3000, 5000]", "t()", 0);
+    assert_int_equal(plan->row_loop, 0);
+    assert_true(sym_is_int(plan->loops[0].tile, CACHE_LINE_BYTES / 4));
+    assert_true(sym_value(plan->prefetch.rows) > 1);
+    assert_true(plan->max_rows * plan->row_capacity * 4 <= 32 << 10);
+}
+
+static void a_vector_is_no_wider_than_its_loop(void **state) {
+    const char *steps = "unfold(1, 14, 20).permute(1, 2, 0)";
+    assert_int_equal(plan_of(*state, "shape: [3, 900]", steps, 0)->mover.vector_bytes, 32);
+    assert_int_equal(plan_of(*state, "shape: [3, 900], dtype: int16", steps, 0)->mover.vector_bytes,
+                     16);
+    const Mover *partial = &plan_of(*state, "shape: [3, 900], dtype: int8", steps, 0)->mover;
+    assert_int_equal(partial->short_steps, 14);
+    assert_int_equal(partial->overread, 2);
+}
+
+static void borders_are_explained(void **state) {
+    assert_contains(
+        explanation_of(plan_of(*state, "shape: [9, 40, 50]", "F.unfold(x, 3, padding=1)", 0)),
+        "border: constant padding, mended after the kernel");
+    assert_contains(explanation_of(plan_of(*state, "shape: [9, 4000]", "roll(2, 0)[::2]", 0)),
+                    "border: wrap-around, worked out once a block");
+}
+
+static void a_mean_for_each_channel_is_spelt_out_for_a_row(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [900, 3], dtype: uint8",
+                               "x.float() - torch.tensor([1., 2., 3.])", 0);
+    assert_true(plan->changes.repeated[0]);
+    assert_int_equal(plan->changes.first_flat_loop, 0);
+    assert_true(plan->needs_vectoriser);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(the_inner_loops_choose_the_mover),
+        ARENA_TEST(loops_merge_across_the_edge_of_a_window),
+        ARENA_TEST(only_large_results_are_streamed_and_threaded),
+        ARENA_TEST(tiles_are_made_in_the_order_of_the_source),
+        ARENA_TEST(a_transpose_uses_whole_lines_of_the_source),
+        ARENA_TEST(a_vector_is_no_wider_than_its_loop),
+        ARENA_TEST(borders_are_explained),
+        ARENA_TEST(a_mean_for_each_channel_is_spelt_out_for_a_row),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
