@@ -63,7 +63,13 @@ static const Spec *read_again(Arena *arena, const Spec *old, const Source *sourc
     return outcome == SPEC_READ && reads_as_meant(spec, draft) ? spec : NULL;
 }
 
+/* A finding gets several trials, so each has less work. An `unknown` counts against the fix. */
 static const Analysis *verdicts_on(Arena *arena, const Spec *spec, AnalysisOptions options) {
+    enum {
+        TRIALS_PER_LIMIT = 8
+    };
+    options.work_limit =
+        options.verdicts_only ? options.work_limit : 1 + options.work_limit / TRIALS_PER_LIMIT;
     options.verdicts_only = true;
     return analyze(arena, spec, options, &(Error){0});
 }
