@@ -117,7 +117,9 @@ void definitions_write(const Definitions *definitions, const char *code, Writer 
     for (size_t i = 0; i < count; i++) {
         if (needed[i]) {
             writer_add(writer, items[i].code);
-            writer_blank(writer);
+            if (str_ends_with(items[i].code, "\n")) {
+                writer_blank(writer);
+            }
         }
     }
 }

@@ -28,7 +28,8 @@ const char *definitions_add(Definitions *definitions, const char *name, const ch
  */
 const char *definitions_add_numbered(Definitions *definitions, const char *stem, const char *code);
 
-/* Writes the definitions that `code` needs, directly or through others. */
+/* Writes the definitions that `code` needs, directly or through others. One that ends in a
+ * line break gets an empty line after it. */
 void definitions_write(const Definitions *definitions, const char *code, Writer *writer);
 
 /* Whether the identifier is in the code, outside comments. */

@@ -21,68 +21,84 @@ static const char LOCATE[] =
     "    }\n"
     "}\n";
 
-Sym close_without_padding(const IndexMap *map, Sym e) {
-    for (size_t i = map->bends.count; i-- > 0;) {
-        const IndexBend *bend = &map->bends.items[i];
-        e = sym_substitute(e, &bend->index, bend->is_padding ? &bend->position : &bend->formula, 1);
-    }
-    return e;
+/* What is known at a window's first element, as a substitution, and the variables that are left. */
+typedef struct {
+    Scope *scope;
+    VEC(Sym) known;
+    VEC(Sym) values;
+    Definitions variables; /* only those that the origin needs are declared */
+} Start;
+
+static Sym at_start(const Start *start, Sym e) {
+    return sym_substitute(e, start->known.items, start->values.items, start->known.count);
 }
 
-static Sym at_window_start(const Variant *variant, Sym e) {
-    const IndexMap *map = variant->places;
-    Sym zero = sym_int(sym_pool(e), 0);
-    e = close_without_padding(map, e);
-    for (size_t i = 0; i < map->loops.count; i++) {
-        if (map->loops.items[i].axis >= variant->window_axes) {
-            e = sym_substitute(e, &map->loops.items[i].index, &zero, 1);
-        }
-    }
-    return e;
+static void know(Start *start, Sym index, Sym value) {
+    VEC_PUSH(start->variables.arena, start->known, index);
+    VEC_PUSH(start->variables.arena, start->values, value);
 }
 
-/* Declares those indices of the window's place in the grid that the statements use. */
-static void write_grid_indices(Scope *scope, const Variant *variant, const char *statements,
-                               Writer *writer) {
+static void declare(Start *start, const char *name, const char *value) {
+    Arena *arena = start->variables.arena;
+    VEC_PUSH(arena, start->variables.items,
+             (Definition){name, str_format(arena, "const int64_t %s = %s;", name, value)});
+}
+
+static void find_loops(Start *start, const Variant *variant) {
     const IndexMap *map = variant->places;
-    Sym apart = sym_int(target_pool(scope->target), 1);
+    Arena *arena = start->variables.arena;
+    SymPool *pool = sym_pool(map->offset);
+    Sym apart = sym_int(pool, 1);
     for (size_t i = map->loops.count; i-- > 0;) {
         const IndexLoop *loop = &map->loops.items[i];
         if (loop->axis >= variant->window_axes) {
+            know(start, loop->index, sym_int(pool, 0));
             continue;
         }
-        const char *name = scope_text(scope, loop->index);
-        if (code_mentions(statements, name)) {
-            const char *divided = sym_is_int(apart, 1) ? ""
-                                                       : str_format(scope->target->arena, " / %s",
-                                                                    scope_operand(scope, apart));
-            writer_line(writer, "const int64_t %s = (int64_t)window%s %% %s;", name, divided,
-                        scope_operand(scope, loop->extent));
-        }
+        const char *divided = sym_is_int(apart, 1)
+                                  ? ""
+                                  : str_format(arena, " / %s", scope_operand(start->scope, apart));
+        declare(start, scope_name_index(start->scope, map, loop->index, "window"),
+                str_format(arena, "(int64_t)window%s %% %s", divided,
+                           scope_operand(start->scope, loop->extent)));
         apart = sym_mul(apart, loop->extent);
+    }
+}
+
+/* A place in padding stays outside the input, where it would lie. */
+static void find_bends(Start *start, const IndexMap *map) {
+    for (size_t i = 0; i < map->bends.count; i++) {
+        const IndexBend *bend = &map->bends.items[i];
+        Sym value = at_start(start, bend->is_padding ? bend->position : bend->formula);
+        if (bend->is_padding || sym_is_constant(value)) {
+            know(start, bend->index, value);
+        } else {
+            declare(start, scope_name_index(start->scope, map, bend->index, "at"),
+                    scope_text(start->scope, value));
+        }
     }
 }
 
 static const char *statements_for(const Target *target, const Variant *variant) {
     const IndexMap *map = variant->places;
-    Scope *scope = scope_new(target, (const char *[]){"g", "measured", "window", "origin", NULL});
-    for (size_t i = 0; i < map->loops.count; i++) {
-        if (map->loops.items[i].axis < variant->window_axes) {
-            scope_name_index(scope, map, map->loops.items[i].index, "window");
-        }
-    }
+    Start start = {
+        .scope = scope_new(target, (const char *[]){"g", "measured", "window", "origin", NULL}),
+        .variables = {.arena = target->arena},
+    };
+    find_loops(&start, variant);
+    find_bends(&start, map);
     Writer places = writer_new(target->arena, target->prefix);
     for (int axis = 0; map->coordinates && axis < target->src_rank; axis++) {
         writer_line(&places, "origin[%d] = %s;", axis,
-                    scope_text(scope, at_window_start(variant, map->coordinates[axis])));
+                    scope_text(start.scope, at_start(&start, map->coordinates[axis])));
     }
     if (!map->coordinates && target->src_rank > 0) {
         Sym parts = sym_int(target_pool(target), map->source_dtype == target->src_dtype ? 1 : 2);
         writer_line(&places, "$locate(%s, g.src_shape, g.src_strides, origin);",
-                    scope_text(scope, sym_floor_div(at_window_start(variant, map->offset), parts)));
+                    scope_text(start.scope, sym_floor_div(at_start(&start, map->offset), parts)));
     }
     Writer writer = writer_new(target->arena, target->prefix);
-    write_grid_indices(scope, variant, writer_string(&places), &writer);
+    definitions_write(&start.variables, writer_string(&places), &writer);
     writer_add(&writer, writer_string(&places));
     return writer_string(&writer);
 }

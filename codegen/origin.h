@@ -7,7 +7,4 @@
 
 void origin_write(const Target *target, Definitions *definitions, Writer *writer);
 
-/* As index_map_close, but a place in padding stays outside the input, where it would lie. */
-Sym close_without_padding(const IndexMap *map, Sym e);
-
 #endif

@@ -6,11 +6,17 @@
 #include "codegen/geometry.h"
 #include "codegen/values.h"
 
+/* An expression of more value steps than this is too long to read. */
+enum {
+    MOST_CHANGES_WRITTEN_OUT = 12
+};
+
 /* The tensor after a move. Stage 0 is the input. */
 typedef struct {
     const Step *step;
     const Move *move;
     DType dtype;
+    const char *table; /* of the move's constant, once it is defined */
 } Stage;
 
 struct Reference {
@@ -53,12 +59,13 @@ Reference *reference_new(const Target *target, Definitions *definitions, const T
                              .name = name};
     reference->functions->arena = target->arena;
     DType dtype = target->src_dtype;
-    VEC_PUSH(target->arena, reference->stages, (Stage){trace->steps.items[0], NULL, dtype});
+    VEC_PUSH(target->arena, reference->stages, (Stage){trace->steps.items[0], NULL, dtype, NULL});
     for (int number = 1; number <= gathered_step(trace)->number; number++) {
         const Step *step = trace->steps.items[number];
         for (size_t i = 0; i < step->moves.count; i++) {
             dtype = dtype_after(step->moves.items[i], dtype);
-            VEC_PUSH(target->arena, reference->stages, (Stage){step, step->moves.items[i], dtype});
+            VEC_PUSH(target->arena, reference->stages,
+                     (Stage){step, step->moves.items[i], dtype, NULL});
         }
     }
     return reference;
@@ -253,9 +260,9 @@ static const char *changed_element(Reference *reference, size_t stage, const Ind
                                  index->at[move->to.rank - constant->rank + axis]);
             }
         }
-        operand = str_format(reference->arena, "%s[%s]",
-                             value_operand(reference->definitions, &move->value).table,
-                             text(reference, offset));
+        const char **table = &reference->stages.items[stage].table;
+        *table = *table ? *table : value_operand(reference->definitions, &move->value).table;
+        operand = str_format(reference->arena, "%s[%s]", *table, text(reference, offset));
     }
     return value_changed(reference->definitions, &move->value, element(reference, stage - 1, index),
                          operand);
@@ -354,7 +361,11 @@ const char *reference_element(Reference *reference, const int64_t *index) {
         constants.at[axis] = sym_int(reference->pool, index[axis]);
     }
     reference->scope = scope_new(reference->target, NULL);
-    reference->inlines = true;
+    size_t changes = 0;
+    for (size_t stage = 1; stage <= last; stage++) {
+        changes += reference->stages.items[stage].move->kind == MOVE_VALUE;
+    }
+    reference->inlines = changes <= MOST_CHANGES_WRITTEN_OUT;
     return element(reference, last, &constants);
 }
 

@@ -2,10 +2,9 @@
 
 #include <strings.h>
 
-#include "codegen/origin.h"
-
 enum {
-    NO_AXIS = -1
+    NO_AXIS = -1,
+    JOINED_SLOT = 4096 /* above those of any map */
 };
 
 typedef struct {
@@ -26,6 +25,27 @@ static bool refuse(const Planner *planner, const char *reason) {
 
 static Sym number(const Planner *planner, Wide value) {
     return sym_int(target_pool(planner->target), value);
+}
+
+/* As index_map_close, but a place in padding stays outside the input, where it would lie. */
+static Sym close_without_padding(const IndexMap *map, Sym e) {
+    for (size_t i = map->bends.count; i-- > 0;) {
+        const IndexBend *bend = &map->bends.items[i];
+        e = sym_substitute(e, &bend->index, bend->is_padding ? &bend->position : &bend->formula, 1);
+    }
+    return e;
+}
+
+/* Whether the chain rolls, folds or regroups unevenly, so that its windows are no boxes. */
+static bool is_tangled(const Variant *variant) {
+    const IndexMap *map = variant->places;
+    bool tangled = !map->coordinates || map->counts_halves ||
+                   trace_move_count(variant->trace, MOVE_ROLL) > 0 ||
+                   trace_move_count(variant->trace, MOVE_FOLD) > 0;
+    for (size_t i = 0; i < map->bends.count; i++) {
+        tangled = tangled || map->bends.items[i].kind == BEND_REMAINDER;
+    }
+    return tangled;
 }
 
 /* Follows axes that a reshape leaves whole. Of several of size 1, it takes them in order. */
@@ -83,27 +103,58 @@ static Sym windows_apart(const Planner *planner, size_t loop) {
     return apart;
 }
 
-static bool place_loop(Planner *planner, StitchAxis *axis, size_t i) {
+static bool refuse_shape(const Planner *planner) {
+    refuse(planner, "a window is not one box on a grid over the input");
+    planner->error->help = "put the axes that count windows first, or say how many trailing axes "
+                           "make a window with `window_rank`";
+    return false;
+}
+
+/* Loops that follow each other count an axis's windows together, as digits of one number. */
+static bool place_grid_loop(const Planner *planner, StitchAxis *axis, size_t i) {
     const IndexLoop *loop = &planner->map->loops.items[i];
-    bool counts_windows = loop->axis < planner->variant->window_axes;
-    if (planner->loop_is_placed[i] || (counts_windows ? axis->window != NULL : axis->order != 0)) {
-        return refuse(planner, "a window is not one box on a grid over the input");
+    Sym apart = windows_apart(planner, i);
+    Sym window = loop->index;
+    if (axis->window) {
+        if (axis->apart != sym_mul(apart, loop->extent)) {
+            return refuse_shape(planner);
+        }
+        window = sym_index(JOINED_SLOT + (int)i, sym_mul(axis->count, loop->extent));
+        const Sym digits[] = {axis->window, loop->index};
+        const Sym values[] = {sym_floor_div(window, loop->extent), sym_mod(window, loop->extent)};
+        axis->start = sym_substitute(axis->start, digits, values, 2);
     }
-    planner->loop_is_placed[i] = true;
-    if (counts_windows) {
-        axis->window = loop->index;
-        axis->count = loop->extent;
-        axis->apart = windows_apart(planner, i);
-        return true;
-    }
-    axis->size = loop->extent;
-    axis->order = 2 * (int)i + 2;
-    if (!sym_linear_in(axis->start, loop->index, &axis->step, &axis->start) ||
-        sym_has_index(axis->step) ||
-        !path_proves(planner->variant->path, sym_gt_int(axis->step, 0))) {
+    axis->window = window;
+    axis->count = sym_mul(axis->count, loop->extent);
+    axis->apart = apart;
+    return true;
+}
+
+static bool place_inner_loop(const Planner *planner, StitchAxis *axis, size_t i) {
+    const IndexLoop *loop = &planner->map->loops.items[i];
+    Sym step;
+    if (!sym_linear_in(axis->start, loop->index, &step, &axis->start) || sym_has_index(step) ||
+        !path_proves(planner->variant->path, sym_gt_int(step, 0))) {
         return refuse(planner, "a window's elements do not run evenly forward along the input");
     }
+    int order = 2 * (int)i + 2;
+    if (axis->order && (axis->order != order - 2 || axis->step != sym_mul(step, loop->extent))) {
+        return refuse_shape(planner);
+    }
+    axis->size = sym_mul(axis->size, loop->extent);
+    axis->step = step;
+    axis->order = order;
     return true;
+}
+
+static bool place_loop(const Planner *planner, StitchAxis *axis, size_t i) {
+    if (planner->loop_is_placed[i]) {
+        return refuse_shape(planner);
+    }
+    planner->loop_is_placed[i] = true;
+    return planner->map->loops.items[i].axis < planner->variant->window_axes
+               ? place_grid_loop(planner, axis, i)
+               : place_inner_loop(planner, axis, i);
 }
 
 /* Each padding of the axis narrows what counts as the input. */
@@ -246,13 +297,15 @@ static bool scale_axis(const Planner *planner, StitchAxis *axis) {
     if (!path_proves(path, sym_gt_int(axis->size, (Wide)2 * spec->margin))) {
         return refuse(planner, "`margin` leaves nothing of a window");
     }
+    if (spec->scale > 1 && !axis->order) {
+        return refuse(planner, "`scale` needs windows of at least two elements on each axis");
+    }
     axis->margin = number(planner, spec->margin);
     Sym *scaled[] = {&axis->length, &axis->low,  &axis->high,
                      &axis->start,  &axis->size, &axis->margin};
     for (size_t i = 0; i < COUNT_OF(scaled); i++) {
         *scaled[i] = sym_mul_int(*scaled[i], spec->scale);
     }
-    axis->order = axis->order ? axis->order : 2 * (int)planner->map->loops.count + 2;
     return true;
 }
 
@@ -309,10 +362,8 @@ static bool plan_variant(Planner *planner, StitchVariant *layout) {
                     NULL) != ANSWER_NO) {
         return refuse(planner, "the result can be empty");
     }
-    if (!planner->map->coordinates || planner->map->counts_halves ||
-        trace_move_count(variant->trace, MOVE_ROLL) ||
-        trace_move_count(variant->trace, MOVE_FOLD)) {
-        return refuse(planner, "a window is not one box on a grid over the input");
+    if (is_tangled(variant)) {
+        return refuse_shape(planner);
     }
     planner->loop_is_placed = ARENA_ARRAY(planner->target->arena, bool, planner->map->loops.count);
     if (!place_axes(planner) || !fit_to_model(planner)) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -196,9 +197,9 @@ static const char *real_literal(Arena *arena, double value, bool single) {
         const char *name = isnan(value) ? "NAN" : "INFINITY";
         return str_format(arena, "%s%s%s", value < 0 ? "-" : "", single ? "" : "(double)", name);
     }
-    const char *digits = NULL;
+    char digits[32];
     for (int precision = 6; precision <= 17; precision++) {
-        digits = str_format(arena, "%.*g", precision, value);
+        snprintf(digits, sizeof digits, "%.*g", precision, value);
         if (single ? strtof(digits, NULL) == (float)value : strtod(digits, NULL) == value) {
             break;
         }

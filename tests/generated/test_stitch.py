@@ -134,6 +134,8 @@ class Models(Workshop):
             "steps: ['unfold(1, 4, 4)', 'unfold(2, 3, 3)', 'permute(1, 2, 0, 3, 4)']",
             "name: dilated\ninput: {shape: [9], dtype: float64}\nstitch: {fill: 0.5}\n"
             "steps: ['window(0, 2, 5, dilation=2)']",
+            "name: in_digits\ninput: {shape: [18]}\nstitch: hann\nwindow_rank: 2\n"
+            "steps: ['unfold(0, 8, 2)', 'view(2, 3, 4, 2)']",
             "name: narrow\ninput: {shape: [9, 9]}\nstitch: {blend: gaussian, sigma: 0.001}\n"
             "steps: ['unfold(0, 9, 9)', 'unfold(1, 9, 9)']",
         )
@@ -142,6 +144,10 @@ class Models(Workshop):
         image, uncovered = Layout(library, "dilated").stitch(array.array("d", [1, 2, 3, 4]), 1)
         self.assertEqual((list(image), uncovered), ([1, 0.5, 2, 0.5, 0.5, 3, 0.5, 4, 0.5], 5))
         self.assertEqual(Layout(library, "narrow").stitch(noise(81), 1), (noise(81), 0))
+
+        layout = Layout(library, "in_digits")
+        for got, given in zip(layout.stitch(layout.gather(noise(18)), 4)[0], noise(18)):
+            self.assertAlmostEqual(got, given, delta=2e-6)
 
         never_begun = (ctypes.c_int64 * 16)()
         status = Layout(library, "narrow").call("stitch_add", never_begun, noise(81), 0, 1)

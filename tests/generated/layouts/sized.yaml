@@ -46,3 +46,16 @@ params:
 assume: [A * B * C <= 4000000]
 input: {shape: [A, B, C], dtype: uint8}
 steps: ["unfold(2, 2, 1)"]
+---
+name: free_tile_size
+params:
+  N: {min: 1, max: 3}
+  H: {min: 9, max: 70}
+  k: {min: 3, max: 9}
+  s: {min: 1, max: 5}
+input: {shape: [N, 2, H, 20]}
+steps:
+  - window(2, k, s, edge='spread')
+  - window(3, k, s, edge='pad')
+  - x.permute(0, 2, 3, 1, 4, 5).reshape(-1, 2, k, k)
+stitch: {blend: gaussian, margin: 1}
