@@ -20,6 +20,19 @@ static const Definition HELPERS[] = {
                 "        $accumulate(&to[blocks * 8 + i], from[blocks * 8 + i]);\n"
                 "    }\n"
                 "}\n"},
+    {"read_ahead",
+     "/* A prefetch never faults, so it may aim past the end. Its address is an integer for that. "
+     "*/\n"
+     "static inline void @(const $src_t *windows, int64_t offset, int64_t count) {\n"
+     "    const uintptr_t from = (uintptr_t)windows + (uintptr_t)offset * sizeof *windows;\n"
+     "    for (uintptr_t at = 0; at < (uintptr_t)count * sizeof *windows; at += 64) {\n"
+     "#ifdef __GNUC__\n"
+     "        __builtin_prefetch((const void *)(from + at), 0, 2);\n"
+     "#else\n"
+     "        (void)from;\n"
+     "#endif\n"
+     "    }\n"
+     "}\n"},
     {"band_count", "/* A band of rows for each thread, if there is work enough to share. */\n"
                    "static int64_t @(int64_t elements) {\n"
                    "#ifdef _OPENMP\n"
@@ -157,6 +170,10 @@ static void write_last_loop(Printer *printer) {
     const ScatterPlan *plan = &printer->plan;
     Sym extent = plan->loops.items[plan->loops.count - 1].extent;
     const char *rounds = text(printer, extent);
+    if (plan->ahead) {
+        writer_line(&printer->body, "$read_ahead(windows, %s, %s);", text(printer, plan->ahead),
+                    rounds);
+    }
     if (!plan->interior_to) {
         write_bending_loop(printer, "0", rounds);
         return;

@@ -2,6 +2,7 @@
 
 enum {
     LONG_LOOP = 16,
+    MOST_STREAMS = 32, /* that a processor's own prefetcher follows */
     ENOUGH_ROWS = 16,  /* a band axis this long shares out evenly */
     MERGED_SLOT = 4096 /* above those of any map */
 };
@@ -233,6 +234,25 @@ static void find_interior(Planner *planner) {
     plan->interior_to = sym_substitute(plan->to, indices.items, positions.items, indices.count);
 }
 
+/* A strided innermost loop reads a block of the windows in many streams at once. Meanwhile the next
+ * block is prefetched from its start to its end, at the same pace. */
+static void plan_prefetch(Planner *planner) {
+    ScatterPlan *plan = &planner->plan;
+    const IndexLoop *last = &plan->loops.items[plan->loops.count - 1];
+    Sym stride;
+    Sym rest;
+    if (!sym_linear_in(plan->from, last->index, &stride, &rest) || sym_is_int(stride, 1) ||
+        sym_evaluate(last->extent, planner->variant->typical) <= MOST_STREAMS) {
+        return;
+    }
+    Sym rounds_done = sym_int(sym_pool(stride), 0);
+    for (size_t i = 0; i + 1 < plan->loops.count; i++) {
+        const IndexLoop *loop = &plan->loops.items[i];
+        rounds_done = sym_add(sym_mul(rounds_done, loop->extent), loop->index);
+    }
+    plan->ahead = sym_mul(sym_add(rounds_done, stride), last->extent);
+}
+
 ScatterPlan scatter_plan(const Target *target, const Variant *variant) {
     const IndexMap *map = variant->map;
     Planner planner = {.target = target, .variant = variant, .map = map};
@@ -252,6 +272,7 @@ ScatterPlan scatter_plan(const Target *target, const Variant *variant) {
     choose_band(&planner);
     if (plan->loops.count > 0) {
         find_interior(&planner);
+        plan_prefetch(&planner);
     }
     return planner.plan;
 }

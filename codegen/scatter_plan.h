@@ -15,6 +15,8 @@ typedef struct {
     Sym band, band_extent; /* a coordinate of the image; NULL if one thread must do it all */
     size_t band_depth;
 
+    Sym ahead; /* where in the windows to prefetch as much as the innermost loop reads; or NULL */
+
     /* Where no bend of the innermost loop bends; NULL if that is not one run of it. */
     Sym interior_begin, interior_end, interior_to;
     Sym all_interior; /* for a short loop, which is not split: whether the run is all of it */

@@ -85,3 +85,13 @@ steps: ["F.pad(x, (2, 1), value=-5)"]
 name: too_large_to_hold
 input: {shape: [1, 3, 1024, 1024]}
 steps: ["x.unfold(2, 256, 1).unfold(3, 256, 1)", "permute(0, 2, 3, 1, 4, 5)"]
+---
+name: wide_columns
+input: {shape: [1, 2, 45, 90], dtype: float64}
+steps: ["F.unfold(x, (3, 40), padding=2, stride=(2, 25))"]
+---
+name: many_value_steps
+input: {shape: [3, 5], dtype: float16}
+steps: |
+  for i in range(7):
+      x = x * 0.75 + i
