@@ -74,15 +74,16 @@ static void print_call(Printer *printer, const char *box, const char *elements) 
         writer_line(&printer->out, "%s);", call);
         return;
     }
-    writer_line(&printer->out, "#ifdef _OPENMP");
-    writer_open(&printer->out, "if (%s)",
+    writer_line(&printer->out, "const bool large = %s;",
                 at_least_bytes(printer, elements, plan->limits.threading_bytes));
+    writer_line(&printer->out, "#ifdef _OPENMP");
+    writer_open(&printer->out, "if (large)");
     writer_line(&printer->out, "#pragma omp parallel");
     writer_line(&printer->out, "%s, omp_get_thread_num(), omp_get_num_threads());", call);
     writer_reopen(&printer->out, "else");
     writer_line(&printer->out, "%s, 0, 1);", call);
     writer_close(&printer->out);
-    writer_line(&printer->out, "#else\n%s, 0, 1);\n#endif", call);
+    writer_line(&printer->out, "#else\n(void)large;\n%s, 0, 1);\n#endif", call);
     printer->kernels->wants_threads = true;
 }
 

@@ -13,13 +13,15 @@ kernel_cc.baseline = $(CC)
 kernel_cc.clang = clang -march=native
 kernel_cc.portable = $(CC) -U__SSE2__ -U__ARM_NEON
 kernel_cc.avx512 = $(CC) -Wno-psabi -isystem tests/kernels/avx512 -D__AVX512F__ -D__AVX512BW__
+kernel_cc.skylake = $(CC) -march=skylake-avx512
+kernel_runner.skylake = $(if $(shell grep -sm1 avx512bw /proc/cpuinfo),,echo compiled but not run:)
 kernel_cc.neon = aarch64-linux-gnu-gcc -static
 kernel_runner.neon = qemu-aarch64
 
 .PHONY: test-kernels test-kernels-all
 suites: test-kernels
 test-kernels: test-kernels-native
-test-kernels-all: $(addprefix test-kernels-,native baseline clang portable avx512 neon)
+test-kernels-all: $(addprefix test-kernels-,native baseline clang portable avx512 skylake neon)
 
 test-kernels-%: $(KERNEL_DIR)/%.run
 	@$(kernel_runner.$*) $<
