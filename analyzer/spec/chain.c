@@ -138,11 +138,35 @@ static const YamlEntry *find_call(Reading *reading, const YamlNode *map) {
     return call;
 }
 
+/*
+ * YAML takes a dash that is out of line, or has no space after it, for part of the text, and Python
+ * would then subtract one step from another. Inside brackets, that is what is meant.
+ */
+static bool check_dashes(Reading *reading, const YamlNode *scalar) {
+    const char *text = scalar->span.source->text;
+    size_t start = scalar->span.start;
+    while (start > 0 && text[start - 1] == ' ') {
+        start--;
+    }
+    bool starts_line = start > 0 && strchr("\r\n", text[start - 1]);
+    int depth = 0;
+    for (size_t at = scalar->span.start; at < scalar->span.end; at++) {
+        if (text[at] == '-' && starts_line && depth == 0) {
+            return reading_fail(reading, (Span){scalar->span.source, at, at + 1},
+                                "line up the dashes of the list, and put a space after each",
+                                "YAML does not take this dash for the start of a step");
+        }
+        depth += (strchr("([{", text[at]) != NULL) - (strchr(")]}", text[at]) != NULL);
+        starts_line = strchr("\r\n", text[at]) || (starts_line && text[at] == ' ');
+    }
+    return true;
+}
+
 static bool read_code(Reading *reading, const YamlNode *node, StepItem *item) {
     item->span = node->span;
     if (node->kind == YAML_SCALAR && !yaml_is_null(node)) {
         item->code = scalar_code(reading->arena, node);
-        return true;
+        return node->style != WRITTEN_PLAIN || check_dashes(reading, node);
     }
     if (node->kind != YAML_MAP) {
         return reading_expected(reading, node, "a step in each item, such as `unfold(2, 16, 16)`");
@@ -200,6 +224,27 @@ static bool is_block(const YamlNode *node) {
                                          str_starts_with(text, "return "));
 }
 
+/* Without `|`, YAML joins the lines of a block, and the parser then stops where one of them starts.
+ */
+static bool explain_joined_lines(Reading *reading, const YamlNode *node) {
+    Span at = reading->error->span;
+    if (node->kind != YAML_SCALAR || at.source != node->span.source) {
+        return false;
+    }
+    const char *text = at.source->text;
+    size_t start = at.start;
+    while (start > node->span.start && text[start - 1] == ' ') {
+        start--;
+    }
+    if (start > node->span.start && strchr("\r\n", text[start - 1]) &&
+        text[node->span.start] != '|' && text[at.start] != '-') {
+        reading->error->help =
+            str_format(reading->arena, "YAML joins these lines into one: write `%s: |` above them",
+                       reading->key);
+    }
+    return false;
+}
+
 static bool read_chain(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
     (void)type;
     Chain *chain = field;
@@ -213,11 +258,11 @@ static bool read_chain(Reading *reading, const ValueType *type, const YamlNode *
     if (is_block(node)) {
         chain->block_code = excerpt_straightened(reading->arena, node->scalar);
         chain->block = py_parse_block(reading->arena, chain->block_code, reading->error);
-        return chain->block != NULL;
+        return chain->block || explain_joined_lines(reading, node);
     }
     for (size_t i = 0; i < list_length(node); i++) {
         if (!read_item(reading, list_item(node, i), chain)) {
-            return false;
+            return explain_joined_lines(reading, node);
         }
     }
     return true;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analyzer/base/suggest.h"
+#include "analyzer/python/tree.h"
 #include "analyzer/spec/code.h"
 #include "analyzer/spec/limits.h"
 
@@ -131,8 +132,21 @@ static bool check_apart(Reading *reading, const YamlNode *map, const char *one, 
                         "`%s` and `%s` cannot both be given", one, other);
 }
 
+/* Other tools write None for a size that varies. */
+static bool check_sizes_given(Reading *reading, const Expressions *shape, const char *help) {
+    for (size_t i = 0; i < shape->count; i++) {
+        if (shape->items[i]->kind == PY_NONE) {
+            return reading_fail(reading, py_span(shape->items[i]), help, "a size cannot be None");
+        }
+    }
+    return true;
+}
+
 static bool read_input(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
-    if (!read_mapping(reading, type, node, field)) {
+    if (!read_mapping(reading, type, node, field) ||
+        !check_sizes_given(reading, &reading->spec->input.shape,
+                           "name the size, and give its range under `params`, as in "
+                           "`N: {min: 1, max: 64}`")) {
         return false;
     }
     reading->spec->input.span = value_of(node, "shape")->span;
@@ -142,7 +156,8 @@ static bool read_input(Reading *reading, const ValueType *type, const YamlNode *
 static bool read_expect(Reading *reading, const ValueType *type, const YamlNode *node,
                         void *field) {
     ExpectSpec *expect = field;
-    if (!read_mapping(reading, type, node, field)) {
+    if (!read_mapping(reading, type, node, field) ||
+        !check_sizes_given(reading, &expect->shape, "write -1 for any size")) {
         return false;
     }
     /* So far, has_same_as holds the value of `round_trip`. */

@@ -81,9 +81,26 @@ static void add_param_scalar(Reading *reading, Code *code, const YamlNode *scala
     }
 }
 
+/* The command line's `32..4096` and `32..4096/32`, as a spec writes them; else NULL. */
+static const char *range_help(Arena *arena, const char *text) {
+    int digits = (int)strspn(text, "0123456789_ ");
+    if (digits == 0 || !str_starts_with(text + digits, "..")) {
+        return NULL;
+    }
+    const char *max = text + digits + strspn(text + digits, ". ");
+    const char *slash = strchr(max, '/');
+    return str_format(arena, "write `{min: %.*s, max: %.*s%s%s}`", (int)strcspn(text, " ."), text,
+                      (int)strcspn(max, "/"), max, slash ? ", multiple_of: " : "",
+                      slash ? slash + 1 : "");
+}
+
 static bool read_derived(Reading *reading, const YamlNode *node, Param *param) {
     if (node->span.start == node->span.end) {
         return reading_fail(reading, param->name.span, NULL, "`%s` has no value", param->name.text);
+    }
+    const char *help = range_help(reading->arena, node->scalar.text);
+    if (help && node->style == WRITTEN_PLAIN) {
+        return reading_fail(reading, node->span, help, "a range in a spec has `min` and `max`");
     }
     Code code = code_begin(reading->arena, node->span.source);
     add_param_scalar(reading, &code, node);

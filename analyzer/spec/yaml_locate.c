@@ -148,6 +148,18 @@ static bool explain_line(Arena *arena, Span line, Error *error) {
            explain_tight_colon(arena, line, error);
 }
 
+/* A step that is bare text cannot have keys under it. */
+static bool explain_waiver(Arena *arena, Span line, Error *error) {
+    size_t start = line.start + strspn(line.source->text + line.start, " ");
+    if (!str_starts_with(line.source->text + start, "allow:")) {
+        return false;
+    }
+    error_set(error, arena, (Span){line.source, start, start + strlen("allow")},
+              "`allow` cannot go under plain text");
+    error->help = "write the item above as `- step: ...`, and line `allow` up with `step`";
+    return true;
+}
+
 static const struct {
     const char *problem;
     bool at_opening;
@@ -165,6 +177,8 @@ static const struct {
      "line up the dashes of one list, and quote a value either whole or not at all"},
     {"unknown escape", false, "YAML does not know this escape",
      "in single quotes, a backslash is only a backslash"},
+    {"alphabetic or numeric character", true, "YAML takes `*` and `&` for the start of a name",
+     "put the value in quotes; for any size in an expected shape, write -1"},
     {"cannot start any token", false, "a value cannot start with this character",
      "put the value in quotes"},
 };
@@ -173,6 +187,9 @@ void yaml_explain(Arena *arena, Span at, Span opened, const char *problem, Error
     size_t line = source_position(at.source, at.start).line;
     if (explain_line(arena, line_of(at), error) ||
         (line > 1 && explain_tight_colon(arena, source_line(at.source, line - 1), error))) {
+        return;
+    }
+    if (strstr(problem, "mapping values") && explain_waiver(arena, line_of(at), error)) {
         return;
     }
     for (size_t i = 0; i < COUNT_OF(EXPLANATIONS); i++) {

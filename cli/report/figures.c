@@ -212,17 +212,28 @@ static const char *worst_text(const Figures *figures) {
                       worst.exact ? "" : " (the work limit ran out)");
 }
 
-static const char *batch_text(Arena *arena, const Batches *batches) {
+/* Where no trailing axes make a window, as after `F.unfold`, batches are runs of elements. */
+static const char *batch_unit(const Figures *figures) {
+    const Batches *shown = &figures->batches;
+    bool is_single =
+        shown->is_gather &&
+        shown->window_axes == gathered_step(figures->overview->trace)->tensor.shape.rank;
+    return is_single ? "element" : "window";
+}
+
+static const char *batch_text(const Figures *figures, const Batches *batches) {
+    Arena *arena = figures->arena;
+    const char *unit = batch_unit(figures);
     const char *each = str_from_bytes(arena, batches->window_bytes);
     if (batches->largest_batch == 0) {
-        return str_format(arena, "none: one window of %s does not fit beside the input", each);
+        return str_format(arena, "none: one %s of %s does not fit beside the input", unit, each);
     }
     const char *count = count_text(arena, batches->window_count);
     if (batches->largest_batch == batches->window_count) {
-        return str_format(arena, "all %s windows, of %s each", count, each);
+        return str_format(arena, "all %s %ss, of %s each", count, unit, each);
     }
-    return str_format(arena, "%s of the %s windows, of %s each; peak %s",
-                      count_text(arena, batches->largest_batch), count, each,
+    return str_format(arena, "%s of the %s %ss, of %s each; peak %s",
+                      count_text(arena, batches->largest_batch), count, unit, each,
                       str_from_bytes(arena, batches->batch_peak_bytes));
 }
 
@@ -284,11 +295,11 @@ Facts facts_of(const Figures *figures) {
         VEC_PUSH(arena, facts, (Fact){"change", peak_change_text(arena, digest->change)});
     }
     if (figures->batches.is_gather && figures->batches.window_count > 1) {
-        VEC_PUSH(arena, facts, (Fact){"largest batch", batch_text(arena, &figures->batches)});
+        VEC_PUSH(arena, facts, (Fact){"largest batch", batch_text(figures, &figures->batches)});
     }
     Batches worst = batches_at_worst(figures);
     if (worst.is_gather) {
-        VEC_PUSH(arena, facts, (Fact){"at the worst", batch_text(arena, &worst)});
+        VEC_PUSH(arena, facts, (Fact){"at the worst", batch_text(figures, &worst)});
     }
     if (completes) {
         VEC_PUSH(arena, facts, (Fact){"coverage", coverage_text(figures)});

@@ -81,6 +81,7 @@ class Text(Reports):
     def test_each_way_to_put_it(self):
         cases = {
             ("[3]", "unfold(0, 4, 4)", ""): "1 unfold(0, 4, 4) raises",
+            ("[1, 1, 4, 4]", "F.unfold(2)", ""): "all 36 elements, of 4 B each",
             ("[8]", "view(2, 4)", ""): "every element is read exactly once",
             ("[8]", "x[:0]", ""): "no element is read",
             ("[0]", "clone()", ""): "expansion -,",

@@ -237,6 +237,12 @@ static void refuses_faulty_keys(void **state) {
         {"params: {H: {min: 1}}", "1:10: the range of `H` has no `max`"},
         {"params: {H: {max: 1}}", "1:10: the range of `H` has no `min`"},
         {"params: {H: {values: [1], max: 1}}", "1:10: `H` has both"},
+        {"params: {H: 32..64}",
+         "1:13: a range in a spec has `min` and `max` (write `{min: 32, max: 64}`)"},
+        {"params: {H: 8 .. 64/8}", "1:13: a range in a spec has `min` and `max` (write `{min: 8, "
+                                   "max: 64, multiple_of: 8}`)"},
+        {"expect: {shape: [1, None]}", "1:21: a size cannot be None (write -1 for any size)"},
+        {"expect: {shape: [1, *]}", "1:21: YAML takes `*` and `&` for the start of a name"},
         {"params: {H: []}", "1:13: the list of values of `H` is empty"}};
     assert_refusals(*state, "%s\n" BODY, FAULTS, COUNT_OF(FAULTS));
 }
@@ -246,6 +252,7 @@ static void refuses_faulty_inputs(void **state) {
         {"{}", "1:8: `input` has no `shape`"},
         {"{shape: }", "1:9: `shape` has no value"},
         {"{shape: {a: 1}}", "1:16: `shape` needs a list of sizes"},
+        {"{shape: [null, 3]}", "1:17: a size cannot be None (name the size"},
         {"{shape: '1, 2)'}", "1:21: "},
         {"{shape: [1], axes: [a, b]}", "1:27: `axes` has 2 items, but the shape has 1"},
         {"{shape: [1, 2], axes: [a, a]}", "1:34: two axes are named `a`"},
@@ -275,8 +282,16 @@ static void refuses_faulty_steps(void **state) {
         {"[unfold: [[{a: 1}]]]", "2:19: `unfold` needs a value or a list"},
         {"\n  - x if a: b", "3:5: YAML reads this step as a mapping"},
         {"\n  - unfold: {size: 1 +* 2}", "3:23: "},
+        {"\n  -t()", "3:3: YAML does not take this dash for the start of a step (line up"},
+        {"\n  - t()\n   - t()", "4:4: YAML does not take this dash"},
+        {"\n  - t()\n    allow: gap", "4:5: `allow` cannot go under plain text (write the item"},
+        {"\n  y = x.t()\n  x = y.t()", "4:3: expected an operator, or the end of the line (YAML "
+                                       "joins these lines into one: write `steps: |`"},
+        {">\n  y = x.t()\n  x = y.t()", "4:3: expected an operator, or the end of the line (YAML"},
         {"|\n  y = x\n  z = = 1", "4:7: "}};
     assert_refusals(*state, INPUT "steps: %s", FAULTS, COUNT_OF(FAULTS));
+    const Spec *spec = read_usable(*state, INPUT "steps:\n  - -x\n  - view(33\n      - 1)");
+    assert_int_equal(spec->steps.items.count, 2);
 }
 
 static void tells_layouts_from_other_yaml(void **state) {
