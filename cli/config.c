@@ -41,6 +41,12 @@ static bool read_patterns(Reading *reading, const ValueType *type, const YamlNod
         return false;
     }
     for (size_t i = 0; i < words.count; i++) {
+        /* As a pattern, this glob is valid and matches nothing. */
+        if (strstr(words.items[i].text, "/*.")) {
+            return reading_fail(reading, words.items[i].span, "write `.*` for any text",
+                                "`%s` is a glob, but patterns are regular expressions",
+                                words.items[i].text);
+        }
         const Pattern *pattern = pattern_compile(reading->arena, words.items[i], reading->error);
         if (!pattern) {
             return false;

@@ -88,19 +88,30 @@ static bool has_only_layout_keys(const YamlNode *map) {
     return true;
 }
 
+/* The settings of a training run count their steps: `steps: 1000`, or `steps: [30000, 60000]`. */
+static bool counts_steps(const YamlNode *root) {
+    const YamlEntry *steps = yaml_find(root, "steps");
+    const YamlNode *first = steps && list_length(steps->value) ? list_item(steps->value, 0) : NULL;
+    return first && first->kind == YAML_SCALAR && first->scalar.length > 0 &&
+           first->scalar.text[strspn(first->scalar.text, "0123456789_.e+-")] == '\0';
+}
+
 /*
  * Two of `input`, `shape` and `steps` make a layout, so that one with a slip in it is not passed
  * over. One alone does not: pipelines have `steps`, and the settings of a model have `input`.
+ * Beside keys that no layout has, it takes `shape` and `steps`.
  */
 static bool looks_like_layout(const YamlDocument *document) {
     const YamlNode *root = document->root;
-    if (root && yaml_find(root, "input") && yaml_find(root, "steps")) {
-        return true;
+    if (root && root->kind == YAML_MAP) {
+        bool has_shape = mention_of_key(document->span, "shape") != MENTION_NONE;
+        bool has_steps = yaml_find(root, "steps") && !counts_steps(root);
+        if (has_shape && has_steps) {
+            return true;
+        }
+        return (has_shape || (has_steps && yaml_find(root, "input"))) && has_only_layout_keys(root);
     }
     Mention shape = mention_of_key(document->span, "shape");
-    if (root && root->kind == YAML_MAP) {
-        return shape && (yaml_find(root, "steps") || has_only_layout_keys(root));
-    }
     Mention input = mention_of_key(document->span, "input");
     Mention steps = mention_of_key(document->span, "steps");
     int outermost = (input == MENTION_OUTERMOST) + (steps == MENTION_OUTERMOST);

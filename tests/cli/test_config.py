@@ -60,6 +60,7 @@ class Configuration(Case):
             "waive: [{files: a}]": "1:10: `waive` has no `rules`",
             "exclude: '*.yaml'": "1:10: the pattern `*.yaml` is faulty",
             "exclude: '('": "1:10: the pattern `(` is faulty",
+            "include: specs/*.yaml": "1:10: `specs/*.yaml` is a glob",
             f"exclude: {'a' * 5000}": "1:10: a pattern is longer",
             f"exclude: [{'a, ' * 1001}]": "1:10: `exclude` has more than 1000",
             "budget: 1\n---\nbudget: 2": "2:1: a configuration is one YAML document",

@@ -302,9 +302,16 @@ static void tells_layouts_from_other_yaml(void **state) {
                                           "input: {shape: [3]}\noptimizer: adam",
                                           "image: {{ .Values.image }}\n\t",
                                           "a: !Ref b\njob:\n  steps: []\n  input: c",
-                                          "a: 1\na: 2"};
-    static const char *const FAULTY[] = {INPUT, (INPUT "step: []"),
-                                         "inputs: {shape: [1]}\nsteps: []", "input:\n\tshape: [1]",
+                                          "a: 1\na: 2",
+                                          (INPUT "lr: 0.1\nsteps: 1e3"),
+                                          "shape: [64]\nsteps: [300, 600]\nsolver: ddim",
+                                          "input: data/\noutput: out/\nsteps: [resize, crop]"};
+    static const char *const FAULTY[] = {INPUT,
+                                         (BODY "zebra: 1"),
+                                         "input: [1, 2]\nsteps: [t]",
+                                         (INPUT "step: []"),
+                                         "inputs: {shape: [1]}\nsteps: []",
+                                         "input:\n\tshape: [1]",
                                          "- input: {shape: [1]}\n  steps: []"};
     Spec spec;
     Error error;
