@@ -60,6 +60,7 @@ static void dropped_edges(void **state) {
          "", NULL},
         {"[6, 2]", "torch.view_as_complex(F.pad(x, (0, 0, 1, 0)).roll(-1, 0)).unfold(0, 3, 3)", "",
          NULL},
+        {"[9], axes: [t]", "unfold(0, 5, 5)", "", "1 window covers 0..4"},
         {"[0, 10]", "unfold(1, 3, 3)", "", NULL},
     };
     check_cases(*state, RULE_DROPPED_EDGE, CASES, COUNT_OF(CASES));
@@ -101,6 +102,8 @@ static void summed_overlaps(void **state) {
     static const Case CASES[] = {
         {"[16, 49]", "F.fold(x, (16, 16), 4, stride=2)", "", "up to 4 windows fall on one element"},
         {"[16, 16]", "F.fold(x, (16, 16), 4, stride=4)", "", NULL},
+        {"[1, 9999, 9999]", "F.fold(F.unfold(x, 2, d, 0, d), (9999, 9999), 2, d, 0, d)",
+         "params: {d: {min: 2, max: 4000}}", "unknown"},
         {"[4, 4]", "F.fold(x, (4, 4), 2, dilation=2)", "", NULL},
         {"[1, 9, 9]", "F.fold(F.unfold(x, 2, d, 0, s), (9, 9), 2, d, 0, s)",
          "params: {s: [2, 3], d: [2, 3]}", "up to 4 windows"},
@@ -157,6 +160,11 @@ static void expected_elements(void **state) {
         {"[1, 16, 16]", FOLDED ".flip([1])", "params: {s: 2}\nexpect: {same_as: ['" FOLDED "']}",
          "unknown"},
         {"[2, 10, 6]", MIRRORED, "expect: {same_as: [\"" MIRRORED ".clone()\"]}", NULL},
+        {"[1, 16, 16]", "clone()", "params: {s: 2}\nexpect: {same_as: ['" FOLDED "']}",
+         "but should be a sum that holds"},
+        {"[1, 16, 16], dtype: bool", FOLDED, "params: {s: 2}\n" ROUND_TRIP, "unknown"},
+        {"[4, 0]", "flip([0])", ROUND_TRIP, NULL},
+        {"[4]", "add_(1)", "expect: {round_trip: true, shape: [5]}", "should be [5]"},
         {"[4]", "add_(1)", ROUND_TRIP, "unknown"},
     };
     check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
@@ -172,6 +180,14 @@ static void expected_values(void **state) {
         {"[4], dtype: int32", "to(torch.int8).to(torch.int32)", ROUND_TRIP, "unknown"},
         {"[4]", "to(torch.bool)", ROUND_TRIP, "after 1 value step"},
         {"[4]", "x * 2", "expect: {same_as: ['x + 2']}", "with other arithmetic"},
+        {"[4]", "2 / x", "expect: {same_as: ['x / 2']}", "with other arithmetic"},
+        {"[4]", "2 * x", "expect: {same_as: ['x * 2.0']}", NULL},
+        {"[4], dtype: int8", "to(torch.uint8)", ROUND_TRIP, "unknown"},
+        {"[4], dtype: float16", "x + 0.1", ROUND_TRIP, "unknown"},
+        {"[4], dtype: float64", "to(torch.complex128)", ROUND_TRIP, NULL},
+        {"[4]", "to(torch.int32)", ROUND_TRIP, "after 1 value step"},
+        {"[4]", "x.flip([0]) / " GAINS, "expect: {same_as: ['x / " GAINS "']}", "is input[3]"},
+        {"[4]", "x * " GAINS, "expect: {same_as: ['x * 2']}", "unknown"},
         {"[4]", "x * 2 / 2", ROUND_TRIP, "unknown"},
         {"[4]", "1 - x", "expect: {same_as: ['x - 1']}", "with other arithmetic"},
         {"[4], dtype: uint8", "(x / 255).flip([0])",
@@ -201,12 +217,29 @@ static void formulas_too_deep_to_trust_are_unknown(void **state) {
     assert_int_equal(finding->when, WHEN_UNKNOWN);
 }
 
+static void bad_expectations_make_the_spec_unusable(void **state) {
+    static const char *const EXPECTS[] = {"shape: [nothing]", "copies: nothing",
+                                          "same_as: [nothing]"};
+    for (size_t i = 0; i < COUNT_OF(EXPECTS); i++) {
+        const char *yaml =
+            str_format(*state, "input: {shape: [4]}\nsteps: [clone]\nexpect: {%s}", EXPECTS[i]);
+        Error error = {0};
+        assert_null(try_layout(*state, yaml, "", (AnalysisOptions){0}, &error));
+        assert_contains(error.message, "nothing");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(dropped_edges),      ARENA_TEST(gaps),
-        ARENA_TEST(overlapping_writes), ARENA_TEST(summed_overlaps),
-        ARENA_TEST(expected_layouts),   ARENA_TEST(expected_elements),
-        ARENA_TEST(expected_values),    ARENA_TEST(formulas_too_deep_to_trust_are_unknown),
+        ARENA_TEST(dropped_edges),
+        ARENA_TEST(gaps),
+        ARENA_TEST(overlapping_writes),
+        ARENA_TEST(summed_overlaps),
+        ARENA_TEST(expected_layouts),
+        ARENA_TEST(expected_elements),
+        ARENA_TEST(expected_values),
+        ARENA_TEST(bad_expectations_make_the_spec_unusable),
+        ARENA_TEST(formulas_too_deep_to_trust_are_unknown),
     };
     return cmocka_run_group_tests_name("index rules", tests, NULL, NULL);
 }
