@@ -46,27 +46,41 @@ static bool shows_at(const Probe *probe, Sym condition, Point sizes) {
     return sym_evaluate(probe_shows(probe, condition), sizes) != 0;
 }
 
-/* Tries the first index, and each loop alone at its second and last. Two linear maps that agree
- * on these agree everywhere. */
-static bool try_corners(Probe *probe, Sym condition, Point sizes) {
-    SymPool *pool = sym_pool(condition);
+/* Tries the probe, and then each loop alone one further on and at its end. Two linear maps that
+ * agree on these agree everywhere. */
+static bool try_around(Probe *probe, Sym condition, Point sizes) {
     if (shows_at(probe, condition, sizes)) {
         return true;
     }
     for (int last = 0; last <= 1; last++) {
         for (size_t i = probe->count; i-- > 0;) {
             Sym index = probe->indices[i];
+            Sym value = probe->values[i];
             if (!sym_mentions(condition, index)) {
                 continue;
             }
-            probe->values[i] = last ? sym_add_int(extent_of(index), -1) : sym_int(pool, 1);
+            probe->values[i] = last ? sym_add_int(extent_of(index), -1) : sym_add_int(value, 1);
             if (shows_at(probe, condition, sizes)) {
                 return true;
             }
-            probe->values[i] = sym_int(pool, 0);
+            probe->values[i] = value;
         }
     }
     return false;
+}
+
+/* Starts from the first index, and then from the middle, as the corners may all be padding. */
+static bool try_corners(Probe *probe, Sym condition, Point sizes) {
+    if (try_around(probe, condition, sizes)) {
+        return true;
+    }
+    for (size_t i = 0; i < probe->count; i++) {
+        if (sym_mentions(condition, probe->indices[i])) {
+            Sym extent = extent_of(probe->indices[i]);
+            probe->values[i] = sym_floor_div(extent, sym_int(sym_pool(extent), 2));
+        }
+    }
+    return try_around(probe, condition, sizes);
 }
 
 Sym probe_corners(Nest *nest, Sym condition, Sym among) {

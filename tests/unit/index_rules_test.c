@@ -163,6 +163,8 @@ static void expected_elements(void **state) {
         {"[1, 16, 16]", "clone()", "params: {s: 2}\nexpect: {same_as: ['" FOLDED "']}",
          "but should be a sum that holds"},
         {"[1, 16, 16], dtype: bool", FOLDED, "params: {s: 2}\n" ROUND_TRIP, "unknown"},
+        {"[H, W]", "F.pad(x, (3, 3, 3, 3))",
+         WIDE_RANGES "expect: {same_as: ['F.pad(x.flip([1]), (3, 3, 3, 3))']}", "| always"},
         {"[4, 0]", "flip([0])", ROUND_TRIP, NULL},
         {"[4]", "add_(1)", "expect: {round_trip: true, shape: [5]}", "should be [5]"},
         {"[4]", "add_(1)", ROUND_TRIP, "unknown"},
