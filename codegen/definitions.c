@@ -123,3 +123,17 @@ void definitions_write(const Definitions *definitions, const char *code, Writer 
         }
     }
 }
+
+void write_static_function(Writer *writer, const char *head, const char *const *maybe_unused,
+                           const Writer *body) {
+    writer_open(writer, "static %s", writer_expand(writer, head));
+    for (; *maybe_unused; maybe_unused++) {
+        if (code_mentions(head, *maybe_unused) &&
+            !code_mentions(writer_string(body), *maybe_unused)) {
+            writer_line(writer, "(void)%s;", *maybe_unused);
+        }
+    }
+    writer_add(writer, writer_string(body));
+    writer_close(writer);
+    writer_blank(writer);
+}

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "codegen/benchmark.h"
-#include "codegen/header.h"
-#include "codegen/python.h"
-#include "codegen/selftest.h"
-#include "codegen/source.h"
+#include "codegen/checks/benchmark.h"
+#include "codegen/checks/selftest.h"
+#include "codegen/entry/header.h"
+#include "codegen/entry/source.h"
+#include "codegen/python/python.h"
 
 /* Each one doubles the work of the reference in the generated tests. */
 enum {

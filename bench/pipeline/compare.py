@@ -77,9 +77,11 @@ def folds(layout: ModuleType, sizes: dict[str, int]) -> tuple[Work, Work]:
 
 
 def milliseconds(work: Work) -> float:
-    start = time.perf_counter()
+    """On one thread it counts processor time, which other programs disturb less."""
+    clock = time.thread_time if torch.get_num_threads() == 1 else time.perf_counter
+    start = clock()
     work()
-    return (time.perf_counter() - start) * 1e3
+    return (clock() - start) * 1e3
 
 
 def race(title: str, ours: Work, theirs: Work, thread_counts: list[int]) -> None:

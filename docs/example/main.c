@@ -96,8 +96,8 @@ static float worst_seam(const tiles_sizes *sizes, const uint8_t *frame, const fl
     float *whole = allocate((size_t)pixels, sizeof *whole);
     for (int64_t c = 0; c < 3; c++) {
         for (int64_t i = 0; i < pixels; i++) {
-            float level = frame[i / sizes->W * sizes->pitch + i % sizes->W * 3 + c];
-            planes[c * pixels + i] = (level / 255 - MEANS[c]) / 0.226f;
+            uint8_t level = frame[i / sizes->W * sizes->pitch + i % sizes->W * 3 + c];
+            planes[c * pixels + i] = ((float)level / 255 - MEANS[c]) / 0.226f;
         }
     }
     find_edges(planes, sizes->H, sizes->W, whole);

@@ -1,9 +1,8 @@
-#include "codegen/reference.h"
+#include "codegen/checks/reference.h"
 
 #include <string.h>
 
 #include "analyzer/rules/batches.h"
-#include "codegen/geometry.h"
 #include "codegen/values.h"
 
 /* An expression of more value steps than this is too long to read. */
@@ -338,9 +337,9 @@ static void define_stage(Reference *reference, size_t stage) {
     writer_comment(&code, "Step %d, %s: to %s.", at->step->number, at->step->op,
                    sym_list_text(arena, shape->sizes, shape->rank));
     const char *name = function_name(reference, stage);
-    write_function(&code,
-                   str_format(arena, "%s %s(Run *run, const int64_t *i)", c_type(at->dtype), name),
-                   (const char *[]){"run", "i", NULL}, &body);
+    write_static_function(
+        &code, str_format(arena, "%s %s(Run *run, const int64_t *i)", c_type(at->dtype), name),
+        (const char *[]){"run", "i", NULL}, &body);
     VEC_PUSH(arena, reference->functions->items, (Definition){name, writer_string(&code)});
 }
 

@@ -1,10 +1,10 @@
 /* Prints test_NAME.py. */
-#include "codegen/python.h"
+#include "codegen/python/python.h"
 
 #include "analyzer/rules/batches.h"
-#include "codegen/corners.h"
-#include "codegen/reference.h"
-#include "codegen/scatter.h"
+#include "codegen/checks/corners.h"
+#include "codegen/checks/reference.h"
+#include "codegen/entry/scatter.h"
 
 static const char COMMON_TESTS[] =
     "at_each_sample = pytest.mark.parametrize(\"sizes\", layout.SAMPLES, ids=str)\n"

@@ -1,7 +1,7 @@
-#include "codegen/header.h"
+#include "codegen/entry/header.h"
 
-#include "codegen/api.h"
-#include "codegen/scatter.h"
+#include "codegen/entry/api.h"
+#include "codegen/entry/scatter.h"
 
 static const char *tensor_text(const Target *target, const Tensor *tensor) {
     return str_format(target->arena, "%s %s", dtype_name(tensor->dtype),

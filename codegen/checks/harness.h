@@ -2,7 +2,7 @@
 #ifndef MULLION_CODEGEN_HARNESS_H
 #define MULLION_CODEGEN_HARNESS_H
 
-#include "codegen/reference.h"
+#include "codegen/checks/reference.h"
 #include "codegen/samples.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "codegen/corners.h"
+#include "codegen/checks/corners.h"
 
 #include <string.h>
 

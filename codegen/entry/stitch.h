@@ -2,7 +2,7 @@
 #ifndef MULLION_CODEGEN_STITCH_H
 #define MULLION_CODEGEN_STITCH_H
 
-#include "codegen/stitch_plan.h"
+#include "codegen/entry/stitch_plan.h"
 
 void stitch_write(const Target *target, const StitchPlan *plan, Writer *writer);
 

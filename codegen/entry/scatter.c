@@ -1,8 +1,8 @@
-#include "codegen/scatter.h"
+#include "codegen/entry/scatter.h"
 
-#include "codegen/api.h"
-#include "codegen/geometry.h"
-#include "codegen/scatter_plan.h"
+#include "codegen/entry/api.h"
+#include "codegen/entry/geometry.h"
+#include "codegen/entry/scatter_plan.h"
 
 const char SCATTER_INCLUDES[] = "#ifdef _OPENMP\n#include <omp.h>\n#endif\n";
 
@@ -257,7 +257,7 @@ static const char *write_variant(const Target *target, const Variant *variant, W
         "void $add_windows%s(\n    %sconst $src_t *restrict windows, $src_t *restrict image%s)",
         variant->suffix, target->sizes_parameter,
         printer.plan.band ? ", int64_t low, int64_t high" : "");
-    write_function(writer, head, (const char *[]){"sizes", NULL}, &printer.body);
+    write_static_function(writer, head, (const char *[]){"sizes", NULL}, &printer.body);
     return writer_string(&call);
 }
 

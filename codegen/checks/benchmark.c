@@ -1,6 +1,6 @@
-#include "codegen/benchmark.h"
+#include "codegen/checks/benchmark.h"
 
-#include "codegen/harness.h"
+#include "codegen/checks/harness.h"
 
 static const char DIRECTIVES[] = "#include <time.h>\n"
                                  "\n"

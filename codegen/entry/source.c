@@ -1,12 +1,12 @@
-#include "codegen/source.h"
+#include "codegen/entry/source.h"
 
 #include "analyzer/meaning/meaning.h"
-#include "codegen/api.h"
-#include "codegen/geometry.h"
+#include "codegen/entry/api.h"
+#include "codegen/entry/geometry.h"
+#include "codegen/entry/origin.h"
+#include "codegen/entry/scatter.h"
+#include "codegen/entry/stitch.h"
 #include "codegen/kernel/kernel.h"
-#include "codegen/origin.h"
-#include "codegen/scatter.h"
-#include "codegen/stitch.h"
 #include "codegen/values.h"
 
 static const Definition HELPERS[] = {
@@ -116,7 +116,7 @@ static void write_checked_gather(SourceFile *file, Text *explanation) {
                    "    %s$geometry g, int64_t first, int64_t count,\n"
                    "    const $src_t *src, size_t src_len, $dst_t *dst, size_t dst_len)",
                    target->sizes_parameter);
-    write_function(writer, head, (const char *[]){"sizes", "first", NULL}, &body);
+    write_static_function(writer, head, (const char *[]){"sizes", "first", NULL}, &body);
 }
 
 static void write_gathers(const Target *target, Writer *writer) {

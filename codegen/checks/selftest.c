@@ -1,7 +1,7 @@
-#include "codegen/selftest.h"
+#include "codegen/checks/selftest.h"
 
-#include "codegen/harness.h"
-#include "codegen/scatter.h"
+#include "codegen/checks/harness.h"
+#include "codegen/entry/scatter.h"
 
 static const char DIRECTIVES[] =
     "#include <setjmp.h>\n"

@@ -1,4 +1,4 @@
-#include "codegen/stitch_plan.h"
+#include "codegen/entry/stitch_plan.h"
 
 #include <strings.h>
 

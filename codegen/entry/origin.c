@@ -1,7 +1,7 @@
-#include "codegen/origin.h"
+#include "codegen/entry/origin.h"
 
-#include "codegen/api.h"
-#include "codegen/geometry.h"
+#include "codegen/entry/api.h"
+#include "codegen/entry/geometry.h"
 
 static const char LOCATE[] =
     "/* The index of the element at an offset: the longest strides take their share first. */\n"

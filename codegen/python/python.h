@@ -2,8 +2,8 @@
 #ifndef MULLION_CODEGEN_PYTHON_H
 #define MULLION_CODEGEN_PYTHON_H
 
+#include "codegen/entry/stitch_plan.h"
 #include "codegen/samples.h"
-#include "codegen/stitch_plan.h"
 
 /* `stitch` is NULL if the spec has none. */
 const char *python_module_text(const Target *target, const StitchPlan *stitch,

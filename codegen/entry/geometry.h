@@ -17,8 +17,4 @@ void geometry_write_lookup(const Target *target, const char *refusal, Writer *wr
 /* Runs statements[i] for variant i, by `g.variant`. A NULL statement is left out. */
 void geometry_write_dispatch(const Target *target, const char *const *statements, Writer *writer);
 
-/* Writes a static function, telling the compiler of any of `maybe_unused` that it does not use. */
-void write_function(Writer *writer, const char *head, const char *const *maybe_unused,
-                    const Writer *body);
-
 #endif

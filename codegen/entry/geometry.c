@@ -1,4 +1,4 @@
-#include "codegen/geometry.h"
+#include "codegen/entry/geometry.h"
 
 static const Definition CHECKED_ARITHMETIC[] = {
     {"checked_add", "static inline int64_t @(int64_t a, int64_t b, bool *overflow) {\n"
@@ -244,18 +244,4 @@ void geometry_write_dispatch(const Target *target, const char *const *statements
             writer_close(writer);
         }
     }
-}
-
-void write_function(Writer *writer, const char *head, const char *const *maybe_unused,
-                    const Writer *body) {
-    writer_open(writer, "static %s", writer_expand(writer, head));
-    for (; *maybe_unused; maybe_unused++) {
-        if (code_mentions(head, *maybe_unused) &&
-            !code_mentions(writer_string(body), *maybe_unused)) {
-            writer_line(writer, "(void)%s;", *maybe_unused);
-        }
-    }
-    writer_add(writer, writer_string(body));
-    writer_close(writer);
-    writer_blank(writer);
 }

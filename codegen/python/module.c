@@ -1,7 +1,7 @@
 /* The module is the same for every layout, but for a few constants at its top. */
-#include "codegen/python.h"
+#include "codegen/python/python.h"
 
-#include "codegen/scatter.h"
+#include "codegen/entry/scatter.h"
 
 static const char IMPORTS[] =
     "The C file beside this one is compiled on first use, with `CC` and `MULLION_CFLAGS` if they "

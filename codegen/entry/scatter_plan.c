@@ -1,4 +1,4 @@
-#include "codegen/scatter_plan.h"
+#include "codegen/entry/scatter_plan.h"
 
 enum {
     LONG_LOOP = 16,

@@ -1,9 +1,9 @@
-#include "codegen/stitch.h"
+#include "codegen/entry/stitch.h"
 
 #include <string.h>
 
-#include "codegen/api.h"
-#include "codegen/geometry.h"
+#include "codegen/entry/api.h"
+#include "codegen/entry/geometry.h"
 
 static const char TYPES[] =
     "/* One axis of the stitched image. A window's weight is the product of its weights on the "
@@ -215,19 +215,19 @@ static void write_places(const Target *target, const StitchPlan *plan, Writer *w
     writer_line(&body, "$canvas canvas = {.image_len = 0};");
     geometry_write_dispatch(target, canvases, &body);
     writer_add(&body, "return canvas;");
-    write_function(writer,
-                   str_format(arena, "$canvas $canvas_of(%s$geometry g)", target->sizes_parameter),
-                   PARAMETERS, &body);
+    write_static_function(
+        writer, str_format(arena, "$canvas $canvas_of(%s$geometry g)", target->sizes_parameter),
+        PARAMETERS, &body);
 
     body = writer_new(arena, target->prefix);
     geometry_write_dispatch(target, starts, &body);
     writer_add(&body, "return 0;");
     writer_comment(writer, "Where in the image a window starts, by its number along one axis.");
-    write_function(writer,
-                   str_format(arena,
-                              "int64_t $window_start(%s$geometry g, int axis, int64_t window)",
-                              target->sizes_parameter),
-                   PARAMETERS, &body);
+    write_static_function(
+        writer,
+        str_format(arena, "int64_t $window_start(%s$geometry g, int axis, int64_t window)",
+                   target->sizes_parameter),
+        PARAMETERS, &body);
 }
 
 static void write_taper(const Target *target, Writer *writer) {
@@ -244,7 +244,8 @@ static void write_taper(const Target *target, Writer *writer) {
         writer_add(&body, "return 1;");
     }
     writer_comment(writer, "The weight at a place between 0 and 1 in a window, ends not included.");
-    write_function(writer, "double $taper(double place)", (const char *[]){"place", NULL}, &body);
+    write_static_function(writer, "double $taper(double place)", (const char *[]){"place", NULL},
+                          &body);
 }
 
 static void write_canvas_lookup(const Target *target, const char *refusal, Writer *writer) {

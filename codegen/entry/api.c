@@ -1,4 +1,4 @@
-#include "codegen/api.h"
+#include "codegen/entry/api.h"
 
 #include <string.h>
 

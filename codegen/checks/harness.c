@@ -1,9 +1,9 @@
-#include "codegen/harness.h"
+#include "codegen/checks/harness.h"
 
 #include <string.h>
 
 #include "analyzer/rules/batches.h"
-#include "codegen/corners.h"
+#include "codegen/checks/corners.h"
 #include "codegen/values.h"
 
 static const char TYPES[] = "#define AT(...) ((const int64_t[]){__VA_ARGS__})\n"
