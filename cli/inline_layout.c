@@ -96,8 +96,8 @@ static void add_steps(Text *text, Strings steps) {
 }
 
 static void refuse_parts_without_shape(Run *run) {
-    static const OptionId PARTS[] = {OPTION_STEP, OPTION_DTYPE, OPTION_AXES, OPTION_PARAM,
-                                     OPTION_NAME};
+    static const OptionId PARTS[] = {OPTION_STEP,  OPTION_DTYPE,  OPTION_AXES,
+                                     OPTION_PARAM, OPTION_ASSUME, OPTION_NAME};
     for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
         if (option_given(&run->arguments, PARTS[i])) {
             run_fail(run, "--%s goes with --shape, as in --shape 1,3,224,224",
@@ -113,6 +113,10 @@ const Source *inline_layout(Run *run) {
         refuse_parts_without_shape(run);
         return NULL;
     }
+    if (!option_given(arguments, OPTION_STEP) && arguments->command != COMMAND_REPORT) {
+        run_fail(run, "--shape needs the steps too, as in -e 'x.unfold(2, 16, 16)'");
+        return NULL;
+    }
     Text text = {.arena = run->arena};
     const char *name = option_value(arguments, OPTION_NAME);
     add_entry(&text, "name:", name ? name : "layout");
@@ -122,6 +126,11 @@ const Source *inline_layout(Run *run) {
         if (!add_param(run, &text, params.items[i])) {
             return NULL;
         }
+    }
+    Strings conditions = arguments->values[OPTION_ASSUME];
+    text_add(&text, conditions.count ? "assume:\n" : "");
+    for (size_t i = 0; i < conditions.count; i++) {
+        add_entry(&text, "  -", conditions.items[i]);
     }
     text_add(&text, "input:\n");
     add_shape(&text, option_value(arguments, OPTION_SHAPE));
@@ -135,4 +144,13 @@ const Source *inline_layout(Run *run) {
         run_error(run, &error);
     }
     return source;
+}
+
+bool is_inline(const Source *source) {
+    return str_equal(source->path, INLINE_PATH);
+}
+
+const char *inline_help(const char *help) {
+    return help && strstr(help, "`params`") ? "declare it with --param, as in --param N=1..8"
+                                            : help;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/config.h"
+#include "cli/escape.h"
 #include "cli/files.h"
 #include "cli/inline_layout.h"
 #include "cli/table.h"
@@ -84,6 +85,15 @@ static void search_folder(Search *search, const char *folder) {
     arena_free(scratch);
 }
 
+static void refuse_python(Run *run, const char *path) {
+    Error error = {0};
+    error_set(&error, run->arena, file_span(run->arena, path),
+              "this is Python, and needs a spec that gives its sizes");
+    error.help = str_format(run->arena, "to start one, run: mullion init %s",
+                            escape_shell(run->arena, path));
+    run_error(run, &error);
+}
+
 static void add_operand(Search *search, const char *path) {
     Arena *arena = search->run->arena;
     struct stat status;
@@ -95,6 +105,8 @@ static void add_operand(Search *search, const char *path) {
         VEC_PUSH(arena, search->inputs, (Input){.path = path});
     } else if (S_ISDIR(status.st_mode)) {
         search_folder(search, path);
+    } else if (str_ends_with(path, ".py")) {
+        refuse_python(search->run, path);
     } else if (!config_is_named(path) && is_first_visit(search, &status)) {
         VEC_PUSH(arena, search->inputs, (Input){.path = path});
     }

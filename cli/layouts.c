@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/files.h"
+#include "cli/inline_layout.h"
 
 /* One pass over the documents of a source. */
 typedef struct {
@@ -48,6 +49,7 @@ static void refuse(Pass *pass, const Error *error) {
     if (!pass->quiet) {
         Error placed = *error;
         placed.span = error->span.source ? error->span : pass->place;
+        placed.help = is_inline(pass->source) ? inline_help(error->help) : error->help;
         run_error(pass->file->run, &placed);
     }
 }

@@ -99,6 +99,8 @@ static const Option OPTIONS[OPTION_COUNT] = {
         "With --shape, a name for each axis, such as n,c,h,w"},
     [OPTION_PARAM] = {"param", 0, ON_LAYOUTS, TAKES(TEXT, "NAME=VALUES"), NULL,
         "With --shape, a parameter: H=32..4096, H=32..4096/32, N=1,2,4 or k=16; repeatable"},
+    [OPTION_ASSUME] = {"assume", 0, ON_LAYOUTS, TAKES(TEXT, "CONDITION"), NULL,
+        "With --shape, a condition that narrows the allowed sizes; repeatable"},
     [OPTION_NAME] = {"name", 0, ON_LAYOUTS, TAKES(TEXT, "NAME"), NULL,
         "With --shape, the name of the layout"},
     [OPTION_COLOR] = {"color", 0, ON_LAYOUTS | ON(EXPLAIN), ONE_OF("WHEN", colour_choices), "auto",

@@ -55,6 +55,7 @@ typedef enum {
     OPTION_DTYPE,
     OPTION_AXES,
     OPTION_PARAM,
+    OPTION_ASSUME,
     OPTION_NAME,
     OPTION_COLOR,
     OPTION_HELP,

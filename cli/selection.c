@@ -30,6 +30,7 @@ static bool read_settings(Run *run, Selection *selection) {
     selection->options.settings = settings;
     selection->options.setting_count = count;
     selection->setting_used = ARENA_ARRAY(run->arena, bool, count);
+    selection->setting_fixed = ARENA_ARRAY(run->arena, bool, count);
     return true;
 }
 
@@ -82,16 +83,16 @@ AnalysisOptions selection_options(Run *run, Selection *selection, Arena *arena, 
     VEC(Setting) settings = {0};
     for (size_t i = 0; i < spec->params.count; i++) {
         const Param *param = &spec->params.items[i];
-        if (param->kind == PARAM_DERIVED) {
-            continue;
-        }
+        bool is_free = param->kind != PARAM_DERIVED;
         for (size_t j = 0; j < selection->options.setting_count; j++) {
-            if (str_equal(selection->options.settings[j].name, param->name.text)) {
+            bool is_named = str_equal(selection->options.settings[j].name, param->name.text);
+            selection->setting_fixed[j] |= is_named && !is_free;
+            if (is_named && is_free) {
                 selection->setting_used[j] = true;
                 VEC_PUSH(arena, settings, selection->options.settings[j]);
             }
         }
-        if (selection->free_names.count < MOST_FREE_NAMES) {
+        if (is_free && selection->free_names.count < MOST_FREE_NAMES) {
             VEC_PUSH(run->arena, selection->free_names,
                      str_format(run->arena, "%s", param->name.text));
         }
@@ -114,8 +115,9 @@ void selection_check_settings(Run *run, const Selection *selection) {
         Error error = {0};
         error_set(&error, run->arena, (Span){0}, "--set: no layout has a free parameter `%s`",
                   suggestion.typed);
-        error.help = suggestion.best ? suggestion_help(run->arena, &suggestion)
-                                     : "a free parameter has `min` and `max`, or a list of values";
+        error.help = selection->setting_fixed[i]
+                         ? "the spec fixes it; give it a range or a list of values there"
+                         : suggestion_help(run->arena, &suggestion);
         run_error(run, &error);
     }
 }

@@ -10,7 +10,8 @@
 typedef struct {
     AnalysisOptions options;
     bool *setting_used;
-    Strings free_names; /* some of those seen, for "did you mean" */
+    bool *setting_fixed; /* some layout has the parameter, but not as a free one */
+    Strings free_names;  /* some of those seen, for "did you mean" */
     bool ignored[RULE_COUNT];
     const Pattern *match; /* or NULL */
     bool has_budget;

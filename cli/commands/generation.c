@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "cli/escape.h"
 #include "cli/formats/format.h"
+#include "cli/inline_layout.h"
 
 static void refuse_blocker(Run *run, const Layout *layout, const Finding *blocker) {
     console_print_error(&run->console, finding_text(run->console.error_colour, layout, blocker));
@@ -10,7 +12,10 @@ static void refuse_blocker(Run *run, const Layout *layout, const Finding *blocke
                rule_raises(blocker->rule) ? "PyTorch could raise" : "`expect` could fail",
                analysis_is_symbolic(layout->full) ? "an allowed size" : "these sizes");
     const char *assume = analysis_suggest_assume(layout->full);
-    if (assume) {
+    if (assume && is_inline(layout->spec->source)) {
+        run_remark(run, "To rule those sizes out, add --assume %s",
+                   escape_shell(layout->arena, assume));
+    } else if (assume) {
         bool plain = !strpbrk(assume, ",[]");
         run_remark(run, "To rule those sizes out, add this %s:",
                    layout->spec->assume.count ? "to the spec's `assume`" : "line to the spec");

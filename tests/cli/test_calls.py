@@ -38,7 +38,9 @@ class WrongCalls(Case):
             "check a.yaml -o a.yaml": "left alone",
             "check a.yaml -o nowhere/out.txt": "cannot write `nowhere/out.txt`",
             "check -e t()": "--step goes with --shape",
-            "check --shape 4 --param H": "--param needs NAME=VALUES",
+            "check --shape 4": "needs the steps too",
+            "check --shape N,3 -e t()": "as in --param N=1..8",
+            "check --shape 4 -e t() --param H": "--param needs NAME=VALUES",
             "check missing.yaml": "missing.yaml:1:1: cannot read the file: No such file",
             "report a.yaml --max-growth 10%": "--max-growth goes with --against",
             "report a.yaml --against old.json": "old.json:1:1: cannot read",
@@ -106,7 +108,10 @@ class Choosing(Case):
 
     def test_a_fixed_parameter_cannot_be_set(self):
         self.write("a.yaml", "params: {k: 4}\n" + CLEAN)
-        self.assertIn("free parameter `k`", self.refusal("check", "a.yaml", "--set", "k=2"))
+        self.assertRegex(
+            self.refusal("check", "a.yaml", "--set", "k=2"),
+            "free parameter `k`\n.*the spec fixes it",
+        )
 
     def test_select_and_ignore(self):
         self.write("a.yaml", "input: {shape: [18]}\nsteps:\n  - unfold(0, 2, 5)\n")

@@ -110,6 +110,10 @@ class PythonFiles(Case):
         calls = [(call["file"], call["line"]) for call in finding["calls"]]
         self.assertEqual(calls, [("specs/model.py", 6), ("specs/a.yaml", 4)])
 
+    def test_python_is_no_spec(self):
+        self.write("my model.py", MODEL)
+        self.assertIn("run: mullion init 'my model.py'", self.refusal("check", "my model.py"))
+
     def test_only_python_source_is_read(self):
         secret = self.write("secret.env", SECRET)
         (self.folder / "link.py").symlink_to(secret)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 
 from harness import CLEAN, DROPS, RAISES, RANGED, UNUSABLE, Case
@@ -109,6 +110,11 @@ class Gen(Case):
         line = re.search("assume: .*", self.gen(status=1).stderr)[0]
         self.write("a.yaml", f"{spec}{line}\n")
         self.gen()
+
+    def test_the_suggested_assume_option_works(self):
+        call = ("gen", "--shape=T", "--param=T=1..9", "--step=unfold(0, 4, 4)", "-oout")
+        option = re.search("--assume .*", self.mullion(*call, status=1).stderr)[0]
+        self.mullion(*call, *shlex.split(option))
 
     def test_the_configuration_cannot_lift_a_refusal(self):
         self.write("mullion.yaml", "rules: {expect-failed: off}\n")
