@@ -76,6 +76,8 @@ static Error with_branches(const Eval *eval, Error error) {
     if (where[0] && strlen(where) <= LONGEST_CONDITION) {
         error.message =
             str_format(eval->arena, "%s, in a branch taken where %s", error.message, where);
+        error.help = str_format(eval->arena, "rule those sizes out with `assume`%s%s",
+                                error.help ? ", or " : "", error.help ? error.help : "");
     }
     return error;
 }

@@ -162,6 +162,9 @@ static bool is_type_union(PyOperator op, Value left, Value right) {
 }
 
 static Value operate_on_others(Eval *eval, PyOperator op, Value left, Value right) {
+    if (op == OP_MATRIX_MULTIPLY) {
+        eval_unsupported(eval, "`@`");
+    }
     if (op == OP_ADD && can_be_joined(left) && can_be_joined(right)) {
         if (left.type != right.type) {
             eval_raise(eval, "%s cannot be joined to %s", value_kind(right), value_kind(left));

@@ -49,9 +49,12 @@ const Recipe RECIPES[] = {
     {"torch.nn.ZeroPad1d", "lambda padding: mullion.padder(padding, 2, 'constant')"},
     {"torch.nn.ZeroPad2d", "lambda padding: mullion.padder(padding, 4, 'constant')"},
     {"torch.nn.ZeroPad3d", "lambda padding: mullion.padder(padding, 6, 'constant')"},
-    {"torch.nn.ConstantPad1d", "lambda padding, value: mullion.padder(padding, 2, 'constant', value)"},
-    {"torch.nn.ConstantPad2d", "lambda padding, value: mullion.padder(padding, 4, 'constant', value)"},
-    {"torch.nn.ConstantPad3d", "lambda padding, value: mullion.padder(padding, 6, 'constant', value)"},
+    {"torch.nn.ConstantPad1d",
+     "lambda padding, value: mullion.padder(padding, 2, 'constant', value)"},
+    {"torch.nn.ConstantPad2d",
+     "lambda padding, value: mullion.padder(padding, 4, 'constant', value)"},
+    {"torch.nn.ConstantPad3d",
+     "lambda padding, value: mullion.padder(padding, 6, 'constant', value)"},
     {"torch.nn.ReflectionPad1d", "lambda padding: mullion.padder(padding, 2, 'reflect')"},
     {"torch.nn.ReflectionPad2d", "lambda padding: mullion.padder(padding, 4, 'reflect')"},
     {"torch.nn.ReflectionPad3d", "lambda padding: mullion.padder(padding, 6, 'reflect')"},
@@ -74,7 +77,8 @@ const Recipe RECIPES[] = {
 
     /* Sizes as tuples. */
     {"mullion.ntuple *._ntuple *.to_ntuple",
-     "lambda n, name=None: lambda x: tuple(x) if isinstance(x, (tuple, list, range)) else (x,) * n"},
+     "lambda n, name=None: lambda x:\n"
+     "    tuple(x) if isinstance(x, (tuple, list, range)) else (x,) * n"},
     {"*._single *.to_1tuple", "lambda x: mullion.ntuple(1)(x)"},
     {"*._pair *.to_2tuple", "lambda x: mullion.ntuple(2)(x)"},
     {"*._triple *.to_3tuple", "lambda x: mullion.ntuple(3)(x)"},
@@ -95,7 +99,8 @@ const Recipe RECIPES[] = {
     {"math.prod numpy.prod tuple.numel",
      "lambda items, start=1: functools.reduce(operator.mul, items, start)"},
     {"math.pow", "lambda a, b: float(a) ** b"},
-    {"math.log", "lambda n, base=None: mullion.log(n) / (1 if base is None else mullion.log(base))"},
+    {"math.log",
+     "lambda n, base=None: mullion.log(n) / (1 if base is None else mullion.log(base))"},
     {"math.gcd",
      "def gcd(a, b):\n"
      "    while b: a, b = b, a % b\n"

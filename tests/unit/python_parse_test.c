@@ -160,6 +160,22 @@ static void test_spans_cover_each_part(void **state) {
     assert_string_equal(error.message, "expected an operator, or the end of the expression");
 }
 
+static void test_odd_escapes(void **state) {
+    static const char *const CASES[][2] = {
+        {"'a\\\r\nb\\\rc'", "abc"},
+        {"'\\d\\8\\xg'", "\\d\\8\xEF\xBF\xBDg"},
+        {"'\\0\\ud800\\UFFFFFFFF'", "\xEF\xBF\xBD\xEF\xBF\xBD\xEF\xBF\xBD"},
+        {"'\\ue000\\7'", "\xEE\x80\x80\a"},
+        {"F'{{a}}}}' R'\\t'", "{a}}\\t"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Error error = {0};
+        const PyNode *string =
+            py_parse_expression(*state, excerpt_from(*state, CASES[i][0]), &error);
+        assert_string_equal(string->text, CASES[i][1]);
+    }
+}
+
 static void test_a_step_is_an_expression_or_statements(void **state) {
     Arena *arena = *state;
     Error error = {0};
@@ -179,6 +195,7 @@ int main(void) {
         ARENA_TEST(test_limits_are_refusals),
         ARENA_TEST(test_long_flat_code_needs_no_stack),
         ARENA_TEST(test_spans_cover_each_part),
+        ARENA_TEST(test_odd_escapes),
         ARENA_TEST(test_a_step_is_an_expression_or_statements),
     };
     return cmocka_run_group_tests_name("python_parse", tests, NULL, NULL);
