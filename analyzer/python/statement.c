@@ -129,7 +129,7 @@ static PyNode *parse_assignment_or_expression(Parser *parser) {
     }
     PyNode *node = parser_open(parser, PY_ASSIGN, start);
     if (parser_accept(parser, ":")) {
-        checked_target(parser, value);
+        node->left = checked_target(parser, value);
         node->test = py_parse_test(parser);
     }
     while (parser_accept(parser, "=")) {

@@ -45,14 +45,14 @@ typedef enum {
     PY_MODULE,    /* body; items are its `# mullion:` comments */
     PY_COMMENT,   /* text, from after the `mullion:` */
     PY_BLOCK,     /* items: statements and expressions */
-    PY_ASSIGN,    /* items = right; test is the annotation */
+    PY_ASSIGN,    /* items = right; with an annotation, left: test = right */
     PY_AUGMENT,   /* left op= right */
     PY_RETURN,    /* left */
     PY_RAISE,     /* left */
     PY_ASSERT,    /* test, left */
     PY_DELETE,    /* left */
     PY_GLOBAL,    /* left; also `nonlocal` */
-    PY_PASS,      /* also an annotation alone, and `type` */
+    PY_PASS,      /* also `type`, and left: test alone */
     PY_BREAK,     /* */
     PY_CONTINUE,  /* */
     PY_IF,        /* if test: body, else: otherwise */

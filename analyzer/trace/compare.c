@@ -50,9 +50,7 @@ static Sym identical(Eval *eval, Value a, Value b) {
 }
 
 static Sym equal(Eval *eval, Value a, Value b) {
-    if (a.type == TYPE_TENSOR || b.type == TYPE_TENSOR) {
-        eval_unsupported(eval, "a comparison of a tensor's values");
-    }
+
     if (a.type == b.type && a.type == TYPE_STRING) {
         const char *first = string_of(eval, a);
         return sym_bool(eval->pool, str_equal(first, string_of(eval, b)));
@@ -104,6 +102,10 @@ static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
     }
     if (op <= OP_GREATER_EQUAL && value_is_number(left) && value_is_number(right)) {
         return real_compare(eval, op, left, right);
+    }
+    if (op <= OP_GREATER_EQUAL && (left.type == TYPE_TENSOR || right.type == TYPE_TENSOR)) {
+        eval_refuse(eval, "stand in for it with `opaque(x, dtype=torch.bool)`",
+                    "Mullion does not follow a comparison of a tensor's values");
     }
     switch (op) {
     case OP_EQUAL:

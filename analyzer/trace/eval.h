@@ -54,8 +54,9 @@ typedef struct {
     size_t visible_params;
     const Definition *defining; /* the file's constant that is being computed, or NULL */
     const Module *defining_in;
-    bool speculating; /* it must neither split the path nor change anything */
-    bool catching;    /* inside a `try` with handlers */
+    bool speculating;  /* it must neither split the path nor change anything */
+    bool catching;     /* inside a `try` with handlers */
+    bool constructing; /* inside an `__init__` */
     jmp_buf *escape;
 } Place;
 
@@ -80,6 +81,8 @@ typedef struct {
     size_t operations, changes; /* all steps, and those that save or work in place */
     VEC(const Step *) uses;     /* writes and saves */
     VEC(Dropped) dropped;
+    Dropped
+        assigned; /* the block's last assignment that ran a step, unless one to `x` came after */
     Waivers block_waivers, waivers;
 
     const Raise *raised;

@@ -231,6 +231,18 @@ static bool was_skipped(Eval *eval, const char *name) {
     return search.found;
 }
 
+static const char *suggest_method(Eval *eval, const Module *module, const char *name) {
+    for (size_t i = 0; i < module->definitions.count; i++) {
+        const PyNode *node = module->definitions.items[i].node;
+        for (size_t k = 0; node->kind == PY_CLASS && k < node->body->items.count; k++) {
+            if (statement_binds(node->body->items.items[k], name)) {
+                return str_format(eval->arena, "call it as `%s.%s(self, ...)`", node->text, name);
+            }
+        }
+    }
+    return NULL;
+}
+
 static const char *suggest_name(Eval *eval, const char *name, bool called) {
     Suggestion suggestion = {.typed = name};
     const Module *home = eval->place.env->module;
@@ -245,6 +257,10 @@ static const char *suggest_name(Eval *eval, const char *name, bool called) {
     const Modules *modules = eval->program->modules;
     for (size_t i = 0; i < modules->files.count; i++) {
         const Module *module = &modules->files.items[i];
+        const char *method = called && !home ? suggest_method(eval, module, name) : NULL;
+        if (method) {
+            return method;
+        }
         for (size_t k = 0; (!home || home == module) && k < module->definitions.count; k++) {
             suggestion_offer(&suggestion, module->definitions.items[k].name);
         }

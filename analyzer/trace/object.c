@@ -224,11 +224,46 @@ Value attribute_of(Eval *eval, Value value, const char *name) {
                 value_kind(eval_known(eval, value)));
 }
 
+/* A dataclass's annotated names are its `__init__`'s parameters. Defaults stay in the class. */
+static void fill_fields(Eval *eval, const PyNode *body, Value object, Arguments arguments) {
+    size_t used = 0;
+    for (size_t i = 0, position = 0; i < body->items.count; i++) {
+        const PyNode *field = body->items.items[i];
+        if ((field->kind != PY_ASSIGN && field->kind != PY_PASS) || !field->test ||
+            field->left->kind != PY_NAME) {
+            continue;
+        }
+        eval_spend(eval, 1 + arguments.count);
+        for (size_t k = 0; k < arguments.count; k++) {
+            const char *keyword = arguments.items[k].keyword;
+            if (keyword ? str_equal(keyword, field->left->text) : k == position) {
+                eval_bind(eval, object.object->attributes, field->left->text,
+                          arguments.items[k].value);
+                used++;
+            }
+        }
+        position++;
+    }
+    if (used != arguments.count || used != object.object->attributes->count) {
+        eval_refuse(eval, NULL, "these arguments do not match the fields of the dataclass");
+    }
+}
+
 Value object_construct(Eval *eval, const Closure *of_class, Arguments arguments) {
     Value object = object_new(eval, of_class);
+    const PyNode *node = of_class->node;
+    const char *initializer = "__init__";
+    if (function_has_decorator(node, "dataclass") && node->items.count == 0) {
+        fill_fields(eval, node->body, object, arguments);
+        initializer = "__post_init__";
+        arguments = (Arguments){0};
+    }
     Member constructor;
-    if (find_member(eval, of_class, false, "__init__", &constructor)) {
+    if (find_member(eval, of_class, false, initializer, &constructor)) {
+        bool outer = eval->place.constructing;
+        eval->place.constructing = true;
         call_value(eval, constructor.value, arguments_with(eval, arguments, 0, object));
+        eval->place.constructing = outer;
     } else if (arguments.count > 0) {
         eval_unsupported(eval, "making an object of a class that has no `__init__`");
     }

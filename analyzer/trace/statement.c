@@ -99,6 +99,52 @@ void assign_to(Eval *eval, const PyNode *target, Value value) {
     }
 }
 
+typedef struct {
+    const PyNode *node;
+    Value value;
+} Computation;
+
+static void compute(Eval *eval, void *context) {
+    Computation *computation = context;
+    computation->value = evaluate(eval, computation->node);
+}
+
+/* An `__init__` makes weights and layers that a chain never reads, so those may be anything. */
+static Value evaluate_or_defer(Eval *eval, const PyNode *node, const PyNode *target) {
+    Computation computation = {node, value_none()};
+    if (eval_guard(eval, compute, &computation)) {
+        return computation.value;
+    }
+    if (eval->raised) {
+        eval_stop(eval, eval->raised);
+    }
+    const char *name = span_text(eval->arena, target->span);
+    Unknown unknown = {
+        .name = name,
+        .message = str_format(eval->arena, "`%s` is not known: %s", name, eval->error.message),
+        .help = "call the method as `Class.method(self, x)`, so that `__init__` does not run and "
+                "attributes are parameters"};
+    eval->error = (Error){0};
+    return value_unknown(eval->arena, unknown);
+}
+
+static void execute_assign(Eval *eval, const PyNode *node) {
+    const Step *latest = eval->latest;
+    const PyNode *first = node->items.items[0];
+    Value value = eval->place.constructing && first->kind == PY_ATTRIBUTE
+                      ? evaluate_or_defer(eval, node->right, first)
+                      : evaluate(eval, node->right);
+    if (eval->latest != latest && !eval->place.caller && !eval->place.env->in_library &&
+        !statement_binds(node, "x")) {
+        eval->assigned = (Dropped){eval->latest, eval_site(eval)};
+    } else if (!eval->place.caller && statement_binds(node, "x")) {
+        eval->assigned.step = NULL;
+    }
+    for (size_t i = 0; i < node->items.count; i++) {
+        assign_to(eval, node->items.items[i], value);
+    }
+}
+
 static void execute_augment(Eval *eval, const PyNode *node) {
     const PyNode *target = node->left;
     if (target->kind != PY_SUBSCRIPT) {
@@ -167,7 +213,17 @@ static _Noreturn void execute_raise(Eval *eval, const PyNode *node) {
                message_suffix(eval, message));
 }
 
+/* `self.register_buffer(...)`, `self.apply(...)`, `nn.init.zeros_(...)` and their kin. */
+static bool sets_up_weights(const PyNode *node) {
+    const char *name = node->kind == PY_CALL && node->left->text ? node->left->text : "";
+    return str_starts_with(name, "register_") || str_equal(name, "apply") ||
+           (str_ends_with(name, "_") && !str_ends_with(name, "__"));
+}
+
 static void execute_expression(Eval *eval, const PyNode *node) {
+    if (eval->place.constructing && sets_up_weights(node)) {
+        return;
+    }
     size_t operations = eval->operations;
     size_t changes = eval->changes;
     Value value = evaluate(eval, node);
@@ -305,13 +361,9 @@ static Flow execute_match(Eval *eval, const PyNode *node, Value *returned) {
 static void execute_simple(Eval *eval, const PyNode *node) {
     Bindings *variables = &eval->place.env->variables;
     switch (node->kind) {
-    case PY_ASSIGN: {
-        Value value = evaluate(eval, node->right);
-        for (size_t i = 0; i < node->items.count; i++) {
-            assign_to(eval, node->items.items[i], value);
-        }
+    case PY_ASSIGN:
+        execute_assign(eval, node);
         break;
-    }
     case PY_AUGMENT:
         execute_augment(eval, node);
         break;

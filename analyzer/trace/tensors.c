@@ -185,7 +185,10 @@ void tensor_refuse_step(Eval *eval, const char *written, const char *name) {
     }
     Suggestion suggestion = {.typed = name};
     op_suggest(&suggestion, eval->program->spec->input.numpy);
-    const char *help = suggestion.best && !str_equal(suggestion.best, name)
+    /* `abs` is no slip for `abs_`, which works in place. */
+    bool is_slip = suggestion.best && !str_equal(suggestion.best, name) &&
+                   str_ends_with(suggestion.best, "_") == str_ends_with(name, "_");
+    const char *help = is_slip
                            ? suggestion_help(eval->arena, &suggestion)
                            : str_format(eval->arena,
                                         "if it keeps the shape, add `opaque: [%s]` to the spec; "
@@ -202,7 +205,10 @@ Value tensor_call_method(Eval *eval, const char *name, Arguments arguments) {
     }
     op = find_in_place_view(eval, tensor, name);
     if (!op) {
-        eval_refuse(eval, "stand in for the computation with `opaque(x)`",
+        eval_refuse(eval,
+                    tensor.handle->step->constant
+                        ? "work on sizes one at a time, as in `[n // k for n in x.shape]`"
+                        : "stand in for the computation with `opaque(x)`",
                     "Mullion does not follow this operator on a tensor");
     }
     replace_step(tensor.handle, tensor_apply(eval, op, arguments).handle->step);

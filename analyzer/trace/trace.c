@@ -72,7 +72,8 @@ static Value evaluate_item(Eval *eval, const PyNode *node) {
 }
 
 static Value require_tensor(Eval *eval, Value value) {
-    if (value_is_sequence(value)) {
+    if (value_is_sequence(value) && value.items->count > 0 &&
+        value.items->items[0].type == TYPE_TENSOR) {
         eval_refuse(eval, "pick the tensor, as with `[0]`", "the result is %s, not one tensor",
                     value_kind(value));
     }
@@ -156,6 +157,11 @@ static void run_chain(Eval *eval, void *context) {
         }
         if (!execute_body(eval, chain->block->body, &result)) {
             result = name_lookup(eval, "x");
+            /* Pasted code that ends with `patches = ...` must not pass for want of being checked.
+             */
+            if (eval->assigned.step == eval->latest) {
+                VEC_PUSH(eval->arena, eval->dropped, eval->assigned);
+            }
         }
     }
     run->result = include_uses(eval, require_tensor(eval, result).handle->step);

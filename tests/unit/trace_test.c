@@ -141,6 +141,7 @@ static void test_names_in_a_file(void **state) {
         {"x = Block(4).wide(x)", "-> [2, 3, 4]"},
         {"x = Block(4)(x)", "does not know what `torch.nn.Linear` does"},
         {"n = getattr(self, 'mask', None)", "`self.mask` has no value"},
+        {"x = wide(x)", "call it as `Block.wide(self, ...)`"},
         {"n = Plain(1)", "a class that has no `__init__`"},
     };
     assert_blocks(*state, WITH_FILE, MODEL, CASES, COUNT_OF(CASES));
@@ -168,6 +169,33 @@ static void test_self_and_opaque_names(void **state) {
         {"params: {FLAGGED: 1}\nsteps: |\n  from m import FLAGGED as n\n  x = x[n]", "-> [3, 8]"},
     };
     assert_specs(*state, WITH_FILE, MODEL, CASES, COUNT_OF(CASES));
+}
+
+static void test_objects_made_in_the_block(void **state) {
+    static const char FILE_TEXT[] =
+        "from dataclasses import dataclass\n"
+        "@dataclass\n"
+        "class Config:\n"
+        "    side: int\n"
+        "    hop: int = 2\n"
+        "    def __post_init__(self): self.skip = self.hop - self.side\n"
+        "class Embed(nn.Module):\n"
+        "    def __init__(self, config):\n"
+        "        self.pos = nn.Parameter(torch.zeros(4))\n"
+        "        self.register_buffer('mask', torch.zeros(4))\n"
+        "        nn.init.normal_(self.pos)\n"
+        "        self.side, self.hop = config.side, config.hop\n"
+        "        self.count = 8 // config.side\n"
+        "    def forward(self, x): return x.unfold(-1, self.side, self.hop)\n";
+    static const ScriptCase CASES[] = {
+        {"x = Embed(Config(4))(x)", "-> [2, 3, 3, 4]"},
+        {"x = x[: Config(hop=5, side=4).skip]", "-> [1, 3, 8]"},
+        {"x = x * Embed(Config(4)).pos", "`self.pos` is not known: unknown step `torch.zeros`"},
+        {"x = Embed(Config(0))(x)", "raises at step 1, models/m.py:13:22: division by zero"},
+        {"n = Config(4, side=4)", "do not match the fields"},
+        {"n = Config(size=4)", "do not match the fields"},
+    };
+    assert_blocks(*state, WITH_FILE, FILE_TEXT, CASES, COUNT_OF(CASES));
 }
 
 static void test_several_files(void **state) {
@@ -309,6 +337,15 @@ static void test_discarded_results(void **state) {
     assert_string_equal(span_text(*state, trace->discarded.items[1].span), "x.chunk(2)");
 }
 
+static void test_a_last_variable_that_is_not_x_is_discarded(void **state) {
+    const Trace *trace = first_trace(*state, "rows = x.unfold(2, 5, 5)\nout = rows.flatten()", "");
+    assert_int_equal(trace->discarded.count, 1);
+    assert_string_equal(span_text(*state, trace->discarded.items[0].span), "out = rows.flatten()");
+    assert_int_equal(first_trace(*state, "rows = x.mT\nx = rows", "")->discarded.count, 0);
+    assert_int_equal(first_trace(*state, "a, b = x.chunk(2)\nx = a", "")->discarded.count, 0);
+    assert_int_equal(first_trace(*state, "rows = x.mT\nreturn rows", "")->discarded.count, 0);
+}
+
 static void test_waivers_on_lines_that_ran(void **state) {
     Arena *arena = *state;
     const Trace *trace = first_trace(arena, "x = f(f(x))  # mullion: allow hidden-copy",
@@ -335,6 +372,7 @@ int main(void) {
         ARENA_TEST(test_settings),
         ARENA_TEST(test_names_in_a_file),
         ARENA_TEST(test_self_and_opaque_names),
+        ARENA_TEST(test_objects_made_in_the_block),
         ARENA_TEST(test_several_files),
         ARENA_TEST(test_a_file_may_define_a_name_in_many_ways),
         ARENA_TEST(test_files_have_one_limit_between_them),
@@ -344,6 +382,7 @@ int main(void) {
         ARENA_TEST(test_every_layer_recipe_runs),
         ARENA_TEST(test_sites_have_the_calls_that_led_there),
         ARENA_TEST(test_discarded_results),
+        ARENA_TEST(test_a_last_variable_that_is_not_x_is_discarded),
         ARENA_TEST(test_waivers_on_lines_that_ran),
     };
     return cmocka_run_group_tests_name("trace", tests, NULL, NULL);
