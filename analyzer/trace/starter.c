@@ -6,7 +6,6 @@
 #include "analyzer/trace/survey.h"
 
 #define SIZE_GUESS "8"
-#define RANGE_GUESS "{min: 8, max: 256, multiple_of: 8}"
 
 bool starter_functions(Arena *arena, const Source *source, LayoutFunctions *functions,
                        Error *error) {
@@ -85,7 +84,23 @@ static bool is_image_side(const char *name) {
     return false;
 }
 
-static const char *guess_value(Arena *arena, const Need *need) {
+/* A range of whole windows, if the code has a default for a window's size. */
+static const char *guess_range(Arena *arena, const Survey *survey) {
+    static const char *const WINDOW_WORDS[] = {"patch", "window", "kernel", "tile", "fft", "frame"};
+    Wide unit = 0;
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        const Need *need = &survey->needs.items[i];
+        const PyNode *size =
+            need->given && need->given->items.count > 0 ? need->given->items.items[0] : need->given;
+        for (size_t k = 0; size && size->kind == PY_INT && k < COUNT_OF(WINDOW_WORDS); k++) {
+            unit = strstr(need->name, WINDOW_WORDS[k]) ? wide_max(unit, size->integer) : unit;
+        }
+    }
+    int side = unit > 1 && unit <= UINT16_MAX ? (int)unit : 8;
+    return str_format(arena, "{min: %d, max: %d, multiple_of: %d}", side, 32 * side, side);
+}
+
+static const char *guess_value(Arena *arena, const Survey *survey, const Need *need) {
     const char *given = literal_text(arena, need->given);
     if (need->length > 0 && (!given || given[0] != '(')) {
         bool is_size = given && need->given->kind == PY_INT;
@@ -100,7 +115,7 @@ static const char *guess_value(Arena *arena, const Need *need) {
     if (need->is_tested && !need->is_number) {
         return "False";
     }
-    return is_image_side(need->name) ? RANGE_GUESS : SIZE_GUESS;
+    return is_image_side(need->name) ? guess_range(arena, survey) : SIZE_GUESS;
 }
 
 typedef struct {
@@ -136,8 +151,8 @@ static void add_needs(Starter *starter) {
         const char *note = has_default(need)   ? "an argument; this is its default"
                            : need->is_argument ? "an argument"
                                                : str_format(arena, "self.%s", need->name);
-        const char *value =
-            has_default(need) ? literal_text(arena, need->given) : guess_value(arena, need);
+        const char *value = has_default(need) ? literal_text(arena, need->given)
+                                              : guess_value(arena, &starter->survey, need);
         add_parameter(starter, parameter_name(arena, need->name), value, note);
     }
 }
@@ -160,7 +175,7 @@ static const char *add_axes(Starter *starter) {
             add_parameter(starter, name,
                           i == 0 && rank > 2 ? "{min: 1, max: 4}"
                           : is_channels      ? "3"
-                                             : RANGE_GUESS,
+                                             : guess_range(arena, &starter->survey),
                           str_format(arena, "axis %zu of the input", i));
         }
         text_add_format(&shape, "%s%s", i > 0 ? ", " : "", name);
@@ -225,7 +240,7 @@ static const char *write_starter(Arena *arena, Survey survey, const char *path, 
     text_add(text, "\nparams:\n");
     add_needs(&starter);
     const char *shape = add_axes(&starter);
-    text_add_format(text, "input:\n  %-44s # TODO: the shape of `%s`\n%s",
+    text_add_format(text, "input:\n  %-44s # TODO: a placeholder for the shape of `%s`\n%s",
                     str_format(arena, "shape: [%s]", shape), survey.tensor,
                     survey.numpy ? "  library: numpy\n" : "");
     add_layers(&starter);
@@ -240,6 +255,7 @@ static const Callable *find_callable(Arena *arena, const Callables *callables, c
                                      Span file, Error *error) {
     const Callable *exact = NULL;
     const Callable *method = NULL;
+    const Callable *member = NULL; /* of the class, if `name` is one */
     size_t methods = 0;
     Suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < callables->count; i++) {
@@ -249,10 +265,19 @@ static const Callable *find_callable(Arena *arena, const Callables *callables, c
             method = callable;
             methods++;
         }
+        if (callable->owner && str_equal(callable->owner->text, name) &&
+            (!member || layout_steps_of(arena, member->function).count == 0)) {
+            member = callable;
+        }
         suggestion_offer(&suggestion, callable->name);
     }
     if (exact || methods == 1) {
         return exact ? exact : method;
+    }
+    if (member) {
+        error_set(error, arena, file, "`%s` is a class", name);
+        error->help = str_format(arena, "name a method, as in `%s`", member->name);
+        return NULL;
     }
     error_set(error, arena, file,
               methods ? "several classes have a method `%s`" : "there is no function `%s`", name);

@@ -80,8 +80,9 @@ static void test_attributes_become_parameters(void **state) {
     const char *spec = starter_of(*state, "m.py", "Block.forward");
     assert_all_in(spec,
                   (const char *[]){"name: Block_forward", "mode: \"'same'\"", "window: (4, 4)",
-                                   "hop: (8, 8)", "eager: True", "opaque: [norm]",
-                                   "[size0, size1, size2]", "x = Block.forward(self, x)", NULL});
+                                   "hop: (8, 8)", "size2: {min: 4, max: 128, multiple_of: 4}",
+                                   "eager: True", "opaque: [norm]", "[size0, size1, size2]",
+                                   "x = Block.forward(self, x)", NULL});
     assert_null(strstr(spec, "scale"));
     assert_null(strstr(spec, "last"));
     assert_null(strstr(spec, "mask"));
@@ -117,6 +118,7 @@ static void test_a_wrong_name_gets_help(void **state) {
     assert_string_equal(starter_of(*state, "m.py", "frame"),
                         "there is no function `frame` (did you mean `frames`?)");
     assert_contains(starter_of(*state, "m.py", "forward"), "name the class too");
+    assert_contains(starter_of(*state, "m.py", "Other"), "name a method, as in `Other.forward`");
     assert_contains(starter_of(*state, "m.py", "nothing"), "`nothing` takes no tensor");
 }
 
