@@ -166,8 +166,13 @@ bool arg_axis(Call *call, const Arg *arg, int *axis) {
     return arg_axis_of(call, arg, call_rank(call), axis);
 }
 
+/* To PyTorch, a tensor with no axes passes for one with one. */
+static int lenient_rank(const Call *call) {
+    return call_rank(call) > 0 || call->numpy ? call_rank(call) : 1;
+}
+
 bool arg_axis_or_scalar(Call *call, const Arg *arg, int *axis) {
-    return arg_axis_of(call, arg, call_rank(call) > 0 ? call_rank(call) : 1, axis);
+    return arg_axis_of(call, arg, lenient_rank(call), axis);
 }
 
 bool arg_axes_of(Call *call, const Arg *arg, int rank, Axes *axes) {
@@ -190,7 +195,7 @@ bool arg_axes_of(Call *call, const Arg *arg, int rank, Axes *axes) {
 
 bool arg_axes(Call *call, const Arg *arg, Axes *axes) {
     int rank = call_rank(call);
-    if (!arg_is_none(arg) && !arg_axes_of(call, arg, rank > 0 ? rank : 1, axes)) {
+    if (!arg_is_none(arg) && !arg_axes_of(call, arg, lenient_rank(call), axes)) {
         return false;
     }
     if (arg_is_none(arg) || rank == 0) {
@@ -201,6 +206,11 @@ bool arg_axes(Call *call, const Arg *arg, Axes *axes) {
         }
     }
     return true;
+}
+
+bool arg_names_no_axis(const Call *call, const Arg *arg) {
+    return call_rank(call) == 0 && arg->kind == ARG_INT &&
+           (sym_is_int(arg->integer, 0) || sym_is_int(arg->integer, -1));
 }
 
 bool call_settle(Call *call, Sym value, const char *what, int64_t *settled) {

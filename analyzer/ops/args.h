@@ -64,6 +64,9 @@ bool arg_axes_of(Call *call, const Arg *arg, int rank, Axes *axes);
 /* Distinct axes of the tensor; for None, all of them. Of a tensor with no axes, there are none. */
 bool arg_axes(Call *call, const Arg *arg, Axes *axes);
 
+/* Whether it is axis 0 or -1 of a tensor with none, which NumPy allows in `squeeze` and `sum`. */
+bool arg_names_no_axis(const Call *call, const Arg *arg);
+
 /* The value of an integer on which the chain's structure depends. It splits the sizes. */
 bool call_settle(Call *call, Sym value, const char *what, int64_t *settled);
 

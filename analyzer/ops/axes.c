@@ -91,8 +91,8 @@ bool step_movedim(Call *call) {
 }
 
 bool step_squeeze(Call *call) {
-    Axes axes;
-    if (!arg_axes(call, &call->args[0], &axes)) {
+    Axes axes = {0};
+    if (!arg_names_no_axis(call, &call->args[0]) && !arg_axes(call, &call->args[0], &axes)) {
         return false;
     }
     uint32_t dropped = 0;

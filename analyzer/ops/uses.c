@@ -115,8 +115,9 @@ static bool reduce_as_asked(Call *call, Reduction reduction, const Arg *dtype) {
     const Arg *dim = &call->args[0];
     Axes axes;
     bool keep = false;
-    if (!arg_axes(call, arg_item_count(dim) == 0 && !call->numpy ? &(Arg){.kind = ARG_NONE} : dim,
-                  &axes) ||
+    bool means_all = call->numpy ? reduction != REDUCE_MEAN && arg_names_no_axis(call, dim)
+                                 : arg_item_count(dim) == 0;
+    if (!arg_axes(call, means_all ? &(Arg){.kind = ARG_NONE} : dim, &axes) ||
         !arg_flag(call, &call->args[1], &keep) ||
         !call_reduce_axes(call, axes.mask, reduction, dtype)) {
         return false;
