@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analyzer/rules/batches.h"
 #include "analyzer/rules/sighting.h"
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
@@ -54,6 +55,9 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
         }
         RuleRun run = rule_run_on(analysis, path, trace, error);
         sightings_gather(&run, analysis->parts.count, suspicions);
+        if (analysis->spec->window_rank && !trace->raised) {
+            window_axes_of(analysis->arena, path, analysis->spec, trace, error);
+        }
         if (error->message) {
             return false;
         }

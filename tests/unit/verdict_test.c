@@ -239,6 +239,7 @@ static void impossible_sizes_and_unknown_rules_are_errors(void **state) {
     } CASES[] = {
         {"params: {H: {min: 1, max: 9}}\nassume: [H > 9]", "leaves no allowed size"},
         {"params: {H: {min: 1, max: 9, default: 3}}\nassume: [H % 2 == 0]", "default of `H`, 3"},
+        {"params: {H: 4}\nwindow_rank: 2", "`window_rank` must be"},
         {"params: {H: 4}\nallow: [hiden-copy]", "unknown rule `hiden-copy`"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
