@@ -32,15 +32,30 @@ static Row step_row(const Figures *figures, const StepOverview *shown) {
                   str_from_bytes(arena, shown->live_bytes)}};
 }
 
-/* Explains the signs that the axes use. */
+/* The first plain use of a sign, as in `h/16`, or NULL. */
+static const char *first_use(Arena *arena, const char *axes, char sign) {
+    for (const char *at = axes; *at;) {
+        at += strspn(at, "[](), ");
+        size_t length = strcspn(at, "[](), ");
+        size_t name = strcspn(at, "@+/%[](), ");
+        if (name > 0 && at[name] == sign &&
+            name + 1 + strspn(at + name + 1, "0123456789*") == length) {
+            return str_copy(arena, at, length);
+        }
+        at += length;
+    }
+    return NULL;
+}
+
+/* Explains the signs that the axes use, by the layout's own axes. */
 static const char *notation_note(const Figures *figures) {
     static const struct {
         char sign;
-        const char *meaning;
-    } SIGNS[] = {{'@', "`h@8` counts windows 8 apart on h"},
-                 {'+', "`h+16` runs inside a window of 16"},
-                 {'/', "`h/16` counts blocks of 16"},
-                 {'%', "`h%16` runs inside a block"}};
+        const char *before, *after;
+    } SIGNS[] = {{'@', "counts windows", " apart"},
+                 {'+', "runs inside a window of", ""},
+                 {'/', "counts blocks of", ""},
+                 {'%', "runs inside a block of", ""}};
     Text all = {.arena = figures->arena};
     for (size_t i = 1; i < figures->overview->steps.count; i++) {
         const StepOverview *shown = &figures->overview->steps.items[i];
@@ -48,8 +63,14 @@ static const char *notation_note(const Figures *figures) {
     }
     Text note = {.arena = figures->arena};
     for (size_t i = 0; i < COUNT_OF(SIGNS); i++) {
-        if (strchr(text_string(&all), SIGNS[i].sign)) {
-            text_add_format(&note, "%s%s", note.length ? "; " : "Axes: ", SIGNS[i].meaning);
+        const char *use = first_use(figures->arena, text_string(&all), SIGNS[i].sign);
+        if (use) {
+            const char *number = strchr(use, SIGNS[i].sign) + 1;
+            const char *dilation = strchr(number, '*');
+            text_add_format(&note, "%s`%s` %s %.*s%s", note.length ? "; " : "Axes: ", use,
+                            SIGNS[i].before, (int)strcspn(number, "*"), number,
+                            dilation ? str_format(figures->arena, ", %s apart", dilation + 1)
+                                     : SIGNS[i].after);
         }
     }
     return note.data;

@@ -82,6 +82,9 @@ class Text(Reports):
         cases = {
             ("[3]", "unfold(0, 4, 4)", ""): "1 unfold(0, 4, 4) raises",
             ("[1, 1, 4, 4]", "F.unfold(2)", ""): "all 36 elements, of 4 B each",
+            ("[9]", "unfold(0, 5, 2)", ""): "`d0@2` counts windows 2 apart; `d0+5` runs inside a",
+            ("[9]", "window(0, 3, 1, 2)", ""): "`d0+3*2` runs inside a window of 3, 2 apart",
+            ("[9]", "unfold(0, 3, 3)", ""): "`d0/3` counts blocks of 3; `d0%3` runs inside a block",
             ("[8]", "view(2, 4)", ""): "every element is read exactly once",
             ("[8]", "x[:0]", ""): "no element is read",
             ("[0]", "clone()", ""): "expansion -,",
