@@ -17,8 +17,9 @@ lint-python:
 	$(MYPY) --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
 
 # A file that includes generated code sets TIDY_FLAGS, and makes its stamp depend on that code.
-$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+$(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
+	@$(CC) $(COMPILE_FLAGS) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $<
 	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) $(WARNINGS) -Werror $(TIDY_FLAGS) >$@.log 2>&1 || \
 		{ cat $@.log; exit 1; }
 	@touch $@
@@ -26,3 +27,5 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 format:
 	clang-format -i $(C_FILES)
 	$(RUFF) format .
+
+-include $(shell find $(BUILD)/tidy -name '*.d' 2>/dev/null)
