@@ -41,10 +41,10 @@ def keep_freed_memory() -> None:
 
 def function_of(steps: list[str], functional: Any) -> Callable[[Any], Any]:
     lines = [step if re.match(r"F\.|torch\.|x\b", step) else f"x.{step}" for step in steps]
-    scope = {"F": functional, "torch": torch}
+    scope: dict[str, Any] = {"F": functional, "torch": torch}
     exec("def chain(x):\n" + "".join(f"    x = {line}\n" for line in lines) + "    return x", scope)
-    chain: Any = scope["chain"]
-    return chain  # type: ignore[no-any-return]
+    chain: Callable[[Any], Any] = scope["chain"]
+    return chain
 
 
 def without_last_copy(steps: list[str]) -> list[str]:
@@ -98,12 +98,12 @@ def numpy_contender(steps: list[str], x: torch.Tensor, out: torch.Tensor) -> Con
 def median_times(contenders: list[tuple[str, Contender]], repeats: int) -> dict[str, float]:
     times: list[list[float]] = [[] for _ in contenders]
     for _ in range(ROUNDS):
-        for seen, (_, run) in zip(times, contenders, strict=True):
+        for seen, (_, run) in zip(times, contenders):
             start = time.perf_counter()
             for _ in range(repeats):
                 run()
             seen.append((time.perf_counter() - start) / repeats)
-    medians = zip(map(statistics.median, times), (name for name, _ in contenders), strict=True)
+    medians = zip(map(statistics.median, times), (name for name, _ in contenders))
     return {name: seconds for seconds, name in sorted(medians, reverse=True)}
 
 
@@ -144,7 +144,7 @@ def print_table(name: str, options: argparse.Namespace) -> None:
         ratios = [times[contender] / times["memcpy"] for contender in ["mullion", *PEERS]]
         rows.append([*ratios, min(ratios[1:]) / ratios[0]])
         print_row([spec.stem, f"{times['memcpy'] * 1e3:.3g}", *(f"{r:.2f}" for r in rows[-1])])
-    means = map(statistics.geometric_mean, zip(*rows, strict=True))
+    means = map(statistics.geometric_mean, zip(*rows))
     print_row(["geometric mean", "", *(f"{mean:.2f}" for mean in means)])
     print("\nThe speed-up is over the best peer for each workload.")
 

@@ -50,7 +50,7 @@ class Functional:
 
     @staticmethod
     def pad(x: Array, amounts: Sequence[int], mode: Any = "constant") -> Array:
-        pairs = list(zip(amounts[::2], amounts[1::2], strict=True))[::-1]
+        pairs = list(zip(amounts[::2], amounts[1::2]))[::-1]
         widths = [(0, 0)] * (x.data.ndim - len(pairs)) + pairs
         numpy_mode: Any = PAD_MODES[mode]
         return Array(np.pad(x.data, widths, numpy_mode))

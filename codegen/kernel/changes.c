@@ -19,8 +19,7 @@ void print_change_setup(Printer *printer) {
     const Plan *plan = printer->plan;
     const Nest *nest = printer->nest;
     const char *pitch = mover_target(printer).row_pitch;
-    writer_line(&printer->out, "_Alignas(64) %s raw[%s];", printer->source_type,
-                str_from_wide(printer->arena, (Wide)plan->max_rows * stage_pitch(plan)));
+    declare_block_buffer(printer, printer->source_type, "raw");
     Values values = values_by_name(printer);
     values[nest->loop_count - 1] =
         FORMAT(printer, "(element %% %s)", printer->loops[nest->loop_count - 1].high);

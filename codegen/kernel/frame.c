@@ -135,8 +135,7 @@ static void print_target(Printer *printer) {
 static void print_stage(Printer *printer) {
     const Plan *plan = printer->plan;
     const char *pitch = str_from_wide(printer->arena, stage_pitch(plan));
-    writer_line(&printer->out, "_Alignas(64) %s stage[%s];", printer->result_type,
-                str_from_wide(printer->arena, (Wide)plan->max_rows * stage_pitch(plan)));
+    declare_block_buffer(printer, printer->result_type, "stage");
     if (plan->row_loop != NO_LOOP) {
         const char *stride = result_stride(printer, plan->row_loop);
         if (plan->joined_rows) {

@@ -287,6 +287,14 @@ int64_t stage_pitch(const Plan *plan) {
     return ((int64_t)wide_ceil_div(plan->row_capacity, per_line) | 1) * per_line;
 }
 
+void declare_block_buffer(Printer *printer, const char *type, const char *name) {
+    Wide elements = (Wide)printer->plan->max_rows * stage_pitch(printer->plan);
+    const char *array = claim(printer, name, "_array");
+    writer_line(&printer->out, "_Alignas(64) %s %s[%s];", type, array,
+                str_from_wide(printer->arena, elements));
+    writer_line(&printer->out, "%s *const %s = $scratch(%s);", type, name, array);
+}
+
 Target block_target(Printer *printer) {
     const Plan *plan = printer->plan;
     if (plan->may_stream || plan->row_loop == NO_LOOP) {

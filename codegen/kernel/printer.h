@@ -86,6 +86,7 @@ const char *extreme_text(Printer *printer, Linear linear, bool highest);
 const char *steps_text(const Printer *printer, int loop);
 const char *elements_text(const Printer *printer, int first);
 
+void declare_block_buffer(Printer *printer, const char *type, const char *name);
 Target block_target(Printer *printer);
 int64_t stage_pitch(const Plan *plan);
 const char *target_stride(Printer *printer, Target target, int loop);

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#include "analyzer/base/wide.h"
+
 typedef void Round(Arena *arena, Network *network);
 
 static int add_shuffle(Arena *arena, Network *network, Shuffle shuffle) {
@@ -116,15 +118,19 @@ static int lookup_instructions(const Network *network) {
 
 /* Unit u of all the outputs is unit `u * factor mod (units - 1)` of the inputs. */
 static Network with_lookups(Arena *arena, Network network, int factor) {
+    if (network.unit_bytes > 2) {
+        return network;
+    }
     int(*lookups)[LANE_BYTES] = arena_alloc(arena, MAX_NETWORK_INPUTS, sizeof *lookups);
     int size = network.unit_bytes;
     int last = network.inputs * LANE_BYTES / size - 1;
     for (int byte = 0; byte < network.output_count * LANE_BYTES; byte++) {
-        int unit = byte / size == last ? last : byte / size * factor % last;
+        int unit =
+            byte / size == last ? last : (int)wide_floor_mod(byte / size * (Wide)factor, last);
         lookups[byte / LANE_BYTES][byte % LANE_BYTES] = unit * size + byte % size;
     }
     network.lookups = (const int(*)[LANE_BYTES])lookups;
-    if (size > 2 || lookup_instructions(&network) >= shuffle_instructions(&network)) {
+    if (lookup_instructions(&network) >= shuffle_instructions(&network)) {
         network.lookups = NULL;
     }
     return network;

@@ -9,7 +9,7 @@ const PlanLimits USUAL_PLAN_LIMITS = {
     .mover_elements = 256,
     .block_bytes = 2048,
     .slab_bytes = 64 << 10,
-    .streaming_bytes = 12 << 20,
+    .streaming_bytes = 8 << 20,
     .threading_bytes = 2 << 20,
 };
 

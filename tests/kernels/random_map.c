@@ -96,7 +96,7 @@ static Sym random_walk(Builder *builder, Sym length) {
     int64_t step = one_in(builder, 3)   ? size
                    : one_in(builder, 2) ? 1
                                         : between(builder, 1, size + 2);
-    Sym room = sym_add_int(length, -(size - 1) * dilation - 1);
+    Sym room = sym_add_int(length, (Wide)(1 - size) * dilation - 1);
     Sym count = sym_add_int(sym_floor_div(room, sym_int(builder->pool, step)), 1);
     Sym start = sym_mul_int(new_loop(builder, count), step);
     Sym at = sym_add(start, sym_mul_int(new_loop(builder, sym_int(builder->pool, size)), dilation));

@@ -63,7 +63,7 @@ static void only_large_results_are_streamed_and_threaded(void **state) {
     assert_true(middling->may_thread && !middling->may_stream);
     const Plan *large = plan_of(*state, "shape: [3, 2048, 2048]", "permute(1, 2, 0)", 0);
     assert_true(large->may_stream && large->may_thread);
-    assert_contains(explanation_of(large), "stores: streamed past the cache from 12 MiB");
+    assert_contains(explanation_of(large), "stores: streamed past the cache from 8 MiB");
 }
 
 static void tiles_are_made_in_the_order_of_the_source(void **state) {
