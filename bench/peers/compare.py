@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 import numpy_steps
 import torch
-import yaml
+import yaml  # type: ignore[import-untyped, unused-ignore]
 
 WORKLOADS = pathlib.Path(__file__).parent.parent / "workloads"
 PEERS = ["eager", "compile", "numpy"]

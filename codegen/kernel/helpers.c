@@ -105,12 +105,10 @@ static const Definition COPYING[] = {
                 "never taken. */\n"
                 "$INLINE void *$scratch(void *array) {\n"
                 "#ifdef __GNUC__\n"
-                "    __asm__("
-                " : " +
-                    r "(array));\n"
-                      "#endif\n"
-                      "    return array;\n"
-                      "}\n"},
+                "    __asm__(\"\" : \"+r\"(array));\n"
+                "#endif\n"
+                "    return array;\n"
+                "}\n"},
     {"move32", "/* Compilers split a memcpy of 32 bytes unless they are shown the vector. */\n"
                "$INLINE void $move32(unsigned char *to, const unsigned char *from) {\n"
                "#if defined(__GNUC__) && defined(__AVX__)\n"
