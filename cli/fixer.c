@@ -26,19 +26,27 @@ static void take_fix(Round *round, const Fix *fix) {
     round->fixes++;
 }
 
-static void choose_fix(void *context, const Layout *layout) {
-    Round *round = context;
+static bool take_first_fix(Round *round, const Layout *layout, bool of_edges) {
     Findings findings = layout->analysis->findings;
     for (size_t i = 0; i < findings.count; i++) {
-        const Fix *fix = fix_for(layout->full, &findings.items[i]);
+        bool is_due = (findings.items[i].rule == RULE_DROPPED_EDGE) == of_edges;
+        const Fix *fix = is_due ? fix_for(layout->full, &findings.items[i]) : NULL;
         if (!fix || !fix->writable || fix->edits.count == 0) {
             continue;
         }
         if (!fix->unsafe || round->fixer->unsafe) {
             take_fix(round, fix);
-            return;
+            return true;
         }
         round->withheld++;
+    }
+    return false;
+}
+
+/* Padding comes last, as the other fixes may change the windows that it has to fit. */
+static void choose_fix(void *context, const Layout *layout) {
+    if (!take_first_fix(context, layout, false)) {
+        take_first_fix(context, layout, true);
     }
 }
 

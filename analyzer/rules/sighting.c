@@ -158,7 +158,8 @@ static Remark describe_discarded(RuleRun *run, const Step *step) {
     (void)step;
     return (Remark){"the result of this step is thrown away",
                     "it returns a new tensor and leaves its operand as it was",
-                    "assign the result: `x = x.permute(...)`"};
+                    "assign the result, as in `x = x.permute(...)`; a block gives what it returns, "
+                    "or else `x`"};
 }
 
 const Rule DISCARDED_RESULT_RULE = {

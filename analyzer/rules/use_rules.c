@@ -19,8 +19,19 @@ static const Step *hidden_copy_behind(const Step *step) {
     return copy;
 }
 
+/* A later step that does more than write again sees what was written. */
+static bool is_read_later(const Trace *trace, const Step *step) {
+    for (size_t i = (size_t)step->number + 1; i < trace->steps.count; i++) {
+        if (!(trace->steps.items[i]->traits & TRAIT_WRITES)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static Sym write_is_lost(RuleRun *run, const Step *step) {
-    return holds_if_any_element(run, step, hidden_copy_behind(step) != NULL);
+    return holds_if_any_element(run, step,
+                                hidden_copy_behind(step) && !is_read_later(run->trace, step));
 }
 
 static Remark describe_lost_write(RuleRun *run, const Step *step) {
@@ -44,7 +55,7 @@ const Rule LOST_WRITE_RULE = {
     .summary = "An in-place write goes to a hidden copy, so the input does not change.",
     .details = "`reshape`, `flatten` and `rearrange` give a view where they can and a copy where "
                "they cannot. A write through them reaches the input at some sizes and layouts, and "
-               "is silently lost at others.",
+               "is silently lost at others. The rule is quiet if a later step reads the copy.",
     .example = "input: {shape: [4, 4]}\n"
                "steps:\n"
                "  - transpose(0, 1)\n"

@@ -45,14 +45,22 @@ static const char *widest_size(const Program *program) {
     return name;
 }
 
-static void add_unknown(const Snippet *snippet, const Layout *layout) {
+static void add_unknown(const Snippet *snippet, const Layout *layout, const Finding *finding) {
     int64_t limit = layout->full->options.work_limit;
     const char *widest = widest_size(layout->full->program);
     const char *raise = str_format(layout->arena, "try --work-limit %" PRId64,
                                    (int64_t)wide_min(wide_mul(limit, 10), INT64_MAX));
-    snippet_note(snippet, "when", "unknown, since the work limit ran out");
+    bool is_comparison =
+        finding->rule == RULE_EXPECT_FAILED && layout->full->spec->expect.has_same_as;
+    if (is_comparison) {
+        snippet_note(snippet, "when",
+                     "unknown: rounding or sums decide it, or a limit was reached");
+        snippet_note(snippet, "to decide", "compare the chains without arithmetic, casts and sums");
+    } else {
+        snippet_note(snippet, "when", "unknown, since the work limit ran out");
+    }
     snippet_note(
-        snippet, "to decide",
+        snippet, is_comparison ? "or else" : "to decide",
         widest ? str_format(layout->arena, "narrow `%s`, fix it with --set, or %s", widest, raise)
                : raise);
 }
@@ -60,7 +68,7 @@ static void add_unknown(const Snippet *snippet, const Layout *layout) {
 static void add_when(const Snippet *snippet, const Layout *layout, const Finding *finding) {
     const char *flags = witness_flags(layout, finding);
     if (finding->when == WHEN_UNKNOWN) {
-        add_unknown(snippet, layout);
+        add_unknown(snippet, layout, finding);
     } else if (flags) {
         snippet_note(snippet, "when",
                      finding->when == WHEN_ALWAYS ? "always, at every allowed size that gets here"

@@ -39,6 +39,12 @@ class Fix(Case):
             self.mullion("check", "a.yaml", "--fix", "--unsafe-fixes")
             self.assertNotRegex(self.read("a.yaml"), "(?<!\r)\n|\r(?!\n)")
 
+    def test_padding_waits_for_the_windows_to_be_right(self):
+        spec = "input: {shape: [16000]}\nsteps:\n  - unfold(0, 160, %d)\n"
+        self.write("a.yaml", spec % 400)
+        self.mullion("check", "a.yaml", "--fix", "--unsafe-fixes")
+        self.assertEqual(self.read("a.yaml"), spec % 160)
+
     def test_unsafe_fixes_need_the_flag(self):
         self.write("a.yaml", DROPS)
         done = self.mullion("check", "a.yaml", "--fix", status=1)

@@ -229,6 +229,12 @@ class Undecided(Case):
     SIZES = ("--shape=A,B", "--param=A=1..9999", "--param=B=1..9999")
     LAYOUT = (*SIZES, "--step=view(-1, A + 7)", "--work-limit=1")
 
+    def test_rounding_is_not_blamed_on_the_work_limit(self):
+        spec = "input: {shape: [4]}\nsteps: [x / 255, x * 255]\nexpect: {round_trip: true}"
+        self.write("rounds.yaml", spec)
+        shown = self.mullion("check", "rounds.yaml", status=1).stdout
+        self.assertIn("when: unknown: rounding or sums decide it", shown)
+
     def test_unknown_has_no_witness(self):
         findings = self.json("check", *self.LAYOUT, status=1)["layouts"][0]["findings"]
         self.assertEqual({x["witness"] for x in findings if x["when"] == "unknown"}, {None})

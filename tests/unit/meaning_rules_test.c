@@ -111,6 +111,8 @@ static const Case SPILLS[] = {
 static const Case USES[] = {
     {GRID, "t(); reshape(-1); x[:3]; add_(1)", "lost-write@4", "`reshape` made at step 2"},
     {GRID, "rearrange(x, 'h w -> (w h)'); zero_()", "lost-write@2", NULL},
+    {GRID, "t(); flatten(); sub_(1); div_(2)", "lost-write@3 lost-write@4", NULL},
+    {GRID, "t(); flatten(); sub_(1); div_(2); unsqueeze(0)", "", NULL},
     {GRID, "clone(); t(); flatten(); zero_()", "", NULL},
     {GRID, "t(); contiguous(); zero_()", "", NULL},
     {GRID, "flatten(); zero_()", "aliased-write@2", "changes the input"},

@@ -192,6 +192,26 @@ static bool only_merges(const Shape *from, Order order, const Shape *to) {
     return true;
 }
 
+/* Whether each axis, once they are in this order, is split on its own or merged whole. */
+static bool splits_or_merges(const Shape *from, Order order, const Shape *to) {
+    int taken = 0, made = 0;
+    while (taken < order.rank && made < to->rank) {
+        Wide have = sym_value(from->sizes[order.axis[taken++]]),
+             want = sym_value(to->sizes[made++]);
+        bool merges = have < want;
+        while (merges && have < want && taken < order.rank) {
+            have = wide_mul(have, sym_value(from->sizes[order.axis[taken++]]));
+        }
+        while (!merges && want < have && made < to->rank) {
+            want = wide_mul(want, sym_value(to->sizes[made++]));
+        }
+        if (have != want) {
+            return false;
+        }
+    }
+    return true;
+}
+
 typedef enum {
     PLACE_BATCH,
     PLACE_PLAIN,
@@ -241,10 +261,9 @@ static Order order_of_sizes(const Shape *from, const Shape *to) {
     return order_by(keys, from->rank);
 }
 
-static void propose_permute(Repair *repair, Order order) {
+static void propose_reordering(Repair *repair, Order order) {
     const char *call = reordering(repair->arena, order, repair->previous->numpy);
-    if (!call ||
-        !only_merges(&repair->previous->tensor.shape, order, &repair->step->tensor.shape)) {
+    if (!call) {
         return;
     }
     const char *summary = str_format(repair->arena, "reorder the axes with %s first", call + 1);
@@ -258,6 +277,22 @@ static void propose_permute(Repair *repair, Order order) {
     if (str_starts_with(repair->op, "view")) {
         change_text(repair, proposal, repair->spot, repair->spot->name,
                     str_format(repair->arena, "reshape%s", repair->op + strlen("view")));
+    }
+}
+
+static void propose_permute(Repair *repair, Order order) {
+    if (only_merges(&repair->previous->tensor.shape, order, &repair->step->tensor.shape)) {
+        propose_reordering(repair, order);
+    }
+}
+
+/* The usual `transpose(1, 2)` between tokens and channels, columns or heads. */
+static void propose_transposing_tokens(Repair *repair) {
+    const Shape *from = &repair->previous->tensor.shape;
+    Order order = {.rank = from->rank, .axis = {0, 2, 1, 3}};
+    if ((from->rank == 3 || from->rank == 4) &&
+        splits_or_merges(from, order, &repair->step->tensor.shape)) {
+        propose_reordering(repair, order);
     }
 }
 
@@ -302,4 +337,5 @@ void propose_unscrambling(Repair *repair) {
         propose_permute(repair, order_by(keys, axes.rank));
     }
     propose_permute(repair, order_of_sizes(from, to));
+    propose_transposing_tokens(repair);
 }
