@@ -14,7 +14,8 @@ lint-format:
 lint-python:
 	$(RUFF) check .
 	$(RUFF) format --check .
-	$(MYPY) --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
+	MYPYPATH=bench $(MYPY) --strict --ignore-missing-imports --explicit-package-bases \
+		--cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
 
 # A file that includes generated code sets TIDY_FLAGS, and makes its stamp depend on that code.
 $(BUILD)/tidy/%.ok: %.c .clang-tidy

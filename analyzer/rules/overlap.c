@@ -89,6 +89,7 @@ const Rule OVERLAPPING_WRITE_RULE = {
 
 const Rule SUMMED_OVERLAP_RULE = {
     .name = "summed-overlap",
+    .moves = 1U << MOVE_FOLD,
     .severity = SEVERITY_NOTE,
     .holds = sums_overlap,
     .describe = describe_sums,

@@ -40,7 +40,12 @@ static void note(Arena *arena, Suspicions *suspicions, const Trace *trace, RuleI
 
 static bool applies(const Rule *rule, const Trace *trace, const Step *step) {
     bool is_result = !trace->raised && (size_t)step->number + 1 == trace->steps.count;
-    return (!rule->traits || rule->traits & step->traits) && (is_result || !rule->last_only);
+    unsigned moves = 0;
+    for (size_t i = 0; rule->moves && i < step->moves.count; i++) {
+        moves |= 1U << step->moves.items[i]->kind;
+    }
+    return (!rule->traits || rule->traits & step->traits) &&
+           (!rule->moves || rule->moves & moves) && (is_result || !rule->last_only);
 }
 
 RuleRun rule_run_on(const Analysis *analysis, Path *path, const Trace *trace, Error *error) {
