@@ -36,9 +36,8 @@ def print_row(cells: list[str]) -> None:
 
 def print_table(name: str, options: argparse.Namespace) -> None:
     columns = ["ms", "memcpy ms", "ratio"]
-    print(
-        f"\n{name}: {options.cc} {options.cflags}; each triple is for {options.threads} threads\n"
-    )
+    counts = ", then ".join(map(str, options.threads))
+    print(f"\n{name}: {options.cc} {options.cflags}; threads: {counts}\n")
     print_row(["workload", "MB out", *columns * len(options.threads)])
     print_row(["-" * 22, *["--------:"] * (1 + len(columns) * len(options.threads))])
     ratios: dict[int, list[float]] = {threads: [] for threads in options.threads}
