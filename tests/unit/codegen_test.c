@@ -110,6 +110,11 @@ static void chains_without_code_are_refused(void **state) {
     static const char *const CASES[][2] = {
         {"input: {shape: [1, 4, 9]}\nsteps: ['F.fold(x, 4, 2)']", "not a gather"},
         {"input: {shape: [4]}\nsteps: ['opaque(x)']", "not a gather"},
+        {"params: {N: [0, 1]}\ninput: {shape: [4]}\nsteps: [clone]\nwindow_rank: N",
+         "a fixed number"},
+        {"params: {N: {min: 1, max: 70}}\ninput: {shape: [4]}\nsteps: |\n  for i in range(70):\n"
+         "    if N == i:\n      x = x * i",
+         "more than 64 different gathers"},
         {"input: {shape: [4]}\nsteps: [clone]\nwindow_rank: 2", "from 0 to the result's rank, 1"},
         {"params: {N: [1, 9]}\ninput: {shape: [N]}\nsteps: ['unfold(0, 2, 1)']",
          "every allowed size"},
@@ -145,6 +150,21 @@ static void windows_that_cannot_be_stitched_are_refused(void **state) {
             str_format(*state, "input: {shape: [3, 6, 12]}\nsteps: [%s]\nstitch: {%s}", CASES[i][0],
                        CASES[i][1]);
         assert_contains(refusal(*state, yaml, false), CASES[i][2]);
+    }
+}
+
+static void options_add_files(void **state) {
+    static const char *const NAMES[] = {"a.h", "a.c", "a_test.c", "a.py", "test_a.py", "a_bench.c"};
+    const Analysis *analysis =
+        layout_from(*state, "{name: a, input: {shape: [4]}, steps: [clone]}");
+    Error error = {0};
+    assert_int_equal(generate(*state, analysis, (GenerateOptions){0}, &error)->files.count, 3);
+    const Generated *all = generate(*state, analysis, (GenerateOptions){true, true}, &error);
+    assert_int_equal(all->files.count, COUNT_OF(NAMES));
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        const char *text = all->files.items[i].text;
+        assert_string_equal(all->files.items[i].name, NAMES[i]);
+        assert_contains(str_copy(*state, text, strcspn(text, "\n")), GENERATED_MARK);
     }
 }
 
@@ -234,6 +254,7 @@ int main(void) {
         ARENA_TEST(names_that_would_clash_are_refused),
         ARENA_TEST(chains_without_code_are_refused),
         ARENA_TEST(windows_that_cannot_be_stitched_are_refused),
+        ARENA_TEST(options_add_files),
         ARENA_TEST(parts_that_move_alike_share_a_gather),
         ARENA_TEST(parts_that_move_differently_do_not),
         ARENA_TEST(samples_are_allowed_and_differ),
