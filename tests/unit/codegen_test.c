@@ -110,12 +110,9 @@ static void chains_without_code_are_refused(void **state) {
     static const char *const CASES[][2] = {
         {"input: {shape: [1, 4, 9]}\nsteps: ['F.fold(x, 4, 2)']", "not a gather"},
         {"input: {shape: [4]}\nsteps: ['opaque(x)']", "not a gather"},
-        {"params: {N: [0, 1]}\ninput: {shape: [4]}\nsteps: [clone]\nwindow_rank: N",
-         "a fixed number"},
         {"params: {N: {min: 1, max: 70}}\ninput: {shape: [4]}\nsteps: |\n  for i in range(70):\n"
          "    if N == i:\n      x = x * i",
          "more than 64 different gathers"},
-        {"input: {shape: [4]}\nsteps: [clone]\nwindow_rank: 2", "from 0 to the result's rank, 1"},
         {"params: {N: [1, 9]}\ninput: {shape: [N]}\nsteps: ['unfold(0, 2, 1)']",
          "every allowed size"},
         {"params: {N: [1, 9]}\ninput: {shape: [N]}\nsteps: |\n  if N > 1:\n    x = x.half()",
@@ -126,6 +123,18 @@ static void chains_without_code_are_refused(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         assert_contains(refusal(*state, CASES[i][0], false), CASES[i][1]);
+    }
+}
+
+static void window_rank_must_fit_the_result(void **state) {
+    static const char *const RANKS[] = {"N", "2", "-1"};
+    for (size_t i = 0; i < COUNT_OF(RANKS); i++) {
+        const char *yaml = str_format(
+            *state, "params: {N: [0, 1]}\ninput: {shape: [4]}\nsteps: [clone]\nwindow_rank: %s",
+            RANKS[i]);
+        Error error = {0};
+        assert_null(try_layout(*state, yaml, NULL, (AnalysisOptions){0}, &error));
+        assert_contains(error.message, "a fixed number from 0 to the result's rank, 1");
     }
 }
 
@@ -253,6 +262,7 @@ int main(void) {
         ARENA_TEST(only_definitions_in_use_are_written),
         ARENA_TEST(names_that_would_clash_are_refused),
         ARENA_TEST(chains_without_code_are_refused),
+        ARENA_TEST(window_rank_must_fit_the_result),
         ARENA_TEST(windows_that_cannot_be_stitched_are_refused),
         ARENA_TEST(options_add_files),
         ARENA_TEST(parts_that_move_alike_share_a_gather),
