@@ -4,7 +4,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 TEST_SUPPORT := $(BUILD)/libsupport.a
 
-.PHONY: test suites test-unit test-sanitized
+.PHONY: always test suites test-unit test-sanitized
 test: suites
 	@$(MAKE) --no-print-directory test-sanitized
 
@@ -13,8 +13,11 @@ test-sanitized:
 
 suites: test-unit
 
-test-unit: $(UNIT_TESTS)
-	@for test in $^; do $$test || exit 1; done
+test-unit: $(addsuffix .ran,$(UNIT_TESTS))
+
+# The .ran file is never made, so the test runs each time.
+$(BUILD)/tests/%_test.ran: $(BUILD)/tests/%_test always
+	@$<
 
 $(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 	@$(RM) $@
