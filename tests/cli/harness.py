@@ -64,7 +64,17 @@ class Case(unittest.TestCase):
         return {str(path.relative_to(self.folder)): path.read_bytes() for path in files}
 
     def environment(self, **changes):
-        inherited = ("NO_COLOR", "CC", "CFLAGS", "LDFLAGS", "MAKEFLAGS", "MAKELEVEL", "BUILD")
+        inherited = (
+            "NO_COLOR",
+            "CC",
+            "CFLAGS",
+            "CPPFLAGS",
+            "LDFLAGS",
+            "LDFLAGS",
+            "MAKEFLAGS",
+            "MAKELEVEL",
+            "BUILD",
+        )
         kept = {name: value for name, value in os.environ.items() if name not in inherited}
         path = os.path.dirname(MULLION) + os.pathsep + os.environ["PATH"]
         return {**kept, "PATH": path, "TERM": "xterm", "LC_ALL": "C", **changes}

@@ -21,11 +21,11 @@ typedef enum {
 } Relation;
 
 typedef struct Constraint {
-    Relation relation;
     Poly poly;
     const struct Constraint *parts; /* ALL_OF and ANY_OF */
     size_t part_count;
     UnknownSet unknowns;
+    Relation relation;
     bool is_range; /* it keeps an unknown that was substituted away within its range */
 } Constraint;
 
