@@ -70,7 +70,6 @@ class Case(unittest.TestCase):
             "CFLAGS",
             "CPPFLAGS",
             "LDFLAGS",
-            "LDFLAGS",
             "MAKEFLAGS",
             "MAKELEVEL",
             "BUILD",
