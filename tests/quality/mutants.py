@@ -38,7 +38,7 @@ GROUPS = {
         ],
     ),
     "steps": (
-        ["test-recorded"],
+        [*unit("ops"), "test-recorded"],
         [
             ("ops/windows.c", "sym_le(extent, length)", "sym_lt(extent, length)"),
             ("ops/windows.c", "sym_add_int(window.size, -1)", "sym_add_int(window.size, 0)"),
@@ -49,7 +49,7 @@ GROUPS = {
         ],
     ),
     "planner": (
-        ["test-kernels"],
+        [*unit("plan"), "test-kernels"],
         [
             ("plan/nest.c", "nest->loops[k + 1].extent);", "nest->loops[k].extent);"),
             ("plan/nest.c", "bool needed = bend->kind == BEND_FILL ||", "bool needed ="),

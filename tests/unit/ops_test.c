@@ -15,6 +15,7 @@ static void binds_arguments_as_python_does(void **state) {
     static const StepCase CASES[] = {
         {"[6]", "unfold(step=2, dimension=0, size=3)", "view float32 [2, 3] strides [2, 1]"},
         {"[2, 3]", "torch.permute(input=x, dims=(1, 0))", "[3, 2] strides [1, 3]"},
+        {"[2]", "window(0, size=8, step=2, edge='pad')", "copy float32 [1, 8]"},
         {"[2, 3]", "x.view(size=[6])", "[6] strides [1]"},
         {"[2, 3]", "x.sum(axis=1, keepdims=1)", "copy float32 [2, 1]"},
         {"[6]", "unfold(0, 3)", "refused: `unfold` needs its argument `step` | its arguments are"},

@@ -55,6 +55,23 @@ static void loops_merge_across_the_edge_of_a_window(void **state) {
     assert_true(sym_is_int(nest->steps_per_window, 72));
 }
 
+static void rows_with_a_gap_between_them_stay_apart(void **state) {
+    assert_int_equal(plan_of(*state, "shape: [6, 6]", "x[:, :4]", 0)->nest->loop_count, 2);
+}
+
+static void padding_counts_even_where_it_moves_no_offset(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [1]", "F.pad(x.expand(5), (2, 2))", 0);
+    assert_int_equal(plan->nest->bend_count, 1);
+}
+
+static void a_deinterleave_takes_whole_records(void **state) {
+    assert_int_equal(plan_of(*state, "shape: [9000]", "x[::3]", 0)->mover.overread, 2);
+    const Mover *even = &plan_of(*state, "shape: [900, 6], dtype: int8", "x[:, :2]", 0)->mover;
+    assert_true(even->kind == MOVER_DEINTERLEAVE && even->unit == 2);
+    const Mover *odd = &plan_of(*state, "shape: [900, 5], dtype: int8", "x[:, :2]", 0)->mover;
+    assert_false(odd->kind == MOVER_DEINTERLEAVE && odd->unit == 2);
+}
+
 static void only_large_results_are_streamed_and_threaded(void **state) {
     const Plan *small = plan_of(*state, "shape: [3, 224, 224]", "permute(1, 2, 0)", 0);
     assert_false(small->may_stream || small->may_thread);
@@ -113,6 +130,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(the_inner_loops_choose_the_mover),
         ARENA_TEST(loops_merge_across_the_edge_of_a_window),
+        ARENA_TEST(rows_with_a_gap_between_them_stay_apart),
+        ARENA_TEST(padding_counts_even_where_it_moves_no_offset),
+        ARENA_TEST(a_deinterleave_takes_whole_records),
         ARENA_TEST(only_large_results_are_streamed_and_threaded),
         ARENA_TEST(tiles_are_made_in_the_order_of_the_source),
         ARENA_TEST(a_transpose_uses_whole_lines_of_the_source),
