@@ -92,7 +92,7 @@ static Sym random_walk(Builder *builder, Sym length) {
     static const int64_t WINDOWS[] = {2, 3, 3, 4, 5, 7, 8, 16, 40};
     int64_t size = one_in(builder, 2) ? 1 : PICK(builder, WINDOWS);
     int64_t dilation = one_in(builder, 6) ? 2 : 1;
-    size = (size - 1) * dilation < sym_bounds(length).low ? size : 1;
+    size = (Wide)(size - 1) * dilation < sym_bounds(length).low ? size : 1;
     int64_t step = one_in(builder, 3)   ? size
                    : one_in(builder, 2) ? 1
                                         : between(builder, 1, size + 2);
