@@ -9,4 +9,4 @@ bench: $(MULLION)
 	@$(PYTHON) bench/kernels.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS) --threads $(BENCH_THREADS)
 
 bench-peers: $(MULLION)
-	@$(TORCH_PYTHON) bench/peers/compare.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS)
+	@PYTHONPATH=bench $(TORCH_PYTHON) -B bench/peers/compare.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS)

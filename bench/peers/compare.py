@@ -20,6 +20,7 @@ import numpy as np
 import numpy_steps
 import torch
 import yaml  # type: ignore[import-untyped, unused-ignore]
+from allocator import keep_freed_memory
 
 WORKLOADS = pathlib.Path(__file__).parent.parent / "workloads"
 PEERS = ["eager", "compile", "numpy"]
@@ -28,15 +29,6 @@ BYTES_PER_TIMING = 8 << 20  # a small workload is repeated until it has written 
 BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 Contender = Callable[[], Any]
-
-
-def keep_freed_memory() -> None:
-    """Has glibc reuse its heap, so that a peer that must allocate gets warm pages."""
-    trim_threshold, mmap_max = -1, -4
-    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
-    if mallopt:
-        mallopt(mmap_max, 0)
-        mallopt(trim_threshold, 2**31 - 1)
 
 
 def function_of(steps: list[str], functional: Any) -> Callable[[Any], Any]:

@@ -5,7 +5,6 @@ Outputs are compared first. The two then take turns, round after round, and medi
 """
 
 import argparse
-import ctypes
 import importlib.util
 import os
 import pathlib
@@ -17,6 +16,7 @@ from collections.abc import Callable
 from types import ModuleType
 
 import torch
+from allocator import keep_freed_memory
 
 HERE = pathlib.Path(__file__).parent
 ROUNDS = 21
@@ -29,15 +29,6 @@ COLUMNS = [
 ]
 
 Work = Callable[[], torch.Tensor]
-
-
-def keep_freed_memory() -> None:
-    """Has glibc reuse its heap, so that PyTorch's temporaries get warm pages."""
-    trim_threshold, mmap_max = -1, -4
-    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
-    if mallopt:
-        mallopt(mmap_max, 0)
-        mallopt(trim_threshold, 2**31 - 1)
 
 
 def generate(mullion: str, name: str, sizes: dict[str, int], folder: pathlib.Path) -> ModuleType:
