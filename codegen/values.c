@@ -381,12 +381,3 @@ const char *value_of_fill(Definitions *definitions, const IndexMap *map, const I
     }
     return element;
 }
-
-bool value_fill_varies(const IndexMap *map, const IndexBend *bend) {
-    for (size_t i = bend->changes_before; i < map->changes.count; i++) {
-        if (map->changes.items[i].value.constant) {
-            return true;
-        }
-    }
-    return false;
-}

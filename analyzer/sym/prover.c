@@ -43,10 +43,6 @@ Sym prover_allowed(const Prover *prover) {
     return prover->allowed;
 }
 
-int64_t prover_work_done(const Prover *prover) {
-    return prover->work_done;
-}
-
 bool prover_spend(Prover *prover, int64_t work) {
     prover->work_done += work;
     return prover->work_done <= prover->work_limit;

@@ -18,7 +18,6 @@ typedef struct Prover Prover;
 Prover *prover_new(SymPool *pool, Sym allowed, int64_t work_limit);
 SymPool *prover_pool(const Prover *prover);
 Sym prover_allowed(const Prover *prover);
-int64_t prover_work_done(const Prover *prover);
 
 /* Counts work done elsewhere. False once the limit is reached. */
 bool prover_spend(Prover *prover, int64_t work);
