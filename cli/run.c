@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/escape.h"
-#include "cli/snippet.h"
+#include "cli/text/escape.h"
+#include "cli/text/snippet.h"
 
 void run_raise_status(Run *run, Status status) {
     run->status = status > run->status ? status : run->status;

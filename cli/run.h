@@ -3,7 +3,7 @@
 #define MULLION_CLI_RUN_H
 
 #include "cli/arguments.h"
-#include "cli/console.h"
+#include "cli/system/console.h"
 
 typedef enum {
     STATUS_CLEAN,

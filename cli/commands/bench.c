@@ -9,7 +9,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/generation.h"
-#include "cli/writer.h"
+#include "cli/system/writer.h"
 
 extern char **environ;
 

@@ -1,6 +1,6 @@
 /* `mullion check`. */
 #include "cli/commands/commands.h"
-#include "cli/fixer.h"
+#include "cli/fix/fixer.h"
 #include "cli/formats/format.h"
 
 /* Under `--diff` the findings only set the exit status. */

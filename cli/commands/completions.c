@@ -1,7 +1,6 @@
-/* `mullion completions`: scripts for bash, zsh and fish, from the tables of commands and options.
- */
+/* `mullion completions`: for bash, zsh and fish, from the tables of commands and options. */
 #include "cli/commands/commands.h"
-#include "cli/escape.h"
+#include "cli/text/escape.h"
 
 static const char *bash_action(Arena *arena, ValueForm form) {
     if (form.choices) {

@@ -1,7 +1,7 @@
 /* `mullion explain`, from the table of rules. As Markdown, it is docs/rules.md. */
 #include "cli/commands/commands.h"
-#include "cli/prose.h"
-#include "cli/style.h"
+#include "cli/text/prose.h"
+#include "cli/text/style.h"
 
 static const char *grade(const Rule *rule) {
     return rule->by_size ? "by size" : severity_name(rule->severity);

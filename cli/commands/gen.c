@@ -1,14 +1,13 @@
-/* `mullion gen`. It generates every layout before it writes, so a refusal leaves nothing changed.
- */
+/* `mullion gen`. It generates every layout before it writes, so a refusal changes nothing. */
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/commands/commands.h"
 #include "cli/commands/generation.h"
-#include "cli/snippet.h"
-#include "cli/table.h"
-#include "cli/writer.h"
+#include "cli/system/writer.h"
+#include "cli/text/snippet.h"
+#include "cli/text/table.h"
 
 typedef struct {
     Run *run;

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "cli/escape.h"
 #include "cli/formats/format.h"
-#include "cli/inline_layout.h"
+#include "cli/layouts/inline_layout.h"
+#include "cli/text/escape.h"
 
 static void refuse_blocker(Run *run, const Layout *layout, const Finding *blocker) {
     console_print_error(&run->console, finding_text(run->console.error_colour, layout, blocker));

@@ -2,7 +2,7 @@
 #ifndef MULLION_CLI_COMMANDS_GENERATION_H
 #define MULLION_CLI_COMMANDS_GENERATION_H
 
-#include "cli/layouts.h"
+#include "cli/layouts/layouts.h"
 #include "codegen/generate.h"
 
 /* Prints the plan under `--explain`. Gives NULL after reporting a blocker or an error. */

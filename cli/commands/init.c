@@ -4,10 +4,10 @@
 
 #include "analyzer/trace/starter.h"
 #include "cli/commands/commands.h"
-#include "cli/config.h"
-#include "cli/escape.h"
-#include "cli/schema.h"
-#include "cli/writer.h"
+#include "cli/commands/schema.h"
+#include "cli/layouts/config.h"
+#include "cli/system/writer.h"
+#include "cli/text/escape.h"
 
 #define DEFAULT_SPEC_PATH "layout.yaml"
 #define FUNCTION_SEPARATOR "::"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/commands/commands.h"
-#include "cli/files.h"
 #include "cli/formats/format.h"
+#include "cli/system/files.h"
 
 typedef struct {
     Printer printer;

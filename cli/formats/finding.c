@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/snippet.h"
+#include "cli/text/snippet.h"
 
 Place place_of(Span span) {
     return (Place){span.source->path, source_position(span.source, span.start),

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/files.h"
+#include "cli/system/files.h"
 
 static const Format *const CHECK_FORMATS[] = {&TEXT_FORMAT,   &CONCISE_FORMAT, &JSON_FORMAT,
                                               &GITHUB_FORMAT, &SARIF_FORMAT,   &GITLAB_FORMAT,

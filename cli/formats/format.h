@@ -2,10 +2,10 @@
 #ifndef MULLION_CLI_FORMATS_FORMAT_H
 #define MULLION_CLI_FORMATS_FORMAT_H
 
-#include "cli/json.h"
-#include "cli/layouts.h"
+#include "cli/layouts/layouts.h"
 #include "cli/report/report.h"
-#include "cli/table.h"
+#include "cli/text/json.h"
+#include "cli/text/table.h"
 
 typedef struct {
     size_t layouts, waived;

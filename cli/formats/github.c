@@ -1,8 +1,8 @@
 /* `--format github`: workflow commands, which GitHub Actions shows as annotations. */
 #include <string.h>
 
-#include "cli/escape.h"
 #include "cli/formats/finding.h"
+#include "cli/text/escape.h"
 
 #define SPECIAL_IN_MESSAGE "%\r\n"
 #define SPECIAL_IN_PROPERTY "%\r\n:,"

@@ -1,7 +1,7 @@
 /* `--format junit`: a test suite for each layout, and in it a test case for each finding. */
-#include "cli/escape.h"
 #include "cli/formats/finding.h"
-#include "cli/snippet.h"
+#include "cli/text/escape.h"
+#include "cli/text/snippet.h"
 
 static void open_suite(Text *text, const char *name, size_t tests, size_t failures, size_t errors) {
     text_add_format(text,

@@ -1,8 +1,8 @@
 /* `--format sarif`: SARIF 2.1.0, for code scanning services and editors. */
 #include "analyzer/base/version.h"
 #include "analyzer/rules/fix.h"
-#include "cli/escape.h"
 #include "cli/formats/finding.h"
+#include "cli/text/escape.h"
 
 /* In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
 static const char *literal(Arena *arena, const char *message) {

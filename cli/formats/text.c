@@ -1,9 +1,9 @@
 /* `--format text`, in the manner of rustc, and `--format concise`, a line for each finding. */
 #include <inttypes.h>
 
+#include "cli/fix/revision.h"
 #include "cli/formats/finding.h"
-#include "cli/revision.h"
-#include "cli/snippet.h"
+#include "cli/text/snippet.h"
 
 enum {
     MOST_CALLS = 6

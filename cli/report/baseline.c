@@ -220,8 +220,7 @@ static OldLayout *find_old(const Baseline *baseline, const Spec *spec) {
     const OldLayout *end = baseline->layouts.items + baseline->layouts.count;
     const char *name = spec->name.text;
     const char *file = without_dot(spec->source->path);
-    /* Layouts of one name in one file, such as those that take the file's name, pair off in order.
-     */
+    /* Layouts of one name in one file, such as those named after it, pair off in order. */
     for (OldLayout *old = first_from(baseline, name, file);
          old && old < end && str_equal(old->name, name) && str_equal(without_dot(old->file), file);
          old++) {

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "analyzer/sym/print.h"
-#include "cli/escape.h"
 #include "cli/report/formats.h"
+#include "cli/text/escape.h"
 
 static const char HEADER[] =
     "file,layout,sizes,step,op,code,dtype,shape,strides,axes,effect,bytes,live_bytes,"

@@ -4,7 +4,7 @@
 
 #include "analyzer/index/profile.h"
 #include "analyzer/rules/batches.h"
-#include "cli/layouts.h"
+#include "cli/layouts/layouts.h"
 #include "cli/report/baseline.h"
 
 /* From best to worst. */

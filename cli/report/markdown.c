@@ -2,9 +2,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "cli/escape.h"
 #include "cli/formats/finding.h"
 #include "cli/report/formats.h"
+#include "cli/text/escape.h"
 
 /* Text that can start no markup, link, formula or mention. */
 static void add_plain(Text *text, const char *raw) {

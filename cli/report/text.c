@@ -1,10 +1,10 @@
 /* The report for a terminal. */
 #include <string.h>
 
-#include "cli/escape.h"
 #include "cli/formats/finding.h"
 #include "cli/report/formats.h"
-#include "cli/style.h"
+#include "cli/text/escape.h"
+#include "cli/text/style.h"
 
 enum {
     STRIP_CELLS = 64,

@@ -1,5 +1,5 @@
 /* Fuzzes mullion.yaml and its patterns. */
-#include "cli/config.h"
+#include "cli/layouts/config.h"
 
 #include "tests/fuzz/harness.h"
 

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "cli/arguments.h"
-#include "cli/escape.h"
-#include "cli/json.h"
-#include "cli/prose.h"
-#include "cli/revision.h"
-#include "cli/table.h"
+#include "cli/fix/revision.h"
+#include "cli/text/escape.h"
+#include "cli/text/json.h"
+#include "cli/text/prose.h"
+#include "cli/text/table.h"
 #include "tests/support/unit.h"
 
 static void a_terminal_gets_no_controls(void **state) {

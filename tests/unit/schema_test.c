@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "analyzer/spec/yaml.h"
-#include "cli/config.h"
-#include "cli/files.h"
-#include "cli/pattern.h"
-#include "cli/schema.h"
+#include "cli/commands/schema.h"
+#include "cli/layouts/config.h"
+#include "cli/layouts/pattern.h"
+#include "cli/system/files.h"
 #include "tests/support/layout.h"
 #include "tests/support/reading.h"
 

@@ -2,8 +2,8 @@
 #ifndef MULLION_CLI_REPORT_HTML_HTML_H
 #define MULLION_CLI_REPORT_HTML_HTML_H
 
-#include "cli/escape.h"
 #include "cli/report/formats.h"
+#include "cli/text/escape.h"
 
 void add_style_sheet(Text *text);
 void add_sort_script(Text *text);

@@ -4,7 +4,7 @@
 #include "analyzer/base/version.h"
 #include "cli/formats/finding.h"
 #include "cli/report/html/html.h"
-#include "cli/snippet.h"
+#include "cli/text/snippet.h"
 
 enum {
     LONGEST_CONDITION = 80

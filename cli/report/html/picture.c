@@ -1,5 +1,4 @@
-/* The windows over the input, on one axis or two: how often each part is read, and what never is.
- */
+/* The windows over the input, on one axis or two: how often each part is read, if at all. */
 #include <math.h>
 
 #include "cli/report/html/html.h"

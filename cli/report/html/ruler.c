@@ -8,8 +8,7 @@ enum {
     BUCKETS = 360,
     DEEP_OVERLAP = 16,
     SMOOTH_BUCKETS = 64, /* the reads of a deep overlap rise smoothly, and each level costs a row */
-
-    THINNEST_BORDER = 2 /* pixels */
+    THINNEST_BORDER = 2  /* pixels */
 };
 
 static Wide window_span(const AxisProfile *profile) {

@@ -1,0 +1,206 @@
+#include "cli/layouts/layouts.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+#include "cli/layouts/inline_layout.h"
+#include "cli/system/files.h"
+
+/* One pass over the documents of a source. */
+typedef struct {
+    const SpecFile *file;
+    const Source *source;
+    Visitor visitor;
+    bool quiet;
+    SpecReader *reader;
+    bool reading; /* inside the reader, which cannot go on if it is left early */
+    bool ended;
+    Span place; /* of the layout at hand */
+    size_t layouts, unusable;
+} Pass;
+
+Span layout_span(const Layout *layout) {
+    const Spec *spec = layout->spec;
+    return (Span){spec->source, spec->span.start, spec->span.start};
+}
+
+static void jump_out(void *context) {
+    longjmp(*(jmp_buf *)context, 1);
+}
+
+/* Runs `work` in a fresh arena. False if its memory ran out. */
+static bool within_limit(Arena *parent, size_t limit, void (*work)(void *, Arena *),
+                         void *context) {
+    Arena *volatile arena = arena_child(parent);
+    jmp_buf escape;
+    arena_on_exhausted(arena, jump_out, &escape);
+    arena_set_limit(arena, limit);
+    if (setjmp(escape)) {
+        arena_free(arena);
+        return false;
+    }
+    work(context, arena);
+    arena_free(arena);
+    return true;
+}
+
+static void refuse(Pass *pass, const Error *error) {
+    pass->unusable++;
+    if (!pass->quiet) {
+        Error placed = *error;
+        placed.span = error->span.source ? error->span : pass->place;
+        placed.help = is_inline(pass->source) ? inline_help(error->help) : error->help;
+        run_error(pass->file->run, &placed);
+    }
+}
+
+static bool is_selected(Pass *pass, Arena *arena, const Spec *spec) {
+    const Pattern *match = pass->file->selection->match;
+    bool found = !match;
+    Error error = {0};
+    if (match && !pattern_search(match, arena, spec->name.text, &found, &error)) {
+        refuse(pass, &error);
+        return false;
+    }
+    return found;
+}
+
+static void analyse_and_visit(Pass *pass, Arena *arena, Spec *spec) {
+    const SpecFile *file = pass->file;
+    Selection *selection = file->selection;
+    pass->layouts++;
+    AnalysisOptions options = selection_options(file->run, selection, arena, spec);
+    if (selection->has_budget) {
+        spec->thresholds.budget = selection->budget;
+    }
+    progress_say(&file->run->console.progress,
+                 str_format(arena, "%s, layout %s", file->progress, spec->name.text));
+    Error error = {0};
+    const Analysis *full = analyze(arena, spec, options, &error);
+    if (!full) {
+        refuse(pass, &error);
+        return;
+    }
+    Layout layout = {arena, spec, full,
+                     selection_apply(selection, config_apply(&file->config, full))};
+    pass->visitor.visit(pass->visitor.context, &layout);
+}
+
+static void take_document(void *context, Arena *arena) {
+    Pass *pass = context;
+    Error error = {0};
+    pass->reading = true;
+    Spec *spec = ARENA_NEW(arena, Spec);
+    SpecOutcome outcome = spec_reader_next(pass->reader, arena, spec, &error);
+    pass->reading = false;
+    if (outcome == SPEC_END) {
+        pass->ended = true;
+    } else if (outcome == SPEC_READ) {
+        pass->place = (Span){pass->source, spec->span.start, spec->span.start};
+        if (is_selected(pass, arena, spec)) {
+            analyse_and_visit(pass, arena, spec);
+        }
+    } else if (outcome == SPEC_UNUSABLE || !pass->file->input->found) {
+        refuse(pass, &error);
+    }
+}
+
+static void run_pass(Pass *pass) {
+    Run *run = pass->file->run;
+    Arena *arena = arena_child(run->arena);
+    pass->place = (Span){pass->source, 0, 0};
+    pass->reader = spec_reader_open(arena, pass->source, pass->file->config.thresholds);
+    while (!pass->ended && !run->console.fault) {
+        if (within_limit(arena, MAX_LAYOUT_BYTES, take_document, pass)) {
+            continue;
+        }
+        Error error = {0};
+        error_set(&error, arena, pass->place, "out of memory; the limit for one layout is %s",
+                  str_from_bytes(arena, MAX_LAYOUT_BYTES));
+        error.help = "shorten the chain, narrow the sizes, or lower --work-limit";
+        pass->quiet = false;
+        refuse(pass, &error);
+        pass->ended = pass->reading;
+    }
+    spec_reader_close(pass->reader);
+    arena_free(arena);
+}
+
+size_t layouts_try(const SpecFile *file, const Source *source, Visitor visitor) {
+    Pass pass = {.file = file, .source = source, .visitor = visitor, .quiet = true};
+    run_pass(&pass);
+    return pass.unusable;
+}
+
+/* Most JSON in a project is something else, and much of it is not even valid. */
+static bool is_other_json(const SpecFile *file) {
+    const char *text = file->source->text;
+    return file->input->found && str_ends_with(file->input->path, ".json") &&
+           (!strstr(text, "\"steps\"") || !strstr(text, "\"input\"") ||
+            strstr(text, "\"layouts\""));
+}
+
+static bool open_file(SpecFile *file, ConfigFinder *finder) {
+    const Input *input = file->input;
+    Error error = {0};
+    if (!config_find(finder, input->path, &file->config, &error)) {
+        return error.message && run_error(file->run, &error);
+    }
+    if (input->found && file->config.excluded) {
+        return false;
+    }
+    file->source =
+        input->source ? input->source : file_read_source(file->arena, input->path, &error);
+    if (file->source) {
+        return !is_other_json(file);
+    }
+    /* A folder may hold data that is too large for a spec, or in another encoding. */
+    bool is_data = input->found && file_start_lacks(input->path, "shape");
+    return !is_data && run_error(file->run, &error);
+}
+
+static void report_no_layout(Run *run) {
+    const char *match = option_value(&run->arguments, OPTION_MATCH);
+    Error error = {.message = "no layout found",
+                   .help = "a spec is a .yaml, .yml or .json file with `input` and `steps`; "
+                           "`mullion init` writes one"};
+    if (match) {
+        error = (Error){
+            .message = str_format(run->arena, "no layout found whose name matches `%s`", match)};
+    }
+    run_error(run, &error);
+}
+
+void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *hook) {
+    ConfigFinder *finder =
+        config_finder_new(run->arena, option_value(&run->arguments, OPTION_CONFIG));
+    Inputs inputs = inputs_collect(run);
+    size_t layouts = 0;
+    progress_start(&run->console.progress);
+    for (size_t i = 0; i < inputs.count && !run->console.fault; i++) {
+        SpecFile file = {.run = run,
+                         .selection = selection,
+                         .arena = arena_child(run->arena),
+                         .input = &inputs.items[i]};
+        file.progress = str_format(file.arena, "file %zu of %zu", i + 1, inputs.count);
+        progress_say(&run->console.progress, file.progress);
+        if (open_file(&file, finder)) {
+            if (hook) {
+                hook(visitor.context, &file);
+            }
+            Pass pass = {.file = &file, .source = file.source, .visitor = visitor};
+            run_pass(&pass);
+            layouts += pass.layouts;
+        }
+        arena_free(file.arena);
+    }
+    progress_stop(&run->console.progress);
+    if (run->problems.count > 0 || run->console.fault) {
+        return;
+    }
+    if (layouts == 0) {
+        report_no_layout(run);
+    } else {
+        selection_check_settings(run, selection);
+    }
+}

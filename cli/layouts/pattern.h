@@ -1,0 +1,16 @@
+/* PCRE2 patterns that users write, matched under limits. They need no freeing. */
+#ifndef MULLION_CLI_LAYOUTS_PATTERN_H
+#define MULLION_CLI_LAYOUTS_PATTERN_H
+
+#include "analyzer/spec/spec.h"
+
+typedef struct Pattern Pattern;
+
+/* Gives NULL and sets the error if the text is no pattern. The span may be zeroed. */
+const Pattern *pattern_compile(Arena *arena, Word text, Error *error);
+
+/* Searches anywhere in the subject. A runaway pattern gives false and sets the error. */
+bool pattern_search(const Pattern *pattern, Arena *arena, const char *subject, bool *found,
+                    Error *error);
+
+#endif

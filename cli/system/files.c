@@ -1,0 +1,188 @@
+#include "cli/system/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    FIRST_READ_BYTES = 4096,
+    START_BYTES = 64 << 10,
+    WRITER_WAIT_MILLISECONDS = 1000
+};
+
+bool has_yaml_extension(const char *path) {
+    return str_ends_with(path, ".yaml") || str_ends_with(path, ".yml");
+}
+
+bool has_spec_extension(const char *path) {
+    return has_yaml_extension(path) || str_ends_with(path, ".json");
+}
+
+bool is_disguised(Arena *arena, const char *path) {
+    struct stat status;
+    if (!has_spec_extension(path) || lstat(path, &status) != 0 || !S_ISLNK(status.st_mode)) {
+        return false;
+    }
+    const char *target = path_resolve(arena, path);
+    return target ? !has_spec_extension(target) : stat(path, &status) == 0;
+}
+
+Span file_span(Arena *arena, const char *path) {
+    return (Span){source_new(arena, path, "", 0), 0, 0};
+}
+
+/* Gives 0 or an errno value. */
+static int read_all(Arena *arena, int descriptor, size_t expected, Bytes *bytes) {
+    size_t capacity = expected + FIRST_READ_BYTES;
+    size_t length = 0;
+    char *data = arena_alloc(arena, capacity + 1, 1);
+    for (;;) {
+        ssize_t count = read(descriptor, data + length, capacity - length);
+        if (count == 0) {
+            *bytes = (Bytes){data, length};
+            return 0;
+        }
+        if (count < 0) {
+            return errno;
+        }
+        length += (size_t)count;
+        if (length > MAX_SOURCE_BYTES) {
+            return EFBIG;
+        }
+        if (length == capacity) {
+            capacity = 2 * capacity < MAX_SOURCE_BYTES ? 2 * capacity : MAX_SOURCE_BYTES + 1;
+            data = memcpy(arena_alloc(arena, capacity + 1, 1), data, length);
+        }
+    }
+}
+
+static int read_path(Arena *arena, const char *path, Bytes *bytes) {
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return errno;
+    }
+    struct stat status = {0};
+    fstat(descriptor, &status);
+    if (!S_ISREG(status.st_mode)) {
+        /* A pipe that no one opens for writing then reads as empty, instead of hanging. */
+        poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, WRITER_WAIT_MILLISECONDS);
+        fcntl(descriptor, F_SETFL, 0);
+    }
+    int fault = status.st_size > MAX_SOURCE_BYTES
+                    ? EFBIG
+                    : read_all(arena, descriptor, (size_t)status.st_size, bytes);
+    close(descriptor);
+    return fault;
+}
+
+static const char *fault_text(Arena *arena, int fault) {
+    if (fault == EFBIG) {
+        return str_format(arena, "it is larger than the limit of %s",
+                          str_from_bytes(arena, MAX_SOURCE_BYTES));
+    }
+    return strerror(fault);
+}
+
+static bool read_into(Arena *arena, Arena *error_arena, const char *path, Bytes *bytes,
+                      Error *error) {
+    int fault = path ? read_path(arena, path, bytes) : read_all(arena, STDIN_FILENO, 0, bytes);
+    return !fault || error_set(error, error_arena, file_span(error_arena, path ? path : STDIN_PATH),
+                               "cannot read the file: %s", fault_text(error_arena, fault));
+}
+
+bool file_read(Arena *arena, const char *path, Bytes *bytes, Error *error) {
+    return read_into(arena, arena, path, bytes, error);
+}
+
+const Source *file_read_source(Arena *arena, const char *path, Error *error) {
+    if (path && is_disguised(arena, path)) {
+        error_set(
+            error, arena, file_span(arena, path),
+            "this is a link to a file that is not named like YAML or JSON, so it is not read");
+        return NULL;
+    }
+    Arena *scratch = arena_child(arena);
+    Bytes bytes = {0};
+    const Source *source = NULL;
+    if (read_into(scratch, arena, path, &bytes, error)) {
+        source = source_decode(arena, path ? path : STDIN_PATH, bytes.data, bytes.length, error);
+    }
+    arena_free(scratch);
+    return source;
+}
+
+bool file_start_lacks(const char *path, const char *word) {
+    char start[START_BYTES + 1];
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    ssize_t length = read(descriptor, start, START_BYTES);
+    close(descriptor);
+    size_t kept = 0;
+    for (ssize_t i = 0; i < length; i++) {
+        start[kept] = start[i];
+        kept += start[i] != '\0';
+    }
+    start[kept] = '\0';
+    return length >= 0 && !strstr(start, word);
+}
+
+const char *path_resolve(Arena *arena, const char *path) {
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? str_format(arena, "%s", resolved) : NULL;
+}
+
+const char *path_join(Arena *arena, const char *folder, const char *name) {
+    if (str_equal(folder, ".") || str_equal(folder, "./")) {
+        return str_format(arena, "%s", name);
+    }
+    return str_format(arena, "%s%s%s", folder, str_ends_with(folder, "/") ? "" : "/", name);
+}
+
+const char *path_beside(Arena *arena, const char *path, const char *name) {
+    const char *slash = strrchr(path, '/');
+    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - path) : 0;
+    return str_format(arena, "%.*s%s", folder_length, path, name);
+}
+
+/* Why the path cannot be taken for Python source, or NULL. */
+static const char *python_objection(Arena *arena, const char *path) {
+    if (!str_ends_with(path, ".py")) {
+        return "its name does not end in .py";
+    }
+    const char *resolved = path_resolve(arena, path);
+    struct stat status;
+    if (!resolved || stat(resolved, &status) != 0 || access(resolved, R_OK) != 0) {
+        return strerror(errno);
+    }
+    if (!str_ends_with(resolved, ".py")) {
+        return "it is a link to a file whose name does not end in .py";
+    }
+    return S_ISREG(status.st_mode) ? NULL : "it is not a regular file";
+}
+
+const Source *file_read_python(Arena *arena, const char *path, Span named_at, Error *error) {
+    const char *objection = python_objection(arena, path);
+    if (objection) {
+        error_set(error, arena, named_at, "cannot read `%s` as Python: %s", path, objection);
+        return NULL;
+    }
+    return file_read_source(arena, path, error);
+}
+
+static const Source *load_python(void *context, Arena *arena, const Spec *spec, Word path,
+                                 Error *error) {
+    (void)context;
+    return file_read_python(arena, path_beside(arena, spec->source->path, path.text), path.span,
+                            error);
+}
+
+SourceLoader python_loader(void) {
+    return (SourceLoader){.load = load_python};
+}

@@ -1,0 +1,38 @@
+/*
+ * A line on standard error that says what a run is at, once it has taken a second. A thread draws
+ * it, so that it shows during one slow layout too. A zeroed Progress does nothing.
+ */
+#ifndef MULLION_CLI_SYSTEM_PROGRESS_H
+#define MULLION_CLI_SYSTEM_PROGRESS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+enum {
+    PROGRESS_LABEL_BYTES = 72
+};
+
+typedef struct {
+    bool running, drawn, held_back;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t stopped;
+    char label[PROGRESS_LABEL_BYTES];
+} Progress;
+
+/* Whether the stream is a terminal that understands escape sequences. */
+bool is_capable_terminal(FILE *stream);
+
+/* Starts only if standard error is such a terminal. */
+void progress_start(Progress *progress);
+void progress_stop(Progress *progress);
+
+/* The label is cut to fit, and all but printable ASCII in it is shown as `?`. */
+void progress_say(Progress *progress, const char *label);
+
+/* Other output goes between these two. `mid_line` keeps the line away until the next output. */
+void progress_pause(Progress *progress);
+void progress_resume(Progress *progress, bool mid_line);
+
+#endif

@@ -1,0 +1,25 @@
+/* A hash table from strings to entries. Start one as `Table table = {.arena = arena};`. */
+#ifndef MULLION_CLI_TEXT_TABLE_H
+#define MULLION_CLI_TEXT_TABLE_H
+
+#include "analyzer/base/text.h"
+
+typedef struct {
+    const char *key;
+    size_t uses; /* how often table_use has been given the key */
+    const char *note;
+} TableEntry;
+
+typedef struct {
+    Arena *arena;
+    TableEntry *entries;
+    size_t count, capacity;
+} Table;
+
+/* The key's entry, made with a copy of the key if it is new. It lasts until the next call. */
+TableEntry *table_use(Table *table, const char *key);
+
+/* FNV-1a, which is the same on every machine. */
+uint64_t hash_string(const char *string);
+
+#endif
