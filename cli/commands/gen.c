@@ -30,17 +30,13 @@ static bool claim_name(Gen *gen, const Layout *layout, const char *name) {
     Arena *arena = layout->arena;
     const Spec *spec = layout->spec;
     Span span = spec->name.span.source ? spec->name.span : layout_span(layout);
-    Error error = {0};
-    if (strchr(name, '/') || name[0] == '.') {
-        error_set(&error, arena, span, "`%s` is not the name of a file in the output folder", name);
-        return run_error(gen->run, &error);
-    }
     TableEntry *entry = table_use(&gen->owners, lower_case(arena, name));
     if (entry->uses == 1) {
         entry->note =
             str_format(gen->run->arena, "`%s` at %s", spec->name.text, place_text(arena, span));
         return true;
     }
+    Error error = {0};
     error_set(&error, arena, span, "`%s` would write %s, as would the layout %s", spec->name.text,
               name, entry->note);
     error.help = "give one of them another `name`";

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/system/files.h"
 
@@ -44,6 +45,22 @@ static void print_part(Printer *printer, void (*add)(Printer *)) {
     }
 }
 
+static bool is_named_like_input(const char *path) {
+    return has_yaml_extension(path) || str_ends_with(path, ".py");
+}
+
+static bool holds_json_spec(Arena *arena, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return false;
+    }
+    Arena *scratch = arena_child(arena);
+    const Source *source = file_read_source(scratch, path, &(Error){0});
+    bool holds = source && looks_like_json_spec(source);
+    arena_free(scratch);
+    return holds;
+}
+
 static bool may_be_input(Run *run, const char *path) {
     const char *target = path_resolve(run->arena, path);
     for (size_t i = 0; target && i < run->arguments.operands.count; i++) {
@@ -52,7 +69,9 @@ static bool may_be_input(Run *run, const char *path) {
             return true;
         }
     }
-    return has_yaml_extension(path) || str_ends_with(path, ".py");
+    return is_named_like_input(path) ||
+           (target && (is_named_like_input(target) ||
+                       (has_spec_extension(target) && holds_json_spec(run->arena, target))));
 }
 
 static bool open_output(Run *run) {

@@ -16,13 +16,11 @@
 typedef struct {
     Run *run;
     Inputs inputs;
-    Table seen;
+    Table named; /* by identity, with the path as its note */
 } Search;
 
-static bool is_first_visit(Search *search, const struct stat *status) {
-    char key[48];
-    snprintf(key, sizeof key, "%jx:%jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
-    return table_use(&search->seen, key)->uses == 1;
+static const char *identity_of(Arena *arena, const struct stat *status) {
+    return str_format(arena, "%jx:%jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -72,14 +70,17 @@ static void search_folder(Search *search, const char *folder) {
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(scratch, folder, names.items[i]);
         struct stat status;
-        bool unreadable = lstat(path, &status) != 0;
-        if (!unreadable && S_ISDIR(status.st_mode)) {
+        Input input = {.found = true};
+        if (lstat(path, &status) != 0) {
+            input.path = has_spec_extension(path) ? str_format(arena, "%s", path) : NULL;
+        } else if (S_ISDIR(status.st_mode)) {
             search_folder(search, path);
-        } else if (unreadable
-                       ? has_spec_extension(path)
-                       : is_spec_file(scratch, path, &status) && is_first_visit(search, &status)) {
-            VEC_PUSH(arena, search->inputs,
-                     (Input){.path = str_format(arena, "%s", path), .found = true});
+        } else if (is_spec_file(scratch, path, &status)) {
+            input.path = str_format(arena, "%s", path);
+            input.identity = identity_of(arena, &status);
+        }
+        if (input.path) {
+            VEC_PUSH(arena, search->inputs, input);
         }
     }
     arena_free(scratch);
@@ -98,22 +99,36 @@ static void add_operand(Search *search, const char *path) {
     Arena *arena = search->run->arena;
     struct stat status;
     if (str_equal(path, "-")) {
-        if (table_use(&search->seen, path)->uses == 1) {
-            VEC_PUSH(arena, search->inputs, (Input){0});
-        }
+        VEC_PUSH(arena, search->inputs, (Input){.identity = STDIN_PATH});
     } else if (stat(path, &status) != 0) {
         VEC_PUSH(arena, search->inputs, (Input){.path = path});
     } else if (S_ISDIR(status.st_mode)) {
         search_folder(search, path);
     } else if (str_ends_with(path, ".py")) {
         refuse_python(search->run, path);
-    } else if (!config_is_named(path) && is_first_visit(search, &status)) {
-        VEC_PUSH(arena, search->inputs, (Input){.path = path});
+    } else if (!config_is_named(path)) {
+        Input input = {.path = path, .identity = identity_of(arena, &status)};
+        TableEntry *entry = table_use(&search->named, input.identity);
+        entry->note = entry->note ? entry->note : path;
+        VEC_PUSH(arena, search->inputs, input);
+    }
+}
+
+/* A file that is named is never passed over, even if a folder has led to it first. */
+static void prefer_named(Search *search) {
+    for (size_t i = 0; i < search->inputs.count; i++) {
+        Input *input = &search->inputs.items[i];
+        const char *named =
+            input->identity ? table_use(&search->named, input->identity)->note : NULL;
+        if (named) {
+            input->path = named;
+            input->found = false;
+        }
     }
 }
 
 Inputs inputs_collect(Run *run) {
-    Search search = {.run = run, .seen = {.arena = run->arena}};
+    Search search = {.run = run, .named = {.arena = run->arena}};
     const Source *source = inline_layout(run);
     if (source) {
         VEC_PUSH(run->arena, search.inputs, (Input){.source = source});
@@ -121,5 +136,6 @@ Inputs inputs_collect(Run *run) {
     for (size_t i = 0; i < run->arguments.operands.count; i++) {
         add_operand(&search, run->arguments.operands.items[i]);
     }
+    prefer_named(&search);
     return search.inputs;
 }

@@ -8,11 +8,12 @@ typedef struct {
     const char *path;     /* NULL for standard input and for a layout on the command line */
     const Source *source; /* the layout on the command line */
     bool found;           /* in a folder, so it is passed over if it is no spec */
+    const char *identity; /* the same for every path to one file; NULL if that is not known */
 } Input;
 
 typedef VEC(Input) Inputs;
 
-/* In the order given, each folder sorted by name, and each file once. */
+/* In the order given, and each folder sorted by name. A file may be there several times. */
 Inputs inputs_collect(Run *run);
 
 #endif

@@ -1,10 +1,10 @@
 #include "cli/layouts/layouts.h"
 
 #include <setjmp.h>
-#include <string.h>
 
 #include "cli/layouts/inline_layout.h"
 #include "cli/system/files.h"
+#include "cli/text/table.h"
 
 /* One pass over the documents of a source. */
 typedef struct {
@@ -134,19 +134,19 @@ size_t layouts_try(const SpecFile *file, const Source *source, Visitor visitor) 
 
 /* Most JSON in a project is something else, and much of it is not even valid. */
 static bool is_other_json(const SpecFile *file) {
-    const char *text = file->source->text;
     return file->input->found && str_ends_with(file->input->path, ".json") &&
-           (!strstr(text, "\"steps\"") || !strstr(text, "\"input\"") ||
-            strstr(text, "\"layouts\""));
+           !looks_like_json_spec(file->source);
 }
 
-static bool open_file(SpecFile *file, ConfigFinder *finder) {
+/* `seen` gets a file only once it is taken, so that an excluded link does not hide its target. */
+static bool open_file(SpecFile *file, ConfigFinder *finder, Table *seen) {
     const Input *input = file->input;
     Error error = {0};
     if (!config_find(finder, input->path, &file->config, &error)) {
         return error.message && run_error(file->run, &error);
     }
-    if (input->found && file->config.excluded) {
+    if ((input->found && file->config.excluded) ||
+        (input->identity && table_use(seen, input->identity)->uses > 1)) {
         return false;
     }
     file->source =
@@ -175,6 +175,7 @@ void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *ho
     ConfigFinder *finder =
         config_finder_new(run->arena, option_value(&run->arguments, OPTION_CONFIG));
     Inputs inputs = inputs_collect(run);
+    Table seen = {.arena = run->arena};
     size_t layouts = 0;
     progress_start(&run->console.progress);
     for (size_t i = 0; i < inputs.count && !run->console.fault; i++) {
@@ -184,7 +185,7 @@ void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *ho
                          .input = &inputs.items[i]};
         file.progress = str_format(file.arena, "file %zu of %zu", i + 1, inputs.count);
         progress_say(&run->console.progress, file.progress);
-        if (open_file(&file, finder)) {
+        if (open_file(&file, finder, &seen)) {
             if (hook) {
                 hook(visitor.context, &file);
             }

@@ -23,6 +23,22 @@ bool has_spec_extension(const char *path) {
     return has_yaml_extension(path) || str_ends_with(path, ".json");
 }
 
+static bool has_json_key(const char *text, const char *quoted) {
+    for (const char *at = text; (at = strstr(at, quoted));) {
+        at += strlen(quoted);
+        if (at[strspn(at, " \t\r\n")] == ':') {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool looks_like_json_spec(const Source *source) {
+    const char *text = source->text;
+    bool is_report = has_json_key(text, "\"layouts\"") && has_json_key(text, "\"sizes\"");
+    return strstr(text, "\"steps\"") && strstr(text, "\"input\"") && !is_report;
+}
+
 bool is_disguised(Arena *arena, const char *path) {
     struct stat status;
     if (!has_spec_extension(path) || lstat(path, &status) != 0 || !S_ISLNK(status.st_mode)) {

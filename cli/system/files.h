@@ -15,6 +15,9 @@ typedef struct {
 bool has_yaml_extension(const char *path);
 bool has_spec_extension(const char *path);
 
+/* Whether JSON has a spec's keys, and is not one of Mullion's own reports, which has them too. */
+bool looks_like_json_spec(const Source *source);
+
 /* Whether a path that is named like a spec is a link to a file that is not. A pull request could
  * add such a link to get the file quoted in a log, so it is never read. */
 bool is_disguised(Arena *arena, const char *path);

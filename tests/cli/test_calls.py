@@ -148,6 +148,17 @@ class Choosing(Case):
         self.write("b.json", CLEAN)
         self.assertIn("left alone", self.refusal("check", "a.yaml", "b.json", "-o", "./b.json"))
 
+    def test_output_replaces_a_report_and_no_spec(self):
+        self.write("a.yaml", CLEAN)
+        self.write("b.json", '{"input": {"shape": [4]}, "steps": []}')
+        (self.folder / "link.txt").symlink_to("a.yaml")
+        before = self.snapshot()
+        for path in ("b.json", "link.txt"):
+            self.assertIn("left alone", self.refusal("check", ".", "-o", path))
+        self.assertEqual(self.snapshot(), before)
+        for _ in range(2):
+            self.mullion("report", ".", "--format=json", "-o", "report.json")
+
 
 class Configuration(Case):
     def test_the_nearest_one_counts(self):

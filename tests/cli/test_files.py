@@ -16,6 +16,23 @@ class Folders(Case):
         self.write("j.json", '{"input": {"shape": [4]}, "steps": []}')
         self.assertEqual(self.names("z.yaml", ".", "./sub/", "a.yaml"), ["z", "a", "j", "m"])
 
+    def test_a_named_file_is_read_though_a_folder_passes_it_over(self):
+        self.write("mullion.yaml", "exclude: ['^old/']\n")
+        self.write("old/a.yaml", DROPS)
+        self.write("b.yaml", CLEAN)
+        self.write("compose.yaml", "services: {}\n")
+        self.assertEqual(self.names(".", "old/a.yaml", status=1), ["b", "a"])
+        self.assertIn("compose.yaml:1:1: ", self.refusal("check", ".", "compose.yaml"))
+
+    def test_an_excluded_link_does_not_hide_its_target(self):
+        self.write("mullion.yaml", "exclude: ['^a']\n")
+        (self.folder / "a.yaml").symlink_to(self.write("b.yaml", DROPS))
+        self.assertEqual(self.names(".", status=1), ["b"])
+
+    def test_a_json_spec_is_not_taken_for_a_report(self):
+        self.write("a.json", '{"name": "layouts", "input": {"shape": [4]}, "steps": []}')
+        self.assertEqual(self.names("."), ["layouts"])
+
     def test_other_files_are_passed_over(self):
         self.write("a.yaml", CLEAN)
         self.write("compose.yaml", "services:\n  web: {image: nginx}\n")
