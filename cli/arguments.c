@@ -31,16 +31,6 @@ bool parse_integer(const char *text, int64_t *value) {
     return true;
 }
 
-Strings split_words(Arena *arena, const char *text, const char *separators) {
-    Strings words = {0};
-    for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
-        size_t length = strcspn(text, separators);
-        VEC_PUSH(arena, words, str_copy(arena, text, length));
-        text += length;
-    }
-    return words;
-}
-
 size_t choice_number(Choices *choices, const char *word) {
     size_t i = 0;
     while (choices(i) && !str_equal(choices(i), word)) {
@@ -141,14 +131,6 @@ static bool take_option(Parser *parser, const char *word) {
                error_set(parser->error, parser->arena, (Span){0}, "%s takes no value", name);
     }
     return refuse_option(parser, name);
-}
-
-const char *lower_case(Arena *arena, const char *word) {
-    Text text = {.arena = arena};
-    for (; *word; word++) {
-        text_add_char(&text, (char)tolower((unsigned char)*word));
-    }
-    return text_string(&text);
 }
 
 static bool check_operands(Parser *parser) {

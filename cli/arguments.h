@@ -3,10 +3,8 @@
 #define MULLION_CLI_ARGUMENTS_H
 
 #include "analyzer/base/source.h"
-#include "analyzer/base/vec.h"
 #include "cli/options.h"
-
-typedef VEC(const char *) Strings;
+#include "cli/text/words.h"
 
 typedef struct {
     CommandId command;
@@ -29,10 +27,5 @@ const char *choices_text(Arena *arena, Choices *choices, const char *separator);
 
 /* Decimal, with `_` allowed between digits. */
 bool parse_integer(const char *text, int64_t *value);
-
-const char *lower_case(Arena *arena, const char *word);
-
-/* The pieces between any of the separators, without the empty ones. */
-Strings split_words(Arena *arena, const char *text, const char *separators);
 
 #endif

@@ -19,9 +19,10 @@ static bool may_quote(const Source *source) {
 static Problem keep(Arena *arena, const Error *error) {
     Problem problem = {.message = str_format(arena, "%s", error->message),
                        .help = error->help ? str_format(arena, "%s", error->help) : NULL};
-    if (error->span.source) {
-        problem.file = str_format(arena, "%s", error->span.source->path);
-        problem.position = source_position(error->span.source, error->span.start);
+    Span span = span_as_typed(error->span);
+    if (span.source) {
+        problem.file = str_format(arena, "%s", span.source->path);
+        problem.position = source_position(span.source, span.start);
     }
     return problem;
 }

@@ -6,12 +6,16 @@
 
 #include "analyzer/base/text.h"
 
-typedef struct {
+typedef struct Source {
     const char *path;
     const char *text; /* UTF-8 without a byte order mark, followed by NUL */
     size_t length;
     const size_t *line_starts;
     size_t line_count;
+    /* If this text was written out from another that the user typed: that one, and where in it
+     * each byte of this one, and its end, is to be shown. Else NULL. */
+    const struct Source *typed;
+    const size_t *typed_offsets;
 } Source;
 
 /* Bytes `start` up to `end` of a source. A zeroed span is no place at all. */

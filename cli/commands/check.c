@@ -15,7 +15,7 @@ static void visit(void *context, const Layout *layout) {
     Check *check = context;
     printer_add(&check->printer, layout);
     if (check->printer.format == &DIFF_FORMAT) {
-        fixer_show_python_fixes(&check->fixer, layout);
+        fixer_show_by_hand(&check->fixer, layout);
     }
 }
 

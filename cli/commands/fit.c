@@ -22,11 +22,7 @@ typedef struct {
 } FitAnswer;
 
 static const char *joined(Arena *arena, Strings words) {
-    Text text = {.arena = arena};
-    for (size_t i = 0; i < words.count; i++) {
-        text_add_format(&text, "%s%s", i ? ", " : "", words.items[i]);
-    }
-    return text_string(&text);
+    return join_words(arena, words.items, words.count, ", ");
 }
 
 static Strings obstacle_names(Arena *arena, const Fit *fit) {

@@ -7,6 +7,7 @@
 
 #include "cli/fix/encoding.h"
 #include "cli/fix/revision.h"
+#include "cli/layouts/inline_layout.h"
 #include "cli/system/writer.h"
 
 /* One fix for each layout of a file that has one. */
@@ -30,7 +31,7 @@ static bool take_first_fix(Round *round, const Layout *layout, bool of_edges) {
     Findings findings = layout->analysis->findings;
     for (size_t i = 0; i < findings.count; i++) {
         bool is_due = (findings.items[i].rule == RULE_DROPPED_EDGE) == of_edges;
-        const Fix *fix = is_due ? fix_for(layout->full, &findings.items[i]) : NULL;
+        const Fix *fix = is_due ? layout_fix(layout, &findings.items[i]) : NULL;
         if (!fix || !fix->writable || fix->edits.count == 0) {
             continue;
         }
@@ -129,7 +130,7 @@ void fixer_fix_file(Fixer *fixer, SpecFile *file) {
     fixer->files++;
 }
 
-static void show_python_fix(Fixer *fixer, Arena *arena, const Fix *fix) {
+static void show_by_hand(Fixer *fixer, Arena *arena, const Fix *fix) {
     Console *console = &fixer->run->console;
     Revision revision = revision_of(arena, fix->edits.items[0].span.source);
     Text text = {.arena = arena};
@@ -142,17 +143,19 @@ static void show_python_fix(Fixer *fixer, Arena *arena, const Fix *fix) {
     }
 }
 
-void fixer_show_python_fixes(Fixer *fixer, const Layout *layout) {
+void fixer_show_by_hand(Fixer *fixer, const Layout *layout) {
     Findings findings = layout->analysis->findings;
     for (size_t i = 0; i < findings.count; i++) {
-        const Fix *fix = fix_for(layout->full, &findings.items[i]);
+        const Fix *fix = layout_fix(layout, &findings.items[i]);
         if (!fix || fix->writable || fix->edits.count == 0) {
             continue;
         }
         if (fix->unsafe && !fixer->unsafe) {
             fixer->withheld++;
         } else {
-            show_python_fix(fixer, layout->arena, fix);
+            show_by_hand(fixer, layout->arena, fix);
+            run_raise_status(fixer->run,
+                             is_inline(layout->spec->source) ? STATUS_FINDINGS : STATUS_CLEAN);
         }
     }
 }
@@ -167,7 +170,8 @@ void fixer_summarise(const Fixer *fixer) {
         return;
     }
     if (fixer->by_hand > 0) {
-        run_remark(run, "%zu shown for Python code, which --fix does not write.", fixer->by_hand);
+        run_remark(run, "%zu shown to be made by hand, as --fix writes only spec files.",
+                   fixer->by_hand);
     }
     if (fixer->withheld > 0) {
         run_remark(run, "%zu not shown would change the result; add --unsafe-fixes to see %s.",

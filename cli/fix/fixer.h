@@ -15,15 +15,15 @@ typedef struct {
     bool unsafe; /* it also takes fixes that change the result */
     size_t fixes, files;
     size_t withheld; /* unsafe fixes that are left */
-    size_t by_hand;  /* fixes for Python code, which are only shown */
+    size_t by_hand;  /* fixes for Python code and for `-e`, which are only shown */
     Table shown;
 } Fixer;
 
 /* Once it has written the file, it gives `file` the new source. */
 void fixer_fix_file(Fixer *fixer, SpecFile *file);
 
-/* Prints a diff for each fix to the layout's Python code. */
-void fixer_show_python_fixes(Fixer *fixer, const Layout *layout);
+/* Prints a diff for each of the layout's fixes that `--fix` does not write. */
+void fixer_show_by_hand(Fixer *fixer, const Layout *layout);
 
 /* Says on standard error what was done and what is left. */
 void fixer_summarise(const Fixer *fixer);

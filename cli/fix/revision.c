@@ -169,7 +169,7 @@ Diff fix_diff(Arena *arena, const Fix *fix) {
 static void add_diff_line(Text *text, bool colour, DiffLine line) {
     Span content = without_line_break(line.line);
     const char *source = content.source->text;
-    Style style = line.mark == '-' ? STYLE_RED : line.mark == '+' ? STYLE_GREEN : STYLE_PLAIN;
+    Style style = change_style(line.mark);
     Text piece = {.arena = text->arena};
     text_add_char(&piece, line.mark);
     for (const char *at = source + content.start; at < source + content.end;) {

@@ -8,6 +8,7 @@
 #include "cli/text/snippet.h"
 
 Place place_of(Span span) {
+    span = span_as_typed(span);
     return (Place){span.source->path, source_position(span.source, span.start),
                    source_position(span.source, span.end)};
 }
@@ -30,6 +31,25 @@ const char *when_name(When when) {
     static const char *const NAMES[] = {
         [WHEN_ALWAYS] = "always", [WHEN_SOMETIMES] = "sometimes", [WHEN_UNKNOWN] = "unknown"};
     return NAMES[when];
+}
+
+const char *effect_text(Effect effect) {
+    static const char *const TEXTS[] = {[EFFECT_INPUT] = "input",
+                                        [EFFECT_VIEW] = "view",
+                                        [EFFECT_COPY] = "copy",
+                                        [EFFECT_SAME] = "same"};
+    return TEXTS[effect];
+}
+
+const char *tally_text(Arena *arena, const size_t *findings) {
+    Text text = {.arena = arena};
+    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
+        if (findings[severity] > 0) {
+            text_add_format(&text, "%s%zu %s%s", text.length ? ", " : "", findings[severity],
+                            severity_name((Severity)severity), str_plural(findings[severity]));
+        }
+    }
+    return text.length ? text.data : "no findings";
 }
 
 const char *witness_flags(const Layout *layout, const Finding *finding) {

@@ -1,4 +1,4 @@
-/* What several formats say about a finding. Nothing here is escaped. */
+/* What several formats say about findings, errors and steps. Nothing here is escaped. */
 #ifndef MULLION_CLI_FORMATS_FINDING_H
 #define MULLION_CLI_FORMATS_FINDING_H
 
@@ -19,6 +19,10 @@ const char *problem_place_text(Arena *arena, const Problem *problem);
 Span finding_span(const Layout *layout, const Finding *finding);
 
 const char *when_name(When when);
+const char *effect_text(Effect effect);
+
+/* "1 error, 2 notes", or "no findings", from a count for each severity. */
+const char *tally_text(Arena *arena, const size_t *findings);
 
 /* The `--set` flags for the sizes that a finding's numbers are from; NULL if none is free. */
 const char *witness_flags(const Layout *layout, const Finding *finding);

@@ -1,6 +1,5 @@
 /* `--format json`, which `check` and `report` share. */
 #include "analyzer/rules/batches.h"
-#include "analyzer/rules/fix.h"
 #include "cli/formats/finding.h"
 
 static void add_sizes(Json *json, const char *key, const Layout *layout, const int64_t *sizes) {
@@ -46,16 +45,12 @@ static void add_formulas(Json *json, const StepFormulas *formulas, size_t rank) 
 }
 
 static void add_step(Json *json, const StepOverview *overview) {
-    static const char *const EFFECTS[] = {[EFFECT_INPUT] = "input",
-                                          [EFFECT_VIEW] = "view",
-                                          [EFFECT_COPY] = "copy",
-                                          [EFFECT_SAME] = "same"};
     const Step *step = overview->step;
     const Tensor *tensor = &step->tensor;
     int rank = tensor->shape.rank;
     json_open_object(json, NULL);
     json_string(json, "op", step->op);
-    json_string(json, "effect", EFFECTS[step->effect]);
+    json_string(json, "effect", effect_text(step->effect));
     json_string(json, "dtype", dtype_name(tensor->dtype));
     add_constants(json, "shape", tensor->shape.sizes, rank);
     add_constants(json, "strides", tensor->strides, rank);
@@ -167,7 +162,7 @@ static void add_findings(Json *json, const Layout *layout, bool waived) {
         add_sizes(json, "witness", layout, finding->when == WHEN_UNKNOWN ? NULL : finding->witness);
         json_string(json, "condition", finding->condition);
         add_calls(json, finding->site.caller);
-        add_fix(json, waived ? NULL : fix_for(layout->full, finding));
+        add_fix(json, waived ? NULL : layout_fix(layout, finding));
         json_close_object(json);
     }
     json_close_array(json);

@@ -1,43 +1,40 @@
 /* The formats of `report` that are for people, which cli/report/ draws. */
 #include "cli/formats/finding.h"
 
-static void begin(Printer *printer, ReportFormat format) {
+static void begin(Printer *printer, const ReportWriter *writer) {
     Run *run = printer->run;
-    printer->report = report_begin(run->arena, (ReportOptions){.format = format,
-                                                               .color = run->console.out_colour,
+    printer->report = report_begin(run->arena, (ReportOptions){.writer = writer,
+                                                               .colour = run->console.out_colour,
                                                                .against = printer->against});
 }
 
 static void begin_table(Printer *printer) {
-    begin(printer, REPORT_TEXT);
+    begin(printer, &TEXT_REPORT);
 }
 
 static void begin_markdown(Printer *printer) {
-    begin(printer, REPORT_MARKDOWN);
+    begin(printer, &MARKDOWN_REPORT);
 }
 
 static void begin_csv(Printer *printer) {
-    begin(printer, REPORT_CSV);
+    begin(printer, &CSV_REPORT);
 }
 
 static void begin_html(Printer *printer) {
-    begin(printer, REPORT_HTML);
+    begin(printer, &HTML_REPORT);
 }
 
 static void add_layout(Printer *printer, const Layout *layout) {
-    text_add(printer->text,
-             report_add(printer->report, layout->analysis, printer_overview(printer, layout)));
+    text_add(printer->text, report_add(printer->report, layout, printer_overview(printer, layout)));
 }
 
 static void end(Printer *printer) {
     Run *run = printer->run;
     for (size_t i = 0; i < run->problems.count; i++) {
         const Problem *problem = &run->problems.items[i];
-        Error error = {.message =
-                           str_format(run->arena, "%s: %s", problem_place_text(run->arena, problem),
-                                      problem->message),
-                       .help = problem->help};
-        report_add_error(printer->report, &error);
+        report_add_error(printer->report,
+                         str_format(run->arena, "%s: %s", problem_place_text(run->arena, problem),
+                                    problem->message));
     }
     text_add(printer->text, report_end(printer->report));
 }

@@ -1,6 +1,5 @@
 /* `--format sarif`: SARIF 2.1.0, for code scanning services and editors. */
 #include "analyzer/base/version.h"
-#include "analyzer/rules/fix.h"
 #include "cli/formats/finding.h"
 #include "cli/text/escape.h"
 
@@ -130,7 +129,7 @@ static void add_result(Printer *printer, const Layout *layout, const Finding *fi
     json_open_object(json, "partialFingerprints");
     json_string(json, "mullion/v1", finding_fingerprint(printer, layout, finding));
     json_close_object(json);
-    const Fix *fix = fix_for(layout->full, finding);
+    const Fix *fix = layout_fix(layout, finding);
     if (fix && fix->edits.count > 0) {
         add_fix(json, fix);
     }

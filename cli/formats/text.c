@@ -81,16 +81,22 @@ static void add_when(const Snippet *snippet, const Layout *layout, const Finding
 
 static void add_fix(const Snippet *snippet, const Fix *fix) {
     Arena *arena = snippet->text->arena;
-    const char *title = !fix->writable ? "fix (by hand)" : fix->unsafe ? "fix (unsafe)" : "fix";
-    snippet_note(snippet, title, fix->summary);
+    static const char *const TITLES[2][2] = {{"fix (by hand)", "fix (by hand, unsafe)"},
+                                             {"fix", "fix (unsafe)"}};
+    snippet_note(snippet, TITLES[fix->writable][fix->unsafe], fix->summary);
     if (fix->edits.count == 0) {
         return;
     }
     Span first = fix->edits.items[0].span;
     size_t focus = source_position(first.source, first.start).column - 1;
     Diff diff = fix_diff(arena, fix);
+    /* Where nothing is removed, the lines that stay show where the new ones go. */
+    bool removes = false;
     for (size_t i = 0; i < diff.count; i++) {
-        if (diff.items[i].mark != ' ') {
+        removes = removes || diff.items[i].mark == '-';
+    }
+    for (size_t i = 0; i < diff.count; i++) {
+        if (diff.items[i].mark != ' ' || !removes) {
             snippet_change(snippet, diff.items[i].mark, without_line_break(diff.items[i].line),
                            focus);
         }
@@ -114,7 +120,7 @@ static const Fix *add_finding(Text *text, bool colour, const Layout *layout, con
     snippet_note(&snippet, "likewise", also_unknown);
     add_when(&snippet, layout, finding);
     snippet_note(&snippet, "help", finding->remark.help);
-    const Fix *fix = fix_for(layout->full, finding);
+    const Fix *fix = layout_fix(layout, finding);
     if (fix) {
         add_fix(&snippet, fix);
     }
@@ -170,18 +176,8 @@ static void add_concise_layout(Printer *printer, const Layout *layout) {
     }
 }
 
-static void add_count(Text *text, size_t count, const char *noun) {
-    if (count > 0) {
-        text_add_format(text, "%s%zu %s%s", text->length ? ", " : "", count, noun,
-                        str_plural(count));
-    }
-}
-
 static void add_fix_counts(Printer *printer) {
     const Tally *tally = &printer->tally;
-    if (printer->run->arguments.operands.count == 0) {
-        return;
-    }
     if (tally->safe_fixes > 0) {
         text_add_format(printer->text, "%zu can be fixed with --fix.\n", tally->safe_fixes);
     }
@@ -198,10 +194,7 @@ static void add_summary(Printer *printer) {
     if (tally->layouts == 0) {
         return;
     }
-    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
-        add_count(&counts, tally->findings[severity], severity_name((Severity)severity));
-    }
-    text_add(&counts, counts.length ? "" : "no findings");
+    text_add(&counts, tally_text(counts.arena, tally->findings));
     if (tally->waived > 0) {
         text_add_format(&counts, " (%zu waived)", tally->waived);
     }

@@ -24,6 +24,18 @@ Span layout_span(const Layout *layout) {
     return (Span){spec->source, spec->span.start, spec->span.start};
 }
 
+const Fix *layout_fix(const Layout *layout, const Finding *finding) {
+    const Fix *found = fix_for(layout->full, finding);
+    if (!found) {
+        return NULL;
+    }
+    Fix fix =
+        is_inline(layout->spec->source) ? inline_fix(layout->arena, layout->spec, *found) : *found;
+    /* The waiver may be needed under the spec's own budget. */
+    fix.unsafe = fix.unsafe || (layout->has_other_budget && finding->rule == RULE_UNUSED_ALLOW);
+    return arena_copy(layout->arena, &fix, sizeof fix);
+}
+
 static void jump_out(void *context) {
     longjmp(*(jmp_buf *)context, 1);
 }
@@ -82,7 +94,8 @@ static void analyse_and_visit(Pass *pass, Arena *arena, Spec *spec) {
         return;
     }
     Layout layout = {arena, spec, full,
-                     selection_apply(selection, config_apply(&file->config, full))};
+                     selection_apply(selection, config_apply(&file->config, full)),
+                     selection->has_budget};
     pass->visitor.visit(pass->visitor.context, &layout);
 }
 

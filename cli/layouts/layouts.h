@@ -5,6 +5,7 @@
 #ifndef MULLION_CLI_LAYOUTS_LAYOUTS_H
 #define MULLION_CLI_LAYOUTS_LAYOUTS_H
 
+#include "analyzer/rules/fix.h"
 #include "cli/layouts/config.h"
 #include "cli/layouts/inputs.h"
 #include "cli/layouts/selection.h"
@@ -18,10 +19,14 @@ typedef struct {
     const Spec *spec;
     const Analysis *full;     /* with every finding */
     const Analysis *analysis; /* as the configuration and the command line leave it */
+    bool has_other_budget;    /* `--budget` has replaced its own */
 } Layout;
 
 /* Where the layout starts. */
 Span layout_span(const Layout *layout);
+
+/* The fix to offer for one of its findings, or NULL. */
+const Fix *layout_fix(const Layout *layout, const Finding *finding);
 
 /* The layout is freed when `visit` returns, and `visit` is left early if its memory runs out. */
 typedef struct {

@@ -267,11 +267,11 @@ const char *peak_change_text(Arena *arena, PeakChange change) {
                       percent, both);
 }
 
-Words baseline_unseen(const Baseline *baseline, Arena *arena) {
-    Words names = {0};
+Strings baseline_unseen(const Baseline *baseline, Arena *arena) {
+    Strings names = {0};
     for (size_t i = 0; i < baseline->layouts.count; i++) {
         if (!baseline->layouts.items[i].seen) {
-            VEC_PUSH(arena, names, (Word){.text = baseline->layouts.items[i].name});
+            VEC_PUSH(arena, names, baseline->layouts.items[i].name);
         }
     }
     return names;

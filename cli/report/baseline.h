@@ -3,6 +3,7 @@
 #define MULLION_CLI_REPORT_BASELINE_H
 
 #include "analyzer/rules/overview.h"
+#include "cli/text/words.h"
 
 typedef struct Baseline Baseline;
 
@@ -26,6 +27,6 @@ bool peak_change_exceeds(PeakChange change, double share);
 const char *peak_change_text(Arena *arena, PeakChange change);
 
 /* The names of the old report's layouts that no comparison has found. */
-Words baseline_unseen(const Baseline *baseline, Arena *arena);
+Strings baseline_unseen(const Baseline *baseline, Arena *arena);
 
 #endif

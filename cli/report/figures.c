@@ -33,7 +33,8 @@ static Standing standing_of(const Analysis *analysis, const Overview *overview,
     return undecided ? STANDING_UNDECIDED : STANDING_FITS;
 }
 
-Figures figures_of(const Analysis *analysis, const Overview *overview, Baseline *against) {
+Figures figures_of(const Layout *layout, const Overview *overview, Baseline *against) {
+    const Analysis *analysis = layout->analysis;
     const Spec *spec = analysis->spec;
     bool expands = !overview->trace->raised && overview->input_bytes > 0;
     Digest digest = {
@@ -51,8 +52,6 @@ Figures figures_of(const Analysis *analysis, const Overview *overview, Baseline 
     if (against) {
         digest.change = baseline_compare(against, analysis, overview);
     }
-    Layout layout = {
-        .arena = analysis->arena, .spec = spec, .full = analysis, .analysis = analysis};
     return (Figures){
         analysis->arena, layout, analysis, overview, batches_of(analysis, overview->trace), digest};
 }
@@ -93,17 +92,6 @@ const char *share_text(Arena *arena, Wide part, Wide whole) {
 const char *expansion_text(Arena *arena, const Digest *digest) {
     double ratio = digest->expansion;
     return ratio < 0 ? "-" : str_format(arena, ratio < 999.5 ? "%.3gx" : "%.0fx", ratio);
-}
-
-const char *tally_text(Arena *arena, const size_t *findings) {
-    Text text = {.arena = arena};
-    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
-        if (findings[severity] > 0) {
-            text_add_format(&text, "%s%zu %s%s", text.length ? ", " : "", findings[severity],
-                            severity_name((Severity)severity), str_plural(findings[severity]));
-        }
-    }
-    return text.length ? text.data : "no findings";
 }
 
 const char *sizes_text(const Figures *figures, const int64_t *sizes) {
@@ -165,26 +153,12 @@ const char *step_text(const Figures *figures, const Step *step) {
                        : step->op;
 }
 
-const char *effect_text(Effect effect) {
-    static const char *const TEXTS[] = {[EFFECT_INPUT] = "input",
-                                        [EFFECT_VIEW] = "view",
-                                        [EFFECT_COPY] = "copy",
-                                        [EFFECT_SAME] = "same"};
-    return TEXTS[effect];
-}
-
 const char *axis_name(const Figures *figures, int axis) {
     return meaning_input_name(figures->arena, figures->analysis->spec, axis);
 }
 
 const char *list_text(Arena *arena, const char *const *items, int count) {
-    Text text = {.arena = arena};
-    text_add(&text, "[");
-    for (int i = 0; i < count; i++) {
-        text_add_format(&text, "%s%s", i ? ", " : "", items[i]);
-    }
-    text_add(&text, "]");
-    return text_string(&text);
+    return str_format(arena, "[%s]", join_words(arena, items, (size_t)count, ", "));
 }
 
 Phrase next_phrase(Arena *arena, const char **message) {

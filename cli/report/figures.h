@@ -4,7 +4,7 @@
 
 #include "analyzer/index/profile.h"
 #include "analyzer/rules/batches.h"
-#include "cli/layouts/layouts.h"
+#include "cli/formats/finding.h"
 #include "cli/report/baseline.h"
 
 /* From best to worst. */
@@ -29,15 +29,15 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    Layout layout;
-    const Analysis *analysis;
+    const Layout *layout;
+    const Analysis *analysis; /* the layout's */
     const Overview *overview;
     Batches batches;
     Digest digest;
 } Figures;
 
 /* `against` may be NULL. */
-Figures figures_of(const Analysis *analysis, const Overview *overview, Baseline *against);
+Figures figures_of(const Layout *layout, const Overview *overview, Baseline *against);
 
 const char *standing_text(Standing standing);
 
@@ -48,9 +48,6 @@ const char *count_text(Arena *arena, Wide count);
 const char *share_text(Arena *arena, Wide part, Wide whole);
 const char *expansion_text(Arena *arena, const Digest *digest);
 
-/* "1 error, 2 notes", or "no findings". */
-const char *tally_text(Arena *arena, const size_t *findings);
-
 /* "N=1, H=4096", or NULL if the layout has no free size. */
 const char *sizes_text(const Figures *figures, const int64_t *sizes);
 
@@ -59,7 +56,6 @@ const char *description_text(const Figures *figures);
 
 /* A step as it is written, on one line. */
 const char *step_text(const Figures *figures, const Step *step);
-const char *effect_text(Effect effect);
 const char *axis_name(const Figures *figures, int axis);
 
 /* "[a, b]" */
@@ -85,7 +81,7 @@ Facts facts_of(const Figures *figures);
 /* One for each input axis, or NULL if the chain raises at the sizes shown. */
 const AxisProfile *profiles_of(const Figures *figures, size_t max_buckets);
 
-/* "10 windows of 512, step 384; the last 128 are never read" */
+/* "10 windows of 512, step 384; last 128 unread" */
 const char *profile_text(Arena *arena, const AxisProfile *profile);
 
 #endif

@@ -21,13 +21,11 @@ struct Report {
     VEC(const char *) errors;
 };
 
-typedef struct {
+struct ReportWriter {
     bool summary_first;
     void (*add_layout)(Text *text, const Report *report, const Figures *figures);
     void (*add_end)(Text *text, const Report *report);
-} ReportWriter;
-
-extern const ReportWriter TEXT_REPORT, MARKDOWN_REPORT, CSV_REPORT, HTML_REPORT;
+};
 
 /* "2 of 5 layouts are over budget" */
 const char *report_verdict(const Report *report);

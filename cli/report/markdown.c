@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "cli/formats/finding.h"
 #include "cli/report/formats.h"
 #include "cli/text/escape.h"
 
@@ -72,7 +71,7 @@ static void add_findings(Text *text, const Figures *figures) {
         const Finding *finding = &findings.items[i];
         text_add_format(text, "- **%s** `%s`, step %d: ", severity_name(finding->severity),
                         rule_get(finding->rule)->name, finding->step);
-        add_message(text, finding_headline(&figures->layout, finding));
+        add_message(text, finding_headline(figures->layout, finding));
         text_add(text, i + 1 < findings.count ? "\n" : "\n\n");
     }
 }

@@ -6,19 +6,14 @@ enum {
     SUMMARY_ROW_BYTES = 1024
 };
 
-static const ReportWriter *const WRITERS[] = {[REPORT_TEXT] = &TEXT_REPORT,
-                                              [REPORT_MARKDOWN] = &MARKDOWN_REPORT,
-                                              [REPORT_CSV] = &CSV_REPORT,
-                                              [REPORT_HTML] = &HTML_REPORT};
-
 Report *report_begin(Arena *arena, ReportOptions options) {
     return arena_copy(arena, &(Report){.arena = arena, .options = options}, sizeof(Report));
 }
 
-const char *report_add(Report *report, const Analysis *analysis, const Overview *overview) {
-    const ReportWriter *writer = WRITERS[report->options.format];
-    Figures figures = figures_of(analysis, overview, report->options.against);
-    Text text = {.arena = analysis->arena};
+const char *report_add(Report *report, const Layout *layout, const Overview *overview) {
+    const ReportWriter *writer = report->options.writer;
+    Figures figures = figures_of(layout, overview, report->options.against);
+    Text text = {.arena = layout->arena};
     writer->add_layout(&text, report, &figures);
     report->layouts++;
     report->standings[figures.digest.standing]++;
@@ -35,8 +30,8 @@ const char *report_add(Report *report, const Analysis *analysis, const Overview 
     return "";
 }
 
-void report_add_error(Report *report, const Error *error) {
-    VEC_PUSH(report->arena, report->errors, str_format(report->arena, "%s", error->message));
+void report_add_error(Report *report, const char *error) {
+    VEC_PUSH(report->arena, report->errors, error);
 }
 
 const char *report_end(Report *report) {
@@ -46,7 +41,7 @@ const char *report_end(Report *report) {
         text.capacity += strlen(report->sections.items[i].text) + SUMMARY_ROW_BYTES;
     }
     text.data = arena_alloc(text.arena, text.capacity, 1);
-    WRITERS[report->options.format]->add_end(&text, report);
+    report->options.writer->add_end(&text, report);
     return text_string(&text);
 }
 
@@ -78,11 +73,9 @@ const char *report_verdict(const Report *report) {
 }
 
 const char *report_removed(const Report *report) {
-    Words names = report->options.against ? baseline_unseen(report->options.against, report->arena)
-                                          : (Words){0};
-    Text text = {.arena = report->arena};
-    for (size_t i = 0; i < names.count; i++) {
-        text_add_format(&text, "%s%s", i ? ", " : "", names.items[i].text);
+    if (!report->options.against) {
+        return NULL;
     }
-    return text.length ? text.data : NULL;
+    Strings names = baseline_unseen(report->options.against, report->arena);
+    return names.count ? join_words(report->arena, names.items, names.count, ", ") : NULL;
 }

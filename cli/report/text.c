@@ -1,7 +1,6 @@
 /* The report for a terminal. */
 #include <string.h>
 
-#include "cli/formats/finding.h"
 #include "cli/report/formats.h"
 #include "cli/text/escape.h"
 #include "cli/text/style.h"
@@ -158,7 +157,7 @@ static void put_findings(Screen *screen, const Figures *figures) {
                        rule_get(finding->rule)->name));
         put(screen, STYLE_PLAIN,
             str_format(figures->arena, " step %d: %s", finding->step,
-                       finding_headline(&figures->layout, finding)));
+                       finding_headline(figures->layout, finding)));
         end_line(screen);
     }
 }
@@ -186,7 +185,7 @@ static void put_heading(Screen *screen, const Figures *figures) {
 }
 
 static void add_layout(Text *text, const Report *report, const Figures *figures) {
-    Screen screen = {.text = text, .colour = report->options.color};
+    Screen screen = {.text = text, .colour = report->options.colour};
     if (report->layouts > 0) {
         end_line(&screen);
     }

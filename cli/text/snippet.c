@@ -11,7 +11,17 @@ enum {
     MOST_LINES = 6
 };
 
+Span span_as_typed(Span span) {
+    const Source *source = span.source;
+    if (!source || !source->typed) {
+        return span;
+    }
+    return (Span){source->typed, source->typed_offsets[span.start],
+                  source->typed_offsets[span.end]};
+}
+
 const char *place_text(Arena *arena, Span span) {
+    span = span_as_typed(span);
     Position position = source_position(span.source, span.start);
     return str_format(arena, "%s:%zu:%zu", span.source->path, position.line, position.column);
 }
@@ -23,6 +33,7 @@ Snippet snippet_start(Text *text, bool colour, Span span) {
 }
 
 void snippet_fit(Snippet *snippet, Span span) {
+    span = span_as_typed(span);
     if (span.source) {
         int digits = snprintf(NULL, 0, "%zu", source_position(span.source, span.end).line);
         snippet->gutter = digits > snippet->gutter ? digits : snippet->gutter;
@@ -111,6 +122,7 @@ static void add_carets(const Snippet *snippet, size_t indent, size_t width, Styl
 /* Of a span of several lines, the first gets the carets. */
 void snippet_quote(const Snippet *snippet, Span span, Style style, const char *label) {
     Arena *arena = snippet->text->arena;
+    span = span_as_typed(span);
     const Source *source = span.source;
     size_t first = source_position(source, span.start).line;
     size_t last = source_position(source, span.end - (span.end > span.start)).line;
@@ -131,7 +143,7 @@ void snippet_quote(const Snippet *snippet, Span span, Style style, const char *l
 void snippet_change(const Snippet *snippet, char mark, Span line, size_t focus) {
     Arena *arena = snippet->text->arena;
     add_styled(
-        snippet->text, snippet->colour, mark == '-' ? STYLE_RED : STYLE_GREEN,
+        snippet->text, snippet->colour, change_style(mark),
         str_format(arena, "%*s %c %s", snippet->gutter, "", mark,
                    part_text(arena, line,
                              visible_part(line, clamp(line.start + focus, line.start, line.end)))));

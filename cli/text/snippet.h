@@ -10,6 +10,9 @@ typedef struct {
     int gutter; /* the width of the line numbers */
 } Snippet;
 
+/* The place that the user knows. The functions below take any span, and show this one. */
+Span span_as_typed(Span span);
+
 /* "FILE:LINE:COLUMN", not escaped. */
 const char *place_text(Arena *arena, Span span);
 
@@ -25,7 +28,7 @@ void snippet_rule(const Snippet *snippet);
 /* Long lines are cut around the span. The label may be NULL. */
 void snippet_quote(const Snippet *snippet, Span span, Style style, const char *label);
 
-/* A line that a fix removes or adds, with `-` or `+` in the gutter. A long one is cut around its
+/* A line of a diff, with its mark in the gutter. A long one is cut around its
  * byte number `focus`. */
 void snippet_change(const Snippet *snippet, char mark, Span line, size_t focus);
 

@@ -25,3 +25,7 @@ Style severity_style(Severity severity) {
                                    [SEVERITY_ERROR] = STYLE_RED};
     return STYLES[severity];
 }
+
+Style change_style(char mark) {
+    return mark == '-' ? STYLE_RED : mark == '+' ? STYLE_GREEN : STYLE_PLAIN;
+}

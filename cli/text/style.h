@@ -19,4 +19,7 @@ typedef enum {
 void add_styled(Text *text, bool colour, Style style, const char *string);
 Style severity_style(Severity severity);
 
+/* For a line of a diff that is marked `-`, `+` or with a space. */
+Style change_style(char mark);
+
 #endif

@@ -1,6 +1,8 @@
 """Arguments, exit statuses, and the options that choose layouts, sizes and rules."""
 
 import json
+import re
+import shlex
 
 from harness import CLEAN, DROPS, NOTED, RAISES, RANGED, UNUSABLE, Case
 
@@ -217,6 +219,36 @@ class WithoutAFile(Case):
         self.assertEqual(layout["memory"]["input_bytes"], 2 * 64 * 5)
         self.assertEqual(layout["steps"][0]["axes"], ["n", "h", "w"])
         self.assertEqual([finding["rule"] for finding in layout["findings"]], ["non-contiguous"])
+
+    def test_places_are_in_the_options_as_they_were_typed(self):
+        for call, line, marked in [
+            ("--shape 18 -e 'x.unfold(0, 4, 4)'", "-e 'x.unfold(0, 4, 4)'", "unfold(0, 4, 4)"),
+            ("--shape 3 -e 'y = x; x = y.view(2)'", "-e 'y = x; x = y.view(2)'", "view(2)"),
+            ("--shape 3 -e \"(x).to('a').t()\"", "-e \"(x).to('a').t()\"", "'a'"),
+            ("--shape 3 -e clone -e cloen", "-e cloen", "cloen"),
+            ("--shape 3,Q -e clone", "--shape 3,Q", "Q"),
+            ("--shape 3 --dtype flaot -e clone", "--dtype flaot", "flaot"),
+            ("--shape H --param H=1..many -e clone", "--param H=1..many", "many"),
+            ("--shape H --param H=1..9 --assume 'Q > 1' -e clone", "--assume 'Q > 1'", "Q"),
+            ("--shape 3 --name a-b -e clone", "--name a-b", "a-b"),
+        ]:
+            with self.subTest(call):
+                done = self.mullion("check", *shlex.split(call), status=None)
+                shown = re.search(r" \d \| (.*)\n   \| ( *)(\^+)", done.stdout + done.stderr)
+                self.assertEqual(
+                    (shown[1], shown[1][len(shown[2]) :][: len(shown[3])]), (line, marked)
+                )
+
+    def test_a_fix_is_the_options_to_type_instead(self):
+        for step in ("x.unfold(0, 4, 4)", "k = 4\nx = x.unfold(0, k, k)"):
+            call = ("--shape", "18", "-e", step)
+            finding = self.json("check", *call, status=1)["layouts"][0]["findings"][0]
+            (edit,) = finding["fix"]["edits"]
+            self.assertEqual((edit["line"], edit["column"]), (2, 1))
+            mended = self.rules("--shape", "18", *shlex.split(edit["replacement"]))
+            self.assertNotIn("dropped-edge", mended)
+        done = self.mullion("check", "--shape", "4", "-e", "contiguous()", "--diff", status=1)
+        self.assertIn("\n--e 'contiguous()'\n", done.stdout)
 
     def test_bytes_that_are_not_text(self):
         self.assertIn("<command line>:", self.refusal("check", "--shape", "4", "-e", b"t\xff"))

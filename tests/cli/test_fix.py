@@ -67,6 +67,13 @@ class Fix(Case):
         self.mullion("check", ".", "--fix", "--unsafe-fixes", "--match=b", "--ignore=dropped-edge")
         self.assertEqual(self.read("a.yaml"), spec)
 
+    def test_a_waiver_is_not_removed_for_another_budget(self):
+        spec = f"budget: 10\nallow: [over-budget]\n{CLEAN}"
+        self.write("a.yaml", spec)
+        done = self.mullion("check", "a.yaml", "--fix", "--budget", "1GiB", status=1)
+        self.assertIn("unused-allow", done.stdout)
+        self.assertEqual(self.read("a.yaml"), spec)
+
     def test_modes_and_links_are_kept(self):
         target = self.write("real/a.yaml", COMMENTED)
         target.chmod(0o640)
@@ -103,7 +110,7 @@ class Fix(Case):
         done = self.mullion("check", ".", "--diff", "--unsafe-fixes", status=1)
         self.assertEqual(done.stdout.count("+++ model.py"), 1)
         done = self.mullion("check", ".", "--fix", "--unsafe-fixes", status=1)
-        self.assertIn("fix (by hand)", done.stdout)
+        self.assertIn("fix (by hand, unsafe)", done.stdout)
         self.assertEqual(self.snapshot(), before)
 
 

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "analyzer/base/version.h"
-#include "cli/formats/finding.h"
 #include "cli/report/html/html.h"
 #include "cli/text/snippet.h"
 
@@ -81,13 +80,13 @@ static void add_grid(Text *text, const char *name, const char *title, Grid grid)
 
 static void add_finding(Text *text, const Figures *figures, const Finding *finding, bool waived) {
     const char *severity = severity_name(finding->severity);
-    const char *flags = witness_flags(&figures->layout, finding);
+    const char *flags = witness_flags(figures->layout, finding);
     text_add_format(text, "<li class=\"%s\"><b>%s</b> <code class=\"name\">%s</code> ",
                     waived ? "good" : severity, waived ? "waived" : severity,
                     rule_get(finding->rule)->name);
     add_message(text, finding->remark.message);
     text_add_format(text, "<p class=\"soft\">Step %d, ", finding->step);
-    add_escaped(text, "", place_text(text->arena, finding_span(&figures->layout, finding)), "");
+    add_escaped(text, "", place_text(text->arena, finding_span(figures->layout, finding)), "");
     if (flags || finding->when == WHEN_UNKNOWN) {
         text_add_format(text, " &middot; %s", when_name(finding->when));
     }
