@@ -27,26 +27,33 @@ static Problem keep(Arena *arena, const Error *error) {
     return problem;
 }
 
+static void print_placed(Run *run, const Error *error, Style style) {
+    Arena *scratch = arena_child(run->arena);
+    Text text = {.arena = scratch};
+    const Source *source = error->span.source;
+    Snippet snippet = snippet_start(&text, run->console.error_colour, error->span);
+    add_styled(&text, snippet.colour, style, source ? place_text(scratch, error->span) : "mullion");
+    text_add(&text, ": ");
+    add_styled(&text, snippet.colour, STYLE_BOLD, error->message);
+    text_add(&text, "\n");
+    if (source && may_quote(source)) {
+        snippet_quote(&snippet, error->span, style, NULL);
+    }
+    snippet_note(&snippet, "help", error->help);
+    console_print_error(&run->console, text_string(&text));
+    arena_free(scratch);
+}
+
 bool run_error(Run *run, const Error *error) {
     Problem problem = keep(run->arena, error);
     VEC_PUSH(run->arena, run->problems, problem);
     run_raise_status(run, STATUS_UNUSABLE);
-
-    Arena *scratch = arena_child(run->arena);
-    Text text = {.arena = scratch};
-    Snippet snippet = snippet_start(&text, run->console.error_colour, error->span);
-    add_styled(&text, snippet.colour, STYLE_RED,
-               problem.file ? place_text(scratch, error->span) : "mullion");
-    text_add(&text, ": ");
-    add_styled(&text, snippet.colour, STYLE_BOLD, problem.message);
-    text_add(&text, "\n");
-    if (problem.file && may_quote(error->span.source)) {
-        snippet_quote(&snippet, error->span, STYLE_RED, NULL);
-    }
-    snippet_note(&snippet, "help", problem.help);
-    console_print_error(&run->console, text_string(&text));
-    arena_free(scratch);
+    print_placed(run, error, STYLE_RED);
     return false;
+}
+
+void run_advise(Run *run, const Error *advice) {
+    print_placed(run, advice, STYLE_YELLOW);
 }
 
 bool run_fail(Run *run, const char *format, ...) {

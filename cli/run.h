@@ -32,6 +32,9 @@ void run_raise_status(Run *run, Status status);
 bool run_error(Run *run, const Error *error);
 bool run_fail(Run *run, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Prints as run_error does, and leaves the status alone. */
+void run_advise(Run *run, const Error *advice);
+
 /* One line for people, escaped, on standard output or on standard error. */
 void run_say(Run *run, const char *format, ...) PRINTF_LIKE(2, 3);
 void run_remark(Run *run, const char *format, ...) PRINTF_LIKE(2, 3);

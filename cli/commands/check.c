@@ -1,5 +1,6 @@
 /* `mullion check`. */
 #include "cli/commands/commands.h"
+#include "cli/commands/generation.h"
 #include "cli/fix/fixer.h"
 #include "cli/formats/format.h"
 
@@ -14,6 +15,7 @@ typedef struct {
 static void visit(void *context, const Layout *layout) {
     Check *check = context;
     printer_add(&check->printer, layout);
+    advise_on_stitching(check->printer.run, layout);
     if (check->printer.format == &DIFF_FORMAT) {
         fixer_show_by_hand(&check->fixer, layout);
     }

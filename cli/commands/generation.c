@@ -5,6 +5,7 @@
 #include "cli/formats/format.h"
 #include "cli/layouts/inline_layout.h"
 #include "cli/text/escape.h"
+#include "codegen/entry/stitch_plan.h"
 
 static void refuse_blocker(Run *run, const Layout *layout, const Finding *blocker) {
     console_print_error(&run->console, finding_text(run->console.error_colour, layout, blocker));
@@ -40,4 +41,19 @@ const Generated *generate_or_refuse(Run *run, const Layout *layout, GenerateOpti
         run_say_lines(run, "  ", generated->explanation);
     }
     return generated;
+}
+
+/* The chain itself is sound, and its findings stand, so this is neither a finding nor an error. */
+void advise_on_stitching(Run *run, const Layout *layout) {
+    const StitchSpec *stitch = &layout->spec->stitch;
+    if (!stitch->present || analysis_blocker(layout->full)) {
+        return;
+    }
+    Error error = {0};
+    const Target *target = target_of(layout->arena, layout->full, &error);
+    if (!target || !stitch_plan(target, &error)) {
+        error.span = stitch->span;
+        error.message = str_format(layout->arena, "`gen` will refuse this: %s", error.message);
+        run_advise(run, &error);
+    }
 }

@@ -1,4 +1,4 @@
-/* What `gen` and `bench` share: generating a layout's files, or saying why that cannot be done. */
+/* What the commands ask of the generator: a layout's files, or why there can be none. */
 #ifndef MULLION_CLI_COMMANDS_GENERATION_H
 #define MULLION_CLI_COMMANDS_GENERATION_H
 
@@ -7,5 +7,8 @@
 
 /* Prints the plan under `--explain`. Gives NULL after reporting a blocker or an error. */
 const Generated *generate_or_refuse(Run *run, const Layout *layout, GenerateOptions options);
+
+/* For `check`: says so if `gen` would refuse the layout's `stitch`. */
+void advise_on_stitching(Run *run, const Layout *layout);
 
 #endif

@@ -121,6 +121,16 @@ class Gen(Case):
         self.write("a.yaml", CLEAN + "expect: {shape: [1]}\n")
         self.gen(status=1)
 
+    def test_check_tells_of_a_stitch_that_gen_refuses(self):
+        self.write("a.yaml", CLEAN + "stitch: {margin: 2}\n")
+        reason = "these windows cannot be stitched: `margin` leaves nothing of a window"
+        self.assertIn(reason, self.gen(status=2).stderr)
+        self.assertRegex(
+            self.mullion("check", "a.yaml").stderr, f"^a.yaml:4:.*will refuse.*{reason}"
+        )
+        self.write("a.yaml", CLEAN + "stitch: {margin: 1}\n")
+        self.assertEqual(self.mullion("check", "a.yaml").stderr, "")
+
     def test_the_folder_cannot_be_made(self):
         self.write("out", "a file")
         self.assertIn("Not a directory", self.gen(status=2).stderr)
