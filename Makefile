@@ -3,7 +3,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= python3
 WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
-COMPILE_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -I.
+COMPILE_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -I. -I$(BUILD)/obj
 LIBS := -lyaml -lpcre2-8 -lm
 
 sources = $(sort $(shell find $(1) -name '*.c'))
@@ -12,6 +12,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 MULLION := $(BUILD)/mullion
 LIBRARY := $(BUILD)/libmullion.a
 LIBRARY_SOURCES := $(filter-out cli/main.c,$(call sources,analyzer codegen cli))
+TEMPLATES := $(patsubst %.in,$(BUILD)/obj/%.inc,$(shell find codegen cli -name '*.in'))
 
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -29,10 +30,14 @@ deps:
 	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' LDFLAGS='$(LDFLAGS)' sh .ci/deps
 
 # In `make -j deps test`, nothing is compiled until `deps` is done.
-$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/obj/%.o: %.c | $(TEMPLATES) $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(CC) $(COMPILE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(TEMPLATES): $(BUILD)/obj/%.inc: %.in codegen/embed.awk
+	@mkdir -p $(@D)
+	@awk -f codegen/embed.awk $< > $@
 
 clean:
 	$(RM) -r $(BUILD)

@@ -18,7 +18,7 @@ lint-python:
 		--cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
 
 # A file that includes generated code sets TIDY_FLAGS, and makes its stamp depend on that code.
-$(BUILD)/tidy/%.ok: %.c .clang-tidy
+$(BUILD)/tidy/%.ok: %.c .clang-tidy | $(TEMPLATES)
 	@mkdir -p $(@D)
 	@$(CC) $(COMPILE_FLAGS) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $<
 	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) $(WARNINGS) -Werror $(TIDY_FLAGS) >$@.log 2>&1 || \

@@ -6,28 +6,7 @@
 #include "codegen/checks/corners.h"
 #include "codegen/values.h"
 
-static const char TYPES[] = "#define AT(...) ((const int64_t[]){__VA_ARGS__})\n"
-                            "\n"
-                            "typedef struct Run Run;\n"
-                            "\n"
-                            "typedef struct {\n"
-                            "%s"
-                            "    int64_t src_len, window_count, window_len;\n"
-                            "    int dst_rank;\n"
-                            "    int64_t src_shape[$SRC_RANK + 1], src_strides[$SRC_RANK + 1];\n"
-                            "    int64_t dst_shape[$DST_RANK + 1];\n"
-                            "    bool repeats_edges; /* its padding is read from the input */\n"
-                            "    $dst_t (*reference)(Run *run, const int64_t *i);\n"
-                            "    void (*corners)(Run *run);\n"
-                            "} Case;\n"
-                            "\n"
-                            "struct Run {\n"
-                            "    const Case *test;\n"
-                            "    $src_t *src;\n"
-                            "    $dst_t *dst;\n"
-                            "    int64_t first, count; /* the windows that dst holds */\n"
-                            "    int64_t read;         /* where in src the reference last read */\n"
-                            "};\n";
+#include "codegen/checks/harness.c.inc"
 
 /* They are definitions, since a chain that is all padding never reads its input. */
 static const Definition READERS[] = {
@@ -43,55 +22,6 @@ static const Definition READERS[] = {
               "    return stored(run, offset);\n"
               "}\n"},
 };
-
-static const char SCRAMBLE[] = "static uint64_t scramble(uint64_t bits) {\n"
-                               "    bits = (bits + 1) * UINT64_C(0x9E3779B97F4A7C15);\n"
-                               "    bits = (bits ^ bits >> 32) * UINT64_C(0xD6E8FEB86659FD93);\n"
-                               "    return bits ^ bits >> 32;\n"
-                               "}\n";
-
-static const char COMPARISON[] =
-    "static void set_index(const Case *test, int64_t position, int64_t *i) {\n"
-    "    for (int axis = test->dst_rank - 1; axis >= 0; axis--) {\n"
-    "        i[axis] = position % test->dst_shape[axis];\n"
-    "        position /= test->dst_shape[axis];\n"
-    "    }\n"
-    "}\n"
-    "\n"
-    "static void next_index(const Case *test, int64_t *i) {\n"
-    "    for (int axis = test->dst_rank - 1; axis >= 0; axis--) {\n"
-    "        if (++i[axis] < test->dst_shape[axis]) {\n"
-    "            return;\n"
-    "        }\n"
-    "        i[axis] = 0;\n"
-    "    }\n"
-    "}\n"
-    "\n"
-    "/* Holds run->dst against the reference, and prints the first element that differs. */\n"
-    "static bool matches_reference(Run *run) {\n"
-    "    const Case *test = run->test;\n"
-    "    int64_t i[$DST_RANK + 1] = {0};\n"
-    "    for (int64_t at = 0; at < run->count * test->window_len; at++) {\n"
-    "        if (at == 0) {\n"
-    "            set_index(test, run->first * test->window_len, i);\n"
-    "        }\n"
-    "        run->read = -1;\n"
-    "        if (!is_same(&run->dst[at], test->reference(run, i))) {\n"
-    "            fprintf(stderr, \"result\");\n"
-    "            for (int axis = 0; axis < test->dst_rank; axis++) {\n"
-    "                fprintf(stderr, \"[%lld]\", (long long)i[axis]);\n"
-    "            }\n"
-    "            if (run->read < 0) {\n"
-    "                fprintf(stderr, \" should be padding\\n\");\n"
-    "            } else {\n"
-    "                fprintf(stderr, \" should come from src[%lld]\\n\", (long long)run->read);\n"
-    "            }\n"
-    "            return false;\n"
-    "        }\n"
-    "        next_index(test, i);\n"
-    "    }\n"
-    "    return true;\n"
-    "}\n";
 
 void harness_write(Harness *harness, const char *lines) {
     bool sized = target_has_sizes(harness->target);

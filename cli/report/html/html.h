@@ -5,9 +5,6 @@
 #include "cli/report/formats.h"
 #include "cli/text/escape.h"
 
-void add_style_sheet(Text *text);
-void add_sort_script(Text *text);
-
 /* The peak and the worst peak as a bar, against the budget. */
 void add_meter(Text *text, const Digest *digest);
 

@@ -5,6 +5,9 @@
 #include "cli/report/html/html.h"
 #include "cli/text/snippet.h"
 
+#include "cli/report/html/sort.js.inc"
+#include "cli/report/html/style.css.inc"
+
 enum {
     LONGEST_CONDITION = 80
 };
@@ -240,7 +243,7 @@ static void add_summary(Text *text, const Report *report) {
         add_summary_row(text, &report->sections.items[i].digest, i);
     }
     text_add(text, "</table></div></section>\n");
-    add_sort_script(text);
+    text_add_format(text, "<script>\n%s</script>\n", SCRIPT);
 }
 
 static void add_omissions(Text *text, const Report *report) {
@@ -265,7 +268,7 @@ static void add_head(Text *text, const char *title) {
                    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
                    "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
     add_escaped(text, "<title>", title, " &middot; Mullion</title>\n");
-    add_style_sheet(text);
+    text_add_format(text, "<style>\n%s%s%s</style>\n", COLOURS, TEXT, CHARTS);
 }
 
 static const char *headline(const Report *report) {
