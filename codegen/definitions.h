@@ -1,5 +1,4 @@
-/* The static helpers and tables of one generated file. Only those that its code names are printed.
- */
+/* The static helpers and tables of one generated file. Only those that it uses are printed. */
 #ifndef MULLION_CODEGEN_DEFINITIONS_H
 #define MULLION_CODEGEN_DEFINITIONS_H
 
@@ -20,12 +19,10 @@ typedef struct {
 /* Starts with the functions that sym_c_text calls, for a style whose helper_prefix is `prefix`. */
 Definitions *definitions_new(Arena *arena, const char *prefix);
 
-/* `$` in the code stands for the prefix. Gives the name with its prefix. A second one is ignored.
- */
+/* `$` in the code stands for the prefix. Gives the prefixed name. A second one is ignored. */
 const char *definitions_add(Definitions *definitions, const char *name, const char *code);
 
-/* As definitions_add, named STEM, STEM2... with `@` in the code for the name. Like code is shared.
- */
+/* The same, named STEM, STEM2... with `@` in the code for the name. Like code is shared. */
 const char *definitions_add_numbered(Definitions *definitions, const char *stem, const char *code);
 
 /* Writes the definitions that `code` needs, directly or through others. One that ends in a

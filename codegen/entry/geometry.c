@@ -1,5 +1,7 @@
 #include "codegen/entry/geometry.h"
 
+#include "codegen/entry/api.h"
+
 static const Definition CHECKED_ARITHMETIC[] = {
     {"checked_add", "static inline int64_t @(int64_t a, int64_t b, bool *overflow) {\n"
                     "    const bool fits = b < 0 ? a >= -INT64_MAX - b : a <= INT64_MAX - b;\n"
@@ -137,9 +139,7 @@ static void write_members(Scope *scope, const Variant *variant, Writer *writer) 
 }
 
 static void write_refusal(const char *condition, Writer *writer) {
-    writer_open(writer, "if (%s)", condition);
-    writer_line(writer, "return $STATUS_BAD_SIZES;");
-    writer_close(writer);
+    api_refuse(condition, "BAD_SIZES", writer);
 }
 
 static void write_range_check(const Target *target, const SizeField *field, Writer *writer) {
@@ -186,7 +186,7 @@ static void write_measure(const Target *target, Writer *writer) {
     bool checks = code_mentions(writer_string(&rest), "overflow");
 
     writer_open(writer, "static $status $measure(const $sizes *sizes, $geometry *g)");
-    writer_line(writer, "if (!sizes) {\n    return $STATUS_NULL_POINTER;\n}");
+    api_refuse("!sizes", "NULL_POINTER", writer);
     for (size_t i = 0; i < target->fields.count; i++) {
         write_range_check(target, &target->fields.items[i], writer);
     }

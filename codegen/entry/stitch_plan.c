@@ -1,10 +1,7 @@
 #include "codegen/entry/stitch_plan.h"
 
-#include <strings.h>
-
 enum {
-    NO_AXIS = -1,
-    JOINED_SLOT = 4096 /* above those of any map */
+    NO_AXIS = -1
 };
 
 typedef struct {
@@ -15,219 +12,14 @@ typedef struct {
     Error *error;
     StitchAxis *axes; /* in the input's order, until they are sorted */
     int rank;
-    bool *loop_is_placed;
 } Planner;
 
 static bool refuse(const Planner *planner, const char *reason) {
-    return error_set(planner->error, planner->target->arena, planner->spec->span,
-                     "these windows cannot be stitched: %s", reason);
+    return stitch_refuse(planner->target, planner->error, reason);
 }
 
 static Sym number(const Planner *planner, Wide value) {
     return sym_int(target_pool(planner->target), value);
-}
-
-/* As index_map_close, but a place in padding stays outside the input, where it would lie. */
-static Sym close_without_padding(const IndexMap *map, Sym e) {
-    for (size_t i = map->bends.count; i-- > 0;) {
-        const IndexBend *bend = &map->bends.items[i];
-        e = sym_substitute(e, &bend->index, bend->is_padding ? &bend->position : &bend->formula, 1);
-    }
-    return e;
-}
-
-/* Whether the chain rolls, folds or regroups unevenly, so that its windows are no boxes. */
-static bool is_tangled(const Variant *variant) {
-    const IndexMap *map = variant->places;
-    bool tangled = !map->coordinates || map->counts_halves ||
-                   trace_move_count(variant->trace, MOVE_ROLL) > 0 ||
-                   trace_move_count(variant->trace, MOVE_FOLD) > 0;
-    for (size_t i = 0; i < map->bends.count; i++) {
-        tangled = tangled || map->bends.items[i].kind == BEND_REMAINDER;
-    }
-    return tangled;
-}
-
-/* Follows axes that a reshape leaves whole. Of several of size 1, it takes them in order. */
-static void follow_reshape(const Move *move, const int *before, int *after) {
-    SymPool *pool = sym_pool(move->to.sizes[0]);
-    int next = 0;
-    for (int to = 0; to < move->to.rank; to++) {
-        after[to] = NO_AXIS;
-        for (int from = next; from < move->from.rank && after[to] == NO_AXIS; from++) {
-            if (move->from.sizes[from] == move->to.sizes[to] &&
-                sym_product(pool, move->from.sizes, from) ==
-                    sym_product(pool, move->to.sizes, to)) {
-                after[to] = before[from];
-                next = from + 1;
-            }
-        }
-    }
-}
-
-/* An axis with a single window has no loop to show for it, so the moves have to tell. */
-static void mark_windowed_axes(Planner *planner) {
-    struct {
-        int of[MAX_RANK];
-    } origin, before;
-    for (int axis = 0; axis < MAX_RANK; axis++) {
-        origin.of[axis] = axis < planner->rank ? axis : NO_AXIS;
-    }
-    for (int step = 1; step <= planner->variant->result->number; step++) {
-        const Moves *moves = &planner->variant->trace->steps.items[step]->moves;
-        for (size_t i = 0; i < moves->count; i++) {
-            const Move *move = moves->items[i];
-            before = origin;
-            if (move->kind == MOVE_WINDOW) {
-                origin.of[move->to.rank - 1] = NO_AXIS;
-                if (origin.of[move->axis] != NO_AXIS) {
-                    planner->axes[origin.of[move->axis]].blends = true;
-                }
-            } else if (move->kind == MOVE_RESHAPE && move->to.rank > 0) {
-                follow_reshape(move, before.of, origin.of);
-            }
-            for (int axis = 0; move->kind == MOVE_PERMUTE && axis < move->to.rank; axis++) {
-                origin.of[axis] = before.of[move->order[axis]];
-            }
-        }
-    }
-}
-
-static Sym windows_apart(const Planner *planner, size_t loop) {
-    Sym apart = number(planner, 1);
-    for (size_t i = loop + 1; i < planner->map->loops.count; i++) {
-        if (planner->map->loops.items[i].axis < planner->variant->window_axes) {
-            apart = sym_mul(apart, planner->map->loops.items[i].extent);
-        }
-    }
-    return apart;
-}
-
-static bool refuse_shape(const Planner *planner) {
-    refuse(planner, "a window is not one box on a grid over the input");
-    planner->error->help = "put the axes that count windows first, or say how many trailing axes "
-                           "make a window with `window_rank`";
-    return false;
-}
-
-/* Loops that follow each other count an axis's windows together, as digits of one number. */
-static bool place_grid_loop(const Planner *planner, StitchAxis *axis, size_t i) {
-    const IndexLoop *loop = &planner->map->loops.items[i];
-    Sym apart = windows_apart(planner, i);
-    Sym window = loop->index;
-    if (axis->window) {
-        if (axis->apart != sym_mul(apart, loop->extent)) {
-            return refuse_shape(planner);
-        }
-        window = sym_index(JOINED_SLOT + (int)i, sym_mul(axis->count, loop->extent));
-        const Sym digits[] = {axis->window, loop->index};
-        const Sym values[] = {sym_floor_div(window, loop->extent), sym_mod(window, loop->extent)};
-        axis->start = sym_substitute(axis->start, digits, values, 2);
-    }
-    axis->window = window;
-    axis->count = sym_mul(axis->count, loop->extent);
-    axis->apart = apart;
-    return true;
-}
-
-static bool place_inner_loop(const Planner *planner, StitchAxis *axis, size_t i) {
-    const IndexLoop *loop = &planner->map->loops.items[i];
-    Sym step;
-    if (!sym_linear_in(axis->start, loop->index, &step, &axis->start) || sym_has_index(step) ||
-        !path_proves(planner->variant->path, sym_gt_int(step, 0))) {
-        return refuse(planner, "a window's elements do not run evenly forward along the input");
-    }
-    int order = 2 * (int)i + 2;
-    if (axis->order && (axis->order != order - 2 || axis->step != sym_mul(step, loop->extent))) {
-        return refuse_shape(planner);
-    }
-    axis->size = sym_mul(axis->size, loop->extent);
-    axis->step = step;
-    axis->order = order;
-    return true;
-}
-
-static bool place_loop(const Planner *planner, StitchAxis *axis, size_t i) {
-    if (planner->loop_is_placed[i]) {
-        return refuse_shape(planner);
-    }
-    planner->loop_is_placed[i] = true;
-    return planner->map->loops.items[i].axis < planner->variant->window_axes
-               ? place_grid_loop(planner, axis, i)
-               : place_inner_loop(planner, axis, i);
-}
-
-/* Each padding of the axis narrows what counts as the input. */
-static bool crop_padding(const Planner *planner, StitchAxis *axis, Sym coordinate) {
-    const IndexMap *map = planner->map;
-    Sym place = close_without_padding(map, coordinate);
-    for (size_t i = map->bends.count; i-- > 0;) {
-        const IndexBend *bend = &map->bends.items[i];
-        if (!sym_mentions(coordinate, bend->index)) {
-            continue;
-        }
-        coordinate = sym_substitute(coordinate, &bend->index, &bend->position, 1);
-        if (bend->is_padding) {
-            Sym shift = sym_sub(place, close_without_padding(map, bend->position));
-            if (sym_has_index(shift)) {
-                return refuse(planner, "there is padding inside or between the windows");
-            }
-            axis->low = path_max(planner->variant->path, axis->low, shift);
-            axis->high = path_min(planner->variant->path, axis->high, sym_add(shift, bend->length));
-        }
-    }
-    return true;
-}
-
-static StitchAxis whole_axis(const Planner *planner, Sym length) {
-    Sym zero = number(planner, 0);
-    Sym one = number(planner, 1);
-    return (StitchAxis){.length = length,
-                        .low = zero,
-                        .high = length,
-                        .count = one,
-                        .apart = one,
-                        .start = zero,
-                        .size = one,
-                        .step = one,
-                        .margin = zero};
-}
-
-static bool place_axes(Planner *planner) {
-    const IndexMap *map = planner->map;
-    for (int a = 0; a < planner->rank; a++) {
-        StitchAxis *axis = &planner->axes[a];
-        *axis = whole_axis(planner, planner->variant->input->tensor.shape.sizes[a]);
-        axis->start = close_without_padding(map, map->coordinates[a]);
-        for (size_t i = 0; i < map->loops.count; i++) {
-            if (sym_mentions(axis->start, map->loops.items[i].index) &&
-                !place_loop(planner, axis, i)) {
-                return false;
-            }
-        }
-        axis->blends = axis->window && axis->order;
-        if (!crop_padding(planner, axis, map->coordinates[a])) {
-            return false;
-        }
-    }
-    for (size_t i = 0; i < map->loops.count; i++) {
-        if (!planner->loop_is_placed[i]) {
-            return refuse(planner, "an axis of the result repeats the same elements");
-        }
-    }
-    mark_windowed_axes(planner);
-    return true;
-}
-
-static bool is_named_channel(const Planner *planner, int axis) {
-    static const char *const NAMES[] = {"c", "ch", "channel", "channels"};
-    const Words *names = &planner->target->spec->input.axes;
-    for (size_t i = 0; i < COUNT_OF(NAMES) && names->count > 0; i++) {
-        if (strcasecmp(names->items[axis].text, NAMES[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Among the axes that every window holds whole: the one named so, the one that is longer than 1, or
@@ -240,7 +32,7 @@ static int channel_axis(const Planner *planner, bool *doubtful) {
         if (axis->blends || axis->window || (!axis->order && !sym_is_int(axis->length, 1))) {
             continue;
         }
-        if (is_named_channel(planner, a)) {
+        if (stitch_is_named_channel(planner->target, a)) {
             return a;
         }
         found = axis->order || long_axes == 0 ? a : found;
@@ -282,7 +74,7 @@ static bool change_channels(Planner *planner, int at) {
             planner->axes[a] = planner->axes[a - 1];
         }
     }
-    planner->axes[at] = whole_axis(planner, channels);
+    planner->axes[at] = stitch_axis_new(channels);
     planner->axes[at].size = channels;
     planner->axes[at].order = order ? order : order_of_single_channel(planner);
     return true;
@@ -356,17 +148,8 @@ static void lay_out(const Planner *planner, StitchVariant *layout) {
 
 static bool plan_variant(Planner *planner, StitchVariant *layout) {
     const Variant *variant = planner->variant;
-    Sym elements = shape_elements(target_pool(planner->target), &variant->result->tensor.shape);
-    if (!planner->map ||
-        prover_find(planner->target->prover, sym_and(variant->condition, sym_eq_int(elements, 0)),
-                    NULL) != ANSWER_NO) {
-        return refuse(planner, "the result can be empty");
-    }
-    if (is_tangled(variant)) {
-        return refuse_shape(planner);
-    }
-    planner->loop_is_placed = ARENA_ARRAY(planner->target->arena, bool, planner->map->loops.count);
-    if (!place_axes(planner) || !fit_to_model(planner)) {
+    if (!stitch_grid_find(planner->target, variant, planner->axes, planner->error) ||
+        !fit_to_model(planner)) {
         return false;
     }
     lay_out(planner, layout);

@@ -1,26 +1,8 @@
-/*
- * Where a model's output for each window lands in the stitched image. Windows must be boxes on a
- * grid: along each axis of the input, a start that depends on the window's number along that axis
- * alone, plus an even step. Then weights, and their sums, are products of one factor per axis.
- */
+/* Where a model's output for each window lands: the grid, with the model's scale and channels. */
 #ifndef MULLION_CODEGEN_STITCH_PLAN_H
 #define MULLION_CODEGEN_STITCH_PLAN_H
 
-#include "codegen/target.h"
-
-/* Lengths and places are the image's, so they include the scale. */
-typedef struct {
-    int place;   /* among the image's axes */
-    bool blends; /* windows were cut along it, so it takes the scale, margin and taper */
-    Sym length, stride;
-    Sym low, high;    /* what lies outside these is padding */
-    Sym window;       /* an index: the window's number along this axis; NULL if there is one */
-    Sym count, apart; /* that number is `number of the window // apart % count` */
-    Sym start;        /* in terms of `window` */
-    Sym size, step, margin, tile_stride;
-    Sym weights_at, sums_at; /* in scratch */
-    int order;               /* sorts the axes as a tile has them */
-} StitchAxis;
+#include "codegen/entry/stitch_grid.h"
 
 typedef struct {
     StitchAxis axes[MAX_RANK + 1]; /* in a tile's order */

@@ -128,6 +128,27 @@ class Models(Workshop):
                     place = tuple(index[order.index(axis)] for axis in range(3))
                     self.assertAlmostEqual(got, wanted[place], delta=2e-6)
 
+    def test_one_window_cut_by_a_reshape_is_scaled(self):
+        kinds = {  # the input, its axes, the view, the permute, and the image
+            "row": ([1, 3, 8, 64], "nchw", (1, 3, 1, 8, 8, 8), (0, 2, 4, 1, 3, 5), [1, 3, 16, 128]),
+            "grey": ([8, 64], "hw", (1, 8, 8, 8), (0, 2, 1, 3), [16, 128]),
+            "last": ([16, 8, 3], "yxc", (2, 8, 1, 8, 3), (0, 2, 1, 3, 4), [32, 16, 3]),
+            "batch": ([3, 16, 16], "chw", (1, 3, 2, 8, 2, 8), (0, 2, 4, 1, 3, 5), [3, 32, 32]),
+        }
+        self.generate(
+            *(
+                f"name: {name}\ninput: {{shape: {shape}, axes: {list(axes)}}}\nwindow_rank: {2 + ('c' in axes)}\n"
+                f"steps: ['view{view}.permute{order}']\nstitch: {{scale: 2}}"
+                for name, (shape, axes, view, order, _) in kinds.items()
+            )
+        )
+        library = self.load()
+        for name, (*_, image) in kinds.items():
+            self.assertEqual(Layout(library, name).shape("stitch_shape"), image, name)
+        image, uncovered = Layout(library, "grey").stitch(array.array("f", range(16 * 128)), 3)
+        wanted = [x // 16 * 256 + y * 16 + x % 16 for y, x in indices(16, 128)]
+        self.assertEqual((list(image), uncovered), (wanted, 0))
+
     def test_odd_grids(self):
         self.generate(
             "name: one_row\ninput: {shape: [2, 4, 9]}\nstitch: {scale: 2}\n"
