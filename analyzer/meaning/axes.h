@@ -25,6 +25,7 @@ typedef struct {
     Sym stride;     /* along the line */
     bool outermost; /* no factor of the line is slower */
     bool padded;
+    bool is_feature; /* opaque() has worked on a last axis that merged it with others */
     Role role;
     const Window *window; /* NULL for ROLE_NONE */
 } Factor;
@@ -97,6 +98,8 @@ struct Meanings {
     const Trace *trace;
     Point sample; /* sizes on the path, which refute most claims without the prover */
     bool has_sample;
+    bool has_guessed; /* a cut was taken for windows that may as well be tokens and features */
+    bool never_guesses;
     VEC(Axes) steps; /* by number */
     VEC(const Window *) windows;
     VEC(Regrouping) regroupings;
@@ -110,9 +113,9 @@ bool sizes_equal(const Meanings *meanings, Sym a, Sym b);
 /* a / b if that is sure to be whole, else NULL. */
 Sym sizes_quotient(const Meanings *meanings, Sym a, Sym b);
 
-/* Steps (meaning.c). */
-
-bool step_makes_move(const Step *step, MoveKind kind);
+/* The same chain, with no cut taken for windows that may as well be tokens and features
+ * (meaning.c). */
+const Meanings *meanings_without_guesses(const Meanings *meanings);
 
 /* Factors (factors.c). */
 
@@ -144,6 +147,9 @@ Factor factor_of_parts(Arena *arena, LineKind kind, Factors parts, Sym size);
 /* The axis as one factor. */
 Factor factor_of_axis(Arena *arena, Factors axis, Sym size);
 bool factor_is_whole(Factor factor);
+
+/* Whether it runs along the input's first axis, uncut by windows. */
+bool factor_is_batch(Factor factor);
 void factor_split(Factor factor, Sym outer_size, Sym inner_size, Factor *outer, Factor *inner);
 
 /* Records the window, and gives the factors that count `count` of them and run inside one. */

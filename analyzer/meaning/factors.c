@@ -105,6 +105,10 @@ bool factor_is_whole(Factor factor) {
     return factor.outermost && sym_is_int(factor.stride, 1);
 }
 
+bool factor_is_batch(Factor factor) {
+    return factor.role == ROLE_NONE && factor.line->origin == 0;
+}
+
 void factor_split(Factor factor, Sym outer_size, Sym inner_size, Factor *outer, Factor *inner) {
     factor.padded = false;
     *outer = *inner = factor;

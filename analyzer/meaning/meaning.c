@@ -1,15 +1,6 @@
 /* Follows the axes through a trace, a move at a time. */
 #include "analyzer/meaning/axes.h"
 
-bool step_makes_move(const Step *step, MoveKind kind) {
-    for (size_t i = 0; i < step->moves.count; i++) {
-        if (step->moves.items[i]->kind == kind) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static Sym size_after(const Meanings *meanings, const Move *move, int axis) {
     return path_simplify(meanings->path, move->to.sizes[axis]);
 }
@@ -106,9 +97,25 @@ static bool keeps_shape(const Meanings *meanings, const Move *move) {
     return same;
 }
 
+/* A linear layer can give a token's features any order, whatever they were merged from. */
+static Axes with_features(Arena *arena, Axes axes) {
+    Factors last = axes.rank > 1 ? axes.axis[axes.rank - 1] : (Factors){0};
+    if (last.count < 2 || factors_have_role(last, ROLE_GRID)) {
+        return axes;
+    }
+    Axes after = axes_resized(arena, axes, axes.rank);
+    after.axis[axes.rank - 1] = (Factors){0};
+    for (size_t i = 0; i < last.count; i++) {
+        Factor factor = last.items[i];
+        factor.is_feature = true;
+        VEC_PUSH(arena, after.axis[axes.rank - 1], factor);
+    }
+    return after;
+}
+
 static Axes follow_opaque(const Meanings *meanings, const Move *move, Axes before) {
     if (keeps_shape(meanings, move)) {
-        return before;
+        return with_features(meanings->arena, before);
     }
     Arena *arena = meanings->arena;
     Axes after = axes_new(arena, move->to.rank);
@@ -123,7 +130,7 @@ static Axes follow_opaque(const Meanings *meanings, const Move *move, Axes befor
 static Axes follow_reduce(Arena *arena, const Move *move, Axes before) {
     Axes after = axes_resized(arena, before, before.rank);
     for (int i = 0; i < after.rank; i++) {
-        if (move->reduced >> i & 1) {
+        if (move->reduce.axes >> i & 1) {
             after.axis[i] = (Factors){0};
         }
     }
@@ -175,13 +182,6 @@ static Axes input_axes(Meanings *meanings, const Spec *spec, const Step *input) 
     return axes;
 }
 
-static Axes follow_step(Meanings *meanings, const Step *step, Axes axes) {
-    for (size_t i = 0; i < step->moves.count; i++) {
-        axes = follow_move(meanings, step, step->moves.items[i], axes);
-    }
-    return axes;
-}
-
 static bool has_free_size(const Step *step) {
     for (int i = 0; i < step->tensor.shape.rank; i++) {
         if (!sym_is_constant(step->tensor.shape.sizes[i])) {
@@ -191,21 +191,42 @@ static bool has_free_size(const Step *step) {
     return false;
 }
 
-const Meanings *meanings_of(Arena *arena, Path *path, const Spec *spec, const Trace *trace) {
-    Meanings *meanings = ARENA_NEW(arena, Meanings);
-    *meanings = (Meanings){
-        .arena = arena, .path = path, .trace = trace, .verdicts = ARENA_NEW(arena, Verdicts)};
-    Axes axes = {0};
+static void follow_trace(Meanings *meanings, Axes axes) {
+    const Trace *trace = meanings->trace;
     for (size_t i = 0; i < trace->steps.count; i++) {
         const Step *step = trace->steps.items[i];
         if (!meanings->has_sample && has_free_size(step)) {
-            Sym anywhere = sym_bool(path_pool(path), true);
-            meanings->has_sample = path_find(path, anywhere, &meanings->sample) == ANSWER_YES;
+            Sym anywhere = sym_bool(path_pool(meanings->path), true);
+            meanings->has_sample =
+                path_find(meanings->path, anywhere, &meanings->sample) == ANSWER_YES;
         }
-        axes = i == 0 ? input_axes(meanings, spec, step) : follow_step(meanings, step, axes);
-        VEC_PUSH(arena, meanings->steps, axes);
+        for (size_t k = 0; k < step->moves.count; k++) {
+            axes = follow_move(meanings, step, step->moves.items[k], axes);
+        }
+        VEC_PUSH(meanings->arena, meanings->steps, axes);
+    }
+}
+
+static Meanings *meanings_new(Arena *arena, Path *path, const Trace *trace) {
+    Meanings *meanings = ARENA_NEW(arena, Meanings);
+    *meanings = (Meanings){
+        .arena = arena, .path = path, .trace = trace, .verdicts = ARENA_NEW(arena, Verdicts)};
+    return meanings;
+}
+
+const Meanings *meanings_of(Arena *arena, Path *path, const Spec *spec, const Trace *trace) {
+    Meanings *meanings = meanings_new(arena, path, trace);
+    if (trace->steps.count > 0) {
+        follow_trace(meanings, input_axes(meanings, spec, trace->steps.items[0]));
     }
     return meanings;
+}
+
+const Meanings *meanings_without_guesses(const Meanings *meanings) {
+    Meanings *plain = meanings_new(meanings->arena, meanings->path, meanings->trace);
+    plain->never_guesses = true;
+    follow_trace(plain, meanings->steps.items[0]);
+    return plain;
 }
 
 const char *meaning_axis_text(const Meanings *meanings, const Step *step, int axis) {

@@ -21,6 +21,13 @@ static int place_of_origin(Factors factors, int origin) {
     return -1;
 }
 
+/* Whether windows were regrouped or worked on before the later ones were cut, and so are images or
+ * tokens by then. */
+static bool became_images(const Window *earlier, const Window *later) {
+    return any_step_since(earlier->step, later->step->previous, MOVE_BIT(MOVE_OPAQUE),
+                          TRAIT_REGROUPS | TRAIT_MAY_HIDE_COPY);
+}
+
 /* Whether the image itself was on its side when the windows were cut. */
 static bool was_turned(Arena *arena, Factor first, Factor second) {
     bool first_is_older = first.window->step->number <= second.window->step->number;
@@ -39,8 +46,7 @@ static Factors row_of(Axes axes, Factor inside) {
 
 /* An inside that is merged into the batch counts windows now, as in attention along columns. */
 static bool is_in_batch(Factors row) {
-    return factors_have_role(row, ROLE_GRID) ||
-           (row.items[0].role == ROLE_NONE && row.items[0].line->origin == 0);
+    return factors_have_role(row, ROLE_GRID) || factor_is_batch(row.items[0]);
 }
 
 static bool is_small_block(const Meanings *meanings, const Window *window) {
@@ -89,6 +95,11 @@ static Sym transposed_by(const Meanings *meanings, const Step *step, Factors all
     return factors_are_plural(path_pool(meanings->path), all);
 }
 
+/* Windows that are cut from the grid of others, or from tokens, have an order of their own. */
+static bool are_on_one_level(const Window *a, const Window *b) {
+    return a->whole.role == b->whole.role && !became_images(a, b) && !became_images(b, a);
+}
+
 static bool is_inside_of_input(Factors all, size_t i) {
     Factor factor = all.items[i];
     return factor.role == ROLE_INSIDE && !factor.window->doubtful && factor.line->origin >= 0 &&
@@ -101,7 +112,8 @@ static const Transposition *find_transpositions(const Meanings *meanings) {
     for (size_t i = 0; i < all.count; i++) {
         for (size_t k = i + 1; is_inside_of_input(all, i) && k < all.count; k++) {
             Factor first = all.items[i], second = all.items[k];
-            if (!is_inside_of_input(all, k) || first.line->origin <= second.line->origin) {
+            if (!is_inside_of_input(all, k) || first.line->origin <= second.line->origin ||
+                !are_on_one_level(first.window, second.window)) {
                 continue;
             }
             const Step *step = culprit(meanings, first.window, second.window);
@@ -124,19 +136,6 @@ Transposition transposition_at(const Meanings *meanings, const Step *step) {
     return meanings->verdicts->transpositions[step->number];
 }
 
-/* Whether the windows were regrouped or worked on since they were cut, and so are images now. */
-static bool became_images(const Window *nested) {
-    const Step *cut = nested->whole.window->step;
-    for (const Step *step = nested->step->previous; step->number > cut->number;
-         step = step->previous) {
-        if (step_makes_move(step, MOVE_OPAQUE) ||
-            (step->traits & (TRAIT_REGROUPS | TRAIT_MAY_HIDE_COPY))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Patches of tiles: the inside of a second window, which was there already, is cut again too. */
 static bool is_second_level(const Meanings *meanings, const Window *nested) {
     for (size_t i = 0; i < meanings->windows.count; i++) {
@@ -155,7 +154,7 @@ const Window *nested_window_at(const Meanings *meanings, const Step *step) {
     for (size_t i = 0; i < meanings->windows.count; i++) {
         const Window *window = meanings->windows.items[i];
         if (window->step == step && window->whole.role == ROLE_INSIDE &&
-            !window->whole.window->doubtful && !became_images(window) &&
+            !window->whole.window->doubtful && !became_images(window->whole.window, window) &&
             !is_second_level(meanings, window)) {
             return window;
         }

@@ -16,10 +16,6 @@ static bool has_windows(Factors factors) {
     return factors_have_role(factors, ROLE_GRID) || factors_have_role(factors, ROLE_INSIDE);
 }
 
-static bool is_batch(Factor factor) {
-    return factor.role == ROLE_NONE && factor.line->origin == 0;
-}
-
 static bool is_blurred(Factors factors) {
     for (size_t i = 0; i < factors.count; i++) {
         if (factors.items[i].line->blurred) {
@@ -36,6 +32,13 @@ static bool is_skew(const Regrouping *group) {
         padded += group->factors.items[i].padded;
     }
     return padded == 1 && group->to.rank == 2;
+}
+
+/* A model's features may be read as any heads or pixels, so long as the tokens stay apart. */
+static bool recuts_features(const Regrouping *group) {
+    Factors last = group->from.axis[group->from.rank - 1];
+    bool has_features = last.count > 0 && last.items[0].is_feature;
+    return has_features && !factors_have_role(group->factors, ROLE_GRID);
 }
 
 static Scramble found(const Meanings *meanings, ScrambleKind kind, const Regrouping *group,
@@ -85,7 +88,7 @@ static bool match_sizes(const Meanings *meanings, const Regrouping *group, Facto
 
 static bool only_counts_windows(Factors factors) {
     for (size_t i = 0; i < factors.count; i++) {
-        if (factors.items[i].role != ROLE_GRID && !is_batch(factors.items[i])) {
+        if (factors.items[i].role != ROLE_GRID && !factor_is_batch(factors.items[i])) {
             return false;
         }
     }
@@ -159,7 +162,7 @@ static Scramble borrowed_size(const Meanings *meanings, const Regrouping *group)
         for (size_t k = 0; k < group->factors.count; k++) {
             Factor plain = group->factors.items[k];
             if (plain.role == ROLE_NONE && factor_is_whole(plain) &&
-                (!is_batch(plain) || is_one_image) &&
+                (!factor_is_batch(plain) || is_one_image) &&
                 sizes_equal(meanings, plain.size, row.items[0].size)) {
                 Scramble scramble = found(meanings, SCRAMBLE_IMPOSTOR, group, row);
                 scramble.meant = plain;
@@ -299,8 +302,8 @@ static Scramble poured_back(const Meanings *meanings, const Regrouping *group) {
 
 /*
  * [c, t/4, t%4] -> [T/4, C * 4]: the last row has room for a window of every channel, and the
- * channels are in an earlier one. With as many channels as windows it only merges, as PatchTST's
- * head does; in two dimensions that has no such use.
+ * channels are in an earlier one. With as many channels as windows the reshape only merges, which
+ * working code does too: PatchTST's head, or each channel's patches in turn.
  */
 static Scramble channels_left_out(const Meanings *meanings, const Regrouping *group) {
     Factors old = axes_factors(meanings->arena, group->from), insides = {0};
@@ -309,19 +312,15 @@ static Scramble channels_left_out(const Meanings *meanings, const Regrouping *gr
             VEC_PUSH(meanings->arena, insides, old.items[i]);
         }
     }
-    bool merges = group->to.rank == 1;
-    if (insides.count <= merges || old.items[old.count - 1].role != ROLE_INSIDE) {
+    if (group->to.rank == 1 || insides.count == 0 || old.items[old.count - 1].role != ROLE_INSIDE) {
         return (Scramble){0};
     }
     Factors row = group->to.axis[group->to.rank - 1];
-    Axes earlier = {(int)(group->to.axis - group->result.axis), group->result.axis};
-    Factors channels = merges ? axes_factors(meanings->arena, earlier) : old;
     Sym repeats = sizes_quotient(meanings, row_size(meanings, row), row_size(meanings, insides));
-    for (size_t i = 0; repeats && factors_have_role(old, ROLE_GRID) && i < channels.count; i++) {
-        Factor plain = channels.items[i];
-        if (plain.role == ROLE_NONE && factor_is_whole(plain) && !is_batch(plain) &&
-            sizes_equal(meanings, plain.size, repeats) &&
-            (!merges || count_grids(old) == insides.count)) {
+    for (size_t i = 0; repeats && factors_have_role(old, ROLE_GRID) && i < old.count; i++) {
+        Factor plain = old.items[i];
+        if (plain.role == ROLE_NONE && factor_is_whole(plain) && !factor_is_batch(plain) &&
+            sizes_equal(meanings, plain.size, repeats)) {
             Scramble scramble = found(meanings, SCRAMBLE_MIXED, group, row);
             scramble.condition = sym_and(scramble.condition, sym_gt_int(plain.size, 1));
             return scramble;
@@ -330,19 +329,10 @@ static Scramble channels_left_out(const Meanings *meanings, const Regrouping *gr
     return (Scramble){0};
 }
 
-static bool only_reshapes(const Step *step) {
-    for (size_t i = 0; i < step->moves.count; i++) {
-        if (step->moves.items[i]->kind != MOVE_RESHAPE) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static Scramble scramble_in(const Meanings *meanings, const Regrouping *group) {
     static Scramble (*const tests_across_axes[])(const Meanings *, const Regrouping *) = {
         borrowed_size, uneven_cut, mixed_row, poured_back, channels_left_out};
-    if (is_blurred(group->factors) || is_skew(group)) {
+    if (is_blurred(group->factors) || is_skew(group) || recuts_features(group)) {
         return (Scramble){0};
     }
     Scramble scramble = swapped_sizes(meanings, group);
@@ -355,13 +345,6 @@ static Scramble scramble_in(const Meanings *meanings, const Regrouping *group) {
         scramble = tests_across_axes[i](meanings, group);
     }
     return scramble;
-}
-
-static bool only_reshaped_since(const Step *step, const Step *cut) {
-    while (step != cut && only_reshapes(step)) {
-        step = step->previous;
-    }
-    return step == cut && only_reshapes(cut);
 }
 
 /* Whether the new shape has a place for one window: [p, q], [p * q] or [p * q * c]. */
@@ -409,7 +392,8 @@ static Scramble unpermuted(const Meanings *meanings, const Step *step) {
         Factors all = axes_factors(meanings->arena, after);
         bool kept = holds(all, first, ROLE_INSIDE) && holds(all, second, ROLE_INSIDE);
         bool restored = is_put_back(meanings, after, first) && is_put_back(meanings, after, second);
-        if (!kept && !restored && only_reshaped_since(step, first->step) &&
+        if (!kept && !restored &&
+            !any_step_since(first->step->previous, step, ~MOVE_BIT(MOVE_RESHAPE), 0) &&
             has_room_for(meanings, &step->tensor.shape, first, second)) {
             return (Scramble){.condition = factors_are_plural(path_pool(meanings->path), before),
                               .kind = SCRAMBLE_UNPERMUTED};
@@ -436,10 +420,21 @@ static Scramble first_scramble(const Meanings *meanings) {
     return scramble;
 }
 
+/* Windows that are only a guess prove nothing, except that a view which is undone was pointless. */
+static Scramble first_sure_scramble(const Meanings *meanings) {
+    Scramble scramble = first_scramble(meanings);
+    if (scramble.condition && meanings->has_guessed && scramble.kind != SCRAMBLE_UNPERMUTED) {
+        Scramble plain = first_scramble(meanings_without_guesses(meanings));
+        bool agrees = plain.condition && plain.step == scramble.step;
+        scramble.condition = agrees ? sym_and(scramble.condition, plain.condition) : NULL;
+    }
+    return scramble;
+}
+
 Scramble scramble_at(const Meanings *meanings, const Step *step) {
     Verdicts *verdicts = meanings->verdicts;
     if (!verdicts->scramble) {
-        Scramble first = first_scramble(meanings);
+        Scramble first = first_sure_scramble(meanings);
         verdicts->scramble = arena_copy(meanings->arena, &first, sizeof first);
     }
     return verdicts->scramble->step == step ? *verdicts->scramble : (Scramble){0};

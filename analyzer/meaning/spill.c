@@ -32,7 +32,7 @@ static bool carries_on(const Meanings *meanings, const Shape *shape, const Track
     return false;
 }
 
-static bool is_walked(const Shape *shape, const Walk *walk, const Track *track) {
+static bool is_walked(const Shape *shape, const StridedWalk *walk, const Track *track) {
     for (int axis = 0; axis < shape->rank; axis++) {
         if (track->step[axis] && walk->tracks_moved[axis] == 1) {
             return true;
@@ -41,7 +41,7 @@ static bool is_walked(const Shape *shape, const Walk *walk, const Track *track) 
     return false;
 }
 
-static Traffic traffic_on(const Meanings *meanings, const Shape *shape, const Walk *walk,
+static Traffic traffic_on(const Meanings *meanings, const Shape *shape, const StridedWalk *walk,
                           const Track *track) {
     Traffic traffic = {
         .unit = -1, .last = track->start, .count = sym_int(sym_pool(track->size), 1)};
@@ -85,7 +85,7 @@ static bool was_flattened(const Meanings *meanings, const Tensor *tensor, const 
     return false;
 }
 
-static bool keeps_rows(const Meanings *meanings, const Shape *shape, const Walk *walk,
+static bool keeps_rows(const Meanings *meanings, const Shape *shape, const StridedWalk *walk,
                        const Track *track, Traffic traffic) {
     bool rows_are_walked = is_walked(shape, walk, track - 1);
     if (is_even_run(meanings, shape, track, traffic)) {
@@ -100,7 +100,7 @@ static bool keeps_rows(const Meanings *meanings, const Shape *shape, const Walk 
 }
 
 Spill spill_at(const Meanings *meanings, const Step *step) {
-    const Walk *walk = walk_of(meanings, step);
+    const StridedWalk *walk = walk_of(meanings, step);
     const Shape *shape = &step->tensor.shape;
     for (int i = walk ? walk->count - 1 : 0; i > 0; i--) {
         const Track *track = &walk->tracks[i];

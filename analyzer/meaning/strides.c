@@ -8,7 +8,7 @@ static bool is_slower(Path *path, Track slow, Track fast) {
     return path_proves(path, sym_ge(slow.stride, sym_mul(fast.stride, fast.size)));
 }
 
-static bool find_tracks(Path *path, const Tensor *owner, Walk *walk) {
+static bool find_tracks(Path *path, const Tensor *owner, StridedWalk *walk) {
     for (int axis = 0; axis < owner->shape.rank; axis++) {
         Track track = {.axis = axis,
                        .size = path_simplify(path, owner->shape.sizes[axis]),
@@ -41,7 +41,8 @@ static Sym leading_digit(Path *path, Sym distance, Sym stride, Sym moot) {
     return exact;
 }
 
-static bool split_distance(Path *path, const Walk *walk, Sym distance, Sym moot, Sym *digits) {
+static bool split_distance(Path *path, const StridedWalk *walk, Sym distance, Sym moot,
+                           Sym *digits) {
     distance = path_simplify(path, distance);
     for (int i = 0; i < walk->count; i++) {
         digits[i] = leading_digit(path, distance, walk->tracks[i].stride, moot);
@@ -53,10 +54,10 @@ static bool split_distance(Path *path, const Walk *walk, Sym distance, Sym moot,
     return sym_is_int(distance, 0);
 }
 
-const Walk *walk_of(const Meanings *meanings, const Step *step) {
+const StridedWalk *walk_of(const Meanings *meanings, const Step *step) {
     Path *path = meanings->path;
     const Tensor *view = &step->tensor;
-    Walk *walk = ARENA_NEW(meanings->arena, Walk);
+    StridedWalk *walk = ARENA_NEW(meanings->arena, StridedWalk);
     Sym digits[MAX_RANK];
     if (!find_tracks(path, &step->owner->tensor, walk) ||
         !split_distance(path, walk, view->offset, sym_bool(path_pool(path), false), digits)) {
@@ -89,7 +90,7 @@ typedef struct {
     int axis[MAX_RANK];
 } Walkers;
 
-static Walkers walkers_on(const Walk *walk, const Track *track, int rank) {
+static Walkers walkers_on(const StridedWalk *walk, const Track *track, int rank) {
     Walkers walkers = {0};
     for (int axis = 0; axis < rank; axis++) {
         if (track->step[axis] && walk->tracks_moved[axis] == 1) {
@@ -105,7 +106,7 @@ static Sym reach(const Shape *shape, const Track *track, int axis) {
 
 /* The later of two axes is the inside, unless the earlier is the shorter on every track (im2col).
  */
-static bool insides_come_first(Path *path, const Walk *walk, const Shape *shape) {
+static bool insides_come_first(Path *path, const StridedWalk *walk, const Shape *shape) {
     int pairs = 0;
     for (const Track *track = walk->tracks; track < walk->tracks + walk->count; track++) {
         Walkers walkers = walkers_on(walk, track, shape->rank);
@@ -162,7 +163,7 @@ static void name_run(Strided *strided, const Track *track, int axis) {
     }
 }
 
-static void name_walkers(Strided *strided, const Walk *walk) {
+static void name_walkers(Strided *strided, const StridedWalk *walk) {
     const Shape *shape = &strided->step->tensor.shape;
     int inside = insides_come_first(strided->meanings->path, walk, shape) ? 0 : 1;
     for (const Track *track = walk->tracks; track < walk->tracks + walk->count; track++) {
@@ -179,7 +180,7 @@ Axes follow_strides(Meanings *meanings, const Step *step) {
     Arena *arena = meanings->arena;
     Strided strided = {
         .meanings = meanings, .step = step, .after = axes_new(arena, step->tensor.shape.rank)};
-    const Walk *walk = step->owner == step ? NULL : walk_of(meanings, step);
+    const StridedWalk *walk = walk_of(meanings, step);
     if (walk) {
         strided.owner = meanings->steps.items[step->owner->number];
         name_walkers(&strided, walk);

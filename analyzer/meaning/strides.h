@@ -17,9 +17,9 @@ typedef struct {
     Track tracks[MAX_RANK];     /* the slowest first, without those of size 1 */
     int tracks_moved[MAX_RANK]; /* by each axis of the view: 1 for a straight one, more for a
                                    diagonal */
-} Walk;
+} StridedWalk;
 
 /* NULL if the owner's axes overlap, or if the strides cannot be told apart on this path. */
-const Walk *walk_of(const Meanings *meanings, const Step *step);
+const StridedWalk *walk_of(const Meanings *meanings, const Step *step);
 
 #endif

@@ -49,16 +49,37 @@ static bool hides_cut(Axes axes, int first) {
     return false;
 }
 
-/* Square windows on an image or a volume. [n, t, e] cut into chunks and heads may be square too. */
+static bool is_named(Halves halves, const char *name) {
+    return halves.grid.line->kind == LINE_NAMED && str_equal(halves.grid.line->name, name);
+}
+
+/* [3, h, w] is an image, unless it has the sizes of three one-channel images' patches, [3, t, p *
+ * p]. */
+static bool has_three_channels(const Meanings *meanings, Halves rows, Halves columns) {
+    bool may_be_patches = sizes_equal(meanings, columns.grid.size, columns.inside.size) &&
+                          !sizes_equal(meanings, rows.grid.size, columns.grid.size);
+    return sym_is_int(meanings->steps.items[0].axis[0].items[0].size, 3) && !may_be_patches;
+}
+
+/* [n, t, e] with its tokens cut into a grid and its features into heads or pixels looks just like a
+ * plane cut into windows. */
+static bool may_be_tokens(const Meanings *meanings, const Halves *cuts, int count) {
+    int rank = meanings->steps.items[0].rank;
+    if (count != 2 || rank > 3 || cuts[0].grid.line->origin != rank - 2 ||
+        (is_named(cuts[0], "h") && is_named(cuts[1], "w"))) {
+        return false;
+    }
+    return rank == 3 ? !has_three_channels(meanings, cuts[0], cuts[1])
+                     : !are_square(meanings, cuts[0], cuts[1]);
+}
+
+/* Square windows on an image or a volume. */
 static bool are_beyond_doubt(const Meanings *meanings, Axes after, const Halves *cuts, int count) {
-    Axes input = meanings->steps.items[0];
-    bool sure = count == 2 || (count == 3 && input.rank != 4);
+    bool sure = count == 2 || (count == 3 && meanings->steps.items[0].rank != 4);
     for (int i = 1; sure && i < count; i++) {
         sure = are_square(meanings, cuts[i - 1], cuts[i]);
     }
-    bool may_be_tokens = sure && input.rank == 3 && cuts[0].grid.line->origin == 1 &&
-                         !sym_is_int(input.axis[0].items[0].size, 3);
-    return sure && !may_be_tokens && !hides_cut(after, cuts[0].axis);
+    return sure && !hides_cut(after, cuts[0].axis);
 }
 
 /* Lists of factors are shared with earlier steps, so a change makes a new one. */
@@ -87,8 +108,12 @@ void recognise_tiles(Meanings *meanings, const Step *step, Axes before, Axes aft
     for (int axis = 0; axis + 1 < after.rank; axis++) {
         count += find_halves(meanings, after, axis, &cuts[count]);
     }
+    bool is_guess = may_be_tokens(meanings, cuts, count);
+    if (is_guess && meanings->never_guesses) {
+        return;
+    }
     Window window = {.kind = CUT_BY_RESHAPE,
-                     .doubtful = !(step->traits & TRAIT_REGROUPS) ||
+                     .doubtful = is_guess || !(step->traits & TRAIT_REGROUPS) ||
                                  !are_beyond_doubt(meanings, after, cuts, count),
                      .step = step,
                      .before = before};
@@ -97,6 +122,7 @@ void recognise_tiles(Meanings *meanings, const Step *step, Axes before, Axes aft
             (i + 1 < count && are_square(meanings, cuts[i], cuts[i + 1])) ||
             (count == 2 && are_oblong(meanings, cuts[0], cuts[1]))) {
             tag(meanings, window, after, cuts[i]);
+            meanings->has_guessed |= is_guess;
         }
     }
 }

@@ -175,8 +175,8 @@ bool arg_axis_or_scalar(Call *call, const Arg *arg, int *axis) {
     return arg_axis_of(call, arg, lenient_rank(call), axis);
 }
 
-bool arg_axes_of(Call *call, const Arg *arg, int rank, Axes *axes) {
-    *axes = (Axes){0};
+bool arg_axes_of(Call *call, const Arg *arg, int rank, AxisList *axes) {
+    *axes = (AxisList){0};
     for (size_t i = 0; i < arg_item_count(arg); i++) {
         Arg item = arg_item(arg, i);
         int axis = 0;
@@ -193,13 +193,13 @@ bool arg_axes_of(Call *call, const Arg *arg, int rank, Axes *axes) {
     return true;
 }
 
-bool arg_axes(Call *call, const Arg *arg, Axes *axes) {
+bool arg_axes(Call *call, const Arg *arg, AxisList *axes) {
     int rank = call_rank(call);
     if (!arg_is_none(arg) && !arg_axes_of(call, arg, lenient_rank(call), axes)) {
         return false;
     }
     if (arg_is_none(arg) || rank == 0) {
-        *axes = (Axes){.count = rank};
+        *axes = (AxisList){.count = rank};
         for (int axis = 0; axis < rank; axis++) {
             axes->items[axis] = axis;
             axes->mask |= 1U << axis;

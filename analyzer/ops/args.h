@@ -16,7 +16,7 @@ typedef struct {
     int count;
     int items[MAX_RANK];
     uint32_t mask;
-} Axes;
+} AxisList;
 
 /* Sets the call's source and arguments. */
 bool call_bind_arguments(Call *call, const Arg *args, size_t count);
@@ -59,10 +59,10 @@ bool arg_axis(Call *call, const Arg *arg, int *axis);
 bool arg_axis_or_scalar(Call *call, const Arg *arg, int *axis);
 
 /* Distinct axes of `rank`. */
-bool arg_axes_of(Call *call, const Arg *arg, int rank, Axes *axes);
+bool arg_axes_of(Call *call, const Arg *arg, int rank, AxisList *axes);
 
 /* Distinct axes of the tensor; for None, all of them. Of a tensor with no axes, there are none. */
-bool arg_axes(Call *call, const Arg *arg, Axes *axes);
+bool arg_axes(Call *call, const Arg *arg, AxisList *axes);
 
 /* Whether it is axis 0 or -1 of a tensor with none, which NumPy allows in `squeeze` and `sum`. */
 bool arg_names_no_axis(const Call *call, const Arg *arg);

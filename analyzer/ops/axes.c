@@ -24,7 +24,7 @@ bool step_permute(Call *call) {
     if (call->numpy && arg_is_none(dims)) {
         return step_reverse_axes(call);
     }
-    Axes order;
+    AxisList order;
     if (arg_item_count(dims) != (size_t)call_rank(call)) {
         call_invalid(call, "`%s` lists %zu %s, but the tensor has %d", call->op->label,
                      arg_item_count(dims), arg_item_count(dims) == 1 ? "axis" : "axes",
@@ -65,8 +65,8 @@ bool step_matrix_transpose(Call *call) {
 }
 
 bool step_movedim(Call *call) {
-    Axes from;
-    Axes to;
+    AxisList from;
+    AxisList to;
     if (!arg_axes(call, &call->args[0], &from) || !arg_axes(call, &call->args[1], &to)) {
         return false;
     }
@@ -91,7 +91,7 @@ bool step_movedim(Call *call) {
 }
 
 bool step_squeeze(Call *call) {
-    Axes axes = {0};
+    AxisList axes = {0};
     if (!arg_names_no_axis(call, &call->args[0]) && !arg_axes(call, &call->args[0], &axes)) {
         return false;
     }
@@ -115,7 +115,7 @@ bool step_unsqueeze(Call *call) {
         return arg_refuse(call, dim, "an integer");
     }
     int rank = call_rank(call) + (int)arg_item_count(dim);
-    Axes axes;
+    AxisList axes;
     bool done = call_allow_rank(call, rank) && arg_axes_of(call, dim, rank, &axes);
     for (int axis = 0; done && axis < rank; axis++) {
         done = !(axes.mask >> axis & 1) || call_insert_axis(call, axis);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analyzer/ops/args.h"
+#include "analyzer/ops/families.h"
 #include "analyzer/ops/pattern.h"
 #include "analyzer/ops/regroup.h"
 #include "analyzer/ops/strided.h"
@@ -183,12 +184,11 @@ static uint32_t permute_to_right(Call *call, const Recipe *recipe) {
 }
 
 static bool reduce_left_over(Call *call, uint32_t axes) {
-    static const char *const NAMES[] = {"sum", "mean", "max", "min", "prod", NULL};
-    static const Reduction REDUCTIONS[] = {REDUCE_SUM, REDUCE_MEAN, REDUCE_EXTREME, REDUCE_EXTREME,
-                                           REDUCE_SUM};
+    static const char *const NAMES[] = {"sum", "prod", "mean",
+                                        "max", "min",  NULL}; /* as Reduction */
     int choice = 0;
     if (!arg_choice(call, &call->args[1], NAMES, &choice) ||
-        (axes && !call_reduce_axes(call, axes, REDUCTIONS[choice], NULL))) {
+        (axes && !call_reduce_axes(call, axes, (Reduction)choice, NULL))) {
         return false;
     }
     call_drop_axes(call, axes);

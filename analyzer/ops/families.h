@@ -72,17 +72,12 @@ enum {
 };
 OpFunction step_tensor, step_taper, step_numpy_taper, step_ones, step_array;
 
-/* uses.c; step_write's variant is a ValueOperation, or one of these */
+/* uses.c; step_write's variant is a ValueOperation, or one of these, and the others' a Reduction */
 enum {
     WRITE_ANY = -1,
     WRITE_COPY = -2,
     WRITE_FILL = -3
 };
-typedef enum {
-    REDUCE_SUM,
-    REDUCE_MEAN,
-    REDUCE_EXTREME
-} Reduction;
 OpFunction step_write, step_reduce, step_extreme;
 
 #endif

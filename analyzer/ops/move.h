@@ -62,6 +62,14 @@ typedef struct {
     const Constant *constant; /* the operand, broadcast from the last axis; NULL: `number` */
 } ValueChange;
 
+typedef enum {
+    REDUCE_SUM,
+    REDUCE_PRODUCT,
+    REDUCE_MEAN,
+    REDUCE_MAX,
+    REDUCE_MIN
+} Reduction;
+
 /* Below, `out` indexes the shape `to` and `in` the shape `from`. */
 typedef enum {
     MOVE_PERMUTE, /* axis k of `to` is axis order[k] of `from` */
@@ -76,9 +84,13 @@ typedef enum {
     MOVE_TO_COMPLEX,
     MOVE_VALUE,
     MOVE_OPAQUE, /* any computation; it stands for the identity if the shape stays */
-    MOVE_REDUCE, /* over the axes in `reduced`, which stay, with size 1 */
+    MOVE_REDUCE, /* over `reduce.axes`, which stay, with size 1 */
     MOVE_WRITE   /* in place, with values that are not followed */
 } MoveKind;
+
+/* A set of kinds, as in `MOVE_BIT(MOVE_PAD) | MOVE_BIT(MOVE_ROLL)`. */
+typedef unsigned MoveKinds;
+#define MOVE_BIT(kind) (1U << (kind))
 
 typedef struct {
     MoveKind kind;
@@ -97,7 +109,10 @@ typedef struct {
         } pad;
         Sym shift;
         ValueChange value;
-        uint32_t reduced; /* a bit per axis */
+        struct {
+            uint32_t axes; /* a bit each */
+            Reduction kind;
+        } reduce;
     };
 } Move;
 

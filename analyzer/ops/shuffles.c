@@ -82,7 +82,7 @@ static bool flip_axes(Call *call, uint32_t axes) {
 }
 
 bool step_flip(Call *call) {
-    Axes axes;
+    AxisList axes;
     return arg_axes(call, &call->args[0], &axes) && flip_axes(call, axes.mask);
 }
 
@@ -93,7 +93,7 @@ bool step_flip_axis(Call *call) {
 
 bool step_rot90(Call *call) {
     Sym count = NULL;
-    Axes plane = {2, {0, 1}, 3};
+    AxisList plane = {2, {0, 1}, 3};
     int64_t turns = 0;
     if (!arg_integer(call, &call->args[0], &count) || !call_need_rank(call, 2, MAX_RANK) ||
         !(arg_is_none(&call->args[1]) || arg_axes(call, &call->args[1], &plane)) ||

@@ -46,6 +46,12 @@ typedef struct Step {
     const Constant *constant; /* set if the tensor is a constant, which does not hold the input */
 } Step;
 
+bool step_makes_move(const Step *step, MoveKinds kinds);
+
+/* Whether a step after `first`, up to and including `last`, makes such a move or has such a trait.
+ */
+bool any_step_since(const Step *first, const Step *last, MoveKinds kinds, unsigned traits);
+
 /* The ways in which PyTorch raises. */
 typedef enum {
     RAISE_WINDOW_TOO_LARGE,

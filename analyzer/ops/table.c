@@ -232,12 +232,12 @@ static const Op OPS[] = {
         "Reduces the given axes, or all.", .variant = (reduction))
     REDUCE("sum", PYTORCH, "dim=None, keepdim=False, *, dtype=None", REDUCE_SUM),
     REDUCE("mean", PYTORCH, "dim=None, keepdim=False, *, dtype=None", REDUCE_MEAN),
-    REDUCE("amax", PYTORCH, "dim=None, keepdim=False", REDUCE_EXTREME),
-    REDUCE("amin", PYTORCH, "dim=None, keepdim=False", REDUCE_EXTREME),
+    REDUCE("amax", PYTORCH, "dim=None, keepdim=False", REDUCE_MAX),
+    REDUCE("amin", PYTORCH, "dim=None, keepdim=False", REDUCE_MIN),
     ROW("max", ("max"), PYTORCH, "dim=None, keepdim=False", step_extreme, TRAIT_REDUCES,
-        "With `dim`, the pair of values and indices; without, one value."),
+        "With `dim`, the pair of values and indices; without, one value.", .variant = REDUCE_MAX),
     ROW("min", ("min"), PYTORCH, "dim=None, keepdim=False", step_extreme, TRAIT_REDUCES,
-        "With `dim`, the pair of values and indices; without, one value."),
+        "With `dim`, the pair of values and indices; without, one value.", .variant = REDUCE_MIN),
     ROW("einops.reduce", ("reduce"), HOME_EINOPS, "pattern, reduction, **axes_lengths", step_einops,
         TRAIT_REDUCES, "`rearrange` that reduces the axes missing on the right.",
         .variant = EINOPS_REDUCE),
@@ -308,10 +308,10 @@ static const Op OPS[] = {
         .form = FORM_CREATES),
     REDUCE("sum", NUMPY, "axis=None, *, keepdims=False, dtype=None", REDUCE_SUM),
     REDUCE("mean", NUMPY, "axis=None, *, keepdims=False, dtype=None", REDUCE_MEAN),
-    REDUCE("max", NUMPY, "axis=None, *, keepdims=False", REDUCE_EXTREME),
-    REDUCE("min", NUMPY, "axis=None, *, keepdims=False", REDUCE_EXTREME),
-    REDUCE("amax", HOME_NUMPY, "axis=None, *, keepdims=False", REDUCE_EXTREME),
-    REDUCE("amin", HOME_NUMPY, "axis=None, *, keepdims=False", REDUCE_EXTREME),
+    REDUCE("max", NUMPY, "axis=None, *, keepdims=False", REDUCE_MAX),
+    REDUCE("min", NUMPY, "axis=None, *, keepdims=False", REDUCE_MIN),
+    REDUCE("amax", HOME_NUMPY, "axis=None, *, keepdims=False", REDUCE_MAX),
+    REDUCE("amin", HOME_NUMPY, "axis=None, *, keepdims=False", REDUCE_MIN),
 };
 /* clang-format on */
 

@@ -2,6 +2,7 @@
 #include "analyzer/ops/uses.h"
 
 #include "analyzer/ops/args.h"
+#include "analyzer/ops/families.h"
 #include "analyzer/ops/promote.h"
 #include "analyzer/ops/strides.h"
 #include "analyzer/ops/values.h"
@@ -74,13 +75,18 @@ bool step_write(Call *call) {
     return step_same(call);
 }
 
+static bool picks_an_element(Reduction reduction) {
+    return reduction == REDUCE_MAX || reduction == REDUCE_MIN;
+}
+
 static bool choose_reduced_dtype(Call *call, Reduction reduction, const Arg *requested) {
     DType *dtype = &call->tensor.dtype;
     if (requested && !arg_is_none(requested)) {
         if (!arg_dtype(call, requested, dtype)) {
             return false;
         }
-    } else if (reduction == REDUCE_SUM && !dtype_is_inexact(*dtype)) {
+    } else if ((reduction == REDUCE_SUM || reduction == REDUCE_PRODUCT) &&
+               !dtype_is_inexact(*dtype)) {
         *dtype = call->numpy && dtype_kind(*dtype) == NUMBER_UNSIGNED ? DTYPE_UINT64 : DTYPE_INT64;
     } else if (reduction == REDUCE_MEAN && call->numpy && !dtype_is_inexact(*dtype)) {
         *dtype = DTYPE_FLOAT64;
@@ -98,13 +104,15 @@ bool call_reduce_axes(Call *call, uint32_t axes, Reduction reduction, const Arg 
         if (!(axes >> axis & 1)) {
             continue;
         }
-        if (reduction == REDUCE_EXTREME && call_decide(call, sym_eq_int(to.sizes[axis], 0))) {
+        if (picks_an_element(reduction) && call_decide(call, sym_eq_int(to.sizes[axis], 0))) {
             return call_invalid(call, "axis %d is empty, so it has no largest or smallest element",
                                 axis);
         }
         to.sizes[axis] = call_int(call, 1);
     }
-    call_move(call, MOVE_REDUCE, 0, &to)->reduced = axes;
+    Move *move = call_move(call, MOVE_REDUCE, 0, &to);
+    move->reduce.axes = axes;
+    move->reduce.kind = reduction;
     Tensor operand = call->tensor;
     return choose_reduced_dtype(call, reduction, dtype) &&
            (call->numpy ? allocate_elementwise(call, &operand, 1) : allocate_contiguous(call));
@@ -113,7 +121,7 @@ bool call_reduce_axes(Call *call, uint32_t axes, Reduction reduction, const Arg 
 /* The arguments are dim and keepdim. To PyTorch, an empty list of axes means all of them. */
 static bool reduce_as_asked(Call *call, Reduction reduction, const Arg *dtype) {
     const Arg *dim = &call->args[0];
-    Axes axes;
+    AxisList axes;
     bool keep = false;
     bool means_all = call->numpy ? reduction != REDUCE_MEAN && arg_names_no_axis(call, dim)
                                  : arg_item_count(dim) == 0;
@@ -128,21 +136,22 @@ static bool reduce_as_asked(Call *call, Reduction reduction, const Arg *dtype) {
 
 bool step_reduce(Call *call) {
     Reduction reduction = (Reduction)call->op->variant;
-    return reduce_as_asked(call, reduction, reduction == REDUCE_EXTREME ? NULL : &call->args[2]);
+    return reduce_as_asked(call, reduction, picks_an_element(reduction) ? NULL : &call->args[2]);
 }
 
 bool step_extreme(Call *call) {
+    Reduction reduction = (Reduction)call->op->variant;
     const Arg *dim = &call->args[0];
     if (arg_is_none(dim)) {
-        return reduce_as_asked(call, REDUCE_EXTREME, NULL);
+        return reduce_as_asked(call, reduction, NULL);
     }
     if (dim->kind != ARG_INT) {
         return arg_refuse(call, dim, "an integer");
     }
     call->has_pieces = true;
-    if (!reduce_as_asked(call, REDUCE_EXTREME, NULL) || !call_emit_piece(call)) {
+    if (!reduce_as_asked(call, reduction, NULL) || !call_emit_piece(call)) {
         return false;
     }
     call->tensor.dtype = DTYPE_INT64;
-    return reduce_as_asked(call, REDUCE_EXTREME, NULL) && call_emit_piece(call);
+    return reduce_as_asked(call, reduction, NULL) && call_emit_piece(call);
 }

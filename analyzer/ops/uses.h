@@ -3,7 +3,6 @@
 #define MULLION_OPS_USES_H
 
 #include "analyzer/ops/call.h"
-#include "analyzer/ops/families.h"
 
 /* The axes in the mask are left with size 1. `dtype` is the argument of that name, or NULL. */
 bool call_reduce_axes(Call *call, uint32_t axes, Reduction reduction, const Arg *dtype);

@@ -25,6 +25,7 @@ const Rule HIDDEN_COPY_RULE = {
     .name = "hidden-copy",
     .severity = SEVERITY_WARNING,
     .by_size = true,
+    .needs_copy = true,
     .traits = TRAIT_MAY_HIDE_COPY,
     .holds = copies,
     .describe = describe_hidden_copy,
@@ -60,20 +61,16 @@ const Rule NON_CONTIGUOUS_RULE = {
     .remedy = "End with `contiguous()`, or waive the rule if a view is what you want.",
 };
 
-static bool has_move_from(const Step *step, MoveKind first, MoveKind last) {
-    for (size_t i = 0; i < step->moves.count; i++) {
-        if (step->moves.items[i]->kind >= first && step->moves.items[i]->kind <= last) {
-            return true;
-        }
-    }
-    return false;
-}
+/* These give the same elements from a view as from its copy. */
+static const MoveKinds PLAIN_MOVES = MOVE_BIT(MOVE_PERMUTE) | MOVE_BIT(MOVE_RESHAPE) |
+                                     MOVE_BIT(MOVE_SLICE) | MOVE_BIT(MOVE_WINDOW) |
+                                     MOVE_BIT(MOVE_PAD) | MOVE_BIT(MOVE_ROLL);
 
 /* The later step that copies this one's result again, if nothing between needs its strides. */
 static const Step *second_copy(const Trace *trace, const Step *step) {
     for (size_t i = (size_t)step->number + 1; i < trace->steps.count; i++) {
         const Step *later = trace->steps.items[i];
-        if (has_move_from(later, MOVE_STRIDED, MOVE_WRITE) || later->traits & TRAIT_SAVES) {
+        if (step_makes_move(later, ~PLAIN_MOVES) || later->traits & TRAIT_SAVES) {
             return NULL;
         }
         if (later->effect == EFFECT_COPY) {

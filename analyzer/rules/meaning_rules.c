@@ -15,9 +15,7 @@ static const char *gives(RuleRun *run, const Step *step) {
 }
 
 static Sym window_is_transposed(RuleRun *run, const Step *step) {
-    bool orders_axes = step_makes_move(step, MOVE_WINDOW) || step_makes_move(step, MOVE_PERMUTE) ||
-                       step_makes_move(step, MOVE_STRIDED);
-    return or_never(run, orders_axes ? transposition_at(run_meanings(run), step).condition : NULL);
+    return or_never(run, transposition_at(run_meanings(run), step).condition);
 }
 
 static Remark describe_transposed(RuleRun *run, const Step *step) {
@@ -30,7 +28,7 @@ static Remark describe_transposed(RuleRun *run, const Step *step) {
                    "each window is transposed: it has %s before %s, and the input has %s first",
                    first, second, second),
         gives(run, step),
-        step_makes_move(step, MOVE_WINDOW)
+        step_makes_move(step, MOVE_BIT(MOVE_WINDOW))
             ? str_format(arena, "each new inside goes last, so cut along %s before %s", second,
                          first)
             : str_format(arena, "put %s before %s", factor_text(arena, found.second),
@@ -42,6 +40,7 @@ const Rule TRANSPOSED_WINDOW_RULE = {
     .name = "transposed-window",
     .severity = SEVERITY_WARNING,
     .best_effort = true,
+    .moves = MOVE_BIT(MOVE_WINDOW) | MOVE_BIT(MOVE_PERMUTE) | MOVE_BIT(MOVE_STRIDED),
     .holds = window_is_transposed,
     .describe = describe_transposed,
     .summary = "The axes inside a window are in another order than the input has them.",
@@ -168,8 +167,7 @@ const Rule SCRAMBLED_AXES_RULE = {
 };
 
 static Sym row_spills(RuleRun *run, const Step *step) {
-    bool strided = step_makes_move(step, MOVE_STRIDED) && step->owner != step;
-    return or_never(run, strided ? spill_at(run_meanings(run), step).condition : NULL);
+    return or_never(run, spill_at(run_meanings(run), step).condition);
 }
 
 static Remark describe_spill(RuleRun *run, const Step *step) {
@@ -192,6 +190,7 @@ const Rule ROW_SPILL_RULE = {
     .name = "row-spill",
     .severity = SEVERITY_WARNING,
     .best_effort = true,
+    .moves = MOVE_BIT(MOVE_STRIDED),
     .holds = row_spills,
     .describe = describe_spill,
     .summary = "An `as_strided` window wraps from the end of one row into the next.",

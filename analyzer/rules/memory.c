@@ -62,6 +62,7 @@ static Remark describe_over_budget(RuleRun *run, const Step *step) {
 const Rule OVER_BUDGET_RULE = {
     .name = "over-budget",
     .severity = SEVERITY_ERROR,
+    .needs_copy = true,
     .holds = exceeds_budget,
     .describe = describe_over_budget,
     .summary = "More bytes are live at once than `budget` allows.",
@@ -102,6 +103,7 @@ const Rule MEMORY_BLOWUP_RULE = {
     .name = "memory-blowup",
     .severity = SEVERITY_WARNING,
     .by_size = true,
+    .needs_copy = true,
     .holds = blows_up,
     .describe = describe_blowup,
     .summary = "A step allocates more than `max_expansion` times the input's bytes.",
@@ -129,6 +131,7 @@ static Remark describe_index_overflow(RuleRun *run, const Step *step) {
 const Rule INDEX_OVERFLOW_RULE = {
     .name = "index-overflow",
     .severity = SEVERITY_WARNING,
+    .needs_copy = true,
     .holds = passes_int32,
     .describe = describe_index_overflow,
     .summary = "A step allocates more than 2^31 - 1 elements.",

@@ -89,7 +89,7 @@ const Rule OVERLAPPING_WRITE_RULE = {
 
 const Rule SUMMED_OVERLAP_RULE = {
     .name = "summed-overlap",
-    .moves = 1U << MOVE_FOLD,
+    .moves = MOVE_BIT(MOVE_FOLD),
     .severity = SEVERITY_NOTE,
     .holds = sums_overlap,
     .describe = describe_sums,

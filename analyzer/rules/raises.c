@@ -41,7 +41,7 @@ const Rule VIEW_FAILS_RULE = {
 
 const Rule OUT_OF_BOUNDS_RULE = {
     .name = "out-of-bounds",
-    .moves = 1U << MOVE_STRIDED,
+    .moves = MOVE_BIT(MOVE_STRIDED),
     .severity = SEVERITY_ERROR,
     .summary = "`as_strided` reaches past the storage.",
     .details = "The last element that the sizes, strides and offset name lies beyond the storage. "

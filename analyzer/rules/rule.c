@@ -9,12 +9,14 @@ const Rule *rule_get(RuleId id) {
 }
 
 bool rule_find(Arena *arena, Word name, RuleId *id, Error *error) {
-    Suggestion suggestion = {.typed = name.text};
     for (*id = 0; *id < RULE_COUNT; ++*id) {
         if (str_equal(rule_get(*id)->name, name.text)) {
             return true;
         }
-        suggestion_offer(&suggestion, rule_get(*id)->name);
+    }
+    Suggestion suggestion = {.typed = name.text};
+    for (RuleId other = 0; other < RULE_COUNT; other++) {
+        suggestion_offer(&suggestion, rule_get(other)->name);
     }
     error_set(error, arena, name.span, "unknown rule `%s`", name.text);
     error->help = suggestion_help(arena, &suggestion);

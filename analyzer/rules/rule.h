@@ -45,7 +45,8 @@ typedef struct {
     bool by_size;     /* a warning if the step can allocate `large` bytes, else a note */
     bool best_effort; /* silence is no proof, so it is never `unknown` */
     unsigned traits;  /* it is asked only about steps with one of these; 0: about every step */
-    unsigned moves;   /* and with one of these kinds of move, as bits; 0: with any */
+    MoveKinds moves;  /* and that make one of these moves; 0: any or none */
+    bool needs_copy;  /* past the input, it holds only at a step that allocates */
     bool last_only;   /* it is asked only about the result of a chain that does not raise */
 
     /*

@@ -1,5 +1,7 @@
 #include "analyzer/rules/sighting.h"
 
+#include "analyzer/rules/discarded.h"
+
 static bool same_site(const Site *a, const Site *b) {
     while (a && b && span_equal(a->span, b->span)) {
         a = a->caller;
@@ -40,12 +42,8 @@ static void note(Arena *arena, Suspicions *suspicions, const Trace *trace, RuleI
 
 static bool applies(const Rule *rule, const Trace *trace, const Step *step) {
     bool is_result = !trace->raised && (size_t)step->number + 1 == trace->steps.count;
-    unsigned moves = 0;
-    for (size_t i = 0; rule->moves && i < step->moves.count; i++) {
-        moves |= 1U << step->moves.items[i]->kind;
-    }
     return (!rule->traits || rule->traits & step->traits) &&
-           (!rule->moves || rule->moves & moves) && (is_result || !rule->last_only);
+           (!rule->moves || step_makes_move(step, rule->moves)) && (is_result || !rule->last_only);
 }
 
 RuleRun rule_run_on(const Analysis *analysis, Path *path, const Trace *trace, Error *error) {
@@ -55,31 +53,6 @@ RuleRun rule_run_on(const Analysis *analysis, Path *path, const Trace *trace, Er
                      .path = path,
                      .trace = trace,
                      .error = error};
-}
-
-static size_t depth_of(const Site *site) {
-    return site ? 1 + depth_of(site->caller) : 0;
-}
-
-/* Negative if `a` is written before `b`, in the innermost function that both are called from. */
-static int compare_sites(const Site *a, const Site *b) {
-    size_t a_depth = depth_of(a);
-    size_t b_depth = depth_of(b);
-    if (a_depth != b_depth) {
-        return a_depth > b_depth ? compare_sites(a->caller, b) : compare_sites(a, b->caller);
-    }
-    int outer = a->caller ? compare_sites(a->caller, b->caller) : 0;
-    return outer ? outer : (a->span.start > b->span.start) - (a->span.start < b->span.start);
-}
-
-/* A discarded step is not in the chain, so it goes by the number of the step before it. */
-static int number_before(const Trace *trace, const Site *site) {
-    size_t number = 0;
-    while (number + 1 < trace->steps.count &&
-           compare_sites(&trace->steps.items[number + 1]->site, site) < 0) {
-        number++;
-    }
-    return (int)number;
 }
 
 void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
@@ -106,7 +79,7 @@ void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
     for (size_t i = 0; i < trace->discarded.count; i++) {
         Site site = trace->discarded.items[i];
         note(run->arena, suspicions, trace, RULE_DISCARDED_RESULT, site,
-             (Sighting){part, number_before(trace, &site), certain});
+             (Sighting){part, discarded_step_number(trace, &site), certain});
     }
 }
 
@@ -115,9 +88,8 @@ static bool could_hold(RuleId id, const Trace *trace, const Step *step) {
     if (rule->best_effort || !(rule->holds || rule_raises(id)) || !applies(rule, trace, step)) {
         return false;
     }
-    bool needs_copy = rule->by_size || id == RULE_INDEX_OVERFLOW || id == RULE_OVER_BUDGET;
     return step->number == 0 ? id == RULE_OVER_BUDGET || id == RULE_SIZE_OVERFLOW || rule->last_only
-                             : !(needs_copy && step->traits & TRAIT_NEVER_COPIES);
+                             : !(rule->needs_copy && step->traits & TRAIT_NEVER_COPIES);
 }
 
 void sightings_assume_worst(Arena *arena, const Trace *trace, Suspicions *suspicions) {
@@ -153,28 +125,7 @@ bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, int step, Remark
         }
     }
     if (remark) {
-        *remark = rule->describe(run, at);
+        *remark = rule->holds ? rule->describe(run, at) : discarded_remark(run, &suspicion->site);
     }
     return true;
 }
-
-static Remark describe_discarded(RuleRun *run, const Step *step) {
-    (void)run;
-    (void)step;
-    return (Remark){"the result of this step is thrown away",
-                    "it returns a new tensor and leaves its operand as it was",
-                    "assign the result, as in `x = x.permute(...)`; a block gives what it returns, "
-                    "or else `x`"};
-}
-
-const Rule DISCARDED_RESULT_RULE = {
-    .name = "discarded-result",
-    .severity = SEVERITY_WARNING,
-    .describe = describe_discarded,
-    .summary = "A step stands on a line of its own, so its result is thrown away.",
-    .details = "`permute`, `reshape` and their like do not change the tensor that they are called "
-               "on. The code that follows still sees the old order, often in a shape that fits.",
-    .example =
-        "input: {shape: [2, 8, 8]}\nsteps: |\n  x.permute(0, 2, 1)\n  x = x.reshape(2, 64)\n",
-    .remedy = "Assign the result, or delete the line.",
-};

@@ -108,8 +108,10 @@ static Sym own_bytes(const RuleRun *run, const Step *step) {
     return sym_mul_int(elements, dtype_size(step->tensor.dtype));
 }
 
+/* Of an array, only the elements are saved. */
 static Sym storage_is_retained(RuleRun *run, const Step *step) {
-    return sym_lt(sym_mul_int(own_bytes(run, step), 2), step->owner->bytes);
+    return sym_and(sym_bool(path_pool(run->path), !step->previous->numpy),
+                   sym_lt(sym_mul_int(own_bytes(run, step), 2), step->owner->bytes));
 }
 
 static Remark describe_retained(RuleRun *run, const Step *step) {
@@ -143,17 +145,13 @@ enum {
     MOST_POOLED_AXES = 3
 };
 
-static bool is_computed_since(const Step *step, const Step *cut) {
-    for (; step != cut; step = step->previous) {
-        if (step_makes_move(step, MOVE_VALUE) || step_makes_move(step, MOVE_OPAQUE)) {
-            return true;
-        }
+/* The step makes a MOVE_REDUCE. */
+static Reduction reduction_of(const Step *step) {
+    size_t i = 0;
+    while (step->moves.items[i]->kind != MOVE_REDUCE) {
+        i++;
     }
-    return false;
-}
-
-static bool takes_maximum(const Step *step) {
-    return str_ends_with(step->op, "max");
+    return step->moves.items[i]->reduce.kind;
 }
 
 static bool can_be_pooled(const Meanings *meanings, const Step *step, Factor factor) {
@@ -162,8 +160,9 @@ static bool can_be_pooled(const Meanings *meanings, const Step *step, Factor fac
     }
     WindowShape shape = factor.window->shape;
     return shape.starts == STARTS_EVEN && sizes_equal(meanings, factor.size, shape.size) &&
-           (sym_is_int(shape.dilation, 1) || takes_maximum(step)) &&
-           !is_computed_since(step, factor.window->step);
+           (sym_is_int(shape.dilation, 1) || reduction_of(step) == REDUCE_MAX) &&
+           !any_step_since(factor.window->step, step, MOVE_BIT(MOVE_VALUE) | MOVE_BIT(MOVE_OPAQUE),
+                           0);
 }
 
 /* How many axes are pooled, if the step reduces whole windows and nothing else; otherwise 0. */
@@ -176,22 +175,21 @@ static int pooled_axes(RuleRun *run, const Step *step) {
         insides += can_be_pooled(meanings, step, before.items[i]);
     }
     bool pools = before.count - after.count == insides && !factors_have_role(after, ROLE_INSIDE);
-    bool has_operator =
-        takes_maximum(step) || str_ends_with(step->op, "mean") || str_ends_with(step->op, "sum");
+    bool has_operator = reduction_of(step) != REDUCE_MIN && reduction_of(step) != REDUCE_PRODUCT;
     return pools && has_operator && insides <= MOST_POOLED_AXES ? (int)insides : 0;
 }
 
 static Sym only_pools(RuleRun *run, const Step *step) {
-    return holds_if_any_element(run, step, !run->spec->input.numpy && pooled_axes(run, step) > 0);
+    return holds_if_any_element(run, step, !step->numpy && pooled_axes(run, step) > 0);
 }
 
 static Remark describe_pooling(RuleRun *run, const Step *step) {
-    const char *extra = str_ends_with(step->op, "sum") ? ", times the window's size" : "";
+    const char *extra = reduction_of(step) == REDUCE_SUM ? ", times the window's size" : "";
     return (Remark){
         "the windows are only reduced, which a pooling operator does without them",
         str_format(run->arena, "reduces %s", meaning_shape_text(run_meanings(run), step->previous)),
-        str_format(run->arena, "use F.%s_pool%dd%s", takes_maximum(step) ? "max" : "avg",
-                   pooled_axes(run, step), extra),
+        str_format(run->arena, "use F.%s_pool%dd%s",
+                   reduction_of(step) == REDUCE_MAX ? "max" : "avg", pooled_axes(run, step), extra),
     };
 }
 
@@ -199,7 +197,7 @@ const Rule PREFER_NATIVE_OP_RULE = {
     .name = "prefer-native-op",
     .severity = SEVERITY_NOTE,
     .best_effort = true,
-    .traits = TRAIT_REDUCES,
+    .moves = MOVE_BIT(MOVE_REDUCE),
     .holds = only_pools,
     .describe = describe_pooling,
     .summary = "Windows are only reduced, which a pooling operator does without them.",

@@ -265,6 +265,8 @@ static const TextCase TEXTS[] = {
      "steps: |\n  x = x.t()  # mullion: allow non-contiguous\n"},
     {RULE_DISCARDED_RESULT, "steps: |\n  x.flatten()\n  return x\n",
      "steps: |\n  x = x.flatten()\n  return x\n"},
+    {RULE_DISCARDED_RESULT, "steps: |\n  x = x.t()\n  y = (x * 2).flatten()\n",
+     "steps: |\n  x = x.t()\n  return (x * 2).flatten()\n"},
     {RULE_DISCARDED_RESULT, "steps: |\n  torch.flatten(x)\n  return x\n",
      "steps: |\n  x = torch.flatten(x)\n  return x\n"},
 };

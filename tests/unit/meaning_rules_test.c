@@ -13,6 +13,8 @@ typedef struct {
 #define GRID "[6, 6], axes: [h, w]"
 #define PATCHES "unfold(2, 8, 8); unfold(3, 8, 8); "
 #define WINDOWS "view(2, 8, 4, 8, 4, 16); transpose(2, 3); reshape(-1, 16, 16); "
+#define SWAPPED_GRID(n)                                                                            \
+    "view(" n ", 2, 8, 3, 8); transpose(2, 3); flatten(1, 2); view(" n ", 3, 2, 8, 8)"
 
 static const Case TRANSPOSED[] = {
     {IMAGE, "unfold(3, 8, 8); unfold(2, 8, 8)", "transposed-window@2", "cut along h before w"},
@@ -76,7 +78,14 @@ static const Case SCRAMBLED[] = {
     {"[1, 36, 48, 384]", "view(1, 4, 9, 4, 9, -1)", "scrambled-axes@1", "48 x 384"},
     {IMAGE, "view(2, 32, 48, 3)", "scrambled-axes@1", "wrong order"},
     {"[2, 64, 32, 32]", "view(2, 32, 32, 64)", "scrambled-axes@1", "wrong order"},
-    {"[2, 4, 16, 16]", PATCHES "reshape(2, -1, 256)", "scrambled-axes@3", "(h/8, w/8, h%8, w%8)"},
+    /* With as many channels as patches, this is also each channel's patches in turn. */
+    {"[2, 4, 16, 16]", PATCHES "reshape(2, -1, 256)", "", NULL},
+    {IMAGE, PATCHES "permute(0, 2, 3, 1, 4, 5); flatten(3); opaque(x); reshape_as(input)",
+     "scrambled-axes@6", NULL},
+    {"[2, 16, 24], axes: [n, h, w]", SWAPPED_GRID("2"), "scrambled-axes@4", "wrong order"},
+    {"[3, 16, 24]", SWAPPED_GRID("3"), "scrambled-axes@4", "wrong order"},
+    {"[2, 16, 24]", SWAPPED_GRID("2"), "", NULL},
+    {"[2, 32, 32]", "view(2, 4, 8, 4, 8); view(-1, 64)", "scrambled-axes@2", "merged as they lie"},
     {"[1, 8, 16, 16]", PATCHES "reshape(1, 4, 512)", "scrambled-axes@3",
      "(c%2, h/8, w/8, h%8, w%8)"},
     {"[5, 2, 40]", "unfold(2, 16, 8); reshape(5, 4, 32)", "scrambled-axes@2", NULL},
@@ -121,6 +130,7 @@ static const Case USES[] = {
     {GRID, "x[:2]; contiguous(); torch.save(x)", "storage-retained@3",
      "144 B of the storage for a view of 48 B"},
     {GRID, "x[:3]; torch.save(x)", "", NULL},
+    {GRID, "x[:2]; numpy(); torch.save(x)", "", NULL},
     {GRID, "x[0]; clone(); torch.save(x)", "", NULL},
     {IMAGE, PATCHES "mean((4, 5))", "prefer-native-op@3", "F.avg_pool2d"},
     {IMAGE, PATCHES "flatten(4); amax(-1)", "prefer-native-op@4", "F.max_pool2d"},
@@ -129,6 +139,10 @@ static const Case USES[] = {
     {IMAGE, "window(3, 3, dilation=2); amax(-1)", "prefer-native-op@2", NULL},
     {IMAGE, "window(3, 3, dilation=2); mean(-1)", "", NULL},
     {IMAGE, "window(3, 5, 4, edge='shift'); mean(-1)", "", NULL},
+    {IMAGE, PATCHES "einops.reduce(x, 'n c h w p q -> n c h w', 'max')", "prefer-native-op@3",
+     "F.max_pool2d"},
+    {IMAGE, PATCHES "einops.reduce(x, 'n c h w p q -> n c h w', 'prod')", "", NULL},
+    {IMAGE, PATCHES "amin((4, 5))", "", NULL},
     {IMAGE, PATCHES "mean((1, 4, 5))", "", NULL},
     {IMAGE, PATCHES "mean((2, 3))", "", NULL},
     {IMAGE, PATCHES "mean(-1)", "", NULL},

@@ -21,7 +21,7 @@ static const Layout LAYOUTS[] = {
     {"ViT", NCHW, VIT},
     {"ViT with heads", "[N, C, 2 * A * P, 2 * B * P]",
      "unfold(2, 2 * P, 2 * P); unfold(3, 2 * P, 2 * P); permute(0, 2, 3, 1, 4, 5); reshape(N, A * "
-     "B, -1); opaque(x); view(N, A * B, 2, -1); transpose(1, 2); reshape(-1, 2 * C * P * P)"},
+     "B, -1); opaque(x); view(N, A * B, 4, -1); transpose(1, 2); reshape(-1, C * P * P)"},
     {"ViT by rearrange", NCHW, "rearrange(x, 'n c (h p) (w q) -> n (h w) (p q c)', p=P, q=P)"},
     {"ViT and back", NCHW,
      VIT "view(N, A, B, C, P, P); permute(0, 3, 1, 4, 2, 5); reshape_as(input)"},
@@ -29,7 +29,7 @@ static const Layout LAYOUTS[] = {
     {"patches as images", NCHW, UNFOLDS "reshape(-1, 1, P, P)"},
     {"patches as vectors", NCHW, UNFOLDS "reshape(N, C, A * B, P * P)"},
     {"lines of patches", NCHW, UNFOLDS "reshape(-1, P)"},
-    {"patches in turn", "[N, 5, A * P, B * P]", UNFOLDS "reshape(N, 5, -1)"},
+    {"patches in turn", NCHW, UNFOLDS "reshape(N, C, -1)"},
     {"channels last by unfold", "[C, A * P, B * P]",
      "unfold(1, P, P); unfold(2, P, P); unfold(0, C, C)"},
     {"cubes and back", NCHW,
@@ -52,9 +52,25 @@ static const Layout LAYOUTS[] = {
      "reshape(N, C, A, P, B, P); torch.einsum('nchpwq->nhwpqc', x); reshape(N, A * B, -1)"},
     {"MAE's way back", "[N, A * B, P * P * C]",
      "reshape(N, A, B, P, P, C); torch.einsum('nhwpqc->nchpwq', x); reshape(N, C, A * P, B * P)"},
-    {"MAE's way back, cut again", "[N, A * B, P * P * 3]",
-     "reshape(N, A, B, P, P, 3); torch.einsum('nhwpqc->nchpwq', x); reshape(N, 3, A * P, B * P); "
-     "view(N, 3, P, A, P, B); permute(0, 2, 4, 1, 3, 5); reshape(N, P * P, -1)"},
+    {"MAE's way back, cut again", "[N, A * B, P * P * C]",
+     "reshape(N, A, B, P, P, C); torch.einsum('nhwpqc->nchpwq', x); reshape(N, C, A * P, B * P); "
+     "view(N, C, P, A, P, B); permute(0, 2, 4, 1, 3, 5); reshape(N, P * P, -1)"},
+    {"a head with its own order", NCHW,
+     VIT "opaque(x); reshape(N, A, B, P, P, C); torch.einsum('nhwpqc->nchpwq', x); "
+         "reshape_as(input)"},
+    {"heads of patches, time first", NCHW,
+     VIT "opaque(x); transpose(0, 1); reshape(A * B, N * P, -1)"},
+    {"tokens to tokens", NCHW,
+     "F.unfold(x, 3, padding=1); transpose(1, 2); opaque(x); transpose(1, 2); "
+     "reshape(N, -1, A * P, B * P); F.unfold(x, 3, padding=1, stride=2)"},
+    {"space to depth, then im2col", NCHW,
+     "view(N, C, A, P, B, P); permute(0, 1, 3, 5, 2, 4); reshape(N, -1, A, B); "
+     "F.unfold(x, 3, padding=1)"},
+    {"blocks of patches", "[N, C, 2 * A * P, 2 * B * P]",
+     UNFOLDS "unfold(2, 2, 2); unfold(3, 2, 2)"},
+    {"clips of tokens", "[N, 4, C, A * P, B * P]",
+     "unfold(3, P, P); unfold(4, P, P); permute(0, 1, 3, 4, 2, 5, 6); flatten(4); "
+     "unfold(1, 2, 1)"},
     {"Swin", NHWC,
      "roll((-1, -1), (1, 2)); " PARTITION "opaque(x); " REVERSE "roll((1, 1), (1, 2))"},
     {"Swin's reverse alone", "[N * A * B, P * P, C]", REVERSE},
@@ -193,7 +209,7 @@ static bool is_quiet(Arena *parent, const Layout *layout, const char *params) {
 static void quiet_at_each_small_size(void **state) {
     const char *params[4 * 4 * 4 * 4];
     for (int i = 0; i < (int)COUNT_OF(params); i++) {
-        int c = i / 64, a = i / 16 % 4, b = i / 4 % 4, p = i % 4, n = (c + a + b + p) % 2;
+        int c = i / 64, a = i / 16 % 4, b = i / 4 % 4, p = i % 4, n = (c + a + b + p) % 3;
         params[i] = str_format(*state, "params: {N: %d, C: %d, A: %d, B: %d, P: %d}", n + 1, c + 1,
                                a + 1, b + 1, p + 1);
     }
@@ -204,6 +220,20 @@ static void quiet_at_each_small_size(void **state) {
             i++;
         }
         noisy += i < COUNT_OF(params);
+    }
+    assert_int_equal(noisy, 0);
+}
+
+/* One channel in a grid as wide as a patch, as many channels as patches, and 2 x 2 heads. */
+static void quiet_where_sizes_coincide(void **state) {
+    static const char *const SIZES[] = {"C: 1, A: 3, B: 2, P: 2", "C: 1, A: 3, B: 4, P: 4",
+                                        "C: 6, A: 2, B: 3, P: 4", "C: 3, A: 2, B: 3, P: 1"};
+    size_t noisy = 0;
+    for (const Layout *layout = LAYOUTS; layout < LAYOUTS + COUNT_OF(LAYOUTS); layout++) {
+        for (size_t i = 0; i < 3 * COUNT_OF(SIZES); i++) {
+            noisy += !is_quiet(*state, layout,
+                               str_format(*state, "params: {N: %zu, %s}", 1 + i % 3, SIZES[i / 3]));
+        }
     }
     assert_int_equal(noisy, 0);
 }
@@ -224,6 +254,7 @@ static void quiet_at_free_sizes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(quiet_at_each_small_size),
+        ARENA_TEST(quiet_where_sizes_coincide),
         ARENA_TEST(quiet_at_free_sizes),
     };
     return cmocka_run_group_tests_name("working layouts", tests, NULL, NULL);

@@ -1,20 +1,14 @@
 /* Fixes that change one word: they add or drop a copy, an assignment or a waiver. */
 #include <string.h>
 
-#include "analyzer/meaning/axes.h"
+#include "analyzer/rules/discarded.h"
 #include "analyzer/rules/fixes/items.h"
 #include "analyzer/rules/fixes/proposal.h"
 
-/* Whether any of the steps from `first` on sees where elements are stored, and not just what they
- * are. */
-static bool sees_storage(const Trace *trace, size_t first) {
-    for (size_t i = first; i < trace->steps.count; i++) {
-        const Step *step = trace->steps.items[i];
-        if (step_makes_move(step, MOVE_STRIDED) || (step->traits & TRAIT_WRITES)) {
-            return true;
-        }
-    }
-    return false;
+/* Whether a later step sees where elements are stored, and not just what they are. */
+static bool storage_is_seen(const Trace *trace, const Step *step) {
+    const Step *last = trace->steps.items[trace->steps.count - 1];
+    return any_step_since(step, last, MOVE_BIT(MOVE_STRIDED), TRAIT_WRITES);
 }
 
 void propose_reshape(Repair *repair) {
@@ -44,7 +38,7 @@ void propose_dropping_copy(Repair *repair) {
         return;
     }
     bool unsafe = repair->step->effect == EFFECT_COPY &&
-                  sees_storage(repair->finding->fixed, (size_t)repair->step->number);
+                  storage_is_seen(repair->finding->fixed, repair->step);
     /* A function in a Python file, or a size that --set hides, may need the copy that this does
      * not. */
     unsafe |= repair->spot->piece < 0 || repair->analysis->options.setting_count > 0;
@@ -117,7 +111,13 @@ void propose_keeping_result(Repair *repair) {
     const Spot *spot = spot_at(repair->arena, repair->analysis->spec, repair->finding->site,
                                trace->steps.items[0]);
     const PyNode *call = spot && spot->call->kind == PY_CALL ? spot->call : NULL;
-    if (call && !names_library(call->left)) {
+    const PyNode *closing =
+        spot && spot->piece == 0 ? closing_assignment(spot->tree, spot->call->span) : NULL;
+    if (closing) {
+        Stretch target = {closing->span.start, closing->items.items[0]->span.end};
+        target.end += strspn(spot->code.text + target.end, " =");
+        change_text(repair, propose(repair, true, "return the result"), spot, target, "return ");
+    } else if (call && !names_library(call->left)) {
         propose_assignment(repair, spot, call->left);
     } else if (call && call->items.count > 0) {
         propose_assignment(repair, spot, call->items.items[0]);
