@@ -6,8 +6,7 @@
 #include "analyzer/base/text.h"
 
 enum {
-    LONGEST_LOCAL_NAME = 48,
-    LONGEST_LAYOUT_NAME = 200
+    LONGEST_LOCAL_NAME = 48
 };
 
 static const char C_KEYWORDS[] =
@@ -20,8 +19,7 @@ static const char C_KEYWORDS[] =
     "true try typedef typeid typename typeof typeof_unqual union unsigned using virtual void "
     "volatile while xor xor_eq";
 
-/* Object-like macros, predefined or from common headers, and functions that generated code calls.
- */
+/* Object-like macros of the compiler and of common headers, and what generated code calls. */
 static const char C_LIBRARY_NAMES[] =
     "BUFSIZ CMPLX EDOM EILSEQ EINVAL EOF ERANGE I INFINITY MAXFLOAT NAN NDEBUG NULL WCONTINUED "
     "WEXITED WNOHANG WNOWAIT WSTOPPED WUNTRACED assert complex errno i386 imaginary linux "
@@ -37,10 +35,9 @@ static const char C_MACRO_STARTS[] =
 
 /* A generated header of the same name would hide one of these wherever its folder is searched. */
 static const char C_HEADERS[] =
-    "alloca arm_neon assert cmocka complex ctype emmintrin endian errno features fenv float "
-    "immintrin inttypes iso646 limits locale math omp setjmp signal stdalign stdarg stdatomic "
-    "stdbool stddef stdint stdio stdlib stdnoreturn string strings tgmath threads time uchar "
-    "unistd wchar wctype xmmintrin";
+    "alloca arm_neon assert cmocka complex ctype endian errno features fenv float inttypes iso646 "
+    "limits locale math mm_malloc omp setjmp signal stdalign stdarg stdatomic stdbool stddef "
+    "stdint stdio stdlib stdnoreturn string strings tgmath threads time uchar unistd wchar wctype";
 
 static const char PYTHON_KEYWORDS[] =
     "False None True and as assert async await break class continue def del elif else except "
@@ -49,10 +46,12 @@ static const char PYTHON_KEYWORDS[] =
 
 /* A generated module of the same name would hide one that it, or what it imports, needs. */
 static const char PYTHON_MODULES[] =
-    "abc array ast code collections copy ctypes dataclasses enum functools hashlib inspect io "
-    "itertools json math numbers numpy operator os pathlib pickle platform pytest random re select "
-    "shlex shutil signal stat struct subprocess sys tempfile threading time token torch types "
-    "typing warnings";
+    "abc array ast base64 binascii bisect bz2 code collections contextlib contextvars copy "
+    "copyreg ctypes dataclasses datetime dis enum fnmatch functools hashlib hmac importlib "
+    "inspect io ipaddress itertools json keyword linecache lzma math numbers numpy opcode "
+    "operator os pathlib pickle platform pytest random re reprlib secrets select selectors shlex "
+    "shutil signal stat struct subprocess sys tempfile textwrap threading time token tokenize "
+    "torch types typing urllib warnings weakref zlib";
 
 static bool matches_word(const char *words, const char *name, bool whole) {
     while (*words) {
@@ -123,13 +122,10 @@ const char *names_claim(Names *names, const char *wanted) {
 }
 
 const char *layout_name_fault(const char *name, bool python) {
-    if (strlen(name) > LONGEST_LAYOUT_NAME) {
-        return "it is too long for a file name";
-    }
     if (belongs_to_compiler(name) || str_equal(name, "_")) {
         return "it is of a kind that C reserves for the compiler";
     }
-    if (matches_word(C_HEADERS, name, true)) {
+    if (matches_word(C_HEADERS, name, true) || str_ends_with(name, "intrin")) {
         return "its header would hide the system header of that name";
     }
     if (str_equal(name, "gai")) {

@@ -93,9 +93,10 @@ static void names_that_would_clash_are_refused(void **state) {
         bool python;
         const char *reason;
     } CASES[] = {
-        {"string", false, "system header"}, {"_Static", false, "reserves"},
-        {"gai", false, "gai_strerror"},     {"lambda", true, "Python keyword"},
-        {"numpy", true, "Python module"},
+        {"string", false, "system header"},    {"_Static", false, "reserves"},
+        {"gai", false, "gai_strerror"},        {"lambda", true, "Python keyword"},
+        {"numpy", true, "Python module"},      {"selectors", true, "Python module"},
+        {"avxintrin", false, "system header"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const char *yaml =
@@ -103,7 +104,6 @@ static void names_that_would_clash_are_refused(void **state) {
         assert_contains(refusal(*state, yaml, CASES[i].python), CASES[i].reason);
     }
     assert_null(layout_name_fault("numpy", false));
-    assert_non_null(layout_name_fault(str_format(*state, "a%0200d", 0), false));
 }
 
 static void chains_without_code_are_refused(void **state) {
