@@ -3,9 +3,11 @@
 
 #include <string.h>
 
-#include "analyzer/trace/survey.h"
+#include "analyzer/trace/window_input.h"
 
 #define SIZE_GUESS "8"
+#define BATCH_GUESS "{min: 1, max: 4}"
+#define CHANNELS_GUESS "3"
 
 bool starter_functions(Arena *arena, const Source *source, LayoutFunctions *functions,
                        Error *error) {
@@ -136,8 +138,13 @@ static bool has_default(const Need *need) {
 }
 
 static const char *parameter_name(Arena *arena, const char *name) {
-    bool is_reserved = str_equal(name, "x") || str_equal(name, "input");
-    return is_reserved ? str_format(arena, "%s_", name) : name;
+    static const char *const RESERVED[] = {"x", "input", "min", "max", "ceil_div"};
+    for (size_t i = 0; i < COUNT_OF(RESERVED); i++) {
+        if (str_equal(name, RESERVED[i])) {
+            return str_format(arena, "%s_", name);
+        }
+    }
+    return name;
 }
 
 static void add_needs(Starter *starter) {
@@ -173,12 +180,33 @@ static const char *add_axes(Starter *starter) {
         if (!names_include(&starter->taken, name)) {
             bool is_channels = (name[0] | 0x20) == 'c' || strstr(name, "channels");
             add_parameter(starter, name,
-                          i == 0 && rank > 2 ? "{min: 1, max: 4}"
-                          : is_channels      ? "3"
+                          i == 0 && rank > 2 ? BATCH_GUESS
+                          : is_channels      ? CHANNELS_GUESS
                                              : guess_range(arena, &starter->survey),
                           str_format(arena, "axis %zu of the input", i));
         }
         text_add_format(&shape, "%s%s", i > 0 ? ", " : "", name);
+    }
+    return text_string(&shape);
+}
+
+/* The size, or if it is "", a parameter that stands in for it. */
+static const char *size_or_guess(Starter *starter, const char *size, const char *name,
+                                 const char *guess) {
+    if (!*size && !names_include(&starter->taken, name)) {
+        add_parameter(starter, name, guess, "a size of the input");
+    }
+    return *size ? size : name;
+}
+
+/* As add_axes, for windows that are to be put back. */
+static const char *add_window_axes(Starter *starter, WindowInput input) {
+    Text shape = {.arena = starter->text.arena};
+    text_add_format(&shape, "%s * %s", size_or_guess(starter, input.images, "N", BATCH_GUESS),
+                    input.windows);
+    for (size_t i = 0; i < input.window.count; i++) {
+        text_add_format(&shape, ", %s",
+                        size_or_guess(starter, input.window.items[i], "C", CHANNELS_GUESS));
     }
     return text_string(&shape);
 }
@@ -218,16 +246,6 @@ static void add_layers(Starter *starter) {
     text_add(&starter->text, "]\n");
 }
 
-static const char *layout_name(Arena *arena, const char *name) {
-    Text text = {.arena = arena};
-    for (const char *at = name + strspn(name, "_"); *at; at++) {
-        const char letter[] = {*at, '\0'};
-        text_add(&text, is_plain(letter, "_") ? letter : "_");
-    }
-    const char *identifier = text_string(&text);
-    return identifier[0] >= 'A' && identifier[0] != '_' ? identifier : "layout";
-}
-
 static const char *write_starter(Arena *arena, Survey survey, const char *path, Callable callable) {
     Starter starter = {.text = {.arena = arena}, .survey = survey};
     Text *text = &starter.text;
@@ -235,11 +253,15 @@ static const char *write_starter(Arena *arena, Survey survey, const char *path, 
                     "# A starting point for %s. Each TODO marks a guess:\n"
                     "# put in your own sizes, as a number or as a range to check at every size.\n"
                     "name: %s\npython: ",
-                    callable.name, layout_name(arena, callable.name));
+                    callable.name,
+                    spec_identifier(arena, callable.name + strspn(callable.name, "_")));
     add_path(text, path);
     text_add(text, "\nparams:\n");
     add_needs(&starter);
-    const char *shape = add_axes(&starter);
+    WindowInput input =
+        survey.reshape ? window_input_of(arena, callable.function, survey.reshape, &starter.taken)
+                       : (WindowInput){0};
+    const char *shape = input.windows ? add_window_axes(&starter, input) : add_axes(&starter);
     text_add_format(text, "input:\n  %-44s # TODO: a placeholder for the shape of `%s`\n%s",
                     str_format(arena, "shape: [%s]", shape), survey.tensor,
                     survey.numpy ? "  library: numpy\n" : "");

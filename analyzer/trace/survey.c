@@ -258,6 +258,11 @@ static void note_call(Surveyor *surveyor, const PyNode *call) {
         str_equal(callee->text, "permute") && call->items.count <= MAX_RANK) {
         surveyor->rank = call->items.count;
     }
+    if (callee->kind == PY_ATTRIBUTE && is_input(surveyor, root) && !surveyor->survey.reshape &&
+        surveyor->survey.axes.count == 0 &&
+        (str_equal(callee->text, "view") || str_equal(callee->text, "reshape"))) {
+        surveyor->survey.reshape = call;
+    }
     if (is_name(callee, "getattr") && call->items.count == 3 &&
         is_name(call->items.items[0], "self") && call->items.items[1]->kind == PY_STRING) {
         Need *need = add_need(surveyor, call->items.items[1]->text);

@@ -26,6 +26,8 @@ typedef struct {
 typedef struct {
     const char *tensor; /* the argument that takes the input, or NULL */
     Names axes;         /* its axes, as the code names them; "" where it does not */
+    const PyNode
+        *reshape; /* of that tensor as it is passed, if the code does not unpack its shape */
     VEC(Need) needs;
     Names layers; /* attributes of `self` that it calls, and the class does not define */
     bool numpy;

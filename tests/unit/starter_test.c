@@ -109,6 +109,30 @@ static void test_awkward_names_and_defaults_still_make_a_spec(void **state) {
     assert_contains(outcome_of(*state, spec, CODE), "raises at step 1, m.py:6:43");
 }
 
+static void test_windows_that_are_put_back_fit_their_reshape(void **state) {
+    static const char *const CASES[][3] = {
+        {"k, H, W",
+         "B = int(w.shape[0] / (H * W / k / k)); y = w.view(B, H // k, W // k, k, k, -1)",
+         "[N * (H // k) * (W // k), k, k, C]"},
+        {"k, size", "H, W = size; y = w.view(-1, H // k[0], W // k[1], k[0], k[1], w.shape[-1])",
+         "[N * (size[0] // k[0]) * (size[1] // k[1]), k[0], k[1], C]"},
+        {"k, H, W", "H, W = H // k, W // k; y = w.reshape((-1, H, W, 3, k, k))",
+         "[N * (H // k) * (W // k), 3, k, k]"},
+        {"k, B, D, H, W", "y = w.view(B, D // k, H // k, W // k, k, k, k, w.size(4))",
+         "[B * (D // k) * (H // k) * (W // k), k, k, k, C]"},
+        {"k, H, W", "y = w.view(-1, H // k, k, W // k, k)", "[N, C, H, W]"},
+        {"min, max", "y = w.view(w.size(0), min, max, -1)", "[N, C, H, W]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const char *code =
+            str_format(*state, "def f(w, %s): %s; return y\n", CASES[i][0], CASES[i][1]);
+        const Source *source = source_new(*state, "m.py", code, strlen(code));
+        const char *spec = starter_for_function(*state, source, "m.py", "f", &(Error){0});
+        assert_contains(spec, CASES[i][2]);
+        assert_true(str_starts_with(outcome_of(*state, spec, code), "input "));
+    }
+}
+
 static void test_a_path_stays_text(void **state) {
     assert_contains(starter_of(*state, "a \"b\"\nsteps: c.py", "size"),
                     "python: \"a \\x22b\\x22\\x0Asteps: c.py\"\n");
@@ -128,6 +152,7 @@ int main(void) {
         ARENA_TEST(test_arguments_become_parameters),
         ARENA_TEST(test_attributes_become_parameters),
         ARENA_TEST(test_awkward_names_and_defaults_still_make_a_spec),
+        ARENA_TEST(test_windows_that_are_put_back_fit_their_reshape),
         ARENA_TEST(test_a_path_stays_text),
         ARENA_TEST(test_a_wrong_name_gets_help),
     };
