@@ -40,12 +40,13 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 void suggestion_offer(Suggestion *suggestion, const char *known) {
     size_t typed_length = strlen(suggestion->typed);
     size_t known_length = strlen(known);
-    if (typed_length > LONGEST_NAME || known_length > LONGEST_NAME) {
+    size_t farthest = (typed_length + 1) / 3;
+    if (typed_length > LONGEST_NAME || known_length > LONGEST_NAME ||
+        known_length > typed_length + farthest || typed_length > known_length + farthest) {
         return;
     }
     size_t distance = edit_distance(suggestion->typed, typed_length, known, known_length);
-    bool near = distance <= (typed_length + 1) / 3;
-    if (near && (!suggestion->best || distance < suggestion->distance)) {
+    if (distance <= farthest && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = known;
         suggestion->distance = distance;
     }

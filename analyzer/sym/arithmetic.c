@@ -8,8 +8,7 @@ enum {
     MAX_KNOWN_FACTORS = 64
 };
 
-/* Higher degree first, then older atoms first. Products keep this order, which division needs. */
-static int compare_terms(const void *left, const void *right) {
+int sym_compare_terms(const void *left, const void *right) {
     const SymTerm *a = left;
     const SymTerm *b = right;
     if (a->factor_count != b->factor_count) {
@@ -24,13 +23,14 @@ static int compare_terms(const void *left, const void *right) {
 }
 
 Sym sym_from_terms(SymPool *pool, SymTerm *terms, size_t count) {
+    pool->work += 2 * (int64_t)count;
     if (count > 1) {
-        qsort(terms, count, sizeof *terms, compare_terms);
+        qsort(terms, count, sizeof *terms, sym_compare_terms);
     }
     size_t kept = 0;
     for (size_t i = 0; i < count;) {
         SymTerm sum = terms[i++];
-        while (i < count && compare_terms(&sum, &terms[i]) == 0) {
+        while (i < count && sym_compare_terms(&sum, &terms[i]) == 0) {
             sum.coefficient = wide_add(sum.coefficient, terms[i++].coefficient);
         }
         if (sum.coefficient != 0) {
@@ -68,7 +68,7 @@ Sym sym_add_scaled(Sym a, Wide scale, Sym b) {
     return sum;
 }
 
-static SymTerm multiply_terms(Arena *arena, SymTerm a, SymTerm b) {
+SymTerm sym_multiply_terms(Arena *arena, SymTerm a, SymTerm b) {
     size_t count = a.factor_count + b.factor_count;
     Sym *factors = ARENA_ARRAY(arena, Sym, count);
     for (size_t i = 0, j = 0; i + j < count;) {
@@ -96,8 +96,8 @@ Sym sym_times(Sym a, Sym b) {
     ArenaMark mark = arena_mark(pool->scratch);
     SymTerm *terms = ARENA_ARRAY(pool->scratch, SymTerm, count);
     for (size_t i = 0; i < count; i++) {
-        terms[i] =
-            multiply_terms(pool->scratch, a->terms[i / b->term_count], b->terms[i % b->term_count]);
+        terms[i] = sym_multiply_terms(pool->scratch, a->terms[i / b->term_count],
+                                      b->terms[i % b->term_count]);
     }
     Sym product = sym_from_terms(pool, terms, count);
     arena_rewind(pool->scratch, mark);

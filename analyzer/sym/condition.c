@@ -105,14 +105,19 @@ static Sym negation_of(Sym a) {
 }
 
 Sym sym_not(Sym a) {
-    if (!a->negation) {
-        Sym negation = negation_of(a);
+    if (a->negation) {
+        return a->negation;
+    }
+    size_t overflows = a->pool->overflows;
+    Sym negation = negation_of(a);
+    /* An overflow is not remembered, so that the next caller is told of it too. */
+    if (a->pool->overflows == overflows) {
         sym_mutable(a)->negation = negation;
         if (!negation->negation && !sym_is_constant(negation)) {
             sym_mutable(negation)->negation = a;
         }
     }
-    return a->negation;
+    return negation;
 }
 
 static int compare_ids(const void *left, const void *right) {
@@ -148,6 +153,7 @@ Sym sym_junction(SymPool *pool, SymKind kind, const Sym *operands, size_t count)
     for (size_t i = 0; i < count; i++) {
         room += operands[i]->operand_count;
     }
+    pool->work += (int64_t)room;
     Syms flat = {.items = ARENA_ARRAY(pool->scratch, Sym, room)};
     for (size_t i = 0; i < count; i++) {
         bool nested = operands[i]->kind == kind;

@@ -1,65 +1,7 @@
-/* Quotients and remainders in normal form, exact division, and factoring. */
+/* Quotients and remainders in normal form. */
 #include <string.h>
 
 #include "analyzer/sym/node.h"
-
-/* a / b for single terms, or NULL if it leaves a remainder. */
-static Sym divide_terms(SymPool *pool, SymTerm a, SymTerm b) {
-    if (a.factor_count < b.factor_count || wide_floor_mod(a.coefficient, b.coefficient) != 0) {
-        return NULL;
-    }
-    ArenaMark mark = arena_mark(pool->scratch);
-    Sym *left_over = ARENA_ARRAY(pool->scratch, Sym, a.factor_count);
-    SymTerm quotient = {wide_floor_div(a.coefficient, b.coefficient), left_over, 0};
-    size_t matched = 0;
-    for (size_t i = 0; i < a.factor_count; i++) {
-        if (matched < b.factor_count && a.factors[i] == b.factors[matched]) {
-            matched++;
-        } else {
-            left_over[quotient.factor_count++] = a.factors[i];
-        }
-    }
-    Sym result = matched == b.factor_count ? sym_intern_terms(pool, &quotient, 1) : NULL;
-    arena_rewind(pool->scratch, mark);
-    return result;
-}
-
-typedef struct {
-    Sym whole, rest;
-} Division;
-
-/* Long division: a = whole * b + rest, where b's leading term divides no term of the rest. */
-static Division divide(Sym a, Sym b, bool stop_at_remainder) {
-    Division division = {sym_int(a->pool, 0), a};
-    size_t overflows = a->pool->overflows;
-    for (size_t at = 0; at < division.rest->term_count;) {
-        Sym part = divide_terms(a->pool, division.rest->terms[at], b->terms[0]);
-        if (part) {
-            division.whole = sym_add_scaled(division.whole, 1, part);
-            division.rest = sym_add_scaled(division.rest, -1, sym_times(part, b));
-        } else if (stop_at_remainder) {
-            break;
-        } else {
-            at++;
-        }
-        if (a->pool->overflows != overflows) {
-            a->pool->overflows = overflows;
-            return (Division){sym_int(a->pool, 0), a};
-        }
-    }
-    return division;
-}
-
-Sym sym_exact_div(Sym a, Sym b) {
-    if (b->term_count == 0 || a->term_count == 0) {
-        return b->term_count ? a : NULL;
-    }
-    if ((a->variables & b->variables) != b->variables) {
-        return NULL;
-    }
-    Division division = divide(a, b, true);
-    return division.rest->term_count == 0 ? division.whole : NULL;
-}
 
 static Sym quotient_atom(Sym dividend, Sym divisor) {
     Sym operands[] = {dividend, divisor};
@@ -115,7 +57,7 @@ static Sym divide_by_constant(Sym a, Wide divisor) {
 }
 
 static Sym divide_by_formula(Sym a, Sym b) {
-    Division division = divide(a, b, false);
+    Division division = sym_long_division(a, b);
     if (division.rest->term_count > a->term_count) {
         division = (Division){sym_int(a->pool, 0), a};
     }
@@ -201,6 +143,7 @@ static Wide coefficient_in(Sym e, SymTerm like) {
 static int terms_saved(Sym e, Wide scale, Sym part) {
     int saved = 0;
     for (size_t i = 0; i < variable_terms(part); i++) {
+        e->pool->work += (int64_t)e->term_count / 8;
         Wide present = coefficient_in(e, part->terms[i]);
         saved += (present == wide_mul(scale, part->terms[i].coefficient)) - (present == 0);
     }
@@ -214,7 +157,7 @@ static bool remainder_with(Sym e, SymTerm term, Sym atom, RemainderForm *form) {
         return false;
     }
     Sym multiple = sym_times(divisor, atom);
-    Sym times = multiple->term_count ? divide_terms(e->pool, term, multiple->terms[0]) : NULL;
+    Sym times = multiple->term_count ? sym_divide_terms(e->pool, term, multiple->terms[0]) : NULL;
     if (!times || terms_saved(e, sym_value(times), multiple) < 1 ||
         terms_saved(e, -sym_value(times), dividend) < 1) {
         return false;
@@ -240,34 +183,4 @@ bool sym_find_remainder(Sym e, RemainderForm *form) {
     found = found && e->pool->overflows == overflows;
     e->pool->overflows = overflows;
     return found;
-}
-
-static Sym take_factor(Arena *arena, Syms *factors, Sym e, Sym factor) {
-    for (Sym rest; !sym_is_constant(e) && (rest = sym_exact_div(e, factor)); e = rest) {
-        VEC_PUSH(arena, *factors, factor);
-    }
-    return e;
-}
-
-Syms sym_factorize(Arena *arena, Sym e) {
-    Syms factors = {0};
-    VEC_PUSH(arena, factors, e);
-    if (sym_is_constant(e)) {
-        return factors;
-    }
-    SymTerm last = e->terms[e->term_count - 1];
-    for (size_t i = 0; i < last.factor_count; i++) {
-        e = take_factor(arena, &factors, e, last.factors[i]);
-    }
-    const Syms *known = &e->pool->known_factors;
-    for (size_t i = 0; i < known->count && sym_degree(e) > 1; i++) {
-        e = take_factor(arena, &factors, e, known->items[i]);
-    }
-    Wide content = wide_gcd(sym_content(e), sym_constant_term(e));
-    content = e->terms[0].coefficient < 0 ? -content : content;
-    factors.items[0] = sym_int(e->pool, content);
-    if (!sym_is_constant(e)) {
-        VEC_PUSH(arena, factors, sym_scale_down(e, content));
-    }
-    return factors;
 }

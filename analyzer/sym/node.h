@@ -5,6 +5,10 @@
 #include "analyzer/base/vec.h"
 #include "analyzer/sym/sym.h"
 
+enum {
+    SYM_MAX_TERMS = 1024
+};
+
 typedef enum {
     SPELT_PLAINLY,
     SPELT_SUM,
@@ -15,7 +19,6 @@ typedef enum {
     SPELT_REMAINDER,
     SPELT_AT_LEAST,
     SPELT_BELOW
-
 } SpellingKind;
 
 /* The shortest way in which the expression was written, kept for printing. */
@@ -47,8 +50,7 @@ struct SymNode {
 
     Spelling spelling;
     uint64_t print_cost;
-    /* SYM_QUOTIENT: H - 512 where the normal form has H + 256, or H // 32 + 8 with a scale of 32.
-     */
+    /* SYM_QUOTIENT: H - 512 where the normal form has H + 256, or H // 32 + 8 at a scale of 32. */
     Sym written_dividend;
     Wide written_scale;
     Sym negation;
@@ -62,6 +64,7 @@ struct SymPool {
     struct SymNode **table;
     size_t capacity, count;
     size_t overflows;
+    int64_t work;
     size_t variable_count;
     Syms sizes;
     Syms known_factors; /* sums that were multiplied, which products are later divided by */
@@ -92,6 +95,10 @@ Interval sym_compute_bounds(Sym e);
 
 /* arithmetic.c */
 
+/* For qsort: higher degree first, then older atoms. Products keep this order, as division needs. */
+int sym_compare_terms(const void *left, const void *right);
+SymTerm sym_multiply_terms(Arena *arena, SymTerm a, SymTerm b);
+
 /* Sorts the terms and adds up those that are alike. */
 Sym sym_from_terms(SymPool *pool, SymTerm *terms, size_t count);
 
@@ -118,6 +125,18 @@ typedef struct {
 
 /* Finds a remainder that the normal form has written out as n - d * (n // d). */
 bool sym_find_remainder(Sym e, RemainderForm *form);
+
+/* factor.c */
+
+/* a / b, or NULL if that leaves a remainder. */
+Sym sym_divide_terms(SymPool *pool, SymTerm a, SymTerm b);
+
+typedef struct {
+    Sym whole, rest;
+} Division;
+
+/* a = whole * b + rest. Unless that grows too large, b's leading term divides none of the rest. */
+Division sym_long_division(Sym a, Sym b);
 
 /* Factors whose product is `e`: a constant first, then atoms and known factors, then the rest. */
 Syms sym_factorize(Arena *arena, Sym e);

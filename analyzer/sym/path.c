@@ -3,7 +3,7 @@
 #include "analyzer/sym/node.h"
 
 enum {
-    WORK_PER_PATH = 250, /* bounds the number of paths, and with it the memory that traces take */
+    WORK_PER_PATH = 150, /* bounds the number of paths, and with it the memory that traces take */
     MAX_VALUES_TO_LIST = 512
 };
 
@@ -30,6 +30,7 @@ struct Explorer {
     Sym within;
     VEC(Pending) pending;
     bool has_started;
+    int64_t pool_work; /* at the start of the last path */
 };
 
 /* A later run knows only what the first did at the same place, so that both come to the same
@@ -67,11 +68,16 @@ Explorer *explorer_new(Prover *prover, Sym within) {
     return explorer;
 }
 
+static bool pay_for_last_path(const Explorer *explorer) {
+    return prover_spend(explorer->prover, WORK_PER_PATH) &&
+           prover_spend_since(explorer->prover, explorer->pool_work);
+}
+
 Path *explorer_next(Explorer *explorer) {
-    if (explorer->pending.count == 0 ||
-        (explorer->has_started && !prover_spend(explorer->prover, WORK_PER_PATH))) {
+    if (explorer->pending.count == 0 || (explorer->has_started && !pay_for_last_path(explorer))) {
         return NULL;
     }
+    explorer->pool_work = sym_pool_work(prover_pool(explorer->prover));
     explorer->has_started = true;
     Pending pending = explorer->pending.items[--explorer->pending.count];
     Path *path = path_within(explorer->prover, explorer->within);

@@ -5,7 +5,6 @@
 
 /* Past these an expression counts as an overflow, which keeps every walk over one short. */
 enum {
-    MAX_TERMS = 1024,
     MAX_DEPTH = 200,
     MAX_INTEGER_WEIGHT = 100000,
     MAX_CONDITION_WEIGHT = 5000000
@@ -131,6 +130,7 @@ static Sym intern(struct SymNode *draft) {
     if (2 * pool->count >= pool->capacity) {
         grow_table(pool);
     }
+    pool->work += 1 + (int64_t)(draft->term_count + draft->operand_count);
     draft->hash = hash_of(draft);
     struct SymNode **place = find_place(pool, draft);
     if (*place) {
@@ -138,10 +138,11 @@ static Sym intern(struct SymNode *draft) {
     }
     measure(draft);
     bool is_condition = draft->kind >= SYM_NONNEGATIVE;
-    if (draft->term_count > MAX_TERMS || draft->depth > MAX_DEPTH ||
+    if (draft->term_count > SYM_MAX_TERMS || draft->depth > MAX_DEPTH ||
         draft->weight > (is_condition ? MAX_CONDITION_WEIGHT : MAX_INTEGER_WEIGHT)) {
         Sym too_large = sym_overflow(pool);
-        return is_condition ? pool->truth[false] : too_large;
+        /* A union that is too large must not pass for empty: it may be what is left to explore. */
+        return is_condition ? pool->truth[draft->kind == SYM_OR] : too_large;
     }
     struct SymNode *node = arena_copy(pool->arena, draft, sizeof *draft);
     node->id = (uint32_t)pool->count++;
@@ -245,4 +246,8 @@ Arena *sym_arena(Sym e) {
 
 size_t sym_pool_overflows(const SymPool *pool) {
     return pool->overflows;
+}
+
+int64_t sym_pool_work(const SymPool *pool) {
+    return pool->work;
 }

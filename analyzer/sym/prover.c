@@ -5,9 +5,10 @@
 #include "analyzer/sym/solver/search.h"
 
 enum {
-    CACHE_BUCKETS = 512,
+    CACHE_BUCKETS = 1024,
     QUESTIONS_PER_LIMIT = 12, /* no one question may use more than this share of the work */
-    LAST_ALLOWANCE = 40       /* what a question still gets once the work limit is reached */
+    LAST_ALLOWANCE = 40,      /* what a question still gets once the work limit is reached */
+    OVERTIME = 100000         /* and what all such questions get together */
 };
 
 typedef struct Known {
@@ -43,9 +44,17 @@ Sym prover_allowed(const Prover *prover) {
     return prover->allowed;
 }
 
+void prover_allow_only(Prover *prover, Sym allowed) {
+    prover->allowed = allowed;
+}
+
 bool prover_spend(Prover *prover, int64_t work) {
     prover->work_done += work;
     return prover->work_done <= prover->work_limit;
+}
+
+bool prover_spend_since(Prover *prover, int64_t pool_work) {
+    return prover_spend(prover, (prover->pool->work - pool_work) / TERMS_PER_STEP);
 }
 
 Prover *prover_with_limit(const Prover *prover, int64_t work_limit) {
@@ -68,6 +77,10 @@ static const Outcome *solve(Prover *prover, Sym condition, Sym objective) {
             return &known->outcome;
         }
     }
+    if (prover->work_done - OVERTIME > prover->work_limit) {
+        static const Outcome NOT_SEARCHED = {.complete = false};
+        return &NOT_SEARCHED;
+    }
     Known *known = ARENA_NEW(arena, Known);
     *known = (Known){condition, objective, .allowance = allowance, .next = *bucket};
     known->outcome = search_for(prover->scratch, condition, objective, allowance);
@@ -82,6 +95,7 @@ static Sym take_linked(Prover *prover, Syms *left, uint64_t variables) {
     for (size_t before = SIZE_MAX; before != taken.count;) {
         before = taken.count;
         size_t kept = 0;
+        prover->pool->work += (int64_t)left->count / 8;
         for (size_t i = 0; i < left->count; i++) {
             Sym conjunct = left->items[i];
             if (conjunct->variables & variables) {
@@ -121,6 +135,7 @@ static Point point_from(Prover *prover, const Outcome *const *outcomes, size_t c
 
 static Maximum ask(Prover *prover, Sym condition, Sym objective, bool wants_point) {
     size_t overflows = prover->pool->overflows;
+    int64_t pool_work = prover->pool->work;
     Sym whole = sym_and(prover->allowed, condition);
     if (sym_is_false(whole)) {
         return (Maximum){.exact = prover->pool->overflows == overflows};
@@ -144,6 +159,7 @@ static Maximum ask(Prover *prover, Sym condition, Sym objective, bool wants_poin
         result.point = point_from(prover, outcomes.items, outcomes.count);
     }
     arena_rewind(prover->scratch, mark);
+    prover_spend_since(prover, pool_work);
     return result;
 }
 

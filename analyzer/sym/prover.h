@@ -18,9 +18,13 @@ typedef struct Prover Prover;
 Prover *prover_new(SymPool *pool, Sym allowed, int64_t work_limit);
 SymPool *prover_pool(const Prover *prover);
 Sym prover_allowed(const Prover *prover);
+void prover_allow_only(Prover *prover, Sym allowed);
 
 /* Counts work done elsewhere. False once the limit is reached. */
 bool prover_spend(Prover *prover, int64_t work);
+
+/* As prover_spend, for the arithmetic since sym_pool_work gave `pool_work`. */
+bool prover_spend_since(Prover *prover, int64_t pool_work);
 
 /* A prover that shares what this one has learnt and has a limit of its own, for questions whose
  * cost must not change any verdict. */

@@ -26,6 +26,9 @@ Arena *sym_arena(Sym e);
 /* How often a result was too large to represent. Results are not to be trusted once this grows. */
 size_t sym_pool_overflows(const SymPool *pool);
 
+/* The terms and operands that have been handled so far: a measure of time, on any machine. */
+int64_t sym_pool_work(const SymPool *pool);
+
 /* Variables. */
 
 /* A free size. `low` and `high` are multiples of `multiple_of`. Sizes are numbered from 0. */

@@ -77,8 +77,9 @@ static Arguments supply_x(Eval *eval, Value callee, const PyNode *call, Argument
     return arguments_with(eval, arguments, (size_t)position, name_lookup(eval, "x"));
 }
 
-bool name_is_opaque(const Eval *eval, const char *dotted) {
+bool name_is_opaque(Eval *eval, const char *dotted) {
     const Words *names = &eval->program->spec->opaque;
+    eval_spend(eval, names->count / 4);
     for (size_t i = 0; i < names->count; i++) {
         const char *name = names->items[i].text;
         if (str_ends_with(dotted, name) &&
@@ -89,7 +90,7 @@ bool name_is_opaque(const Eval *eval, const char *dotted) {
     return false;
 }
 
-bool is_opaque_layer(const Eval *eval, Value value) {
+bool is_opaque_layer(Eval *eval, Value value) {
     return value.type == TYPE_UNKNOWN && value.unknown->under_self &&
            name_is_opaque(eval, value.unknown->name);
 }

@@ -4,13 +4,20 @@
 
 #include "analyzer/sym/print.h"
 
-/* Work is counted in nodes evaluated and items copied. Code runs once for each part of the sizes,
- * so long runs also draw on an allowance that they share. */
+/* Work is counted in nodes evaluated, items copied and terms of formulas handled. Code runs once
+ * for each part of the sizes, so long runs also draw on an allowance that they share. */
 enum {
     MAX_RUN_WORK = 1000000,
     FREE_RUN_WORK = 20000,
     MAX_LONG_WORK = 10000000,
+    TERMS_PER_WORK = 16,
     LONGEST_CONDITION = 120
+};
+
+/* What a run counts for in the prover's steps. An operation is charged for the memory it keeps. */
+enum {
+    WORK_PER_STEP = 32,
+    STEPS_PER_OPERATION = 10
 };
 
 Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
@@ -23,6 +30,7 @@ Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
         .sizes = sizes,
         .place = {.at = program->spec->span, .visible_params = param_count},
         .overflows = sym_pool_overflows(program->pool),
+        .pool_work = sym_pool_work(program->pool),
         .params = ARENA_ARRAY(program->arena, Value, param_count),
         .params_known = ARENA_ARRAY(program->arena, bool, param_count),
     };
@@ -42,6 +50,11 @@ bool eval_guard(Eval *eval, void (*work)(Eval *eval, void *context), void *conte
     work(eval, context);
     eval->place = outer;
     return true;
+}
+
+void eval_finish(const Eval *eval) {
+    prover_spend(path_prover(eval->path),
+                 eval->work / WORK_PER_STEP + (int64_t)eval->operations * STEPS_PER_OPERATION);
 }
 
 bool eval_report(const Eval *eval, Error *error) {
@@ -121,6 +134,15 @@ void eval_unsupported(Eval *eval, const char *what) {
                 "Mullion does not follow %s", what);
 }
 
+void eval_too_large(Eval *eval) {
+    bool has_free_sizes = !eval->sizes && eval->program->sizes.count > 0;
+    eval_refuse(eval,
+                has_free_sizes
+                    ? "if it is a long formula in the free parameters, fix some with --set"
+                    : NULL,
+                "this number is too large to work with");
+}
+
 void eval_locate(Eval *eval, Span span) {
     if (!eval->place.env->in_library) {
         eval->place.at = span;
@@ -133,6 +155,9 @@ Site eval_site(const Eval *eval) {
 
 void eval_spend(Eval *eval, size_t work) {
     Modules *modules = eval->program->modules;
+    int64_t arithmetic = (sym_pool_work(eval->pool) - eval->pool_work) / TERMS_PER_WORK;
+    eval->pool_work += arithmetic * TERMS_PER_WORK;
+    work += (size_t)arithmetic;
     eval->work += (int64_t)work;
     if (eval->work > FREE_RUN_WORK) {
         modules->long_work += (int64_t)work;

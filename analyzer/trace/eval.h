@@ -19,7 +19,8 @@ enum {
     MAX_ITEMS = 10000, /* of a list; also a loop's turns and a string's bytes */
     MAX_VARIABLES = 1000,
     MAX_OPERATIONS = 4096,
-    PROOF_WORK = 100 /* what a question to the prover counts for */
+    PROOF_WORK = 100,     /* what a question to the prover counts for */
+    SUGGESTION_WORK = 200 /* and a search of the library for a near name */
 };
 
 struct Env {
@@ -67,8 +68,8 @@ typedef struct {
     Path *path;
     const int64_t *sizes; /* or NULL */
     Place place;
-    int64_t work;
-    size_t overflows; /* the pool's count at the start */
+    int64_t work, pool_work; /* the second is as much of the pool's as has been seen */
+    size_t overflows;        /* the pool's count at the start */
 
     Value *params;
     bool *params_known;
@@ -104,6 +105,9 @@ Eval eval_start(const Program *program, Path *path, const int64_t *sizes);
 /* False if `work` stopped. Then `raised` or `error` says why. */
 bool eval_guard(Eval *eval, void (*work)(Eval *eval, void *context), void *context);
 
+/* Counts the run against the prover's limit, so that long runs leave room for fewer parts. */
+void eval_finish(const Eval *eval);
+
 /* Hands on why evaluation stopped, where a raise too makes the spec unusable. Returns false. */
 bool eval_report(const Eval *eval, Error *error);
 
@@ -119,6 +123,7 @@ _Noreturn void eval_stop(Eval *eval, const Raise *raised);
 /* Refuses `value` where the code needs something else, as in "expected an integer, not a list". */
 _Noreturn void eval_mismatch(Eval *eval, Value value, const char *expected);
 _Noreturn void eval_unsupported(Eval *eval, const char *what);
+_Noreturn void eval_too_large(Eval *eval);
 
 void eval_locate(Eval *eval, Span span);
 Site eval_site(const Eval *eval);
@@ -209,10 +214,10 @@ Value evaluate_call(Eval *eval, const PyNode *node);
 
 /* An item of `steps` that is a bare name. */
 Value evaluate_step_name(Eval *eval, const PyNode *name);
-bool name_is_opaque(const Eval *eval, const char *dotted);
+bool name_is_opaque(Eval *eval, const char *dotted);
 
 /* Whether it is an attribute that the spec lists as opaque: a layer, and so not None. */
-bool is_opaque_layer(const Eval *eval, Value value);
+bool is_opaque_layer(Eval *eval, Value value);
 Value call_value(Eval *eval, Value callee, Arguments arguments);
 Value call_with(Eval *eval, Value callee, Value argument);
 Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value);

@@ -220,7 +220,7 @@ static Value evaluate_node(Eval *eval, const PyNode *node) {
         return name_lookup(eval, node->text);
     case PY_INT:
         if (!wide_is_exact(node->integer)) {
-            eval_refuse(eval, NULL, "this number is too large to work with");
+            eval_too_large(eval);
         }
         return eval_int(eval, node->integer);
     case PY_FLOAT:

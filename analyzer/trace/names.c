@@ -110,7 +110,7 @@ static Value definition_value(Eval *eval, const Module *module, const Definition
 static const Definition *find_definition(Eval *eval, const Module *module, const char *name,
                                          bool *unsure) {
     const Place *place = &eval->place;
-    eval_spend(eval, module->most_definitions / 16);
+    eval_spend(eval, 1 + module->most_definitions / 16);
     size_t before = place->defining_in == module ? place->defining->node->span.start : SIZE_MAX;
     return module_find(module, name, before, unsure);
 }
@@ -225,6 +225,7 @@ static bool was_skipped(Eval *eval, const char *name) {
     BindingSearch search = {name, eval->place.at.start, false};
     for (const Env *env = eval->place.env; env; env = env->parent) {
         if (env->code) {
+            eval_spend(eval, (env->code->span.end - env->code->span.start) / 16);
             py_walk(eval->arena, env->code, search_for_binding, &search);
         }
     }
@@ -247,6 +248,7 @@ static const char *suggest_name(Eval *eval, const char *name, bool called) {
     Suggestion suggestion = {.typed = name};
     const Module *home = eval->place.env->module;
     for (const Env *env = eval->place.env; env; env = env->parent) {
+        eval_spend(eval, env->variables.count);
         for (size_t i = 0; i < env->variables.count; i++) {
             suggestion_offer(&suggestion, env->variables.items[i].name);
         }
@@ -257,6 +259,7 @@ static const char *suggest_name(Eval *eval, const char *name, bool called) {
     const Modules *modules = eval->program->modules;
     for (size_t i = 0; i < modules->files.count; i++) {
         const Module *module = &modules->files.items[i];
+        eval_spend(eval, module->source->length / 16);
         const char *method = called && !home ? suggest_method(eval, module, name) : NULL;
         if (method) {
             return method;
@@ -265,6 +268,7 @@ static const char *suggest_name(Eval *eval, const char *name, bool called) {
             suggestion_offer(&suggestion, module->definitions.items[k].name);
         }
     }
+    eval_spend(eval, SUGGESTION_WORK + eval->place.visible_params);
     library_suggest(&suggestion);
     if (called) {
         op_suggest(&suggestion, eval->program->spec->input.numpy);

@@ -51,7 +51,7 @@ Sym integer_of(Eval *eval, Value value) {
 static Sym checked(Eval *eval, Sym result) {
     if (sym_pool_overflows(eval->pool) != eval->overflows || sym_term_count(result) > MAX_TERMS ||
         (sym_is_constant(result) && !wide_is_exact(sym_value(result)))) {
-        eval_refuse(eval, NULL, "this number is too large to work with");
+        eval_too_large(eval);
     }
     eval_spend(eval, sym_is_constant(result) ? 0 : 8 * sym_term_count(result));
     return result;
@@ -62,7 +62,7 @@ static Sym power(Eval *eval, Sym base, Wide exponent) {
         exponent = 2 - exponent % 2;
     }
     if (exponent > (sym_is_constant(base) ? MAX_EXPONENT : MAX_SYMBOLIC_EXPONENT)) {
-        eval_refuse(eval, NULL, "this number is too large to work with");
+        eval_too_large(eval);
     }
     Sym result = sym_int(eval->pool, 1);
     while (exponent-- > 0) {

@@ -176,8 +176,9 @@ static void evaluate_assumption(Eval *eval, void *context) {
 }
 
 /* Sizes at which an assumption would raise, by a division by zero say, are not allowed. */
-static bool add_assumption(Program *program, const PyNode *node, Error *error) {
-    Prover *prover = prover_new(program->pool, program->allowed, DEFAULT_WORK_LIMIT);
+static bool add_assumption(Program *program, Prover *prover, const PyNode *node, Error *error) {
+    size_t overflows = sym_pool_overflows(program->pool);
+    prover_allow_only(prover, program->allowed);
     Explorer *explorer = explorer_new(prover, sym_bool(program->pool, true));
     Sym holds = sym_bool(program->pool, false);
     for (Path *path; (path = explorer_next(explorer));) {
@@ -190,7 +191,8 @@ static bool add_assumption(Program *program, const PyNode *node, Error *error) {
         }
     }
     program->allowed = sym_and(program->allowed, holds);
-    return sym_is_false(explorer_unexplored(explorer)) ||
+    bool is_whole = sym_is_false(explorer_unexplored(explorer));
+    return (is_whole && sym_pool_overflows(program->pool) == overflows) ||
            error_set(error, program->arena, node->span,
                      "this assumption has too many cases to follow");
 }
@@ -204,8 +206,8 @@ const Program *program_load(Arena *arena, const Spec *spec, SourceLoader loader,
     if (!program->modules) {
         return NULL;
     }
+    Prover *prover = prover_new(program->pool, program->allowed, DEFAULT_WORK_LIMIT);
     if (spec->params.count > 0) {
-        Prover *prover = prover_new(program->pool, program->allowed, DEFAULT_WORK_LIMIT);
         Eval eval = eval_start(program, path_within(prover, program->allowed), NULL);
         if (!eval_guard(&eval, declare_sizes, &(Declaration){program, settings, setting_count})) {
             eval_report(&eval, error);
@@ -213,7 +215,7 @@ const Program *program_load(Arena *arena, const Spec *spec, SourceLoader loader,
         }
     }
     for (size_t i = 0; i < spec->assume.count; i++) {
-        if (!add_assumption(program, spec->assume.items[i], error)) {
+        if (!add_assumption(program, prover, spec->assume.items[i], error)) {
             return NULL;
         }
     }

@@ -459,7 +459,7 @@ Sym real_round(Eval *eval, Value number, Rounding rounding) {
         eval_raise(eval, "%g cannot be made an integer", fabs(rounded));
     }
     if (fabs(rounded) >= (double)WIDE_LIMIT) {
-        eval_refuse(eval, NULL, "this number is too large to work with");
+        eval_too_large(eval);
     }
     return sym_int(eval->pool, (Wide)rounded);
 }

@@ -183,6 +183,7 @@ void tensor_refuse_step(Eval *eval, const char *written, const char *name) {
                         "`%s` joins tensors, and Mullion follows one tensor at a time", written);
         }
     }
+    eval_spend(eval, SUGGESTION_WORK);
     Suggestion suggestion = {.typed = name};
     op_suggest(&suggestion, eval->program->spec->input.numpy);
     /* `abs` is no slip for `abs_`, which works in place. */

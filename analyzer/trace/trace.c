@@ -172,6 +172,9 @@ static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Er
         eval_report(eval, error);
         return NULL;
     }
+    if (!eval->sizes && eval->program->sizes.count > 0) {
+        eval_finish(eval);
+    }
     Trace *trace = ARENA_NEW(eval->arena, Trace);
     *trace = (Trace){.raised = eval->raised, .waivers = eval->waivers, .scope = scope};
     last = eval->raised ? eval->raised->previous : last;

@@ -94,7 +94,8 @@ static Poly lower_atom(Lowering *lowering, Sym atom) {
 
 Poly lower_integer(Lowering *lowering, Sym e) {
     Workshop *workshop = lowering->system->workshop;
-    Poly sum = poly_constant(0);
+    Wide constant = 0;
+    VEC(Term) terms = {0};
     for (size_t i = 0; i < sym_term_count(e) && !workshop->overflowed; i++) {
         SymTerm term = sym_term(e, i);
         Poly product = poly_constant(1);
@@ -102,9 +103,14 @@ Poly lower_integer(Lowering *lowering, Sym e) {
             Poly factor = lower_atom(lowering, term.factors[j]);
             product = j ? poly_multiply(workshop, product, factor) : factor;
         }
-        sum = poly_combine(workshop, 1, sum, term.coefficient, product);
+        constant = wide_add(constant, wide_mul(term.coefficient, product.constant));
+        for (size_t j = 0; j < product.count; j++) {
+            Wide coefficient = wide_mul(term.coefficient, product.terms[j].coefficient);
+            VEC_PUSH(workshop->arena, terms, (Term){coefficient, product.terms[j].monomial});
+        }
+        workshop->overflowed |= workshop->terms_handled > lowering->stop_at;
     }
-    return sum;
+    return poly_from_terms(workshop, constant, terms.items, terms.count);
 }
 
 Constraint lower_condition(Lowering *lowering, Sym condition) {

@@ -5,7 +5,8 @@
 enum {
     MAX_TERMS = 2048,
     MAX_CORNER_UNKNOWNS = 6,
-    SHORT_LIST = 24
+    SHORT_LIST = 24,
+    LONG_LIST = 128 /* sorting more terms than this costs several times as much for each */
 };
 
 static int compare_terms(const void *left, const void *right) {
@@ -55,7 +56,7 @@ Poly poly_constant(Wide value) {
 }
 
 Poly poly_from_terms(Workshop *workshop, Wide constant, Term *terms, size_t count) {
-    workshop->terms_handled += (int64_t)count;
+    workshop->terms_handled += (int64_t)count * (count > LONG_LIST ? 4 : 1);
     sort_terms(terms, count);
     Poly p = {.constant = constant, .terms = terms};
     for (size_t i = 0; i < count;) {

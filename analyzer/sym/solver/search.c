@@ -4,7 +4,6 @@
 #include "analyzer/sym/solver/system.h"
 
 enum {
-    TERMS_PER_STEP = 48,
     MAX_TIGHTENINGS = 4, /* in a row: two inequalities can shave each other a unit at a time */
     MAX_ROUNDS = 200,
     MAX_SEARCH_DEPTH = 600,
@@ -228,10 +227,8 @@ static void explore(Search *search, System *system) {
     search->depth--;
 }
 
-static void take_turns(Search *search, const System *system, int64_t work_limit) {
+static void take_turns(Search *search, const System *system, int64_t end) {
     Workshop *workshop = &search->workshop;
-    int64_t end = wide_fits_int64((Wide)work_limit * TERMS_PER_STEP) ? work_limit * TERMS_PER_STEP
-                                                                     : INT64_MAX;
     int64_t allowance = (int64_t)FIRST_ALLOWANCE * TERMS_PER_STEP;
     for (size_t turn = 0; workshop->terms_handled < end && allowance < INT64_MAX / 8; turn++) {
         ArenaMark mark = arena_mark(workshop->arena);
@@ -255,11 +252,12 @@ Outcome search_for(Arena *scratch, Sym condition, Sym objective, int64_t work_li
     ArenaMark mark = arena_mark(scratch);
     Search state = {.workshop = {.arena = scratch}, .maximizing = objective != NULL};
     System system = system_new(&state.workshop);
-    state.lowering.system = &system;
+    int64_t end = (int64_t)wide_min((Wide)work_limit * TERMS_PER_STEP, INT64_MAX);
+    state.lowering = (Lowering){.system = &system, .stop_at = end};
     system_require(&system, lower_condition(&state.lowering, condition));
     system.objective = objective ? lower_integer(&state.lowering, objective) : poly_constant(0);
     if (!state.workshop.overflowed) {
-        take_turns(&state, &system, work_limit);
+        take_turns(&state, &system, end);
     }
     state.outcome.work = 1 + state.workshop.terms_handled / TERMS_PER_STEP;
     arena_rewind(scratch, mark);

@@ -83,6 +83,7 @@ typedef struct {
 typedef struct {
     System *system;
     VEC(Lowered) atoms;
+    int64_t stop_at; /* past this many terms handled, it gives up as on an overflow */
 } Lowering;
 
 Poly lower_integer(Lowering *lowering, Sym e);
