@@ -24,17 +24,16 @@ int discarded_step_number(const Trace *trace, const Site *site) {
     return (int)number;
 }
 
-const PyNode *closing_assignment(const PyNode *block, Span value) {
-    PyNodes statements = block->body->items;
+const PyNode *closing_assignment(const Spec *spec, const Site *site) {
+    PyNodes statements = spec->steps.block ? spec->steps.block->body->items : (PyNodes){0};
     const PyNode *last = statements.count > 0 ? statements.items[statements.count - 1] : NULL;
     bool assigns_name = last && last->kind == PY_ASSIGN && last->items.count == 1 &&
                         last->items.items[0]->kind == PY_NAME;
-    return assigns_name && span_overlaps(last->span, value) ? last : NULL;
+    return assigns_name && span_overlaps(last->span, site->span) ? last : NULL;
 }
 
 Remark discarded_remark(const RuleRun *run, const Site *site) {
-    const PyNode *block = run->spec->steps.block;
-    const PyNode *closing = block ? closing_assignment(block, site->span) : NULL;
+    const PyNode *closing = closing_assignment(run->spec, site);
     const char *message = "the result of this step is thrown away";
     if (closing) {
         const char *name = closing->items.items[0]->text;

@@ -10,7 +10,7 @@ int discarded_step_number(const Trace *trace, const Site *site);
 
 Remark discarded_remark(const RuleRun *run, const Site *site);
 
-/* The block's last statement, if that assigns the value in the span to one name; else NULL. */
-const PyNode *closing_assignment(const PyNode *block, Span value);
+/* The block's last statement, if the site is in it and it assigns to one name; else NULL. */
+const PyNode *closing_assignment(const Spec *spec, const Site *site);
 
 #endif

@@ -103,21 +103,26 @@ static bool names_library(const PyNode *callee) {
     return callee->kind == PY_NAME;
 }
 
+static void propose_returning(Repair *repair, const PyNode *assignment) {
+    Span target = assignment->items.items[0]->span;
+    target.end += strspn(target.source->text + target.end, " =");
+    propose(repair, true, "return the result")->edit = (TextEdit){target, "return "};
+}
+
 void propose_keeping_result(Repair *repair) {
     const Trace *trace = repair->finding->fixed;
+    const PyNode *closing = closing_assignment(repair->analysis->spec, &repair->finding->site);
+    if (closing) {
+        propose_returning(repair, closing);
+        return;
+    }
     if (!trace || trace->steps.count == 0) {
         return;
     }
     const Spot *spot = spot_at(repair->arena, repair->analysis->spec, repair->finding->site,
                                trace->steps.items[0]);
     const PyNode *call = spot && spot->call->kind == PY_CALL ? spot->call : NULL;
-    const PyNode *closing =
-        spot && spot->piece == 0 ? closing_assignment(spot->tree, spot->call->span) : NULL;
-    if (closing) {
-        Stretch target = {closing->span.start, closing->items.items[0]->span.end};
-        target.end += strspn(spot->code.text + target.end, " =");
-        change_text(repair, propose(repair, true, "return the result"), spot, target, "return ");
-    } else if (call && !names_library(call->left)) {
+    if (call && !names_library(call->left)) {
         propose_assignment(repair, spot, call->left);
     } else if (call && call->items.count > 0) {
         propose_assignment(repair, spot, call->items.items[0]);
