@@ -86,7 +86,9 @@ static PyNode *parse_comprehension(Parser *parser, size_t start, const PyNode *e
     node->left = element;
     node->text = bracket;
     while (at_clause(parser) || parser_at(parser, "if")) {
-        parser_accept(parser, "async");
+        if (parser_accept(parser, "async") && !parser_at(parser, "for")) {
+            parser_expect(parser, "for");
+        }
         PyNode *clause = parser_open_token(parser, parser_at(parser, "if") ? PY_IF : PY_FOR);
         if (clause->kind == PY_IF) {
             clause->test = nested(parser, parse_or);

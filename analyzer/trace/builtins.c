@@ -41,15 +41,26 @@ static Value call_next(const Call *call) {
     if (iterator.type != TYPE_ITERATOR) {
         eval_mismatch(call->eval, iterator, "an iterator");
     }
-    if (iterator.items->count == 0 && call->count == 1) {
+    Value item = call->values[call->count - 1];
+    if (!iterator_next(call->eval, iterator, &item) && call->count == 1) {
         eval_raise(call->eval, "the iterator has no more items");
     }
-    if (iterator.items->count == 0) {
-        return call->values[1];
-    }
-    eval_commit(call->eval);
-    iterator.items->count--;
-    return *iterator.items->items++;
+    return item;
+}
+
+static Value call_has_next(const Call *call) {
+    Value iterator = call->values[0];
+    return eval_bool(call->eval, iterator.type == TYPE_ITERATOR && iterator.items->count > 0);
+}
+
+static Value call_iter(const Call *call) {
+    return call->values[0].type == TYPE_ITERATOR ? call->values[0] : call_collect(call);
+}
+
+static Value call_size(const Call *call) {
+    Value size = call_collect(call);
+    size.origin = FROM_TORCH;
+    return size;
 }
 
 static Value call_range(const Call *call) {
@@ -97,14 +108,25 @@ static Value call_extreme(const Call *call) {
     return best;
 }
 
+/* The answer is one condition. The sizes are split only where reading on would raise. */
 static Value call_any_or_all(const Call *call) {
-    const Items *items = collection_members(call->eval, call->values[0]);
-    Sym result = sym_bool(call->eval->pool, call->variant == OP_AND);
-    for (size_t i = 0; i < items->count; i++) {
-        Sym truth = truth_of(call->eval, items->items[i]);
-        result = call->variant == OP_AND ? sym_and(result, truth) : sym_or(result, truth);
+    Eval *eval = call->eval;
+    bool is_all = call->variant == OP_AND;
+    Loop loop =
+        loop_over(eval, call->values[0].type == TYPE_SET ? call_members(call) : call->values[0]);
+    Sym goes_on = sym_bool(eval->pool, true);
+    for (Value item; !sym_is_false(goes_on);) {
+        if (iterator_raises_next(loop.items) && !eval_decide(eval, goes_on)) {
+            return eval_bool(eval, !is_all);
+        }
+        if (!loop_next(eval, &loop, &item)) {
+            break;
+        }
+        eval_spend(eval, 1);
+        Sym truth = truth_of(eval, item);
+        goes_on = sym_and(goes_on, is_all ? truth : sym_not(truth));
     }
-    return value_bool(result);
+    return value_bool(is_all ? goes_on : sym_not(goes_on));
 }
 
 static Value call_round(const Call *call) {
@@ -207,6 +229,10 @@ static const char *tensor_type_name(bool numpy) {
     return numpy ? "numpy.ndarray" : "torch.Tensor";
 }
 
+static bool is_size(Value value) {
+    return value.type == TYPE_TUPLE && value.origin == FROM_TORCH;
+}
+
 static bool is_instance(Eval *eval, Value value, Value type) {
     if (type.type == TYPE_TUPLE) {
         bool any = false;
@@ -223,6 +249,9 @@ static bool is_instance(Eval *eval, Value value, Value type) {
     if (str_equal(name, tensor_type_name(true)) || str_equal(name, tensor_type_name(false))) {
         return value.type == TYPE_TENSOR &&
                str_equal(name, tensor_type_name(value.handle->step->numpy));
+    }
+    if (str_equal(name, "torch.Size")) {
+        return is_size(value);
     }
     for (size_t i = 0; i < COUNT_OF(TYPE_NAMES); i++) {
         if (str_equal(name, TYPE_NAMES[i].name)) {
@@ -249,6 +278,9 @@ static Value call_type(const Call *call) {
     Value value = eval_known(call->eval, call->values[0]);
     if (value.type == TYPE_TENSOR) {
         return value_symbol(tensor_type_name(value.handle->step->numpy));
+    }
+    if (is_size(value)) {
+        return value_symbol("torch.Size");
     }
     for (size_t i = 0; i < COUNT_OF(TYPE_NAMES); i++) {
         if (TYPE_NAMES[i].types >> value.type & 1 && value.type != TYPE_ITERATOR) {
@@ -278,7 +310,7 @@ static Value call_getattr(const Call *call) {
 }
 
 static Value call_super(const Call *call) {
-    return object_super(call->eval);
+    return object_super(call->eval, call->values, call->count);
 }
 
 static Value call_dtype_kind(const Call *call) {
@@ -309,7 +341,7 @@ static const struct {
     {"builtins.tuple", 0, 1, call_collect, TYPE_TUPLE},
     {"builtins.list", 0, 1, call_collect, TYPE_LIST},
     {"builtins.set", 0, 1, call_collect, TYPE_SET},
-    {"builtins.iter", 1, 1, call_collect, TYPE_ITERATOR},
+    {"builtins.iter", 1, 1, call_iter, TYPE_ITERATOR},
     {"builtins.next", 1, 2, call_next, 0},
     {"builtins.range", 1, 3, call_range, 0},
     {"builtins.slice", 1, 3, call_slice, 0},
@@ -332,6 +364,8 @@ static const struct {
     {"math.isqrt", 1, 1, call_isqrt, 0},
     {"math.log2", 1, 1, call_logarithm, 2},
     {"math.log10", 1, 1, call_logarithm, 10},
+    {"torch.Size", 0, 1, call_size, TYPE_TUPLE},
+    {"mullion.has_next", 1, 1, call_has_next, 0},
     {"mullion.members", 1, 1, call_members, 0},
     {"mullion.log", 1, 1, call_logarithm, 0},
     {"mullion.is_float", 1, 1, call_dtype_kind, NUMBER_FLOAT},

@@ -223,7 +223,7 @@ Value call_value(Eval *eval, Value callee, Arguments arguments) {
     case TYPE_SYMBOL:
         return library_call(eval, callee.text, arguments);
     case TYPE_CLASS:
-        return object_construct(eval, callee.closure, arguments);
+        return class_construct(eval, callee.closure, arguments);
     case TYPE_OBJECT:
         return object_call(eval, callee, arguments);
     case TYPE_UNKNOWN:

@@ -61,11 +61,10 @@ void collection_extend(Eval *eval, Value collection, Value iterable) {
     } else if (iterable.type < TYPE_TUPLE || iterable.type > TYPE_DICT) {
         eval_mismatch(eval, iterable, "a sequence");
     }
-    Items source = *iterable.items;
-    if (iterable.type == TYPE_ITERATOR) {
-        eval_commit(eval);
-        *iterable.items = (Items){0};
+    for (Value item; iterable.type == TYPE_ITERATOR && iterator_next(eval, iterable, &item);) {
+        collection_add(eval, collection, item);
     }
+    Items source = *iterable.items;
     for (size_t i = 0; i < source.count; i += iterable.type == TYPE_DICT ? 2 : 1) {
         if (iterable.type == TYPE_DICT && collection.type == TYPE_DICT) {
             collection_set(eval, collection, source.items[i], &source.items[i + 1]);
@@ -179,6 +178,7 @@ Value collection_get(Eval *eval, Value collection, Value index) {
     }
     Selection picked = select_slice(eval, index, collection.items->count);
     Value result = value_collection(eval->arena, collection.type);
+    result.origin = collection.origin;
     for (size_t i = 0; i < picked.count; i++) {
         push(eval, result.items, collection.items->items[picked.start + picked.step * i]);
     }
@@ -186,15 +186,13 @@ Value collection_get(Eval *eval, Value collection, Value index) {
 }
 
 static void splice(Eval *eval, Items *items, size_t start, size_t count, const Items *inserted) {
-    Items old = *items;
-    *items = (Items){0};
-    for (size_t i = 0; i <= old.count; i++) {
-        for (size_t k = 0; i == start && k < inserted->count; k++) {
-            push(eval, items, inserted->items[k]);
-        }
-        if (i < old.count && (i < start || i >= start + count)) {
-            push(eval, items, old.items[i]);
-        }
+    size_t tail_count = items->count - start - count;
+    const Value *tail = tail_count ? arena_copy(eval->arena, items->items + start + count,
+                                                tail_count * sizeof *tail)
+                                   : NULL;
+    items->count = start;
+    for (size_t i = 0; i < inserted->count + tail_count; i++) {
+        push(eval, items, i < inserted->count ? inserted->items[i] : tail[i - inserted->count]);
     }
 }
 

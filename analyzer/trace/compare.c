@@ -38,7 +38,9 @@ static Sym identical(Eval *eval, Value a, Value b) {
     case TYPE_TENSOR:
         return sym_bool(eval->pool, same_tensor(a.handle, b.handle));
     case TYPE_DTYPE:
-        return sym_bool(eval->pool, a.dtype == b.dtype);
+        return sym_bool(eval->pool,
+                        a.dtype == b.dtype && (a.origin == b.origin || a.origin == FROM_PYTHON ||
+                                               b.origin == FROM_PYTHON));
     case TYPE_SYMBOL:
         return sym_bool(eval->pool, str_equal(a.text, b.text));
     case TYPE_FUNCTION:
@@ -49,8 +51,26 @@ static Sym identical(Eval *eval, Value a, Value b) {
     }
 }
 
-static Sym equal(Eval *eval, Value a, Value b) {
+/* NumPy's dtypes equal their names, and Python's own types: `image.dtype == bool`. */
+static Value as_compared_with(Eval *eval, Value value, Value other) {
+    Value dtype = other;
+    if (other.type != TYPE_DTYPE || other.origin != FROM_NUMPY) {
+        return value;
+    }
+    if (value.type != TYPE_STRING) {
+        return value.type == TYPE_SYMBOL && library_type_dtype(value.text, &dtype.dtype) ? dtype
+                                                                                         : value;
+    }
+    if (!dtype_from_name(string_of(eval, value), &dtype.dtype) ||
+        !str_equal(dtype_name(dtype.dtype), value.text)) {
+        eval_unsupported(eval, "this name for a NumPy dtype");
+    }
+    return dtype;
+}
 
+static Sym equal(Eval *eval, Value a, Value b) {
+    a = as_compared_with(eval, a, b);
+    b = as_compared_with(eval, b, a);
     if (a.type == b.type && a.type == TYPE_STRING) {
         const char *first = string_of(eval, a);
         return sym_bool(eval->pool, str_equal(first, string_of(eval, b)));

@@ -29,6 +29,7 @@ struct Env {
     const Module *module; /* NULL in the spec */
     const PyNode *code;   /* the body that runs in it, or NULL */
     const Closure *owner; /* the class whose body this is */
+    size_t statement;     /* and which statement of that body runs in it */
     bool in_comprehension;
     bool in_library; /* a recipe, whose steps and errors belong to the call that led to it */
 };
@@ -156,6 +157,9 @@ Value *name_variable(const Eval *eval, const char *name);
 bool name_parameter(Eval *eval, const char *name, Value *value);
 Value parameter_value(Eval *eval, size_t index);
 
+/* Whether the statement, or one in a block of it, may give the name a value in its own scope. */
+bool code_binds(Eval *eval, const PyNode *statement, const char *name);
+
 /* What a name in another module means: a definition in one of the spec's files, or a symbol. */
 Value name_imported(Eval *eval, const char *full_name);
 
@@ -187,6 +191,23 @@ Value collection_get(Eval *eval, Value collection, Value index);
 /* With NULL for `item`, deletes. */
 void collection_set(Eval *eval, Value collection, Value index, const Value *item);
 Value *dict_find(Eval *eval, Value dict, Value key);
+
+/* iterator.c */
+
+/* Runs `work`, which adds to the iterator. */
+void iterator_fill(Eval *eval, Value iterator, void (*work)(Eval *eval, void *context),
+                   void *context);
+bool iterator_next(Eval *eval, Value iterator, Value *item);
+bool iterator_raises_next(Value iterator);
+
+/* A walk that sees changes to a list, and takes from an iterator only what it reads. */
+typedef struct {
+    Value items;
+    size_t taken;
+} Loop;
+
+Loop loop_over(Eval *eval, Value iterable);
+bool loop_next(Eval *eval, Loop *loop, Value *item);
 
 /* strings.c */
 
@@ -232,6 +253,27 @@ Value function_call(Eval *eval, const Closure *function, Arguments arguments);
 Place closure_enter(Eval *eval, const Closure *closure);
 bool function_has_decorator(const PyNode *function, const char *name);
 
+/* class.c */
+
+typedef struct {
+    const char *name;
+    const Closure *after; /* for `super()`: the search starts after this class; or NULL */
+    bool setter;          /* the property's setter is wanted */
+} MemberQuery;
+
+typedef struct {
+    Value value;
+    const PyNode *statement; /* that defines it */
+} Member;
+
+Value class_define(Eval *eval, Closure *closure);
+Classes class_lineage(Eval *eval, const Closure *of_class);
+bool class_find(Eval *eval, const Closure *of_class, MemberQuery query, Member *member);
+
+/* A name as a statement in a class's body sees it, if a statement above has bound it. */
+bool class_variable(Eval *eval, const Env *scope, const char *name, Value *value);
+Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments);
+
 /* object.c */
 
 Value attribute_of(Eval *eval, Value value, const char *name);
@@ -240,9 +282,13 @@ Value object_new(Eval *eval, const Closure *of_class);
 
 /* The same object, now of this class if it was of none. */
 Value object_as(Eval *eval, Value object, const Closure *of_class);
-Value object_construct(Eval *eval, const Closure *of_class, Arguments arguments);
+void object_set(Eval *eval, Value object, const char *name, Value value);
+bool object_has_method(Eval *eval, Value object, const char *name);
+Sym object_truth(Eval *eval, Value object);
 Value object_call(Eval *eval, Value object, Arguments arguments);
-Value object_super(Eval *eval);
+
+/* `super()`, or with two values, `super(Class, object)`. */
+Value object_super(Eval *eval, const Value *values, size_t count);
 
 /* library.c */
 
@@ -265,6 +311,9 @@ bool library_is_output(const char *full_name);
 
 /* Whether it is known to be equal to nothing but itself, as a memory format is. */
 bool library_is_constant(const char *full_name);
+
+/* The dtype that Python's `float`, `int` or `bool` stands for. */
+bool library_type_dtype(const char *full_name, DType *dtype);
 
 /* Whether it changes nothing, as a decorator or after `with`. */
 bool library_is_transparent(const char *name);

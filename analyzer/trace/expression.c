@@ -31,36 +31,51 @@ static Value evaluate_display(Eval *eval, const PyNode *node) {
     return collection;
 }
 
-static void run_clauses(Eval *eval, const PyNode *node, size_t index, Value collection) {
+typedef struct {
+    const PyNode *node;
+    Value first; /* what the first `for` runs over, which is evaluated outside */
+    Value result;
+} Comprehension;
+
+static void run_clauses(Eval *eval, const Comprehension *comprehension, size_t index) {
+    const PyNode *node = comprehension->node;
     if (index == node->items.count) {
-        add_element(eval, collection, node->left);
+        add_element(eval, comprehension->result, node->left);
         return;
     }
     const PyNode *clause = node->items.items[index];
     eval_descend(eval);
     if (clause->kind == PY_FOR) {
-        const Items *items = collection_from(eval, TYPE_TUPLE, evaluate(eval, clause->right)).items;
-        for (size_t i = 0; i < items->count; i++) {
-            assign_to(eval, clause->left, items->items[i]);
-            run_clauses(eval, node, index + 1, collection);
+        Loop loop = loop_over(eval, index ? evaluate(eval, clause->right) : comprehension->first);
+        for (Value item; loop_next(eval, &loop, &item);) {
+            assign_to(eval, clause->left, item);
+            run_clauses(eval, comprehension, index + 1);
         }
     } else if (eval_decide(eval, evaluate_condition(eval, clause->test))) {
-        run_clauses(eval, node, index + 1, collection);
+        run_clauses(eval, comprehension, index + 1);
     }
     eval->place.depth--;
 }
 
-/* A generator expression runs at once, to its end. */
-static Value evaluate_comprehension(Eval *eval, const PyNode *node) {
-    Type braces = node->left->kind == PY_PAIR ? TYPE_DICT : TYPE_SET;
-    Type type = node->text[0] == '[' ? TYPE_LIST : node->text[0] == '(' ? TYPE_ITERATOR : braces;
-    Value collection = value_collection(eval->arena, type);
+static void run_comprehension(Eval *eval, void *comprehension) {
     Env *outer = eval->place.env;
     eval->place.env = env_inside(eval, outer);
     eval->place.env->in_comprehension = true;
-    run_clauses(eval, node, 0, collection);
+    run_clauses(eval, comprehension, 0);
     eval->place.env = outer;
-    return collection;
+}
+
+static Value evaluate_comprehension(Eval *eval, const PyNode *node) {
+    Type braces = node->left->kind == PY_PAIR ? TYPE_DICT : TYPE_SET;
+    Type type = node->text[0] == '[' ? TYPE_LIST : node->text[0] == '(' ? TYPE_ITERATOR : braces;
+    Comprehension comprehension = {node, evaluate(eval, node->items.items[0]->right),
+                                   value_collection(eval->arena, type)};
+    if (type == TYPE_ITERATOR) {
+        iterator_fill(eval, comprehension.result, run_comprehension, &comprehension);
+    } else {
+        run_comprehension(eval, &comprehension);
+    }
+    return comprehension.result;
 }
 
 static Value evaluate_walrus(Eval *eval, const PyNode *node) {

@@ -25,7 +25,8 @@ static Value apply_decorator(Eval *eval, const PyNode *decorator, Value function
     if (name && name_is_opaque(eval, name)) {
         return function;
     }
-    if (name && library_is_transparent(name) && strchr(name, '.')) {
+    if (name && strchr(name, '.') &&
+        (library_is_transparent(name) || str_ends_with(name, ".setter"))) {
         return function;
     }
     Value found = evaluate(eval, decorator_name(decorator));
@@ -44,9 +45,7 @@ Value function_define(Eval *eval, const PyNode *node) {
     *closure = (Closure){.node = node, .env = eval->place.env};
     closure->within = eval->place.defining_in == closure->env->module ? eval->place.defining : NULL;
     if (node->kind == PY_CLASS) {
-        closure->env = env_inside(eval, closure->env);
-        closure->env->owner = closure;
-        return (Value){.type = TYPE_CLASS, .closure = closure};
+        return class_define(eval, closure);
     }
     eval_spend(eval, 4 + node->items.count);
     closure->defaults = ARENA_ARRAY(eval->arena, Default, node->items.count);

@@ -64,8 +64,24 @@ bool library_is_transparent(const char *name) {
 
 bool library_is_constant(const char *full_name) {
     return lists_word("torch.Tensor numpy.ndarray torch.contiguous_format torch.preserve_format "
-                      "torch.channels_last torch.channels_last_3d",
+                      "torch.channels_last torch.channels_last_3d torch.Size",
                       full_name);
+}
+
+bool library_type_dtype(const char *full_name, DType *dtype) {
+    static const struct {
+        const char *name;
+        DType dtype;
+    } TYPES[] = {{"builtins.float", DTYPE_FLOAT64},
+                 {"builtins.int", DTYPE_INT64},
+                 {"builtins.bool", DTYPE_BOOL}};
+    for (size_t i = 0; i < COUNT_OF(TYPES); i++) {
+        if (str_equal(full_name, TYPES[i].name)) {
+            *dtype = TYPES[i].dtype;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool library_is_output(const char *full_name) {
@@ -196,8 +212,11 @@ Value library_value(Eval *eval, const char *full_name) {
         return (Value){.type = TYPE_ELLIPSIS};
     }
     Value dtype = {.type = TYPE_DTYPE};
-    bool in_library = str_starts_with(full_name, "torch.") || str_starts_with(full_name, "numpy.");
-    return in_library && dtype_from_name(full_name, &dtype.dtype) ? dtype : value_symbol(full_name);
+    dtype.origin = str_starts_with(full_name, "torch.")   ? FROM_TORCH
+                   : str_starts_with(full_name, "numpy.") ? FROM_NUMPY
+                                                          : FROM_PYTHON;
+    bool is_dtype = dtype.origin != FROM_PYTHON && dtype_from_name(full_name, &dtype.dtype);
+    return is_dtype ? dtype : value_symbol(full_name);
 }
 
 /* `nn.Linear(...)` in an `__init__` is harmless until something calls it. */

@@ -171,6 +171,7 @@ bool statement_binds(const PyNode *statement, const char *name) {
         return str_equal(statement->text, name);
     case PY_ASSIGN:
         return target_binds(statement, PY_NAME, name);
+    case PY_AUGMENT:
     case PY_FOR:
         return target_binds(statement->left, PY_NAME, name);
     default:

@@ -217,19 +217,30 @@ typedef struct {
 static bool search_for_binding(void *context, const PyNode *node) {
     BindingSearch *search = context;
     search->found |= node->span.end <= search->before && statement_binds(node, search->name);
-    return node->kind >= PY_MODULE && node->kind != PY_FUNCTION;
+    return node->kind >= PY_MODULE && node->kind != PY_FUNCTION && node->kind != PY_CLASS;
+}
+
+static bool binds_before(Eval *eval, const PyNode *code, const char *name, size_t before) {
+    BindingSearch search = {name, before, false};
+    eval_spend(eval, (code->span.end - code->span.start) / 16);
+    py_walk(eval->arena, code, search_for_binding, &search);
+    return search.found;
+}
+
+bool code_binds(Eval *eval, const PyNode *statement, const char *name) {
+    bool has_block = statement->kind >= PY_IF && statement->kind <= PY_MATCH;
+    return has_block ? binds_before(eval, statement, name, SIZE_MAX)
+                     : statement_binds(statement, name);
 }
 
 /* Whether a statement above would have bound the name, had it run at these sizes. */
 static bool was_skipped(Eval *eval, const char *name) {
-    BindingSearch search = {name, eval->place.at.start, false};
     for (const Env *env = eval->place.env; env; env = env->parent) {
-        if (env->code) {
-            eval_spend(eval, (env->code->span.end - env->code->span.start) / 16);
-            py_walk(eval->arena, env->code, search_for_binding, &search);
+        if (env->code && binds_before(eval, env->code, name, eval->place.at.start)) {
+            return true;
         }
     }
-    return search.found;
+    return false;
 }
 
 static const char *suggest_method(Eval *eval, const Module *module, const char *name) {
@@ -279,6 +290,11 @@ static const char *suggest_name(Eval *eval, const char *name, bool called) {
 bool name_find(Eval *eval, const char *name, Value *value) {
     for (const Env *env = eval->place.env; env; env = env->parent) {
         eval_spend(eval, env->variables.count / 16);
+    }
+    const Env *scope = eval->place.env;
+    if (scope->owner && !bindings_find(&scope->variables, name) &&
+        class_variable(eval, scope, name, value)) {
+        return true;
     }
     const Value *variable = name_variable(eval, name);
     if (variable) {

@@ -1,4 +1,4 @@
-/* Attributes, classes, and `self`, whose attributes are the spec's parameters. */
+/* Attributes, objects, and `self`, whose attributes are the spec's parameters. */
 #include <string.h>
 
 #include "analyzer/trace/eval.h"
@@ -16,72 +16,34 @@ Value object_as(Eval *eval, Value object, const Closure *of_class) {
     return boxed(eval, (Object){own ? own : of_class, object.object->attributes, NULL});
 }
 
-typedef struct {
-    Value value;
-    const PyNode *statement; /* that defines it */
-} Member;
-
-static const PyNode *last_binding(Eval *eval, const PyNode *body, const char *name) {
-    eval_spend(eval, body->items.count / 8);
-    for (size_t i = body->items.count; i-- > 0;) {
-        const PyNode *statement = body->items.items[i];
-        if (statement_binds(statement, name) &&
-            !(statement->kind == PY_FUNCTION && function_has_decorator(statement, "setter"))) {
-            return statement;
-        }
-    }
-    return NULL;
+static bool find_member(Eval *eval, const Closure *of_class, const char *name, Member *member) {
+    return of_class && class_find(eval, of_class, (MemberQuery){.name = name}, member);
 }
 
-static bool find_member(Eval *eval, const Closure *of_class, bool bases_only, const char *name,
-                        Member *member);
-
-static bool find_in_bases(Eval *eval, const Closure *of_class, const char *name, Member *member) {
-    const PyNodes *bases = &of_class->node->items;
-    for (size_t i = 0; i < bases->count; i++) {
-        bool is_name = py_dotted_name(eval->arena, bases->items[i]) != NULL;
-        Value base = is_name ? evaluate(eval, bases->items[i]) : value_none();
-        if (base.type == TYPE_CLASS && base.closure != of_class &&
-            find_member(eval, base.closure, false, name, member)) {
-            return true;
-        }
+/* The `def` or lambda that the member is, also under a second name; else NULL. */
+static const PyNode *function_of(Member member) {
+    if (member.statement->kind == PY_FUNCTION) {
+        return member.statement;
     }
-    return false;
-}
-
-/* A class's body is not run: a member's statement is, when the member is first asked for. */
-static bool find_member(Eval *eval, const Closure *of_class, bool bases_only, const char *name,
-                        Member *member) {
-    Place outer = closure_enter(eval, of_class);
-    eval_descend(eval);
-    member->statement = bases_only ? NULL : last_binding(eval, of_class->node->body, name);
-    bool found = member->statement != NULL;
-    if (found) {
-        Bindings *members = &of_class->env->variables;
-        if (!bindings_find(members, name)) {
-            execute_body(eval, member->statement, &member->value);
-        }
-        const Value *value = bindings_find(members, name);
-        member->value = value ? *value : value_none();
-    } else {
-        found = find_in_bases(eval, of_class, name, member);
-    }
-    eval->place = outer;
-    return found;
+    bool is_written = member.value.type == TYPE_FUNCTION && !member.value.closure->env->in_library;
+    return is_written ? member.value.closure->node : NULL;
 }
 
 static Value bind_member(Eval *eval, Member member, Value object, const Closure *of_class) {
-    const PyNode *function = member.statement;
-    if (function->kind != PY_FUNCTION || function_has_decorator(function, "staticmethod")) {
+    const PyNode *function = function_of(member);
+    if (!function || function_has_decorator(function, "staticmethod")) {
         return member.value;
     }
     if (function_has_decorator(function, "classmethod")) {
         object = (Value){.type = TYPE_CLASS, .closure = of_class};
     } else if (object.type != TYPE_OBJECT) {
         return member.value;
-    } else if (function_has_decorator(function, "property") ||
-               function_has_decorator(function, "cached_property")) {
+    } else if (function_has_decorator(function, "property")) {
         return call_with(eval, member.value, object);
+    } else if (function_has_decorator(function, "cached_property")) {
+        Value value = call_with(eval, member.value, object);
+        eval_bind(eval, object.object->attributes, function->text, value);
+        return value;
     }
     return value_method(eval->arena, object, function->text, member.value);
 }
@@ -102,7 +64,7 @@ static bool is_replaced(Eval *eval, const Closure *of_class, const PyNode *membe
                         const char *name) {
     AttributeSearch search = {name, false};
     Member constructor;
-    if (member->kind == PY_ASSIGN && find_member(eval, of_class, false, "__init__", &constructor)) {
+    if (member->kind != PY_FUNCTION && find_member(eval, of_class, "__init__", &constructor)) {
         eval_spend(eval,
                    (constructor.statement->span.end - constructor.statement->span.start) / 64);
         py_walk(eval->arena, constructor.statement, search_for_attribute, &search);
@@ -121,11 +83,11 @@ static bool find_on_object(Eval *eval, Value value, const char *name, Value *fou
     if (is_the_specs && !object->above && name_parameter(eval, name, found)) {
         return true;
     }
-    const Closure *start = object->above ? object->above : object->of_class;
+    const Closure *start = object->of_class ? object->of_class : object->above;
     Member member;
-    if (start && find_member(eval, start, object->above != NULL, name, &member) &&
+    if (start && class_find(eval, start, (MemberQuery){name, object->above, false}, &member) &&
         !(is_the_specs && is_replaced(eval, start, member.statement, name))) {
-        *found = bind_member(eval, member, object_as(eval, value, NULL), object->of_class);
+        *found = bind_member(eval, member, object_as(eval, value, NULL), start);
         return true;
     }
     if (object->above && str_equal(name, "__init__")) {
@@ -180,7 +142,7 @@ bool attribute_find(Eval *eval, Value value, const char *name, Value *found) {
         return find_on_slice(value, name, found);
     case TYPE_FUNCTION:
     case TYPE_CLASS:
-        if (value.type == TYPE_CLASS && find_member(eval, value.closure, false, name, &member)) {
+        if (value.type == TYPE_CLASS && find_member(eval, value.closure, name, &member)) {
             *found = bind_member(eval, member, value, value.closure);
             return true;
         }
@@ -224,50 +186,31 @@ Value attribute_of(Eval *eval, Value value, const char *name) {
                 value_kind(eval_known(eval, value)));
 }
 
-/* A dataclass's annotated names are its `__init__`'s parameters. Defaults stay in the class. */
-static void fill_fields(Eval *eval, const PyNode *body, Value object, Arguments arguments) {
-    size_t used = 0;
-    for (size_t i = 0, position = 0; i < body->items.count; i++) {
-        const PyNode *field = body->items.items[i];
-        if ((field->kind != PY_ASSIGN && field->kind != PY_PASS) || !field->test ||
-            field->left->kind != PY_NAME) {
-            continue;
-        }
-        eval_spend(eval, 1 + arguments.count);
-        for (size_t k = 0; k < arguments.count; k++) {
-            const char *keyword = arguments.items[k].keyword;
-            if (keyword ? str_equal(keyword, field->left->text) : k == position) {
-                eval_bind(eval, object.object->attributes, field->left->text,
-                          arguments.items[k].value);
-                used++;
-            }
-        }
-        position++;
+bool object_has_method(Eval *eval, Value object, const char *name) {
+    Member member;
+    return object.type == TYPE_OBJECT && find_member(eval, object.object->of_class, name, &member);
+}
+
+void object_set(Eval *eval, Value object, const char *name, Value value) {
+    const Closure *of_class = object.object->of_class;
+    Member setter;
+    if (object_has_method(eval, object, "__setattr__")) {
+        eval_unsupported(eval, "`__setattr__`");
     }
-    if (used != arguments.count || used != object.object->attributes->count) {
-        eval_refuse(eval, NULL, "these arguments do not match the fields of the dataclass");
+    if (of_class && class_find(eval, of_class, (MemberQuery){name, NULL, true}, &setter)) {
+        call_with(eval, value_method(eval->arena, object, name, setter.value), value);
+    } else {
+        eval_bind(eval, object.object->attributes, name, value);
     }
 }
 
-Value object_construct(Eval *eval, const Closure *of_class, Arguments arguments) {
-    Value object = object_new(eval, of_class);
-    const PyNode *node = of_class->node;
-    const char *initializer = "__init__";
-    if (function_has_decorator(node, "dataclass") && node->items.count == 0) {
-        fill_fields(eval, node->body, object, arguments);
-        initializer = "__post_init__";
-        arguments = (Arguments){0};
+Sym object_truth(Eval *eval, Value object) {
+    const char *name = object_has_method(eval, object, "__bool__") ? "__bool__" : "__len__";
+    if (!object_has_method(eval, object, name)) {
+        return sym_bool(eval->pool, true);
     }
-    Member constructor;
-    if (find_member(eval, of_class, false, initializer, &constructor)) {
-        bool outer = eval->place.constructing;
-        eval->place.constructing = true;
-        call_value(eval, constructor.value, arguments_with(eval, arguments, 0, object));
-        eval->place.constructing = outer;
-    } else if (arguments.count > 0) {
-        eval_unsupported(eval, "making an object of a class that has no `__init__`");
-    }
-    return object;
+    Value answer = call_value(eval, attribute_of(eval, object, name), (Arguments){0});
+    return sym_ne_int(integer_of(eval, answer), 0);
 }
 
 Value object_call(Eval *eval, Value object, Arguments arguments) {
@@ -281,14 +224,21 @@ Value object_call(Eval *eval, Value object, Arguments arguments) {
     return result;
 }
 
-Value object_super(Eval *eval) {
-    for (const Env *env = eval->place.env; env->parent; env = env->parent) {
+static Value seen_from(Eval *eval, Value object, const Closure *of_class) {
+    Object above = *object.object;
+    above.above = of_class;
+    return boxed(eval, above);
+}
+
+Value object_super(Eval *eval, const Value *values, size_t count) {
+    if (count == 2 && values[0].type == TYPE_CLASS && values[1].type == TYPE_OBJECT) {
+        return seen_from(eval, values[1], values[0].closure);
+    }
+    for (const Env *env = eval->place.env; count == 0 && env->parent; env = env->parent) {
         const Value *self = env->variables.count > 0 ? &env->variables.items[0].value : NULL;
         if (env->parent->owner && self && self->type == TYPE_OBJECT) {
-            Object above = *self->object;
-            above.above = env->parent->owner;
-            return boxed(eval, above);
+            return seen_from(eval, *self, env->parent->owner);
         }
     }
-    eval_unsupported(eval, "`super()` outside a method");
+    eval_unsupported(eval, count ? "`super` with these arguments" : "`super()` outside a method");
 }

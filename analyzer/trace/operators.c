@@ -28,6 +28,8 @@ Sym truth_of(Eval *eval, Value value) {
     case TYPE_SET:
     case TYPE_DICT:
         return sym_bool(eval->pool, value.items->count > 0);
+    case TYPE_OBJECT:
+        return object_truth(eval, value);
     case TYPE_TENSOR:
         eval_unsupported(eval, "a branch on a tensor's values");
     case TYPE_SYMBOL:
@@ -140,6 +142,7 @@ static Value repeat(Eval *eval, Value sequence, Value times) {
     Wide count = eval_constant(eval, integer_of(eval, times), "the number of repeats");
     bool is_string = sequence.type == TYPE_STRING;
     Value result = is_string ? value_string("") : value_collection(eval->arena, sequence.type);
+    result.origin = sequence.origin;
     for (Wide i = 0; i < count; i++) {
         eval_spend(eval, 1);
         if (is_string) {
@@ -174,6 +177,7 @@ static Value operate_on_others(Eval *eval, PyOperator op, Value left, Value righ
         }
         Value joined = collection_from(eval, left.type, left);
         collection_extend(eval, joined, right);
+        joined.origin = left.origin | right.origin;
         return joined;
     }
     if (op == OP_STAR && (can_be_joined(left) || can_be_joined(right))) {
@@ -248,7 +252,6 @@ Value operate(Eval *eval, PyOperator op, Value left, Value right) {
     if (value_is_number(left) && value_is_number(right) && op != OP_MATRIX_MULTIPLY) {
         return operate_on_numbers(eval, op, left, right);
     }
-
     bool on_right = right.type == TYPE_TENSOR &&
                     (left.type != TYPE_TENSOR ||
                      (left.handle->step->constant && !right.handle->step->constant));

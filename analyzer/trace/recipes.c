@@ -83,7 +83,6 @@ const Recipe RECIPES[] = {
     {"*._pair *.to_2tuple", "lambda x: mullion.ntuple(2)(x)"},
     {"*._triple *.to_3tuple", "lambda x: mullion.ntuple(3)(x)"},
     {"*._quadruple *.to_4tuple", "lambda x: mullion.ntuple(4)(x)"},
-    {"torch.Size", "lambda sizes=(): tuple(sizes)"},
 
     /* Numbers. */
     {"builtins.bool", "lambda value=False: not not value"},
@@ -96,8 +95,9 @@ const Recipe RECIPES[] = {
      "        if isinstance(item, float): mullion.unsupported('`sum` of floats')\n"
      "        start = start + item\n"
      "    return start"},
-    {"math.prod numpy.prod tuple.numel",
-     "lambda items, start=1: functools.reduce(operator.mul, items, start)"},
+    {"math.prod tuple.numel",
+     "lambda items, *, start=1: functools.reduce(operator.mul, items, start)"},
+    {"numpy.prod", "lambda items: items if isinstance(items, (int, float)) else math.prod(items)"},
     {"math.pow", "lambda a, b: float(a) ** b"},
     {"math.log",
      "lambda n, base=None: mullion.log(n) / (1 if base is None else mullion.log(base))"},
@@ -130,11 +130,15 @@ const Recipe RECIPES[] = {
     /* Loops. */
     {"builtins.zip",
      "def zip(*groups, strict=False):\n"
-     "    groups = [tuple(group) for group in groups]\n"
-     "    lengths = [len(group) for group in groups] or [0]\n"
-     "    if strict and min(lengths) != max(lengths):\n"
+     "    groups, rows, row = [iter(group) for group in groups], [], ()\n"
+     "    while groups and mullion.has_next(groups[len(row)]):\n"
+     "        row += (next(groups[len(row)]),)\n"
+     "        if len(row) == len(groups):\n"
+     "            rows += [row]\n"
+     "            row = ()\n"
+     "    if strict and (row or any([mullion.has_next(group) for group in groups])):\n"
      "        mullion.fail('the arguments of `zip` differ in length')\n"
-     "    return (tuple([group[i] for group in groups]) for i in range(min(lengths)))"},
+     "    return iter(rows)"},
     {"builtins.enumerate",
      "def enumerate(items, start=0):\n"
      "    items = tuple(items)\n"

@@ -93,7 +93,7 @@ void assign_to(Eval *eval, const PyNode *target, Value value) {
     }
     Value base = target->kind == PY_ATTRIBUTE ? evaluate(eval, target->left) : value_none();
     if (base.type == TYPE_OBJECT) {
-        eval_bind(eval, base.object->attributes, target->text, value);
+        object_set(eval, base, target->text, value);
     } else if (base.type != TYPE_FUNCTION) {
         eval_unsupported(eval, "this assignment");
     }
@@ -220,8 +220,20 @@ static bool sets_up_weights(const PyNode *node) {
            (str_ends_with(name, "_") && !str_ends_with(name, "__"));
 }
 
+/* The class's own method of such a name may set sizes too, so it runs as far as it is understood.
+ */
+static void set_up_weights(Eval *eval, const PyNode *call) {
+    const PyNode *receiver = call->left->left;
+    const Value *self =
+        receiver && receiver->kind == PY_NAME ? name_variable(eval, receiver->text) : NULL;
+    if (self && object_has_method(eval, *self, call->left->text)) {
+        evaluate_or_defer(eval, call, call);
+    }
+}
+
 static void execute_expression(Eval *eval, const PyNode *node) {
     if (eval->place.constructing && sets_up_weights(node)) {
+        set_up_weights(eval, node);
         return;
     }
     size_t operations = eval->operations;
@@ -253,30 +265,30 @@ static Flow execute_if(Eval *eval, const PyNode *node, Value *returned) {
     return flow;
 }
 
-static bool start_turn(Eval *eval, const PyNode *loop, Value items, size_t turn) {
-    eval_locate(eval, (loop->kind == PY_FOR ? loop->right : loop->test)->span);
-    if (loop->kind == PY_WHILE) {
-        if (turn >= MAX_ITEMS) {
+static bool start_turn(Eval *eval, const PyNode *node, Loop *loop) {
+    eval_locate(eval, (node->kind == PY_FOR ? node->right : node->test)->span);
+    if (node->kind == PY_WHILE) {
+        if (loop->taken++ >= MAX_ITEMS) {
             eval_refuse(eval, NULL, "a loop may have at most %d turns", MAX_ITEMS);
         }
-        return eval_decide(eval, evaluate_condition(eval, loop->test));
+        return eval_decide(eval, evaluate_condition(eval, node->test));
     }
-    if (turn < items.items->count) {
-        assign_to(eval, loop->left, items.items->items[turn]);
-        return true;
+    Value item;
+    if (!loop_next(eval, loop, &item)) {
+        return false;
     }
-    return false;
+    assign_to(eval, node->left, item);
+    return true;
 }
 
 static Flow execute_loop(Eval *eval, const PyNode *node, Value *returned) {
-    Value items = value_none();
+    Loop loop = {0};
     if (node->kind == PY_FOR) {
         note_waivers(eval, node->right->span);
         eval_locate(eval, node->right->span);
-        items = evaluate(eval, node->right);
-        items = items.type == TYPE_LIST ? items : collection_from(eval, TYPE_TUPLE, items);
+        loop = loop_over(eval, evaluate(eval, node->right));
     }
-    for (size_t turn = 0; start_turn(eval, node, items, turn); turn++) {
+    while (start_turn(eval, node, &loop)) {
         Flow flow = execute(eval, node->body, returned);
         if (flow == FLOW_BREAK || flow == FLOW_RETURN) {
             return flow == FLOW_BREAK ? FLOW_NEXT : flow;

@@ -18,23 +18,6 @@ static void convert_items(Eval *eval, const Items *items, Arg *arg) {
     arg->count = items->count;
 }
 
-static void convert_symbol(const char *name, Arg *arg) {
-    static const struct {
-        const char *name;
-        DType dtype;
-    } PYTHON_TYPES[] = {{"builtins.float", DTYPE_FLOAT64},
-                        {"builtins.int", DTYPE_INT64},
-                        {"builtins.bool", DTYPE_BOOL}};
-    arg->kind = ARG_SYMBOL;
-    arg->string = name;
-    for (size_t i = 0; i < COUNT_OF(PYTHON_TYPES); i++) {
-        if (str_equal(name, PYTHON_TYPES[i].name)) {
-            arg->kind = ARG_DTYPE;
-            arg->dtype = PYTHON_TYPES[i].dtype;
-        }
-    }
-}
-
 static void convert(Eval *eval, Value value, Arg *arg) {
     switch (value.type) {
     case TYPE_NONE:
@@ -74,7 +57,8 @@ static void convert(Eval *eval, Value value, Arg *arg) {
         arg->dtype = value.dtype;
         break;
     case TYPE_SYMBOL:
-        convert_symbol(value.text, arg);
+        arg->kind = library_type_dtype(value.text, &arg->dtype) ? ARG_DTYPE : ARG_SYMBOL;
+        arg->string = value.text;
         break;
     default:
         eval_locate(eval, arg->span);
@@ -101,7 +85,6 @@ static Handle *handle_for(Arguments arguments, const Step *step) {
 }
 
 static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
-
     if (++eval->operations > MAX_OPERATIONS) {
         eval_refuse(eval, NULL, "a layout may run at most %d tensor operations", MAX_OPERATIONS);
     }
@@ -222,9 +205,11 @@ Value tensor_operator(Eval *eval, const char *method, Value tensor, Value operan
 }
 
 /* What the recipes for `size`, `stride` and the like are built on. */
-static bool find_property(Eval *eval, const Tensor *tensor, const char *name, Value *found) {
+static bool find_property(Eval *eval, const Step *step, const char *name, Value *found) {
+    const Tensor *tensor = &step->tensor;
     if (str_equal(name, "shape")) {
         *found = collection_of_integers(eval, tensor->shape.sizes, tensor->shape.rank);
+        found->origin = step->numpy ? FROM_PYTHON : FROM_TORCH;
     } else if (str_equal(name, "_strides")) {
         *found = collection_of_integers(eval, tensor->strides, tensor->shape.rank);
     } else if (str_equal(name, "ndim")) {
@@ -237,6 +222,7 @@ static bool find_property(Eval *eval, const Tensor *tensor, const char *name, Va
         *found = value_bool(tensor_is_contiguous(tensor));
     } else if (str_equal(name, "dtype")) {
         *found = (Value){.type = TYPE_DTYPE, .dtype = tensor->dtype};
+        found->origin = step->numpy ? FROM_NUMPY : FROM_TORCH;
     } else {
         return false;
     }
@@ -244,7 +230,7 @@ static bool find_property(Eval *eval, const Tensor *tensor, const char *name, Va
 }
 
 bool tensor_attribute(Eval *eval, Value tensor, const char *name, Value *found) {
-    if (find_property(eval, &tensor.handle->step->tensor, name, found)) {
+    if (find_property(eval, tensor.handle->step, name, found)) {
         return true;
     }
     const Op *op = find_method(eval, tensor, name);

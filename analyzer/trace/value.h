@@ -47,20 +47,39 @@ typedef struct Default Default;
 typedef struct {
     const PyNode *node;
     Env *env;
-    Default *defaults;               /* one for each parameter */
+    Default *defaults;               /* of a function: one for each parameter */
+    struct ClassBody *body;          /* of a class */
     const struct Definition *within; /* the statement of its file that made it, or NULL */
 } Closure;
+
+typedef VEC(const Closure *) Classes;
+
+/* What is known of a class so far. */
+typedef struct ClassBody {
+    Env **scopes;    /* for each statement, once it has run */
+    Classes lineage; /* the class and its bases, in the order in which Python searches them */
+    bool has_unknown_base;
+} ClassBody;
 
 /* A value that may be passed around, and is an error to use. */
 typedef struct {
     const char *name;
     const char *message, *help;
-    bool under_self; /* `self.a`, whose own attributes may be parameters */
+    bool under_self;     /* `self.a`, whose own attributes may be parameters */
+    const Raise *raised; /* only as the last item of an iterator */
 } Unknown;
+
+/* Whose a dtype is, if that is known. A tuple that is PyTorch's is a `torch.Size`. */
+typedef enum {
+    FROM_PYTHON,
+    FROM_TORCH,
+    FROM_NUMPY
+} Origin;
 
 struct Value {
     Type type;
-    bool vague; /* a string that is good for a message, and may differ from Python's */
+    uint8_t origin; /* an Origin */
+    bool vague;     /* a string that is good for a message, and may differ from Python's */
     union {
         Sym sym; /* TYPE_BOOL and TYPE_INT */
         const Real *real;
@@ -96,7 +115,7 @@ typedef VEC(Binding) Bindings;
 typedef struct Object {
     const Closure *of_class; /* NULL for the spec's `self`, until a method is given it */
     Bindings *attributes;
-    const Closure *above; /* for `super()`: methods are looked for in the bases of this class */
+    const Closure *above; /* for `super()`: members are looked for after this class */
 } Object;
 
 Value value_none(void);
