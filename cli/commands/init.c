@@ -5,7 +5,7 @@
 #include "analyzer/trace/starter.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/schema.h"
-#include "cli/layouts/config.h"
+#include "cli/layouts/config_finder.h"
 #include "cli/system/writer.h"
 #include "cli/text/escape.h"
 

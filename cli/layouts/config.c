@@ -1,17 +1,20 @@
 #include "cli/layouts/config.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "analyzer/spec/keys.h"
 #include "cli/layouts/pattern.h"
-#include "cli/system/files.h"
 
+/* In one configuration. Aliases can repeat a list, so a limit for each would be none. */
 enum {
-    MAX_PATTERNS = 1000 /* in one list */
+    MAX_PATTERNS = 3000,
+    MAX_PATTERN_BYTES = 16 << 20
 };
 
-typedef VEC(const Pattern *) Patterns;
+typedef struct {
+    Words texts;
+    VEC(const Pattern *) compiled;
+} Patterns;
 
 typedef struct {
     Patterns files;
@@ -27,31 +30,19 @@ struct Config {
     FileWaivers waivers;
 };
 
-static bool check_length(Reading *reading, const YamlNode *list) {
-    return list_length(list) <= MAX_PATTERNS ||
-           reading_fail(reading, list->span, NULL, "`%s` has more than %d items", reading->key,
-                        MAX_PATTERNS);
-}
-
 static bool read_patterns(Reading *reading, const ValueType *type, const YamlNode *node,
                           void *field) {
-    Patterns *patterns = field;
-    Words words = {0};
-    if (!check_length(reading, node) || !WORDS_TYPE.read(reading, type, node, &words)) {
+    Words *words = &((Patterns *)field)->texts;
+    if (!WORDS_TYPE.read(reading, type, node, words)) {
         return false;
     }
-    for (size_t i = 0; i < words.count; i++) {
+    for (size_t i = 0; i < words->count; i++) {
         /* As a pattern, this glob is valid and matches nothing. */
-        if (strstr(words.items[i].text, "/*.")) {
-            return reading_fail(reading, words.items[i].span, "write `.*` for any text",
+        if (strstr(words->items[i].text, "/*.")) {
+            return reading_fail(reading, words->items[i].span, "write `.*` for any text",
                                 "`%s` is a glob, but patterns are regular expressions",
-                                words.items[i].text);
+                                words->items[i].text);
         }
-        const Pattern *pattern = pattern_compile(reading->arena, words.items[i], reading->error);
-        if (!pattern) {
-            return false;
-        }
-        VEC_PUSH(reading->arena, *patterns, pattern);
     }
     return true;
 }
@@ -106,7 +97,7 @@ static bool read_levels(Reading *reading, const ValueType *type, const YamlNode 
 static bool read_waivers(Reading *reading, const ValueType *type, const YamlNode *node,
                          void *field) {
     FileWaivers *waivers = field;
-    bool read = check_length(reading, node);
+    bool read = true;
     for (size_t i = 0; read && i < list_length(node); i++) {
         FileWaiver waiver = {0};
         read = read_mapping(reading, type, list_item(node, i), &waiver);
@@ -150,13 +141,54 @@ static const Key CONFIG_KEYS[] = {
 
 const ValueType CONFIG_TYPE = {read_mapping, "@", .keys = CONFIG_KEYS};
 
+typedef struct {
+    Reading *reading;
+    size_t total, done;
+    size_t bytes_before;
+} Compiling;
+
+static bool compile_list(Compiling *compiling, Patterns *patterns) {
+    Reading *reading = compiling->reading;
+    for (size_t i = 0; i < patterns->texts.count; i++) {
+        Word text = patterns->texts.items[i];
+        if (++compiling->done > MAX_PATTERNS ||
+            arena_bytes_held(reading->arena) > compiling->bytes_before + MAX_PATTERN_BYTES) {
+            return reading_fail(reading, text.span, NULL,
+                                "a configuration may have %d patterns, which compile to %s",
+                                MAX_PATTERNS, str_from_bytes(reading->arena, MAX_PATTERN_BYTES));
+        }
+        const Pattern *pattern =
+            pattern_compile(reading->arena, text, compiling->total, reading->error);
+        if (!pattern) {
+            return false;
+        }
+        VEC_PUSH(reading->arena, patterns->compiled, pattern);
+    }
+    return true;
+}
+
+static bool compile_patterns(Reading *reading, Config *config) {
+    Compiling compiling = {.reading = reading,
+                           .total = config->include.texts.count + config->exclude.texts.count,
+                           .bytes_before = arena_bytes_held(reading->arena)};
+    for (size_t i = 0; i < config->waivers.count; i++) {
+        compiling.total += config->waivers.items[i].files.texts.count;
+    }
+    bool compiled =
+        compile_list(&compiling, &config->include) && compile_list(&compiling, &config->exclude);
+    for (size_t i = 0; compiled && i < config->waivers.count; i++) {
+        compiled = compile_list(&compiling, &config->waivers.items[i].files);
+    }
+    return compiled;
+}
+
 static bool read_root(Reading *reading, const YamlNode *root, Config *config) {
     if (yaml_find(root, "steps")) {
         return reading_fail(
             reading, yaml_find(root, "steps")->key->span, "give the spec another file name",
             "this is a layout, but " CONFIG_FILE_NAME " is for a project's settings");
     }
-    return read_mapping(reading, &CONFIG_TYPE, root, config);
+    return read_mapping(reading, &CONFIG_TYPE, root, config) && compile_patterns(reading, config);
 }
 
 const Config *config_read(Arena *arena, const Source *source, Error *error) {
@@ -183,8 +215,8 @@ const Config *config_read(Arena *arena, const Source *source, Error *error) {
 static bool matches_any(Patterns patterns, Arena *arena, const char *path, bool *found,
                         Error *error) {
     *found = false;
-    for (size_t i = 0; i < patterns.count && !*found; i++) {
-        if (!pattern_search(patterns.items[i], arena, path, found, error)) {
+    for (size_t i = 0; i < patterns.compiled.count && !*found; i++) {
+        if (!pattern_search(patterns.compiled.items[i], arena, path, found, error)) {
             return false;
         }
     }
@@ -206,7 +238,7 @@ bool config_for_path(const Config *config, Arena *arena, const char *path, FileC
         !matches_any(config->exclude, arena, path, &result->excluded, error)) {
         return false;
     }
-    result->excluded = result->excluded || (config->include.count > 0 && !included);
+    result->not_included = config->include.texts.count > 0 && !included;
     for (size_t i = 0; i < config->waivers.count; i++) {
         const FileWaiver *waiver = &config->waivers.items[i];
         bool applies = false;
@@ -218,101 +250,6 @@ bool config_for_path(const Config *config, Arena *arena, const char *path, FileC
         }
     }
     return true;
-}
-
-typedef struct {
-    const char *folder; /* absolute, and ended by a slash */
-    const Config *config;
-    bool broken;
-} Found;
-
-struct ConfigFinder {
-    Arena *arena;
-    const char *forced;
-    VEC(Found) found;
-};
-
-ConfigFinder *config_finder_new(Arena *arena, const char *forced) {
-    return arena_copy(arena, &(ConfigFinder){.arena = arena, .forced = forced},
-                      sizeof(ConfigFinder));
-}
-
-static const char *file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-bool config_is_named(const char *path) {
-    return str_equal(file_name(path), CONFIG_FILE_NAME) ||
-           str_equal(file_name(path), "mullion.yml");
-}
-
-static const char *with_slash(Arena *arena, const char *folder) {
-    return !folder ? "" : str_ends_with(folder, "/") ? folder : str_format(arena, "%s/", folder);
-}
-
-/* Empty if the folder does not exist. */
-static const char *folder_of(Arena *arena, const char *path) {
-    return with_slash(arena, path_resolve(arena, path_beside(arena, path, ".")));
-}
-
-static const char *without_prefix(const char *path, const char *folder) {
-    return path + (str_starts_with(path, folder) ? strlen(folder) : 0);
-}
-
-static const char *config_in(Arena *arena, const char *folder) {
-    static const char *const NAMES[] = {CONFIG_FILE_NAME, "mullion.yml"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-        const char *path = str_format(arena, "%s%s", folder, NAMES[i]);
-        struct stat status;
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
-            return without_prefix(path, folder_of(arena, "."));
-        }
-    }
-    return NULL;
-}
-
-static Found load(ConfigFinder *finder, const char *folder, const char *path, Error *error) {
-    for (size_t i = finder->found.count; i-- > 0;) {
-        if (str_equal(finder->found.items[i].folder, folder)) {
-            return finder->found.items[i];
-        }
-    }
-    Arena *arena = finder->arena;
-    const Source *source = file_read_source(arena, path, error);
-    const Config *config = source ? config_read(arena, source, error) : NULL;
-    Found found = {str_format(arena, "%s", folder), config, !config};
-    VEC_PUSH(arena, finder->found, found);
-    return found;
-}
-
-static Found find_upward(ConfigFinder *finder, Arena *scratch, const char *start, Error *error) {
-    if (finder->forced) {
-        return load(finder, folder_of(scratch, finder->forced), finder->forced, error);
-    }
-    for (size_t length = strlen(start); length > 0; length--) {
-        if (start[length - 1] == '/') {
-            const char *folder = str_copy(scratch, start, length);
-            const char *path = config_in(scratch, folder);
-            if (path) {
-                return load(finder, folder, path, error);
-            }
-        }
-    }
-    return (Found){.folder = ""};
-}
-
-bool config_find(ConfigFinder *finder, const char *spec_path, FileConfig *result, Error *error) {
-    Arena *scratch = arena_child(finder->arena);
-    const char *folder = folder_of(scratch, spec_path ? spec_path : ".");
-    Found found = find_upward(finder, scratch, folder, error);
-    const char *path = spec_path ? str_format(scratch, "%s%s", without_prefix(folder, found.folder),
-                                              file_name(spec_path))
-                                 : NULL;
-    bool usable =
-        !found.broken && config_for_path(found.config, finder->arena, path, result, error);
-    arena_free(scratch);
-    return usable;
 }
 
 static void sort_finding(const FileConfig *config, Finding finding, bool waived, Analysis *into) {

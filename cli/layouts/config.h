@@ -16,7 +16,7 @@ typedef enum {
 
 /* What the configuration says about one spec file. */
 typedef struct {
-    bool excluded;
+    bool excluded, not_included;
     Thresholds thresholds; /* for spec_reader_open */
     RuleLevel levels[RULE_COUNT];
     bool waived[RULE_COUNT];
@@ -33,21 +33,6 @@ const Config *config_read(Arena *arena, const Source *source, Error *error);
 /* `path` is from the configuration's folder, or NULL. A NULL config gives the defaults. */
 bool config_for_path(const Config *config, Arena *arena, const char *path, FileConfig *result,
                      Error *error);
-
-/* Looks upward from each spec for the nearest mullion.yaml, and reads each of those once. */
-typedef struct ConfigFinder ConfigFinder;
-
-/* `forced` is a file to use instead (`--config`), or NULL. */
-ConfigFinder *config_finder_new(Arena *arena, const char *forced);
-
-/*
- * `spec_path` is NULL for a spec that is no file, which gets the working folder's configuration.
- * A broken configuration gives false each time, and sets the error only the first time.
- */
-bool config_find(ConfigFinder *finder, const char *spec_path, FileConfig *result, Error *error);
-
-/* Whether the file is a configuration, and so no spec. */
-bool config_is_named(const char *path);
 
 /* The analysis with its findings regraded, waived or dropped as the configuration says. */
 const Analysis *config_apply(const FileConfig *config, const Analysis *analysis);

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/layouts/config.h"
+#include "cli/layouts/config_finder.h"
 #include "cli/layouts/inline_layout.h"
 #include "cli/system/files.h"
 #include "cli/text/escape.h"
@@ -28,16 +28,8 @@ static int compare_names(const void *a, const void *b) {
 }
 
 /* Hidden entries and other projects' packages are left out. */
-static Strings list_folder(Run *run, Arena *arena, const char *folder) {
+static Strings list_folder(Arena *arena, DIR *directory) {
     Strings names = {0};
-    DIR *directory = opendir(folder);
-    if (!directory) {
-        const char *reason = strerror(errno);
-        Error error = {0};
-        error_set(&error, arena, file_span(arena, folder), "cannot read the folder: %s", reason);
-        run_error(run, &error);
-        return names;
-    }
     for (const struct dirent *entry; (entry = readdir(directory));) {
         const char *name = entry->d_name;
         if (name[0] != '.' && !str_equal(name, "node_modules") &&
@@ -45,7 +37,6 @@ static Strings list_folder(Run *run, Arena *arena, const char *folder) {
             VEC_PUSH(arena, names, str_format(arena, "%s", name));
         }
     }
-    closedir(directory);
     if (names.count) {
         qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
     }
@@ -62,26 +53,45 @@ static bool is_spec_file(Arena *arena, const char *path, struct stat *status) {
     return !is_bad_link && S_ISREG(status->st_mode);
 }
 
-/* Links to folders are not followed, so the longest path that the system takes bounds the depth. */
-static void search_folder(Search *search, const char *folder) {
+static void search_folder(Search *search, const char *folder, bool found);
+
+static void search_entry(Search *search, Arena *scratch, const char *path) {
     Arena *arena = search->run->arena;
+    Input input = {.found = true};
+    struct stat status;
+    if (lstat(path, &status) != 0) {
+        /* What cannot be looked at may be a folder of specs. */
+        input.folder_fault = has_spec_extension(path) ? 0 : errno;
+        if (errno == ENOENT) {
+            return;
+        }
+    } else if (S_ISDIR(status.st_mode)) {
+        search_folder(search, path, true);
+        return;
+    } else if (is_spec_file(scratch, path, &status)) {
+        input.identity = identity_of(arena, &status);
+    } else {
+        return;
+    }
+    input.path = str_format(arena, "%s", path);
+    VEC_PUSH(arena, search->inputs, input);
+}
+
+/* Links to folders are not followed, so the longest path that the system takes bounds the depth. */
+static void search_folder(Search *search, const char *folder, bool found) {
+    Arena *arena = search->run->arena;
+    DIR *directory = opendir(folder);
+    if (!directory) {
+        Input input = {.found = found, .folder_fault = errno};
+        input.path = str_format(arena, "%s", folder);
+        VEC_PUSH(arena, search->inputs, input);
+        return;
+    }
     Arena *scratch = arena_child(arena);
-    Strings names = list_folder(search->run, scratch, folder);
+    Strings names = list_folder(scratch, directory);
+    closedir(directory);
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(scratch, folder, names.items[i]);
-        struct stat status;
-        Input input = {.found = true};
-        if (lstat(path, &status) != 0) {
-            input.path = has_spec_extension(path) ? str_format(arena, "%s", path) : NULL;
-        } else if (S_ISDIR(status.st_mode)) {
-            search_folder(search, path);
-        } else if (is_spec_file(scratch, path, &status)) {
-            input.path = str_format(arena, "%s", path);
-            input.identity = identity_of(arena, &status);
-        }
-        if (input.path) {
-            VEC_PUSH(arena, search->inputs, input);
-        }
+        search_entry(search, scratch, path_join(scratch, folder, names.items[i]));
     }
     arena_free(scratch);
 }
@@ -103,7 +113,7 @@ static void add_operand(Search *search, const char *path) {
     } else if (stat(path, &status) != 0) {
         VEC_PUSH(arena, search->inputs, (Input){.path = path});
     } else if (S_ISDIR(status.st_mode)) {
-        search_folder(search, path);
+        search_folder(search, path, false);
     } else if (str_ends_with(path, ".py")) {
         refuse_python(search->run, path);
     } else if (!config_is_named(path)) {

@@ -9,6 +9,7 @@ typedef struct {
     const Source *source; /* the layout on the command line */
     bool found;           /* in a folder, so it is passed over if it is no spec */
     const char *identity; /* the same for every path to one file; NULL if that is not known */
+    int folder_fault;     /* if it is a folder that cannot be searched, the errno value */
 } Input;
 
 typedef VEC(Input) Inputs;

@@ -1,7 +1,9 @@
 #include "cli/layouts/layouts.h"
 
 #include <setjmp.h>
+#include <string.h>
 
+#include "cli/layouts/config_finder.h"
 #include "cli/layouts/inline_layout.h"
 #include "cli/system/files.h"
 #include "cli/text/table.h"
@@ -151,6 +153,19 @@ static bool is_other_json(const SpecFile *file) {
            !looks_like_json_spec(file->source);
 }
 
+/* `include` cannot tell whether it holds a spec, so only `exclude` passes it over. */
+static void refuse_folder(SpecFile *file, ConfigFinder *finder) {
+    const Input *input = file->input;
+    Error error = {0};
+    if (input->found && config_find_for_folder(finder, input->path, &file->config, &error) &&
+        file->config.excluded) {
+        return;
+    }
+    error_set(&error, file->arena, file_span(file->arena, input->path),
+              "cannot read the folder: %s", strerror(input->folder_fault));
+    run_error(file->run, &error);
+}
+
 /* `seen` gets a file only once it is taken, so that an excluded link does not hide its target. */
 static bool open_file(SpecFile *file, ConfigFinder *finder, Table *seen) {
     const Input *input = file->input;
@@ -158,7 +173,7 @@ static bool open_file(SpecFile *file, ConfigFinder *finder, Table *seen) {
     if (!config_find(finder, input->path, &file->config, &error)) {
         return error.message && run_error(file->run, &error);
     }
-    if ((input->found && file->config.excluded) ||
+    if ((input->found && (file->config.excluded || file->config.not_included)) ||
         (input->identity && table_use(seen, input->identity)->uses > 1)) {
         return false;
     }
@@ -198,7 +213,9 @@ void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *ho
                          .input = &inputs.items[i]};
         file.progress = str_format(file.arena, "file %zu of %zu", i + 1, inputs.count);
         progress_say(&run->console.progress, file.progress);
-        if (open_file(&file, finder, &seen)) {
+        if (file.input->folder_fault) {
+            refuse_folder(&file, finder);
+        } else if (open_file(&file, finder, &seen)) {
             if (hook) {
                 hook(visitor.context, &file);
             }

@@ -15,6 +15,7 @@ enum {
 struct Pattern {
     Word text;
     const pcre2_code *code;
+    size_t match_limit;
 };
 
 static void *allocate(size_t bytes, void *arena) {
@@ -32,7 +33,7 @@ static const char *reason_for(Arena *arena, int code) {
     return str_format(arena, "%s", (const char *)reason);
 }
 
-const Pattern *pattern_compile(Arena *arena, Word text, Error *error) {
+const Pattern *pattern_compile(Arena *arena, Word text, size_t sharers, Error *error) {
     if (strlen(text.text) > LONGEST_PATTERN) {
         error_set(error, arena, text.span, "a pattern is longer than %d bytes", LONGEST_PATTERN);
         return NULL;
@@ -52,7 +53,8 @@ const Pattern *pattern_compile(Arena *arena, Word text, Error *error) {
         }
         return NULL;
     }
-    return arena_copy(arena, &(Pattern){text, code}, sizeof(Pattern));
+    return arena_copy(arena, &(Pattern){text, code, MATCH_LIMIT / (1 + sharers / 8)},
+                      sizeof(Pattern));
 }
 
 bool pattern_search(const Pattern *pattern, Arena *arena, const char *subject, bool *found,
@@ -62,7 +64,7 @@ bool pattern_search(const Pattern *pattern, Arena *arena, const char *subject, b
     pcre2_match_context *limits = pcre2_match_context_create(memory);
     /* PCRE2 counts anew at each place where a match could start, so the limit is shared out. */
     size_t length = strlen(subject);
-    pcre2_set_match_limit(limits, (uint32_t)(MATCH_LIMIT / (1 + length / 16)));
+    pcre2_set_match_limit(limits, (uint32_t)(pattern->match_limit / (1 + length / 16)));
     pcre2_set_depth_limit(limits, DEPTH_LIMIT);
     pcre2_set_heap_limit(limits, HEAP_LIMIT_KIB);
     int result = pcre2_match(pattern->code, (PCRE2_SPTR)subject, length, 0, 0,

@@ -6,8 +6,9 @@
 
 typedef struct Pattern Pattern;
 
-/* Gives NULL and sets the error if the text is no pattern. The span may be zeroed. */
-const Pattern *pattern_compile(Arena *arena, Word text, Error *error);
+/* Gives NULL and sets the error if the text is no pattern. The span may be zeroed. `sharers` is how
+ * many patterns are tried on each subject, since they share the limit on work. */
+const Pattern *pattern_compile(Arena *arena, Word text, size_t sharers, Error *error);
 
 /* Searches anywhere in the subject. A runaway pattern gives false and sets the error. */
 bool pattern_search(const Pattern *pattern, Arena *arena, const char *subject, bool *found,

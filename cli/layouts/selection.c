@@ -57,7 +57,7 @@ static bool read_rules(Run *run, Selection *selection) {
 static bool read_match(Run *run, Selection *selection) {
     const char *text = option_value(&run->arguments, OPTION_MATCH);
     Error error = {0};
-    selection->match = text ? pattern_compile(run->arena, (Word){.text = text}, &error) : NULL;
+    selection->match = text ? pattern_compile(run->arena, (Word){.text = text}, 1, &error) : NULL;
     return !error.message || run_fail(run, "--match: %s", error.message);
 }
 

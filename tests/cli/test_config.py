@@ -1,6 +1,8 @@
 """mullion.yaml: where it is found, what it sets, and how a faulty one is refused."""
 
-from harness import CLEAN, DROPS, NOTED, Case, code_block
+import resource
+
+from harness import CLEAN, DROPS, NOTED, SANITIZED, Case, code_block, limit
 
 
 class Configuration(Case):
@@ -62,7 +64,7 @@ class Configuration(Case):
             "exclude: '('": "1:10: the pattern `(` is faulty",
             "include: specs/*.yaml": "1:10: `specs/*.yaml` is a glob",
             f"exclude: {'a' * 5000}": "1:10: a pattern is longer",
-            f"exclude: [{'a, ' * 1001}]": "1:10: `exclude` has more than 1000",
+            f"exclude: [{'a, ' * 3001}]": "1:9011: a configuration may have 3000 patterns",
             "budget: 1\n---\nbudget: 2": "2:1: a configuration is one YAML document",
             "\tbudget: 1": "1:1: a tab",
             CLEAN: "2:1: this is a layout",
@@ -76,3 +78,21 @@ class Configuration(Case):
         for text in ("include: '%s'", "exclude: '%s'", "waive: [{files: '%s', rules: gap}]"):
             self.write("mullion.yaml", text % "^(a|aa)+$")
             self.assertRegex(self.refusal("check", "."), r"mullion.yaml:1:\d+: .* runs away")
+
+    def test_patterns_share_their_limits(self):
+        def waivers(pattern, count):
+            return (
+                f"x-a: &a [{', '.join([pattern] * 30)}]\nwaive:\n"
+                + "- {files: *a, rules: gap}\n" * count
+            )
+
+        self.write(f"{'a' * 20}.yaml", CLEAN)
+        self.write("mullion.yaml", waivers("'^(a|aa)+[bc]'", 1))
+        self.mullion("check", ".")
+        self.write("mullion.yaml", waivers("'^(a|aa)+[bc]'", 100))
+        self.assertIn("runs away", self.refusal("check", "."))
+        self.write("mullion.yaml", waivers("'^old/.*_draft'", 100))
+        self.mullion("check", ".")
+        self.write("mullion.yaml", waivers("'(ab){4000}'", 1000))
+        cap = None if SANITIZED else limit(resource.RLIMIT_AS, 256 << 20)
+        self.assertIn("compile to 16 MiB", self.refusal("check", ".", preexec_fn=cap))

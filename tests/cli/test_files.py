@@ -92,6 +92,14 @@ class Folders(Case):
         self.assertIn("locked:1:1: cannot read the folder: Permission denied", done.stderr)
         self.assertIn("unsearchable/c.yaml:1:1: cannot read the file", done.stderr)
         self.assertIn("Checked 1 layout", done.stdout)
+        self.write("mullion.yaml", "exclude: ['^closed', '^locked/', '^unsearchable/']\n")
+        self.unprivileged("check", ".")
+        self.unprivileged("check", ".", "locked", status=2)
+
+    def test_a_folder_too_deep_to_name_is_reported(self):
+        self.write("a.yaml", CLEAN)
+        self.run_program("mkdir", "-p", "/".join(["d" * 200] * 21))
+        self.assertIn("cannot read the folder: File name too long", self.refusal("check", "."))
 
 
 class NamedPaths(Case):

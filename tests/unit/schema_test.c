@@ -5,7 +5,7 @@
 
 #include "analyzer/spec/yaml.h"
 #include "cli/commands/schema.h"
-#include "cli/layouts/config.h"
+#include "cli/layouts/config_finder.h"
 #include "cli/layouts/pattern.h"
 #include "cli/system/files.h"
 #include "tests/support/layout.h"
@@ -47,7 +47,8 @@ static bool is_among(const YamlNode *choices, const char *text) {
 static bool matches(Arena *arena, const YamlNode *pattern, const char *text) {
     Error error = {0};
     bool found = false;
-    const Pattern *compiled = pattern_compile(arena, (Word){.text = pattern->scalar.text}, &error);
+    const Pattern *compiled =
+        pattern_compile(arena, (Word){.text = pattern->scalar.text}, 1, &error);
     assert_true(compiled && pattern_search(compiled, arena, text, &found, &error));
     return found;
 }
