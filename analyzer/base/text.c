@@ -90,6 +90,20 @@ bool str_ends_with(const char *string, const char *suffix) {
     return length >= suffix_length && str_equal(string + length - suffix_length, suffix);
 }
 
+bool str_lists(const char *words, const char *word) {
+    for (const char *at = words; at; at = strchr(at, ' ')) {
+        at += *at == ' ';
+        size_t same = 0;
+        while (word[same] && word[same] == at[same] && word[same] != ' ') {
+            same++;
+        }
+        if (!word[same] && (at[same] == ' ' || !at[same])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *str_from_wide(Arena *arena, Wide number) {
     char digits[48];
     size_t start = sizeof digits;
@@ -103,6 +117,17 @@ const char *str_from_wide(Arena *arena, Wide number) {
         digits[--start] = '-';
     }
     return str_copy(arena, digits + start, sizeof digits - start);
+}
+
+const char *str_from_count(Arena *arena, Wide count) {
+    const char *digits = str_from_wide(arena, wide_abs(count));
+    Text text = {.arena = arena};
+    text_add(&text, count < 0 ? "-" : "");
+    for (size_t left = strlen(digits); left > 0; left--) {
+        text_add_char(&text, *digits++);
+        text_add(&text, left > 1 && left % 3 == 1 ? "," : "");
+    }
+    return text_string(&text);
 }
 
 const char *str_from_bytes(Arena *arena, Wide bytes) {

@@ -33,7 +33,13 @@ bool str_equal(const char *a, const char *b);
 bool str_starts_with(const char *string, const char *prefix);
 bool str_ends_with(const char *string, const char *suffix);
 
+/* Whether `words`, which has spaces between them, has this one. */
+bool str_lists(const char *words, const char *word);
+
 const char *str_from_wide(Arena *arena, Wide number);
+
+/* A count for people: "2,147,483,647". */
+const char *str_from_count(Arena *arena, Wide count);
 
 /* A byte count for people: "512 B", "1.50 KiB", "269 GiB". */
 const char *str_from_bytes(Arena *arena, Wide bytes);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/base/unicode.h"
+
 enum {
     NO_DIGIT = 16,
     REPLACEMENT_CHARACTER = 0xFFFD
@@ -50,24 +52,14 @@ PyNode *py_parse_number(Parser *parser) {
     return node;
 }
 
-static void add_code_point(Text *text, uint32_t code) {
-    bool encodable = code != 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-    code = encodable ? code : REPLACEMENT_CHARACTER;
-    static const unsigned LEADS[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    text_add_char(text, (char)(LEADS[following] | code >> (6 * following)));
-    while (following-- > 0) {
-        text_add_char(text, (char)(0x80 | (code >> (6 * following) & 0x3F)));
-    }
-}
-
 static const char *add_numeric_escape(Text *text, const char *at, const char *end, int base,
                                       int digits) {
     uint32_t code = 0;
     for (; digits > 0 && at < end && digit_value(*at) < base; digits--, at++) {
         code = code * (uint32_t)base + (uint32_t)digit_value(*at);
     }
-    add_code_point(text, code);
+    bool encodable = code != 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+    text_add_code_point(text, encodable ? code : REPLACEMENT_CHARACTER);
     return at;
 }
 

@@ -23,5 +23,6 @@ PyNode *py_parse_step(Arena *arena, Excerpt excerpt, Error *error);
 PyNode *py_parse_block(Arena *arena, Excerpt excerpt, Error *error);
 
 Span py_span(const PyNode *node);
+bool py_is_keyword(const char *word, size_t length);
 
 #endif

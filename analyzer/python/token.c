@@ -284,6 +284,16 @@ static bool is_string_prefix(const char *text, size_t length) {
     return length == 1 && is_one_of(text[0], "rRbBfFuU");
 }
 
+bool py_is_keyword(const char *word, size_t length) {
+    for (size_t i = 0; i < COUNT_OF(KEYWORDS); i++) {
+        if (KEYWORDS[i][0] == word[0] && strlen(KEYWORDS[i]) == length &&
+            memcmp(KEYWORDS[i], word, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool scan_word(Lexer *lexer) {
     size_t start = lexer->at;
     while (at_name_character(lexer)) {
@@ -297,12 +307,7 @@ static bool scan_word(Lexer *lexer) {
     if (length > PY_MAX_NAME_BYTES) {
         return fail(lexer, start, "this name is too long");
     }
-    bool keyword = false;
-    for (size_t i = 0; i < COUNT_OF(KEYWORDS) && !keyword; i++) {
-        keyword = KEYWORDS[i][0] == text[0] && strlen(KEYWORDS[i]) == length &&
-                  memcmp(KEYWORDS[i], text, length) == 0;
-    }
-    emit(lexer, keyword ? TOKEN_KEYWORD : TOKEN_NAME, start);
+    emit(lexer, py_is_keyword(text, length) ? TOKEN_KEYWORD : TOKEN_NAME, start);
     return true;
 }
 

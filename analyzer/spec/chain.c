@@ -5,29 +5,20 @@
 #include "analyzer/spec/code.h"
 #include "analyzer/spec/limits.h"
 
-static bool is_one_of(const char *text, const char *const *words) {
-    while (*words && !str_equal(*words, text)) {
-        words++;
-    }
-    return *words != NULL;
-}
-
 /* YAML has no way to tell `mode: reflect` from `size: k`, so the words decide. */
 static bool is_string_argument(const Reading *reading, const char *text) {
-    static const char *const KEYS[] = {"mode", "edge", "order", NULL};
-    static const char *const OPTIONS[] = {"constant",  "reflect", "replicate", "circular",
-                                          "symmetric", "wrap",    "edge",      "drop",
-                                          "pad",       "shift",   "spread",    NULL};
+    static const char OPTIONS[] =
+        "constant reflect replicate circular symmetric wrap edge drop pad shift spread";
     if (text[0] == '\'' || text[0] == '"') {
         return false;
     }
-    return strstr(text, "->") || is_one_of(text, OPTIONS) ||
-           (is_one_of(reading->key, KEYS) && is_identifier(text));
+    return strstr(text, "->") || str_lists(OPTIONS, text) ||
+           (str_lists("mode edge order", reading->key) && is_identifier(text));
 }
 
 static void add_argument(Reading *reading, Code *code, const YamlNode *scalar) {
-    static const char *const FORMATS[] = {"channels_last", "channels_last_3d", "contiguous_format",
-                                          "preserve_format", NULL};
+    static const char FORMATS[] =
+        "channels_last channels_last_3d contiguous_format preserve_format";
     Excerpt text = scalar_code(reading->arena, scalar);
     DType dtype = DTYPE_FLOAT32;
     bool is_param = names_param(reading, text.text, text.length);
@@ -37,7 +28,7 @@ static void add_argument(Reading *reading, Code *code, const YamlNode *scalar) {
         code_add(code, "torch.", scalar->span.start);
         code_add(code, dtype_name(dtype), last_offset(scalar));
     } else {
-        code_add(code, !is_param && is_one_of(text.text, FORMATS) ? "torch." : "",
+        code_add(code, !is_param && str_lists(FORMATS, text.text) ? "torch." : "",
                  scalar->span.start);
         code_add_excerpt(code, text);
     }
@@ -224,8 +215,7 @@ static bool is_block(const YamlNode *node) {
                                          str_starts_with(text, "return "));
 }
 
-/* Without `|`, YAML joins the lines of a block, and the parser then stops where one of them starts.
- */
+/* Without `|`, YAML joins the lines of a block, and the parser stops where one of them starts. */
 static bool explain_joined_lines(Reading *reading, const YamlNode *node) {
     Span at = reading->error->span;
     if (node->kind != YAML_SCALAR || at.source != node->span.source) {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analyzer/spec/unicode.h"
+#include "analyzer/base/unicode.h"
 
 Code code_begin(Arena *arena, const Source *source) {
     return (Code){.source = source, .text = {.arena = arena}};

@@ -1,9 +1,9 @@
 /* A file's bytes into UTF-8 text: byte order marks, UTF-16, and the limits on a file's size. */
 #include <string.h>
 
+#include "analyzer/base/unicode.h"
 #include "analyzer/spec/limits.h"
 #include "analyzer/spec/spec.h"
-#include "analyzer/spec/unicode.h"
 
 typedef enum {
     UTF_8,

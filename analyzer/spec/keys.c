@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analyzer/base/suggest.h"
+#include "analyzer/base/unicode.h"
 #include "analyzer/spec/code.h"
-#include "analyzer/spec/unicode.h"
 
 bool reading_fail(Reading *reading, Span span, const char *help, const char *format, ...) {
     va_list arguments;

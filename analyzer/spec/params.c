@@ -17,22 +17,6 @@ static const Key FREE_KEYS[] = {
     {0},
 };
 
-static bool is_listed(const char *list, const char *word, size_t length) {
-    for (const char *at = list; *at; at += strcspn(at, " ") + 1) {
-        if (strncmp(at, word, length) == 0 && at[length] == ' ') {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_keyword(const char *word, size_t length) {
-    return is_listed("False None True and as assert async await break class continue def del elif "
-                     "else except finally for from global if import in is lambda nonlocal not or "
-                     "pass raise return try while with yield ",
-                     word, length);
-}
-
 static bool check_name(Reading *reading, Word name) {
     size_t length = strlen(name.text);
     if (!is_identifier(name.text) || length > MAX_NAME_LENGTH) {
@@ -41,8 +25,7 @@ static bool check_name(Reading *reading, Word name) {
                             "start with a digit",
                             MAX_NAME_LENGTH);
     }
-    if (is_keyword(name.text, length) ||
-        is_listed("x input self min max ceil_div ", name.text, length)) {
+    if (py_is_keyword(name.text, length) || str_lists("x input self min max ceil_div", name.text)) {
         return reading_fail(reading, name.span, "choose another name",
                             "`%s` has a meaning already, so it cannot name a parameter", name.text);
     }
@@ -57,7 +40,7 @@ static bool has_only_strange_names(const Reading *reading, const char *text) {
         while (isalnum((unsigned char)at[length]) || at[length] == '_') {
             length++;
         }
-        if (length && !isdigit((unsigned char)*at) && !is_keyword(at, length)) {
+        if (length && !isdigit((unsigned char)*at) && !py_is_keyword(at, length)) {
             if (names_param(reading, at, length) || at[length] == '(' || at[length] == '.') {
                 return false;
             }

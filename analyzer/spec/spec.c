@@ -4,9 +4,9 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "analyzer/base/unicode.h"
 #include "analyzer/spec/keys.h"
 #include "analyzer/spec/limits.h"
-#include "analyzer/spec/unicode.h"
 
 struct SpecReader {
     YamlStream *stream;

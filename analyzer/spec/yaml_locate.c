@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyzer/spec/unicode.h"
+#include "analyzer/base/unicode.h"
 #include "analyzer/spec/yaml_text.h"
 
 typedef struct {

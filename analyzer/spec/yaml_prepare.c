@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "analyzer/base/unicode.h"
 #include "analyzer/spec/limits.h"
-#include "analyzer/spec/unicode.h"
 #include "analyzer/spec/yaml_text.h"
 
 static size_t mark_length(const char *text) {

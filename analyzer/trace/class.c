@@ -51,8 +51,11 @@ static Classes known_bases(Eval *eval, const Closure *of_class) {
     Classes bases = {0};
     const PyNodes *written = &of_class->node->items;
     for (size_t i = 0; i < written->count; i++) {
-        bool is_name = py_dotted_name(eval->arena, written->items[i]) != NULL;
-        Value base = is_name ? evaluate(eval, written->items[i]) : value_none();
+        Value base = value_none();
+        if (py_dotted_name(eval->arena, written->items[i]) &&
+            !try_evaluate(eval, written->items[i], &base)) {
+            eval_commit(eval);
+        }
         if (base.type == TYPE_CLASS && base.closure != of_class) {
             VEC_PUSH(eval->arena, bases, base.closure);
         } else {

@@ -222,6 +222,10 @@ Value string_join(Eval *eval, Value left, Value right);
 Value evaluate(Eval *eval, const PyNode *node);
 Sym evaluate_condition(Eval *eval, const PyNode *node);
 
+/* False if it stopped, as for eval_guard. try_evaluate also forgets why. */
+bool evaluate_guarded(Eval *eval, const PyNode *node, Value *value);
+bool try_evaluate(Eval *eval, const PyNode *node, Value *value);
+
 /* statement.c */
 
 void assign_to(Eval *eval, const PyNode *target, Value value);

@@ -297,3 +297,21 @@ Value evaluate(Eval *eval, const PyNode *node) {
     eval->place.at = outer;
     return value;
 }
+
+typedef struct {
+    const PyNode *node;
+    Value *value;
+} Computation;
+
+static void compute(Eval *eval, void *context) {
+    const Computation *computation = context;
+    *computation->value = evaluate(eval, computation->node);
+}
+
+bool evaluate_guarded(Eval *eval, const PyNode *node, Value *value) {
+    return eval_guard(eval, compute, &(Computation){node, value});
+}
+
+bool try_evaluate(Eval *eval, const PyNode *node, Value *value) {
+    return eval_attempt(eval, compute, &(Computation){node, value});
+}

@@ -39,33 +39,19 @@ static const char TRANSPARENT[] =
     "register_notrace_function auto_docstring add_start_docstrings replace_return_docstrings "
     "add_start_docstrings_to_model_forward add_code_sample_docstrings";
 
-static bool lists_word(const char *words, const char *word) {
-    for (const char *at = words; at; at = strchr(at, ' ')) {
-        at += *at == ' ';
-        size_t same = 0;
-        while (word[same] && word[same] == at[same]) {
-            same++;
-        }
-        if (!word[same] && (at[same] == ' ' || !at[same])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static const char *last_part(const char *name) {
     const char *dot = strrchr(name, '.');
     return dot ? dot + 1 : name;
 }
 
 bool library_is_transparent(const char *name) {
-    return lists_word(TRANSPARENT, last_part(name));
+    return str_lists(TRANSPARENT, last_part(name));
 }
 
 bool library_is_constant(const char *full_name) {
-    return lists_word("torch.Tensor numpy.ndarray torch.contiguous_format torch.preserve_format "
-                      "torch.channels_last torch.channels_last_3d torch.Size",
-                      full_name);
+    return str_lists("torch.Tensor numpy.ndarray torch.contiguous_format torch.preserve_format "
+                     "torch.channels_last torch.channels_last_3d torch.Size",
+                     full_name);
 }
 
 bool library_type_dtype(const char *full_name, DType *dtype) {
@@ -85,14 +71,14 @@ bool library_type_dtype(const char *full_name, DType *dtype) {
 }
 
 bool library_is_output(const char *full_name) {
-    return lists_word("builtins.print warnings.warn torch._C._log_api_usage_once", full_name) ||
+    return str_lists("builtins.print warnings.warn torch._C._log_api_usage_once", full_name) ||
            str_starts_with(full_name, "logging.") || strstr(full_name, ".logging.") ||
            str_ends_with(full_name, "._log_api_usage_once");
 }
 
 static const Recipe *find_recipe(const char *full_name) {
     for (size_t i = 0; i < RECIPE_COUNT; i++) {
-        if (lists_word(RECIPES[i].names, full_name)) {
+        if (str_lists(RECIPES[i].names, full_name)) {
             return &RECIPES[i];
         }
     }
@@ -201,7 +187,7 @@ Value library_value(Eval *eval, const char *full_name) {
                    {"math.inf numpy.inf torch.inf", INFINITY},
                    {"math.nan numpy.nan torch.nan", NAN}};
     for (size_t i = 0; i < COUNT_OF(NUMBERS); i++) {
-        if (lists_word(NUMBERS[i].names, full_name)) {
+        if (str_lists(NUMBERS[i].names, full_name)) {
             return real_constant(eval, NUMBERS[i].value);
         }
     }
@@ -254,8 +240,8 @@ Value library_call(Eval *eval, const char *full_name, Arguments arguments) {
         const char *message = str_format(eval->arena, "Mullion does not look inside `%s`", name);
         return value_unknown(eval->arena, (Unknown){.name = full_name, .message = message});
     }
-    if (lists_word("torch numpy einops",
-                   str_copy(eval->arena, full_name, strcspn(full_name, ".")))) {
+    if (str_lists("torch numpy einops",
+                  str_copy(eval->arena, full_name, strcspn(full_name, ".")))) {
         tensor_refuse_step(eval, full_name, name);
     }
     eval_refuse(eval,

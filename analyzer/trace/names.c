@@ -17,7 +17,7 @@ Value *name_variable(const Eval *eval, const char *name) {
     return NULL;
 }
 
-static Value free_size_value(Eval *eval, size_t index) {
+static Value free_parameter_value(Eval *eval, size_t index) {
     const Param *params = eval->program->spec->params.items;
     if (eval->declaring) {
         eval_refuse(eval, "give the widest range here, and relate the sizes under `assume`",
@@ -52,7 +52,7 @@ Value parameter_value(Eval *eval, size_t index) {
         eval->params[index] = evaluate(eval, param->value);
         eval->place = outer;
     } else {
-        eval->params[index] = free_size_value(eval, index);
+        eval->params[index] = free_parameter_value(eval, index);
     }
     eval->params_known[index] = true;
     return eval->params[index];

@@ -70,6 +70,19 @@ static void declare_values(Eval *eval, const Param *param, FreeSize *size) {
     size->multiple_of = (int64_t)wide_max(divisor, 1);
 }
 
+static Wide multiples_in_range(const FreeSize *size) {
+    return ((Wide)size->high - size->low) / size->multiple_of + 1;
+}
+
+Wide free_size_count(const FreeSize *size) {
+    return size->values.count ? (Wide)size->values.count : multiples_in_range(size);
+}
+
+int64_t free_size_value(const FreeSize *size, Wide number) {
+    return size->values.count ? size->values.items[(size_t)number]
+                              : (int64_t)(size->low + number * size->multiple_of);
+}
+
 static bool size_allows(const FreeSize *size, int64_t value) {
     bool listed = size->values.count == 0;
     for (size_t i = 0; i < size->values.count; i++) {
@@ -115,14 +128,13 @@ static Sym equals_any(Sym size, const int64_t *values, size_t count) {
 }
 
 static Sym listed_condition(const FreeSize *size) {
-    Wide in_range = ((Wide)size->high - size->low) / size->multiple_of + 1;
-    bool gapless = size->values.count == 0 || (Wide)size->values.count == in_range;
+    bool gapless = free_size_count(size) == multiples_in_range(size);
     return gapless ? sym_bool(sym_pool(size->symbol), true)
                    : equals_any(size->symbol, size->values.items, size->values.count);
 }
 
 static void declare_size(Eval *eval, Program *program, const Param *param, const Setting *setting) {
-    FreeSize size = {.name = param->name.text, .span = param->name.span};
+    FreeSize size = {.name = param->name.text, .span = param->name.span, .is_set = setting != NULL};
     if (param->kind == PARAM_RANGE) {
         declare_range(eval, param, &size);
     } else {

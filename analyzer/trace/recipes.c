@@ -97,7 +97,10 @@ const Recipe RECIPES[] = {
      "    return start"},
     {"math.prod tuple.numel",
      "lambda items, *, start=1: functools.reduce(operator.mul, items, start)"},
-    {"numpy.prod", "lambda items: items if isinstance(items, (int, float)) else math.prod(items)"},
+    {"numpy.prod",
+     "def prod(items):\n"
+     "    if isinstance(items, (int, float)): return items\n"
+     "    return math.prod(items) if len(items) else 1.0"},
     {"math.pow", "lambda a, b: float(a) ** b"},
     {"math.log",
      "lambda n, base=None: mullion.log(n) / (1 if base is None else mullion.log(base))"},
@@ -191,6 +194,7 @@ const Recipe RECIPES[] = {
     {"list.index tuple.index str.index",
      "def index(items, wanted):\n"
      "    width = len(wanted) if isinstance(items, str) else 0\n"
+     "    if isinstance(items, str) and not width: return 0\n"
      "    for i in range(len(items)):\n"
      "        if (items[i:i + width] if width else items[i]) == wanted: return i\n"
      "    mullion.fail(f'{wanted} is not in {items}')"},

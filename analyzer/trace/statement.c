@@ -99,21 +99,11 @@ void assign_to(Eval *eval, const PyNode *target, Value value) {
     }
 }
 
-typedef struct {
-    const PyNode *node;
-    Value value;
-} Computation;
-
-static void compute(Eval *eval, void *context) {
-    Computation *computation = context;
-    computation->value = evaluate(eval, computation->node);
-}
-
 /* An `__init__` makes weights and layers that a chain never reads, so those may be anything. */
 static Value evaluate_or_defer(Eval *eval, const PyNode *node, const PyNode *target) {
-    Computation computation = {node, value_none()};
-    if (eval_guard(eval, compute, &computation)) {
-        return computation.value;
+    Value value;
+    if (evaluate_guarded(eval, node, &value)) {
+        return value;
     }
     if (eval->raised) {
         eval_stop(eval, eval->raised);

@@ -147,24 +147,15 @@ static const Op *find_method(const Eval *eval, Value tensor, const char *name) {
 
 /* `unsqueeze_` is `unsqueeze`, after which the tensor itself has the new layout. */
 static const Op *find_in_place_view(const Eval *eval, Value tensor, const char *name) {
-    static const char *const NAMES[] = {"squeeze_", "unsqueeze_",  "transpose_",
-                                        "t_",       "as_strided_", "swapaxes_"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-        if (str_equal(name, NAMES[i])) {
-            return find_method(eval, tensor, str_copy(eval->arena, name, strlen(name) - 1));
-        }
-    }
-    return NULL;
+    return str_lists("squeeze_ unsqueeze_ transpose_ t_ as_strided_ swapaxes_", name)
+               ? find_method(eval, tensor, str_copy(eval->arena, name, strlen(name) - 1))
+               : NULL;
 }
 
 void tensor_refuse_step(Eval *eval, const char *written, const char *name) {
-    static const char *const JOINS[] = {"cat",    "concat", "concatenate", "stack",
-                                        "hstack", "vstack", "dstack"};
-    for (size_t i = 0; i < COUNT_OF(JOINS); i++) {
-        if (str_equal(name, JOINS[i])) {
-            eval_refuse(eval, "check each piece as a layout of its own, or end the chain before it",
-                        "`%s` joins tensors, and Mullion follows one tensor at a time", written);
-        }
+    if (str_lists("cat concat concatenate stack hstack vstack dstack", name)) {
+        eval_refuse(eval, "check each piece as a layout of its own, or end the chain before it",
+                    "`%s` joins tensors, and Mullion follows one tensor at a time", written);
     }
     eval_spend(eval, SUGGESTION_WORK);
     Suggestion suggestion = {.typed = name};

@@ -22,9 +22,14 @@ typedef struct {
     Sym symbol; /* a size, numbered in order among those that are not set; else a constant */
     int64_t low, high, multiple_of;
     VEC(int64_t) values; /* ascending; empty for a range */
+    bool is_set;         /* by `--set` */
     bool has_default;
     int64_t default_value;
 } FreeSize;
+
+/* How many values the spec gives it, and each of them in ascending order. */
+Wide free_size_count(const FreeSize *size);
+int64_t free_size_value(const FreeSize *size, Wide number);
 
 /* A spec with its Python files read and its free parameters declared. */
 typedef struct {

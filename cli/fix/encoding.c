@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/spec/unicode.h"
+#include "analyzer/base/unicode.h"
 #include "cli/text/escape.h"
 
 static void add_unit(Text *text, CodeUnits units, uint32_t unit) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyzer/spec/unicode.h"
+#include "analyzer/base/unicode.h"
 
 enum {
     MAX_JSON_DEPTH = 64

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "analyzer/base/unicode.h"
 #include "analyzer/base/vec.h"
-#include "analyzer/spec/unicode.h"
 
 typedef struct {
     uint32_t first, last;

@@ -4,6 +4,7 @@
 # ruff: noqa
 # fmt: off
 import collections.abc
+import dataclasses
 import functools
 import itertools
 import logging
@@ -140,7 +141,7 @@ def check_strings():
     assert "\x41\101\u00e9\U0001F600\t\"" == 'AAé😀	"' and r"\n" == "\\n" and len("\u20ac") == 1
     assert "a\
 b" == "ab" and "ab" * 2 + str(3) == "abab3" and "NCHW"[1] == "C" and "NCHW"[::-1] == "WHCN"
-    assert "Same".lower() == "same" and "hw".upper() == "HW" and "NCHW".index("HW") == 2
+    assert "Same".lower() == "same" and "hw".upper() == "HW" and "NCHW".index("HW") == 2 and "a".index("") == 0
     assert "224".isdigit() and not "H".isnumeric() and not "".isdigit() and int("224") == 224
     assert "valid".startswith("va") and not "valid".endswith("x") and " ".join("ab") == "a b"
 
@@ -168,6 +169,23 @@ def check_loops():
     assert functools.reduce(op.mul, (2, 3)) == math.prod((2, 3)) == 6
     assert list(itertools.chain.from_iterable(itertools.product((0, 1), "a"))) == [0, "a", 1, "a"]
     assert tuple(itertools.repeat(1, 2)) == (1, 1)
+
+
+def check_iterators_give_only_what_is_taken():
+    amounts = iter([1, 2, 3, 4, 5])
+    assert list(zip(amounts, amounts)) == [(1, 2), (3, 4)] and iter(amounts) and next(amounts, 0) == 0
+    rest = iter(range(5))
+    for n in rest:
+        if n == 2:
+            break
+    assert list(rest) == [3, 4]
+    assert any(4 // d > 1 for d in (2, 0)) and not all([1][i] > 5 for i in range(3))
+    assert next(8 // d for d in (2, 0)) == 4 and any({0, 1})
+    items = [1, 2, 3]
+    assert [items.pop() for _ in items] == [3, 2]
+    for i in range(3000):
+        items.append(i)
+    assert len(items) == 3001
 
 
 def every_kind(a, /, b=2, *rest, c, d=4, **more):
@@ -267,6 +285,92 @@ def check_classes():
     square = Shape(2)
     square.side += 1
     assert getattr(square, "side") == getattr(square, "side", 0) == 3 and hasattr(square, "area")
+
+
+class Base:
+    SIDE = 1
+    hop = SIDE + 1
+    hop *= 2
+    if hop > 9:
+        hop = 0
+    halves = [n // 2 for n in (hop, SIDE)]
+
+    def __init__(self):
+        self.calls = 0
+        super().__init__()
+
+    def kind(self, side=SIDE):
+        return "base", side
+
+    other_name = kind
+
+
+class Left(Base):
+    pass
+
+
+class Right(Base):
+    def kind(self):
+        return "right"
+
+
+class Sized:
+    def __init__(self):
+        self.size = 3
+        self.register_sizes()
+
+    def register_sizes(self):
+        self.sizes = self.size, self.size
+
+    def __len__(self):
+        return self.size - 6
+
+    @property
+    def size(self):
+        return self._size
+
+    @size.setter
+    def size(self, half):
+        self._size = 2 * half
+
+
+class Both(Left, Right, Sized):
+    def skip_right(self):
+        return super(Right, self).kind()
+
+    @functools.cached_property
+    def once(self):
+        self.calls += 1
+        return self.calls
+
+
+def check_class_bodies_and_bases():
+    assert (Base.hop, Base.halves, Base().kind(), Base().other_name(5)) == (4, [2, 0], ("base", 1), ("base", 5))
+    both = Both()
+    assert both.kind() == "right" and both.skip_right() == ("base", 1)
+    assert both.sizes == (6, 6) and not both and both.once == both.once == 1
+
+
+@dataclasses.dataclass
+class Window:
+    size: int
+    hop: int = 1
+
+    def __post_init__(self):
+        self.hop *= 2
+
+
+@dataclasses.dataclass
+class Tile(Window):
+    margin: int = 0
+
+
+class Patch(Tile):
+    pass
+
+
+def check_dataclasses_inherit():
+    assert (Patch(4, 3, 1).hop, Patch(4, margin=2).margin, Tile(size=5).hop) == (6, 2, 2)
 
 
 if __name__ == "__main__":

@@ -31,12 +31,19 @@ static void an_arena_refuses_past_its_limit(void **state) {
     assert_true(runs_out(*state, 2000, 1000));
     assert_true(runs_out(*state, SIZE_MAX / 2, 1));
     assert_true(runs_out(*state, SIZE_MAX / 2, 4));
-    assert_int_equal(arena_bytes_held(*state), 0);
+}
+
+static void a_freed_child_no_longer_counts(void **state) {
+    Arena *parent = arena_child(*state);
+    arena_set_limit(parent, 1500000);
+    for (int round = 0; round < 3; round++) {
+        assert_false(runs_out(parent, 1000, 1000));
+    }
 }
 
 static void rewinding_reuses_memory_and_zeroes_it(void **state) {
-    Arena *arena = *state;
-    size_t held = 0;
+    Arena *arena = arena_child(*state);
+    arena_set_limit(arena, 1 << 18); /* room for three rounds, if none is taken back */
     for (int round = 0; round < 50; round++) {
         ArenaMark mark = arena_mark(arena);
         VEC(int) numbers = {0};
@@ -46,9 +53,7 @@ static void rewinding_reuses_memory_and_zeroes_it(void **state) {
         assert_int_equal(numbers.items[4999], 5000);
         assert_int_equal(ARENA_ARRAY(arena, int, 9)[8], 0);
         arena_rewind(arena, mark);
-        held = round ? held : arena_bytes_held(arena);
     }
-    assert_int_equal(arena_bytes_held(arena), held);
 }
 
 static void wide_arithmetic_is_pythons_and_stops_at_the_limit(void **state) {
@@ -69,6 +74,8 @@ static void byte_counts_have_three_digits(void **state) {
     assert_string_equal(str_from_bytes(*state, 32000000), "30.5 MiB");
     assert_string_equal(str_from_bytes(*state, (Wide)8 << 30), "8 GiB");
     assert_string_equal(str_from_bytes(*state, 289104080000), "269 GiB");
+    assert_string_equal(str_from_count(*state, -123456), "-123,456");
+    assert_string_equal(str_from_count(*state, INT32_MAX), "2,147,483,647");
     assert_int_equal(strlen(str_format(*state, "%1000d", 1)), 1000);
 }
 
@@ -102,6 +109,7 @@ static void only_near_names_are_suggested(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(an_arena_refuses_past_its_limit),
+        ARENA_TEST(a_freed_child_no_longer_counts),
         ARENA_TEST(rewinding_reuses_memory_and_zeroes_it),
         ARENA_TEST(wide_arithmetic_is_pythons_and_stops_at_the_limit),
         ARENA_TEST(byte_counts_have_three_digits),

@@ -66,6 +66,12 @@ static void test_questions_about_a_tensor(void **state) {
          "assert a.stride(0) == 24 and a[np.newaxis].ndim == 4 and isinstance(a, np.ndarray)\n"
          "assert a.astype(float).dtype == np.float64 and len([row for row in a]) == 2",
          FINE},
+        {"a = x.numpy()\n"
+         "assert a.dtype == 'float32' and a.dtype != float and a.astype(bool).dtype == bool\n"
+         "assert a.dtype != torch.float32 and x.dtype != np.float32 and x.dtype != 'float32'\n"
+         "assert isinstance(x.shape[1:] + (1,), torch.Size) and type(x.shape) is not tuple\n"
+         "assert not isinstance((1,), torch.Size) and type(a.shape) is tuple and np.prod(3) == 3",
+         FINE},
         {"x = (x * 0.5).sum(1, keepdim=len(x) == 2)[..., : ceil_div(x.size(2), 3)]",
          "-> [2, 1, 3]"},
         {"x = x.permute(range(3)).split([1, 1])[1].to(torch.device('cpu'))", "-> [1, 3, 8]"},
@@ -111,6 +117,9 @@ static void test_where_python_would_raise(void **state) {
         {"n = len(3)", "an int has no length"},
         {"n = max([])", "an empty sequence"},
         {"n = next(iter([]))", "the iterator has no more items"},
+        {"n = all(4 // d for d in (2, 0))", "division by zero"},
+        {"n = list(4 // d for d in (2, 0))", "division by zero"},
+        {"n = zip([], [1], strict=True)", "differ in length"},
         {"n = [1].index(2)", "2 is not in [1]"},
         {"n = zip([1], [], strict=True)", "differ in length"},
         {"if x.ndim > 3: pad = 1\nn = pad", "`pad` is read before it has a value"},
@@ -135,7 +144,11 @@ static void test_what_is_not_understood_is_refused(void **state) {
         {"if torch.backends.on == True: pass", "does not know the value of `torch.backends.on`"},
         {"if np.some_flag: pass", "expected a condition"},
         {"n = isinstance(np.some_flag, int)", "expected a value"},
-        {"n = isinstance(x.shape, torch.Size)", "`isinstance` with this type"},
+        {"n = isinstance(x.shape, torch.layout)", "`isinstance` with this type"},
+        {"n = x.numpy().dtype == 'u8'", "this name for a NumPy dtype"},
+        {"class A:\n  def __setattr__(s, k, v): pass\nA().k = 1", "does not follow `__setattr__`"},
+        {"class A: pass\nclass B(A): pass\nclass C(A, B): pass\nC()", "no consistent order"},
+        {"n = super(int, 1)", "`super` with these arguments"},
         {"n = type(len)", "the type of this value"},
         {"n = hasattr(x, 'names')", "this test for an attribute"},
         {"n = x.shape[4 / 2]", "expected an integer, not a float (`/` gives a float"},
@@ -221,7 +234,7 @@ static void test_limits_are_refusals(void **state) {
     const ScriptCase cases[] = {
         {"def f(n): return f(n + 1)\nf(0)", "calls are nested more than 64 deep"},
         {"while True: pass", "a loop may have at most 10000 turns"},
-        {"a = [0]\nfor i in a: a.append(i)", "runs for too long"},
+        {"a = [0]\nfor i in a: a.append(i)", "at most 10000 items"},
         {"n = range(10**12)", "at most 10000 items"},
         {"n = [0] * 10**12", "at most 10000 items"},
         {"n = [] * 10**12", "runs for too long"},

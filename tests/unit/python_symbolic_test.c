@@ -181,6 +181,7 @@ static void test_usual_idioms_need_no_split_by_value(void **state) {
         {"torch.div(5 - H, 2, rounding_mode='trunc')", "int((5 - H) / 2)"},
         {"(H, W) < (3, 4)", "H < 3 or H == 3 and W < 4"},
         {"H in (2, 5) and 2 < W <= H", "H == 5 and W > 2 and W < 6"},
+        {"int(any(H > 2 // n for n in (1, 0)))", "1 if H > 2 else 1 // 0"},
         {"H - 1 and W // (H - 1)", "0 if H == 1 else W // (H - 1)"},
         {"H > 1 and W // (H - 1) > 2", "H > 1 and W >= 3 * H - 3"},
         {"(3, 4, 5)[H % 3] + len(range(0, min(W, 9), 4))", "3 + H % 3 + 1 + (W > 4) + (W > 8)"},

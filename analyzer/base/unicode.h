@@ -1,6 +1,6 @@
 /* Code points in UTF-8 text, and the look-alikes that editors and web pages put into specs. */
-#ifndef MULLION_SPEC_UNICODE_H
-#define MULLION_SPEC_UNICODE_H
+#ifndef MULLION_BASE_UNICODE_H
+#define MULLION_BASE_UNICODE_H
 
 #include "analyzer/base/text.h"
 

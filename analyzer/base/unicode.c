@@ -1,4 +1,4 @@
-#include "analyzer/spec/unicode.h"
+#include "analyzer/base/unicode.h"
 
 static const uint32_t SMALLEST_OF_WIDTH[] = {0, 0, 0x80, 0x800, 0x10000};
 
