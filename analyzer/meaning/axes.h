@@ -73,6 +73,7 @@ struct Window {
     int axis;     /* CUT_BY_WINDOW_STEP: which of `before` */
     Factor whole; /* what was cut */
     WindowShape shape;
+    Sym count;
 };
 
 /* The fewest neighbouring axes that a reshape turns into others with as many elements. */
@@ -152,8 +153,8 @@ bool factor_is_whole(Factor factor);
 bool factor_is_batch(Factor factor);
 void factor_split(Factor factor, Sym outer_size, Sym inner_size, Factor *outer, Factor *inner);
 
-/* Records the window, and gives the factors that count `count` of them and run inside one. */
-void window_cut(Meanings *meanings, Window window, Sym count, Factor *grid, Factor *inside);
+/* Records the window, and gives the factors that count them and run inside one. */
+void window_cut(Meanings *meanings, Window window, Factor *grid, Factor *inside);
 
 /* Whether each window starts where the one before it ends. */
 bool windows_abut(const Meanings *meanings, WindowShape shape);

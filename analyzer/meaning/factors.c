@@ -123,13 +123,13 @@ bool windows_abut(const Meanings *meanings, WindowShape shape) {
            sizes_equal(meanings, shape.size, shape.step);
 }
 
-void window_cut(Meanings *meanings, Window window, Sym count, Factor *grid, Factor *inside) {
+void window_cut(Meanings *meanings, Window window, Factor *grid, Factor *inside) {
     Arena *arena = meanings->arena;
     if (windows_abut(meanings, window.shape)) {
-        factor_split(window.whole, count, window.shape.size, grid, inside);
+        factor_split(window.whole, window.count, window.shape.size, grid, inside);
     } else {
         Factors parts = factors_of_one(arena, window.whole);
-        *grid = factor_of_parts(arena, LINE_STARTS, parts, count);
+        *grid = factor_of_parts(arena, LINE_STARTS, parts, window.count);
         grid->line->step = window.shape.step;
         *inside = factor_of_parts(arena, LINE_OFFSETS, parts, window.shape.size);
         inside->line->step = window.shape.dilation;

@@ -72,9 +72,10 @@ static Axes follow_window(Meanings *meanings, const Step *step, const Move *move
         .axis = move->axis,
         .whole = factor_of_axis(arena, before.axis[move->axis], move->from.sizes[move->axis]),
         .shape = move->window,
+        .count = size_after(meanings, move, move->axis),
     };
     Factor grid, inside;
-    window_cut(meanings, window, size_after(meanings, move, move->axis), &grid, &inside);
+    window_cut(meanings, window, &grid, &inside);
     Axes after = with_axis(arena, before, before.rank + 1, move->axis, grid);
     after.axis[before.rank] = factors_of_one(arena, inside);
     return after;

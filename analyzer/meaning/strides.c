@@ -141,9 +141,10 @@ static void name_window(Strided *strided, const Track *track, int grid_axis, int
         .whole = factor_of_axis(arena, strided->owner.axis[track->axis], track->size),
         .shape = {view_size(strided, inside_axis), track->step[grid_axis], track->step[inside_axis],
                   STARTS_EVEN},
+        .count = view_size(strided, grid_axis),
     };
     Factor grid, inside;
-    window_cut(strided->meanings, window, view_size(strided, grid_axis), &grid, &inside);
+    window_cut(strided->meanings, window, &grid, &inside);
     strided->after.axis[grid_axis] = factors_of_one(arena, grid);
     strided->after.axis[inside_axis] = factors_of_one(arena, inside);
 }

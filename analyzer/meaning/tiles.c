@@ -92,11 +92,12 @@ static void replace_factor(Arena *arena, Factors *axis, size_t index, Factor fac
 static void tag(Meanings *meanings, Window window, Axes after, Halves halves) {
     Sym size = halves.inside.size, one = halves.inside.stride;
     window.shape = (WindowShape){size, size, one, STARTS_EVEN};
+    window.count = halves.grid.size;
     window.whole = halves.grid;
     window.whole.size = sym_mul(halves.grid.size, size);
     window.whole.stride = one;
     Factor grid, inside;
-    window_cut(meanings, window, halves.grid.size, &grid, &inside);
+    window_cut(meanings, window, &grid, &inside);
     Factors *outer = &after.axis[halves.axis];
     replace_factor(meanings->arena, outer, outer->count - 1, grid);
     replace_factor(meanings->arena, outer + 1, 0, inside);

@@ -149,12 +149,16 @@ bool analysis_is_symbolic(const Analysis *analysis) {
     return false;
 }
 
+Path *analysis_fixed_path(const Analysis *analysis) {
+    return path_within(analysis->prover, sym_bool(analysis->program->pool, true));
+}
+
 const Trace *analysis_trace_at(const Analysis *analysis, const int64_t *sizes) {
     if (!analysis_is_symbolic(analysis)) {
         return analysis->parts.items[0].trace;
     }
     Error error = {0};
-    Path *path = path_within(analysis->prover, sym_bool(analysis->program->pool, true));
+    Path *path = analysis_fixed_path(analysis);
     return trace_run(analysis->program, &analysis->spec->steps, path, sizes, &error);
 }
 

@@ -67,6 +67,9 @@ const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options,
 /* Whether any size is left free after `--set`. */
 bool analysis_is_symbolic(const Analysis *analysis);
 
+/* A path for questions about a trace at fixed sizes. */
+Path *analysis_fixed_path(const Analysis *analysis);
+
 /* The trace at one value for each of program->sizes, in which every Sym is a constant. */
 const Trace *analysis_trace_at(const Analysis *analysis, const int64_t *sizes);
 

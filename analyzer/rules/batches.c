@@ -49,7 +49,7 @@ Batches batches_of(const Analysis *analysis, const Trace *trace) {
         return (Batches){0};
     }
     Arena *arena = analysis->arena;
-    Path *path = path_within(analysis->prover, sym_bool(analysis->program->pool, true));
+    Path *path = analysis_fixed_path(analysis);
     const Step *result = gathered_step(trace);
     Error error = {0};
     int window_axes = window_axes_of(arena, path, analysis->spec, trace, &error);

@@ -55,14 +55,17 @@ static const Finding *first_raise(const Analysis *analysis) {
     return NULL;
 }
 
-/* A fix may cost memory, but may not break what the spec expects, or trade a copy for a hidden one.
+/* A fix may cost memory, but may not break what the spec expects, scramble what was in order, or
+ * trade a copy for a hidden one.
  */
 static bool does_harm(const Analysis *before, const Finding *finding, const Analysis *after) {
     /* Such a fix changes only sizes at which the chain raised, and so met no expectation. */
     bool only_unblocks = finding->rule == RULE_VIEW_FAILS ||
                          (rule_raises(finding->rule) && finding->when == WHEN_ALWAYS);
     for (RuleId rule = 0; !only_unblocks && rule < RULE_COUNT; rule++) {
-        bool matters = rule == RULE_EXPECT_FAILED || finding->rule == RULE_REDUNDANT_COPY;
+        bool matters = rule == RULE_EXPECT_FAILED ||
+                       (rule == RULE_SCRAMBLED_AXES && !rule_raises(finding->rule)) ||
+                       finding->rule == RULE_REDUNDANT_COPY;
         if (matters && count_of(after, rule) > count_of(before, rule)) {
             return true;
         }
@@ -106,6 +109,21 @@ static Repair repair_of(Arena *arena, const Analysis *analysis, const Finding *f
     return repair;
 }
 
+/* The first trials of all of a layout's findings share one work limit. Those that follow a trial
+ * get as much as it had. An `unknown` counts against the fix. */
+static int64_t work_per_trial(const Analysis *analysis) {
+    enum {
+        FEWEST_SHARES = 8
+    };
+    size_t fixable = 0;
+    for (size_t i = 0; i < analysis->findings.count && fixable < MAX_FIXED_FINDINGS; i++) {
+        fixable += PROPOSERS[analysis->findings.items[i].rule] != NULL;
+    }
+    int64_t shares = (int64_t)wide_max(FEWEST_SHARES, (Wide)fixable * MAX_PROPOSALS);
+    int64_t limit = analysis->options.work_limit;
+    return analysis->options.verdicts_only ? limit : 1 + limit / shares;
+}
+
 /* The first proposal that makes progress, and its trial; NULL if there is none. */
 static const Proposal *try_proposals(Arena *arena, const Analysis *analysis, const Finding *finding,
                                      Trial *trial) {
@@ -116,7 +134,7 @@ static const Proposal *try_proposals(Arena *arena, const Analysis *analysis, con
         PROPOSERS[finding->rule](&repair);
     }
     for (size_t i = 0; i < repair.proposals.count && i < MAX_PROPOSALS; i++) {
-        *trial = trial_of(arena, analysis, repair.proposals.items[i]);
+        *trial = trial_of(arena, analysis, repair.proposals.items[i], work_per_trial(analysis));
         if (trial->analysis &&
             makes_progress(&repair, repair.proposals.items[i], trial->analysis)) {
             return repair.proposals.items[i];

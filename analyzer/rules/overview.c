@@ -84,7 +84,7 @@ const Overview *overview_of(const Analysis *analysis) {
     if (!trace || trace->steps.count == 0) {
         return overview;
     }
-    Path *path = path_within(analysis->prover, anywhere);
+    Path *path = analysis_fixed_path(analysis);
     describe_steps(analysis, path, overview);
     const Step *result = trace->steps.items[trace->steps.count - 1];
     overview->input_bytes = sym_value(trace->steps.items[0]->bytes);

@@ -148,7 +148,7 @@ static RuleRun *run_at(const Inquiry *inquiry, const int64_t *sizes) {
             return &replays->done.items[i].run;
         }
     }
-    Path *path = path_within(analysis->prover, sym_bool(analysis->program->pool, true));
+    Path *path = analysis_fixed_path(analysis);
     RuleRun run = rule_run_on(analysis, path, analysis_trace_at(analysis, sizes), &replays->error);
     VEC_PUSH(analysis->arena, replays->done, (Replay){sizes, run});
     return &replays->done.items[replays->done.count - 1].run;

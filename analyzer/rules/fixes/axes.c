@@ -3,14 +3,6 @@
 #include "analyzer/meaning/scramble.h"
 #include "analyzer/rules/fixes/proposal.h"
 
-#include <string.h>
-
-static const Meanings *meanings_at_witness(const Repair *repair) {
-    const Analysis *analysis = repair->analysis;
-    Path *path = path_within(analysis->prover, sym_bool(analysis->program->pool, true));
-    return meanings_of(repair->arena, path, analysis->spec, repair->finding->fixed);
-}
-
 typedef struct {
     int rank;
     int axis[MAX_RANK];
@@ -56,21 +48,6 @@ static void swap_text(Repair *repair, Proposal *proposal, const Spot *first_spot
                 spot_text(arena, first_spot, stretch_of(first)));
 }
 
-/* The call's sizes or dimensions, loose or in a sequence; none unless there is one per axis. */
-static PyNodes one_per_axis(PyNodes nodes, int rank) {
-    if (nodes.count == 1) {
-        const PyNode *only =
-            nodes.items[0]->kind == PY_KEYWORD ? nodes.items[0]->left : nodes.items[0];
-        nodes = only->kind == PY_TUPLE || only->kind == PY_LIST ? only->items : nodes;
-    }
-    for (size_t i = 0; i < nodes.count; i++) {
-        if (nodes.items[i]->kind == PY_STAR || nodes.items[i]->kind == PY_KEYWORD) {
-            return (PyNodes){0};
-        }
-    }
-    return nodes.count == (size_t)rank ? nodes : (PyNodes){0};
-}
-
 static bool is_unfold(const Step *step) {
     return str_equal(step->op, "unfold") && step->moves.count == 1;
 }
@@ -89,7 +66,7 @@ static void propose_swapping_unfolds(Repair *repair) {
         const PyNode *nodes[] = {spot_argument(spots[0], i, KEYWORDS[i]),
                                  spot_argument(spots[1], i, KEYWORDS[i])};
         if (!nodes[0] || !nodes[1]) {
-            repair->proposals.count--;
+            withdraw_proposal(repair);
             return;
         }
         if (i > 0) {
@@ -275,8 +252,7 @@ static void propose_reordering(Repair *repair, Order order) {
     Proposal *proposal = propose(repair, true, "%s", summary);
     add_step(repair, proposal, CHANGE_BEFORE, repair->spot, "", call);
     if (str_starts_with(repair->op, "view")) {
-        change_text(repair, proposal, repair->spot, repair->spot->name,
-                    str_format(repair->arena, "reshape%s", repair->op + strlen("view")));
+        change_view_to_reshape(repair, proposal);
     }
 }
 

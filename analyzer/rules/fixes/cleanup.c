@@ -15,17 +15,9 @@ void propose_reshape(Repair *repair) {
     if (!str_starts_with(repair->op, "view")) {
         return;
     }
-    const Spot *spot = repair->spot;
-    const char *name = str_format(repair->arena, "reshape%s", repair->op + strlen("view"));
-    Proposal *proposal = propose(repair, false, "use %s, which copies where it must", name);
-    change_text(repair, proposal, spot, spot->name, name);
-    for (size_t i = 0; i < spot->arguments.count; i++) {
-        const PyNode *argument = spot->arguments.items[i];
-        if (argument->kind == PY_KEYWORD && str_equal(argument->text, "size")) {
-            size_t start = argument->span.start;
-            change_text(repair, proposal, spot, (Stretch){start, start + strlen("size")}, "shape");
-        }
-    }
+    change_view_to_reshape(repair,
+                           propose(repair, false, "use reshape%s, which copies where it must",
+                                   repair->op + strlen("view")));
 }
 
 void propose_clone(Repair *repair) {

@@ -1,6 +1,8 @@
 /* Putting proposals together. */
 #include "analyzer/rules/fixes/proposal.h"
 
+#include <string.h>
+
 Proposal *propose(Repair *repair, bool unsafe, const char *format, ...) {
     Proposal *proposal = ARENA_NEW(repair->arena, Proposal);
     va_list arguments;
@@ -10,6 +12,10 @@ Proposal *propose(Repair *repair, bool unsafe, const char *format, ...) {
     va_end(arguments);
     VEC_PUSH(repair->arena, repair->proposals, proposal);
     return proposal;
+}
+
+void withdraw_proposal(Repair *repair) {
+    repair->proposals.count--;
 }
 
 void change_text(Repair *repair, Proposal *proposal, const Spot *spot, Stretch stretch,
@@ -31,6 +37,23 @@ void change_argument(Repair *repair, Proposal *proposal, size_t position, const 
     }
 }
 
+void change_keyword(Repair *repair, Proposal *proposal, const char *keyword, const char *text) {
+    const Spot *spot = repair->spot;
+    for (size_t i = 0; i < spot->arguments.count; i++) {
+        const PyNode *argument = spot->arguments.items[i];
+        if (argument->kind == PY_KEYWORD && str_equal(argument->text, keyword)) {
+            size_t start = argument->span.start;
+            change_text(repair, proposal, spot, (Stretch){start, start + strlen(keyword)}, text);
+        }
+    }
+}
+
+void change_view_to_reshape(Repair *repair, Proposal *proposal) {
+    change_text(repair, proposal, repair->spot, repair->spot->name,
+                str_format(repair->arena, "reshape%s", repair->op + strlen("view")));
+    change_keyword(repair, proposal, "size", "shape");
+}
+
 void add_step(Repair *repair, Proposal *proposal, ChangeKind kind, const Spot *spot,
               const char *function, const char *text) {
     VEC_PUSH(repair->arena, proposal->changes, (Change){kind, spot, {0, 0}, function, text});
@@ -40,4 +63,13 @@ const Spot *spot_of_step(const Repair *repair, const Step *step) {
     return step->previous
                ? spot_at(repair->arena, repair->analysis->spec, step->site, step->previous)
                : NULL;
+}
+
+const Meanings *meanings_at_witness(const Repair *repair) {
+    return meanings_of(repair->arena, analysis_fixed_path(repair->analysis), repair->analysis->spec,
+                       repair->finding->fixed);
+}
+
+bool needs_formula(const Repair *repair) {
+    return repair->analysis->program->sizes.count > 0 || repair->spot->piece < 0;
 }

@@ -2,6 +2,7 @@
 #ifndef MULLION_RULES_FIXES_PROPOSAL_H
 #define MULLION_RULES_FIXES_PROPOSAL_H
 
+#include "analyzer/meaning/meaning.h"
 #include "analyzer/rules/fix.h"
 #include "analyzer/rules/fixes/spot.h"
 
@@ -24,7 +25,7 @@ typedef struct {
 typedef struct {
     const char *summary;
     bool unsafe;
-    VEC(Change) changes; /* in one file, in the order in which they are written */
+    VEC(Change) changes; /* in one file */
     TextEdit edit; /* instead of changes, for what is not a step; else its replacement is NULL */
 } Proposal;
 
@@ -41,14 +42,25 @@ typedef struct {
 } Repair;
 
 Proposal *propose(Repair *repair, bool unsafe, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Takes back the latest. */
+void withdraw_proposal(Repair *repair);
+
 void change_text(Repair *repair, Proposal *proposal, const Spot *spot, Stretch stretch,
                  const char *text);
 void change_argument(Repair *repair, Proposal *proposal, size_t position, const char *keyword,
                      const char *text);
+void change_keyword(Repair *repair, Proposal *proposal, const char *keyword, const char *text);
+void change_view_to_reshape(Repair *repair, Proposal *proposal);
 void add_step(Repair *repair, Proposal *proposal, ChangeKind kind, const Spot *spot,
               const char *function, const char *text);
 
 const Spot *spot_of_step(const Repair *repair, const Step *step);
+const Meanings *meanings_at_witness(const Repair *repair);
+
+/* Whether a number would not do: there are free sizes, or the code is a function in a Python file,
+ * which serves other sizes than this spec's. */
+bool needs_formula(const Repair *repair);
 
 /* One per rule that has fixes. */
 void propose_fitting(Repair *repair);

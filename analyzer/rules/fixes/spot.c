@@ -53,6 +53,20 @@ const PyNode *spot_argument(const Spot *spot, size_t position, const char *keywo
     return NULL;
 }
 
+PyNodes one_per_axis(PyNodes nodes, int rank) {
+    if (nodes.count == 1) {
+        const PyNode *only =
+            nodes.items[0]->kind == PY_KEYWORD ? nodes.items[0]->left : nodes.items[0];
+        nodes = only->kind == PY_TUPLE || only->kind == PY_LIST ? only->items : nodes;
+    }
+    for (size_t i = 0; i < nodes.count; i++) {
+        if (nodes.items[i]->kind == PY_STAR || nodes.items[i]->kind == PY_KEYWORD) {
+            return (PyNodes){0};
+        }
+    }
+    return nodes.count == (size_t)rank ? nodes : (PyNodes){0};
+}
+
 typedef struct {
     Arena *arena;
     PyNodes nodes;
@@ -64,7 +78,7 @@ static bool list_node(void *context, const PyNode *node) {
     return true;
 }
 
-static PyNodes nodes_of(Arena *arena, const PyNode *root) {
+PyNodes nodes_of(Arena *arena, const PyNode *root) {
     Listing listing = {.arena = arena};
     py_walk(arena, root, list_node, &listing);
     return listing.nodes;

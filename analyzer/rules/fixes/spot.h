@@ -29,6 +29,12 @@ const Spot *spot_at(Arena *arena, const Spec *spec, Site site, const Step *previ
 /* An argument's value, by its place after the tensor or by its keyword; NULL if it is not given. */
 const PyNode *spot_argument(const Spot *spot, size_t position, const char *keyword);
 
+/* A call's sizes or dimensions, loose or in a sequence; none unless there is one per axis. */
+PyNodes one_per_axis(PyNodes nodes, int rank);
+
+/* The node and all below it. */
+PyNodes nodes_of(Arena *arena, const PyNode *root);
+
 Stretch stretch_of(const PyNode *node);
 const char *spot_text(Arena *arena, const Spot *spot, Stretch stretch);
 

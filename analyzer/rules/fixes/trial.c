@@ -63,43 +63,36 @@ static const Spec *read_again(Arena *arena, const Spec *old, const Source *sourc
     return outcome == SPEC_READ && reads_as_meant(spec, draft) ? spec : NULL;
 }
 
-/* A finding gets several trials, so each has less work. An `unknown` counts against the fix. */
-static const Analysis *verdicts_on(Arena *arena, const Spec *spec, AnalysisOptions options) {
-    enum {
-        TRIALS_PER_LIMIT = 8
-    };
-    options.work_limit =
-        options.verdicts_only ? options.work_limit : 1 + options.work_limit / TRIALS_PER_LIMIT;
-    options.verdicts_only = true;
-    return analyze(arena, spec, options, &(Error){0});
-}
-
-static Trial python_trial(Arena *arena, const Analysis *analysis, TextEdits edits) {
+static Trial python_trial(Arena *arena, const Spec *spec, AnalysisOptions options,
+                          TextEdits edits) {
     const Source *file = edits.items[0].span.source;
     Trial trial = {.edits = edits, .before = {file, 0, file->length}};
     trial.after = edited_source(arena, trial.before, edits);
     Substitute *substitute = ARENA_NEW(arena, Substitute);
-    *substitute = (Substitute){analysis->options.loader, trial.after};
-    AnalysisOptions options = analysis->options;
+    *substitute = (Substitute){options.loader, trial.after};
     options.loader = (SourceLoader){load_substitute, substitute};
-    trial.analysis = verdicts_on(arena, analysis->spec, options);
+    trial.analysis = analyze(arena, spec, options, &(Error){0});
     return trial;
 }
 
-Trial trial_of(Arena *arena, const Analysis *analysis, const Proposal *proposal) {
+Trial trial_of(Arena *arena, const Analysis *analysis, const Proposal *proposal,
+               int64_t work_limit) {
+    AnalysisOptions options = analysis->options;
+    options.work_limit = work_limit;
+    options.verdicts_only = true;
     for (DraftStyle style = 0; style < DRAFT_STYLE_COUNT; style++) {
         Draft draft = draft_of(arena, analysis->spec, proposal, style);
         if (!draft.possible) {
             continue;
         }
         if (draft.edits.items[0].span.source != analysis->spec->source) {
-            return python_trial(arena, analysis, draft.edits);
+            return python_trial(arena, analysis->spec, options, draft.edits);
         }
         Trial trial = {.edits = draft.edits, .before = document_of(analysis->spec, draft.edits)};
         trial.after = edited_source(arena, trial.before, draft.edits);
         const Spec *spec = read_again(arena, analysis->spec, trial.after, &draft);
         if (spec) {
-            trial.analysis = verdicts_on(arena, spec, analysis->options);
+            trial.analysis = analyze(arena, spec, options, &(Error){0});
             return trial;
         }
     }

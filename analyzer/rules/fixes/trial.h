@@ -11,6 +11,7 @@ typedef struct {
     const Source *after; /* the same with the edits made */
 } Trial;
 
-Trial trial_of(Arena *arena, const Analysis *analysis, const Proposal *proposal);
+Trial trial_of(Arena *arena, const Analysis *analysis, const Proposal *proposal,
+               int64_t work_limit);
 
 #endif

@@ -1,6 +1,7 @@
 /* Fixes for windows that do not fit their axis, or that leave gaps in it. */
 #include "analyzer/ops/windows.h"
-#include "analyzer/rules/fixes/proposal.h"
+#include "analyzer/rules/fixes/counts.h"
+#include "analyzer/rules/fixes/pads.h"
 #include "analyzer/sym/print.h"
 
 #include <string.h>
@@ -51,11 +52,6 @@ static const char *written(const Repair *repair, size_t position, const char *ke
                : operand(repair->arena, value);
 }
 
-/* A function in a Python file serves other sizes than this spec's, and --set hides the others. */
-static bool needs_formula(const Repair *repair) {
-    return repair->analysis->program->sizes.count > 0 || repair->spot->piece < 0;
-}
-
 static bool has_finding(const Repair *repair, RuleId rule) {
     Findings findings = repair->analysis->findings;
     for (size_t i = 0; i < findings.count; i++) {
@@ -89,22 +85,6 @@ static const char *padding_formula(const Repair *repair, const Move *move, Sym d
                : to_fit;
 }
 
-/* The rest of a call to F.pad or np.pad, given the amount at the end of each axis, or NULL for 0.
- */
-static const char *pad_arguments(Arena *arena, const char *const *amounts, const Step *padded) {
-    int rank = padded->tensor.shape.rank, first = 0;
-    while (!padded->numpy && first + 1 < rank && !amounts[first]) {
-        first++;
-    }
-    Text text = {.arena = arena};
-    for (int i = first; i < rank; i++) {
-        const char *amount = amounts[padded->numpy ? i : rank - 1 - (i - first)];
-        text_add_format(&text, padded->numpy ? "%s(0, %s)" : "%s0, %s", i == first ? "" : ", ",
-                        amount ? amount : "0");
-    }
-    return str_format(arena, ", (%s))", text_string(&text));
-}
-
 /* Padding a view of windows would copy every window, so the pad goes before the unfolds just
  * before. */
 static const Step *first_unfold(const Repair *repair, int axis) {
@@ -119,41 +99,69 @@ static const Step *first_unfold(const Repair *repair, int axis) {
     return first;
 }
 
-static void propose_padding(Repair *repair, const Spot *spot, const Step *padded) {
+static const char PAD_TO_FIT[] = "pad the end with zeros until the last window fits";
+
+/* Starts a proposal that adds a window to each axis with a tail. */
+static Proposal *propose_window(Repair *repair, const char *summary) {
+    Proposal *proposal = propose(repair, true, "%s", summary);
+    Cuts cuts = cuts_in(repair, repair->finding->fixed);
+    uint32_t axes = 0;
+    for (size_t i = 0; i < cuts.windows.count; i++) {
+        const Move *move = cuts.windows.items[i];
+        bool has_tail = padding_to_fit(move, cuts.previous->tensor.shape.sizes[move->axis]) > 0;
+        axes |= (uint32_t)has_tail << move->axis;
+    }
+    if (!make_room_for_window(repair, proposal, axes)) {
+        withdraw_proposal(repair);
+    }
+    return proposal;
+}
+
+/* Sets the amount at the end of each axis that needs one. False if such an axis has one already. */
+static bool pad_ends(const Repair *repair, const Spot *spot, PadAmounts *amounts) {
     Arena *arena = repair->arena;
     bool formula = needs_formula(repair);
     Cuts cuts = formula ? cuts_of(repair) : cuts_in(repair, repair->finding->fixed);
-    const char *amounts[MAX_RANK] = {0};
+    bool were_free = true;
     for (size_t i = 0; i < cuts.windows.count; i++) {
         const Move *move = cuts.windows.items[i];
         Sym data = cuts.previous->tensor.shape.sizes[move->axis];
-        amounts[move->axis] = formula
-                                  ? padding_formula(repair, move, data, spot_tensor(arena, spot))
-                                  : str_from_wide(arena, padding_to_fit(move, data));
-        amounts[move->axis] = str_equal(amounts[move->axis], "0") ? NULL : amounts[move->axis];
+        const char *amount = formula ? padding_formula(repair, move, data, spot_tensor(arena, spot))
+                                     : str_from_wide(arena, padding_to_fit(move, data));
+        if (!str_equal(amount, "0")) {
+            were_free &= !amounts->before[move->axis] && !amounts->after[move->axis];
+            amounts->after[move->axis] = amount;
+        }
     }
-    Proposal *proposal = propose(repair, true, "pad the end with zeros until the last window fits");
-    add_step(repair, proposal, CHANGE_BEFORE, spot, padded->numpy ? "np.pad(" : "F.pad(",
-             pad_arguments(arena, amounts, padded));
+    return were_free;
+}
+
+/* Each pad is a copy, so one that `padded` comes from takes the new amounts too. */
+static void propose_padding(Repair *repair, const Spot *spot, const Step *padded) {
+    Proposal *proposal = propose_window(repair, PAD_TO_FIT);
+    PadAmounts amounts = {0};
+    const Spot *pad = padded->site.caller == repair->finding->site.caller
+                          ? read_pad(repair, padded, &amounts)
+                          : NULL;
+    if (pad && pad_ends(repair, pad, &amounts)) {
+        change_pad(repair, proposal, pad, padded, &amounts);
+        return;
+    }
+    amounts = (PadAmounts){0};
+    pad_ends(repair, spot, &amounts);
+    add_pad(repair, proposal, spot, padded, &amounts);
 }
 
 static void propose_edge(Repair *repair, const char *edge, const char *summary) {
-    Proposal *proposal = propose(repair, true, "%s", summary);
+    Proposal *proposal = propose_window(repair, summary);
     const Spot *spot = repair->spot;
     change_text(repair, proposal, spot, spot->name, "window");
-    for (size_t i = 0; i < spot->arguments.count; i++) {
-        const PyNode *argument = spot->arguments.items[i];
-        if (argument->kind == PY_KEYWORD && str_equal(argument->text, "dimension")) {
-            size_t start = argument->span.start;
-            change_text(repair, proposal, spot, (Stretch){start, start + strlen("dimension")},
-                        "dim");
-        }
-    }
+    change_keyword(repair, proposal, "dimension", "dim");
     change_argument(repair, proposal, 4, "edge", edge);
 }
 
 static void propose_edges(Repair *repair) {
-    propose_edge(repair, "'pad'", "pad the end with zeros until the last window fits");
+    propose_edge(repair, "'pad'", PAD_TO_FIT);
     if (repair->step) {
         propose_edge(repair, "'shift'", "add a last window that is flush with the end");
     }
