@@ -6,7 +6,6 @@
 #include "analyzer/index/aliasing.h"
 
 #include "analyzer/index/probe.h"
-#include "analyzer/index/route.h"
 
 typedef struct {
     int axis;
@@ -65,21 +64,17 @@ static Sym aliases_on_two_axes(SymPool *pool, const StridedAxes *axes) {
     return aliases;
 }
 
-static Sym absolute(Path *path, Sym e) {
-    return sym_bounds(e).low >= 0 ? e : path_max(path, e, sym_neg(e));
-}
-
 static bool outreaches_others(const Nest *nest, const StridedAxes *axes, int at) {
     Sym reach = sym_int(nest->pool, 0);
     for (int i = 0; i < axes->count; i++) {
         if (i != at) {
-            Sym stride = absolute(nest->path, axes->items[i].stride);
+            Sym stride = stride_magnitude(nest->path, axes->items[i].stride);
             reach = sym_add(reach, sym_mul(sym_add_int(axes->items[i].size, -1), stride));
         }
     }
     StridedAxis axis = axes->items[at];
-    return nest_proves(
-        nest, sym_or(sym_eq_int(axis.size, 1), sym_gt(absolute(nest->path, axis.stride), reach)));
+    return nest_proves(nest, sym_or(sym_eq_int(axis.size, 1),
+                                    sym_gt(stride_magnitude(nest->path, axis.stride), reach)));
 }
 
 static void drop_outreaching_axes(const Nest *nest, StridedAxes *axes) {

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "analyzer/ops/constants.h"
+#include "analyzer/ops/promote.h"
+
 /* A dtype holds each number with `digits` binary digits whose magnitude is below 2^`range`. */
 typedef struct {
     int digits, range;
@@ -18,10 +21,6 @@ static const Precision PRECISIONS[DTYPE_COUNT] = {
 
 static const double SAMPLES[] = {0, 1, 100, -3, 0.1, 1001, 100001};
 
-static bool has_fractions(DType dtype) {
-    return dtype_kind(dtype) == NUMBER_FLOAT || dtype_kind(dtype) == NUMBER_COMPLEX;
-}
-
 static bool has_sign(DType dtype) {
     return dtype_kind(dtype) != NUMBER_BOOL && dtype_kind(dtype) != NUMBER_UNSIGNED;
 }
@@ -29,7 +28,8 @@ static bool has_sign(DType dtype) {
 static bool holds_all_of(DType wide, DType narrow) {
     return PRECISIONS[wide].digits >= PRECISIONS[narrow].digits &&
            PRECISIONS[wide].range >= PRECISIONS[narrow].range &&
-           has_sign(wide) >= has_sign(narrow) && has_fractions(wide) >= has_fractions(narrow) &&
+           has_sign(wide) >= has_sign(narrow) &&
+           dtype_is_inexact(wide) >= dtype_is_inexact(narrow) &&
            (dtype_kind(wide) == NUMBER_COMPLEX || dtype_kind(narrow) != NUMBER_COMPLEX);
 }
 
@@ -44,11 +44,11 @@ static double cast(double value, DType dtype) {
         return isnan(value) ? value : value != 0;
     }
     if (!isfinite(value)) {
-        return has_fractions(dtype) ? value : NAN;
+        return dtype_is_inexact(dtype) ? value : NAN;
     }
     int exponent = 0;
     double fraction = frexp(value, &exponent);
-    if (!has_fractions(dtype)) {
+    if (!dtype_is_inexact(dtype)) {
         bool fits = exponent <= precision.range && exponent < PRECISIONS[DTYPE_FLOAT64].digits;
         return fits && (value >= 0 || has_sign(dtype)) ? trunc(value) : NAN;
     }
@@ -78,20 +78,12 @@ static double combine(const ValueChange *change, double value, double operand) {
     }
 }
 
-static size_t constant_length(const Constant *constant) {
-    size_t length = 1;
-    for (int axis = 0; axis < constant->rank; axis++) {
-        length *= (size_t)constant->sizes[axis];
-    }
-    return length;
-}
-
 /* The element that comes nearest to wiping out the value that it is combined with. */
 static double most_lossy_element(const ValueChange *change) {
     bool smallest = change->operation == VALUE_MULTIPLY ||
                     (change->operation == VALUE_DIVIDE && change->reversed);
     double worst = NAN;
-    for (size_t i = 0; i < constant_length(change->constant); i++) {
+    for (int64_t i = 0; i < constant_count(change->constant); i++) {
         double element = change->constant->values[i];
         if (i == 0 || (fabs(element) < fabs(worst)) == smallest) {
             worst = element;
@@ -169,9 +161,9 @@ static bool same_operand(const ValueChange *a, const ValueChange *b) {
                (both_integers ? a->number.integer == b->number.integer
                               : scalar_value(a->number) == scalar_value(b->number));
     }
-    size_t length = constant_length(a->constant);
-    bool same = length == constant_length(b->constant);
-    for (size_t i = 0; same && i < length; i++) {
+    int64_t length = constant_count(a->constant);
+    bool same = length == constant_count(b->constant);
+    for (int64_t i = 0; same && i < length; i++) {
         same = a->constant->values[i] == b->constant->values[i];
     }
     return same;

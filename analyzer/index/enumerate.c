@@ -48,10 +48,7 @@ static Machine machine_for(Nest *nest, Form form) {
     Machine machine = {.values = ARENA_ARRAY(nest->arena, int64_t, nest->variables.count)};
     machine.result = plain_form(nest, &machine, form);
     machine.indices = 1;
-    bool *used = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
-    for (size_t i = 0; i < form.count; i++) {
-        nest_mark_used(nest, form_of(nest, form.terms[i].variable), used);
-    }
+    const bool *used = nest_used_by_terms(nest, form);
     for (size_t n = 0; n < nest->variables.count; n++) {
         const Variable *variable = nest->variables.items[n];
         if (used[n] && variable->is_bend) {
@@ -76,19 +73,11 @@ static int64_t evaluate(const PlainForm *form, const int64_t *values) {
     return sum;
 }
 
-/* For a position outside [0, length). */
-static int64_t bring_inside(BendKind kind, int64_t position, int64_t length) {
-    int64_t gap = kind == BEND_SYMMETRIC;
-    switch (kind) {
-    case BEND_REFLECT:
-    case BEND_SYMMETRIC:
-        return position < 0 ? -position - gap : 2 * (length - 1) + gap - position;
-    case BEND_CLAMP:
-        return position < 0 ? 0 : length - 1;
-    default:
-        return (position % length + length) % length;
-    }
-}
+/* The padding that brings a position into [0, length) as the bend does. */
+static const PadMode LIKE_PADDING[] = {
+    [BEND_REFLECT] = PAD_REFLECT, [BEND_SYMMETRIC] = PAD_SYMMETRIC, [BEND_CLAMP] = PAD_REPLICATE,
+    [BEND_WRAP] = PAD_CIRCULAR,   [BEND_REMAINDER] = PAD_CIRCULAR,
+};
 
 /* False if the element is a fill. */
 static bool run_bends(const Machine *machine) {
@@ -101,7 +90,7 @@ static bool run_bends(const Machine *machine) {
             if (bend->kind == BEND_FILL) {
                 return false;
             }
-            value = bring_inside(bend->kind, value, bend->length);
+            value = pad_source(LIKE_PADDING[bend->kind], value, bend->length);
         }
         machine->values[bend->variable] = value;
     }

@@ -84,6 +84,14 @@ void nest_mark_used(Nest *nest, Form form, bool *used) {
     }
 }
 
+bool *nest_used_by_terms(Nest *nest, Form form) {
+    bool *used = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
+    for (size_t i = 0; i < form.count; i++) {
+        nest_mark_used(nest, form_of(nest, form.terms[i].variable), used);
+    }
+    return used;
+}
+
 Sym variable_index(const Variable *variable) {
     return sym_index((int)variable->number, variable->extent);
 }

@@ -68,6 +68,10 @@ Sym nest_exact_quotient(Nest *nest, Sym a, Sym b);
 /* Marks, in an array with a place for each variable, those that the form's value depends on. */
 void nest_mark_used(Nest *nest, Form form, bool *used);
 
+/* A new such array for all of the form's terms, even those that cancel or have a coefficient of 0.
+ */
+bool *nest_used_by_terms(Nest *nest, Form form);
+
 Sym variable_index(const Variable *variable);
 
 Form form_constant(Sym value);

@@ -2,12 +2,10 @@
 #include "analyzer/index/map.h"
 
 #include "analyzer/index/walk.h"
+#include "analyzer/ops/promote.h"
 
 static DType counted_dtype(DType dtype, bool halves) {
-    if (!halves || dtype_kind(dtype) != NUMBER_COMPLEX) {
-        return dtype;
-    }
-    return dtype == DTYPE_COMPLEX128 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
+    return halves && dtype_kind(dtype) == NUMBER_COMPLEX ? dtype_half_of(dtype) : dtype;
 }
 
 static void add_loops(Arena *arena, IndexMap *map, const Variable *loop, int axis) {

@@ -1,6 +1,8 @@
 /* Lists the moves that lead to a step, and finds the axes that a reshape regroups. */
 #include "analyzer/index/route.h"
 
+#include "analyzer/ops/promote.h"
+
 typedef VEC(Leg) Legs;
 
 static DType dtype_before(const Move *move, DType after) {
@@ -8,9 +10,9 @@ static DType dtype_before(const Move *move, DType after) {
     case MOVE_VALUE:
         return move->value.from;
     case MOVE_TO_REAL:
-        return after == DTYPE_FLOAT64 ? DTYPE_COMPLEX128 : DTYPE_COMPLEX64;
+        return dtype_complex_of(after);
     case MOVE_TO_COMPLEX:
-        return after == DTYPE_COMPLEX128 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
+        return dtype_half_of(after);
     default:
         return after;
     }

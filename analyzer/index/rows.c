@@ -15,14 +15,6 @@ typedef struct {
     Variable *quotient, *remainder;
 } Cut;
 
-static bool *used_by(Nest *nest, Form form) {
-    bool *used = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
-    for (size_t i = 0; i < form.count; i++) {
-        nest_mark_used(nest, form_of(nest, form.terms[i].variable), used);
-    }
-    return used;
-}
-
 /* While a cut is open, its remainder passes for a loop. */
 static void open_cut(Nest *nest, Cut cut) {
     cut.quotient->pinned = sym_int(nest->pool, 0);
@@ -35,9 +27,9 @@ static void close_cut(Cut cut) {
 }
 
 static bool frees_its_loops(Nest *nest, Form form, Cut cut) {
-    const bool *below = used_by(nest, form_tidy(nest, cut.quotient->position));
+    const bool *below = nest_used_by_terms(nest, form_tidy(nest, cut.quotient->position));
     open_cut(nest, cut);
-    const bool *above = used_by(nest, form);
+    const bool *above = nest_used_by_terms(nest, form);
     close_cut(cut);
     bool is_shared = false;
     for (size_t n = 0; n < nest->variables.count; n++) {
@@ -47,7 +39,7 @@ static bool frees_its_loops(Nest *nest, Form form, Cut cut) {
 }
 
 static bool find_cut(Nest *nest, Form form, Cut *cut) {
-    const bool *used = used_by(nest, form);
+    const bool *used = nest_used_by_terms(nest, form);
     for (size_t n = 0; n < nest->variables.count; n++) {
         Variable *remainder = nest->variables.items[n];
         *cut = (Cut){remainder->quotient, remainder};
@@ -84,7 +76,7 @@ static Form row_form(Nest *nest, Form form, Cut cut) {
             VEC_PUSH(nest->arena, terms, term);
         }
     }
-    if (!used_by(nest, form)[cut.remainder->number]) {
+    if (!nest_used_by_terms(nest, form)[cut.remainder->number]) {
         VEC_PUSH(nest->arena, terms, (FormTerm){cut.remainder, sym_int(nest->pool, 0)});
     }
     return (Form){terms.items, terms.count, constant};
@@ -95,7 +87,7 @@ static Line tally_row(Tally *tally, Form form, Cut cut, int64_t row, const Line 
     ArenaMark mark = arena_mark(nest->arena);
     cut.quotient->pinned = sym_int(nest->pool, row);
     tally->given[cut.remainder->number] = columns;
-    const bool *pinned = pin_constant_bends(nest, cut, used_by(nest, form));
+    const bool *pinned = pin_constant_bends(nest, cut, nest_used_by_terms(nest, form));
     Line line = tally_form(tally, row_form(nest, form, cut));
     for (size_t n = 0; n < nest->variables.count; n++) {
         nest->variables.items[n]->pinned = pinned[n] ? NULL : nest->variables.items[n]->pinned;

@@ -1,6 +1,8 @@
 /* The geometry of windows along one axis, as conditions on the sizes. */
 #include "analyzer/index/windows.h"
 
+#include "analyzer/ops/windows.h"
+
 enum {
     FEW_ELEMENTS = 8,
     MAX_ELEMENTS_LISTED = 256
@@ -16,7 +18,7 @@ Windows windows_of(Path *path, const Move *move) {
         .dilation = path_simplify(path, move->window.dilation),
         .starts = move->window.starts,
     };
-    windows.span = sym_add_int(sym_mul(sym_add_int(windows.size, -1), windows.dilation), 1);
+    windows.span = window_extent((WindowShape){.size = windows.size, .dilation = windows.dilation});
     windows.last_start = windows.starts == STARTS_EVEN
                              ? sym_mul(sym_add_int(windows.count, -1), windows.step)
                              : sym_sub(windows.length, windows.span);

@@ -87,6 +87,15 @@ bool arg_flag(Call *call, const Arg *arg, bool *flag) {
     return arg->kind == ARG_BOOL || arg_refuse(call, arg, "True or False");
 }
 
+bool arg_writeable(Call *call, const Arg *arg) {
+    bool writeable = false;
+    if (!arg_flag(call, arg, &writeable)) {
+        return false;
+    }
+    call->read_only |= call->numpy && !writeable;
+    return true;
+}
+
 bool arg_number(Call *call, const Arg *arg, Scalar *number) {
     if (arg->kind == ARG_FLOAT) {
         *number = (Scalar){.is_float = true, .real = arg->real};

@@ -39,6 +39,9 @@ bool arg_flag(Call *call, const Arg *arg, bool *flag);
 bool arg_number(Call *call, const Arg *arg, Scalar *number);
 bool arg_tensor(Call *call, const Arg *arg, const Step **tensor);
 
+/* NumPy's `writeable`, which can only take the right to write away. */
+bool arg_writeable(Call *call, const Arg *arg);
+
 /* Sizes as they are written, so possibly negative. */
 bool arg_shape(Call *call, const Arg *arg, Shape *shape);
 

@@ -5,6 +5,7 @@
 void call_start_from(Call *call, const Step *source) {
     call->source = source;
     call->tensor = source->tensor;
+    call->read_only = source->read_only;
     call->effect = EFFECT_VIEW;
     call->moves = (Moves){0};
 }
@@ -265,6 +266,7 @@ const Step *call_step(Call *call) {
                    .bytes = bytes,
                    .moves = call->moves,
                    .numpy = call->numpy,
+                   .read_only = call->read_only && !allocates,
                    .constant = call->constant};
     return step;
 }

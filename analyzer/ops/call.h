@@ -22,6 +22,7 @@ struct Call {
     Arg args[MAX_PARAMETERS]; /* in the signature's order; each has its name as its keyword */
     const Step *source;       /* NULL for the input and for a new constant */
     bool numpy;               /* NumPy's meaning holds, and the result is an ndarray */
+    bool read_only;           /* as in Step; a copy never is */
     Tensor tensor;
     Effect effect;
     Moves moves;

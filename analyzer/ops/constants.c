@@ -100,7 +100,7 @@ static double *start_constant(Call *call, DType dtype, const Shape *shape) {
 
 typedef struct {
     Shape shape;
-    VEC(double) values;
+    VEC(Scalar) values;
     bool has_integers, has_floats;
 } Nested;
 
@@ -114,7 +114,7 @@ static bool read_element(Call *call, const Arg *arg, Nested *nested) {
     }
     nested->has_integers |= arg->kind == ARG_INT;
     nested->has_floats |= arg->kind == ARG_FLOAT;
-    VEC_PUSH(call->arena, nested->values, number.real);
+    VEC_PUSH(call->arena, nested->values, number);
     return true;
 }
 
@@ -153,7 +153,11 @@ static bool constant_from_lists(Call *call, const Arg *data, const Arg *dtype_ar
     double *values =
         arg_dtype(call, dtype_arg, &dtype) ? start_constant(call, dtype, &nested.shape) : NULL;
     for (size_t i = 0; values && i < nested.values.count; i++) {
-        values[i] = constant_round(nested.values.items[i], dtype);
+        Scalar number = nested.values.items[i];
+        if (!dtype_is_inexact(dtype) && !call_check_number(call, number, dtype)) {
+            return false;
+        }
+        values[i] = constant_round(number.real, dtype);
     }
     return values != NULL;
 }

@@ -76,7 +76,10 @@ OpFunction step_tensor, step_taper, step_numpy_taper, step_ones, step_array;
 enum {
     WRITE_ANY = -1,
     WRITE_COPY = -2,
-    WRITE_FILL = -3
+    WRITE_FILL = -3,
+    WRITE_MASKED = -4,
+    WRITE_FLOATS = -5,  /* its results are floats, whatever it is given */
+    WRITE_PROMOTED = -6 /* its results are floats if an argument is one */
 };
 OpFunction step_write, step_reduce, step_extreme;
 

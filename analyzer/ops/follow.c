@@ -53,21 +53,6 @@ static double changed(const ValueChange *change, double element, const Index *in
     }
 }
 
-/* Where a place outside [0, size) reads from. */
-static int64_t bend(PadMode mode, int64_t place, int64_t size) {
-    bool is_before = place < 0;
-    switch (mode) {
-    case PAD_REFLECT:
-        return is_before ? -place : 2 * size - 2 - place;
-    case PAD_SYMMETRIC:
-        return is_before ? -place - 1 : 2 * size - 1 - place;
-    case PAD_CIRCULAR:
-        return (int64_t)wide_floor_mod(place, size);
-    default:
-        return is_before ? 0 : size - 1;
-    }
-}
-
 static double moved_element(const Move *move, Line line, const Constant *from, const Index *out) {
     if (move->kind == MOVE_VALUE) {
         return changed(&move->value, element_at(from, out->at), out, from->rank);
@@ -86,7 +71,7 @@ static double moved_element(const Move *move, Line line, const Constant *from, c
         if (move->kind == MOVE_PAD && move->pad.mode == PAD_CONSTANT) {
             return move->pad.fill.real;
         }
-        *place = bend(move->kind == MOVE_PAD ? move->pad.mode : PAD_CIRCULAR, *place, size);
+        *place = pad_source(move->kind == MOVE_PAD ? move->pad.mode : PAD_CIRCULAR, *place, size);
     }
     return element_at(from, in.at);
 }

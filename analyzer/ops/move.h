@@ -25,6 +25,9 @@ typedef enum {
     PAD_CIRCULAR
 } PadMode;
 
+/* Where a place outside [0, size) reads from, in any mode but PAD_CONSTANT. */
+int64_t pad_source(PadMode mode, int64_t place, int64_t size);
+
 /* Where window i starts. `last` is the start of a window that is flush with the end. */
 typedef enum {
     STARTS_EVEN,    /* i * step */

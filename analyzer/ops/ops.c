@@ -25,11 +25,9 @@ static bool check_overflows(Call *call, size_t overflows_before) {
 
 /* Mullion's own steps and einops serve both libraries. */
 static bool has_numpy_meaning(const Call *call) {
-    if (call->op->homes & ~(unsigned)(HOME_NDARRAY | HOME_NUMPY | HOME_STRIDE_TRICKS)) {
-        unsigned shared = HOME_MULLION | HOME_EINOPS | HOME_NDARRAY | HOME_NUMPY;
-        return (call->op->homes & shared) && call->source && call->source->numpy;
-    }
-    return true;
+    unsigned shared = HOME_MULLION | HOME_EINOPS | HOME_NDARRAY | HOME_NUMPY;
+    return op_is_numpy(call->op) ||
+           ((call->op->homes & shared) && call->source && call->source->numpy);
 }
 
 static bool run_call(Call *call, const Arg *args, size_t count, Arg *result) {

@@ -61,7 +61,11 @@ static DType wider(DType a, DType b) {
     return dtype_size(a) >= dtype_size(b) ? a : b;
 }
 
-static DType complex_of(DType real) {
+DType dtype_half_of(DType whole) {
+    return whole == DTYPE_COMPLEX128 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
+}
+
+DType dtype_complex_of(DType real) {
     return real == DTYPE_FLOAT64 ? DTYPE_COMPLEX128 : DTYPE_COMPLEX64;
 }
 
@@ -80,7 +84,7 @@ static DType common_dtype(DType high, DType low, bool numpy) {
         low = at_least(NUMBER_FLOAT, 2 * dtype_size(low), DTYPE_FLOAT64);
     }
     if (dtype_kind(high) != dtype_kind(low)) {
-        return wider(high, complex_of(low));
+        return wider(high, dtype_complex_of(low));
     }
     bool are_both_halves = high != low && dtype_size(high) == dtype_size(low);
     return are_both_halves ? DTYPE_FLOAT32 : wider(high, low);
@@ -113,7 +117,7 @@ bool dtype_promote(Promotee a, Promotee b, bool numpy, DType *result) {
         return true;
     }
     if (dtype_kind(weak) == NUMBER_COMPLEX) {
-        *result = dtype_is_inexact(strong) ? complex_of(strong) : weak;
+        *result = dtype_is_inexact(strong) ? dtype_complex_of(strong) : weak;
         return true;
     }
     return promote_equals(strong, weak, numpy, result);

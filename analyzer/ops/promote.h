@@ -28,6 +28,10 @@ bool dtype_can_hold(DType to, DType from);
 /* Whether PyTorch fills a tensor of the dtype with the number, where it would else raise. */
 bool dtype_holds_number(DType dtype, double number);
 
+/* The complex dtype that holds a float dtype, and the dtype of a complex one's halves. */
+DType dtype_complex_of(DType real);
+DType dtype_half_of(DType whole);
+
 /* The largest finite value of a float or complex dtype. */
 double dtype_largest(DType dtype);
 

@@ -1,6 +1,7 @@
 /* Steps that keep the elements in row-major order and change the shape. */
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
+#include "analyzer/ops/promote.h"
 #include "analyzer/ops/regroup.h"
 #include "analyzer/ops/strides.h"
 
@@ -49,8 +50,7 @@ bool step_flatten(Call *call) {
         return call_insert_axis(call, 0);
     }
     if (first == last) {
-        call->effect = EFFECT_SAME;
-        return true;
+        return step_same(call);
     }
     return merge_axes(call, first, last);
 }
@@ -129,7 +129,7 @@ bool step_view_as_real(Call *call) {
         tensor->strides[axis] = sym_mul_int(tensor->strides[axis], 2);
     }
     tensor->offset = sym_mul_int(tensor->offset, 2);
-    tensor->dtype = tensor->dtype == DTYPE_COMPLEX64 ? DTYPE_FLOAT32 : DTYPE_FLOAT64;
+    tensor->dtype = dtype_half_of(tensor->dtype);
     tensor->strides[to.rank] = call_int(call, 1);
     to.sizes[to.rank++] = call_int(call, 2);
     call_move(call, MOVE_TO_REAL, to.rank - 1, &to);
@@ -185,7 +185,7 @@ bool step_view_as_complex(Call *call) {
             return false;
         }
     }
-    tensor->dtype = tensor->dtype == DTYPE_FLOAT32 ? DTYPE_COMPLEX64 : DTYPE_COMPLEX128;
+    tensor->dtype = dtype_complex_of(tensor->dtype);
     call_move(call, MOVE_TO_COMPLEX, last, &to);
     return halve(call, &tensor->offset, sym_bool(call->pool, false), "offset");
 }

@@ -50,8 +50,12 @@ bool step_roll(Call *call) {
     if (!arg_integers(call, &call->args[0], &shifts)) {
         return false;
     }
-    if (axis_count == 0 && shifts.count == 1) {
-        return roll_flattened(call, shifts.items[0]);
+    if (axis_count == 0 && (shifts.count == 1 || call->numpy)) {
+        Sym total = call_int(call, 0);
+        for (int i = 0; i < shifts.count; i++) {
+            total = sym_add(total, shifts.items[i]);
+        }
+        return roll_flattened(call, total);
     }
     size_t shift_count = (size_t)shifts.count;
     bool broadcasts =

@@ -203,5 +203,6 @@ bool step_diagonal(Call *call) {
     order[count + 1] = second;
     call_permute(call, order);
     take_diagonal(call, offset);
+    call->read_only |= call->numpy;
     return true;
 }

@@ -43,6 +43,7 @@ typedef struct Step {
     Sym bytes; /* allocated by this step; for the input, the storage that its strides span */
     Moves moves;
     bool numpy;               /* the result is an ndarray, whose methods are NumPy's */
+    bool read_only;           /* NumPy refuses writes to it */
     const Constant *constant; /* set if the tensor is a constant, which does not hold the input */
 } Step;
 

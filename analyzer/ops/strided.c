@@ -50,6 +50,7 @@ bool call_expand_to(Call *call, const Shape *shape) {
 
 bool step_expand(Call *call) {
     Shape shape;
+    call->read_only |= call->numpy;
     return arg_shape(call, &call->args[0], &shape) && call_expand_to(call, &shape);
 }
 
@@ -134,6 +135,7 @@ bool step_numpy_as_strided(Call *call) {
     if (arg_is_none(&call->args[1]) && !arg_is_none(&call->args[0])) {
         return call_refuse(call, NULL, "`as_strided` with a shape needs `strides` too");
     }
-    return (arg_is_none(&call->args[1]) || read_byte_strides(call, &call->args[1], &strides)) &&
+    return arg_writeable(call, &call->args[3]) &&
+           (arg_is_none(&call->args[1]) || read_byte_strides(call, &call->args[1], &strides)) &&
            set_strides(call, &shape, &strides);
 }

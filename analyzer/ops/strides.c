@@ -175,14 +175,10 @@ typedef struct {
     Sym swap, keep;
 } Comparison;
 
-static Sym magnitude(Path *path, Sym stride) {
-    return sym_bounds(stride).low >= 0 ? stride : path_max(path, stride, sym_neg(stride));
-}
-
 static Comparison compare_axes(Path *path, const Tensor *tensor, int inner, int outer,
                                SortRule rule) {
-    Sym a = magnitude(path, tensor->strides[inner]);
-    Sym b = magnitude(path, tensor->strides[outer]);
+    Sym a = stride_magnitude(path, tensor->strides[inner]);
+    Sym b = stride_magnitude(path, tensor->strides[outer]);
     const Sym *sizes = tensor->shape.sizes;
     if (rule == SORT_NUMPY_COPY) {
         return (Comparison){sym_gt(a, b), sym_le(a, b)};

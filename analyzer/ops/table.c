@@ -218,13 +218,15 @@ static const Op OPS[] = {
     WRITE("copy_", ("copy_"), "src, non_blocking=False", WRITE_COPY, "Writes another tensor."),
     WRITE("fill_", ("fill_", "fill"), "value", WRITE_FILL, "Writes one value everywhere."),
     WRITE("zero_", ("zero_"), "", WRITE_FILL, "Writes 0 everywhere."),
-    WRITE("masked_fill_", ("masked_fill_"), "mask, value", WRITE_FILL, "Writes under a mask."),
-#define CHANGE(name) WRITE(name, (name), "*arguments=None, **options", WRITE_ANY, \
-                           "Changes each element in place.")
-    CHANGE("clamp_"), CHANGE("clip_"), CHANGE("clamp_min_"), CHANGE("clamp_max_"), CHANGE("abs_"),
-    CHANGE("neg_"), CHANGE("pow_"), CHANGE("sqrt_"), CHANGE("exp_"), CHANGE("log_"),
-    CHANGE("round_"), CHANGE("floor_"), CHANGE("ceil_"), CHANGE("relu_"), CHANGE("sigmoid_"),
-    CHANGE("tanh_"), CHANGE("nan_to_num_"), CHANGE("normal_"), CHANGE("uniform_"),
+    WRITE("masked_fill_", ("masked_fill_"), "mask, value", WRITE_MASKED, "Writes under a mask."),
+#define CHANGE(name, kind) \
+    WRITE(name, (name), "*arguments=None, **options", WRITE_##kind, "Changes each element in place.")
+    CHANGE("clamp_", PROMOTED), CHANGE("clip_", PROMOTED), CHANGE("clamp_min_", PROMOTED),
+    CHANGE("clamp_max_", PROMOTED), CHANGE("abs_", ANY), CHANGE("neg_", ANY),
+    CHANGE("pow_", PROMOTED), CHANGE("sqrt_", FLOATS), CHANGE("exp_", FLOATS),
+    CHANGE("log_", FLOATS), CHANGE("round_", ANY), CHANGE("floor_", ANY), CHANGE("ceil_", ANY),
+    CHANGE("relu_", ANY), CHANGE("sigmoid_", FLOATS), CHANGE("tanh_", FLOATS),
+    CHANGE("nan_to_num_", ANY), CHANGE("normal_", ANY), CHANGE("uniform_", ANY),
     ROW("torch.save", ("save"), HOME_TORCH, "f=None, **options", step_same, TRAIT_SAVES | VIEW,
         "Writes the tensor's whole storage to a file."),
 #define REDUCE(name, homes, signature, reduction) \

@@ -52,14 +52,15 @@ Sym tensor_is_contiguous(const Tensor *tensor) {
     return sym_is_true(empty) ? empty : sym_or(empty, tensor_is_packed(tensor, order));
 }
 
+Sym stride_magnitude(Path *path, Sym stride) {
+    return sym_bounds(stride).low >= 0 ? stride : path_max(path, stride, sym_neg(stride));
+}
+
 Sym tensor_span(Path *path, const Tensor *tensor) {
     SymPool *pool = path_pool(path);
     Sym span = sym_int(pool, 1);
     for (int axis = 0; axis < tensor->shape.rank; axis++) {
-        Sym stride = tensor->strides[axis];
-        if (sym_bounds(stride).low < 0) {
-            stride = path_max(path, stride, sym_neg(stride));
-        }
+        Sym stride = stride_magnitude(path, tensor->strides[axis]);
         span = sym_add(span, sym_mul(sym_add_int(tensor->shape.sizes[axis], -1), stride));
     }
     return path_select(path, shape_is_empty(pool, &tensor->shape), sym_int(pool, 0), span);

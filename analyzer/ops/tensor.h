@@ -38,6 +38,9 @@ Sym tensor_is_contiguous(const Tensor *tensor);
 /* The same for another order of the axes, given from the innermost to the outermost. */
 Sym tensor_is_packed(const Tensor *tensor, const int *order);
 
+/* A stride without its sign. */
+Sym stride_magnitude(Path *path, Sym stride);
+
 /* Elements of storage from the tensor's lowest to its highest; 0 if it is empty. */
 Sym tensor_span(Path *path, const Tensor *tensor);
 

@@ -19,17 +19,35 @@ static bool check_operand_fits(Call *call, const Arg *operand) {
                          shape_text(call->arena, &call->tensor.shape)));
 }
 
-static bool check_result_fits(Call *call, ValueOperation operation) {
-    DType result = call->tensor.dtype;
-    if (!call_arithmetic_dtype(call, operation, &call->args[0], &result)) {
-        return false;
-    }
+static bool check_holds(Call *call, DType result) {
     if (dtype_can_hold(call->tensor.dtype, result)) {
         return true;
     }
     call_invalid(call, "a %s result cannot be written into a %s tensor", dtype_name(result),
                  dtype_name(call->tensor.dtype));
     return call_help(call, "convert the tensor first, or compute a new one");
+}
+
+static bool has_float(const Arg *arg) {
+    for (size_t i = 0; i < arg_item_count(arg); i++) {
+        if (arg_item(arg, i).kind == ARG_FLOAT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A float among the first two arguments, or the items of those, makes the result one. */
+static bool check_floats_fit(Call *call) {
+    return !(has_float(&call->args[0]) || has_float(&call->args[1])) ||
+           check_holds(call, dtype_default_float(call->numpy));
+}
+
+static bool check_arithmetic(Call *call, ValueOperation operation) {
+    DType result = call->tensor.dtype;
+    return call_arithmetic_dtype(call, operation, &call->args[0], &result) &&
+           check_holds(call, result) && check_floats_fit(call) &&
+           check_operand_fits(call, &call->args[0]);
 }
 
 /* Of all the ways in which indices can share an element, PyTorch notices only a stride of 0. */
@@ -50,24 +68,56 @@ static bool check_not_expanded(Call *call) {
     return call_help(call, "call `clone()` first");
 }
 
-/* PyTorch lets a negative integer wrap around in an unsigned dtype. */
-static bool check_fill_fits(Call *call, const Arg *value) {
-    DType dtype = call->tensor.dtype;
+static bool check_fill(Call *call, const Arg *value) {
+    if (value->kind == ARG_TENSOR) {
+        const Shape *shape = &value->tensor->tensor.shape;
+        return call->numpy || shape->rank == 0 ||
+               call_invalid(call, "`%s` takes one value, not a tensor of shape %s", call->op->label,
+                            shape_text(call->arena, shape));
+    }
     bool is_integer = value->kind == ARG_INT && sym_is_constant(value->integer);
-    double number = is_integer ? (double)sym_value(value->integer) : value->real;
-    bool wraps =
-        is_integer && dtype_kind(dtype) == NUMBER_UNSIGNED && dtype_holds_number(dtype, -number);
-    return wraps || dtype_holds_number(dtype, number) ||
-           call_invalid(call, "the value %g does not fit in %s", number, dtype_name(dtype));
+    Scalar number = {.is_float = !is_integer,
+                     .real = is_integer ? (double)sym_value(value->integer) : value->real};
+    return call_check_number(call, number, call->tensor.dtype);
+}
+
+static bool check_mask(Call *call, const Arg *mask) {
+    DType dtype = mask->kind == ARG_TENSOR ? mask->tensor->tensor.dtype : DTYPE_BOOL;
+    return dtype == DTYPE_BOOL
+               ? check_operand_fits(call, mask)
+               : call_invalid(call, "a mask must be of bools, not %s", dtype_name(dtype));
+}
+
+static bool check_written_values(Call *call) {
+    switch (call->op->variant) {
+    case WRITE_ANY:
+        return true;
+    case WRITE_COPY:
+        return check_operand_fits(call, &call->args[0]);
+    case WRITE_FILL:
+        return check_fill(call, &call->args[0]);
+    case WRITE_MASKED:
+        return check_mask(call, &call->args[0]) && check_fill(call, &call->args[1]);
+    case WRITE_FLOATS:
+        return check_holds(call, dtype_default_float(call->numpy));
+    case WRITE_PROMOTED:
+        return check_floats_fit(call);
+    default:
+        return check_arithmetic(call, (ValueOperation)call->op->variant);
+    }
+}
+
+static bool check_writable(Call *call) {
+    if (call->numpy && call->read_only) {
+        call_invalid(call, "NumPy refuses `%s` on this view, which is read-only", call->op->label);
+        return call_help(call, "call `copy()` first");
+    }
+    bool fills = call->op->variant == WRITE_FILL || call->op->variant == WRITE_MASKED;
+    return call->numpy || fills || check_not_expanded(call);
 }
 
 bool step_write(Call *call) {
-    int kind = call->op->variant;
-    bool is_arithmetic = kind >= 0;
-    if ((is_arithmetic && !check_result_fits(call, (ValueOperation)kind)) ||
-        ((is_arithmetic || kind == WRITE_COPY) && !check_operand_fits(call, &call->args[0])) ||
-        (!call->numpy && !(kind == WRITE_FILL ? check_fill_fits(call, &call->args[0])
-                                              : check_not_expanded(call)))) {
+    if (!check_written_values(call) || !check_writable(call)) {
         return false;
     }
     Shape shape = call->tensor.shape;
@@ -91,6 +141,7 @@ static bool choose_reduced_dtype(Call *call, Reduction reduction, const Arg *req
     } else if (reduction == REDUCE_MEAN && call->numpy && !dtype_is_inexact(*dtype)) {
         *dtype = DTYPE_FLOAT64;
     }
+    /* No kernel is missing here: PyTorch gives such a mean no dtype. */
     if (reduction == REDUCE_MEAN && !call->numpy && !dtype_is_inexact(*dtype)) {
         call_invalid(call, "a mean needs floats, not %s", dtype_name(*dtype));
         return call_help(call, "pass `dtype=torch.float32`, or call `float()` first");

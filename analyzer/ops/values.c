@@ -1,6 +1,7 @@
 /* Steps that change each element's value: casts, and arithmetic with a number or a constant. */
 #include "analyzer/ops/values.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analyzer/ops/args.h"
@@ -122,6 +123,18 @@ static bool check_integer_fits(Call *call, Sym number, DType dtype) {
     return call_decide(call,
                        sym_and(sym_ge_int(number, lowest), sym_lt_int(number, lowest + range))) ||
            call_invalid(call, "%s does not fit in %s", sym_text(number), dtype_name(dtype));
+}
+
+/* PyTorch lets a negative integer wrap around in an unsigned dtype. NumPy cuts a float's fraction
+ * off first, and lets floats overflow. */
+bool call_check_number(Call *call, Scalar number, DType dtype) {
+    bool fits = call->numpy
+                    ? dtype_is_inexact(dtype) || dtype_holds_number(dtype, trunc(number.real))
+                    : dtype_holds_number(dtype, number.real) ||
+                          (!number.is_float && dtype_kind(dtype) == NUMBER_UNSIGNED &&
+                           dtype_holds_number(dtype, -number.real));
+    return fits ||
+           call_invalid(call, "the value %g does not fit in %s", number.real, dtype_name(dtype));
 }
 
 bool call_arithmetic_dtype(Call *call, ValueOperation operation, const Arg *other, DType *dtype) {
@@ -261,6 +274,9 @@ bool step_negate(Call *call) {
 
 bool step_outer(Call *call) {
     const Step *other = NULL;
+    if (call->numpy && call_rank(call) != 1) {
+        return call_refuse(call, NULL, "`outer` is supported with a vector; call `ravel()` first");
+    }
     if (!arg_tensor(call, &call->args[0], &other) || !call_need_rank(call, 1, 1)) {
         return false;
     }

@@ -112,7 +112,7 @@ bool step_sliding_window_view(Call *call) {
     const Arg *axes = &call->args[1];
     int rank = call_rank(call);
     Shape sizes;
-    if (!arg_sizes(call, &call->args[0], &sizes)) {
+    if (!arg_sizes(call, &call->args[0], &sizes) || !arg_writeable(call, &call->args[3])) {
         return false;
     }
     size_t axis_count = arg_is_none(axes) ? (size_t)rank : arg_item_count(axes);

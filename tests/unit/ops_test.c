@@ -106,6 +106,30 @@ static void says_why_pytorch_raises(void **state) {
     CHECK(CASES);
 }
 
+static void raises_where_a_write_cannot_be_made(void **state) {
+    static const StepCase CASES[] = {
+        {"[4], dtype: half", "x.masked_fill_(torch.tensor([True]), -1e9)",
+         "invalid-step: the value -1e+09 does not fit in float16"},
+        {"[4]", "x.masked_fill_(torch.tensor([True]), -1e9)", "same float32"},
+        {"[4]", "x.masked_fill_(torch.tensor([True, False]), 1)", "do not broadcast"},
+        {"[4]", "x.masked_fill_(torch.ones(4), 1)", "a mask must be of bools, not float32"},
+        {"[4]", "x.fill_(torch.ones(4))", "`fill_` takes one value, not a tensor of shape [4]"},
+        {"[4]", "x.fill_(torch.tensor(2))", "same float32"},
+        {"[4], dtype: int32", "x.sqrt_()", "a float32 result cannot be written into a int32"},
+        {"[4], dtype: int32", "x.clamp_(max=0.5)", "a float32 result cannot be written"},
+        {"[4], dtype: int32", "x.add_(1, alpha=0.5)", "a float32 result cannot be written"},
+        {"[4], dtype: int32", "x.clamp_(0, 2).pow_(2).floor_()", "same int32"},
+        {"[4], dtype: uint8" NUMPY, "x.fill(-1)", "the value -1 does not fit in uint8"},
+        {"[8]" NUMPY, "sliding_window_view(x, 2)[::2].fill(0)", "this view, which is read-only"},
+        {"[8]" NUMPY, "sliding_window_view(x, 2, writeable=True).fill(0)", "same float32"},
+        {"[8]" NUMPY, "sliding_window_view(x, 2).reshape(-1).fill(0)", "same float32"},
+        {"[8]" NUMPY, "np.broadcast_to(x, (8,)).fill(0)", "which is read-only"},
+        {"[3, 3]" NUMPY, "x.diagonal().fill(0)", "which is read-only"},
+        {"[8]" NUMPY, "np.lib.stride_tricks.as_strided(x, writeable=False).fill(0)", "read-only"},
+    };
+    CHECK(CASES);
+}
+
 static void reads_patterns_and_equations(void **state) {
     static const StepCase CASES[] = {
         {"[2, 3, 4]", "rearrange(x, '... c -> c (...)')", "view float32 [4, 6] strides [1, 4]"},
@@ -158,6 +182,13 @@ static void follows_the_rarer_steps(void **state) {
         {"[2, 3]", "x.max(1)[1]", "copy int64 [2]"},
         {"[2, 3]", "x.min()", "copy float32 []"},
         {"[2, 3], dtype: uint8", "x.mean((), dtype=torch.float64)", "copy float64 []"},
+        {"[2, 3], dtype: uint8", "x.mean(1)", "invalid-step: a mean needs floats, not uint8"},
+        {"[2, 3], dtype: uint8" NUMPY, "x.mean(1)", "copy float64 [2]"},
+        {"[2]", "x * torch.tensor([300], dtype=torch.uint8)", "300 does not fit in uint8"},
+        {"[2]", "x * torch.tensor([-1], dtype=torch.uint8)", "copy float32 [2]"},
+        {"[2]" NUMPY, "x * np.array([-1], dtype=np.uint8)", "-1 does not fit in uint8"},
+        {"[2]" NUMPY, "x * np.array([-0.5], dtype=np.uint8)", "copy float32 [2]"},
+        {"[2, 3]" NUMPY, "np.roll(x, (1, 2))", "copy float32 [2, 3]"},
         {"[2, 3]", "x[:1].expand_as(input)", "[2, 3] strides [0, 1]"},
         {"[2, 3]", "x[:10 ** 30]", "[2, 3] strides [3, 1]"},
         {"[2, 3]", "x[0].copy_(input[1])", "same float32 [3]"},
@@ -194,6 +225,7 @@ static void refuses_what_it_cannot_follow(void **state) {
         {"[4, 4]", "x[..., ...]", "refused: an index with more than one `...`"},
         {"[4]", "x.view(torch.int32)", "refused: viewing the bytes as another dtype"},
         {"[4]", "torch.outer(x, x)", "refused: `outer` is supported with a constant vector"},
+        {"[2, 2]" NUMPY, "np.outer(x, np.ones(2))", "refused: `outer` is supported with a vector"},
         {"[2], dtype: half", "torch.view_as_complex(x)", "refused: complex32"},
         {"[2], dtype: half", "x + torch.tensor(1, dtype=torch.complex64)",
          "refused: the result would be complex32"},
@@ -329,6 +361,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(binds_arguments_as_python_does),
         ARENA_TEST(says_why_pytorch_raises),
+        ARENA_TEST(raises_where_a_write_cannot_be_made),
         ARENA_TEST(reads_patterns_and_equations),
         ARENA_TEST(follows_the_rarer_steps),
         ARENA_TEST(refuses_what_it_cannot_follow),
