@@ -117,6 +117,10 @@ void arena_set_limit(Arena *arena, size_t bytes) {
     arena->limit = bytes;
 }
 
+size_t arena_bytes_held(const Arena *arena) {
+    return arena->held;
+}
+
 static ArenaBlock *new_block(Arena *arena, size_t needed) {
     size_t capacity = arena->block ? 2 * arena->block->capacity : SMALLEST_BLOCK;
     capacity = capacity < LARGEST_BLOCK ? capacity : LARGEST_BLOCK;

@@ -20,6 +20,7 @@ void arena_on_exhausted(Arena *arena, ArenaExhausted *exhausted, void *context);
 
 /* Counts memory as exhausted once the arena and its children hold more than `bytes`. */
 void arena_set_limit(Arena *arena, size_t bytes);
+size_t arena_bytes_held(const Arena *arena);
 
 /* Zeroed memory for `count` items. */
 void *arena_alloc(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
