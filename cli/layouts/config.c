@@ -143,16 +143,14 @@ const ValueType CONFIG_TYPE = {read_mapping, "@", .keys = CONFIG_KEYS};
 
 typedef struct {
     Reading *reading;
-    size_t total, done;
-    size_t bytes_before;
+    size_t total, done, bytes;
 } Compiling;
 
 static bool compile_list(Compiling *compiling, Patterns *patterns) {
     Reading *reading = compiling->reading;
     for (size_t i = 0; i < patterns->texts.count; i++) {
         Word text = patterns->texts.items[i];
-        if (++compiling->done > MAX_PATTERNS ||
-            arena_bytes_held(reading->arena) > compiling->bytes_before + MAX_PATTERN_BYTES) {
+        if (++compiling->done > MAX_PATTERNS || compiling->bytes > MAX_PATTERN_BYTES) {
             return reading_fail(reading, text.span, NULL,
                                 "a configuration may have %d patterns, which compile to %s",
                                 MAX_PATTERNS, str_from_bytes(reading->arena, MAX_PATTERN_BYTES));
@@ -162,6 +160,7 @@ static bool compile_list(Compiling *compiling, Patterns *patterns) {
         if (!pattern) {
             return false;
         }
+        compiling->bytes += pattern_bytes(pattern);
         VEC_PUSH(reading->arena, patterns->compiled, pattern);
     }
     return true;
@@ -169,8 +168,7 @@ static bool compile_list(Compiling *compiling, Patterns *patterns) {
 
 static bool compile_patterns(Reading *reading, Config *config) {
     Compiling compiling = {.reading = reading,
-                           .total = config->include.texts.count + config->exclude.texts.count,
-                           .bytes_before = arena_bytes_held(reading->arena)};
+                           .total = config->include.texts.count + config->exclude.texts.count};
     for (size_t i = 0; i < config->waivers.count; i++) {
         compiling.total += config->waivers.items[i].files.texts.count;
     }

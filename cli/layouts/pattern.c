@@ -57,6 +57,12 @@ const Pattern *pattern_compile(Arena *arena, Word text, size_t sharers, Error *e
                       sizeof(Pattern));
 }
 
+size_t pattern_bytes(const Pattern *pattern) {
+    size_t bytes = 0;
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_SIZE, &bytes);
+    return bytes;
+}
+
 bool pattern_search(const Pattern *pattern, Arena *arena, const char *subject, bool *found,
                     Error *error) {
     Arena *scratch = arena_child(arena);

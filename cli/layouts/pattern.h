@@ -10,6 +10,8 @@ typedef struct Pattern Pattern;
  * many patterns are tried on each subject, since they share the limit on work. */
 const Pattern *pattern_compile(Arena *arena, Word text, size_t sharers, Error *error);
 
+size_t pattern_bytes(const Pattern *pattern);
+
 /* Searches anywhere in the subject. A runaway pattern gives false and sets the error. */
 bool pattern_search(const Pattern *pattern, Arena *arena, const char *subject, bool *found,
                     Error *error);
