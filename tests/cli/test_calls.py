@@ -162,31 +162,6 @@ class Choosing(Case):
             self.mullion("report", ".", "--format=json", "-o", "report.json")
 
 
-class Configuration(Case):
-    def test_the_nearest_one_counts(self):
-        self.write("mullion.yaml", "rules: {dropped-edge: note}\n")
-        self.write("strict/mullion.yaml", "rules: {dropped-edge: error}\n")
-        for name in ("lax/a.yaml", "strict/a.yaml"):
-            self.write(name, DROPS)
-        self.mullion("check", "lax", "mullion.yaml")
-        self.mullion("check", "strict", "--fail-on", "error", status=1)
-        self.mullion("check", "strict", "--config", "mullion.yaml")
-        self.mullion("check", "-", input=DROPS.encode())
-
-    def test_exclusions_apply_to_folders_and_not_to_named_files(self):
-        self.write("mullion.yaml", "exclude: ['^old/']\n")
-        self.write("old/a.yaml", DROPS)
-        self.write("b.yaml", CLEAN)
-        self.assertEqual(self.names("."), ["b"])
-        self.assertEqual(self.names("old/a.yaml", status=1), ["a"])
-
-    def test_a_broken_one_is_reported_once(self):
-        self.write("mullion.yaml", "budgte: 1\n")
-        self.write("a.yaml", CLEAN)
-        self.write("b.yaml", CLEAN)
-        self.assertEqual(self.refusal("check", ".").count("mullion.yaml:1:1"), 1)
-
-
 class WithoutAFile(Case):
     def result(self, *words, **options):
         return self.json("report", *words, **options)["layouts"][0]
@@ -252,17 +227,3 @@ class WithoutAFile(Case):
 
     def test_bytes_that_are_not_text(self):
         self.assertIn("<command line>:", self.refusal("check", "--shape", "4", "-e", b"t\xff"))
-
-
-class Growth(Case):
-    def test_against_an_earlier_report(self):
-        self.write("a.yaml", "input: {shape: [100]}\nsteps: []\n")
-        self.mullion("report", "a.yaml", "--format", "json", "-o", "old.json")
-        self.write("a.yaml", "input: {shape: [120]}\nsteps: []\n")
-        self.write("b.yaml", CLEAN)
-        against = ("report", ".", "--against", "old.json")
-        layouts = self.json(*against)["layouts"]
-        self.assertEqual([x["memory"]["previous_peak_bytes"] for x in layouts], [400, None])
-        self.assertIn("+20", self.mullion(*against, "--max-growth", "0.25").stdout)
-        done = self.mullion(*against, "--max-growth", "10%", status=1)
-        self.assertIn("a.yaml: the peak of `a` grew by more than 10%", done.stderr)

@@ -96,3 +96,19 @@ class Configuration(Case):
         self.write("mullion.yaml", waivers("'(ab){4000}'", 1000))
         cap = None if SANITIZED else limit(resource.RLIMIT_AS, 256 << 20)
         self.assertIn("compile to 16 MiB", self.refusal("check", ".", preexec_fn=cap))
+
+    def test_one_that_is_named_replaces_the_nearest(self):
+        self.write("mullion.yaml", "rules: {dropped-edge: note}\n")
+        self.write("strict/mullion.yaml", "rules: {dropped-edge: error}\n")
+        for name in ("lax/a.yaml", "strict/a.yaml"):
+            self.write(name, DROPS)
+        self.mullion("check", "lax", "mullion.yaml")
+        self.mullion("check", "strict", "--fail-on", "error", status=1)
+        self.mullion("check", "strict", "--config", "mullion.yaml")
+        self.mullion("check", "-", input=DROPS.encode())
+
+    def test_a_broken_one_is_reported_once(self):
+        self.write("mullion.yaml", "budgte: 1\n")
+        self.write("a.yaml", CLEAN)
+        self.write("b.yaml", CLEAN)
+        self.assertEqual(self.refusal("check", ".").count("mullion.yaml:1:1"), 1)

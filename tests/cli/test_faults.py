@@ -5,6 +5,7 @@ import json
 import os
 import resource
 import signal
+import subprocess
 import unittest
 
 from harness import BAD_VIEW, CLEAN, DROPS, ROOT, Case, limit
@@ -101,6 +102,24 @@ class Faults(Case):
                 survivors.add(tuple(x["name"] for x in json.loads(done.stdout)["layouts"]))
         self.assertLessEqual({("a",), ("b",)}, survivors)
 
+    def test_an_edit_made_during_a_fix_is_kept(self):
+        """The program is stopped at each allocation in turn, and the file is edited meanwhile."""
+        edited = BAD_VIEW + "# mine\n"
+        for number in itertools.count(1):
+            self.restore()
+            env = self.environment(FAULT=f"malloc:{number}:{int(signal.SIGSTOP)}")
+            pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+            with subprocess.Popen([FAULTY, *FIX], cwd=self.folder, env=env, **pipes) as process:
+                _, status = os.waitpid(process.pid, os.WUNTRACED)
+                self.assertTrue(os.WIFSTOPPED(status), "the edit was never noticed")
+                self.write("b.yaml", edited)
+                process.send_signal(signal.SIGCONT)
+                noticed = b"has changed since it was read" in process.stderr.read()
+            self.assertIn("# mine", self.read("b.yaml"))
+            if noticed:
+                self.assertEqual((process.returncode, self.read("b.yaml")), (2, edited))
+                return
+
     def test_a_closed_pipe_is_a_quiet_failure(self):
         self.write("many.yaml", "---\n".join([DROPS] * 100))
         for words in (("check", "many.yaml", "--fail-on=never"), ("--help",)):
@@ -108,6 +127,13 @@ class Faults(Case):
             os.close(reader)
             self.assertEqual(self.refusal(*words, stdout=writer), "")
             os.close(writer)
+
+    def test_gen_writes_nothing_after_a_closed_pipe(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        self.refusal(*GEN, "--explain", stdout=writer)
+        self.assertEqual(self.snapshot(), self.old)
 
     @unittest.skipUnless(os.path.exists("/dev/full"), "needs /dev/full")
     def test_lost_output_is_a_failure(self):

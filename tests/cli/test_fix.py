@@ -5,7 +5,7 @@ import os
 import shutil
 import unittest
 
-from harness import BAD_VIEW, CALLER, CLEAN, DROPS, MODEL, SANITIZED, UNUSABLE, Case
+from harness import BAD_VIEW, CALLER, CLEAN, DROPS, MODEL, NOBODY, SANITIZED, UNUSABLE, Case
 
 COMMENTED = (
     "# Größe 𝄞\ninput:   {shape: [4, 6]}   # kept\nsteps:\n"
@@ -81,6 +81,13 @@ class Fix(Case):
         self.mullion("check", "link.yaml", "--fix")
         self.assertTrue((self.folder / "link.yaml").is_symlink())
         self.assertEqual((self.read("real/a.yaml"), target.stat().st_mode & 0o777), (MENDED, 0o640))
+
+    @unittest.skipUnless(os.geteuid() == 0, "only the superuser may give a file away")
+    def test_the_owner_is_kept(self):
+        path = self.write("a.yaml", COMMENTED)
+        os.chown(path, NOBODY, NOBODY)
+        self.mullion("check", "a.yaml", "--fix")
+        self.assertEqual((self.read("a.yaml"), path.stat().st_uid), (MENDED, NOBODY))
 
     def test_a_clean_file_is_not_touched(self):
         path = self.write("a.yaml", CLEAN)

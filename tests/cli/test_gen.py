@@ -165,6 +165,11 @@ class Bench(Case):
         self.assertIn("could not compile", done.stderr)
         self.assertFalse((self.folder / "ran").exists())
 
+    def test_no_path_looks_like_an_option_to_the_compiler(self):
+        (self.folder / "-tmp").mkdir()
+        done = self.bench("--cc=echo", "--cflags=-O1", env={"TMPDIR": "-tmp"}, status=2)
+        self.assertEqual(re.findall(r"(?<!\S)-\S+", done.stdout), ["-O1", "-lm", "-o"])
+
     def test_failures_give_a_failing_status(self):
         self.assertIn("cannot run `./none`", self.bench("--cc=./none", status=2).stderr)
         self.bench("--cc", self.compiler_that_builds("exit 1"), status=1)

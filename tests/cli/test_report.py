@@ -138,6 +138,10 @@ class Markdown(Reports):
         self.assertNotRegex(described, r"@\w")
         self.assertEqual(len(re.findall(r"(?<!\\)\|", shown.split("\n| 0 |")[1].split("\n")[0])), 7)
 
+    def test_a_backtick_does_not_end_code(self):
+        shown = self.report(OVERLAP.replace("[t]", "['`<i>']"), "markdown")
+        self.assertIn("| \\[\\`\\<i\\>\\] |", shown)
+
 
 class Csv(Reports):
     def test_a_row_for_each_step(self):
@@ -222,6 +226,7 @@ class Html(Reports):
     def test_spec_text_adds_no_element(self):
         markup = '"></svg><img src=x>'
         spec = f"description: '{markup}'\n" + OVERLAP.replace("[t]", f"['{markup}']")
+        spec += f"  - |\n    view(  # {markup}\n    -1)\n"
         page = self.page(spec)
         self.assertEqual([tag for tag, _ in page.tags].count("img"), 0)
         self.assertIn(markup, page.text)
@@ -257,6 +262,18 @@ class Against(Reports):
         self.report(sized(1100), "text", *against)
         self.report(sized(1101), "text", *against, status=1)
         self.report(sized(9000, "other"), "text", *against)
+
+    def test_the_old_peak_in_json_and_the_reason_for_failing(self):
+        self.write("a.yaml", "input: {shape: [100]}\nsteps: []\n")
+        self.mullion("report", "a.yaml", "--format", "json", "-o", "old.json")
+        self.write("a.yaml", "input: {shape: [120]}\nsteps: []\n")
+        self.write("b.yaml", CLEAN)
+        against = ("report", ".", "--against", "old.json")
+        layouts = self.json(*against)["layouts"]
+        self.assertEqual([x["memory"]["previous_peak_bytes"] for x in layouts], [400, None])
+        self.assertIn("+20", self.mullion(*against, "--max-growth", "0.25").stdout)
+        done = self.mullion(*against, "--max-growth", "10%", status=1)
+        self.assertIn("a.yaml: the peak of `a` grew by more than 10%", done.stderr)
 
     def test_the_worst_peak_is_what_is_compared(self):
         against = (*self.remember(GROWING), "--max-growth", "0")
