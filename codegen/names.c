@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/python/parse.h"
 
 enum {
     LONGEST_LOCAL_NAME = 48
@@ -39,11 +40,6 @@ static const char C_HEADERS[] =
     "limits locale math mm_malloc omp setjmp signal stdalign stdarg stdatomic stdbool stddef "
     "stdint stdio stdlib stdnoreturn string strings tgmath threads time uchar unistd wchar wctype";
 
-static const char PYTHON_KEYWORDS[] =
-    "False None True and as assert async await break class continue def del elif else except "
-    "finally for from global if import in is lambda nonlocal not or pass raise return try while "
-    "with yield";
-
 /* A generated module of the same name would hide one that it, or what it imports, needs. */
 static const char PYTHON_MODULES[] =
     "abc array ast base64 binascii bisect bz2 code collections contextlib contextvars copy "
@@ -53,10 +49,10 @@ static const char PYTHON_MODULES[] =
     "shutil signal stat struct subprocess sys tempfile textwrap threading time token tokenize "
     "torch types typing urllib warnings weakref zlib";
 
-static bool matches_word(const char *words, const char *name, bool whole) {
+static bool starts_with_any(const char *name, const char *words) {
     while (*words) {
         size_t length = strcspn(words, " ");
-        if (strncmp(words, name, length) == 0 && (!whole || name[length] == '\0')) {
+        if (strncmp(words, name, length) == 0) {
             return true;
         }
         words += length + (words[length] == ' ');
@@ -68,14 +64,11 @@ static bool belongs_to_compiler(const char *name) {
     return name[0] == '_' && (name[1] == '_' || isupper((unsigned char)name[1]));
 }
 
-bool name_is_reserved_in_c(const char *name) {
-    return matches_word(C_KEYWORDS, name, true) || matches_word(C_LIBRARY_NAMES, name, true) ||
-           matches_word(C_MACRO_STARTS, name, false) || str_equal(name, "M_E") ||
+/* A keyword of C or C++, or what may be a macro, type or function that the code needs. */
+static bool is_reserved_in_c(const char *name) {
+    return str_lists(C_KEYWORDS, name) || str_lists(C_LIBRARY_NAMES, name) ||
+           starts_with_any(name, C_MACRO_STARTS) || str_equal(name, "M_E") ||
            str_ends_with(name, "_t") || belongs_to_compiler(name);
-}
-
-bool name_is_reserved_in_python(const char *name) {
-    return matches_word(PYTHON_KEYWORDS, name, true);
 }
 
 /* Runs of letters and digits, joined by single underscores. */
@@ -110,7 +103,7 @@ static bool is_taken(const Names *names, const char *name) {
 const char *names_claim(Names *names, const char *wanted) {
     const char *stem = identifier_from(names->arena, wanted);
     /* No reserved name, and none that Mullion puts at file scope, ends in an underscore. */
-    bool may_clash = name_is_reserved_in_c(stem) || name_is_reserved_in_python(stem) ||
+    bool may_clash = is_reserved_in_c(stem) || py_is_keyword(stem, strlen(stem)) ||
                      (names->prefix && str_starts_with(stem, names->prefix));
     const char *end = may_clash ? "_" : "";
     const char *name = str_format(names->arena, "%s%s", stem, end);
@@ -125,16 +118,16 @@ const char *layout_name_fault(const char *name, bool python) {
     if (belongs_to_compiler(name) || str_equal(name, "_")) {
         return "it is of a kind that C reserves for the compiler";
     }
-    if (matches_word(C_HEADERS, name, true) || str_ends_with(name, "intrin")) {
+    if (str_lists(C_HEADERS, name) || str_ends_with(name, "intrin")) {
         return "its header would hide the system header of that name";
     }
     if (str_equal(name, "gai")) {
         return "the C library has a function gai_strerror";
     }
-    if (python && name_is_reserved_in_python(name)) {
+    if (python && py_is_keyword(name, strlen(name))) {
         return "it is a Python keyword, so its module could not be imported";
     }
-    if (python && matches_word(PYTHON_MODULES, name, true)) {
+    if (python && str_lists(PYTHON_MODULES, name)) {
         return "its module would hide the Python module of that name";
     }
     return NULL;

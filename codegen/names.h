@@ -19,10 +19,6 @@ typedef struct {
  */
 const char *names_claim(Names *names, const char *wanted);
 
-/* Whether it is a keyword of C or C++, or may be a macro, type or function that the code needs. */
-bool name_is_reserved_in_c(const char *name);
-bool name_is_reserved_in_python(const char *name);
-
 /* Why files and functions cannot be named after this layout, as "it is ...", or NULL. */
 const char *layout_name_fault(const char *name, bool python);
 

@@ -10,16 +10,6 @@ enum {
 static const Wide TYPICAL_BYTES = (Wide)96 << 20;
 static const Wide AWKWARD_BYTES = (Wide)8 << 20;
 
-static Wide choice_count(const FreeSize *size) {
-    return size->values.count ? (Wide)size->values.count
-                              : ((Wide)size->high - size->low) / size->multiple_of + 1;
-}
-
-static int64_t choice(const FreeSize *size, Wide number) {
-    return size->values.count ? size->values.items[(size_t)number]
-                              : (int64_t)(size->low + number * size->multiple_of);
-}
-
 /* Fixes one size after another, each at the nearest value that leaves the condition possible. */
 static bool nearest(const Target *target, Sym condition, const int64_t *wanted, Point *sizes) {
     size_t count = target->fields.count;
@@ -52,7 +42,7 @@ static const int64_t *shrunk(const Target *target, const Variant *variant, Wide 
             const FreeSize *size = target->fields.items[i].size;
             bool kept = keep_defaults && size->has_default;
             choices[i] = kept ? 0 : choices[i];
-            values[i] = kept ? size->default_value : choice(size, choices[i]);
+            values[i] = kept ? size->default_value : free_size_value(size, choices[i]);
             highest = choices[i] > choices[highest] ? i : highest;
         }
         if (choices[highest] == 0 || variant_bytes_at(variant, (Point){values, count}) <= limit) {
@@ -66,7 +56,7 @@ static const int64_t *shrunk(const Target *target, const Variant *variant, Wide 
 bool sample_typical(const Target *target, const Variant *variant, Sym condition, Point *sizes) {
     Wide *choices = ARENA_ARRAY(target->arena, Wide, target->fields.count);
     for (size_t i = 0; i < target->fields.count; i++) {
-        choices[i] = choice_count(target->fields.items[i].size) - 1;
+        choices[i] = free_size_count(target->fields.items[i].size) - 1;
     }
     return nearest(target, condition, shrunk(target, variant, choices, true, TYPICAL_BYTES), sizes);
 }
@@ -77,7 +67,7 @@ static bool sample_awkward(const Target *target, const Variant *variant, size_t 
     static const int PERCENT[] = {37, 71, 19, 53, 89};
     Wide *choices = ARENA_ARRAY(target->arena, Wide, target->fields.count);
     for (size_t i = 0; i < target->fields.count; i++) {
-        Wide last = wide_min(choice_count(target->fields.items[i].size) - 1, AWKWARD_STEPS);
+        Wide last = wide_min(free_size_count(target->fields.items[i].size) - 1, AWKWARD_STEPS);
         choices[i] = wide_min(last, (last * PERCENT[(seed + i) % COUNT_OF(PERCENT)] / 100) | 1);
     }
     return nearest(target, condition, shrunk(target, variant, choices, false, AWKWARD_BYTES),

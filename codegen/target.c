@@ -8,21 +8,12 @@
 #include "codegen/samples.h"
 #include "codegen/variants.h"
 
-static bool is_set(const Analysis *analysis, const FreeSize *size) {
-    for (size_t i = 0; i < analysis->options.setting_count; i++) {
-        if (str_equal(analysis->options.settings[i].name, size->name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void declare_sizes(Target *target) {
     const Program *program = target->analysis->program;
     Names names = {.arena = target->arena, .prefix = target->prefix};
     for (size_t i = 0; i < program->sizes.count; i++) {
         const FreeSize *size = &program->sizes.items[i];
-        if (!is_set(target->analysis, size)) {
+        if (!size->is_set) {
             VEC_PUSH(target->arena, target->fields,
                      (SizeField){size, names_claim(&names, size->name)});
         }

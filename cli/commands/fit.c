@@ -63,15 +63,6 @@ static const char *verdict_text(Arena *arena, FitAnswer answer) {
                               : str_format(arena, "some values of %s fit, %s", name, range);
 }
 
-static bool is_set(const Analysis *analysis, const char *name) {
-    for (size_t i = 0; i < analysis->options.setting_count; i++) {
-        if (str_equal(analysis->options.settings[i].name, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void print_text(Run *run, FitAnswer answer) {
     Arena *arena = answer.layout->arena;
     const Fit *fit = answer.fit;
@@ -133,7 +124,7 @@ static const FreeSize *choose_size(Fitting *fitting, const Analysis *analysis) {
     bool is_first = fitting->passed_over.count == 0;
     for (size_t i = 0; i < analysis->program->sizes.count; i++) {
         const FreeSize *size = &analysis->program->sizes.items[i];
-        if (is_set(analysis, size->name)) {
+        if (size->is_set) {
             continue;
         }
         if (is_first) {

@@ -35,8 +35,7 @@ static const char *widest_size(const Program *program) {
     Wide most = 1;
     for (size_t i = 0; i < program->sizes.count; i++) {
         const FreeSize *size = &program->sizes.items[i];
-        Wide values = size->values.count ? (Wide)size->values.count
-                                         : ((Wide)size->high - size->low) / size->multiple_of + 1;
+        Wide values = free_size_count(size);
         if (!sym_is_constant(size->symbol) && values > most) {
             name = size->name;
             most = values;

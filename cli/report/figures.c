@@ -64,16 +64,6 @@ const char *standing_text(Standing standing) {
     return TEXTS[standing];
 }
 
-const char *count_text(Arena *arena, Wide count) {
-    const char *digits = str_from_wide(arena, count);
-    Text text = {.arena = arena};
-    for (size_t left = strlen(digits); left > 0; left--) {
-        text_add_char(&text, *digits++);
-        text_add(&text, left > 1 && left % 3 == 1 ? "," : "");
-    }
-    return text_string(&text);
-}
-
 const char *share_text(Arena *arena, Wide part, Wide whole) {
     if (whole == 0) {
         return "-";
@@ -202,12 +192,12 @@ static const char *batch_text(const Figures *figures, const Batches *batches) {
     if (batches->largest_batch == 0) {
         return str_format(arena, "none: one %s of %s does not fit beside the input", unit, each);
     }
-    const char *count = count_text(arena, batches->window_count);
+    const char *count = str_from_count(arena, batches->window_count);
     if (batches->largest_batch == batches->window_count) {
         return str_format(arena, "all %s %ss, of %s each", count, unit, each);
     }
     return str_format(arena, "%s of the %s %ss, of %s each; peak %s",
-                      count_text(arena, batches->largest_batch), count, unit, each,
+                      str_from_count(arena, batches->largest_batch), count, unit, each,
                       str_from_bytes(arena, batches->batch_peak_bytes));
 }
 
@@ -224,7 +214,7 @@ static Batches batches_at_worst(const Figures *figures) {
 static const char *times_text(Arena *arena, int64_t times) {
     return times == 1   ? "once"
            : times == 2 ? "twice"
-                        : str_format(arena, "%s times", count_text(arena, times));
+                        : str_format(arena, "%s times", str_from_count(arena, times));
 }
 
 static const char *coverage_text(const Figures *figures) {
@@ -245,7 +235,7 @@ static const char *coverage_text(const Figures *figures) {
     const Shape *shape = &figures->overview->steps.items[0].step->tensor.shape;
     Wide elements = sym_value(shape_elements(figures->analysis->program->pool, shape));
     return str_format(arena, "%s element%s (%s) never read; the rest at most %s",
-                      count_text(arena, coverage.unread), str_plural(coverage.unread),
+                      str_from_count(arena, coverage.unread), str_plural(coverage.unread),
                       share_text(arena, coverage.unread, elements), times);
 }
 
@@ -309,7 +299,7 @@ const AxisProfile *profiles_of(const Figures *figures, size_t max_buckets) {
 static void add_clause(Text *text, const char *format, int64_t count) {
     if (count > 0) {
         text_add(text, text->length ? "; " : "");
-        text_add_format(text, format, count_text(text->arena, count));
+        text_add_format(text, format, str_from_count(text->arena, count));
     }
 }
 
@@ -317,8 +307,9 @@ const char *profile_text(Arena *arena, const AxisProfile *profile) {
     Text text = {.arena = arena};
     if (profile->windowed) {
         text_add_format(&text, "%s window%s of %" PRId64 ", step %" PRId64,
-                        count_text(arena, profile->window_count), str_plural(profile->window_count),
-                        profile->window_size, profile->window_step);
+                        str_from_count(arena, profile->window_count),
+                        str_plural(profile->window_count), profile->window_size,
+                        profile->window_step);
     }
     if (profile->windowed && profile->window_dilation > 1) {
         text_add_format(&text, ", dilation %" PRId64, profile->window_dilation);

@@ -41,9 +41,6 @@ Figures figures_of(const Layout *layout, const Overview *overview, Baseline *aga
 
 const char *standing_text(Standing standing);
 
-/* "1,048,576" */
-const char *count_text(Arena *arena, Wide count);
-
 /* "48%", and "2.25x"; "-" where there is none. */
 const char *share_text(Arena *arena, Wide part, Wide whole);
 const char *expansion_text(Arena *arena, const Digest *digest);

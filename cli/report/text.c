@@ -118,7 +118,7 @@ static void put_strip(Screen *screen, const char *name, const AxisProfile *profi
         }
         put(screen, STYLE_DIM,
             str_format(screen->text->arena, "| %s",
-                       count_text(screen->text->arena, profile->length)));
+                       str_from_count(screen->text->arena, profile->length)));
         end_line(screen);
         screen->pending = LABEL_WIDTH + 4;
     }

@@ -76,11 +76,6 @@ void progress_say(Progress *progress, const char *label) {
     }
     pthread_mutex_lock(&progress->lock);
     snprintf(progress->label, sizeof progress->label, "%s", label);
-    for (char *at = progress->label; *at; at++) {
-        if (*at < ' ' || *at > '~') {
-            *at = '?';
-        }
-    }
     pthread_mutex_unlock(&progress->lock);
 }
 

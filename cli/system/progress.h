@@ -28,7 +28,7 @@ bool is_capable_terminal(FILE *stream);
 void progress_start(Progress *progress);
 void progress_stop(Progress *progress);
 
-/* The label is cut to fit, and all but printable ASCII in it is shown as `?`. */
+/* The label is cut to fit. It is not escaped, so of a spec it may hold only the layout's name. */
 void progress_say(Progress *progress, const char *label);
 
 /* Other output goes between these two. `mid_line` keeps the line away until the next output. */

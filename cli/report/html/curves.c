@@ -37,14 +37,11 @@ static int compare_values(const void *a, const void *b) {
 
 /* Evenly spread and ascending, with one more that must be among them. */
 static Values values_to_try(Arena *arena, const FreeSize *size, int64_t included) {
-    Wide last = size->values.count ? (Wide)size->values.count - 1
-                                   : ((Wide)size->high - size->low) / size->multiple_of;
+    Wide last = free_size_count(size) - 1;
     Values values = {0};
     VEC_PUSH(arena, values, included);
     for (int i = 0; i < SAMPLES; i++) {
-        Wide at = last * i / (SAMPLES - 1);
-        int64_t value = size->values.count ? size->values.items[at]
-                                           : (int64_t)(size->low + at * size->multiple_of);
+        int64_t value = free_size_value(size, last * i / (SAMPLES - 1));
         if (value != included && value != values.items[values.count - 1]) {
             VEC_PUSH(arena, values, value);
         }

@@ -200,12 +200,12 @@ static void add_keys(const Picture *picture) {
     for (int shade = 0; shade < SHADES; shade++) {
         Wide fewest = picture->shades[shade].fewest;
         Wide most = picture->shades[shade].most;
-        const char *from =
-            fewest < most ? str_format(text->arena, "%s&ndash;", count_text(text->arena, fewest))
-                          : "";
+        const char *from = fewest < most ? str_format(text->arena, "%s&ndash;",
+                                                      str_from_count(text->arena, fewest))
+                                         : "";
         if (most > 0) {
             add_key(text, shade_name(shade),
-                    str_format(text->arena, "%s%s read%s", from, count_text(text->arena, most),
+                    str_format(text->arena, "%s%s read%s", from, str_from_count(text->arena, most),
                                str_plural(most)));
         }
     }
