@@ -23,7 +23,7 @@ static bool check_holds(Call *call, DType result) {
     if (dtype_can_hold(call->tensor.dtype, result)) {
         return true;
     }
-    call_invalid(call, "a %s result cannot be written into a %s tensor", dtype_name(result),
+    call_invalid(call, "a result of %s cannot be written into a tensor of %s", dtype_name(result),
                  dtype_name(call->tensor.dtype));
     return call_help(call, "convert the tensor first, or compute a new one");
 }
@@ -68,8 +68,13 @@ static bool check_not_expanded(Call *call) {
     return call_help(call, "call `clone()` first");
 }
 
+/* Any other tensor may come from opaque(), which need not have the real shape and dtype. */
+static bool is_constant(const Arg *arg) {
+    return arg->kind == ARG_TENSOR && arg->tensor->constant;
+}
+
 static bool check_fill(Call *call, const Arg *value) {
-    if (value->kind == ARG_TENSOR) {
+    if (is_constant(value)) {
         const Shape *shape = &value->tensor->tensor.shape;
         return call->numpy || shape->rank == 0 ||
                call_invalid(call, "`%s` takes one value, not a tensor of shape %s", call->op->label,
@@ -82,7 +87,10 @@ static bool check_fill(Call *call, const Arg *value) {
 }
 
 static bool check_mask(Call *call, const Arg *mask) {
-    DType dtype = mask->kind == ARG_TENSOR ? mask->tensor->tensor.dtype : DTYPE_BOOL;
+    if (!is_constant(mask)) {
+        return true;
+    }
+    DType dtype = mask->tensor->tensor.dtype;
     return dtype == DTYPE_BOOL
                ? check_operand_fits(call, mask)
                : call_invalid(call, "a mask must be of bools, not %s", dtype_name(dtype));

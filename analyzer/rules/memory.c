@@ -121,11 +121,11 @@ static Sym passes_int32(RuleRun *run, const Step *step) {
 
 static Remark describe_index_overflow(RuleRun *run, const Step *step) {
     Sym elements = shape_elements(path_pool(run->path), &step->tensor.shape);
-    return (Remark){str_format(run->arena,
-                               "`%s` allocates %s elements, more than a 32-bit index "
-                               "can reach",
-                               step->op, sym_text(elements)),
-                    "the limit is 2147483647", "split the batch, so that each part stays under it"};
+    return (Remark){
+        str_format(run->arena, "`%s` allocates %s elements, more than a 32-bit index can reach",
+                   step->op, str_from_count(run->arena, sym_value(elements))),
+        str_format(run->arena, "the limit is %s", str_from_count(run->arena, INT32_MAX)),
+        "split the batch, so that each part stays under it"};
 }
 
 const Rule INDEX_OVERFLOW_RULE = {

@@ -1,4 +1,6 @@
 /* `allow` and `# mullion: allow`. */
+#include <string.h>
+
 #include "analyzer/rules/sighting.h"
 
 typedef struct {
@@ -37,7 +39,10 @@ static bool in_scope(Span scope, const Site *site) {
 
 static bool is_waived(Permits permits, const Finding *finding) {
     bool waived = false;
-    for (size_t i = 0; i < permits.count && !rule_raises(finding->rule); i++) {
+    if (rule_raises(finding->rule)) {
+        return false;
+    }
+    for (size_t i = 0; i < permits.count; i++) {
         Permit *permit = &permits.items[i];
         if (permit->rule == finding->rule && in_scope(permit->waiver.scope, &finding->site)) {
             permit->used = waived = true;
@@ -64,27 +69,18 @@ static int step_in_scope(const Analysis *analysis, Span scope) {
     return some_part_ends ? 0 : -1;
 }
 
-static void report_unused(Analysis *analysis, Permits permits, const Permit *permit) {
-    Arena *arena = analysis->arena;
-    int step = step_in_scope(analysis, permit->waiver.scope);
-    const char *name = rule_get(permit->rule)->name;
-    bool raises = rule_raises(permit->rule);
+/* The finding at the default sizes, which is the same for each waiver but for its place and words.
+ */
+static bool start_unused(const Analysis *analysis, Finding *finding) {
     Point point;
-    if ((step < 0 && !raises) ||
-        prover_find(analysis->prover, analysis->at_defaults, &point) != ANSWER_YES) {
-        return;
+    if (prover_find(analysis->prover, analysis->at_defaults, &point) != ANSWER_YES) {
+        return false;
     }
     Sym always = sym_bool(analysis->program->pool, true);
     const int64_t *sizes = analysis_sizes_at(analysis, point);
-    Finding finding = {
+    *finding = (Finding){
         .rule = RULE_UNUSED_ALLOW,
         .severity = UNUSED_ALLOW_RULE.severity,
-        .step = step < 0 ? 0 : step,
-        .site = {.span = permit->waiver.scope},
-        .remark = {str_format(arena, "the waiver of `%s` waives nothing", name),
-                   raises ? "PyTorch would raise, so this rule cannot be waived"
-                          : "the rule holds at no allowed size",
-                   "delete the waiver"},
         .witness = sizes,
         .fixed = analysis_trace_at(analysis, sizes),
         .part = analysis_part_at(analysis, point),
@@ -92,12 +88,34 @@ static void report_unused(Analysis *analysis, Permits permits, const Permit *per
         .holds_when_large = always,
         .exact = true,
     };
-    Findings *list = is_waived(permits, &finding) ? &analysis->waived : &analysis->findings;
+    return true;
+}
+
+/* `excuses` are the waivers of unused-allow itself. */
+static void report_unused(Analysis *analysis, Permits excuses, const Permit *permit,
+                          Finding finding) {
+    Arena *arena = analysis->arena;
+    int step = step_in_scope(analysis, permit->waiver.scope);
+    const char *name = str_format(arena, "`%s`", rule_get(permit->rule)->name);
+    bool raises = rule_raises(permit->rule);
+    if (step < 0 && !raises) {
+        return;
+    }
+    finding.step = step < 0 ? 0 : step;
+    finding.site.span = permit->waiver.scope;
+    finding.remark = (Remark){str_format(arena, "the waiver of %s waives nothing", name),
+                              raises ? "PyTorch would raise, so this rule cannot be waived"
+                                     : "the rule holds at no allowed size",
+                              "delete the waiver"};
+    Findings *list = is_waived(excuses, &finding) ? &analysis->waived : &analysis->findings;
     finding.site.span = permit->waiver.rule.span;
-    for (size_t i = 0; i < list->count; i++) {
+    for (size_t i = list->count; i-- > 0;) {
         Remark *remark = &list->items[i].remark;
         if (list->items[i].rule == finding.rule && list->items[i].step == finding.step) {
-            remark->message = str_format(arena, "%s, nor does that of `%s`", remark->message, name);
+            if (!strstr(remark->message, name)) {
+                remark->message =
+                    str_format(arena, "%s, nor does that of %s", remark->message, name);
+            }
             return;
         }
     }
@@ -107,14 +125,28 @@ static void report_unused(Analysis *analysis, Permits permits, const Permit *per
 /* With `--set`, a waiver may be there for the sizes that are not being looked at. */
 static bool sees_all_sizes(const Analysis *analysis) {
     for (size_t i = 0; i < analysis->program->sizes.count; i++) {
-        for (size_t j = 0; j < analysis->options.setting_count; j++) {
-            if (str_equal(analysis->program->sizes.items[i].name,
-                          analysis->options.settings[j].name)) {
-                return false;
-            }
+        if (analysis->program->sizes.items[i].is_set) {
+            return false;
         }
     }
     return sym_is_false(analysis->unexplored);
+}
+
+static void report_all_unused(Analysis *analysis, Permits permits) {
+    Permits excuses = {0};
+    for (size_t i = 0; i < permits.count; i++) {
+        if (permits.items[i].rule == RULE_UNUSED_ALLOW) {
+            VEC_PUSH(analysis->arena, excuses, permits.items[i]);
+        }
+    }
+    Finding finding = {0};
+    for (size_t i = 0; i < permits.count; i++) {
+        const Permit *permit = &permits.items[i];
+        if (!permit->used && permit->rule != RULE_UNUSED_ALLOW &&
+            (finding.holds || start_unused(analysis, &finding))) {
+            report_unused(analysis, excuses, permit, finding);
+        }
+    }
 }
 
 bool waivers_apply(Analysis *analysis, Error *error) {
@@ -134,10 +166,8 @@ bool waivers_apply(Analysis *analysis, Error *error) {
             is_waived(permits, &all.items[i]) ? &analysis->waived : &analysis->findings;
         VEC_PUSH(arena, *list, all.items[i]);
     }
-    for (size_t i = 0; i < permits.count && sees_all_sizes(analysis); i++) {
-        if (!permits.items[i].used && permits.items[i].rule != RULE_UNUSED_ALLOW) {
-            report_unused(analysis, permits, &permits.items[i]);
-        }
+    if (sees_all_sizes(analysis)) {
+        report_all_unused(analysis, permits);
     }
     return true;
 }

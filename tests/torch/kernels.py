@@ -14,6 +14,7 @@ import torch
 from cases import is_numpy, spec_text
 
 COMPILER = shlex.split(os.environ.get("KERNEL_CC", "cc -O1 -march=native"))
+TAPER = re.compile(r"_window\(|np\.(hanning|hamming|blackman|bartlett)")
 NO_GATHER = re.compile(r"_\(|\.(sum|mean|amax|max|reduce|fold)\(")
 
 
@@ -22,8 +23,12 @@ def is_comparable(chain, record):
     if record["raises"] or 0 in record["steps"][-1][0] or record.get("differs"):
         return False
     dtypes = [step[3] for step in record["steps"]]
+    tapered = False
     for step, before, after in zip(chain["steps"], dtypes, dtypes[1:]):
         computes = re.search(r"x [-+*/]|[-+*/] ?x$", step)
+        if tapered and (computes or before != after):
+            return False
+        tapered = tapered or TAPER.search(step)
         if NO_GATHER.search(step) or (computes and "complex" in after):
             return False
         if computes and is_numpy(chain) and after == "float16":
@@ -39,6 +44,12 @@ def bytes_of(x):
         tensor = torch.where(tensor.isnan(), torch.nan, tensor)  # NaNs differ in their signs
     flat = torch.empty(tensor.numel(), dtype=tensor.dtype).copy_(tensor.reshape(-1))
     return flat.view(torch.uint8).numpy().tobytes()
+
+
+def are_close(output, result):
+    """A taper's cosines are rounded otherwise than the library's. Each is at most 1."""
+    wanted = torch.as_tensor(np.array(result) if isinstance(result, np.ndarray) else result)
+    return torch.allclose(output, wanted.reshape(-1), rtol=1e-5, atol=1e-3, equal_nan=True)
 
 
 def source_and_result(chain, dtype):
@@ -82,4 +93,6 @@ def mismatch(mullion, chain, record):
     status = library.chain_gather(*arguments)
     if status:
         return f"the kernel returns {status}"
+    if any(map(TAPER.search, chain["steps"])):
+        return None if are_close(output, result) else "the kernel's values differ"
     return None if bytes_of(output) == bytes_of(result) else "the kernel's bytes differ"

@@ -318,6 +318,26 @@ def arithmetic(d):
     return operand and d.pick(f"x {sign} {operand}", f"x {sign} {operand}", f"{operand} {sign} x")
 
 
+def taper(d):
+    length = d.size(-1) + d.fault()
+    if d.is_numpy:
+        return f"x * np.{d.pick('hanning', 'hamming', 'blackman', 'bartlett')}({length})"
+    name = d.pick("hann", "hamming", "blackman", "bartlett")
+    options = d.pick("", ", False", ", periodic=False, dtype=torch.float64")
+    return f"x * torch.{name}_window({length}{options})"
+
+
+def write(d):
+    if d.is_numpy:
+        return d.pick("x.__iadd__(1)", "x.__imul__(0.5)")
+    number = d.pick(1, -1, 0.5, 300, -1e9)
+    return d.pick(
+        *("x.add_(1)", "x.mul_(0.5)", "x.div_(2)", "x.zero_()", "x.sqrt_()"),
+        f"x.fill_({number})",
+        f"x.masked_fill_(torch.tensor(True), {number})",
+    )
+
+
 def reduction(d):
     name = d.pick("sum", "mean", "max" if d.is_numpy else "amax")
     return f"x.{name}(axis={d.axes()}, keepdims={d.pick(True, False)})"
@@ -386,9 +406,16 @@ TORCH_TYPED = [
     (8, fold),
     (4, reduction),
     (1, lambda d: pattern(d, "einops.reduce")),
-    (3, lambda d: d.pick("x.add_(1)", "x.mul_(0.5)", "x.div_(2)", "x.zero_()", "x.fill_(1)")),
+    (6, taper),
+    (6, write),
 ]
-NUMPY_TYPED = [(30, arithmetic), (12, lambda d: f"x.astype({d.dtype()})"), (4, reduction)]
+NUMPY_TYPED = [
+    (30, arithmetic),
+    (12, lambda d: f"x.astype({d.dtype()})"),
+    (4, reduction),
+    (4, taper),
+    (4, write),
+]
 
 
 def random_step(random, shape, is_numpy, typed):
