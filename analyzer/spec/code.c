@@ -157,7 +157,7 @@ bool parse_expression(Reading *reading, Excerpt code, const PyNode **expression)
     return *expression != NULL;
 }
 
-bool read_expression(Reading *reading, const YamlNode *node, const PyNode **expression) {
+static bool read_expression(Reading *reading, const YamlNode *node, const PyNode **expression) {
     if (node->kind != YAML_SCALAR || node->scalar.length == 0) {
         return reading_expected(reading, node, "a number or an expression");
     }

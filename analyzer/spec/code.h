@@ -45,7 +45,6 @@ bool is_identifier(const char *text);
 bool names_param(const Reading *reading, const char *name, size_t length);
 
 bool parse_expression(Reading *reading, Excerpt code, const PyNode **expression);
-bool read_expression(Reading *reading, const YamlNode *node, const PyNode **expression);
 
 extern const ValueType EXPRESSION_TYPE;  /* const PyNode * */
 extern const ValueType EXPRESSIONS_TYPE; /* Expressions */

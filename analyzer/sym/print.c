@@ -2,48 +2,19 @@
  * Prints expressions as Python or as C. An expression is shown as it was written where that is
  * short, and otherwise from its normal form, with factors and remainders put back together.
  */
-#include "analyzer/sym/print.h"
-
-#include <string.h>
-
-#include "analyzer/base/text.h"
-#include "analyzer/sym/node.h"
-
-typedef enum {
-    BINDS_AS_CHOICE,
-    BINDS_AS_OR,
-    BINDS_AS_AND,
-    BINDS_AS_COMPARISON,
-    BINDS_AS_SUM,
-    BINDS_AS_QUOTIENT,
-    BINDS_AS_PRODUCT,
-    BINDS_AS_ATOM
-} Binding;
-
-typedef struct {
-    const char *text;
-    Binding binding;
-} Piece;
+#include "analyzer/sym/printer.h"
 
 /* Deeper than this only normal forms are printed, which cannot lead in a circle. */
 enum {
     MAX_DRESSED_DEPTH = 24
 };
 
-typedef struct {
-    Arena *arena;
-    SymCStyle *c; /* NULL for Python */
-    int depth;
-} Printer;
-
-static Piece print(Printer *printer, Sym e);
-
-static const char *enclosed(Printer *printer, Piece piece, Binding needed) {
+const char *print_enclosed(Printer *printer, Piece piece, Binding needed) {
     return piece.binding >= needed ? piece.text : str_format(printer->arena, "(%s)", piece.text);
 }
 
-static const char *operand(Printer *printer, Sym e, Binding needed) {
-    return enclosed(printer, print(printer, e), needed);
+const char *print_operand(Printer *printer, Sym e, Binding needed) {
+    return print_enclosed(printer, print_piece(printer, e), needed);
 }
 
 static void note_range(Printer *printer, Sym e) {
@@ -56,7 +27,7 @@ static const char *given_name(const Printer *printer, Sym e) {
     return printer->c && printer->c->name ? printer->c->name(printer->c->context, e) : NULL;
 }
 
-static Piece number(Printer *printer, Wide value) {
+Piece print_number(Printer *printer, Wide value) {
     return (Piece){str_from_wide(printer->arena, value), BINDS_AS_ATOM};
 }
 
@@ -65,9 +36,9 @@ static Piece call(Printer *printer, const char *name, SymCHelper helper, Sym fir
         printer->c->helpers_used |= helper;
     }
     const char *prefix = printer->c ? printer->c->helper_prefix : "";
-    const char *first_text = print(printer, first).text;
+    const char *first_text = print_piece(printer, first).text;
     return (Piece){str_format(printer->arena, "%s%s(%s%s%s)", prefix, name, first_text,
-                              second ? ", " : "", second ? print(printer, second).text : ""),
+                              second ? ", " : "", second ? print_piece(printer, second).text : ""),
                    BINDS_AS_ATOM};
 }
 
@@ -77,10 +48,10 @@ static Piece division(Printer *printer, Sym a, Sym b, bool is_remainder) {
                             : call(printer, "floor_div", SYM_C_FLOOR_DIV, a, b);
     }
     const char *sign = is_remainder ? "%" : printer->c ? "/" : "//";
-    const char *dividend = operand(printer, a, BINDS_AS_PRODUCT);
-    return (Piece){
-        str_format(printer->arena, "%s %s %s", dividend, sign, operand(printer, b, BINDS_AS_ATOM)),
-        BINDS_AS_QUOTIENT};
+    const char *dividend = print_operand(printer, a, BINDS_AS_PRODUCT);
+    return (Piece){str_format(printer->arena, "%s %s %s", dividend, sign,
+                              print_operand(printer, b, BINDS_AS_ATOM)),
+                   BINDS_AS_QUOTIENT};
 }
 
 /* A size is `multiple_of` times its atom. This is `share` times the atom, for a divisor of that. */
@@ -107,40 +78,41 @@ static Piece factor_of(Printer *printer, Sym factor, Wide *coefficient, bool is_
         *coefficient = -*coefficient;
         return call(printer, "ceil_div", 0, sym_neg(factor->operands[0]), factor->operands[1]);
     }
-    return print(printer, factor);
+    return print_piece(printer, factor);
 }
 
 static Piece product(Printer *printer, Wide coefficient, const Sym *factors, size_t count) {
     const char *times = printer->c ? " * " : "*";
     Text text = {.arena = printer->arena};
-    Piece last = number(printer, coefficient);
+    Piece last = print_number(printer, coefficient);
     for (size_t i = 0; i < count; i++) {
         last = factor_of(printer, factors[i], &coefficient, count == 1);
-        text_add_format(&text, "%s%s", i ? times : "", enclosed(printer, last, BINDS_AS_PRODUCT));
+        text_add_format(&text, "%s%s", i ? times : "",
+                        print_enclosed(printer, last, BINDS_AS_PRODUCT));
     }
     if (count == 0 || (count == 1 && coefficient == 1)) {
         return last;
     }
     const char *lead = coefficient == -1 ? "-" : "";
     if (wide_abs(coefficient) != 1) {
-        lead = str_format(printer->arena, "%s%s", number(printer, coefficient).text, times);
+        lead = str_format(printer->arena, "%s%s", print_number(printer, coefficient).text, times);
     }
     return (Piece){str_format(printer->arena, "%s%s", lead, text_string(&text)), BINDS_AS_PRODUCT};
 }
 
 static Piece joined(Printer *printer, Piece left, bool subtract, Piece right) {
     return (Piece){
-        str_format(printer->arena, "%s %c %s", enclosed(printer, left, BINDS_AS_SUM),
+        str_format(printer->arena, "%s %c %s", print_enclosed(printer, left, BINDS_AS_SUM),
                    subtract ? '-' : '+',
-                   enclosed(printer, right, subtract ? BINDS_AS_QUOTIENT : BINDS_AS_SUM)),
+                   print_enclosed(printer, right, subtract ? BINDS_AS_QUOTIENT : BINDS_AS_SUM)),
         BINDS_AS_SUM};
 }
 
 static Piece signed_sum(Printer *printer, Piece left, bool subtract, Sym right) {
     if (sym_is_constant(right) && sym_value(right) < 0) {
-        return joined(printer, left, !subtract, number(printer, -sym_value(right)));
+        return joined(printer, left, !subtract, print_number(printer, -sym_value(right)));
     }
-    return joined(printer, left, subtract, print(printer, right));
+    return joined(printer, left, subtract, print_piece(printer, right));
 }
 
 static Piece expanded(Printer *printer, Sym e) {
@@ -170,8 +142,7 @@ static Piece expanded(Printer *printer, Sym e) {
     return sum;
 }
 
-/* What to multiply by so that each size shows as `H`, not as `H // 32`. */
-static Wide scale_for_sizes(Sym e) {
+Wide print_scale_of(Sym e) {
     Wide scale = 1;
     for (size_t i = 0; i < e->term_count; i++) {
         Wide needed = 1;
@@ -185,31 +156,28 @@ static Wide scale_for_sizes(Sym e) {
     return scale < 1 << 20 ? scale : 1;
 }
 
-static Sym scaled(Sym e, Wide scale) {
-    return sym_times(sym_int(e->pool, scale), e);
-}
-
-/* The scale at which a quotient's operands read best. */
-static Wide shown_scale(Sym quotient) {
+Wide print_scale_of_quotient(Sym quotient) {
     return quotient->written_dividend ? quotient->written_scale
-                                      : scale_for_sizes(quotient->operands[0]);
+                                      : print_scale_of(quotient->operands[0]);
 }
 
-/* `scale` times the quotient's remainder. */
-static Piece remainder_of(Printer *printer, Sym quotient, Wide scale) {
+Piece print_remainder(Printer *printer, Sym quotient, Wide scale) {
     bool as_written = quotient->written_dividend && scale == quotient->written_scale;
-    Sym dividend = as_written ? quotient->written_dividend : scaled(quotient->operands[0], scale);
-    return division(printer, dividend, scaled(quotient->operands[1], scale), true);
+    Sym dividend =
+        as_written ? quotient->written_dividend : sym_scaled(quotient->operands[0], scale);
+    return division(printer, dividend, sym_scaled(quotient->operands[1], scale), true);
 }
 
 static Piece with_remainder(Printer *printer, RemainderForm form) {
-    Wide inner = form.scale % shown_scale(form.quotient) == 0 ? shown_scale(form.quotient) : 1;
-    Piece piece = remainder_of(printer, form.quotient, inner);
+    Wide inner = form.scale % print_scale_of_quotient(form.quotient) == 0
+                     ? print_scale_of_quotient(form.quotient)
+                     : 1;
+    Piece piece = print_remainder(printer, form.quotient, inner);
     form.scale /= inner;
     bool has_rest = !sym_is_int(form.rest, 0);
     Wide scale = has_rest ? wide_abs(form.scale) : form.scale;
     if (scale != 1) {
-        piece = (Piece){str_format(printer->arena, "%s%s(%s)", number(printer, scale).text,
+        piece = (Piece){str_format(printer->arena, "%s%s(%s)", print_number(printer, scale).text,
                                    printer->c ? " * " : "*", piece.text),
                         BINDS_AS_PRODUCT};
     }
@@ -218,7 +186,7 @@ static Piece with_remainder(Printer *printer, RemainderForm form) {
     }
     return sym_is_constant(form.rest) && form.scale > 0
                ? signed_sum(printer, piece, false, form.rest)
-               : joined(printer, print(printer, form.rest), form.scale < 0, piece);
+               : joined(printer, print_piece(printer, form.rest), form.scale < 0, piece);
 }
 
 static void gather_factors(Printer *printer, Sym e, Wide *coefficient, Syms *factors) {
@@ -234,7 +202,7 @@ static void gather_factors(Printer *printer, Sym e, Wide *coefficient, Syms *fac
         }
     } else {
         Wide content = e->depth > 1 ? 1 : wide_gcd(sym_content(e), sym_constant_term(e));
-        content = scale_for_sizes(sym_scale_down(e, content)) == 1 ? content : 1;
+        content = print_scale_of(sym_scale_down(e, content)) == 1 ? content : 1;
         *coefficient = wide_mul(*coefficient, content);
         VEC_PUSH(printer->arena, *factors, sym_scale_down(e, content));
     }
@@ -264,7 +232,7 @@ static Piece as_spelt(Printer *printer, Spelling spelling) {
     switch (spelling.kind) {
     case SPELT_SUM:
     case SPELT_DIFFERENCE:
-        return signed_sum(printer, print(printer, a), spelling.kind == SPELT_DIFFERENCE, b);
+        return signed_sum(printer, print_piece(printer, a), spelling.kind == SPELT_DIFFERENCE, b);
     case SPELT_PRODUCT:
         return product_of(printer, (Sym[]){a, b}, 2);
     case SPELT_CEILING:
@@ -283,7 +251,6 @@ static bool may_use_spelling(const Printer *printer, Sym e) {
 }
 
 static Piece sum(Printer *printer, Sym e, bool dressed) {
-
     if (dressed && e->term_count > 1 && sym_degree(e) > 1 && !e->has_index) {
         Syms factors = sym_factorize(printer->arena, e);
         if (factors.count > 2) {
@@ -297,130 +264,10 @@ static Piece sum(Printer *printer, Sym e, bool dressed) {
     return expanded(printer, e);
 }
 
-static Piece compared(Printer *printer, Piece left, const char *sign, Piece right) {
-    return (Piece){str_format(printer->arena, "%s %s %s", enclosed(printer, left, BINDS_AS_SUM),
-                              sign, enclosed(printer, right, BINDS_AS_SUM)),
-                   BINDS_AS_COMPARISON};
-}
-
-static const char *sign_of(SymKind kind, bool mirrored) {
-    return kind == SYM_ZERO ? "==" : kind == SYM_NONZERO ? "!=" : mirrored ? "<=" : ">=";
-}
-
-/* n % d is d - 1 just where (n + 1) % d is 0, which is how people put it. */
-static bool find_next_remainder(Sym quotient, RemainderForm *form) {
-    Sym divisor = quotient->operands[1];
-    Sym next = sym_add_scaled(quotient->operands[0], 1, sym_int(divisor->pool, 1));
-    if (sym_constant_term(next) == sym_value(divisor)) {
-        next = sym_add_scaled(next, -1, divisor);
-    }
-    return sym_find_remainder(sym_mod(next, divisor), form) && form->scale == 1 &&
-           sym_is_int(form->rest, 0);
-}
-
-/* The remainder, times 1 or -1, plus a constant, against zero. */
-static Piece remainder_comparison(Printer *printer, SymKind kind, RemainderForm form) {
-    Sym divisor = form.quotient->operands[1];
-    bool mirrored = form.scale < 0;
-    Wide limit = -form.scale * sym_value(form.rest);
-    if (kind == SYM_NONNEGATIVE && limit == !mirrored && divisor->bounds.low > 0) {
-        kind = mirrored ? SYM_ZERO : SYM_NONZERO;
-        limit = 0;
-    } else if (kind == SYM_NONNEGATIVE && limit >= 0 && sym_is_int(divisor, limit + 1 + mirrored)) {
-        kind = mirrored ? SYM_NONZERO : SYM_ZERO;
-        limit += mirrored;
-    }
-    RemainderForm next;
-    if (kind != SYM_NONNEGATIVE && limit > 1 && sym_is_int(divisor, limit + 1) &&
-        find_next_remainder(form.quotient, &next)) {
-        form = next;
-        limit = 0;
-    }
-    Wide scale = shown_scale(form.quotient);
-    return compared(printer, remainder_of(printer, form.quotient, scale), sign_of(kind, mirrored),
-                    number(printer, limit * scale));
-}
-
-static Sym terms_with_sign(Sym e, bool positive) {
-    Sym side = sym_int(e->pool, 0);
-    for (size_t i = 0; i < e->term_count && e->terms[i].factor_count; i++) {
-        if ((e->terms[i].coefficient > 0) == positive) {
-            side = sym_add_scaled(side, positive ? 1 : -1, sym_from_term(e->pool, e->terms[i]));
-        }
-    }
-    return side;
-}
-
-/* A quotient that is at one end of its range is a bound on its dividend. */
-static Sym as_inequality(SymKind kind, Sym e) {
-    if (kind == SYM_NONNEGATIVE || e->depth < 2 || (e->bounds.low != 0 && e->bounds.high != 0)) {
-        return NULL;
-    }
-    Sym is_zero = sym_compare_with_zero(SYM_NONNEGATIVE, scaled(e, e->bounds.low == 0 ? -1 : 1));
-    return kind == SYM_ZERO ? is_zero : sym_not(is_zero);
-}
-
-static Piece comparison(Printer *printer, SymKind kind, Sym e) {
-    RemainderForm form;
-    if (sym_find_remainder(e, &form) && sym_is_constant(form.rest) && wide_abs(form.scale) == 1) {
-        return remainder_comparison(printer, kind, form);
-    }
-    Sym inequality = as_inequality(kind, e);
-    if (inequality) {
-        return print(printer, inequality);
-    }
-    e = printer->c ? e : scaled(e, scale_for_sizes(e));
-    bool mirrored = e->terms[0].coefficient < 0;
-    Sym oriented = scaled(e, mirrored ? -1 : 1);
-    Sym left = terms_with_sign(oriented, true);
-    Sym right = sym_add_scaled(left, -1, oriented);
-    const char *sign = sign_of(kind, mirrored);
-    if (kind == SYM_NONNEGATIVE && !sym_is_constant(right) &&
-        sym_constant_term(right) == (mirrored ? -1 : 1) * sym_content(e)) {
-        sign = mirrored ? "<" : ">";
-        right = sym_add_scaled(right, -1, sym_int(e->pool, sym_constant_term(right)));
-    }
-    Piece left_piece = print(printer, left);
-    return compared(printer, left_piece, sign, print(printer, right));
-}
-
-/* Multiplied out, a comparison of products is hard to read; then it is shown as it was written. */
-static Piece written_comparison(Printer *printer, Sym e) {
-    Sym difference = e->operands[0];
-    Piece normal = comparison(printer, e->kind, difference);
-    Spelling spelling = e->spelling;
-    if (printer->c || spelling.kind == SPELT_PLAINLY || sym_degree(difference) < 2 ||
-        difference->term_count < 3) {
-        return normal;
-    }
-    static const char *const SIGNS[2][2] = {{">=", "<="}, {"<", ">"}};
-    bool swapped = sym_degree(spelling.left) < sym_degree(spelling.right);
-    Piece left = print(printer, swapped ? spelling.right : spelling.left);
-    Piece written = compared(printer, left, SIGNS[spelling.kind == SPELT_BELOW][swapped],
-                             print(printer, swapped ? spelling.left : spelling.right));
-    return 2 * strlen(written.text) < 3 * strlen(normal.text) ? written : normal;
-}
-
-static Piece junction(Printer *printer, Sym e) {
-    bool is_and = e->kind == SYM_AND;
-    if (e->operand_count == 0) {
-        const char *python = is_and ? "True" : "False";
-        return (Piece){printer->c ? number(printer, is_and).text : python, BINDS_AS_ATOM};
-    }
-    const char *python = is_and ? " and " : " or ";
-    const char *c = is_and ? " && " : " || ";
-    Text text = {.arena = printer->arena};
-    for (size_t i = 0; i < e->operand_count; i++) {
-        text_add(&text, i == 0 ? "" : printer->c ? c : python);
-        text_add(&text, operand(printer, e->operands[i], BINDS_AS_COMPARISON));
-    }
-    return (Piece){text_string(&text), is_and ? BINDS_AS_AND : BINDS_AS_OR};
-}
-
 static Piece choice(Printer *printer, Sym e) {
-    const char *condition = operand(printer, e->operands[0], BINDS_AS_OR);
-    const char *if_true = operand(printer, e->operands[1], BINDS_AS_OR);
-    const char *if_false = operand(printer, e->operands[2], BINDS_AS_OR);
+    const char *condition = print_operand(printer, e->operands[0], BINDS_AS_OR);
+    const char *if_true = print_operand(printer, e->operands[1], BINDS_AS_OR);
+    const char *if_false = print_operand(printer, e->operands[2], BINDS_AS_OR);
     if (printer->c) {
         /* The cast keeps a choice between two literals from being an int. */
         return (Piece){
@@ -435,8 +282,9 @@ static Piece square_root(Printer *printer, Sym e) {
     if (printer->c) {
         return call(printer, "isqrt", SYM_C_ISQRT, e, NULL);
     }
-    return (Piece){str_format(printer->arena, "%s**0.5 // 1", operand(printer, e, BINDS_AS_ATOM)),
-                   BINDS_AS_QUOTIENT};
+    return (Piece){
+        str_format(printer->arena, "%s**0.5 // 1", print_operand(printer, e, BINDS_AS_ATOM)),
+        BINDS_AS_QUOTIENT};
 }
 
 static Piece in_normal_form(Printer *printer, Sym e, bool dressed) {
@@ -448,9 +296,9 @@ static Piece in_normal_form(Printer *printer, Sym e, bool dressed) {
     case SYM_INDEX:
         return (Piece){str_format(printer->arena, "i%d", e->slot), BINDS_AS_ATOM};
     case SYM_QUOTIENT: {
-        Wide scale = scale_for_sizes(e->operands[0]);
-        return division(printer, scaled(e->operands[0], scale), scaled(e->operands[1], scale),
-                        false);
+        Wide scale = print_scale_of(e->operands[0]);
+        return division(printer, sym_scaled(e->operands[0], scale),
+                        sym_scaled(e->operands[1], scale), false);
     }
     case SYM_MIN:
         return call(printer, "min", SYM_C_MIN, e->operands[0], e->operands[1]);
@@ -460,19 +308,15 @@ static Piece in_normal_form(Printer *printer, Sym e, bool dressed) {
         return square_root(printer, e->operands[0]);
     case SYM_SELECT:
         return choice(printer, e);
-    case SYM_AND:
-    case SYM_OR:
-        return junction(printer, e);
     default:
-        return dressed ? written_comparison(printer, e)
-                       : comparison(printer, e->kind, e->operands[0]);
+        return print_condition(printer, e, dressed);
     }
 }
 
-static Piece print(Printer *printer, Sym e) {
+Piece print_piece(Printer *printer, Sym e) {
     note_range(printer, e);
     if (e->kind == SYM_SUM && sym_is_constant(e)) {
-        return number(printer, sym_value(e));
+        return print_number(printer, sym_value(e));
     }
     const char *name = given_name(printer, e);
     if (name) {
@@ -491,7 +335,7 @@ const char *sym_c_text(Sym e, SymCStyle *style) {
         return str_from_wide(pool->arena, sym_value(e));
     }
     Printer printer = {.arena = arena_child(pool->arena), .c = style};
-    const char *text = str_format(pool->arena, "%s", print(&printer, e).text);
+    const char *text = str_format(pool->arena, "%s", print_piece(&printer, e).text);
     arena_free(printer.arena);
     return text;
 }

@@ -32,8 +32,7 @@ static void gather_variables(Sym e, bool indices_only, Syms *found) {
     }
 }
 
-/* With `from_end`, an index in the upper half is counted from its extent, to follow it as it grows.
- */
+/* With `from_end`, an index in the upper half is counted from its extent, and so follows it. */
 static Sym at_example(Sym condition, Syms variables, Point point, bool from_end) {
     Sym *values = ARENA_ARRAY(sym_arena(condition), Sym, variables.count);
     for (size_t i = 0; i < variables.count; i++) {

@@ -65,7 +65,7 @@ static Classes known_bases(Eval *eval, const Closure *of_class) {
     return bases;
 }
 
-Classes class_lineage(Eval *eval, const Closure *of_class) {
+static Classes class_lineage(Eval *eval, const Closure *of_class) {
     if (of_class->body->lineage.count > 0) {
         return of_class->body->lineage;
     }

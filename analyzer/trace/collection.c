@@ -18,7 +18,7 @@ static size_t position_of(Eval *eval, const Items *items, size_t stride, Value w
     return i;
 }
 
-Value *dict_find(Eval *eval, Value dict, Value key) {
+static Value *dict_find(Eval *eval, Value dict, Value key) {
     size_t i = position_of(eval, dict.items, 2, key);
     return i < dict.items->count ? &dict.items->items[i + 1] : NULL;
 }

@@ -83,8 +83,7 @@ typedef struct {
     size_t operations, changes; /* all steps, and those that save or work in place */
     VEC(const Step *) uses;     /* writes and saves */
     VEC(Dropped) dropped;
-    Dropped
-        assigned; /* the block's last assignment that ran a step, unless one to `x` came after */
+    Dropped assigned; /* the block's last assignment that ran a step, if none to `x` followed */
     Waivers block_waivers, waivers;
 
     const Raise *raised;
@@ -190,7 +189,6 @@ Value collection_get(Eval *eval, Value collection, Value index);
 
 /* With NULL for `item`, deletes. */
 void collection_set(Eval *eval, Value collection, Value index, const Value *item);
-Value *dict_find(Eval *eval, Value dict, Value key);
 
 /* iterator.c */
 
@@ -271,7 +269,6 @@ typedef struct {
 } Member;
 
 Value class_define(Eval *eval, Closure *closure);
-Classes class_lineage(Eval *eval, const Closure *of_class);
 bool class_find(Eval *eval, const Closure *of_class, MemberQuery query, Member *member);
 
 /* A name as a statement in a class's body sees it, if a statement above has bound it. */

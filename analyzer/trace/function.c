@@ -73,8 +73,7 @@ Place closure_enter(Eval *eval, const Closure *closure) {
     return outer;
 }
 
-/* Outside a function, a default is computed on first use: one that is never used may be anything.
- */
+/* Outside a function, a default is computed on first use: an unused one may be anything. */
 static Value default_value(Eval *eval, const Closure *function, size_t index) {
     Default *given = &function->defaults[index];
     if (!given->computed) {

@@ -163,7 +163,6 @@ bool library_usual(Eval *eval, const char *name, Value *value) {
         *value = value_symbol(builtin);
         return true;
     }
-
     /* `to(float16)`, as the spec writes dtypes elsewhere. */
     *value = (Value){.type = TYPE_DTYPE};
     return !eval->place.env->module && strpbrk(name, "123468") &&

@@ -13,9 +13,8 @@
 
 #include <math.h>
 
-#define EXACT_LIMIT                                                                                \
-    0x1p50 /* up to here, a whole number's half and its root are safe in doubles                   \
-            */
+/* Up to here, a whole number's half and its root are safe in doubles. */
+#define EXACT_LIMIT 0x1p50
 #define ROUNDING_ERROR 0x1p-52
 #define MAX_SLACK 0.25
 

@@ -157,8 +157,7 @@ static void run_chain(Eval *eval, void *context) {
         }
         if (!execute_body(eval, chain->block->body, &result)) {
             result = name_lookup(eval, "x");
-            /* Pasted code that ends with `patches = ...` must not pass for want of being checked.
-             */
+            /* Pasted code that ends with `patches = ...` must not pass unchecked. */
             if (eval->assigned.step == eval->latest) {
                 VEC_PUSH(eval->arena, eval->dropped, eval->assigned);
             }

@@ -89,8 +89,7 @@ void system_tidy(System *system) {
     }
 }
 
-/* Where sign * p >= 0, also slope * x + rest >= 0, with the other unknowns at their most helpful.
- */
+/* Where sign * p >= 0, also slope * x + rest >= 0, with the others at their most helpful. */
 static void tighten_by(Poly p, int sign, Unknown x, const Wide *widths, Interval *range) {
     Wide own = 0;
     Wide slope = 0;

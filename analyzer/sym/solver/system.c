@@ -102,7 +102,7 @@ static void substitute_in(Workshop *workshop, Constraint *constraint, Unknown x,
     }
 }
 
-void system_substitute(System *system, Unknown x, Poly value) {
+static void substitute(System *system, Unknown x, Poly value) {
     Workshop *workshop = system->workshop;
     for (size_t i = 0; i < system->constraints.count; i++) {
         substitute_in(workshop, &system->constraints.items[i], x, value);
@@ -113,7 +113,7 @@ void system_substitute(System *system, Unknown x, Poly value) {
 }
 
 void system_substitute_within_range(System *system, Unknown x, Poly value) {
-    system_substitute(system, x, value);
+    substitute(system, x, value);
     Poly room = poly_plus(poly_negate(system->workshop, value), system->widths[x]);
     Constraint ends[] = {constraint_on(IS_NONNEGATIVE, value), constraint_on(IS_NONNEGATIVE, room)};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
@@ -128,9 +128,9 @@ void system_restrict(System *system, Unknown x, Wide low, Wide high) {
         return;
     }
     if (low == high) {
-        system_substitute(system, x, poly_constant(low));
+        substitute(system, x, poly_constant(low));
     } else if (low > 0) {
-        system_substitute(system, x, poly_plus(poly_unknown(system->workshop, x), low));
+        substitute(system, x, poly_plus(poly_unknown(system->workshop, x), low));
     }
     system->widths[x] = high - low;
 }

@@ -63,10 +63,7 @@ void system_require(System *system, Constraint constraint);
 /* A new unknown, as a polynomial that runs over the range. */
 Poly system_add_unknown(System *system, Interval range);
 
-/* `value` may hold `x` itself, in its new meaning. */
-void system_substitute(System *system, Unknown x, Poly value);
-
-/* As system_substitute, for a value that could leave the range that `x` had. */
+/* Replaces `x` by a value that could leave its range, and may hold `x` in a new meaning. */
 void system_substitute_within_range(System *system, Unknown x, Poly value);
 void system_restrict(System *system, Unknown x, Wide low, Wide high);
 
