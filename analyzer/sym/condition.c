@@ -13,8 +13,8 @@ static Sym decided_by_bounds(SymKind kind, Sym e) {
     return is_decided ? sym_bool(e->pool, is_zero == (kind == SYM_ZERO)) : NULL;
 }
 
-/* Positive factors do not change a sign: W*H == W*4*(H // 4) is a question about H alone. */
-static Sym without_positive_factors(Sym e) {
+/* A factor of known sign says nothing more: W*H == W*4*(H // 4) is a question about H alone. */
+static Sym without_signed_factors(Sym e) {
     if (sym_degree(e) < 2) {
         return e;
     }
@@ -22,7 +22,10 @@ static Sym without_positive_factors(Sym e) {
     Syms factors = sym_factorize(e->pool->scratch, e);
     Sym kept = factors.items[0];
     for (size_t i = 1; i < factors.count; i++) {
-        kept = factors.items[i]->bounds.low > 0 ? kept : sym_times(kept, factors.items[i]);
+        Sym factor = factors.items[i];
+        if (factor->bounds.low <= 0) {
+            kept = sym_times(kept, factor->bounds.high < 0 ? sym_int(e->pool, -1) : factor);
+        }
     }
     arena_rewind(e->pool->scratch, mark);
     return kept;
@@ -48,9 +51,9 @@ static Sym without_lone_quotient(Sym e) {
 }
 
 static Sym simpler_inequality(Sym e) {
-    Sym simpler = without_positive_factors(e);
+    Sym simpler = without_signed_factors(e);
     if (simpler == e) {
-        simpler = complement(without_positive_factors(complement(e)));
+        simpler = complement(without_signed_factors(complement(e)));
     }
     if (simpler == e) {
         simpler = sym_scale_down(e, sym_content(e));
@@ -59,7 +62,7 @@ static Sym simpler_inequality(Sym e) {
 }
 
 static Sym simpler_equation(Sym e) {
-    Sym simpler = without_positive_factors(e);
+    Sym simpler = without_signed_factors(e);
     if (simpler != e) {
         return simpler;
     }

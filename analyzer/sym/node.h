@@ -149,4 +149,9 @@ Syms sym_conjuncts(Arena *arena, Sym condition);
 Sym sym_compare_with_zero(SymKind kind, Sym e);
 Sym sym_junction(SymPool *pool, SymKind kind, const Sym *operands, size_t count);
 
+/* relax.c */
+
+/* The same condition, joined with inequalities that follow from it and have fewer quotients. */
+Sym sym_with_relaxations(Arena *scratch, Sym condition);
+
 #endif

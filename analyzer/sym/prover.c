@@ -7,6 +7,8 @@
 enum {
     CACHE_BUCKETS = 1024,
     QUESTIONS_PER_LIMIT = 12, /* no one question may use more than this share of the work */
+    MAXIMA_PER_LIMIT = 4,     /* but for a maximum, of which few are asked */
+    PLAIN_ALLOWANCE = 2000,   /* what a search gets before consequences are added to help it */
     LAST_ALLOWANCE = 40,      /* what a question still gets once the work limit is reached */
     OVERTIME = 100000         /* and what all such questions get together */
 };
@@ -24,6 +26,7 @@ struct Prover {
     Sym allowed;
     int64_t work_limit, work_done;
     const Known **cache;
+    Prover *shrinker; /* makes witnesses small, on a limit of its own; NULL until it is needed */
 };
 
 Prover *prover_new(SymPool *pool, Sym allowed, int64_t work_limit) {
@@ -46,6 +49,7 @@ Sym prover_allowed(const Prover *prover) {
 
 void prover_allow_only(Prover *prover, Sym allowed) {
     prover->allowed = allowed;
+    prover->shrinker = NULL;
 }
 
 bool prover_spend(Prover *prover, int64_t work) {
@@ -61,15 +65,43 @@ Prover *prover_with_limit(const Prover *prover, int64_t work_limit) {
     Prover *fresh = arena_copy(prover->pool->arena, prover, sizeof *prover);
     fresh->work_limit = work_limit;
     fresh->work_done = 0;
+    fresh->shrinker = NULL;
     return fresh;
 }
 
-static const Outcome *solve(Prover *prover, Sym condition, Sym objective) {
+typedef struct {
+    Sym condition;
+    Sym objective; /* or NULL */
+    int share;     /* it may use the work limit divided by this */
+    bool wants_point;
+} Question;
+
+static Outcome search_with_help(Prover *prover, Sym condition, Sym objective, int64_t allowance) {
+    if (objective || allowance < 4 * PLAIN_ALLOWANCE) {
+        return search_for(prover->scratch, condition, objective, allowance);
+    }
+    Outcome plain = search_for(prover->scratch, condition, NULL, PLAIN_ALLOWANCE);
+    if (plain.complete) {
+        return plain;
+    }
+    Sym stronger = sym_with_relaxations(prover->scratch, condition);
+    Outcome outcome = {0};
+    if (stronger != condition) {
+        outcome = search_for(prover->scratch, stronger, NULL, PLAIN_ALLOWANCE);
+    }
+    int64_t spent = plain.work + (outcome.complete ? 0 : outcome.work);
+    if (!outcome.complete) {
+        outcome = search_for(prover->scratch, condition, NULL, allowance);
+    }
+    outcome.work += spent;
+    return outcome;
+}
+
+static const Outcome *solve(Prover *prover, Sym condition, Sym objective, int share) {
     Arena *arena = prover->pool->arena;
     const Known **bucket =
         &prover->cache[(condition->hash + (objective ? objective->hash : 0)) % CACHE_BUCKETS];
-    Wide left =
-        wide_min(prover->work_limit - prover->work_done, prover->work_limit / QUESTIONS_PER_LIMIT);
+    Wide left = wide_min(prover->work_limit - prover->work_done, prover->work_limit / share);
     int64_t allowance = (int64_t)wide_max(left, LAST_ALLOWANCE);
     for (const Known *known = *bucket; known; known = known->next) {
         if (known->condition == condition && known->objective == objective &&
@@ -83,7 +115,7 @@ static const Outcome *solve(Prover *prover, Sym condition, Sym objective) {
     }
     Known *known = ARENA_NEW(arena, Known);
     *known = (Known){condition, objective, .allowance = allowance, .next = *bucket};
-    known->outcome = search_for(prover->scratch, condition, objective, allowance);
+    known->outcome = search_with_help(prover, condition, objective, allowance);
     prover->work_done += known->outcome.work;
     *bucket = known;
     return &known->outcome;
@@ -133,10 +165,11 @@ static Point point_from(Prover *prover, const Outcome *const *outcomes, size_t c
     return (Point){values, length};
 }
 
-static Maximum ask(Prover *prover, Sym condition, Sym objective, bool wants_point) {
+static Maximum ask(Prover *prover, Question question) {
+    Sym objective = question.objective;
     size_t overflows = prover->pool->overflows;
     int64_t pool_work = prover->pool->work;
-    Sym whole = sym_and(prover->allowed, condition);
+    Sym whole = sym_and(prover->allowed, question.condition);
     if (sym_is_false(whole)) {
         return (Maximum){.exact = prover->pool->overflows == overflows};
     }
@@ -148,14 +181,14 @@ static Maximum ask(Prover *prover, Sym condition, Sym objective, bool wants_poin
     while ((left.count || linked) && (result.found || !result.exact)) {
         bool is_main = left.count == 0;
         Sym part = is_main ? linked : take_linked(prover, &left, left.items[0]->variables);
-        const Outcome *outcome = solve(prover, part, is_main ? objective : NULL);
+        const Outcome *outcome = solve(prover, part, is_main ? objective : NULL, question.share);
         VEC_PUSH(prover->scratch, outcomes, outcome);
         result.found &= outcome->found;
         result.exact = outcome->complete && (result.exact || !outcome->found);
         result.value = outcome->value;
         linked = is_main ? NULL : linked;
     }
-    if (result.found && wants_point) {
+    if (result.found && question.wants_point) {
         result.point = point_from(prover, outcomes.items, outcomes.count);
     }
     arena_rewind(prover->scratch, mark);
@@ -164,7 +197,7 @@ static Maximum ask(Prover *prover, Sym condition, Sym objective, bool wants_poin
 }
 
 Answer prover_find(Prover *prover, Sym condition, Point *found) {
-    Maximum result = ask(prover, condition, NULL, found != NULL);
+    Maximum result = ask(prover, (Question){condition, NULL, QUESTIONS_PER_LIMIT, found != NULL});
     if (result.found && found) {
         *found = result.point;
     }
@@ -172,7 +205,15 @@ Answer prover_find(Prover *prover, Sym condition, Point *found) {
 }
 
 Maximum prover_maximize(Prover *prover, Sym condition, Sym objective) {
-    return ask(prover, condition, objective, true);
+    return ask(prover, (Question){condition, objective, MAXIMA_PER_LIMIT, true});
+}
+
+/* Any point would do as a witness, so the work of finding a small one must cost no verdict. */
+static Maximum shrink(Prover *prover, Sym condition, Sym size) {
+    if (!prover->shrinker) {
+        prover->shrinker = prover_with_limit(prover, prover->work_limit);
+    }
+    return ask(prover->shrinker, (Question){condition, sym_neg(size), QUESTIONS_PER_LIMIT, true});
 }
 
 Answer prover_find_smallest(Prover *prover, Sym condition, const Sym *order, size_t count,
@@ -181,7 +222,7 @@ Answer prover_find_smallest(Prover *prover, Sym condition, const Sym *order, siz
     for (size_t i = 0; i < count && answer == ANSWER_YES; i++) {
         Wide value = sym_evaluate(order[i], *found);
         if (value > order[i]->bounds.low) {
-            Maximum lowest = prover_maximize(prover, condition, sym_neg(order[i]));
+            Maximum lowest = shrink(prover, condition, order[i]);
             if (lowest.found && -lowest.value < value) {
                 value = -lowest.value;
                 *found = lowest.point;

@@ -33,7 +33,7 @@ GROUPS = {
             ),
             ("sym/solver/search.c", "search->outcome.value + 1", "search->outcome.value + 2"),
             ("sym/division.c", "sym_int(pool, divisor - 1)", "sym_int(pool, divisor)"),
-            ("sym/condition.c", "bounds.low > 0 ? kept", "bounds.low >= 0 ? kept"),
+            ("sym/condition.c", "factor->bounds.low <= 0", "factor->bounds.low < 0"),
             ("rules/verdict.c", "steps.count >= step", "steps.count > step"),
         ],
     ),

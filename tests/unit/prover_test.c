@@ -1,6 +1,7 @@
 /* The prover against plain enumeration, and on ranges that no enumeration could cover. */
 #include "tests/support/formula.h"
 
+#include "analyzer/sym/node.h"
 #include "analyzer/sym/path.h"
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
@@ -130,6 +131,17 @@ static void reduced_conditions_mean_the_same(void **state) {
     run_trials(*state, 300, check_reductions);
 }
 
+static bool check_relaxations(Trial *trial) {
+    Formula condition = random_condition(trial, 0);
+    condition.symbol = sym_with_relaxations(trial->arena, condition.symbol);
+    check_normal_form(trial, condition);
+    return true;
+}
+
+static void relaxations_follow_from_the_condition(void **state) {
+    run_trials(*state, 3000, check_relaxations);
+}
+
 typedef struct {
     Prover *prover;
     Sym h, w, d, s;
@@ -165,6 +177,8 @@ static void huge_ranges_are_refuted_without_listing_them(void **state) {
         sym_and(sym_eq_int(rest(h, 12), 5), sym_eq_int(rest(h, 18), 4)),
         sym_and(sym_eq(h, w), sym_ne(over(h, 7), over(w, 7))),
         sym_gt(sym_mul(over(h, 4), over(w, 4)), over(sym_mul(h, w), 16)),
+        sym_and(sym_lt_int(sym_mul(huge.d, sym_mul(h, w)), (Wide)1 << 61),
+                sym_ge_int(sym_mul(huge.d, over(sym_mul(h, w), 32)), (Wide)1 << 56)),
         sym_lt(sym_mul(sym_ceil_div(h, huge.s), huge.s), h),
         sym_and(sym_eq_int(rest(huge.d, 384), 0), sym_ne_int(rest(huge.d, 21), 0)),
         sym_and(sym_eq_int(rest(h, 6), 0), sym_ne_int(rest(sym_mul(h, w), 3), 0)),
@@ -192,6 +206,26 @@ static void a_question_past_the_work_limit_is_unknown(void **state) {
     Sym factors_a_prime = sym_eq_int(sym_mul(huge.h, huge.w), 1000000000000037);
     assert_int_equal(prover_find(huge.prover, factors_a_prime, NULL), ANSWER_UNKNOWN);
     assert_false(prover_maximize(huge.prover, factors_a_prime, huge.h).exact);
+}
+
+static void questions_past_the_limit_come_to_an_end(void **state) {
+    Huge huge = huge_sizes(*state, 2000);
+    assert_false(prover_spend(huge.prover, 2001));
+    assert_int_equal(prover_find(huge.prover, sym_gt(huge.h, huge.w), NULL), ANSWER_YES);
+    prover_spend(huge.prover, DEFAULT_WORK_LIMIT);
+    assert_int_equal(prover_find(huge.prover, sym_gt(huge.h, huge.w), NULL), ANSWER_YES);
+    assert_int_equal(prover_find(huge.prover, sym_gt(huge.d, huge.w), NULL), ANSWER_UNKNOWN);
+}
+
+static void arithmetic_on_a_path_counts_as_work(void **state) {
+    Huge huge = huge_sizes(*state, 2000);
+    Explorer *explorer = explorer_new(huge.prover, sym_bool(sym_pool(huge.h), true));
+    path_decide(explorer_next(explorer), sym_gt(huge.h, huge.w));
+    for (int i = 0; i < 50000; i++) {
+        sym_add(huge.h, huge.w);
+    }
+    assert_null(explorer_next(explorer));
+    assert_ptr_equal(explorer_unexplored(explorer), sym_le(huge.h, huge.w));
 }
 
 static void indices_stay_below_their_extent(void **state) {
@@ -231,9 +265,12 @@ int main(void) {
         ARENA_TEST(verdicts_match_enumeration),
         ARENA_TEST(each_size_lies_on_one_path),
         ARENA_TEST(reduced_conditions_mean_the_same),
+        ARENA_TEST(relaxations_follow_from_the_condition),
         ARENA_TEST(huge_ranges_are_refuted_without_listing_them),
         ARENA_TEST(the_one_size_in_a_million_is_found),
         ARENA_TEST(a_question_past_the_work_limit_is_unknown),
+        ARENA_TEST(questions_past_the_limit_come_to_an_end),
+        ARENA_TEST(arithmetic_on_a_path_counts_as_work),
         ARENA_TEST(indices_stay_below_their_extent),
         ARENA_TEST(a_small_size_is_split_by_value),
     };

@@ -38,6 +38,8 @@ static void one_value_written_in_two_ways_is_one_formula(void **state) {
                      windows(s.h));
     assert_ptr_equal(sym_isqrt(sym_mul_int(sym_mul(s.w, s.w), 4)), sym_mul_int(s.w, 2));
     assert_ptr_equal(sym_le(sym_mul(s.n, s.w), sym_mul(s.n, s.h)), sym_le(s.w, s.h));
+    Sym negative = sym_floor_div(sym_neg(s.w), s.k);
+    assert_ptr_equal(sym_le(sym_mul(negative, s.n), sym_mul(negative, s.k)), sym_ge(s.n, s.k));
     assert_true(sym_is_true(sym_lt_int(sym_mod(s.w, sym_int(s.pool, 7)), 7)));
     assert_true(sym_is_false(sym_and(sym_eq(s.h, s.w), sym_ne(s.w, s.h))));
     assert_true(sym_is_int(sym_floor_div(s.w, sym_int(s.pool, 0)), 0));
@@ -73,6 +75,28 @@ static void what_is_too_large_is_counted(void **state) {
         nested = sym_add(over(nested, 2), sym_max(over(nested, 3), s.h));
     }
     assert_true(sym_pool_overflows(s.pool) > overflows);
+}
+
+static void a_union_that_is_too_large_is_not_empty(void **state) {
+    Sizes s = declare(*state);
+    Sym regions = sym_eq(s.h, s.w);
+    for (int i = 0; sym_pool_overflows(s.pool) == 0; i++) {
+        Sym side = sym_gt_int(s.w, 1000 + i);
+        regions = sym_or(sym_and(regions, side), sym_and(regions, sym_gt_int(s.h, 1000 + 32 * i)));
+    }
+    assert_true(sym_is_true(regions));
+}
+
+static bool check_exact_division(Trial *trial) {
+    Sym a = random_integer(trial, 2).symbol;
+    Sym b = random_positive(trial, 2).symbol;
+    assert_ptr_equal(sym_exact_div(sym_mul(a, b), b), a);
+    assert_true(sym_is_constant(b) || !sym_exact_div(sym_add_int(sym_mul(a, b), 1), b));
+    return true;
+}
+
+static void a_product_divides_by_its_factors(void **state) {
+    run_trials(*state, 1000, check_exact_division);
 }
 
 static void formulas_read_as_people_write_them(void **state) {
@@ -141,6 +165,8 @@ int main(void) {
         ARENA_TEST(one_value_written_in_two_ways_is_one_formula),
         ARENA_TEST(expressions_come_apart),
         ARENA_TEST(what_is_too_large_is_counted),
+        ARENA_TEST(a_union_that_is_too_large_is_not_empty),
+        ARENA_TEST(a_product_divides_by_its_factors),
         ARENA_TEST(formulas_read_as_people_write_them),
         ARENA_TEST(c_divides_as_python_does),
         ARENA_TEST(printed_python_has_the_same_value),
