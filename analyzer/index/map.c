@@ -99,7 +99,7 @@ const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, In
     const Tensor *output = &result->tensor;
     bool halves = route_has_halves(route);
     Nest *nest = nest_new(arena, path);
-    WalkOptions how = {.opaque_is_identity = options.opaque_is_identity, .counts_halves = halves};
+    WalkOptions how = {.counts_halves = halves};
     const Walk start = walk_start(nest, &output->shape, output->dtype, how);
     Walk walk = start;
     if (!walk_back(&walk, route)) {

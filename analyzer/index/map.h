@@ -65,7 +65,6 @@ typedef struct {
 } NotAGather;
 
 typedef struct {
-    bool opaque_is_identity; /* where it keeps the shape, as `expect` takes it */
     bool linear_coordinates; /* keep the bends that only the coordinates need */
 } IndexOptions;
 

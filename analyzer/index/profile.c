@@ -36,7 +36,6 @@ static void record_cut(AxisProfile *profile, AxisDetail *detail, Sym count, Sym 
     rows.dilation = sym_int(sym_pool(size), 1);
     rows.last_start = sym_mul(sym_add_int(count, -1), size);
     record_windows(profile, detail, rows);
-    profile->cut_by_reshape = true;
 }
 
 static Followed follow_reshape(Path *path, const Followed *before, const Move *move) {

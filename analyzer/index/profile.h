@@ -21,9 +21,9 @@ typedef struct {
     int64_t most, unread;                  /* over the whole axis */
     int64_t dropped_before, dropped_after; /* unread positions at the two ends */
 
-    /* The first window step on the axis, and the padding added before it. Set even if not known. */
+    /* The first window step on the axis, or a reshape that cuts it in two, and the padding added
+     * before that. Set even if not known. */
     bool windowed;
-    bool cut_by_reshape; /* the windows are the rows of a reshape that splits the axis in two */
     int64_t window_count, window_size, window_step, window_dilation;
     int64_t pad_before, pad_after;
 

@@ -19,9 +19,9 @@ typedef struct {
 } WalkChange;
 
 typedef struct {
-    bool opaque_is_identity;
-    bool all_padding_fills; /* so that an element is data just where all guards are inside */
-    bool sums;              /* an overlapping fold gets a loop over its terms, and is not refused */
+    bool opaque_is_identity; /* where it keeps the shape, as `expect` takes it */
+    bool all_padding_fills;  /* so that an element is data just where all guards are inside */
+    bool sums; /* an overlapping fold gets a loop over its terms, and is not refused */
     bool counts_halves;
     bool needs_no_formulas;
 } WalkOptions;

@@ -152,7 +152,7 @@ bool arg_choice(Call *call, const Arg *arg, const char *const *choices, int *cho
     return call_help(call, "use %s", text_string(&all));
 }
 
-bool arg_axis_of(Call *call, const Arg *arg, int rank, int *axis) {
+static bool arg_axis_of(Call *call, const Arg *arg, int rank, int *axis) {
     Sym value = NULL;
     if (!arg_integer(call, arg, &value)) {
         return false;

@@ -54,8 +54,7 @@ bool arg_dtype(Call *call, const Arg *arg, DType *dtype);
 /* The string's place among `choices`, which end with NULL. */
 bool arg_choice(Call *call, const Arg *arg, const char *const *choices, int *choice);
 
-/* An axis of `rank`, which may count from the end. */
-bool arg_axis_of(Call *call, const Arg *arg, int rank, int *axis);
+/* An axis of the tensor, which may count from the end. */
 bool arg_axis(Call *call, const Arg *arg, int *axis);
 
 /* As arg_axis, for the operations in which a tensor with no axes passes for one with one. */

@@ -24,11 +24,10 @@ typedef enum {
     TRAIT_MAY_HIDE_COPY = 1 << 1, /* reshape, reshape_as, flatten, rearrange */
     TRAIT_REGROUPS = 1 << 2,      /* takes a new shape from the user: reshape, view, flatten... */
     TRAIT_CONTIGUOUS = 1 << 3,    /* contiguous, np.ascontiguousarray */
-    TRAIT_CLONE = 1 << 4,
-    TRAIT_WRITES = 1 << 5,
-    TRAIT_SAVES = 1 << 6,
-    TRAIT_REDUCES = 1 << 7,
-    TRAIT_NEVER_COPIES = 1 << 8
+    TRAIT_WRITES = 1 << 4,
+    TRAIT_SAVES = 1 << 5,
+    TRAIT_REDUCES = 1 << 6,
+    TRAIT_NEVER_COPIES = 1 << 7
 } Trait;
 
 typedef struct Step {

@@ -135,10 +135,11 @@ static bool is_plainly_dense(const Tensor *tensor) {
 }
 
 /*
+ * Whether the elements fill a stretch of storage, each place once, in any order of the axes.
  * Without sorting, which would split the sizes: among the axes longer than 1, no two have the same
  * stride, and each has stride 1 or starts where another ends.
  */
-Sym tensor_is_dense(const Tensor *tensor) {
+static Sym tensor_is_dense(const Tensor *tensor) {
     SymPool *pool = sym_pool(tensor->offset);
     const Sym *sizes = tensor->shape.sizes;
     const Sym *strides = tensor->strides;

@@ -37,7 +37,4 @@ Sym tensor_is_column_major(const Tensor *tensor);
 /* The looser test by which operators choose a channels-last result (suggest_memory_format). */
 Sym tensor_looks_channels_last(const Tensor *tensor);
 
-/* Whether the elements fill a stretch of storage, each place once, in any order of the axes. */
-Sym tensor_is_dense(const Tensor *tensor);
-
 #endif

@@ -70,7 +70,7 @@ static size_t list_values(Fitting *fitting, Wide from, bool upward, int64_t *val
     return count;
 }
 
-static bool fit_are_just(const Fitting *fitting, Sym form) {
+static bool is_exact_description(const Fitting *fitting, Sym form) {
     Prover *prover = fitting->prover;
     SymPool *pool = prover_pool(prover);
     Projection allowed = reduce_to_size(prover, sym_bool(pool, true), fitting->size);
@@ -87,7 +87,7 @@ static void describe(Fitting *fitting, Wide first_gap) {
     Sym form = sym_and(sym_ge_int(size, fit->smallest), sym_le_int(size, fit->largest));
     Sym period = sym_int(sym_pool(size), first_gap);
     form = sym_and(form, sym_eq_int(sym_mod(sym_add_int(size, -(Wide)fit->smallest), period), 0));
-    if (wide_fits_int64(first_gap) && fit_are_just(fitting, form)) {
+    if (wide_fits_int64(first_gap) && is_exact_description(fitting, form)) {
         fit->period = (int64_t)first_gap;
     }
     Regions inside = {0};

@@ -76,8 +76,9 @@ static const char *padding_to_fit(RuleRun *run, const Step *step) {
 
 static const char *edge_help(RuleRun *run, const Step *step, const AxisLoss *loss) {
     const Windows *windows = &loss->windows;
-    const char *pad =
-        str_format(run->arena, "pad first with F.pad(x, (%s))", padding_to_fit(run, step));
+    const char *pad = step->numpy ? "pad first with np.pad"
+                                  : str_format(run->arena, "pad first with F.pad(x, (%s))",
+                                               padding_to_fit(run, step));
     if (step->tensor.shape.rank != step->previous->tensor.shape.rank + 1) {
         return pad;
     }

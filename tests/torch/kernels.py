@@ -47,7 +47,7 @@ def bytes_of(x):
 
 
 def are_close(output, result):
-    """A taper's cosines are rounded otherwise than the library's. Each is at most 1."""
+    """A taper's cosines are rounded otherwise than the library's."""
     wanted = torch.as_tensor(np.array(result) if isinstance(result, np.ndarray) else result)
     return torch.allclose(output, wanted.reshape(-1), rtol=1e-5, atol=1e-3, equal_nan=True)
 

@@ -4,10 +4,6 @@
 #include "analyzer/index/profile.h"
 #include "tests/support/index_chains.h"
 
-static Path *whole_path(const Analysis *analysis) {
-    return path_within(analysis->prover, sym_bool(analysis->program->pool, true));
-}
-
 static const Analysis *chain_on(Arena *arena, const char *input, const char *steps) {
     const Analysis *analysis =
         layout_from(arena, str_format(arena, "input: {shape: %s}\nsteps: [\"%s\"]", input, steps));
@@ -46,7 +42,7 @@ static void coverage_of_large_tensors(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const Analysis *analysis = chain_on(*state, CASES[i].input, CASES[i].steps);
-        Coverage got = coverage_of(*state, whole_path(analysis), result_of(analysis));
+        Coverage got = coverage_of(*state, analysis_fixed_path(analysis), result_of(analysis));
         if ((got.known ? got.unread : -1) != CASES[i].unread ||
             (got.known ? got.max_reads : -1) != CASES[i].max_reads) {
             fail_msg("%s: %d, %lld unread, %lld reads", CASES[i].steps, got.known,
@@ -57,7 +53,7 @@ static void coverage_of_large_tensors(void **state) {
 
 static const AxisProfile *profiles_of(Arena *arena, const char *input, const char *steps) {
     const Analysis *analysis = chain_on(arena, input, steps);
-    return axis_profiles_of(arena, whole_path(analysis), result_of(analysis), 10);
+    return axis_profiles_of(arena, analysis_fixed_path(analysis), result_of(analysis), 10);
 }
 
 static void profile_shows_padding_overlap_and_border(void **state) {
@@ -66,7 +62,7 @@ static void profile_shows_padding_overlap_and_border(void **state) {
     assert_false(profiles[0].windowed);
     assert_int_equal(profiles[0].buckets.count, 3);
     const AxisProfile *time = &profiles[1];
-    assert_true(time->known && time->windowed && !time->cut_by_reshape);
+    assert_true(time->known && time->windowed);
     assert_int_equal(time->buckets.count, 10);
     assert_int_equal(time->buckets.items[4].fewest, 1);
     assert_int_equal(time->buckets.items[4].most, 2);
@@ -90,7 +86,7 @@ static void profile_follows_axes_to_their_windows(void **state) {
         *state, "[12, 11, 8]",
         "window(1, 4, 3, edge='spread').roll(1, 2).unfold(2, 2, 2).unflatten(0, (3, 4))");
     int64_t start = 0;
-    assert_true(profiles[0].cut_by_reshape && axis_window_start(&profiles[0], 2, &start));
+    assert_true(axis_window_start(&profiles[0], 2, &start));
     assert_int_equal(start, 8);
     assert_true(axis_window_start(&profiles[1], 2, &start));
     assert_int_equal(start, 5);

@@ -43,10 +43,6 @@ static const Step *last_step(const Trace *trace) {
     return trace->steps.items[trace->steps.count - 1];
 }
 
-static Path *whole_path(const Trial *trial) {
-    return path_within(trial->analysis->prover, sym_bool(trial->analysis->program->pool, true));
-}
-
 /* The first fill that is outside at this position of the result, or NULL. */
 static const IndexBend *run_map(const Trial *trial, const IndexMap *map, int64_t position) {
     for (size_t i = map->loops.count; i-- > 0;) {
@@ -88,7 +84,8 @@ static void check_map(const Trial *trial, const IndexMap *map, const Trace *fixe
 
 static void check_profiles(const Trial *trial, const Step *result, const int64_t *reads) {
     const Shape *input = &trial->analysis->parts.items[0].trace->steps.items[0]->tensor.shape;
-    const AxisProfile *profiles = axis_profiles_of(trial->arena, whole_path(trial), result, 1000);
+    const AxisProfile *profiles =
+        axis_profiles_of(trial->arena, analysis_fixed_path(trial->analysis), result, 1000);
     int64_t most = 0;
     int64_t peak[MAX_RANK] = {0};
     for (int64_t i = 0; i < elements_in(input); i++) {
@@ -126,7 +123,7 @@ static void check_coverage(const Trial *trial, const Step *result, Elements elem
             want.max_reads = (int64_t)wide_max(want.max_reads, reads[position]);
         }
     }
-    Coverage got = coverage_of(trial->arena, whole_path(trial), result);
+    Coverage got = coverage_of(trial->arena, analysis_fixed_path(trial->analysis), result);
     REQUIRE(got.known && got.unread == want.unread && got.max_reads == want.max_reads, trial->yaml);
     check_profiles(trial, result, reads);
 }
@@ -142,7 +139,8 @@ static void check_fixed_chain(Arena *arena, uint64_t *seed) {
     if (elements.count > 0) {
         NotAGather why;
         IndexOptions options = {.linear_coordinates = random_between(seed, 0, 1)};
-        const IndexMap *map = index_map_build(arena, whole_path(&trial), result, options, &why);
+        const IndexMap *map =
+            index_map_build(arena, analysis_fixed_path(trial.analysis), result, options, &why);
         REQUIRE(map, trial.yaml);
         check_map(&trial, map, trial.analysis->parts.items[0].trace);
     }
@@ -255,8 +253,8 @@ static bool holds_by_brute_force(const Trial *trial, const Trace *trace, const S
         return false;
     }
     Error error = {0};
-    const Trace *other =
-        trace_run_beside(trace, &trial->analysis->spec->expect.same_as, whole_path(trial), &error);
+    const Trace *other = trace_run_beside(trace, &trial->analysis->spec->expect.same_as,
+                                          analysis_fixed_path(trial->analysis), &error);
     return other->raised || differs(trial->arena, step, last_step(other));
 }
 

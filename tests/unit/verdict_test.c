@@ -199,6 +199,16 @@ static void limits_are_passed_only_beyond_their_value(void **state) {
     }
 }
 
+static void remarks_are_in_the_readers_terms(void **state) {
+    const Analysis *large =
+        layout_from(*state, "input: {shape: [2**31], dtype: bool}\nsteps: [clone()]");
+    assert_contains(finding_of(large, RULE_INDEX_OVERFLOW)->remark.message,
+                    "2,147,483,648 elements");
+    const Analysis *block = layout_from(*state, "input: {shape: [4]}\nsteps: |\n  tail = x[1:]\n");
+    assert_string_equal(finding_of(block, RULE_DISCARDED_RESULT)->remark.help,
+                        "end the block with `return tail`");
+}
+
 static void past_the_work_limit_nothing_is_passed_over_in_silence(void **state) {
     Error error = {0};
     const Analysis *full = layout_from(*state, TILES);
@@ -269,6 +279,7 @@ int main(void) {
         ARENA_TEST(the_worst_peak_need_not_be_at_the_largest_size),
         ARENA_TEST(a_copy_is_a_warning_only_if_it_can_be_large),
         ARENA_TEST(limits_are_passed_only_beyond_their_value),
+        ARENA_TEST(remarks_are_in_the_readers_terms),
         ARENA_TEST(past_the_work_limit_nothing_is_passed_over_in_silence),
         ARENA_TEST(waivers_cover_their_scope_and_no_more),
         ARENA_TEST(impossible_sizes_and_unknown_rules_are_errors),

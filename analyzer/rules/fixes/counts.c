@@ -9,8 +9,8 @@ static bool grows_with(Factor factor, const Window *window) {
     return factor.outermost && (factor.role == ROLE_GRID ? factor.window == window : is_rejoined);
 }
 
-static Wide grown_size(const Repair *repair, const Meanings *meanings, Factors row, uint32_t axes) {
-    Wide size = sym_value(factors_size(repair->analysis->program->pool, row));
+static Wide grown_size(const Repair *repair, const Meanings *meanings, Factors row, Wide size,
+                       uint32_t axes) {
     for (size_t i = 0; i < meanings->windows.count; i++) {
         const Window *window = meanings->windows.items[i];
         if (window->step != repair->step || !(axes >> window->axis & 1)) {
@@ -54,9 +54,9 @@ static bool make_room_in(Repair *repair, Proposal *proposal, const Meanings *mea
     }
     for (size_t i = 0; i < sizes.count; i++) {
         const PyNode *size = sizes.items[i];
-        Wide grown =
-            grown_size(repair, meanings, meanings->steps.items[reshape->number].axis[i], axes);
-        if (grown == sym_value(shape->sizes[i]) || follows_tensor(repair, spot, size)) {
+        Factors row = meanings->steps.items[reshape->number].axis[i];
+        Wide old = sym_value(shape->sizes[i]), grown = grown_size(repair, meanings, row, old, axes);
+        if (grown == old || follows_tensor(repair, spot, size)) {
             continue;
         }
         if (size->kind == PY_INT && !needs_formula(repair)) {
