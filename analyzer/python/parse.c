@@ -100,10 +100,12 @@ static PyNode *parse_module(Parser *parser) {
     return parser_close(parser, module);
 }
 
-/* One line out of a chain of calls starts with a dot. */
+/* A pasted line may start with the dot of a chain of calls, and end with a list's comma or `;`. */
 static PyNode *parse_chain_link(Parser *parser) {
     parser_accept(parser, ".");
-    return py_parse_elements(parser);
+    PyNode *node = py_parse_elements(parser);
+    parser_accept(parser, ";");
+    return node->kind == PY_TUPLE && node->items.count == 1 ? (PyNode *)node->items.items[0] : node;
 }
 
 static PyNode *parse_all(Arena *arena, const Excerpt *excerpt, PyNode *(*parse)(Parser *),

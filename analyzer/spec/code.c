@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "analyzer/base/unicode.h"
+#include "analyzer/python/tree.h"
 
 Code code_begin(Arena *arena, const Source *source) {
     return (Code){.source = source, .text = {.arena = arena}};
@@ -152,9 +153,23 @@ bool names_param(const Reading *reading, const char *name, size_t length) {
     return false;
 }
 
+/* `2^10` is 8 to Python, and no one who writes it as a size means that. */
+static bool check_caret(void *context, const PyNode *node) {
+    Reading *reading = context;
+    if (node->kind == PY_BINARY && node->op == OP_BIT_XOR &&
+        (node->left->kind == PY_INT || node->right->kind == PY_INT)) {
+        reading_fail(reading, node->span, "write a power with `**`, as in `2**10`",
+                     "`^` is not a power in Python, but an exclusive or");
+    }
+    return !reading->error->message;
+}
+
 bool parse_expression(Reading *reading, Excerpt code, const PyNode **expression) {
     *expression = py_parse_expression(reading->arena, code, reading->error);
-    return *expression != NULL;
+    if (*expression && memchr(code.text, '^', code.length)) {
+        py_walk(reading->arena, *expression, check_caret, reading);
+    }
+    return *expression && !reading->error->message;
 }
 
 static bool read_expression(Reading *reading, const YamlNode *node, const PyNode **expression) {

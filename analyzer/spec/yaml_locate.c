@@ -143,9 +143,24 @@ static bool explain_fence(Arena *arena, Span line, Error *error) {
     return true;
 }
 
+static bool explain_comment(Arena *arena, Span line, Error *error) {
+    const char *text = line.source->text + line.start;
+    if (!str_starts_with(text + strspn(text, " "), "//")) {
+        return false;
+    }
+    error_set(error, arena, line, "`//` does not start a comment in YAML or JSON");
+    error->help = "start a comment with `#`";
+    return true;
+}
+
+/* These slips make YAML read on, and stop only at the next line. */
+static bool explain_line_above(Arena *arena, Span line, Error *error) {
+    return explain_comment(arena, line, error) || explain_tight_colon(arena, line, error);
+}
+
 static bool explain_line(Arena *arena, Span line, Error *error) {
     return explain_fence(arena, line, error) || explain_tab(arena, line, error) ||
-           explain_tight_colon(arena, line, error);
+           explain_line_above(arena, line, error);
 }
 
 /* A step that is bare text cannot have keys under it. */
@@ -186,7 +201,7 @@ static const struct {
 void yaml_explain(Arena *arena, Span at, Span opened, const char *problem, Error *error) {
     size_t line = source_position(at.source, at.start).line;
     if (explain_line(arena, line_of(at), error) ||
-        (line > 1 && explain_tight_colon(arena, source_line(at.source, line - 1), error))) {
+        (line > 1 && explain_line_above(arena, source_line(at.source, line - 1), error))) {
         return;
     }
     if (strstr(problem, "mapping values") && explain_waiver(arena, line_of(at), error)) {

@@ -125,7 +125,10 @@ void eval_mismatch(Eval *eval, Value value, const char *expected) {
                     value.text);
     }
     bool divided = value.type == TYPE_FLOAT;
-    eval_refuse(eval, divided ? "`/` gives a float: use `//`, or `ceil_div(a, b)`" : NULL,
+    eval_refuse(eval,
+                divided
+                    ? "`/` gives a float: use `//` or `ceil_div(a, b)`, and write 512, not 512.0"
+                    : NULL,
                 "expected %s, not %s", expected, value_kind(value));
 }
 

@@ -80,6 +80,7 @@ static void test_mistakes_are_named_with_their_place(void **state) {
         {"a.if", "1:3 expected a name"},
         {"{a: b, c}", "1:8 this mixes a dict and a set"},
         {"a, f() = 1", "1:1 this cannot be assigned to"},
+        {"[a async if b]", "1:10 expected `for`"},
         {"a if b", "1:7 expected `else`"},
         {"if a\n  b", "1:5 expected `:`"},
         {"if a:\nb", "2:1 expected an indented block"},

@@ -135,6 +135,7 @@ static void explains_faulty_yaml(void **state) {
         {"a: 1\nb\nc: 2", "2:1: this line is neither"},
         {"a: \"\\d\"", "1:5: YAML does not know this escape"},
         {"```yaml\na: 1\n```", "1:1: this is a Markdown code fence"},
+        {"// note\n{\"a\": 1}", "1:1: `//` does not start a comment"},
         {"a: `b`", "1:4: a value cannot start with"},
         {"%YAML 3.0\n---\na: 1", "1:1: this is not YAML"},
         {"a: 1\nb: 2\n'a': 3", "3:1: duplicate key `a`: it is on line 1 already"},
