@@ -35,7 +35,7 @@ $(BUILD)/obj/%.o: %.c | $(TEMPLATES) $(filter deps,$(MAKECMDGOALS))
 	@echo "  CC  $<"
 	@$(CC) $(COMPILE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(TEMPLATES): $(BUILD)/obj/%.inc: %.in codegen/embed.awk
+$(TEMPLATES): $(BUILD)/obj/%.inc: %.in codegen/embed.awk | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@awk -f codegen/embed.awk $< > $@
 

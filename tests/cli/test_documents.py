@@ -77,8 +77,38 @@ class Help(Documents):
 
         self.write("tiles.yaml", TILES)
         docs = (ROOT / "docs/cli.md").read_text()
-        for key in keys(self.json("report", "tiles.yaml")) - {"N", "H"}:
+        fit = self.json("fit", "tiles.yaml", "--for=H")
+        for key in keys([self.json("report", "tiles.yaml"), fit]) - {"N", "H"}:
             self.assertRegex(docs, f'[`".]{key}[`"]')
+
+
+class Pages(Case):
+    def test_the_readme_shows_what_the_program_prints(self):
+        command, *lines = code_block("../README.md", "console", "$ mullion").splitlines()
+        printed = self.mullion(*command.split()[2:], cwd=ROOT, status=1).stdout.splitlines()
+        self.assertEqual([line for line in lines if line not in [*printed, "..."]], [])
+
+    def test_the_commands_of_the_readme_run(self):
+        shutil.copytree(ROOT / "specs", self.folder / "specs")
+        commands = re.findall(
+            r"(?m)^\| `mullion (?!bench)(.*?)` \|", (ROOT / "README.md").read_text()
+        )
+        self.assertGreaterEqual(len(commands), 6)
+        for command in commands:
+            self.mullion(*shlex.split(command), status=int(command.startswith("check")))
+
+    def test_every_link_leads_somewhere(self):
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "specs/README.md"]:
+            prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+            for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", prose):
+                with self.subTest(page=page.name, link=f"{path}#{anchor}"):
+                    target = page.parent / path if path else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+                        self.assertIn(
+                            anchor, [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+                        )
 
 
 class Rules(Documents):
@@ -211,10 +241,9 @@ class Snippets(Case):
 
     def test_the_commands_for_ci_services(self):
         self.mullion("gen", "specs", "-o", "generated")
-        for language, mark in (("yaml", "runs-on"), ("yaml", "codequality"), ("sh", "--against")):
-            for line in re.findall(
-                r"mullion (?:check|gen|report) .*", code_block("ci.md", language, mark)
-            ):
+        blocks = [code_block("ci.md", "yaml", mark) for mark in ("runs-on", "codequality")]
+        for block in (*blocks, code_block("reports.md", "sh", "--against")):
+            for line in re.findall(r"mullion (?:check|gen|report) .*", block):
                 self.run_program("sh", "-c", line, env={"GITHUB_STEP_SUMMARY": "summary.md"})
         made = {"summary.md", "mullion.sarif", "code-quality.json", "junit.xml", "report.html"}
         self.assertLessEqual(made, {name for name, content in self.snapshot().items() if content})
