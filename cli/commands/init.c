@@ -1,13 +1,14 @@
-/* `mullion init` and `mullion schema`: a spec to start from, and help for editing it. */
+/* `mullion init`: a spec to start from. */
 #include <string.h>
 #include <sys/stat.h>
 
 #include "analyzer/trace/starter.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/schema.h"
 #include "cli/layouts/config_finder.h"
 #include "cli/system/writer.h"
 #include "cli/text/escape.h"
+
+#include "cli/commands/starter.yaml.inc"
 
 #define DEFAULT_SPEC_PATH "layout.yaml"
 #define FUNCTION_SEPARATOR "::"
@@ -122,13 +123,6 @@ void command_init(Run *run) {
     } else if (!str_equal(target, "-") && !has_yaml_extension(target)) {
         run_fail(run, "`init` takes NAME.yaml, FILE.py or FILE.py::FUNCTION, not `%s`", target);
     } else if (make_room(run, path)) {
-        write_spec(run, path, starter_spec(), "Edit its sizes and steps");
+        write_spec(run, path, STARTER, "Edit its sizes and steps");
     }
-}
-
-void command_schema(Run *run) {
-    Strings operands = run->arguments.operands;
-    bool of_config = operands.count > 0 && str_equal(operands.items[0], "config");
-    console_print_exactly(&run->console,
-                          of_config ? schema_of_config(run->arena) : schema_of_spec(run->arena));
 }

@@ -1,7 +1,8 @@
-/* The JSON Schemas come from the tables that the readers go by, so the two cannot drift apart. */
+/* `mullion schema`. It comes from the tables that the readers go by, so the two cannot drift. */
 #include "cli/commands/schema.h"
 
 #include "analyzer/spec/keys.h"
+#include "cli/commands/commands.h"
 #include "cli/layouts/config.h"
 #include "cli/text/escape.h"
 
@@ -121,34 +122,9 @@ const char *schema_of_config(Arena *arena) {
     return schema_of(arena, "Mullion configuration", &CONFIG_TYPE);
 }
 
-const char *starter_spec(void) {
-    return "# A layout: an input, and the steps that cut it into windows. Try\n"
-           "#   mullion check FILE     what is wrong with it, at any allowed size\n"
-           "#   mullion report FILE    each step's shape and memory\n"
-           "#   mullion gen FILE -o .  a C function that does all the steps in one pass\n"
-           "description: Overlapping tiles of an RGB image\n"
-           "\n"
-           "params:\n"
-           "  # Free sizes: every value is checked. Without `multiple_of`, rows would be lost.\n"
-           "  H: {min: 512, max: 4096, multiple_of: 128, default: 1024}\n"
-           "  W: [1024, 2048]\n"
-           "  tile: 256        # fixed\n"
-           "  step: tile // 2  # derived\n"
-           "\n"
-           "input:\n"
-           "  shape: [1, 3, H, W]\n"
-           "  axes: [n, c, h, w]\n"
-           "  dtype: float32\n"
-           "\n"
-           "budget: 1 GiB  # the most that may be live at once\n"
-           "\n"
-           "# Each item is `x = ITEM`, as PyTorch writes it.\n"
-           "steps:\n"
-           "  - unfold(2, tile, step).unfold(3, tile, step)\n"
-           "  - permute(0, 2, 3, 1, 4, 5)\n"
-           "  - step: reshape(-1, 3, tile, tile)\n"
-           "    allow: [hidden-copy]  # this copy is the point\n"
-           "\n"
-           "expect:\n"
-           "  shape: [-1, 3, tile, tile]  # -1 is any size\n";
+void command_schema(Run *run) {
+    Strings operands = run->arguments.operands;
+    bool of_config = operands.count > 0 && str_equal(operands.items[0], "config");
+    console_print_exactly(&run->console,
+                          of_config ? schema_of_config(run->arena) : schema_of_spec(run->arena));
 }

@@ -1,4 +1,4 @@
-/* What `mullion schema` prints and plain `mullion init` writes. Each text ends in a newline. */
+/* What `mullion schema` prints. Each text ends in a newline. */
 #ifndef MULLION_CLI_COMMANDS_SCHEMA_H
 #define MULLION_CLI_COMMANDS_SCHEMA_H
 
@@ -7,8 +7,5 @@
 /* JSON Schemas, for a spec and for mullion.yaml. */
 const char *schema_of_spec(Arena *arena);
 const char *schema_of_config(Arena *arena);
-
-/* A commented spec that checks clean. It takes its name from its file. */
-const char *starter_spec(void);
 
 #endif

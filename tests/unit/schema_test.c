@@ -11,6 +11,8 @@
 #include "tests/support/layout.h"
 #include "tests/support/reading.h"
 
+#include "cli/commands/starter.yaml.inc"
+
 typedef struct {
     Arena *arena;
     const YamlNode *root;
@@ -232,8 +234,8 @@ static void every_key_is_documented(void **state) {
 
 static void the_starter_is_valid_and_clean(void **state) {
     Validator validator = {*state, tree_of(*state, schema_of_spec(*state))};
-    assert_true(is_valid(&validator, validator.root, tree_of(*state, starter_spec())));
-    assert_string_equal(findings_text(layout_from(*state, starter_spec())), "");
+    assert_true(is_valid(&validator, validator.root, tree_of(*state, STARTER)));
+    assert_string_equal(findings_text(layout_from(*state, STARTER)), "");
 }
 
 int main(void) {
