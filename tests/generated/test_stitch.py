@@ -137,7 +137,8 @@ class Models(Workshop):
         }
         self.generate(
             *(
-                f"name: {name}\ninput: {{shape: {shape}, axes: {list(axes)}}}\nwindow_rank: {2 + ('c' in axes)}\n"
+                f"name: {name}\ninput: {{shape: {shape}, axes: {list(axes)}}}\n"
+                f"window_rank: {2 + ('c' in axes)}\n"
                 f"steps: ['view{view}.permute{order}']\nstitch: {{scale: 2}}"
                 for name, (shape, axes, view, order, _) in kinds.items()
             )
