@@ -6,6 +6,7 @@
 #include "analyzer/index/profile.h"
 #include "tests/support/index_chains.h"
 #include "tests/support/index_elements.h"
+#include "tests/support/point.h"
 
 #define REQUIRE(condition, yaml)                                                                   \
     do {                                                                                           \
@@ -35,8 +36,8 @@ static Wide value_of(const Trial *trial, Sym e) {
 }
 
 static void set_index(const Trial *trial, Sym index, Wide value) {
-    assert_true(sym_variable_number(index) < POINT_LENGTH);
-    trial->values[sym_variable_number(index)] = (int64_t)value;
+    assert_true(place_in_point(index) < POINT_LENGTH);
+    trial->values[place_in_point(index)] = (int64_t)value;
 }
 
 static const Step *last_step(const Trace *trace) {
