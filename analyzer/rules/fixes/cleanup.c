@@ -60,14 +60,12 @@ void propose_dropping_waiver(Repair *repair) {
     if (!rule.source) {
         return;
     }
-    /* With --set, the waiver may be there for other sizes. */
-    bool unsafe = repair->analysis->options.setting_count > 0;
     if (find_comment(rule, &comment)) {
-        propose(repair, unsafe, "remove the waiver")->edit = (TextEdit){comment, ""};
+        propose(repair, false, "remove the waiver")->edit = (TextEdit){comment, ""};
         return;
     }
-    propose(repair, unsafe, "remove the waiver")->edit = value_removed(rule);
-    propose(repair, unsafe, "remove the waiver")->edit = (TextEdit){rule, ""};
+    propose(repair, false, "remove the waiver")->edit = value_removed(rule);
+    propose(repair, false, "remove the waiver")->edit = (TextEdit){rule, ""};
 }
 
 static void propose_assignment(Repair *repair, const Spot *spot, const PyNode *tensor) {
