@@ -131,7 +131,12 @@ static int compare_ids(const void *left, const void *right) {
 
 /* Sorts the operands and drops repeats. False if one of them settles the junction. */
 static bool tidy_operands(Syms *operands, Sym settling) {
-    if (operands->count > 1) {
+    size_t sorted = 1;
+    while (sorted < operands->count &&
+           operands->items[sorted - 1]->id <= operands->items[sorted]->id) {
+        sorted++;
+    }
+    if (sorted < operands->count) {
         qsort(operands->items, operands->count, sizeof(Sym), compare_ids);
     }
     size_t kept = 0;

@@ -6,7 +6,8 @@
 #include "analyzer/sym/sym.h"
 
 enum {
-    SYM_MAX_TERMS = 1024
+    SYM_MAX_TERMS = 1024,
+    TERMS_PER_STEP = 48 /* a step is the unit of the work limit */
 };
 
 typedef enum {
@@ -65,6 +66,7 @@ struct SymPool {
     size_t capacity, count;
     size_t overflows;
     int64_t work;
+    int64_t readable_work; /* the steps that readable.c has spent */
     size_t variable_count;
     Syms sizes;
     Syms known_factors; /* sums that were multiplied, which products are later divided by */

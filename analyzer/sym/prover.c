@@ -57,6 +57,10 @@ bool prover_spend(Prover *prover, int64_t work) {
     return prover->work_done <= prover->work_limit;
 }
 
+int64_t prover_work_done(const Prover *prover) {
+    return prover->work_done;
+}
+
 bool prover_spend_since(Prover *prover, int64_t pool_work) {
     return prover_spend(prover, (prover->pool->work - pool_work) / TERMS_PER_STEP);
 }

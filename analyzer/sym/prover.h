@@ -22,6 +22,7 @@ void prover_allow_only(Prover *prover, Sym allowed);
 
 /* Counts work done elsewhere. False once the limit is reached. */
 bool prover_spend(Prover *prover, int64_t work);
+int64_t prover_work_done(const Prover *prover);
 
 /* As prover_spend, for the arithmetic since sym_pool_work gave `pool_work`. */
 bool prover_spend_since(Prover *prover, int64_t pool_work);

@@ -13,7 +13,8 @@
 enum {
     MAX_ALTERNATIVES = 5,
     MAX_LENGTH = 160,
-    READABLE_WORK = 3000
+    READABLE_WORK = 4000,      /* for one condition */
+    ALL_READABLE_WORK = 300000 /* and for all of a pool's */
 };
 
 typedef struct {
@@ -21,6 +22,8 @@ typedef struct {
     Prover *prover;
     Regions inside, outside;
     VEC(Point) outside_points;
+    int64_t questions;
+    int64_t pool_work; /* at the start */
 } Cover;
 
 void regions_add(Regions *regions, Sym region) {
@@ -44,12 +47,24 @@ static void gather_true_comparisons(Arena *arena, Sym condition, Point point, Sy
     }
 }
 
+/* The prover counts its searches. This adds the arithmetic, and the questions that it had cached.
+ */
+static int64_t work_done(const Cover *cover) {
+    int64_t arithmetic = sym_pool_work(prover_pool(cover->prover)) - cover->pool_work;
+    return prover_work_done(cover->prover) + cover->questions + arithmetic / TERMS_PER_STEP;
+}
+
+static bool has_work_left(const Cover *cover) {
+    return work_done(cover) <= READABLE_WORK;
+}
+
 /* Looks for a point of the regions at which the condition holds. */
 static Answer meets(Cover *cover, Regions regions, Sym condition, Point *found, Sym *region) {
     for (size_t i = 0; i < regions.count; i++) {
         *region = regions.items[i];
         Sym both = sym_and(*region, condition);
-        if (!sym_is_false(both) && !prover_spend(cover->prover, 1)) {
+        cover->questions += !sym_is_false(both);
+        if (!has_work_left(cover)) {
             return ANSWER_UNKNOWN;
         }
         Answer answer = prover_find(cover->prover, both, found);
@@ -61,6 +76,7 @@ static Answer meets(Cover *cover, Regions regions, Sym condition, Point *found, 
 }
 
 static bool stays_inside(Cover *cover, Sym condition) {
+    condition->pool->work += (int64_t)(cover->outside_points.count * condition->weight / 8);
     for (size_t i = 0; i < cover->outside_points.count; i++) {
         if (sym_evaluate(condition, cover->outside_points.items[i])) {
             return false;
@@ -93,7 +109,7 @@ static Sym thin_out(Cover *cover, SymKind kind, Syms operands, bool (*suffices)(
     if (operands.count > 1) {
         qsort(operands.items, operands.count, sizeof(Sym), heaviest_first);
     }
-    for (size_t i = 0; i < operands.count; i++) {
+    for (size_t i = 0; i < operands.count && has_work_left(cover); i++) {
         Sym operand = operands.items[i];
         operands.items[i] = sym_bool(pool, kind == SYM_AND);
         if (!suffices(cover, sym_junction(pool, kind, operands.items, operands.count))) {
@@ -142,11 +158,18 @@ static Sym cover_inside(Cover *cover) {
 }
 
 static Sym cover_of(Prover *prover, Regions inside, Regions outside) {
-    Cover cover = {.arena = sym_arena(prover_allowed(prover)),
+    SymPool *pool = prover_pool(prover);
+    if (pool->readable_work > ALL_READABLE_WORK) {
+        return NULL;
+    }
+    Cover cover = {.arena = pool->arena,
                    .prover = prover_with_limit(prover, READABLE_WORK),
                    .inside = inside,
-                   .outside = outside};
-    return cover_inside(&cover);
+                   .outside = outside,
+                   .pool_work = sym_pool_work(pool)};
+    Sym condition = cover_inside(&cover);
+    pool->readable_work += work_done(&cover);
+    return condition;
 }
 
 Sym reduce_to_readable(Prover *prover, Regions inside, Regions outside) {

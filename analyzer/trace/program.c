@@ -202,11 +202,13 @@ static bool add_assumption(Program *program, Prover *prover, const PyNode *node,
             return eval_report(&eval, error);
         }
     }
+    int64_t pool_work = sym_pool_work(program->pool);
     program->allowed = sym_and(program->allowed, holds);
-    bool is_whole = sym_is_false(explorer_unexplored(explorer));
+    bool is_whole =
+        prover_spend_since(prover, pool_work) && sym_is_false(explorer_unexplored(explorer));
     return (is_whole && sym_pool_overflows(program->pool) == overflows) ||
            error_set(error, program->arena, node->span,
-                     "this assumption has too many cases to follow");
+                     "the assumptions up to this one have too many cases to follow");
 }
 
 const Program *program_load(Arena *arena, const Spec *spec, SourceLoader loader,

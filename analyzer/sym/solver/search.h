@@ -5,10 +5,6 @@
 #include "analyzer/base/vec.h"
 #include "analyzer/sym/sym.h"
 
-enum {
-    TERMS_PER_STEP = 48 /* a step is the unit of the work limit */
-};
-
 typedef struct {
     Sym variable;
     int64_t value; /* as a Point holds it */

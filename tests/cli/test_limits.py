@@ -1,0 +1,67 @@
+"""Real inputs past the limits of docs/limits.md, under a cap of 256 MiB on memory."""
+
+import resource
+
+from harness import CLEAN, SANITIZED, Case, limit
+
+CAP = None if SANITIZED else limit(resource.RLIMIT_AS, 256 << 20)
+SQUARE = "input: {shape: [8, 8]}\n"
+WIDE = "params: {H: {min: 1, max: 100000}}\ninput: {shape: [H]}\n"
+TOO_LONG = "runs for too long"
+
+
+def block(*lines):
+    return "steps: |\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def small_sizes(count):
+    return "params:\n" + "".join(f"  a{i}: {{min: 1, max: 3}}\n" for i in range(count))
+
+
+def names(count):
+    return ", ".join(f"a{i}" for i in range(count))
+
+
+class Limits(Case):
+    def test_a_layout_that_needs_too_much_memory_fails_only_itself(self):
+        greedy = "input: {shape: [2**20]}\n" + block(
+            "for i in range(40): x = x * torch.hann_window(2**20)"
+        )
+        self.write("a.yaml", f"{greedy}---\nname: next\n{CLEAN}")
+        report = self.json("check", "a.yaml", status=2, preexec_fn=CAP)
+        (error,) = report["errors"]
+        self.assertIn("the limit for one layout is 160 MiB", error["message"])
+        self.assertEqual([layout["name"] for layout in report["layouts"]], ["next"])
+
+    def test_too_many_parts_are_unknown(self):
+        branches = [f"if a{i} > 1: x = x.mT" for i in range(30)]
+        specs = {
+            "axes": small_sizes(20) + f"input: {{shape: [{names(20)}]}}\nsteps: [x.T, flatten]\n",
+            "long": small_sizes(30) + SQUARE + block(*branches, "for i in range(2000): x = x.mT"),
+        }
+        for name, spec in specs.items():
+            with self.subTest(name):
+                self.write("a.yaml", spec)
+                (layout,) = self.json("check", "a.yaml", status=1, preexec_fn=CAP)["layouts"]
+                self.assertIn("unknown", [finding["when"] for finding in layout["findings"]])
+                self.assertFalse(layout["memory"]["worst"]["exact"])
+
+    def test_assumptions_share_one_limit(self):
+        lines = "".join(f"  - H != {7 * i}\n" for i in range(1, 10000))
+        self.write("a.yaml", f"{WIDE}assume:\n{lines}steps: []\n")
+        self.assertIn("too many cases", self.refusal("check", "a.yaml", preexec_fn=CAP))
+
+    def test_work_outside_the_search_is_counted(self):
+        self.write("many.py", "".join(f"v{i} = 1\n" for i in range(50000)))
+        misses = "class A:", "  def __init__(s):", "    for i in range(999): s.a = nothing", "A()"
+        specs = {
+            "conditions": WIDE + block("n = H", "while n > 0: n -= 1"),
+            "opaque names": SQUARE
+            + f"opaque: [{names(50000)}]\n"
+            + block("for i in range(999): n = len(())"),
+            "suggestions": SQUARE + "python: many.py\n" + block(*misses),
+        }
+        for name, spec in specs.items():
+            with self.subTest(name):
+                self.write("a.yaml", spec)
+                self.assertIn(TOO_LONG, self.refusal("check", "a.yaml", preexec_fn=CAP))
