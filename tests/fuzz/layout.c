@@ -3,6 +3,7 @@
 
 #include "analyzer/rules/fit.h"
 #include "analyzer/rules/fix.h"
+#include "analyzer/rules/memory.h"
 #include "analyzer/rules/overview.h"
 #include "codegen/generate.h"
 #include "tests/fuzz/harness.h"
@@ -15,8 +16,27 @@ static const Source *load_nothing(void *context, Arena *arena, const Spec *spec,
     return NULL;
 }
 
+/* Silence is a proof: what happens at one size must not go beyond what was said of all. */
+static void check_at_share(const Analysis *analysis, const Overview *overview, int thirds) {
+    const Program *program = analysis->program;
+    int64_t *sizes = ARENA_ARRAY(analysis->arena, int64_t, program->sizes.count);
+    for (size_t i = 0; i < program->sizes.count; i++) {
+        const FreeSize *size = &program->sizes.items[i];
+        sizes[i] = free_size_value(size, (free_size_count(size) - 1) * thirds / 3);
+    }
+    const Trace *trace =
+        analysis_allows(analysis, sizes) ? analysis_trace_at(analysis, sizes) : NULL;
+    if (trace) {
+        require(!trace->raised || analysis_blocker(analysis));
+        require(!overview->worst.exact || trace_peak_bytes(trace) <= overview->worst.peak_bytes);
+    }
+}
+
 static void check_figures(const Analysis *analysis) {
     const Overview *overview = overview_of(analysis);
+    for (int thirds = 0; thirds <= 3; thirds++) {
+        check_at_share(analysis, overview, thirds);
+    }
     require(!overview->worst.exact || overview->peak_bytes <= overview->worst.peak_bytes);
     for (size_t i = 0; i < analysis->findings.count; i++) {
         const Finding *finding = &analysis->findings.items[i];

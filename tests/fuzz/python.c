@@ -1,5 +1,4 @@
-/* Fuzzes the parsers of steps and of Python, and the evaluator: the input is a file that has `f`.
- */
+/* Fuzzes the parsers of steps and of Python, and the evaluator: the input is a file with `f`. */
 #include <string.h>
 
 #include "analyzer/rules/analysis.h"

@@ -1,5 +1,5 @@
 # `make fuzz` runs each libFuzzer target for FUZZ_SECONDS; `make fuzz-layout` runs one.
-# Inputs that once found a fault are in inputs/, and `make test` replays them.
+# inputs/ has the seeds and each input that once found a fault, and `make test` replays them.
 FUZZ_TARGETS := spec python config layout
 FUZZ_SECONDS ?= 1200
 FUZZ_BUILD := $(BUILD)/fuzzing
@@ -19,7 +19,7 @@ fuzz-%: fuzzers
 		-dict=tests/fuzz/words.dict -artifact_prefix=$(FUZZ_BUILD)/$*- \
 		$(FUZZ_BUILD)/corpus/$* tests/fuzz/inputs/$* $(if $(filter spec layout,$*),specs)
 
-$(BUILD)/fuzzer-%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c) $(LIBRARY)
+$(BUILD)/fuzzer-%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c tests/fuzz/mutate.c) $(LIBRARY)
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/replay-%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c tests/fuzz/replay.c) $(LIBRARY)
