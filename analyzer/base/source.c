@@ -51,14 +51,6 @@ const char *span_text(Arena *arena, Span span) {
                        : "";
 }
 
-bool span_equal(Span a, Span b) {
-    return a.source == b.source && a.start == b.start && a.end == b.end;
-}
-
-bool span_overlaps(Span a, Span b) {
-    return a.source == b.source && a.start < b.end && b.start < a.end;
-}
-
 Excerpt excerpt_of_source(const Source *source) {
     return (Excerpt){.source = source, .text = source->text, .length = source->length};
 }

@@ -37,8 +37,14 @@ Position source_position(const Source *source, size_t offset);
 Span source_line(const Source *source, size_t line);
 
 const char *span_text(Arena *arena, Span span);
-bool span_equal(Span a, Span b);
-bool span_overlaps(Span a, Span b);
+
+static inline bool span_equal(Span a, Span b) {
+    return a.source == b.source && a.start == b.start && a.end == b.end;
+}
+
+static inline bool span_overlaps(Span a, Span b) {
+    return a.source == b.source && a.start < b.end && b.start < a.end;
+}
 
 /* Text taken out of a source, such as a YAML scalar without its quotes and indentation. */
 typedef struct {
