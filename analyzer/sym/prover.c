@@ -8,7 +8,7 @@ enum {
     CACHE_BUCKETS = 1024,
     QUESTIONS_PER_LIMIT = 12, /* no one question may use more than this share of the work */
     MAXIMA_PER_LIMIT = 4,     /* but for a maximum, of which few are asked */
-    PLAIN_ALLOWANCE = 2000,   /* what a search gets before consequences are added to help it */
+    SHORT_ALLOWANCE = 2000,   /* what a search gets before consequences are added to help it */
     LAST_ALLOWANCE = 40,      /* what a question still gets once the work limit is reached */
     OVERTIME = 100000         /* and what all such questions get together */
 };
@@ -80,24 +80,23 @@ typedef struct {
     bool wants_point;
 } Question;
 
+/* A short search, a short one with consequences added, and only then the long one. */
 static Outcome search_with_help(Prover *prover, Sym condition, Sym objective, int64_t allowance) {
-    if (objective || allowance < 4 * PLAIN_ALLOWANCE) {
+    if (objective || allowance / 4 < SHORT_ALLOWANCE) {
         return search_for(prover->scratch, condition, objective, allowance);
     }
-    Outcome plain = search_for(prover->scratch, condition, NULL, PLAIN_ALLOWANCE);
-    if (plain.complete) {
-        return plain;
-    }
-    Sym stronger = sym_with_relaxations(prover->scratch, condition);
-    Outcome outcome = {0};
+    Outcome outcome = search_for(prover->scratch, condition, NULL, SHORT_ALLOWANCE);
+    int64_t work = outcome.work;
+    Sym stronger = outcome.complete ? condition : sym_with_relaxations(prover->scratch, condition);
     if (stronger != condition) {
-        outcome = search_for(prover->scratch, stronger, NULL, PLAIN_ALLOWANCE);
+        outcome = search_for(prover->scratch, stronger, NULL, SHORT_ALLOWANCE);
+        work += outcome.work;
     }
-    int64_t spent = plain.work + (outcome.complete ? 0 : outcome.work);
     if (!outcome.complete) {
         outcome = search_for(prover->scratch, condition, NULL, allowance);
+        work += outcome.work;
     }
-    outcome.work += spent;
+    outcome.work = work;
     return outcome;
 }
 

@@ -288,13 +288,13 @@ static const char *suggest_name(Eval *eval, const char *name, bool called) {
 }
 
 bool name_find(Eval *eval, const char *name, Value *value) {
-    for (const Env *env = eval->place.env; env; env = env->parent) {
-        eval_spend(eval, env->variables.count / 16);
-    }
     const Env *scope = eval->place.env;
     if (scope->owner && !bindings_find(&scope->variables, name) &&
         class_variable(eval, scope, name, value)) {
         return true;
+    }
+    for (const Env *env = scope; env; env = env->parent) {
+        eval_spend(eval, env->variables.count / 16);
     }
     const Value *variable = name_variable(eval, name);
     if (variable) {
