@@ -34,6 +34,8 @@ GROUPS = {
             ("sym/solver/search.c", "search->outcome.value + 1", "search->outcome.value + 2"),
             ("sym/division.c", "sym_int(pool, divisor - 1)", "sym_int(pool, divisor)"),
             ("sym/condition.c", "factor->bounds.low <= 0", "factor->bounds.low < 0"),
+            ("sym/relax.c", "if (coefficient->bounds.low < 0) {", "if (false) {"),
+            ("sym/factor.c", "= -b->terms[i].coefficient", "= b->terms[i].coefficient"),
             ("rules/verdict.c", "steps.count >= step", "steps.count > step"),
         ],
     ),
