@@ -8,6 +8,8 @@ import statistics
 import subprocess
 import sys
 
+from table import print_head, print_row
+
 WORKLOADS = pathlib.Path(__file__).parent / "workloads"
 
 Figures = dict[str, str]
@@ -30,16 +32,11 @@ def measure(spec: pathlib.Path, options: argparse.Namespace, threads: int) -> Fi
     return dict(word.split("=", 1) for word in done.stdout.split() if "=" in word)
 
 
-def print_row(cells: list[str]) -> None:
-    print(f"| {cells[0]:<22} | " + " | ".join(f"{c:>9}" for c in cells[1:]) + " |", flush=True)
-
-
 def print_table(name: str, options: argparse.Namespace) -> None:
     columns = ["ms", "memcpy ms", "ratio"]
     counts = ", then ".join(map(str, options.threads))
     print(f"\n{name}: {options.cc} {options.cflags}; threads: {counts}\n")
-    print_row(["workload", "MB out", *columns * len(options.threads)])
-    print_row(["-" * 22, *["--------:"] * (1 + len(columns) * len(options.threads))])
+    print_head(["workload", "MB out", *columns * len(options.threads)])
     ratios: dict[int, list[float]] = {threads: [] for threads in options.threads}
     for spec in sorted((WORKLOADS / name).glob(f"{options.only}.yaml")):
         cells = []

@@ -4,9 +4,12 @@ BENCH_CFLAGS ?= -O2 -march=native
 BENCH_THREADS ?= 1 2
 BENCH_OPTIONS = --cc '$(CC)' --cflags='$(BENCH_CFLAGS)'
 
-.PHONY: bench bench-peers
+.PHONY: bench bench-calls bench-peers
 bench: $(MULLION)
-	@$(PYTHON) bench/kernels.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS) --threads $(BENCH_THREADS)
+	@$(PYTHON) -B bench/kernels.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS) --threads $(BENCH_THREADS)
+
+bench-calls: $(MULLION)
+	@$(PYTHON) -B bench/calls.py $(MULLION) $(BENCH_OPTIONS)
 
 bench-peers: $(MULLION)
 	@PYTHONPATH=bench $(TORCH_PYTHON) -B bench/peers/compare.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS)

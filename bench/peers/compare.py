@@ -21,6 +21,7 @@ import numpy_steps
 import torch
 import yaml  # type: ignore[import-untyped, unused-ignore]
 from allocator import keep_freed_memory
+from table import print_head, print_row
 
 WORKLOADS = pathlib.Path(__file__).parent.parent / "workloads"
 PEERS = ["eager", "compile", "numpy"]
@@ -120,16 +121,11 @@ def measure(spec: pathlib.Path, options: argparse.Namespace) -> dict[str, float]
     return median_times(contenders, max(1, BYTES_PER_TIMING // size))
 
 
-def print_row(cells: list[str]) -> None:
-    print(f"| {cells[0]:<22} | " + " | ".join(f"{c:>9}" for c in cells[1:]) + " |", flush=True)
-
-
 def print_table(name: str, options: argparse.Namespace) -> None:
     print(
         f"\n{name}: time over memcpy's time; PyTorch {torch.__version__}, NumPy {np.__version__}\n"
     )
-    print_row(["workload", "memcpy ms", "mullion", *PEERS, "speed-up"])
-    print_row(["-" * 22, *["--------:"] * (3 + len(PEERS))])
+    print_head(["workload", "memcpy ms", "mullion", *PEERS, "speed-up"])
     rows = []
     for spec in sorted((WORKLOADS / name).glob(f"{options.only}.yaml")):
         times = measure(spec, options)
