@@ -21,14 +21,6 @@ SymTerm sym_term(Sym e, size_t i) {
     return e->terms[i];
 }
 
-size_t sym_variable_number(Sym variable) {
-    return variable->number;
-}
-
-int sym_index_slot(Sym index) {
-    return index->slot;
-}
-
 bool sym_is_constant(Sym e) {
     return e->variables == 0;
 }

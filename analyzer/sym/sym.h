@@ -148,8 +148,4 @@ size_t sym_term_count(Sym e);
 SymTerm sym_term(Sym e, size_t i);
 Sym sym_from_term(SymPool *pool, SymTerm term);
 
-/* A variable's place in a Point. */
-size_t sym_variable_number(Sym variable);
-int sym_index_slot(Sym index);
-
 #endif

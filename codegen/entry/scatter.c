@@ -2,49 +2,16 @@
 
 #include "codegen/entry/api.h"
 #include "codegen/entry/geometry.h"
+#include "codegen/entry/scatter.c.inc"
 #include "codegen/entry/scatter_plan.h"
 
 const char SCATTER_INCLUDES[] = "#ifdef _OPENMP\n#include <omp.h>\n#endif\n";
 
 static const Definition HELPERS[] = {
-    {"add_run", "/* Blocks of a fixed length become vector code at -O2. */\n"
-                "static inline void @($src_t *restrict to, const $src_t *restrict from, int64_t "
-                "count) {\n"
-                "    const int64_t blocks = count / 8;\n"
-                "    for (int64_t block = 0; block < blocks; block++) {\n"
-                "        for (int64_t i = 0; i < 8; i++) {\n"
-                "            $accumulate(&to[block * 8 + i], from[block * 8 + i]);\n"
-                "        }\n"
-                "    }\n"
-                "    for (int64_t i = 0; i < count % 8; i++) {\n"
-                "        $accumulate(&to[blocks * 8 + i], from[blocks * 8 + i]);\n"
-                "    }\n"
-                "}\n"},
-    {"read_ahead",
-     "/* A prefetch never faults, so it may aim past the end. Its address is an integer for that. "
-     "*/\n"
-     "static inline void @(const $src_t *windows, int64_t offset, int64_t count) {\n"
-     "    const uintptr_t from = (uintptr_t)windows + (uintptr_t)offset * sizeof *windows;\n"
-     "    for (uintptr_t at = 0; at < (uintptr_t)count * sizeof *windows; at += 64) {\n"
-     "#ifdef __GNUC__\n"
-     "        __builtin_prefetch((const void *)(from + at), 0, 2);\n"
-     "#else\n"
-     "        (void)from;\n"
-     "#endif\n"
-     "    }\n"
-     "}\n"},
-    {"band_count", "/* A band of rows for each thread, if there is work enough to share. */\n"
-                   "static int64_t @(int64_t elements) {\n"
-                   "#ifdef _OPENMP\n"
-                   "    return elements < 1 << 18 ? 1 : omp_get_max_threads();\n"
-                   "#else\n"
-                   "    (void)elements;\n"
-                   "    return 1;\n"
-                   "#endif\n"
-                   "}\n"},
-    {"band_start", "static int64_t @(int64_t band, int64_t bands, int64_t rows) {\n"
-                   "    return rows / bands * band + $min(band, rows % bands);\n"
-                   "}\n"},
+    {"add_run", ADD_RUN},
+    {"read_ahead", READ_AHEAD},
+    {"band_count", BAND_COUNT},
+    {"band_start", BAND_START},
 };
 
 typedef struct {

@@ -5,33 +5,16 @@
 #include "codegen/entry/geometry.h"
 #include "codegen/entry/origin.h"
 #include "codegen/entry/scatter.h"
+#include "codegen/entry/source.c.inc"
 #include "codegen/entry/stitch.h"
 #include "codegen/kernel/kernel.h"
 #include "codegen/values.h"
 
 static const Definition HELPERS[] = {
-    {"to_size",
-     "/* No buffer is SIZE_MAX elements long, so that stands for any greater length. */\n"
-     "static size_t @(int64_t length) {\n"
-     "    const size_t size = (size_t)length;\n"
-     "    return (int64_t)size == length ? size : SIZE_MAX;\n"
-     "}\n"},
-    {"holds",
-     "static bool @(size_t length, int64_t needed, size_t element_size) {\n"
-     "    return $to_size(needed) <= length && $to_size(needed) < SIZE_MAX / element_size;\n"
-     "}\n"},
-    {"overlap",
-     "static bool @(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {\n"
-     "    const uintptr_t from = (uintptr_t)a, to = (uintptr_t)b;\n"
-     "    return a_bytes > 0 && b_bytes > 0 && (from < to ? to - from < a_bytes : from - to < "
-     "b_bytes);\n"
-     "}\n"},
-    {"report", "static int @(const int64_t *numbers, int count, int64_t *into) {\n"
-               "    for (int i = 0; into && i < count; i++) {\n"
-               "        into[i] = numbers[i];\n"
-               "    }\n"
-               "    return count;\n"
-               "}\n"},
+    {"to_size", TO_SIZE},
+    {"holds", HOLDS},
+    {"overlap", OVERLAP},
+    {"report", REPORT},
 };
 
 typedef struct {

@@ -36,13 +36,33 @@ static void print_fill(Printer *printer, const Bend *bend, const bool *open) {
                 fill_text(printer, bend, values));
 }
 
-/* Jumps over the steps of the loop at which the position is inside. */
+/* How far the block's loops from `first` on move the position. */
+static const char *reach_text(Printer *printer, Linear position, int first) {
+    const char *text = "0";
+    for (int k = first; k < printer->nest->loop_count; k++) {
+        Sym coefficient = position.coefficients[k];
+        if (printer->in_block[k] && linear_has(position, k)) {
+            const char *pace =
+                size_text(printer, sym_max(coefficient, sym_neg(coefficient)), "pace");
+            const char *steps = sum_text(printer, steps_text(printer, k), "-1");
+            text = sum_text(printer, text, product_text(printer, steps, pace));
+        }
+    }
+    return text;
+}
+
+/* Jumps over the steps of the loop at which the position is inside, whatever the inner loops do. */
 static void print_skip(Printer *printer, Linear position, int loop, const char *length) {
     const char *index = printer->loops[loop].index;
+    const char *lowest = extreme_text(printer, position, loop + 1, false);
+    const char *reach = reach_text(printer, position, loop + 1);
+    if (!str_equal(reach, "0")) {
+        length = FORMAT(printer, "%smax(0, %s)", printer->out.prefix,
+                        difference_text(printer, length, reach));
+    }
     writer_open(&printer->out, "for (int64_t %s = %s;; %s++)", index, printer->loops[loop].from,
                 index);
-    writer_line(&printer->out, "%s += $steps_inside(%s, %s, %s, %s - %s);", index,
-                linear_text(printer, position, values_by_name(printer)),
+    writer_line(&printer->out, "%s += $steps_inside(%s, %s, %s, %s - %s);", index, lowest,
                 size_text(printer, position.coefficients[loop], "stride"), length,
                 printer->loops[loop].to, index);
     writer_open(&printer->out, "if (%s >= %s)", index, printer->loops[loop].to);
@@ -57,20 +77,13 @@ static void print_repair(Printer *printer, int b) {
     const char *length = size_text(printer, bend->source->length, "length");
     bool *open = ARENA_ARRAY(printer->arena, bool, (size_t)nest->loop_count);
     int depth = printer->out.depth;
-    int last = NO_LOOP;
+    writer_open(&printer->out, "if (%s < 0 || %s >= %s)", extreme_text(printer, position, 0, false),
+                extreme_text(printer, position, 0, true), length);
     for (int k = 0; k < nest->loop_count; k++) {
         open[k] = printer->in_block[k] && linear_has(position, k);
-        last = open[k] ? k : last;
-    }
-    writer_open(&printer->out, "if (%s < 0 || %s >= %s)", extreme_text(printer, position, false),
-                extreme_text(printer, position, true), length);
-    for (int k = 0; k < last; k++) {
         if (open[k]) {
-            open_block_loop(printer, k);
+            print_skip(printer, position, k, length);
         }
-    }
-    if (last != NO_LOOP) {
-        print_skip(printer, position, last, length);
     }
     if (is_plain_fill(printer, bend)) {
         print_fill(printer, bend, open);

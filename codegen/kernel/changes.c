@@ -19,7 +19,7 @@ void print_change_setup(Printer *printer) {
     const Plan *plan = printer->plan;
     const Nest *nest = printer->nest;
     const char *pitch = mover_target(printer).row_pitch;
-    declare_block_buffer(printer, printer->source_type, "raw");
+    declare_block_buffer(printer, printer->source_type, "raw", 0);
     Values values = values_by_name(printer);
     values[nest->loop_count - 1] =
         FORMAT(printer, "(element %% %s)", printer->loops[nest->loop_count - 1].high);

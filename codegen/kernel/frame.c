@@ -11,10 +11,11 @@ static const char *least_text(const Printer *printer, int k) {
     return str_from_wide(printer->arena, printer->plan->loops[k].least);
 }
 
-static void print_share(Printer *printer) {
+/* The blocks in the loops from `level` of the order on. */
+static const char *block_count(Printer *printer, size_t level) {
     const Plan *plan = printer->plan;
     const char *blocks = "1";
-    for (size_t i = plan->order.count; i-- > 0;) {
+    for (size_t i = plan->order.count; i-- > level;) {
         int k = plan->order.items[i];
         const char *steps = difference_text(printer, printer->loops[k].high, printer->loops[k].low);
         if (plan->loops[k].tile) {
@@ -23,8 +24,23 @@ static void print_share(Printer *printer) {
         }
         blocks = product_text(printer, steps, blocks);
     }
+    return blocks;
+}
+
+static void print_share(Printer *printer) {
+    const Plan *plan = printer->plan;
     writer_line(&printer->out, "$block_share share = $share_blocks(\n    %s, thread, threads);",
-                blocks);
+                block_count(printer, 0));
+    if (plan->group_level > 0) {
+        writer_line(&printer->out, "const int64_t group_blocks = %s;",
+                    block_count(printer, plan->group_level));
+    }
+}
+
+static void print_skip(Printer *printer, const char *condition) {
+    writer_open(&printer->out, "if (%s)", writer_expand(&printer->out, condition));
+    writer_line(&printer->out, "continue;");
+    writer_close(&printer->out);
 }
 
 static void open_outer_loop(Printer *printer, int k) {
@@ -48,10 +64,6 @@ static void open_outer_loop(Printer *printer, int k) {
 }
 
 /* Prefetching. */
-
-static const char *source_bytes(Printer *printer, const char *elements) {
-    return product_text(printer, elements, FORMAT(printer, "%d", plan_source_bytes(printer->plan)));
-}
 
 static const char *stride_text(Printer *printer, int k) {
     return size_text(printer, printer->plan->strides[k],
@@ -94,21 +106,30 @@ static const char *next_slab(Printer *printer, const char *steps) {
                   difference_text(printer, across, back));
 }
 
+static const char *repeat_text(Printer *printer, Repeat repeat, const char *hint) {
+    const char *stride = size_text(printer, repeat.stride, FORMAT(printer, "%s_apart", hint));
+    return FORMAT(printer, "%s, %s", size_text(printer, repeat.count, hint),
+                  source_bytes_text(printer, stride));
+}
+
 static void print_aim(Printer *printer) {
     const Prefetch *prefetch = &printer->plan->prefetch;
     const char *steps = size_text(printer, prefetch->steps, "slab_steps");
     Linear offset = nest_straighten(printer->nest, printer->nest->offset, printer->in_block);
     offset.constant = sym_add(offset.constant, prefetch->start);
     const char *here = linear_text(printer, offset, values_at_block_start(printer));
-    writer_open(&printer->out, "if (%s)",
-                joined_text(printer, "streaming", " && ", starts_slab(printer, steps)));
+    const char *starts = starts_slab(printer, steps);
+    int depth = printer->out.depth;
+    if (starts) {
+        writer_open(&printer->out, "if (%s)", starts);
+    }
     writer_line(&printer->out, "const int64_t next = %s;", next_slab(printer, steps));
     writer_line(&printer->out, "ahead = $aim(src, %s,\n    %s, %s, %s);",
-                source_bytes(printer, sum_text(printer, here, "next")),
-                source_bytes(printer, size_text(printer, prefetch->span, "slab_span")),
-                size_text(printer, prefetch->rows, "slab_rows"),
-                source_bytes(printer, size_text(printer, prefetch->row_stride, "slab_stride")));
-    writer_close(&printer->out);
+                source_bytes_text(printer, sum_text(printer, here, "next")),
+                source_bytes_text(printer, size_text(printer, prefetch->span, "slab_span")),
+                repeat_text(printer, prefetch->rows, "slab_rows"),
+                repeat_text(printer, prefetch->planes, "slab_planes"));
+    close_blocks(printer, depth);
 }
 
 /* The block's place. */
@@ -132,10 +153,16 @@ static void print_target(Printer *printer) {
     }
 }
 
+static const char *result_bytes(Printer *printer, const char *elements) {
+    return product_text(printer, elements, FORMAT(printer, "%d", plan_result_bytes(printer->plan)));
+}
+
+/* Each row of the stage has a cache line before it, for what `stream` keeps back. */
 static void print_stage(Printer *printer) {
     const Plan *plan = printer->plan;
     const char *pitch = str_from_wide(printer->arena, stage_pitch(plan));
-    declare_block_buffer(printer, printer->result_type, "stage");
+    declare_block_buffer(printer, printer->result_type, "stage",
+                         CACHE_LINE_BYTES / plan_result_bytes(plan));
     if (plan->row_loop != NO_LOOP) {
         const char *stride = result_stride(printer, plan->row_loop);
         if (plan->joined_rows) {
@@ -145,45 +172,48 @@ static void print_stage(Printer *printer) {
         writer_line(&printer->out, "const int64_t pitch = streaming%s ? %s : %s;",
                     plan->joined_rows ? " && !joined" : "", pitch, stride);
     }
+    writer_line(&printer->out, "void *held[%d] = {NULL};", (int)plan->max_rows);
     writer_line(&printer->out, "$prefetcher ahead = {0};");
 }
 
-/* Opens a loop over the staged block's rows, and gives where each is in `out` and in `stage`. */
-static void open_rows(Printer *printer, const char **out, const char **staged) {
+/* Where a row of the staged block goes, where it is, and its entry in `held`. */
+typedef struct {
+    const char *out, *staged, *held;
+} Row;
+
+/* Opens a loop over the rows, if there are several. */
+static Row open_rows(Printer *printer) {
     int k = printer->plan->row_loop;
-    *out = "out";
-    *staged = "stage";
-    writer_open(&printer->out, "if (streaming)");
-    if (k != NO_LOOP) {
-        const char *rows = steps_text(printer, k);
-        rows = printer->plan->joined_rows ? FORMAT(printer, "(joined ? 1 : %s)", rows) : rows;
-        writer_open(&printer->out, "for (int64_t row = 0; row < %s; row++)", rows);
-        *out = FORMAT(printer, "&out[%s]", product_text(printer, "row", result_stride(printer, k)));
-        *staged = "&stage[row * pitch]";
+    if (k == NO_LOOP) {
+        return (Row){"out", "stage", "held[0]"};
     }
+    const char *rows = steps_text(printer, k);
+    rows = printer->plan->joined_rows ? FORMAT(printer, "(joined ? 1 : %s)", rows) : rows;
+    writer_open(&printer->out, "for (int64_t row = 0; row < %s; row++)", rows);
+    const char *offset = product_text(printer, "row", result_stride(printer, k));
+    return (Row){FORMAT(printer, "&out[%s]", offset), "&stage[row * pitch]", "held[row]"};
 }
 
 static void print_staged_block(Printer *printer) {
     const Plan *plan = printer->plan;
-    const char *bytes = product_text(printer, elements_text(printer, 0),
-                                     FORMAT(printer, "%d", plan_result_bytes(plan)));
-    const char *out = NULL;
-    const char *staged = NULL;
+    const char *bytes = result_bytes(printer, elements_text(printer, 0));
     int depth = printer->out.depth;
     if (plan->joined_rows) {
         bytes =
             FORMAT(printer, "(joined ? %s : 1) * %s", steps_text(printer, plan->row_loop), bytes);
     }
+    writer_open(&printer->out, "if (streaming)");
     if (plan->prefetch.loop != NO_LOOP) {
         print_aim(printer);
     }
-    open_rows(printer, &out, &staged);
-    writer_line(&printer->out, "$warm_ends(%s, %s);", out, bytes);
+    Row row = open_rows(printer);
+    writer_line(&printer->out, "$warm_ends(%s, %s);", row.out, row.held);
     close_blocks(printer, depth);
     print_block(printer);
-    open_rows(printer, &out, &staged);
-    writer_line(&printer->out, "$stream(%s, %s, %s, &ahead, %d);", out, staged, bytes,
-                plan->prefetch.lines_per_line);
+    writer_open(&printer->out, "if (streaming)");
+    row = open_rows(printer);
+    writer_line(&printer->out, "$stream(%s, %s, %s, &%s, &ahead, %d);", row.out, row.staged, bytes,
+                row.held, plan->prefetch.lines_per_line);
     close_blocks(printer, depth);
 }
 
@@ -198,12 +228,13 @@ void print_frame(Printer *printer) {
         print_share(printer);
     }
     for (size_t i = 0; i < plan->order.count; i++) {
+        if (plan->may_thread && i > 0 && i == plan->group_level) {
+            print_skip(printer, "$skips_group(&share, group_blocks)");
+        }
         open_outer_loop(printer, plan->order.items[i]);
     }
     if (plan->may_thread) {
-        writer_open(&printer->out, "if (!$takes_block(&share))");
-        writer_line(&printer->out, "continue;");
-        writer_close(&printer->out);
+        print_skip(printer, "!$takes_block(&share)");
     }
     print_target(printer);
     print_outer_bends(printer);
@@ -215,7 +246,8 @@ void print_frame(Printer *printer) {
     close_blocks(printer, depth);
     if (plan->may_stream) {
         writer_open(&printer->out, "if (streaming)");
-        writer_line(&printer->out, "$end_streams();");
+        writer_line(&printer->out, "$end_streams(held, %d, stage, %s);", (int)plan->max_rows,
+                    result_bytes(printer, plan->row_loop == NO_LOOP ? "0" : "pitch"));
         writer_close(&printer->out);
     }
 }

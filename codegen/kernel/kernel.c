@@ -46,7 +46,7 @@ static void write_function(Printer *printer, const char *name, const char *param
     printer->out = writer_new(printer->arena, writer->prefix);
 }
 
-static void write_box(Printer *printer, const char *name, Writer *writer) {
+static void write_box(Printer *printer, Writer *writer) {
     const Plan *plan = printer->plan;
     for (int k = 0; k < printer->nest->ranged_loops; k++) {
         writer_line(&printer->out, "const int64_t %s = low[%d], %s = high[%d];",
@@ -57,7 +57,8 @@ static void write_box(Printer *printer, const char *name, Writer *writer) {
         printer->nest->ranged_loops ? "const int64_t *low, const int64_t *high" : NULL;
     more = joined_text(printer, more, ", ", plan->may_stream ? "bool streaming" : NULL);
     more = joined_text(printer, more, ", ", plan->may_thread ? "int thread, int threads" : NULL);
-    write_function(printer, name, more ? FORMAT(printer, ",\n    %s", more) : "", writer);
+    write_function(printer, printer->box_function, more ? FORMAT(printer, ",\n    %s", more) : "",
+                   writer);
 }
 
 static const char *at_least_bytes(Printer *printer, const char *elements, int64_t bytes) {
@@ -132,25 +133,56 @@ static void write_entry(Printer *printer, const char *name, const char *box, Wri
 
 static void write_tile(Printer *printer, Writer *writer) {
     Kernels *kernels = printer->kernels;
-    int bytes = printer->plan->mover.vector_bytes;
-    define_tile(printer, writer);
-    text_add(&kernels->shuffle_users, writer_string(writer));
-    kernels->vector_bytes =
-        kernels->vector_bytes ? (int)wide_min(kernels->vector_bytes, bytes) : bytes;
+    const Mover *mover = &printer->plan->mover;
+    Writer tile = writer_new(kernels->arena, kernels->names.prefix);
+    if (mover->kind == MOVER_PERMUTE) {
+        define_permute_tile(printer, &tile);
+    } else {
+        define_tile(printer, &tile);
+    }
+    writer_add(writer, writer_string(&tile));
+    writer_blank(writer);
+    text_add(&kernels->shuffle_users, writer_string(&tile));
+    if (mover->vector_bytes) {
+        int widest = kernels->vector_bytes ? kernels->vector_bytes : WIDEST_VECTOR;
+        kernels->vector_bytes = (int)wide_min(widest, mover->vector_bytes);
+    }
+}
+
+static void write_plan(Printer *printer, Writer *writer) {
+    if (printer->plan->mover.kind > MOVER_RUNS) {
+        write_tile(printer, writer);
+    }
+    printer->kernels->wants_vectoriser |= printer->plan->needs_vectoriser;
+    write_box(printer, writer);
+}
+
+/* Gives a macro for the box function that the compiler's flags allow. The other is dead code. */
+static const char *write_permuting(const Printer *plain, const KernelRequest *request,
+                                   Writer *writer) {
+    Printer printer;
+    printer_start(&printer, plain->kernels, request, plain->plan->permuting,
+                  FORMAT(plain, "%s_permuting", request->function));
+    write_plan(&printer, writer);
+    const char *macro = FORMAT(plain, "%s_BOX", request->function);
+    writer_line(writer, "#define %s \\\n    (%s > 0 ? %s : %s)", macro,
+                permute_steps_name(&printer), printer.box_function, plain->box_function);
+    writer_blank(writer);
+    return macro;
 }
 
 Kernel kernels_add(Kernels *kernels, const KernelRequest *request) {
-    Printer printer;
-    printer_start(&printer, kernels, request);
+    const Nest *nest = nest_of_map(kernels->arena, request->path, request->map,
+                                   request->window_axes, request->typical);
+    const Plan *plan = plan_gather(nest, request->limits ? request->limits : &USUAL_PLAN_LIMITS);
     Writer writer = writer_new(kernels->arena, kernels->names.prefix);
-    if (printer.plan->mover.kind > MOVER_RUNS) {
-        write_tile(&printer, &writer);
-    }
-    kernels->wants_vectoriser |= printer.plan->needs_vectoriser;
-    const char *box = str_format(kernels->arena, "%s_box", request->function);
-    write_box(&printer, box, &writer);
+    Printer printer;
+    printer_start(&printer, kernels, request, plan, request->function);
+    write_plan(&printer, &writer);
+    const char *box =
+        plan->permuting ? write_permuting(&printer, request, &writer) : printer.box_function;
     write_entry(&printer, request->function, box, &writer);
-    return (Kernel){writer_string(&writer), plan_explain(printer.plan, values_by_name(&printer))};
+    return (Kernel){writer_string(&writer), plan_explain(plan, values_by_name(&printer))};
 }
 
 const char *kernels_prelude(const Kernels *kernels) {

@@ -5,10 +5,10 @@
 #include <string.h>
 
 static const char *const OWN_NAMES[] = {
-    "sizes", "src",    "dst",     "low",     "high",    "streaming", "thread", "threads",
-    "share", "stage",  "raw",     "out",     "to",      "pitch",     "ahead",  "row",
-    "large", "joined", "columns", "column",  "element", "run",       "at",     "step",
-    "next",  "first",  "count",   "extents", "left",    "steps",
+    "sizes", "src",          "dst",   "low",    "high",    "streaming", "thread",  "threads",
+    "share", "stage",        "raw",   "out",    "to",      "pitch",     "ahead",   "row",
+    "held",  "group_blocks", "large", "joined", "columns", "column",    "element", "run",
+    "at",    "step",         "next",  "first",  "count",   "extents",   "left",    "steps",
 };
 
 static const char *const BEND_HINTS[] = {
@@ -80,11 +80,10 @@ static void name_bounds(Printer *printer, int k) {
     }
 }
 
-void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *request) {
+void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *request,
+                   const Plan *plan, const char *stem) {
     Arena *arena = kernels->arena;
-    const Nest *nest =
-        nest_of_map(arena, request->path, request->map, request->window_axes, request->typical);
-    const Plan *plan = plan_gather(nest, request->limits ? request->limits : &USUAL_PLAN_LIMITS);
+    const Nest *nest = plan->nest;
     *printer = (Printer){
         .arena = arena,
         .kernels = kernels,
@@ -99,7 +98,8 @@ void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *requ
         .source_type = c_type(request->map->source_dtype),
         .result_type = c_type(request->map->result_dtype),
         .source_length = request->source_length,
-        .tile_function = str_format(arena, "%s_tile", request->function),
+        .tile_function = str_format(arena, "%s_tile", stem),
+        .box_function = str_format(arena, "%s_box", stem),
     };
     for (size_t i = 0; i < COUNT_OF(OWN_NAMES); i++) {
         names_claim(&printer->names, OWN_NAMES[i]);
@@ -199,6 +199,18 @@ const char *joined_text(const Printer *printer, const char *a, const char *joint
     return a && b ? FORMAT(printer, "%s%s%s", a, joint, b) : a ? a : b;
 }
 
+const char *both_text(const Printer *printer, const char *a, const char *b) {
+    return joined_text(printer, a, " &&\n    ", b);
+}
+
+const char *number_text(const Printer *printer, int64_t value) {
+    return str_from_wide(printer->arena, value);
+}
+
+const char *source_bytes_text(const Printer *printer, const char *elements) {
+    return product_text(printer, elements, number_text(printer, plan_source_bytes(printer->plan)));
+}
+
 /* Linear forms. */
 
 Values values_by_name(const Printer *printer) {
@@ -240,12 +252,13 @@ const char *linear_text(Printer *printer, Linear linear, Values values) {
     return sum_text(printer, text, size_text(printer, constant, "origin"));
 }
 
-const char *extreme_text(Printer *printer, Linear linear, bool highest) {
+const char *extreme_text(Printer *printer, Linear linear, int first, bool highest) {
     Values values = values_at_block_start(printer);
     const char *unsure = "0"; /* the loops whose direction depends on the sizes */
     for (int k = 0; k < printer->nest->loop_count; k++) {
         Sym coefficient = linear.coefficients[k];
-        if (!printer->in_block[k] || !linear_has(linear, k)) {
+        values[k] = k < first ? printer->loops[k].index : values[k];
+        if (k < first || !printer->in_block[k] || !linear_has(linear, k)) {
             continue;
         }
         Path *path = printer->nest->path;
@@ -281,18 +294,19 @@ const char *elements_text(const Printer *printer, int first) {
     return text;
 }
 
-/* An odd number of cache lines, so that the rows spread over the cache's sets. */
+/* With a cache line to spare, and an odd number of them, so that rows spread over the sets. */
 int64_t stage_pitch(const Plan *plan) {
     int64_t per_line = CACHE_LINE_BYTES / plan_result_bytes(plan);
-    return ((int64_t)wide_ceil_div(plan->row_capacity, per_line) | 1) * per_line;
+    return (((int64_t)wide_ceil_div(plan->row_capacity, per_line) + 1) | 1) * per_line;
 }
 
-void declare_block_buffer(Printer *printer, const char *type, const char *name) {
-    Wide elements = (Wide)printer->plan->max_rows * stage_pitch(printer->plan);
+void declare_block_buffer(Printer *printer, const char *type, const char *name, int lead) {
+    Wide elements = (Wide)printer->plan->max_rows * stage_pitch(printer->plan) + lead;
     const char *array = claim(printer, name, "_array");
     writer_line(&printer->out, "_Alignas(64) %s %s[%s];", type, array,
                 str_from_wide(printer->arena, elements));
-    writer_line(&printer->out, "%s *const %s = $scratch(%s);", type, name, array);
+    writer_line(&printer->out, "%s *const %s = $scratch(%s);", type, name,
+                sum_text(printer, array, FORMAT(printer, "%d", lead)));
 }
 
 Target block_target(Printer *printer) {

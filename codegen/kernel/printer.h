@@ -47,7 +47,7 @@ typedef struct {
     ValueSteps steps;
     const char *source_type, *result_type;
     Sym source_length;
-    const char *tile_function;
+    const char *tile_function, *box_function;
 } Printer;
 
 /* Where a block's elements go. */
@@ -63,7 +63,9 @@ typedef const char **Values;
 
 /* printer.c: expressions. */
 
-void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *request);
+/* The functions that it prints have names that start with `stem`. */
+void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *request,
+                   const Plan *plan, const char *stem);
 
 /* A number, or a local that is named after the hint. */
 const char *size_text(Printer *printer, Sym size, const char *hint);
@@ -74,19 +76,25 @@ const char *difference_text(const Printer *printer, const char *a, const char *b
 const char *product_text(const Printer *printer, const char *a, const char *b);
 const char *joined_text(const Printer *printer, const char *a, const char *joint, const char *b);
 
+/* Two conditions, either of which may be NULL. */
+const char *both_text(const Printer *printer, const char *a, const char *b);
+const char *number_text(const Printer *printer, int64_t value);
+const char *source_bytes_text(const Printer *printer, const char *elements);
+
 /* Each variable by its name; or with the block's loops at their first step. */
 Values values_by_name(const Printer *printer);
 Values values_at_block_start(const Printer *printer);
 const char *linear_text(Printer *printer, Linear linear, Values values);
 
-/* The lowest or highest value in the block, of what no bend in the block affects. */
-const char *extreme_text(Printer *printer, Linear linear, bool highest);
+/* The lowest or highest value of a straight form, over the block's loops from `first` on. */
+const char *extreme_text(Printer *printer, Linear linear, int first, bool highest);
 
 /* The block's steps of one loop, and the elements in its loops from `first` on, rows apart. */
 const char *steps_text(const Printer *printer, int loop);
 const char *elements_text(const Printer *printer, int first);
 
-void declare_block_buffer(Printer *printer, const char *type, const char *name);
+/* Room for a block, with `lead` more elements before it. */
+void declare_block_buffer(Printer *printer, const char *type, const char *name, int lead);
 Target block_target(Printer *printer);
 int64_t stage_pitch(const Plan *plan);
 const char *target_stride(Printer *printer, Target target, int loop);
@@ -124,9 +132,36 @@ void print_block(Printer *printer);
 /* What a call sets up before its first block. */
 void print_mover_setup(Printer *printer);
 
+/* The source offset as a mover takes it, and the addresses that it moves to and from. */
+Linear straight_offset(const Printer *printer);
+const char *mover_to_text(Printer *printer, Values values, const char *more);
+const char *mover_from_text(Printer *printer, Values values);
+
+/* runs.c */
+
+void print_runs(Printer *printer);
+
+/* tile_loops.c */
+
+void print_column_table(Printer *printer);
+void print_tiles(Printer *printer);
+
+/* That the block has room for a tile; or NULL if every block has. */
+const char *tiles_room_condition(Printer *printer);
+
 /* tile.c: defines the function that runs the mover's network once. */
 
 void define_tile(const Printer *printer, Writer *writer);
+
+/* Declares `to` and `from`. `free_steps` is NULL, or the parameters that vary with the sizes. */
+void print_tile_pointers(const char *const *free_steps, Writer *writer);
+
+/* permute.c: the same for a permuting mover. */
+
+void define_permute_tile(Printer *printer, Writer *writer);
+
+/* The macro for the steps that a call of it makes. */
+const char *permute_steps_name(const Printer *printer);
 
 /* frame.c: the loops around the blocks. */
 

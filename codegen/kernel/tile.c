@@ -151,11 +151,22 @@ static void print_head(const Printer *printer, Writer *writer) {
                 mover->kind == MOVER_DEINTERLEAVE ? "" : columns);
 }
 
+void print_tile_pointers(const char *const *free_steps, Writer *writer) {
+    writer_line(writer, "unsigned char *to = target;\nconst unsigned char *from = source;");
+    if (free_steps) {
+        writer_line(writer, "$ANEW(to);\n$ANEW(from);");
+    }
+    for (; free_steps && *free_steps; free_steps++) {
+        writer_line(writer, "$ANEW(%s);", *free_steps);
+    }
+}
+
 void define_tile(const Printer *printer, Writer *writer) {
     const Mover *mover = &printer->plan->mover;
     print_head(printer, writer);
-    writer_line(writer, "unsigned char *const to = target;");
-    writer_line(writer, "const unsigned char *const from = source;");
+    const char *steps[] = {"to_step", mover->column_table ? NULL : "from_step", NULL};
+    bool has_free_steps = mover->kind == MOVER_TRANSPOSE && printer->kernels->names.sizes_type;
+    print_tile_pointers(has_free_steps ? steps : NULL, writer);
     if (mover->kind != MOVER_INTERLEAVE && mover->network.output_count == 1) {
         writer_line(writer, "(void)to_step;");
     }

@@ -1,6 +1,8 @@
 /* On x86, the three widths differ only in the prefix of each intrinsic, which a macro supplies. */
 #include "codegen/kernel/vectors.h"
 
+#include "codegen/kernel/vectors.c.inc"
+
 static const struct {
     int bytes;
     const char *condition, *header, *prefix, *bits;
@@ -11,65 +13,12 @@ static const struct {
 };
 
 static const Definition MOVES[] = {
-    {"load", "static inline $vector $load(const unsigned char *from) {\n"
-             "    $vector v;\n"
-             "    memcpy(&v, from, sizeof v);\n"
-             "    return v;\n"
-             "}\n"},
-    {"store", "static inline void $store(unsigned char *to, $vector v) {\n"
-              "    memcpy(to, &v, sizeof v);\n"
-              "}\n"},
-    {"load_listed_lanes",
-     "/* Lane i is the 16 bytes at from + offsets[i * step]. */\n"
-     "static inline $vector $load_listed_lanes(const unsigned char *from, const int64_t *offsets,\n"
-     "    int64_t step) {\n"
-     "#define $LANE(i) _mm_loadu_si128((const void *)(from + offsets[(i) * step]))\n"
-     "#if $VECTOR_BYTES == 64\n"
-     "    const $vector two = _mm512_inserti32x4(_mm512_castsi128_si512($LANE(0)), $LANE(1), 1);\n"
-     "    return _mm512_inserti32x4(_mm512_inserti32x4(two, $LANE(2), 2), $LANE(3), 3);\n"
-     "#elif $VECTOR_BYTES == 32\n"
-     "    return _mm256_inserti128_si256(_mm256_castsi128_si256($LANE(0)), $LANE(1), 1);\n"
-     "#else\n"
-     "    (void)step;\n"
-     "    $vector v;\n"
-     "    memcpy(&v, from + offsets[0], sizeof v);\n"
-     "    return v;\n"
-     "#endif\n"
-     "}\n"},
-    {"load_lanes", "static inline $vector $load_lanes(const unsigned char *from, int64_t step) {\n"
-                   "    const int64_t offsets[] = {0, step, 2 * step, 3 * step};\n"
-                   "    return $load_listed_lanes(from, offsets, 1);\n"
-                   "}\n"},
-    {"store_lanes",
-     "/* Lane i goes to the 16 bytes at to + i * step. */\n"
-     "static inline void $store_lanes(unsigned char *to, int64_t step, $vector v) {\n"
-     "#if $VECTOR_BYTES == 64\n"
-     "    _mm_storeu_si128((void *)to, _mm512_castsi512_si128(v));\n"
-     "    _mm_storeu_si128((void *)(to + step), _mm512_extracti32x4_epi32(v, 1));\n"
-     "    _mm_storeu_si128((void *)(to + 2 * step), _mm512_extracti32x4_epi32(v, 2));\n"
-     "    _mm_storeu_si128((void *)(to + 3 * step), _mm512_extracti32x4_epi32(v, 3));\n"
-     "#elif $VECTOR_BYTES == 32\n"
-     "    _mm_storeu_si128((void *)to, _mm256_castsi256_si128(v));\n"
-     "    _mm_storeu_si128((void *)(to + step), _mm256_extracti128_si256(v, 1));\n"
-     "#else\n"
-     "    (void)step;\n"
-     "    memcpy(to, &v, sizeof v);\n"
-     "#endif\n"
-     "}\n"},
-    {"PICK",
-     "/* In each lane, the bytes with these numbers, and zero for -1. SSE2 has no such shuffle. "
-     "*/\n"
-     "#if $VECTOR_BYTES == 64\n"
-     "#define $PICK(v, ...) _mm512_shuffle_epi8(v, "
-     "_mm512_broadcast_i32x4(_mm_setr_epi8(__VA_ARGS__)))\n"
-     "#elif $VECTOR_BYTES == 32\n"
-     "#define $PICK(v, ...) _mm256_shuffle_epi8(v, _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__))\n"
-     "#elif defined($X86) && defined(__SSSE3__)\n"
-     "#include <tmmintrin.h>\n"
-     "#define $PICK(v, ...) _mm_shuffle_epi8(v, _mm_setr_epi8(__VA_ARGS__))\n"
-     "#elif !defined($X86)\n"
-     "#define $PICK(v, ...) vqtbl1q_u8(v, vreinterpretq_u8_s8((int8x16_t){__VA_ARGS__}))\n"
-     "#endif\n"},
+    {"load", LOAD},
+    {"store", STORE},
+    {"load_listed_lanes", LOAD_LISTED_LANES},
+    {"load_lanes", LOAD_LANES},
+    {"store_lanes", STORE_LANES},
+    {"PICK", PICK},
 };
 
 /* How x86 packs the even or odd units of two vectors, by the bytes in a unit. */

@@ -12,6 +12,8 @@ enum {
     MAX_ROWS = 32
 };
 
+static const double HEAVY_READS = 0.45; /* bytes for each that is written */
+
 /* The state of the walk from the last loop outwards. */
 typedef struct {
     Plan *plan;
@@ -27,7 +29,12 @@ static int64_t widest_element(const Plan *plan) {
 /* The fewest steps that the mover can take of a loop, given the elements in each. */
 static int64_t least_steps(const Plan *plan, int k, int64_t inside) {
     const Mover *mover = &plan->mover;
-    if (mover->kind <= MOVER_RUNS) {
+    if (mover->kind == MOVER_PERMUTE && k == mover->first_column_loop) {
+        return (int64_t)wide_max(mover->in_lanes ? mover->in_lanes->steps * mover->in_lanes->lanes
+                                                 : 0,
+                                 mover->across_lanes ? mover->across_lanes->steps : 0);
+    }
+    if (!mover_has_network(mover)) {
         return 1;
     }
     int64_t unit_bytes = mover->network.unit_bytes;
@@ -59,6 +66,14 @@ static int64_t even_tile(const Plan *plan, int k, int64_t wanted, int64_t inside
     return best;
 }
 
+/* With free sizes: as few tiles as fit, and all of about one size. */
+static Sym fitting_tile(Sym extent, Sym inside, int64_t capacity) {
+    Sym one = sym_int(sym_pool(extent), 1);
+    Sym most = sym_max(sym_floor_div(sym_mul_int(one, capacity), sym_max(inside, one)), one);
+    Sym tiles = sym_max(sym_ceil_div(extent, most), one);
+    return sym_max(sym_ceil_div(extent, tiles), one);
+}
+
 /* With free sizes, whether a row may have room for the next loop as well. */
 static bool leaves_room(const Walk *walk, Sym extent, bool first_tile) {
     if (sym_is_constant(walk->inside)) {
@@ -85,16 +100,13 @@ static bool add_to_row(Walk *walk, int k) {
         plan->row_capacity = (int64_t)most;
         return true;
     }
-    SymPool *pool = sym_pool(extent);
     if (sym_is_constant(inside)) {
         int64_t each = (int64_t)sym_value(inside);
         int64_t tile = even_tile(plan, k, (int64_t)wide_max(1, walk->capacity / each), each);
-        loop->tile = sym_int(pool, tile);
+        loop->tile = sym_int(sym_pool(extent), tile);
         plan->row_capacity = each * (tile + loop->least - 1);
     } else {
-        Sym one = sym_int(pool, 1);
-        Sym fitting = sym_floor_div(sym_int(pool, walk->capacity), sym_max(inside, one));
-        loop->tile = sym_max(fitting, one);
+        loop->tile = fitting_tile(extent, inside, walk->capacity);
     }
     plan->row_capacity = (int64_t)wide_max(plan->row_capacity, walk->capacity);
     walk->all_whole = false;
@@ -147,12 +159,29 @@ static bool columns_are_regular(const Plan *plan) {
     return true;
 }
 
+/*
+ * Memory is idle while a streamed block is made, which costs most where as much is read as written.
+ */
+static int64_t block_bytes_for(const Plan *plan) {
+    const Nest *nest = plan->nest;
+    int64_t usual = plan->limits.block_bytes;
+    double bytes = nest_typical(nest, nest_elements(nest)) * plan_result_bytes(plan);
+    if (bytes >= (double)plan->limits.streaming_bytes) {
+        return plan_read_share(plan) * plan_source_bytes(plan) >=
+                       HEAVY_READS * plan_result_bytes(plan)
+                   ? usual / 2
+                   : usual;
+    }
+    return usual;
+}
+
 bool plan_blocks(Plan *plan) {
     const Nest *nest = plan->nest;
     const Mover *mover = &plan->mover;
     int64_t rows = rows_wanted(plan);
-    int64_t block_bytes = plan->limits.block_bytes;
-    Wide row_bytes = wide_min(block_bytes, wide_max(MIN_ROW_BYTES, 8 * block_bytes / rows));
+    int64_t block_bytes = block_bytes_for(plan);
+    Wide row_bytes =
+        wide_min(block_bytes, wide_max(MIN_ROW_BYTES, 8 * plan->limits.block_bytes / rows));
     Walk walk = {plan, sym_int(path_pool(nest->path), 1), 0, true};
     walk.capacity = (int64_t)wide_max(1, row_bytes / widest_element(plan));
     plan->row_loop = NO_LOOP;

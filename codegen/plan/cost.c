@@ -13,6 +13,8 @@ static const double ELEMENT_CYCLES = 1.5;
 static const double BEND_CYCLES = 2;
 static const double CUT_CYCLES = 20; /* to find the runs between one loop's borders */
 static const double SHORTEST_CUT_RUN = 16;
+static const double LINE_CYCLES = 2;
+static const double WORTHWHILE_SAVING = 0.3;
 
 enum {
     BORDER_SAMPLES = 64
@@ -98,6 +100,10 @@ static double tile_cost(const Plan *plan) {
     return cycles / (fields * units * mover->unit);
 }
 
+static double permute_cost(const Mover *mover) {
+    return (mover->across_lanes ? mover->across_lanes : mover->in_lanes)->cycles;
+}
+
 /* The share of the elements that are beyond the bend's border, from a fixed sample. */
 static double border_share(const Nest *nest, const Bend *bend) {
     Linear position = nest_straighten(nest, bend->position, NULL);
@@ -129,18 +135,36 @@ static double border_cost(const Plan *plan) {
     return cost;
 }
 
+static double mover_cost(const Plan *plan) {
+    MoverKind kind = plan->mover.kind;
+    if (kind == MOVER_EXACT) {
+        return exact_cost(plan);
+    }
+    double cost = kind == MOVER_RUNS      ? runs_cost(plan)
+                  : kind == MOVER_PERMUTE ? permute_cost(&plan->mover)
+                                          : tile_cost(plan);
+    if (plan->nest->map->changes.count > 0) {
+        cost += 2 * plan_source_bytes(plan) / VECTOR_BYTES;
+    }
+    return cost + border_cost(plan);
+}
+
 double plan_cost(const Plan *plan) {
     double elements = 1;
     for (int k = 0; k < plan->nest->loop_count; k++) {
         elements *= plan_typical_steps(plan, k);
     }
-    double cost = BLOCK_CYCLES / elements;
-    if (plan->mover.kind == MOVER_EXACT) {
-        return cost + exact_cost(plan);
-    }
-    if (plan->nest->map->changes.count > 0) {
-        cost += 2 * plan_source_bytes(plan) / VECTOR_BYTES;
-    }
-    cost += plan->mover.kind == MOVER_RUNS ? runs_cost(plan) : tile_cost(plan);
-    return cost + border_cost(plan);
+    return BLOCK_CYCLES / elements + mover_cost(plan);
+}
+
+/* What it takes to bring each line of the source and the result through the second-level cache. */
+static double traffic_cost(const Plan *plan) {
+    double bytes = plan_result_bytes(plan) + plan_read_share(plan) * plan_source_bytes(plan);
+    return bytes * LINE_CYCLES / CACHE_LINE_BYTES;
+}
+
+double plan_saving(const Plan *plan, const Plan *other) {
+    double traffic = traffic_cost(plan);
+    double saving = fmax(traffic, mover_cost(plan)) - fmax(traffic, mover_cost(other));
+    return saving > WORTHWHILE_SAVING * plan_cost(plan) ? saving : 0;
 }

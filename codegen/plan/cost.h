@@ -7,6 +7,9 @@
 /* Estimated cycles per element of the result, with its source in the cache. */
 double plan_cost(const Plan *plan);
 
+/* The cycles per element that `other` saves, or 0 if that is not worth a second kernel's code. */
+double plan_saving(const Plan *plan, const Plan *other);
+
 /* Whether exact loops cut the last loop into runs between borders, or test each element. */
 bool plan_cuts_runs(const Plan *plan);
 

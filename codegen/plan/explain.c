@@ -6,7 +6,7 @@
 static const char *const MOVER_NAMES[MOVER_KIND_COUNT] = {
     [MOVER_EXACT] = "exact loops",     [MOVER_RUNS] = "short runs",
     [MOVER_TRANSPOSE] = "transpose",   [MOVER_DEINTERLEAVE] = "de-interleave",
-    [MOVER_INTERLEAVE] = "interleave",
+    [MOVER_INTERLEAVE] = "interleave", [MOVER_PERMUTE] = "permutation",
 };
 
 static const char *const BEND_NAMES[] = {
@@ -44,7 +44,7 @@ static void explain_mover(const Plan *plan, const char *const *names, Text *text
         text_add_format(text, ", with vector copies along %s", names[last]);
     } else if (mover->move_bytes) {
         text_add_format(text, ", each in one move of %d bytes", mover->move_bytes);
-    } else if (mover->kind > MOVER_RUNS) {
+    } else if (mover_has_network(mover)) {
         text_add_format(
             text, " of %d-byte units: %d vector%s in, %zu shuffle%s, %d out; up to %d bytes wide",
             network->unit_bytes, network->inputs, str_plural(network->inputs),
@@ -61,6 +61,18 @@ static void explain_mover(const Plan *plan, const char *const *names, Text *text
         }
     }
     text_add(text, "\n");
+}
+
+static void explain_permutation(const char *where, const Permutation *tile, const char *loop,
+                                Text *text) {
+    if (tile) {
+        text_add_format(text,
+                        "with %s instead: permutation of %d step%s of %s: %d vector%s of %d bytes "
+                        "in, %d out; %.2f cycles per element\n",
+                        where, tile->steps, str_plural(tile->steps), loop, tile->load_count,
+                        str_plural(tile->load_count), tile->vector_bytes, tile->store_count,
+                        tile->cycles);
+    }
 }
 
 static void explain_bends(const Plan *plan, Text *text) {
@@ -88,7 +100,9 @@ static void explain_memory(const Plan *plan, const char *const *names, Text *tex
         text_add(text, "stores: plain, as the output fits in the cache\n");
     }
     if (prefetch->loop != NO_LOOP) {
-        double elements = nest_typical(plan->nest, sym_mul(prefetch->span, prefetch->rows));
+        double elements = nest_typical(
+            plan->nest,
+            sym_mul(prefetch->span, sym_mul(prefetch->rows.count, prefetch->planes.count)));
         text_add_format(text, "prefetch: about %s of the source ahead, along %s\n",
                         str_from_bytes(arena, (Wide)elements * plan_source_bytes(plan)),
                         names[prefetch->loop]);
@@ -105,6 +119,12 @@ const char *plan_explain(const Plan *plan, const char *const *loop_names) {
     Text text = {.arena = plan->nest->arena};
     explain_loops(plan, loop_names, &text);
     explain_mover(plan, loop_names, &text);
+    if (plan->permuting) {
+        const Mover *mover = &plan->permuting->mover;
+        const char *loop = loop_names[mover->first_column_loop];
+        explain_permutation("SSSE3, AVX2 or NEON", mover->in_lanes, loop, &text);
+        explain_permutation("AVX-512", mover->across_lanes, loop, &text);
+    }
     explain_bends(plan, &text);
     explain_memory(plan, loop_names, &text);
     return text_string(&text);

@@ -1,6 +1,7 @@
 /* Builds a nest: reads off the coefficients, merges loops and finds what each bend depends on. */
 #include "codegen/plan/nest.h"
 
+#include <math.h>
 #include <string.h>
 
 int nest_variables(const Nest *nest) {
@@ -13,6 +14,11 @@ Sym nest_elements(const Nest *nest) {
 
 double nest_typical(const Nest *nest, Sym e) {
     return (double)sym_evaluate(e, nest->typical);
+}
+
+double nest_dependable_steps(const Nest *nest, int loop) {
+    Sym extent = nest->loops[loop].extent;
+    return fmax((double)sym_bounds(extent).low, nest_typical(nest, extent) / 4);
 }
 
 bool nest_equal(const Nest *nest, Sym a, Sym b) {

@@ -52,6 +52,9 @@ Sym nest_elements(const Nest *nest);
 
 /* The value at the typical sizes. It guides choices, and no result depends on it. */
 double nest_typical(const Nest *nest, Sym e);
+
+/* Steps that a loop has at most sizes: a kernel that needs more would too often find no room. */
+double nest_dependable_steps(const Nest *nest, int loop);
 bool nest_equal(const Nest *nest, Sym a, Sym b);
 
 /* Whether the bend depends on any of the loops that are set in `loops`. */

@@ -11,13 +11,16 @@
 
 enum {
     MAX_LINES_PER_LINE = 4,
+    GROUP_BLOCKS = 8,
+    SHORT_PIECE_BYTES = 4096,
     SHORT_ROW_BYTES = 1024, /* of the source: shorter rows are read well below full speed */
     LONG_ROW_BYTES = 4096   /* and longer ones gain nothing */
 };
 
 /* The source that some loops read. */
 typedef struct {
-    Sym start, span, rows, row_stride;
+    Sym start, span;
+    Repeat rows, planes;
     double bytes;
 } Footprint;
 
@@ -38,9 +41,25 @@ static Sym steps_in_block(const Plan *plan, int k) {
     return loop->tile ? sym_min(loop->tile, extent) : extent;
 }
 
-/* How far the source moves from one block to the next along the loop. */
+static double typical_tiles(const Plan *plan, int k) {
+    return nest_typical(plan->nest, plan->nest->loops[k].extent) / plan_typical_steps(plan, k);
+}
+
+/* Whether it cuts a short piece of the result unevenly or within lines. Those parts go out in turn.
+ */
+static bool cuts_short_piece(const Plan *plan, int k) {
+    double step_bytes =
+        nest_typical(plan->nest, plan->nest->loops[k].result_stride) * plan_result_bytes(plan);
+    double tile_bytes = step_bytes * plan_typical_steps(plan, k);
+    bool ragged = fmod(typical_tiles(plan, k), 1) > 0 || fmod(tile_bytes, CACHE_LINE_BYTES) > 0;
+    return plan->loops[k].tile && plan->row_loop == NO_LOOP && ragged &&
+           tile_bytes * typical_tiles(plan, k) <= SHORT_PIECE_BYTES;
+}
+
+/* How far the source moves from one block to the next along the loop; or 0, to keep it innermost.
+ */
 static double block_stride(const Plan *plan, int k) {
-    return typical_stride(plan, k) * plan_typical_steps(plan, k);
+    return cuts_short_piece(plan, k) ? 0 : typical_stride(plan, k) * plan_typical_steps(plan, k);
 }
 
 static double result_order(const Plan *plan, int k) {
@@ -60,26 +79,33 @@ static void sort_descending(const Plan *plan, int *loops, size_t count,
     }
 }
 
-/* Loops must come by rising stride. Those that fit neither the span nor the rows are only counted.
- */
+/* False if the steps are not more of the same. */
+static bool extend_repeat(const Nest *nest, Repeat *repeat, Sym steps, Sym distance) {
+    double count = nest_typical(nest, repeat->count);
+    double stride = nest_typical(nest, repeat->stride);
+    double apart = nest_typical(nest, distance);
+    if (count <= 1) {
+        *repeat = (Repeat){steps, distance};
+    } else if (apart <= count * stride && fmod(apart, stride) == 0) {
+        Sym more = sym_mul_int(sym_add_int(steps, -1), (Wide)(apart / stride));
+        repeat->count = sym_add(repeat->count, more);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* Loops must come by rising stride. One that fits no part of the footprint is only counted. */
 static void extend_footprint(const Plan *plan, Footprint *footprint, int k, Sym steps) {
     const Nest *nest = plan->nest;
     double line = (double)CACHE_LINE_BYTES / plan_source_bytes(plan);
-    double stride = typical_stride(plan, k);
-    double rows = nest_typical(nest, footprint->rows);
-    double row_stride = nest_typical(nest, footprint->row_stride);
     bool backwards = nest_typical(nest, plan->strides[k]) < 0;
     Sym distance = backwards ? sym_neg(plan->strides[k]) : plan->strides[k];
     Sym reach = sym_mul(distance, sym_add_int(steps, -1));
-    if (rows <= 1 && stride <= nest_typical(nest, footprint->span) + line) {
+    if (typical_stride(plan, k) <= nest_typical(nest, footprint->span) + line) {
         footprint->span = sym_add(footprint->span, reach);
-    } else if (rows <= 1) {
-        footprint->rows = steps;
-        footprint->row_stride = distance;
-    } else if (stride <= rows * row_stride && fmod(stride, row_stride) == 0) {
-        Sym more = sym_mul_int(sym_add_int(steps, -1), (Wide)(stride / row_stride));
-        footprint->rows = sym_add(footprint->rows, more);
-    } else {
+    } else if (!extend_repeat(nest, &footprint->rows, steps, distance) &&
+               !extend_repeat(nest, &footprint->planes, steps, distance)) {
         footprint->bytes *= nest_typical(nest, steps);
         return;
     }
@@ -103,14 +129,15 @@ static Footprint footprint_of(const Plan *plan, size_t level, Sym steps) {
     sort_descending(plan, loops, count, typical_stride);
     Sym zero = sym_int(sym_pool(steps), 0);
     Sym one = sym_int(sym_pool(steps), 1);
-    Footprint footprint = {zero, one, one, zero, 1};
+    Footprint footprint = {zero, one, {one, zero}, {one, zero}, 1};
     for (size_t i = count; i-- > 0;) {
         if (nest_typical(nest, counts[loops[i]]) > 1) {
             extend_footprint(plan, &footprint, loops[i], counts[loops[i]]);
         }
     }
-    footprint.bytes *=
-        fmax(row_bytes(plan, &footprint), CACHE_LINE_BYTES) * nest_typical(nest, footprint.rows);
+    footprint.bytes *= fmax(row_bytes(plan, &footprint), CACHE_LINE_BYTES) *
+                       nest_typical(nest, footprint.rows.count) *
+                       nest_typical(nest, footprint.planes.count);
     return footprint;
 }
 
@@ -151,18 +178,29 @@ static double slab_result_bytes(const Plan *plan, size_t level, Sym steps) {
     return bytes;
 }
 
+/* The nearest loop around `level` that has more than one tile. */
+static int parent_loop(const Plan *plan, size_t level, size_t first_free) {
+    while (level > first_free) {
+        int k = plan->order.items[--level];
+        if (typical_tiles(plan, k) > 1) {
+            return k;
+        }
+    }
+    return NO_LOOP;
+}
+
 static void plan_prefetch(Plan *plan, size_t level, size_t first_free) {
     Sym steps = slab_steps(plan, level);
     Footprint footprint = footprint_of(plan, level, steps);
     double lines = ceil(footprint.bytes / fmax(1, slab_result_bytes(plan, level, steps)) - 0.25);
     plan->prefetch = (Prefetch){
         .loop = plan->order.items[level],
-        .parent = level > first_free ? plan->order.items[level - 1] : NO_LOOP,
+        .parent = parent_loop(plan, level, first_free),
         .steps = steps,
         .start = footprint.start,
         .span = footprint.span,
         .rows = footprint.rows,
-        .row_stride = footprint.row_stride,
+        .planes = footprint.planes,
         .lines_per_line = (int)fmax(1, fmin(lines, MAX_LINES_PER_LINE)),
     };
 }
@@ -174,6 +212,15 @@ static bool widens_slab(const Plan *plan, size_t level) {
     bool gains =
         row_bytes(plan, &inner) < SHORT_ROW_BYTES && row_bytes(plan, &outer) >= SHORT_ROW_BYTES;
     return outer.bytes <= (double)plan->limits.slab_bytes * (gains ? 4 : 1);
+}
+
+void plan_groups(Plan *plan) {
+    double blocks = 1;
+    size_t level = plan->order.count;
+    while (level > 0 && blocks < GROUP_BLOCKS) {
+        blocks *= typical_tiles(plan, plan->order.items[--level]);
+    }
+    plan->group_level = level;
 }
 
 void plan_order(Plan *plan) {

@@ -12,6 +12,7 @@
 
 #include "codegen/plan/nest.h"
 #include "codegen/plan/network.h"
+#include "codegen/plan/permutation.h"
 
 enum {
     NO_LOOP = -1,
@@ -34,15 +35,14 @@ typedef enum {
     MOVER_TRANSPOSE,    /* register tiles */
     MOVER_DEINTERLEAVE, /* a small stride in the source */
     MOVER_INTERLEAVE,   /* a small axis last in the result */
+    MOVER_PERMUTE,      /* any short pattern, on processors that can pick units by number */
     MOVER_KIND_COUNT
 } MoverKind;
 
 typedef struct {
     MoverKind kind;
-    int unit; /* elements that move as one; more than 1 takes up the last loop */
-    /* The loop that is contiguous in the source, or NO_LOOP where a de-interleave keeps one field.
-     */
-    int source_loop;
+    int unit;        /* elements that move as one; more than 1 takes up the last loop */
+    int source_loop; /* the loop that is contiguous in the source, if the mover uses one */
     /* The loops from this one on are contiguous in the result: the run, or the tile's columns. */
     int first_column_loop;
     bool column_table; /* the columns' offsets are looked up, not a multiple of one stride */
@@ -52,6 +52,9 @@ typedef struct {
     int narrow_loop;   /* then, the loop whose last step must not write past its run */
     int overread;      /* elements that it may load past the last that it needs */
     Network network;
+    /* MOVER_PERMUTE: its tile within 16-byte lanes, and across the widest vector. One may be NULL.
+     */
+    const Permutation *in_lanes, *across_lanes;
 } Mover;
 
 typedef struct {
@@ -62,11 +65,16 @@ typedef struct {
 } LoopPlan;
 
 typedef struct {
+    Sym count, stride;
+} Repeat;
+
+typedef struct {
     int loop;   /* NO_LOOP: nothing is prefetched */
     int parent; /* the loop around it, or NO_LOOP */
     Sym steps;  /* of `loop`, in a slab */
-    /* The slab's source, in elements: `rows` pieces of `span`, from `start` past its first read. */
-    Sym start, span, rows, row_stride;
+    /* The slab's source: planes of rows of `span` elements, from `start` past its first read. */
+    Sym start, span;
+    Repeat rows, planes;
     int lines_per_line; /* prefetched for each that is stored */
 } Prefetch;
 
@@ -76,7 +84,8 @@ typedef struct {
     bool *repeated;      /* for each operand: it is spelt out for a whole row, once a call */
 } Changes;
 
-typedef struct {
+typedef struct Plan Plan;
+struct Plan {
     const Nest *nest;
     PlanLimits limits;
     Mover mover;
@@ -87,12 +96,14 @@ typedef struct {
     int64_t max_rows;
     int64_t joined_rows; /* with free sizes: rows of up to this length adjoin in the result; or 0 */
     VEC(int) order;      /* the loops around the blocks, outermost first */
+    size_t group_level;  /* in the order: a thread passes over the loops from it on at once; or 0 */
     Prefetch prefetch;
     Changes changes;
     bool may_stream, may_thread;
     bool needs_vectoriser; /* its speed rests on plain loops that the compiler must vectorise */
     double costs[MOVER_KIND_COUNT]; /* estimated cycles per element; 0 where a kind does not fit */
-} Plan;
+    const Plan *permuting; /* a faster plan with MOVER_PERMUTE, for where that can run; or NULL */
+};
 
 const Plan *plan_gather(const Nest *nest, const PlanLimits *limits);
 
@@ -102,11 +113,17 @@ const char *plan_explain(const Plan *plan, const char *const *loop_names);
 /* A flag for each loop: whether it is in the block. */
 bool *plan_block_loops(const Plan *plan);
 
+bool mover_has_network(const Mover *mover);
+
 /* The stages of planning, each in a file of its own. */
+
+/* Gives the plan its cheapest mover and its blocks. Returns a faster one that permutes, or NULL. */
+Plan *plan_mover(Plan *plan);
 
 /* Sets the tiles and the row loop for the plan's mover. False if the mover's loops do not fit. */
 bool plan_blocks(Plan *plan);
 void plan_order(Plan *plan);
+void plan_groups(Plan *plan);
 void plan_changes(Plan *plan);
 
 int plan_source_bytes(const Plan *plan);
@@ -117,6 +134,9 @@ int plan_last_loop(const Plan *plan);
 
 /* The loop along which a de-interleave or an interleave fills its vectors. */
 int plan_vector_loop(const Plan *plan);
+
+/* About how many elements of the source there are for each of the result, up to 1. */
+double plan_read_share(const Plan *plan);
 
 /* Steps of the loop in a block, at the typical sizes. */
 double plan_typical_steps(const Plan *plan, int loop);

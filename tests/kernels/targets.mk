@@ -9,10 +9,13 @@ OPENMP = $(shell $(CC) -fopenmp -E -include omp.h -x c /dev/null >/dev/null 2>&1
 
 # A variant is a compiler with its flags, and what runs its programs.
 kernel_cc.native = $(CC) -march=native $(OPENMP)
+kernel_cc.avx2 = $(CC) -mavx2
+kernel_runner.avx2 = $(if $(shell grep -sm1 avx2 /proc/cpuinfo),,echo compiled but not run:)
 kernel_cc.baseline = $(CC)
 kernel_cc.clang = clang -march=native
 kernel_cc.portable = $(CC) -U__SSE2__ -U__ARM_NEON
-kernel_cc.avx512 = $(CC) -Wno-psabi -isystem tests/kernels/avx512 -D__AVX512F__ -D__AVX512BW__
+kernel_cc.avx512 = $(CC) -Wno-psabi -isystem tests/kernels/avx512 -D__AVX512F__ -D__AVX512BW__ \
+	-D__AVX512VBMI__
 kernel_cc.skylake = $(CC) -march=skylake-avx512
 kernel_runner.skylake = $(if $(shell grep -sm1 avx512bw /proc/cpuinfo),,echo compiled but not run:)
 kernel_cc.neon = aarch64-linux-gnu-gcc -static
@@ -21,7 +24,7 @@ kernel_runner.neon = qemu-aarch64
 .PHONY: test-kernels test-kernels-all
 suites: test-kernels
 test-kernels: test-kernels-native
-test-kernels-all: $(addprefix test-kernels-,native baseline clang portable avx512 skylake neon)
+test-kernels-all: $(addprefix test-kernels-,native avx2 baseline clang portable avx512 skylake neon)
 
 test-kernels-%: $(KERNEL_DIR)/%.run
 	@$(kernel_runner.$*) $<

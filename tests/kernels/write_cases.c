@@ -8,6 +8,7 @@
 #include "codegen/kernel/kernel.h"
 #include "codegen/values.h"
 #include "tests/kernels/random_map.h"
+#include "tests/support/point.h"
 #include "tests/support/unit.h"
 
 typedef struct {
@@ -31,7 +32,7 @@ static const char *name_of(void *context, Sym e) {
             return i == 0 ? "sizes->A" : "sizes->B";
         }
     }
-    return sym_kind(e) == SYM_INDEX ? str_format(draft->arena, "i%d", sym_index_slot(e)) : NULL;
+    return NULL;
 }
 
 static const char *c_text(Draft *draft, Sym e) {
@@ -132,11 +133,11 @@ static PlanLimits random_limits(uint64_t *seed) {
 static void print_kernel(Draft *draft, uint64_t *seed) {
     const RandomMap *random = &draft->random;
     size_t variables =
-        random->size_count ? sym_variable_number(random->sizes[random->size_count - 1]) + 1 : 0;
+        random->size_count ? place_in_point(random->sizes[random->size_count - 1]) + 1 : 0;
     int64_t *typical = ARENA_ARRAY(draft->arena, int64_t, variables);
     for (int i = 0; i < random->size_count; i++) {
         Interval range = sym_bounds(random->sizes[i]);
-        typical[sym_variable_number(random->sizes[i])] =
+        typical[place_in_point(random->sizes[i])] =
             random_between(seed, (int64_t)(range.low + range.high) / 2, (int64_t)range.high);
     }
     PlanLimits limits = random_limits(seed);

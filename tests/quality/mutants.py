@@ -56,9 +56,9 @@ GROUPS = {
             ("plan/nest.c", "nest->loops[k + 1].extent);", "nest->loops[k].extent);"),
             ("plan/nest.c", "bool needed = bend->kind == BEND_FILL ||", "bool needed ="),
             ("plan/nest.c", "sym_add(result.constant,", "sym_sub(result.constant,"),
-            ("plan/plan.c", "overread = (lane - kept) * unit", "overread = 0"),
-            ("plan/plan.c", "overread = (fields - kept) * unit", "overread = 0"),
-            ("plan/plan.c", "stride % unit != 0 ||", ""),
+            ("plan/movers.c", "overread = (lane - kept) * unit", "overread = 0"),
+            ("plan/movers.c", "overread = (fields - kept) * unit", "overread = 0"),
+            ("plan/movers.c", "stride % unit != 0 ||", ""),
         ],
     ),
 }

@@ -31,6 +31,7 @@ static void the_inner_loops_choose_the_mover(void **state) {
          "short runs, each in one move of 32 bytes"},
         {"shape: [9, 40, 50]", "F.unfold(x, 3, padding=1)", "short runs\n"},
         {"shape: [90, 70]", "t()", "transpose of 4-byte units"},
+        {"shape: [90, 70]", "flip(1).t()", "transpose of 4-byte units"},
         {"shape: [90, 70], dtype: int8", "t()", "transpose of 1-byte units"},
         {"shape: [90, 70, 2], dtype: int16", "transpose(0, 1)", "transpose of 4-byte units"},
         {"shape: [900, 3], dtype: uint8", "t()", "de-interleave of 1-byte units"},
@@ -86,17 +87,43 @@ static void only_large_results_are_streamed_and_threaded(void **state) {
 static void tiles_are_made_in_the_order_of_the_source(void **state) {
     const Plan *plan = plan_of(*state, "shape: [3, 4096, 4096]",
                                "unfold(1, 512, 384).unfold(2, 512, 384).permute(1, 2, 0, 3, 4)", 2);
-    assert_contains(explanation_of(plan), "order of the blocks: c, a, d, b\n");
+    assert_contains(explanation_of(plan), "order of the blocks: c, a, d, b, e\n");
     assert_int_equal(plan->prefetch.loop, 3);
     assert_true(sym_is_int(plan->prefetch.span, 9 * 384 + 512));
-    assert_true(sym_is_int(plan->prefetch.rows, 1));
+    assert_true(sym_is_int(plan->prefetch.rows.count, 1));
+}
+
+static void a_slab_has_every_channel_and_frame_of_its_patches(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [3, 64, 224, 224]",
+                               "view(3, 32, 2, 16, 14, 16, 14).permute(1, 3, 5, 4, 6, 0, 2)", 3);
+    assert_true(sym_is_int(plan->prefetch.rows.count, 2));
+    assert_true(sym_is_int(plan->prefetch.planes.count, 3));
+    assert_true(sym_is_int(plan->prefetch.planes.stride, (Wide)64 * 224 * 224));
+}
+
+static void short_patterns_are_permuted(void **state) {
+    const Plan *swapped = plan_of(*state, "shape: [9000, 3], dtype: uint8", "flip(1)", 0);
+    assert_contains(explanation_of(swapped), "with SSSE3, AVX2 or NEON instead: permutation of");
+    assert_contains(explanation_of(swapped), "with AVX-512 instead: permutation of");
+    assert_int_equal(swapped->permuting->mover.overread, 0);
+
+    /* Within lanes, a run of five floats is better moved whole. */
+    const char *steps = "unfold(1, 5, 1).unfold(2, 5, 1).permute(1, 2, 0, 3, 4)";
+    const Mover *sliding = &plan_of(*state, "shape: [3, 40, 40]", steps, 2)->permuting->mover;
+    assert_null(sliding->in_lanes);
+    assert_int_equal(sliding->across_lanes->load_count, 3 * 5);
+}
+
+static void no_second_kernel_is_made_where_the_first_is_as_fast(void **state) {
+    assert_null(plan_of(*state, "shape: [9000]", "unfold(0, 400, 160)", 1)->permuting);
+    assert_null(plan_of(*state, "shape: [9000, 3], dtype: uint8", "t()", 0)->permuting);
 }
 
 static void a_transpose_uses_whole_lines_of_the_source(void **state) {
     const Plan *plan = plan_of(*state, "shape: [3000, 5000]", "t()", 0);
     assert_int_equal(plan->row_loop, 0);
     assert_true(sym_is_int(plan->loops[0].tile, CACHE_LINE_BYTES / 4));
-    assert_true(sym_value(plan->prefetch.rows) > 1);
+    assert_true(sym_value(plan->prefetch.rows.count) > 1);
     assert_true(plan->max_rows * plan->row_capacity * 4 <= 32 << 10);
 }
 
@@ -135,6 +162,9 @@ int main(void) {
         ARENA_TEST(a_deinterleave_takes_whole_records),
         ARENA_TEST(only_large_results_are_streamed_and_threaded),
         ARENA_TEST(tiles_are_made_in_the_order_of_the_source),
+        ARENA_TEST(a_slab_has_every_channel_and_frame_of_its_patches),
+        ARENA_TEST(short_patterns_are_permuted),
+        ARENA_TEST(no_second_kernel_is_made_where_the_first_is_as_fast),
         ARENA_TEST(a_transpose_uses_whole_lines_of_the_source),
         ARENA_TEST(a_vector_is_no_wider_than_its_loop),
         ARENA_TEST(borders_are_explained),

@@ -1,0 +1,219 @@
+/*
+ * The tile function of a permuting mover, in a form for each kind of processor that has one.
+ * Beside it, FUNCTION_steps is the steps that a call makes, or 0 where no form can run.
+ */
+#include "codegen/kernel/printer.h"
+
+/* What AVX-512 needs to pick units of this many bytes. */
+static const char *const WIDE_FEATURES[] = {
+    [1] = "__AVX512VBMI__", [2] = "__AVX512BW__", [4] = "__AVX512F__", [8] = "__AVX512F__"};
+
+enum {
+    NUMBERS_IN_A_LINE = 16
+};
+
+typedef struct {
+    Printer *printer;
+    Writer *writer;
+    const Permutation *tile;
+    bool loaded[MAX_PERMUTED_LOADS];
+} Form;
+
+const char *permute_steps_name(const Printer *printer) {
+    return FORMAT(printer, "%s_steps", printer->tile_function);
+}
+
+static bool has_free_stride(const Printer *printer, int k) {
+    return permutation_stride_is_free(printer->plan->strides[k]);
+}
+
+/* In bytes: a parameter of the tile function, or a number. */
+static const char *stride_text(const Printer *printer, int k) {
+    if (has_free_stride(printer, k)) {
+        return FORMAT(printer, "stride%d", k);
+    }
+    Wide bytes = sym_value(printer->plan->strides[k]) * plan_source_bytes(printer->plan);
+    return str_from_wide(printer->arena, bytes);
+}
+
+static const char *place_text(const Form *form, Place place) {
+    const Printer *printer = form->printer;
+    int along = printer->plan->mover.first_column_loop;
+    const char *text = "0";
+    for (int k = printer->nest->loop_count - 1; k >= along; k--) {
+        if (has_free_stride(printer, k)) {
+            int steps =
+                k == along ? form->tile->steps : (int)sym_value(printer->nest->loops[k].extent);
+            const char *step = FORMAT(printer, "%d", place.strand % steps);
+            text = sum_text(printer, product_text(printer, stride_text(printer, k), step), text);
+            place.strand /= steps;
+        }
+    }
+    text = sum_text(printer, text, str_from_wide(printer->arena, place.offset));
+    return text[0] == '-' || place.offset < 0 ? FORMAT(printer, "from + (%s)", text)
+                                              : sum_text(printer, "from", text);
+}
+
+static const char *target_text(const Form *form, const PermutedStore *store) {
+    return sum_text(form->printer, "to", FORMAT(form->printer, "%d", store->at));
+}
+
+/* Each load is made where it is first needed, so that few vectors are live at once. */
+static void print_loads(Form *form, const PermutedStore *store, const char *load,
+                        const char *more) {
+    for (int s = 0; s < store->source_count; s++) {
+        int i = store->sources[s];
+        if (!form->loaded[i]) {
+            writer_line(form->writer, "const %s v%d = %s(%s%s);",
+                        more[0] ? writer_expand(form->writer, "$vector") : "__m512i", i, load,
+                        place_text(form, form->tile->loads[i]), more);
+            form->loaded[i] = true;
+        }
+    }
+}
+
+/* Within lanes. Each lane of a vector makes a tile of its own. */
+
+static void print_in_lanes(Form *form) {
+    Printer *printer = form->printer;
+    const Permutation *tile = form->tile;
+    const char *stride = stride_text(printer, printer->plan->mover.first_column_loop);
+    const char *next_tile = product_text(printer, stride, FORMAT(printer, "%d", tile->steps));
+    int tile_bytes = tile->stores[tile->store_count - 1].at + LANE_BYTES;
+    writer_line(form->writer, "$vector out;");
+    for (int j = 0; j < tile->store_count; j++) {
+        const PermutedStore *store = &tile->stores[j];
+        print_loads(form, store, writer_expand(form->writer, "$load_lanes"),
+                    FORMAT(printer, ", %s", next_tile));
+        for (int s = 0; s < store->source_count; s++) {
+            const char *picks = NULL;
+            for (int u = 0; u < LANE_BYTES; u++) {
+                int pick = u < store->units && store->source_of[u] == s ? store->pick[u] : -1;
+                picks = joined_text(printer, picks, ", ", FORMAT(printer, "%d", pick));
+            }
+            writer_line(form->writer, "out %s $PICK(v%d, %s);", s ? "|=" : "=", store->sources[s],
+                        picks);
+        }
+        writer_line(form->writer, "$store_lanes(%s, %d, out);", target_text(form, store),
+                    tile_bytes);
+    }
+}
+
+/* Across lanes. One instruction picks from the first two sources, and each later one is masked in.
+ */
+
+static const char *order_text(const Form *form, const PermutedStore *store) {
+    int units = WIDEST_VECTOR / form->tile->unit_bytes;
+    const char *text = NULL;
+    for (int u = 0; u < units; u++) {
+        int pick = store->pick[u] + (store->source_of[u] == 1 ? units : 0);
+        text = joined_text(form->printer, text, u % NUMBERS_IN_A_LINE ? ", " : ",\n     ",
+                           FORMAT(form->printer, "%d", pick));
+    }
+    return text;
+}
+
+/* Gives each store's row of the table. */
+static const int *print_orders(const Form *form) {
+    const Permutation *tile = form->tile;
+    int *rows = ARENA_ARRAY(form->printer->arena, int, (size_t)tile->store_count);
+    const char *texts[MAX_PERMUTED_STORES];
+    int count = 0;
+    writer_line(form->writer, "static const _Alignas(64) uint%d_t orders[][%d] = {",
+                8 * tile->unit_bytes, WIDEST_VECTOR / tile->unit_bytes);
+    for (int j = 0; j < tile->store_count; j++) {
+        texts[count] = order_text(form, &tile->stores[j]);
+        while (!str_equal(texts[rows[j]], texts[count])) {
+            rows[j]++;
+        }
+        if (rows[j] == count) {
+            writer_line(form->writer, "    {%s},", texts[count++]);
+        }
+    }
+    writer_line(form->writer, "};");
+    return rows;
+}
+
+static void print_picks(const Form *form, const PermutedStore *store) {
+    int bits = 8 * form->tile->unit_bytes;
+    if (store->source_count == 1) {
+        writer_line(form->writer, "out = _mm512_permutexvar_epi%d(order, v%d);", bits,
+                    store->sources[0]);
+        return;
+    }
+    writer_line(form->writer, "out = _mm512_permutex2var_epi%d(v%d, order, v%d);", bits,
+                store->sources[0], store->sources[1]);
+    for (int s = 2; s < store->source_count; s++) {
+        unsigned long long mask = 0;
+        for (int u = 0; u < store->units; u++) {
+            mask |= (unsigned long long)(store->source_of[u] == s) << u;
+        }
+        writer_line(form->writer, "out = _mm512_mask_permutexvar_epi%d(out, 0x%llX, order, v%d);",
+                    bits, mask, store->sources[s]);
+    }
+}
+
+static void print_across_lanes(Form *form) {
+    const int *rows = print_orders(form);
+    writer_line(form->writer, "__m512i order, out;");
+    for (int j = 0; j < form->tile->store_count; j++) {
+        const PermutedStore *store = &form->tile->stores[j];
+        print_loads(form, store, "_mm512_loadu_si512", "");
+        if (j == 0 || rows[j] != rows[j - 1]) {
+            writer_line(form->writer, "order = _mm512_loadu_si512(orders[%d]);", rows[j]);
+        }
+        print_picks(form, store);
+        writer_line(form->writer, "_mm512_storeu_si512(%s, out);", target_text(form, store));
+    }
+}
+
+/* The function. */
+
+static const char *wide_condition(const Printer *printer) {
+    const Permutation *tile = printer->plan->mover.across_lanes;
+    return FORMAT(printer, "defined(__GNUC__) && defined(%s)", WIDE_FEATURES[tile->unit_bytes]);
+}
+
+static void print_body(Printer *printer, Writer *writer) {
+    const Mover *mover = &printer->plan->mover;
+    const char *steps = permute_steps_name(printer);
+    const char *directive = "#if";
+    if (mover->across_lanes) {
+        writer_line(writer, "#if %s\n#define %s %d", wide_condition(printer), steps,
+                    mover->across_lanes->steps);
+        print_across_lanes(&(Form){printer, writer, .tile = mover->across_lanes});
+        directive = "#elif";
+    }
+    if (mover->in_lanes) {
+        writer_line(writer, "%s defined($PICK)\n#define %s ($VECTOR_BYTES / %d * %d)", directive,
+                    steps, LANE_BYTES, mover->in_lanes->steps);
+        print_in_lanes(&(Form){printer, writer, .tile = mover->in_lanes});
+    }
+    writer_line(writer, "#else\n#define %s 0\n(void)to;\n(void)from;\n#endif", steps);
+}
+
+void define_permute_tile(Printer *printer, Writer *writer) {
+    const Mover *mover = &printer->plan->mover;
+    const char *parameters = "";
+    const char **strides =
+        ARENA_ARRAY(printer->arena, const char *, (size_t)printer->nest->loop_count + 1);
+    int count = 0;
+    for (int k = mover->first_column_loop; k < printer->nest->loop_count; k++) {
+        if (has_free_stride(printer, k)) {
+            parameters = FORMAT(printer, "%s, int64_t %s", parameters, stride_text(printer, k));
+            strides[count++] = stride_text(printer, k);
+        }
+    }
+    if (mover->across_lanes) {
+        writer_line(writer, "#if %s\n#include <immintrin.h>\n#endif", wide_condition(printer));
+        writer_blank(writer);
+    }
+    writer_comment(writer, "Makes some steps of %s, each vector from units picked out of a few.",
+                   printer->loops[mover->first_column_loop].index);
+    writer_open(writer, "$INLINE void %s(void *target, const void *source%s)",
+                printer->tile_function, parameters);
+    print_tile_pointers(count > 0 ? strides : NULL, writer);
+    print_body(printer, writer);
+    writer_close(writer);
+    writer_blank(writer);
+}

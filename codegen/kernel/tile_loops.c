@@ -1,0 +1,212 @@
+/* The loops that call a mover's tile function over a block. */
+#include "codegen/kernel/printer.h"
+
+/* Units in a vector, which the preprocessor knows. */
+static const char *vector_units(const Printer *printer) {
+    if (printer->plan->mover.kind == MOVER_PERMUTE) {
+        return permute_steps_name(printer);
+    }
+    int bytes = printer->plan->mover.network.unit_bytes;
+    const char *vector = FORMAT(printer, "%sVECTOR_BYTES", printer->out.prefix);
+    return bytes == 1 ? vector : FORMAT(printer, "%s / %d", vector, bytes);
+}
+
+static const char *column_count(const Printer *printer) {
+    const char *count = "1";
+    for (int k = plan_last_loop(printer->plan); k >= printer->plan->mover.first_column_loop; k--) {
+        count = product_text(printer, steps_text(printer, k), count);
+    }
+    return count;
+}
+
+void print_column_table(Printer *printer) {
+    const Plan *plan = printer->plan;
+    const Mover *mover = &plan->mover;
+    int64_t count = 1;
+    const char *offset = "0";
+    for (int k = plan_last_loop(plan); k >= mover->first_column_loop; k--) {
+        Sym extent = printer->nest->loops[k].extent;
+        const LoopPlan *loop = &plan->loops[k];
+        Wide steps = loop->tile ? sym_value(loop->tile) + loop->least - 1 : sym_bounds(extent).high;
+        const char *index =
+            count == 1 ? "column" : FORMAT(printer, "column / %s", number_text(printer, count));
+        if (k > mover->first_column_loop) {
+            index = FORMAT(printer, "%s %% %s", index, number_text(printer, (int64_t)steps));
+        }
+        const char *stride = size_text(printer, straight_offset(printer).coefficients[k], "stride");
+        offset = sum_text(printer, product_text(printer, index, stride), offset);
+        count *= (int64_t)steps;
+    }
+    writer_line(&printer->out,
+                "int64_t columns[%s]; /* where each starts in the source, in bytes */",
+                number_text(printer, count));
+    writer_open(&printer->out, "for (int64_t column = 0; column < %s; column++)",
+                number_text(printer, count));
+    writer_line(&printer->out, "columns[column] = %s;", source_bytes_text(printer, offset));
+    writer_close(&printer->out);
+}
+
+/* Steps through a range by tiles. The last tile moves back, to end with the range. */
+static void open_tiles(Printer *printer, const char *index, const char *from, const char *to,
+                       const char *tile) {
+    const char *next = names_claim(&printer->names, FORMAT(printer, "%s_next", index));
+    writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s += %s)", next, from, next, to,
+                next, tile);
+    writer_line(&printer->out, "const int64_t %s = $min(%s, %s);", index, next,
+                difference_text(printer, to, tile));
+}
+
+/* Where the source's loop runs backwards, a tile starts at its last row. Gives the step between
+ * rows. */
+static const char *start_rows(Printer *printer, Values values) {
+    const Mover *mover = &printer->plan->mover;
+    int source = mover->source_loop;
+    if (source == NO_LOOP) {
+        return "0";
+    }
+    const char *step =
+        source_bytes_text(printer, target_stride(printer, mover_target(printer), source));
+    if (sym_value(printer->plan->strides[source]) > 0) {
+        return step;
+    }
+    values[source] =
+        sum_text(printer, values[source], number_text(printer, mover->network.output_count - 1));
+    return product_text(printer, step, "-1");
+}
+
+static void print_transpose(Printer *printer, Values values) {
+    const Mover *mover = &printer->plan->mover;
+    Sym stride = straight_offset(printer).coefficients[mover->first_column_loop];
+    const char *step = start_rows(printer, values);
+    const char *more = "0";
+    const char *columns = source_bytes_text(printer, size_text(printer, stride, "stride"));
+    if (mover->column_table) {
+        more = product_text(printer, "column", number_text(printer, mover->unit));
+        columns = "&columns[column]";
+    }
+    writer_line(&printer->out, "%s(%s, %s,\n    %s, %s);", printer->tile_function,
+                mover_to_text(printer, values, more), step, mover_from_text(printer, values),
+                columns);
+}
+
+static void print_deinterleave(Printer *printer, Values values) {
+    const char *step = start_rows(printer, values);
+    writer_line(&printer->out, "%s(%s, %s,\n    %s);", printer->tile_function,
+                mover_to_text(printer, values, "0"), step, mover_from_text(printer, values));
+}
+
+static void print_interleave(Printer *printer, Values values) {
+    writer_line(&printer->out, "%s(%s,\n    %s, columns);", printer->tile_function,
+                mover_to_text(printer, values, "0"), mover_from_text(printer, values));
+}
+
+static void print_permute(Printer *printer, Values values) {
+    const char *strides = "";
+    for (int k = printer->plan->mover.first_column_loop; k < printer->nest->loop_count; k++) {
+        Sym stride = printer->plan->strides[k];
+        if (permutation_stride_is_free(stride)) {
+            strides = FORMAT(printer, "%s, %s", strides,
+                             source_bytes_text(printer, size_text(printer, stride, "stride")));
+        }
+    }
+    writer_line(&printer->out, "%s(%s,\n    %s%s);", printer->tile_function,
+                mover_to_text(printer, values, "0"), mover_from_text(printer, values), strides);
+}
+
+static void print_tile_call(Printer *printer, Values values) {
+    static void (*const PRINTERS[MOVER_KIND_COUNT])(Printer *, Values) = {
+        [MOVER_TRANSPOSE] = print_transpose,
+        [MOVER_DEINTERLEAVE] = print_deinterleave,
+        [MOVER_INTERLEAVE] = print_interleave,
+        [MOVER_PERMUTE] = print_permute,
+    };
+    size_t bytes = (size_t)nest_variables(printer->nest) * sizeof *values;
+    PRINTERS[printer->plan->mover.kind](printer, arena_copy(printer->arena, values, bytes));
+}
+
+/* As open_tiles, with the last tile apart, so that the loop's addresses only need adding to. */
+static void print_inner_tiles(Printer *printer, int k, const char *tile, Values values) {
+    const LoopText *loop = &printer->loops[k];
+    const char *last = difference_text(printer, loop->to, tile);
+    writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s += %s)", loop->index, loop->from,
+                loop->index, last, loop->index, tile);
+    values[k] = loop->index;
+    print_tile_call(printer, values);
+    writer_close(&printer->out);
+    values[k] = last;
+    print_tile_call(printer, values);
+}
+
+static void print_transposes(Printer *printer, Values values) {
+    const Mover *mover = &printer->plan->mover;
+    const LoopText *first = &printer->loops[mover->first_column_loop];
+    if (mover->column_table) {
+        open_tiles(printer, "column", "0", column_count(printer), vector_units(printer));
+    } else {
+        open_tiles(printer, first->index, first->from, first->to, vector_units(printer));
+        values[mover->first_column_loop] = first->index;
+    }
+    if (printer->plan->loops[mover->source_loop].whole) {
+        print_tile_call(printer, values);
+    } else {
+        print_inner_tiles(printer, mover->source_loop,
+                          number_text(printer, mover->network.output_count), values);
+    }
+}
+
+void print_tiles(Printer *printer) {
+    const Mover *mover = &printer->plan->mover;
+    Values values = values_at_block_start(printer);
+    int depth = printer->out.depth;
+    for (int k = 0; k < mover->first_column_loop; k++) {
+        if (printer->in_block[k] && k != mover->source_loop) {
+            open_block_loop(printer, k);
+            values[k] = printer->loops[k].index;
+        }
+    }
+    if (mover->kind == MOVER_TRANSPOSE) {
+        print_transposes(printer, values);
+    } else if (mover->kind == MOVER_PERMUTE) {
+        const LoopText *along = &printer->loops[mover->first_column_loop];
+        open_tiles(printer, along->index, along->from, along->to, vector_units(printer));
+        values[mover->first_column_loop] = along->index;
+        print_tile_call(printer, values);
+    } else if (mover->short_steps) {
+        print_tile_call(printer, values);
+    } else {
+        print_inner_tiles(printer, plan_vector_loop(printer->plan), vector_units(printer), values);
+    }
+    close_blocks(printer, depth);
+}
+
+static bool steps_vary(const Printer *printer, int k) {
+    return k < printer->nest->ranged_loops || !sym_is_constant(printer->nest->loops[k].extent);
+}
+
+const char *tiles_room_condition(Printer *printer) {
+    const Plan *plan = printer->plan;
+    const Mover *mover = &plan->mover;
+    const char *condition = NULL;
+    for (int k = 0; k < printer->nest->ranged_loops; k++) {
+        if (plan->loops[k].whole) {
+            const char *extent = size_text(printer, printer->nest->loops[k].extent, "extent");
+            condition = both_text(printer, condition,
+                                  FORMAT(printer, "%s == %s", steps_text(printer, k), extent));
+        }
+    }
+    int along = plan_vector_loop(plan);
+    if (steps_vary(printer, along) && !mover->short_steps) {
+        const char *count =
+            mover->kind == MOVER_TRANSPOSE ? column_count(printer) : steps_text(printer, along);
+        condition = both_text(printer, condition,
+                              FORMAT(printer, "%s >= %s", count, vector_units(printer)));
+    }
+    int source = mover->source_loop;
+    if (mover->kind == MOVER_TRANSPOSE && !plan->loops[source].whole &&
+        steps_vary(printer, source)) {
+        condition = both_text(
+            printer, condition,
+            FORMAT(printer, "%s >= %d", steps_text(printer, source), mover->network.output_count));
+    }
+    return condition;
+}

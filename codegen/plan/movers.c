@@ -1,0 +1,322 @@
+/* Chooses the mover: tries each that fits the inner loops, and keeps the cheapest. */
+#include <math.h>
+
+#include "codegen/plan/cost.h"
+
+enum {
+    WIDEST_MOVE = 32,
+    MAX_TABLE_COLUMNS = 1024
+};
+
+static const double READ_ONCE = 0.9;      /* a share of reads from which no line is used twice */
+static const double MEMORY_CYCLES = 0.12; /* for each byte */
+
+typedef struct {
+    Plan blank, best;
+    double best_cost;
+} Search;
+
+/* The extent if it is a constant up to `most`, and else 0. */
+static int small_extent(const Plan *plan, int k, int most) {
+    Sym extent = plan->nest->loops[k].extent;
+    return sym_is_constant(extent) && sym_value(extent) <= most ? (int)sym_value(extent) : 0;
+}
+
+static Plan new_trial(const Search *search, MoverKind kind, int unit) {
+    Plan plan = search->blank;
+    int count = plan.nest->loop_count;
+    plan.loops = ARENA_ARRAY(plan.nest->arena, LoopPlan, (size_t)count);
+    plan.mover = (Mover){.kind = kind, .unit = unit, .source_loop = NO_LOOP};
+    plan.mover.first_column_loop = plan_last_loop(&plan);
+    plan.loops[count - 1].whole = unit > 1;
+    return plan;
+}
+
+static void offer(Search *search, const Plan *trial) {
+    double cost = plan_cost(trial);
+    double *known = &search->blank.costs[trial->mover.kind];
+    *known = *known > 0 ? fmin(*known, cost) : cost;
+    if (cost < search->best_cost) {
+        search->best = *trial;
+        search->best_cost = cost;
+    }
+}
+
+/* The widest vector that `units` fill, or 0. */
+static int vector_for(double units, int unit_bytes) {
+    int bytes = WIDEST_VECTOR;
+    while (bytes >= LANE_BYTES && bytes > units * unit_bytes) {
+        bytes /= 2;
+    }
+    return bytes >= LANE_BYTES ? bytes : 0;
+}
+
+static double typical_extent(const Plan *plan, int k) {
+    return nest_typical(plan->nest, plan->nest->loops[k].extent);
+}
+
+/* Where the vector loop is free, a narrower vector serves at more sizes. */
+static void offer_tile(Search *search, Plan *trial, double vector_units) {
+    Mover *mover = &trial->mover;
+    int unit_bytes = mover->network.unit_bytes;
+    int along = plan_vector_loop(trial);
+    double share =
+        nest_dependable_steps(trial->nest, along) / fmax(1, typical_extent(trial, along));
+    int dependable = (int)wide_max(LANE_BYTES, vector_for(vector_units * share, unit_bytes));
+    mover->vector_bytes = (int)wide_min(vector_for(vector_units, unit_bytes), dependable);
+    if (mover->vector_bytes && plan_blocks(trial)) {
+        offer(search, trial);
+    }
+}
+
+/* A vector loop that fills over half a lane is loaded whole, and stored in part. Gives its units.
+ */
+static double fit_short_loop(Plan *trial, int unit_bytes) {
+    Mover *mover = &trial->mover;
+    int k = plan_vector_loop(trial);
+    int lane = LANE_BYTES / unit_bytes;
+    int steps = small_extent(trial, k, lane - 1);
+    if (2 * steps <= lane) {
+        return typical_extent(trial, k);
+    }
+    trial->loops[k].whole = true;
+    mover->short_steps = steps;
+    mover->overread += (lane - steps) * (int)sym_value(trial->strides[k]);
+    return lane;
+}
+
+/* Where each element is on a cache line of its own, rows along a denser loop use up the lines. */
+static void try_exact(Search *search) {
+    Plan trial = new_trial(search, MOVER_EXACT, 1);
+    int last = plan_last_loop(&trial);
+    double line = (double)CACHE_LINE_BYTES / plan_source_bytes(&trial);
+    double densest = fabs(nest_typical(trial.nest, trial.strides[last])) >= line ? line : 0;
+    for (int k = 0; k < last; k++) {
+        double stride = fabs(nest_typical(trial.nest, trial.strides[k]));
+        if (sym_is_constant(trial.strides[k]) && stride > 0 && stride < densest) {
+            trial.mover.source_loop = k;
+            densest = stride;
+        }
+    }
+    plan_blocks(&trial);
+    offer(search, &trial);
+}
+
+/* A run of 12 bytes takes one move of 16, whose excess the next run overwrites. */
+static void widen_moves(Plan *plan) {
+    Mover *mover = &plan->mover;
+    int bytes = plan_source_bytes(plan);
+    for (int k = mover->first_column_loop; k < plan->nest->loop_count; k++) {
+        bool varies = plan->loops[k].tile || k < plan->nest->ranged_loops;
+        bytes = varies || bytes > WIDEST_MOVE ? 0 : bytes * small_extent(plan, k, WIDEST_MOVE);
+    }
+    double most_steps = 1;
+    for (int k = 0; k < mover->first_column_loop; k++) {
+        if (plan_typical_steps(plan, k) > most_steps) {
+            most_steps = plan_typical_steps(plan, k);
+            mover->narrow_loop = k;
+        }
+    }
+    if (most_steps > 1 && bytes < WIDEST_MOVE && (bytes & (bytes - 1)) != 0) {
+        for (mover->move_bytes = 4; mover->move_bytes < bytes;) {
+            mover->move_bytes *= 2;
+        }
+        mover->overread = (mover->move_bytes - bytes) / plan_source_bytes(plan);
+    }
+}
+
+static void try_runs(Search *search) {
+    Plan trial = new_trial(search, MOVER_RUNS, 1);
+    const Nest *nest = trial.nest;
+    int *first = &trial.mover.first_column_loop;
+    if (!sym_is_int(trial.strides[*first], 1) || !plan_blocks(&trial)) {
+        return;
+    }
+    while (*first > 0 && trial.loops[*first - 1].in_block &&
+           nest_equal(nest, trial.strides[*first - 1], nest->loops[*first - 1].result_stride)) {
+        --*first;
+    }
+    widen_moves(&trial);
+    offer(search, &trial);
+}
+
+/* The columns are the loops from `first` on. `source` is contiguous in the source, either way. */
+static void try_transpose(Search *search, int unit, int source, int first) {
+    Plan trial = new_trial(search, MOVER_TRANSPOSE, unit);
+    Mover *mover = &trial.mover;
+    int unit_bytes = unit * plan_source_bytes(&trial);
+    int lane = LANE_BYTES / unit_bytes;
+    double columns = typical_extent(&trial, first);
+    for (int k = first + 1; k <= plan_last_loop(&trial); k++) {
+        trial.loops[k].whole = true;
+        columns *= typical_extent(&trial, k);
+    }
+    int kept = small_extent(&trial, source, lane);
+    trial.loops[source].whole = kept > 0;
+    kept = kept ? kept : lane;
+    mover->source_loop = source;
+    mover->column_table = first < mover->first_column_loop;
+    mover->first_column_loop = first;
+    mover->overread = (lane - kept) * unit;
+    mover->network = network_deinterleave(trial.nest->arena, unit_bytes, lane, kept);
+    if (typical_extent(&trial, source) >= kept) {
+        offer_tile(search, &trial, columns);
+    }
+}
+
+static void try_interleave(Search *search, int unit, int source, int fields) {
+    Plan trial = new_trial(search, MOVER_INTERLEAVE, unit);
+    Mover *mover = &trial.mover;
+    for (int k = source + 1; k < trial.nest->loop_count; k++) {
+        trial.loops[k].whole = true;
+    }
+    mover->source_loop = source;
+    mover->first_column_loop = source + 1;
+    mover->column_table = true;
+    int unit_bytes = unit * plan_source_bytes(&trial);
+    double units = fit_short_loop(&trial, unit_bytes);
+    int kept = mover->short_steps
+                   ? (int)wide_ceil_div((Wide)mover->short_steps * fields * unit_bytes, LANE_BYTES)
+                   : fields;
+    mover->network = network_interleave(trial.nest->arena, unit_bytes, fields, kept);
+    offer_tile(search, &trial, units);
+}
+
+/* `source` runs over the fields of a record, either way; NO_LOOP takes the first field alone. */
+static void try_deinterleave(Search *search, int unit, int source) {
+    Plan trial = new_trial(search, MOVER_DEINTERLEAVE, unit);
+    Mover *mover = &trial.mover;
+    int last = plan_last_loop(&trial);
+    Wide stride = sym_is_constant(trial.strides[last]) ? sym_value(trial.strides[last]) : 0;
+    if (stride % unit != 0 || stride / unit < 2 || stride / unit > MAX_NETWORK_INPUTS) {
+        return;
+    }
+    int fields = (int)(stride / unit);
+    int kept = source == NO_LOOP ? 1 : small_extent(&trial, source, fields);
+    int unit_bytes = unit * plan_source_bytes(&trial);
+    if (kept == 0 || unit_bytes == LANE_BYTES) {
+        return;
+    }
+    if (source != NO_LOOP) {
+        trial.loops[source].whole = true;
+    }
+    mover->source_loop = source;
+    mover->overread = (fields - kept) * unit;
+    mover->network = network_deinterleave(trial.nest->arena, unit_bytes, fields, kept);
+    offer_tile(search, &trial, fit_short_loop(&trial, unit_bytes));
+}
+
+/* Tries the last loop as the columns, then the last two, and so on. */
+static void try_columns(Search *search, int unit, int source, int last) {
+    int inside = 1;
+    for (int first = last; first > source && inside > 0; first--) {
+        try_transpose(search, unit, source, first);
+        inside *= small_extent(&search->blank, first, MAX_TABLE_COLUMNS / inside);
+        bool forwards = sym_is_int(search->blank.strides[source], unit);
+        if (forwards && first == source + 1 && inside > 1 && inside <= MAX_NETWORK_INPUTS) {
+            try_interleave(search, unit, source, inside);
+        }
+        inside = inside * unit * plan_source_bytes(&search->blank) > 4 * WIDEST_VECTOR ? 0 : inside;
+    }
+}
+
+static void try_tiles(Search *search, int unit) {
+    const Plan *blank = &search->blank;
+    int last = blank->nest->loop_count - (unit > 1 ? 2 : 1);
+    try_deinterleave(search, unit, NO_LOOP);
+    for (int source = 0; source < last; source++) {
+        if (sym_is_int(blank->strides[source], unit) || sym_is_int(blank->strides[source], -unit)) {
+            try_columns(search, unit, source, last);
+            try_deinterleave(search, unit, source);
+        }
+    }
+}
+
+/* A last loop that is contiguous and a power of two in bytes can move as one unit. */
+static int wider_unit(const Plan *plan) {
+    int last = plan->nest->loop_count - 1;
+    int unit = small_extent(plan, last, LANE_BYTES / plan_source_bytes(plan));
+    bool fits = last > 0 && sym_is_int(plan->strides[last], 1) && (unit & (unit - 1)) == 0;
+    return fits ? unit : 0;
+}
+
+/* False if it has no tile, or its loops do not fit in a block. */
+static bool permuting_trial(const Search *search, int along, const Permutation *in_lanes,
+                            const Permutation *across_lanes, Plan *trial) {
+    *trial = new_trial(search, MOVER_PERMUTE, 1);
+    Mover *mover = &trial->mover;
+    for (int k = along + 1; k < trial->nest->loop_count; k++) {
+        trial->loops[k].whole = true;
+    }
+    mover->first_column_loop = along;
+    mover->in_lanes = in_lanes;
+    mover->across_lanes = across_lanes;
+    mover->vector_bytes = in_lanes ? in_lanes->lanes * LANE_BYTES : 0;
+    Wide overread = wide_max(in_lanes ? in_lanes->overread_bytes : 0,
+                             across_lanes ? across_lanes->overread_bytes : 0);
+    mover->overread = (int)overread / plan_source_bytes(trial);
+    return (in_lanes || across_lanes) && plan_blocks(trial);
+}
+
+/* Keeps each form of the tile that pays. Gives what they save, added up over the two processors. */
+static double try_permute(const Search *search, int along, Plan *trial) {
+    const Plan *plain = &search->best;
+    const Permutation *in_lanes = permutation_in_lanes(plain->nest, plain->strides, along);
+    const Permutation *across = permutation_across_lanes(plain->nest, plain->strides, along);
+    double saved_in_lanes =
+        permuting_trial(search, along, in_lanes, NULL, trial) ? plan_saving(plain, trial) : 0;
+    double saved_across =
+        permuting_trial(search, along, NULL, across, trial) ? plan_saving(plain, trial) : 0;
+    bool fits =
+        permuting_trial(search, along, saved_in_lanes > 0 ? in_lanes : NULL,
+                        saved_across > 0 && saved_across >= saved_in_lanes ? across : NULL, trial);
+    return fits ? saved_in_lanes + fmax(saved_in_lanes, saved_across) : 0;
+}
+
+/*
+ * A tile inside the plain mover's rows uses a part of each line, and comes back for more. That pays
+ * only where the lines are read again anyway, and the plain mover is slower than memory.
+ */
+static bool wastes_rows(const Plan *plain, int along) {
+    const Mover *mover = &plain->mover;
+    bool pays = mover->kind == MOVER_TRANSPOSE && plan_read_share(plain) < READ_ONCE &&
+                plan_cost(plain) > MEMORY_CYCLES * plan_result_bytes(plain);
+    return !pays && mover_has_network(mover) && mover->source_loop != NO_LOOP &&
+           mover->source_loop < along;
+}
+
+static Plan *best_permuting(const Search *search) {
+    const Nest *nest = search->blank.nest;
+    Plan *best = NULL;
+    double most_saved = 0;
+    for (int along = nest->loop_count - 1; along >= 0; along--) {
+        Plan trial;
+        double saved = wastes_rows(&search->best, along) ? 0 : try_permute(search, along, &trial);
+        if (saved > most_saved) {
+            best = arena_copy(nest->arena, &trial, sizeof trial);
+            most_saved = saved;
+        }
+        if (!small_extent(&search->blank, along, MAX_TABLE_COLUMNS)) {
+            break;
+        }
+    }
+    return best;
+}
+
+Plan *plan_mover(Plan *plan) {
+    Search search = {.blank = *plan, .best_cost = INFINITY};
+    bool worth_a_mover = sym_bounds(nest_elements(plan->nest)).high >= plan->limits.mover_elements;
+    try_exact(&search);
+    if (worth_a_mover) {
+        try_runs(&search);
+        try_tiles(&search, 1);
+        if (wider_unit(plan) > 1) {
+            try_tiles(&search, wider_unit(plan));
+        }
+    }
+    *plan = search.best;
+    for (int kind = 0; kind < MOVER_KIND_COUNT; kind++) {
+        plan->costs[kind] = search.blank.costs[kind];
+    }
+    return worth_a_mover ? best_permuting(&search) : NULL;
+}

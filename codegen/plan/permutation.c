@@ -1,0 +1,215 @@
+/* Tries some sizes of tile. For each, it covers every vector of the result with few loads. */
+#include "codegen/plan/permutation.h"
+
+#include <math.h>
+
+#include "codegen/plan/network.h"
+
+enum {
+    MAX_TILE_UNITS = MAX_PERMUTED_STORES * WIDEST_VECTOR,
+    ADDRESS_REGISTERS = 8,
+    UNCOVERED = MAX_PERMUTED_SOURCES
+};
+
+static const int TILE_STEPS[] = {1, 2, 3, 4, 5, 6, 7, 8, 12, 14, 16, 20, 21, 24, 32, 42, 64, 128};
+static const double TILE_CYCLES = 2;
+static const double WIDE_STORE_CYCLES = 1.5; /* the cache takes them no faster */
+static const double LARGER_TILE_GAIN = 0.9;  /* a larger tile is more code, and must pay for it */
+
+typedef struct {
+    const Nest *nest;
+    const Sym *strides;
+    int along;
+    int element_bytes;
+    Place places[MAX_TILE_UNITS]; /* of each unit, in the result's order */
+    int count, strands;
+    int64_t lowest, end; /* of the offsets */
+} Pattern;
+
+bool permutation_stride_is_free(Sym stride) {
+    return !sym_is_constant(stride) || wide_abs(sym_value(stride)) > INT32_MAX;
+}
+
+static int extent_of(const Pattern *pattern, int k) {
+    return (int)sym_value(pattern->nest->loops[k].extent);
+}
+
+static void place_units(Pattern *pattern, const Permutation *tile) {
+    Place *places = pattern->places;
+    pattern->strands = 1;
+    pattern->count = pattern->element_bytes / tile->unit_bytes;
+    pattern->lowest = 0;
+    pattern->end = pattern->element_bytes;
+    for (int u = 0; u < pattern->count; u++) {
+        places[u] = (Place){0, (int64_t)u * tile->unit_bytes};
+    }
+    for (int k = pattern->nest->loop_count - 1; k >= pattern->along; k--) {
+        int steps = k == pattern->along ? tile->steps : extent_of(pattern, k);
+        bool is_free = permutation_stride_is_free(pattern->strides[k]);
+        Place step = {pattern->strands, 0};
+        if (!is_free) {
+            step = (Place){0, (int64_t)sym_value(pattern->strides[k]) * pattern->element_bytes};
+        }
+        for (int u = pattern->count; u < pattern->count * steps; u++) {
+            Place before = places[u - pattern->count];
+            places[u] = (Place){before.strand + step.strand, before.offset + step.offset};
+        }
+        *(step.offset < 0 ? &pattern->lowest : &pattern->end) += step.offset * (steps - 1);
+        pattern->count *= steps;
+        pattern->strands *= is_free ? steps : 1;
+    }
+}
+
+static bool holds(const Permutation *tile, Place load, Place unit) {
+    int64_t at = unit.offset - load.offset;
+    return unit.strand == load.strand && at >= 0 && at < tile->vector_bytes;
+}
+
+static int newly_covered(const Permutation *tile, const PermutedStore *store, const Place *units,
+                         Place load) {
+    int count = 0;
+    for (int u = 0; u < store->units; u++) {
+        count += store->source_of[u] == UNCOVERED && holds(tile, load, units[u]);
+    }
+    return count;
+}
+
+/* The lowest unit that has no source yet, in the strand of the first such. NULL if all have. */
+static const Place *lowest_uncovered(const PermutedStore *store, const Place *units) {
+    const Place *lowest = NULL;
+    for (int u = 0; u < store->units; u++) {
+        bool lower =
+            !lowest || (units[u].strand == lowest->strand && units[u].offset < lowest->offset);
+        lowest = store->source_of[u] == UNCOVERED && lower ? &units[u] : lowest;
+    }
+    return lowest;
+}
+
+/* A load with the unit in it: an earlier one if that serves as well. -1 if there are too many. */
+static int load_for(const Pattern *pattern, Permutation *tile, const PermutedStore *store,
+                    const Place *units, Place unit) {
+    Place fresh = unit;
+    fresh.offset = (int64_t)wide_max(pattern->lowest,
+                                     wide_min(unit.offset, pattern->end - tile->vector_bytes));
+    int wanted = newly_covered(tile, store, units, fresh);
+    for (int i = tile->load_count - 1; i >= 0; i--) {
+        if (holds(tile, tile->loads[i], unit) &&
+            newly_covered(tile, store, units, tile->loads[i]) >= wanted) {
+            return i;
+        }
+    }
+    if (tile->load_count == MAX_PERMUTED_LOADS) {
+        return -1;
+    }
+    tile->loads[tile->load_count] = fresh;
+    return tile->load_count++;
+}
+
+static bool add_store(const Pattern *pattern, Permutation *tile, int first, int count) {
+    if (tile->store_count == MAX_PERMUTED_STORES) {
+        return false;
+    }
+    const Place *units = &pattern->places[first];
+    PermutedStore *store = &tile->stores[tile->store_count++];
+    *store = (PermutedStore){.at = first * tile->unit_bytes, .units = count};
+    for (int u = 0; u < count; u++) {
+        store->source_of[u] = UNCOVERED;
+    }
+    for (const Place *next; (next = lowest_uncovered(store, units)); store->source_count++) {
+        int load = load_for(pattern, tile, store, units, *next);
+        if (load < 0 || store->source_count == MAX_PERMUTED_SOURCES) {
+            return false;
+        }
+        store->sources[store->source_count] = load;
+        for (int u = 0; u < count; u++) {
+            if (store->source_of[u] == UNCOVERED && holds(tile, tile->loads[load], units[u])) {
+                int64_t at = units[u].offset - tile->loads[load].offset;
+                store->source_of[u] = (uint8_t)store->source_count;
+                store->pick[u] = (uint8_t)(at / tile->unit_bytes);
+            }
+        }
+    }
+    return true;
+}
+
+/* Stores are `advance` units apart. The last moves back, to end with the tile. */
+static bool add_stores(const Pattern *pattern, Permutation *tile, int advance) {
+    int full = tile->vector_bytes / tile->unit_bytes;
+    int last = pattern->count - full;
+    for (int first = 0; first < last; first += advance) {
+        if (!add_store(pattern, tile, first, (int)wide_min(advance, last - first))) {
+            return false;
+        }
+    }
+    return add_store(pattern, tile, last, full);
+}
+
+/* In the terms of cost.c. A widest vector mostly spans two cache lines, which takes longer. */
+static double cycles_per_element(const Pattern *pattern, const Permutation *tile) {
+    bool wide = tile->vector_bytes > LANE_BYTES;
+    double shuffles = 0;
+    for (int i = 0; i < tile->store_count; i++) {
+        int sources = tile->stores[i].source_count;
+        shuffles += wide ? fmax(1, sources - 1) : 2 * sources - 1;
+    }
+    double accesses = (tile->load_count + tile->store_count) * (wide ? 1.5 : tile->lanes);
+    double additions = fmax(0, pattern->strands - ADDRESS_REGISTERS) * tile->lanes;
+    double cycles = fmax((accesses + shuffles + additions) / 3, wide ? 0.6 * shuffles : 0);
+    cycles = fmax(cycles + TILE_CYCLES, wide ? WIDE_STORE_CYCLES * tile->store_count : 0);
+    double steps = (double)tile->steps * tile->lanes;
+    double extent = nest_typical(pattern->nest, pattern->nest->loops[pattern->along].extent);
+    double elements = (double)pattern->count * tile->unit_bytes / pattern->element_bytes;
+    return cycles / (elements * tile->lanes) * ceil(extent / steps) * steps / extent;
+}
+
+/* A store that ends where an inner loop does may need a source less than a full one. */
+static void try_steps(Pattern *pattern, Permutation blank, Permutation *best) {
+    int full = blank.vector_bytes / blank.unit_bytes;
+    int group = pattern->element_bytes / blank.unit_bytes;
+    int advance = 0;
+    place_units(pattern, &blank);
+    blank.overread_bytes = (int)wide_max(0, blank.vector_bytes - (pattern->end - pattern->lowest));
+    for (int k = pattern->nest->loop_count - 1; k >= pattern->along && group <= full; k--) {
+        if (full / group * group != advance) {
+            Permutation tile = blank;
+            advance = full / group * group;
+            tile.cycles =
+                add_stores(pattern, &tile, advance) ? cycles_per_element(pattern, &tile) : INFINITY;
+            *best = tile.cycles < LARGER_TILE_GAIN * best->cycles ? tile : *best;
+        }
+        group *= k > pattern->along ? extent_of(pattern, k) : 1;
+    }
+}
+
+static const Permutation *cheapest(const Nest *nest, const Sym *strides, int along,
+                                   Permutation blank) {
+    int element_bytes = dtype_size(nest->map->source_dtype);
+    int vector_bytes = blank.vector_bytes;
+    Pattern pattern = {nest, strides, along, .element_bytes = element_bytes};
+    blank.cycles = INFINITY;
+    Permutation best = blank;
+    Wide step_bytes = sym_value(nest->loops[along].result_stride) * element_bytes;
+    double extent = nest_dependable_steps(nest, along);
+    for (size_t i = 0; i < COUNT_OF(TILE_STEPS); i++) {
+        blank.steps = TILE_STEPS[i];
+        Wide bytes = wide_mul(blank.steps, step_bytes);
+        if (blank.steps * blank.lanes <= extent && bytes >= vector_bytes &&
+            bytes <= (Wide)MAX_PERMUTED_STORES * vector_bytes) {
+            try_steps(&pattern, blank, &best);
+        }
+    }
+    return isfinite(best.cycles) ? arena_copy(nest->arena, &best, sizeof best) : NULL;
+}
+
+const Permutation *permutation_in_lanes(const Nest *nest, const Sym *strides, int along) {
+    Permutation blank = {.vector_bytes = LANE_BYTES, .unit_bytes = 1, .lanes = 2};
+    const Permutation *two = cheapest(nest, strides, along, blank);
+    blank.lanes = 1;
+    return two ? two : cheapest(nest, strides, along, blank);
+}
+
+const Permutation *permutation_across_lanes(const Nest *nest, const Sym *strides, int along) {
+    int unit_bytes = (int)wide_min(dtype_size(nest->map->source_dtype), sizeof(int64_t));
+    Permutation blank = {.vector_bytes = WIDEST_VECTOR, .unit_bytes = unit_bytes, .lanes = 1};
+    return cheapest(nest, strides, along, blank);
+}

@@ -1,0 +1,55 @@
+/*
+ * A tile of the result, made a vector at a time by picking units out of a few loaded vectors.
+ *
+ * The tile is some steps of one loop, with all of the loops inside it. It may be any pattern:
+ * reversed, repeated, overlapping, or of pixels whose size is no power of two.
+ */
+#ifndef MULLION_CODEGEN_PLAN_PERMUTATION_H
+#define MULLION_CODEGEN_PLAN_PERMUTATION_H
+
+#include "codegen/plan/nest.h"
+
+enum {
+    WIDEST_VECTOR = 64,
+    MAX_PERMUTED_LOADS = 32,
+    MAX_PERMUTED_STORES = 24,
+    MAX_PERMUTED_SOURCES = 8
+};
+
+/* Where a vector is loaded from, or a unit lies, from the tile's first element. */
+typedef struct {
+    int strand;     /* numbers the steps of the loops whose stride is free, the last one fastest */
+    int64_t offset; /* bytes, from the other loops */
+} Place;
+
+typedef struct {
+    int at;    /* bytes into the tile */
+    int units; /* that it gets right; the next store overwrites the rest */
+    int source_count;
+    int sources[MAX_PERMUTED_SOURCES]; /* which loads it picks from */
+    uint8_t source_of[WIDEST_VECTOR];  /* for each unit, which of `sources` */
+    uint8_t pick[WIDEST_VECTOR];       /* and which unit of that */
+} PermutedStore;
+
+typedef struct {
+    int vector_bytes, unit_bytes;
+    int steps; /* of the outermost loop */
+    int lanes; /* the most tiles that are made side by side */
+    int load_count, store_count;
+    Place loads[MAX_PERMUTED_LOADS];
+    PermutedStore stores[MAX_PERMUTED_STORES];
+    int overread_bytes; /* past the last that it needs */
+    double cycles;      /* estimated, per element */
+} Permutation;
+
+/*
+ * The cheapest tile along loop `along`, or NULL if each takes too many vectors. The extents inside
+ * it must be constant. Within 16-byte lanes the units are bytes, and each lane makes a tile.
+ */
+const Permutation *permutation_in_lanes(const Nest *nest, const Sym *strides, int along);
+const Permutation *permutation_across_lanes(const Nest *nest, const Sym *strides, int along);
+
+/* Whether the tile is given the stride when it runs, and is not built around its value. */
+bool permutation_stride_is_free(Sym stride);
+
+#endif
