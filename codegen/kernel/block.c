@@ -35,14 +35,14 @@ static bool may_stray(const Printer *printer) {
     return false;
 }
 
-static const char *source_length_text(Printer *printer) {
+const char *source_length_text(Printer *printer) {
     return size_text(printer, printer->source_length, "source_length");
 }
 
-/* NULL if the mover is always safe. */
-static const char *safety_condition(Printer *printer) {
+/* That all which the mover reads is in the source; or NULL if it always is. */
+static const char *inside_condition(Printer *printer) {
     const Mover *mover = &printer->plan->mover;
-    const char *condition = mover->kind == MOVER_RUNS ? NULL : tiles_room_condition(printer);
+    const char *condition = NULL;
     Linear offset = straight_offset(printer);
     if (may_stray(printer)) {
         condition = both_text(printer, condition,
@@ -88,14 +88,22 @@ static void print_checked_copies(Printer *printer) {
 }
 
 static void print_moves(Printer *printer) {
-    const char *condition = safety_condition(printer);
+    MoverKind kind = printer->plan->mover.kind;
+    const char *inside = inside_condition(printer);
+    const char *condition = kind == MOVER_RUNS ? NULL : tiles_room_condition(printer);
+    bool by_columns = printer->plan->mover.checks_columns && may_stray(printer);
+    if (by_columns) {
+        writer_line(&printer->out, "const bool inside = %s;", inside);
+    } else {
+        condition = both_text(printer, condition, inside);
+    }
     if (condition) {
         writer_open(&printer->out, "if (%s)", condition);
     }
-    if (printer->plan->mover.kind == MOVER_RUNS) {
+    if (kind == MOVER_RUNS) {
         print_runs(printer);
     } else {
-        print_tiles(printer);
+        print_tiles(printer, by_columns);
     }
     if (condition) {
         writer_reopen(&printer->out, "else");

@@ -43,7 +43,7 @@ static const char *reach_text(Printer *printer, Linear position, int first) {
         Sym coefficient = position.coefficients[k];
         if (printer->in_block[k] && linear_has(position, k)) {
             const char *pace =
-                size_text(printer, sym_max(coefficient, sym_neg(coefficient)), "pace");
+                loop_size_text(printer, sym_max(coefficient, sym_neg(coefficient)), k, "pace");
             const char *steps = sum_text(printer, steps_text(printer, k), "-1");
             text = sum_text(printer, text, product_text(printer, steps, pace));
         }
@@ -63,7 +63,7 @@ static void print_skip(Printer *printer, Linear position, int loop, const char *
     writer_open(&printer->out, "for (int64_t %s = %s;; %s++)", index, printer->loops[loop].from,
                 index);
     writer_line(&printer->out, "%s += $steps_inside(%s, %s, %s, %s - %s);", index, lowest,
-                size_text(printer, position.coefficients[loop], "stride"), length,
+                loop_size_text(printer, position.coefficients[loop], loop, "stride"), length,
                 printer->loops[loop].to, index);
     writer_open(&printer->out, "if (%s >= %s)", index, printer->loops[loop].to);
     writer_line(&printer->out, "break;");
@@ -74,7 +74,7 @@ static void print_repair(Printer *printer, int b) {
     const Nest *nest = printer->nest;
     const Bend *bend = &nest->bends[b];
     Linear position = nest_straighten(nest, bend->position, printer->in_block);
-    const char *length = size_text(printer, bend->source->length, "length");
+    const char *length = length_text(printer, bend);
     bool *open = ARENA_ARRAY(printer->arena, bool, (size_t)nest->loop_count);
     int depth = printer->out.depth;
     writer_open(&printer->out, "if (%s < 0 || %s >= %s)", extreme_text(printer, position, 0, false),

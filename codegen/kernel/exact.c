@@ -17,7 +17,6 @@ static const struct {
     [BEND_WRAP] = {"wrap", "wrapped_run"},
     [BEND_QUOTIENT] = {"floor_div", "quotient_run"},
     [BEND_REMAINDER] = {"wrap", "remainder_run"},
-
 };
 
 /* Steps of the last loop along which the source offset is linear. */
@@ -28,7 +27,7 @@ typedef struct {
     const char *step;          /* in the source */
 } Run;
 
-static const char *length_text(Printer *printer, const Bend *bend) {
+const char *length_text(Printer *printer, const Bend *bend) {
     const char *name = printer->bend_names[bend - printer->nest->bends];
     return size_text(printer, bend->source->length, FORMAT(printer, "%s_length", name));
 }
@@ -192,7 +191,7 @@ static Run whole_run(Printer *printer) {
     Run run = {printer->loops[last].from, steps_text(printer, last), values_by_name(printer),
                values_by_name(printer), NULL};
     run.first[last] = run.start;
-    run.step = size_text(printer, printer->nest->offset.coefficients[last], "stride");
+    run.step = loop_size_text(printer, printer->nest->offset.coefficients[last], last, "stride");
     return run;
 }
 

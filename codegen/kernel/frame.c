@@ -3,8 +3,7 @@
 
 static const char *tile_text(Printer *printer, int k) {
     Sym tile = printer->plan->loops[k].tile;
-    return tile ? size_text(printer, tile, FORMAT(printer, "%s_tile", printer->loops[k].index))
-                : "1";
+    return tile ? loop_size_text(printer, tile, k, "tile") : "1";
 }
 
 static const char *least_text(const Printer *printer, int k) {
@@ -65,11 +64,6 @@ static void open_outer_loop(Printer *printer, int k) {
 
 /* Prefetching. */
 
-static const char *stride_text(Printer *printer, int k) {
-    return size_text(printer, printer->plan->strides[k],
-                     FORMAT(printer, "%s_stride", printer->loops[k].index));
-}
-
 /* NULL if every block starts a slab. */
 static const char *starts_slab(Printer *printer, const char *steps) {
     const Plan *plan = printer->plan;
@@ -81,7 +75,8 @@ static const char *starts_slab(Printer *printer, const char *steps) {
                                 " && ", condition);
     }
     const LoopText *loop = &printer->loops[plan->prefetch.loop];
-    if (!str_equal(steps, tile_text(printer, plan->prefetch.loop))) {
+    Sym tile = plan->loops[plan->prefetch.loop].tile;
+    if (tile ? plan->prefetch.steps != tile : !sym_is_int(plan->prefetch.steps, 1)) {
         const char *done = difference_text(printer, loop->from, loop->low);
         condition = joined_text(printer, condition, " && ",
                                 FORMAT(printer, "(%s) %% %s == 0", done, steps));
@@ -135,8 +130,7 @@ static void print_aim(Printer *printer) {
 /* The block's place. */
 
 static const char *result_stride(Printer *printer, int k) {
-    return size_text(printer, printer->nest->loops[k].result_stride,
-                     FORMAT(printer, "%s_pitch", printer->loops[k].index));
+    return loop_size_text(printer, printer->nest->loops[k].result_stride, k, "pitch");
 }
 
 static void print_target(Printer *printer) {

@@ -94,9 +94,8 @@ static void print_boxes(Printer *printer, const char *box) {
     const char *scale = size_text(printer, nest->steps_per_window, "window_steps");
     const char *extents = NULL;
     for (int k = 0; k < loops; k++) {
-        const char *hint = FORMAT(printer, "%s_count", printer->loops[k].index);
-        extents =
-            joined_text(printer, extents, ", ", size_text(printer, nest->loops[k].extent, hint));
+        extents = joined_text(printer, extents, ", ",
+                              loop_size_text(printer, nest->loops[k].extent, k, "count"));
     }
     const char *step = size_text(printer, nest->loops[loops - 1].result_stride, "step_elements");
     writer_line(&printer->out, "const int64_t extents[] = {%s};", extents);

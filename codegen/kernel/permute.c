@@ -28,7 +28,7 @@ static bool has_free_stride(const Printer *printer, int k) {
 }
 
 /* In bytes: a parameter of the tile function, or a number. */
-static const char *stride_text(const Printer *printer, int k) {
+static const char *tile_stride(const Printer *printer, int k) {
     if (has_free_stride(printer, k)) {
         return FORMAT(printer, "stride%d", k);
     }
@@ -45,7 +45,7 @@ static const char *place_text(const Form *form, Place place) {
             int steps =
                 k == along ? form->tile->steps : (int)sym_value(printer->nest->loops[k].extent);
             const char *step = FORMAT(printer, "%d", place.strand % steps);
-            text = sum_text(printer, product_text(printer, stride_text(printer, k), step), text);
+            text = sum_text(printer, product_text(printer, tile_stride(printer, k), step), text);
             place.strand /= steps;
         }
     }
@@ -77,7 +77,7 @@ static void print_loads(Form *form, const PermutedStore *store, const char *load
 static void print_in_lanes(Form *form) {
     Printer *printer = form->printer;
     const Permutation *tile = form->tile;
-    const char *stride = stride_text(printer, printer->plan->mover.first_column_loop);
+    const char *stride = tile_stride(printer, printer->plan->mover.first_column_loop);
     const char *next_tile = product_text(printer, stride, FORMAT(printer, "%d", tile->steps));
     int tile_bytes = tile->stores[tile->store_count - 1].at + LANE_BYTES;
     writer_line(form->writer, "$vector out;");
@@ -200,8 +200,8 @@ void define_permute_tile(Printer *printer, Writer *writer) {
     int count = 0;
     for (int k = mover->first_column_loop; k < printer->nest->loop_count; k++) {
         if (has_free_stride(printer, k)) {
-            parameters = FORMAT(printer, "%s, int64_t %s", parameters, stride_text(printer, k));
-            strides[count++] = stride_text(printer, k);
+            parameters = FORMAT(printer, "%s, int64_t %s", parameters, tile_stride(printer, k));
+            strides[count++] = tile_stride(printer, k);
         }
     }
     if (mover->across_lanes) {

@@ -5,10 +5,11 @@
 #include <string.h>
 
 static const char *const OWN_NAMES[] = {
-    "sizes", "src",          "dst",   "low",    "high",    "streaming", "thread",  "threads",
-    "share", "stage",        "raw",   "out",    "to",      "pitch",     "ahead",   "row",
-    "held",  "group_blocks", "large", "joined", "columns", "column",    "element", "run",
-    "at",    "step",         "next",  "first",  "count",   "extents",   "left",    "steps",
+    "sizes",   "src",     "dst",    "low",     "high", "streaming",    "thread",
+    "threads", "share",   "stage",  "raw",     "out",  "to",           "pitch",
+    "ahead",   "row",     "held",   "inside",  "fits", "group_blocks", "large",
+    "joined",  "columns", "column", "element", "run",  "at",           "step",
+    "next",    "first",   "count",  "extents", "left", "steps",
 };
 
 static const char *const BEND_HINTS[] = {
@@ -68,9 +69,8 @@ static void name_bounds(Printer *printer, int k) {
         text->low = claim(printer, text->index, "_low");
         text->high = claim(printer, text->index, "_high");
     } else {
-        const char *hint = FORMAT(printer, "%s_count", text->index);
         text->low = "0";
-        text->high = size_text(printer, printer->nest->loops[k].extent, hint);
+        text->high = loop_size_text(printer, printer->nest->loops[k].extent, k, "count");
     }
     text->from = !loop->in_block ? text->index : text->low;
     text->to = text->high;
@@ -120,12 +120,13 @@ const char *size_text(Printer *printer, Sym size, const char *hint) {
         return str_from_wide(printer->arena, sym_value(size));
     }
     for (size_t i = 0; i < printer->locals.count; i++) {
-        if (printer->locals.items[i].value == size) {
+        if (printer->locals.items[i].value == size &&
+            str_equal(printer->locals.items[i].hint, hint)) {
             return printer->locals.items[i].name;
         }
     }
     const char *name = names_claim(&printer->names, hint);
-    VEC_PUSH(printer->arena, printer->locals, (Local){size, name});
+    VEC_PUSH(printer->arena, printer->locals, (Local){size, hint, name});
     return name;
 }
 
@@ -207,6 +208,10 @@ const char *number_text(const Printer *printer, int64_t value) {
     return str_from_wide(printer->arena, value);
 }
 
+const char *loop_size_text(Printer *printer, Sym size, int loop, const char *meaning) {
+    return size_text(printer, size, FORMAT(printer, "%s_%s", printer->loops[loop].index, meaning));
+}
+
 const char *source_bytes_text(const Printer *printer, const char *elements) {
     return product_text(printer, elements, number_text(printer, plan_source_bytes(printer->plan)));
 }
@@ -268,7 +273,7 @@ const char *extreme_text(Printer *printer, Linear linear, int first, bool highes
                                               : sym_ge_int(coefficient, 0))) {
             const char *reach =
                 product_text(printer, sum_text(printer, steps_text(printer, k), "-1"),
-                             size_text(printer, coefficient, "stride"));
+                             loop_size_text(printer, coefficient, k, "stride"));
             unsure = sum_text(printer, unsure,
                               FORMAT(printer, "%s%s(0, %s)", printer->out.prefix,
                                      highest ? "max" : "min", reach));
@@ -282,6 +287,10 @@ const char *extreme_text(Printer *printer, Linear linear, int first, bool highes
 const char *steps_text(const Printer *printer, int loop) {
     const LoopText *text = &printer->loops[loop];
     return printer->in_block[loop] ? difference_text(printer, text->to, text->from) : "1";
+}
+
+const char *stride_text(Printer *printer, int loop) {
+    return loop_size_text(printer, printer->plan->strides[loop], loop, "stride");
 }
 
 const char *elements_text(const Printer *printer, int first) {
@@ -315,15 +324,14 @@ Target block_target(Printer *printer) {
         return (Target){"to", "pitch"};
     }
     Sym stride = printer->nest->loops[plan->row_loop].result_stride;
-    return (Target){"to", size_text(printer, stride, "row_pitch")};
+    return (Target){"to", loop_size_text(printer, stride, plan->row_loop, "pitch")};
 }
 
 const char *target_stride(Printer *printer, Target target, int loop) {
     if (loop == printer->plan->row_loop) {
         return target.row_pitch;
     }
-    const char *hint = FORMAT(printer, "%s_pitch", printer->loops[loop].index);
-    return size_text(printer, printer->nest->loops[loop].result_stride, hint);
+    return loop_size_text(printer, printer->nest->loops[loop].result_stride, loop, "pitch");
 }
 
 const char *target_index(Printer *printer, Target target, Values values) {

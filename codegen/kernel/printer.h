@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     Sym value;
-    const char *name;
+    const char *hint, *name;
 } Local;
 
 typedef struct {
@@ -67,8 +67,10 @@ typedef const char **Values;
 void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *request,
                    const Plan *plan, const char *stem);
 
-/* A number, or a local that is named after the hint. */
+/* A number, or a local that is named after the hint. Equal sizes with other meanings stay apart. */
 const char *size_text(Printer *printer, Sym size, const char *hint);
+/* The same, named as the loop's "stride", "pitch" or the like. */
+const char *loop_size_text(Printer *printer, Sym size, int loop, const char *meaning);
 void declare_locals(const Printer *printer, const char *body, Writer *writer);
 
 const char *sum_text(const Printer *printer, const char *a, const char *b);
@@ -88,6 +90,9 @@ const char *linear_text(Printer *printer, Linear linear, Values values);
 
 /* The lowest or highest value of a straight form, over the block's loops from `first` on. */
 const char *extreme_text(Printer *printer, Linear linear, int first, bool highest);
+
+/* In the source, away from the borders. */
+const char *stride_text(Printer *printer, int loop);
 
 /* The block's steps of one loop, and the elements in its loops from `first` on, rows apart. */
 const char *steps_text(const Printer *printer, int loop);
@@ -113,6 +118,7 @@ void print_exact_loops(Printer *printer, const bool *open);
 
 const char *operand_text(Printer *printer, size_t operand, Values values);
 const char *fill_text(Printer *printer, const Bend *bend, Values values);
+const char *length_text(Printer *printer, const Bend *bend);
 const char *outside_text(Printer *printer, const Bend *bend, const char *position);
 
 /* borders.c */
@@ -136,6 +142,7 @@ void print_mover_setup(Printer *printer);
 Linear straight_offset(const Printer *printer);
 const char *mover_to_text(Printer *printer, Values values, const char *more);
 const char *mover_from_text(Printer *printer, Values values);
+const char *source_length_text(Printer *printer);
 
 /* runs.c */
 
@@ -144,7 +151,9 @@ void print_runs(Printer *printer);
 /* tile_loops.c */
 
 void print_column_table(Printer *printer);
-void print_tiles(Printer *printer);
+
+/* If `checked`, a transpose tests its columns against the source's ends unless `inside` is set. */
+void print_tiles(Printer *printer, bool checked);
 
 /* That the block has room for a tile; or NULL if every block has. */
 const char *tiles_room_condition(Printer *printer);

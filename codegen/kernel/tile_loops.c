@@ -33,7 +33,7 @@ void print_column_table(Printer *printer) {
         if (k > mover->first_column_loop) {
             index = FORMAT(printer, "%s %% %s", index, number_text(printer, (int64_t)steps));
         }
-        const char *stride = size_text(printer, straight_offset(printer).coefficients[k], "stride");
+        const char *stride = stride_text(printer, k);
         offset = sum_text(printer, product_text(printer, index, stride), offset);
         count *= (int64_t)steps;
     }
@@ -76,10 +76,10 @@ static const char *start_rows(Printer *printer, Values values) {
 
 static void print_transpose(Printer *printer, Values values) {
     const Mover *mover = &printer->plan->mover;
-    Sym stride = straight_offset(printer).coefficients[mover->first_column_loop];
     const char *step = start_rows(printer, values);
     const char *more = "0";
-    const char *columns = source_bytes_text(printer, size_text(printer, stride, "stride"));
+    const char *columns =
+        source_bytes_text(printer, stride_text(printer, mover->first_column_loop));
     if (mover->column_table) {
         more = product_text(printer, "column", number_text(printer, mover->unit));
         columns = "&columns[column]";
@@ -106,7 +106,7 @@ static void print_permute(Printer *printer, Values values) {
         Sym stride = printer->plan->strides[k];
         if (permutation_stride_is_free(stride)) {
             strides = FORMAT(printer, "%s, %s", strides,
-                             source_bytes_text(printer, size_text(printer, stride, "stride")));
+                             source_bytes_text(printer, stride_text(printer, k)));
         }
     }
     writer_line(&printer->out, "%s(%s,\n    %s%s);", printer->tile_function,
@@ -137,15 +137,8 @@ static void print_inner_tiles(Printer *printer, int k, const char *tile, Values 
     print_tile_call(printer, values);
 }
 
-static void print_transposes(Printer *printer, Values values) {
+static void print_rows_of_tiles(Printer *printer, Values values) {
     const Mover *mover = &printer->plan->mover;
-    const LoopText *first = &printer->loops[mover->first_column_loop];
-    if (mover->column_table) {
-        open_tiles(printer, "column", "0", column_count(printer), vector_units(printer));
-    } else {
-        open_tiles(printer, first->index, first->from, first->to, vector_units(printer));
-        values[mover->first_column_loop] = first->index;
-    }
     if (printer->plan->loops[mover->source_loop].whole) {
         print_tile_call(printer, values);
     } else {
@@ -154,7 +147,78 @@ static void print_transposes(Printer *printer, Values values) {
     }
 }
 
-void print_tiles(Printer *printer) {
+/* Where column `element` of the tile is in the source, in bytes. */
+static const char *column_place(Printer *printer, Values values) {
+    const Mover *mover = &printer->plan->mover;
+    Linear offset = straight_offset(printer);
+    const char *stride = stride_text(printer, mover->first_column_loop);
+    const char *column = mover->column_table
+                             ? "columns[column + element]"
+                             : source_bytes_text(printer, product_text(printer, "element", stride));
+    return sum_text(printer, source_bytes_text(printer, linear_text(printer, offset, values)),
+                    column);
+}
+
+static void open_columns(Printer *printer, const char *condition) {
+    writer_open(&printer->out, "for (int64_t element = 0; %s; element++)",
+                joined_text(printer, condition, " && ",
+                            FORMAT(printer, "element < %s", vector_units(printer))));
+}
+
+/* Sets `fits` to whether all that one vector of columns reads is in the source. */
+static void print_columns_check(Printer *printer, Values values) {
+    const Mover *mover = &printer->plan->mover;
+    int source = mover->source_loop;
+    const LoopText *rows = &printer->loops[source];
+    const char *reach =
+        product_text(printer, steps_text(printer, source), number_text(printer, mover->unit));
+    reach = sum_text(printer, reach, number_text(printer, mover->overread));
+    bool backwards = sym_value(printer->plan->strides[source]) < 0;
+    values[source] = backwards ? sum_text(printer, rows->to, "-1") : rows->from;
+    writer_line(&printer->out, "bool fits = true;");
+    open_columns(printer, "!inside && fits");
+    writer_line(&printer->out, "const int64_t at = %s;", column_place(printer, values));
+    writer_line(&printer->out, "fits = at >= 0 && at + %s <= %s;",
+                source_bytes_text(printer, reach),
+                source_bytes_text(printer, source_length_text(printer)));
+    writer_close(&printer->out);
+    values[source] = rows->from;
+}
+
+static void print_checked_columns(Printer *printer, Values values) {
+    const Mover *mover = &printer->plan->mover;
+    const char *unit = number_text(printer, mover->unit);
+    open_block_loop(printer, mover->source_loop);
+    values[mover->source_loop] = printer->loops[mover->source_loop].index;
+    open_columns(printer, NULL);
+    const char *column = mover->column_table ? "column + element" : "element";
+    writer_line(&printer->out, "$copy_inside(%s, src, %s,\n    %s, %s);",
+                mover_to_text(printer, values, product_text(printer, column, unit)),
+                source_bytes_text(printer, source_length_text(printer)),
+                column_place(printer, values), source_bytes_text(printer, unit));
+}
+
+static void print_transposes(Printer *printer, Values values, bool checked) {
+    const Mover *mover = &printer->plan->mover;
+    const LoopText *first = &printer->loops[mover->first_column_loop];
+    if (mover->column_table) {
+        open_tiles(printer, "column", "0", column_count(printer), vector_units(printer));
+    } else {
+        open_tiles(printer, first->index, first->from, first->to, vector_units(printer));
+        values[mover->first_column_loop] = first->index;
+    }
+    if (checked) {
+        print_columns_check(printer, values);
+        writer_open(&printer->out, "if (fits)");
+    }
+    print_rows_of_tiles(printer, values);
+    if (checked) {
+        writer_reopen(&printer->out, "else");
+        print_checked_columns(printer, values);
+    }
+}
+
+void print_tiles(Printer *printer, bool checked) {
     const Mover *mover = &printer->plan->mover;
     Values values = values_at_block_start(printer);
     int depth = printer->out.depth;
@@ -165,7 +229,7 @@ void print_tiles(Printer *printer) {
         }
     }
     if (mover->kind == MOVER_TRANSPOSE) {
-        print_transposes(printer, values);
+        print_transposes(printer, values, checked);
     } else if (mover->kind == MOVER_PERMUTE) {
         const LoopText *along = &printer->loops[mover->first_column_loop];
         open_tiles(printer, along->index, along->from, along->to, vector_units(printer));
@@ -189,7 +253,8 @@ const char *tiles_room_condition(Printer *printer) {
     const char *condition = NULL;
     for (int k = 0; k < printer->nest->ranged_loops; k++) {
         if (plan->loops[k].whole) {
-            const char *extent = size_text(printer, printer->nest->loops[k].extent, "extent");
+            const char *extent =
+                loop_size_text(printer, printer->nest->loops[k].extent, k, "count");
             condition = both_text(printer, condition,
                                   FORMAT(printer, "%s == %s", steps_text(printer, k), extent));
         }

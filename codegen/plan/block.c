@@ -5,11 +5,15 @@
  * every loop inside it is whole. With free sizes that holds too: a tile is the row's capacity over
  * the elements inside it, which is 1 as soon as those outgrow the row.
  */
+#include <math.h>
+
 #include "codegen/plan/plan.h"
 
 enum {
     MIN_ROW_BYTES = 512, /* shorter rows stream badly */
-    MAX_ROWS = 32
+    MAX_ROWS = 32,
+    PAGE_BYTES = 4096, /* lines this far apart share a set of the first-level cache */
+    CACHE_WAYS = 8
 };
 
 static const double HEAVY_READS = 0.45; /* bytes for each that is written */
@@ -24,6 +28,11 @@ typedef struct {
 
 static int64_t widest_element(const Plan *plan) {
     return (int64_t)wide_max(plan_source_bytes(plan), plan_result_bytes(plan));
+}
+
+static bool usually_streams(const Plan *plan) {
+    double bytes = nest_typical(plan->nest, nest_elements(plan->nest)) * plan_result_bytes(plan);
+    return bytes >= (double)plan->limits.streaming_bytes;
 }
 
 /* The fewest steps that the mover can take of a loop, given the elements in each. */
@@ -124,7 +133,11 @@ static int64_t rows_wanted(const Plan *plan) {
         return (int64_t)sym_value(plan->nest->loops[k].extent);
     }
     Wide step_bytes = wide_abs(sym_value(plan->strides[k])) * plan_source_bytes(plan);
-    return (int64_t)wide_min(wide_ceil_div(CACHE_LINE_BYTES, step_bytes), MAX_ROWS);
+    double pitch = nest_typical(plan->nest, plan->nest->loops[k].result_stride);
+    bool share_a_set =
+        !usually_streams(plan) && fmod(pitch * plan_result_bytes(plan), PAGE_BYTES) == 0;
+    Wide most = share_a_set ? wide_max(CACHE_WAYS, least_steps(plan, k, 1)) : MAX_ROWS;
+    return (int64_t)wide_min(wide_ceil_div(CACHE_LINE_BYTES, step_bytes), most);
 }
 
 static void add_rows(Plan *plan, int k, int64_t rows) {
@@ -163,16 +176,9 @@ static bool columns_are_regular(const Plan *plan) {
  * Memory is idle while a streamed block is made, which costs most where as much is read as written.
  */
 static int64_t block_bytes_for(const Plan *plan) {
-    const Nest *nest = plan->nest;
-    int64_t usual = plan->limits.block_bytes;
-    double bytes = nest_typical(nest, nest_elements(nest)) * plan_result_bytes(plan);
-    if (bytes >= (double)plan->limits.streaming_bytes) {
-        return plan_read_share(plan) * plan_source_bytes(plan) >=
-                       HEAVY_READS * plan_result_bytes(plan)
-                   ? usual / 2
-                   : usual;
-    }
-    return usual;
+    double read_bytes = plan_read_share(plan) * plan_source_bytes(plan);
+    bool reads_much = read_bytes >= HEAVY_READS * plan_result_bytes(plan);
+    return plan->limits.block_bytes / (usually_streams(plan) && reads_much ? 2 : 1);
 }
 
 bool plan_blocks(Plan *plan) {
@@ -205,5 +211,7 @@ bool plan_blocks(Plan *plan) {
         add_rows(plan, mover->source_loop, rows);
         plan->joined_rows = rows_may_adjoin(plan, walk.capacity) ? walk.capacity : 0;
     }
+    /* In a small result, the large blocks of a transpose are too often at an end. */
+    plan->mover.checks_columns = mover->kind == MOVER_TRANSPOSE && !usually_streams(plan);
     return columns_are_regular(plan);
 }

@@ -22,7 +22,9 @@ static void explain_loops(const Plan *plan, const char *const *names, Text *text
         const LoopPlan *planned = &plan->loops[k];
         text_add_format(text, "  %s: %s steps, source stride %s", names[k], sym_text(loop->extent),
                         loop->hard ? "uneven" : sym_text(plan->strides[k]));
-        if (planned->in_block) {
+        if (planned->tile && !sym_is_constant(planned->tile)) {
+            text_add(text, ", as many in a block as fit");
+        } else if (planned->in_block) {
             text_add_format(text, ", %s in a block",
                             planned->tile ? sym_text(planned->tile) : "all");
         }

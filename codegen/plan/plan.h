@@ -45,12 +45,13 @@ typedef struct {
     int source_loop; /* the loop that is contiguous in the source, if the mover uses one */
     /* The loops from this one on are contiguous in the result: the run, or the tile's columns. */
     int first_column_loop;
-    bool column_table; /* the columns' offsets are looked up, not a multiple of one stride */
-    int vector_bytes;  /* the widest vector that the loops have room for */
-    int short_steps;   /* of a loop that is too short to fill a lane, and so stores less; or 0 */
-    int move_bytes;    /* MOVER_RUNS: a move that is wider than the run, or 0 */
-    int narrow_loop;   /* then, the loop whose last step must not write past its run */
-    int overread;      /* elements that it may load past the last that it needs */
+    bool column_table;   /* the columns' offsets are looked up, not a multiple of one stride */
+    int vector_bytes;    /* the widest vector that the loops have room for */
+    int short_steps;     /* of a loop that is too short to fill a lane, and so stores less; or 0 */
+    int move_bytes;      /* MOVER_RUNS: a move that is wider than the run, or 0 */
+    int narrow_loop;     /* then, the loop whose last step must not write past its run */
+    int overread;        /* elements that it may load past the last that it needs */
+    bool checks_columns; /* at the source's ends, it falls back by columns and not by blocks */
     Network network;
     /* MOVER_PERMUTE: its tile within 16-byte lanes, and across the widest vector. One may be NULL.
      */
