@@ -19,7 +19,9 @@ void print_change_setup(Printer *printer) {
     const Plan *plan = printer->plan;
     const Nest *nest = printer->nest;
     const char *pitch = mover_target(printer).row_pitch;
-    declare_block_buffer(printer, printer->source_type, "raw", 0);
+    /* Past a border, the mover may bring bytes that are no bool. */
+    bool is_bool = nest->map->source_dtype == DTYPE_BOOL;
+    declare_block_buffer(printer, is_bool ? "unsigned char" : printer->source_type, "raw", 0);
     Values values = values_by_name(printer);
     values[nest->loop_count - 1] =
         FORMAT(printer, "(element %% %s)", printer->loops[nest->loop_count - 1].high);

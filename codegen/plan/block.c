@@ -12,6 +12,7 @@
 enum {
     MIN_ROW_BYTES = 512, /* shorter rows stream badly */
     MAX_ROWS = 32,
+    MAX_BUFFER_BYTES = 48 << 10,
     PAGE_BYTES = 4096, /* lines this far apart share a set of the first-level cache */
     CACHE_WAYS = 8
 };
@@ -181,6 +182,13 @@ static int64_t block_bytes_for(const Plan *plan) {
     return plan->limits.block_bytes / (usually_streams(plan) && reads_much ? 2 : 1);
 }
 
+/* The stage, and with value steps the mover's own buffer. Exact loops always stay well below. */
+static bool fits_the_stack(const Plan *plan) {
+    bool has_changes = plan->nest->map->changes.count > 0;
+    int bytes = plan_result_bytes(plan) + (has_changes ? plan_source_bytes(plan) : 0);
+    return wide_mul((Wide)plan->max_rows * bytes, plan->row_capacity) <= MAX_BUFFER_BYTES;
+}
+
 bool plan_blocks(Plan *plan) {
     const Nest *nest = plan->nest;
     const Mover *mover = &plan->mover;
@@ -213,5 +221,5 @@ bool plan_blocks(Plan *plan) {
     }
     /* In a small result, the large blocks of a transpose are too often at an end. */
     plan->mover.checks_columns = mover->kind == MOVER_TRANSPOSE && !usually_streams(plan);
-    return columns_are_regular(plan);
+    return columns_are_regular(plan) && fits_the_stack(plan);
 }

@@ -223,6 +223,16 @@ void plan_groups(Plan *plan) {
     plan->group_level = level;
 }
 
+/* Then no one offset says where a block starts in the source. */
+static bool has_hard_loop_in_block(const Plan *plan) {
+    for (int k = 0; k < plan->nest->loop_count; k++) {
+        if (plan->nest->loops[k].hard && plan->loops[k].in_block) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void plan_order(Plan *plan) {
     const Nest *nest = plan->nest;
     size_t first_free = 0; /* a hard loop has no one stride, so it and those around it stay */
@@ -244,7 +254,7 @@ void plan_order(Plan *plan) {
         level--;
     }
     sort_descending(plan, order + level + 1, count - level - 1, result_order);
-    if (plan->may_stream) {
+    if (plan->may_stream && !has_hard_loop_in_block(plan)) {
         plan_prefetch(plan, level, first_free);
     }
 }

@@ -53,6 +53,26 @@ class Values(Workshop):
         wanted = [single(single(x * single(1.7)) + single(0.3)) for x in source]
         self.assertEqual(list(Layout(library, "affine").gather(source)), wanted)
 
+    @unittest.skipUnless(accepted("-fsanitize=bool"), "needs UBSan")
+    def test_the_gaps_of_a_pitched_mask_are_not_taken_for_bools(self):
+        steps = ["F.pad(x, (1, 1))", "unfold(1, 3, 1)", "float()"]
+        self.generate(spec("mask", [64, 40], "bool, strides: [48, 1]", *steps))
+        (self.folder / "main.c").write_text("""
+            #include <string.h>
+            #include "mask.h"
+            int main(void) {
+                static bool src[mask_SRC_LEN];
+                static float dst[mask_DST_LEN];
+                memset(src, 0xAA, sizeof src);
+                for (int row = 0; row < 64; row++) {
+                    memset(src + 48 * row, 1, 40);
+                }
+                return mask_gather(src, mask_SRC_LEN, dst, mask_DST_LEN) || dst[120] || !dst[121];
+            }
+        """)
+        flags = ["-fsanitize=bool", "-fno-sanitize-recover=all"]
+        self.succeed(self.build("run", *flags, "main.c", "mask.c"))
+
     def test_bytes_recorded_from_pytorch(self):
         cases = [  # dtype, step, then input and output as (type code, elements)
             ("uint8", "x - 300", ("B", [0, 50]), ("B", [212, 6])),

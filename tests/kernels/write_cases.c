@@ -4,12 +4,17 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "codegen/kernel/kernel.h"
 #include "codegen/values.h"
 #include "tests/kernels/random_map.h"
 #include "tests/support/point.h"
 #include "tests/support/unit.h"
+
+enum {
+    MOST_TRIES = 20000
+};
 
 typedef struct {
     Arena *arena;
@@ -130,7 +135,8 @@ static PlanLimits random_limits(uint64_t *seed) {
     return limits;
 }
 
-static void print_kernel(Draft *draft, uint64_t *seed) {
+/* Gives the explanation. */
+static const char *print_kernel(Draft *draft, uint64_t *seed) {
     const RandomMap *random = &draft->random;
     size_t variables =
         random->size_count ? place_in_point(random->sizes[random->size_count - 1]) + 1 : 0;
@@ -157,6 +163,7 @@ static void print_kernel(Draft *draft, uint64_t *seed) {
     writer_comment(&draft->out, "%s", kernel.explanation);
     writer_add(&draft->out, kernels_prelude(kernels));
     writer_add(&draft->out, kernel.code);
+    return kernel.explanation;
 }
 
 static void add_row(const Draft *draft, int seed, Text *table) {
@@ -175,20 +182,36 @@ static void add_row(const Draft *draft, int seed, Text *table) {
                     prefix, prefix, prefix);
 }
 
-static void print_case(Arena *arena, int number, Text *table) {
-    uint64_t seed = (uint64_t)number * 0x9E3779B97F4A7C15U + 1;
+/* What every other case must have in its explanation and code, as these are rare by chance. */
+static bool is_wanted(int number, const char *explanation, const char *code) {
+    static const char *const WANTED[][2] = {
+        {"with AVX-512", "source_length"}, {"with SSSE3", "source_length"},
+        {"source stride -1,", "fits = "},  {"kernel: transpose", "fits = "},
+        {"as separate rows", "held[row]"}, {"mended after", "max(0, "},
+        {"with SSSE3", "_stream("},        {"threads: with", "group_blocks"},
+    };
+    const char *const *wanted = WANTED[(size_t)number / 2 % COUNT_OF(WANTED)];
+    return number % 2 || (strstr(explanation, wanted[0]) && strstr(code, wanted[1]));
+}
+
+/* False if the seed gives a case that is not wanted. */
+static bool print_case(Arena *arena, int number, uint64_t *seed, Text *table) {
     const char *prefix = str_format(arena, "case%d_", number);
-    Draft draft = {arena, random_map(arena, &seed), .definitions = definitions_new(arena, prefix),
+    Draft draft = {arena, random_map(arena, seed), .definitions = definitions_new(arena, prefix),
                    .out = writer_new(arena, prefix)};
     draft.style = (SymCStyle){.name = name_of, .context = &draft, .helper_prefix = prefix};
-    draft.window_axes = (int)random_between(&seed, 0, (int64_t)draft.random.map.loops.count);
-    print_kernel(&draft, &seed);
+    draft.window_axes = (int)random_between(seed, 0, (int64_t)draft.random.map.loops.count);
+    const char *explanation = print_kernel(&draft, seed);
+    if (!is_wanted(number, explanation, writer_string(&draft.out))) {
+        return false;
+    }
     write_reference(&draft);
     write_adapters(&draft);
     Writer helpers = writer_new(arena, prefix);
     definitions_write(draft.definitions, writer_string(&draft.out), &helpers);
     printf("%s%s\n", writer_string(&helpers), writer_string(&draft.out));
     add_row(&draft, number, table);
+    return true;
 }
 
 int main(int argc, char **argv) {
@@ -204,9 +227,17 @@ int main(int argc, char **argv) {
            "#include \"tests/kernels/cases.h\"\n\n%s\n",
            VALUE_PRAGMAS);
     for (int number = first; number < first + count; number++) {
-        Arena *scratch = arena_child(arena);
-        print_case(scratch, number, &table);
-        arena_free(scratch);
+        uint64_t seed = (uint64_t)number * 0x9E3779B97F4A7C15U + 1;
+        bool printed = false;
+        for (int tries = 0; !printed; tries++) {
+            if (tries == MOST_TRIES) {
+                fprintf(stderr, "no map gives the kernel that case %d wants\n", number);
+                return 1;
+            }
+            Arena *scratch = arena_child(arena);
+            printed = print_case(scratch, number, &seed, &table);
+            arena_free(scratch);
+        }
     }
     printf("const Case CASES[] = {\n%s    {0},\n};\n", text_string(&table));
     arena_free(arena);

@@ -59,6 +59,12 @@ GROUPS = {
             ("plan/movers.c", "overread = (lane - kept) * unit", "overread = 0"),
             ("plan/movers.c", "overread = (fields - kept) * unit", "overread = 0"),
             ("plan/movers.c", "stride % unit != 0 ||", ""),
+            ("plan/movers.c", "overread = (int)overread /", "overread = 0 * (int)overread /"),
+            ("plan/permutation.c", "at < tile->vector_bytes", "at <= tile->vector_bytes"),
+            ("kernel/borders.c", "position, loop + 1);", "position, loop + 2);"),
+            ("kernel/tile_loops.c", "= backwards ?", "= false && backwards ?"),
+            ("kernel/helpers/loops.c.in", "skip >= blocks ||", "skip + 1 >= blocks ||"),
+            ("kernel/helpers/streaming.c.in", "$release(*held, from);", ""),
         ],
     ),
 }

@@ -73,6 +73,18 @@ static void a_deinterleave_takes_whole_records(void **state) {
     assert_false(odd->kind == MOVER_DEINTERLEAVE && odd->unit == 2);
 }
 
+static void a_transpose_loads_whole_lanes(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [900, 40]", "x[:, :3].t()", 0);
+    assert_int_equal(plan->mover.kind, MOVER_TRANSPOSE);
+    assert_int_equal(plan->mover.overread, 1);
+}
+
+static void a_block_stays_small_when_its_elements_widen(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [50, 15, 17, 2000], dtype: uint8",
+                               "permute(3, 0, 2, 1).double()", 0);
+    assert_in_range(plan->max_rows * plan->row_capacity * 8, 1, 48 << 10);
+}
+
 static void only_large_results_are_streamed_and_threaded(void **state) {
     const Plan *small = plan_of(*state, "shape: [3, 224, 224]", "permute(1, 2, 0)", 0);
     assert_false(small->may_stream || small->may_thread);
@@ -160,6 +172,8 @@ int main(void) {
         ARENA_TEST(rows_with_a_gap_between_them_stay_apart),
         ARENA_TEST(padding_counts_even_where_it_moves_no_offset),
         ARENA_TEST(a_deinterleave_takes_whole_records),
+        ARENA_TEST(a_transpose_loads_whole_lanes),
+        ARENA_TEST(a_block_stays_small_when_its_elements_widen),
         ARENA_TEST(only_large_results_are_streamed_and_threaded),
         ARENA_TEST(tiles_are_made_in_the_order_of_the_source),
         ARENA_TEST(a_slab_has_every_channel_and_frame_of_its_patches),

@@ -59,3 +59,12 @@ steps:
   - window(3, k, s, edge='pad')
   - x.permute(0, 2, 3, 1, 4, 5).reshape(-1, 2, k, k)
 stitch: {blend: gaussian, margin: 1}
+---
+name: uneven_reshape_in_a_block
+params:
+  H: {min: 3, max: 4000, default: 7}
+  W: {min: 1, max: 4000, default: 8}
+input: {shape: [33, H, W]}
+steps:
+  - x.unsqueeze(1).expand(-1, 3, -1, -1).flatten(0, 1)
+  - F.pad(x, (0, 0, 0, 3, 2, 9))
