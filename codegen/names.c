@@ -40,14 +40,20 @@ static const char C_HEADERS[] =
     "limits locale math mm_malloc omp setjmp signal stdalign stdarg stdatomic stdbool stddef "
     "stdint stdio stdlib stdnoreturn string strings tgmath threads time uchar unistd wchar wctype";
 
+/* How the NAMEintrin.h start that immintrin.h includes. */
+static const char INTRINSICS_STARTS[] =
+    "adx amx avx bmi cet cldemote clflush clwb clzero emm enqcmd f16c fma fxsr gfni hreset ia32 "
+    "imm keylocker lwp lzcnt mm movdir mwait nmm pconfig pku pmm popcnt prfchw rdseed rtm "
+    "serialize sgx sha smm tbm tmm tsx uintr vaes vpclmul waitpkg wbnoinvd wmm x86 xmm xop xsave "
+    "xtest";
+
 /* A generated module of the same name would hide one that it, or what it imports, needs. */
 static const char PYTHON_MODULES[] =
-    "abc array ast base64 binascii bisect bz2 code collections contextlib contextvars copy "
-    "copyreg ctypes dataclasses datetime dis enum fnmatch functools hashlib hmac importlib "
-    "inspect io ipaddress itertools json keyword linecache lzma math numbers numpy opcode "
-    "operator os pathlib pickle platform pytest random re reprlib secrets select selectors shlex "
-    "shutil signal stat struct subprocess sys tempfile textwrap threading time token tokenize "
-    "torch types typing urllib warnings weakref zlib";
+    "abc array ast bisect code collections contextlib contextvars copy copyreg ctypes dataclasses "
+    "datetime dis enum fnmatch functools hashlib importlib inspect io itertools json keyword math "
+    "numbers numpy opcode operator os pathlib pickle platform pytest random re reprlib select "
+    "selectors shlex shutil signal stat struct subprocess sys tempfile textwrap threading time "
+    "token torch types typing urllib warnings weakref";
 
 static bool starts_with_any(const char *name, const char *words) {
     while (*words) {
@@ -114,11 +120,16 @@ const char *names_claim(Names *names, const char *wanted) {
     return name;
 }
 
+static bool is_system_header(const char *name) {
+    return str_lists(C_HEADERS, name) || (str_ends_with(name, "intrin") && !strchr(name, '_') &&
+                                          starts_with_any(name, INTRINSICS_STARTS));
+}
+
 const char *layout_name_fault(const char *name, bool python) {
     if (belongs_to_compiler(name) || str_equal(name, "_")) {
         return "it is of a kind that C reserves for the compiler";
     }
-    if (str_lists(C_HEADERS, name) || str_ends_with(name, "intrin")) {
+    if (is_system_header(name)) {
         return "its header would hide the system header of that name";
     }
     if (str_equal(name, "gai")) {

@@ -153,11 +153,15 @@ bool names_param(const Reading *reading, const char *name, size_t length) {
     return false;
 }
 
-/* `2^10` is 8 to Python, and no one who writes it as a size means that. */
+/* `2^10` is 8 to Python, and no one who writes it as a size means that. `k ^ 1` flips a bit. */
+static bool looks_like_base_or_exponent(const PyNode *node) {
+    return node->kind == PY_INT && node->integer > 1;
+}
+
 static bool check_caret(void *context, const PyNode *node) {
     Reading *reading = context;
     if (node->kind == PY_BINARY && node->op == OP_BIT_XOR &&
-        (node->left->kind == PY_INT || node->right->kind == PY_INT)) {
+        (looks_like_base_or_exponent(node->left) || looks_like_base_or_exponent(node->right))) {
         reading_fail(reading, node->span, "write a power with `**`, as in `2**10`",
                      "`^` is not a power in Python, but an exclusive or");
     }

@@ -104,6 +104,8 @@ static void names_that_would_clash_are_refused(void **state) {
         assert_contains(refusal(*state, yaml, CASES[i].python), CASES[i].reason);
     }
     assert_null(layout_name_fault("numpy", false));
+    assert_null(layout_name_fault("cam_intrin", false));
+    assert_null(layout_name_fault("base64", true));
 }
 
 static void chains_without_code_are_refused(void **state) {

@@ -44,6 +44,7 @@ static void test_parameters(void **state) {
         {"params: {H: -1}", "raises at step 0"},
         {"params: {H: {min: 1, max: 2^10 - 1}}", ":3:27: `^` is not a power in Python"},
         {"params: {k: 6, n: 3, H: k ^ n}", "-> [5]"},
+        {"params: {k: 6, H: k ^ 1}", "-> [7]"},
         {"params: {H: 3 / 2}", "expected an integer, not a float"},
         {"params: {H: {min: 5, max: 4}}", "its min, 5, is over its max, 4"},
         {"params: {H: {min: 5, max: 7, multiple_of: 4}}", "no multiple of 4 is in 5..7"},
