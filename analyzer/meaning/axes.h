@@ -80,11 +80,12 @@ struct Window {
 typedef struct {
     const Step *step;
     Axes from, to;
-    Axes result;     /* all the axes after the reshape */
-    Factors factors; /* of `from`, with those that put a line back together joined */
-    Factors split;   /* those of them that the reshape cuts */
-    Line *recut;     /* what is left once a cut is not known to be even, or NULL */
-    Sym uneven;      /* with `recut`: sizes at which that cut surely is not */
+    Axes result;       /* all the axes after the reshape */
+    uint32_t inferred; /* the bit of the one of those whose size was written as -1 */
+    Factors factors;   /* of `from`, with those that put a line back together joined */
+    Factors split;     /* those of them that the reshape cuts */
+    Line *recut;       /* what is left once a cut is not known to be even, or NULL */
+    Sym uneven;        /* with `recut`: sizes at which that cut surely is not */
 } Regrouping;
 
 /* What is true of the whole chain, worked out when it is first asked for. */
@@ -99,7 +100,8 @@ struct Meanings {
     const Trace *trace;
     Point sample; /* sizes on the path, which refute most claims without the prover */
     bool has_sample;
-    bool has_guessed; /* a cut was taken for windows that may as well be tokens and features */
+    bool has_guessed;     /* a cut was taken for windows that may as well be tokens and features */
+    bool may_have_pixels; /* and those features may be a patch's rows and columns */
     bool never_guesses;
     VEC(Axes) steps; /* by number */
     VEC(const Window *) windows;

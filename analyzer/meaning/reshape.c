@@ -3,19 +3,16 @@
  * group, the old factors are joined where they put a line back together, and are then dealt out to
  * the new axes from the fastest up, cutting a factor where an axis ends inside it.
  */
+#include "analyzer/index/route.h"
 #include "analyzer/meaning/axes.h"
 
 typedef struct {
     Meanings *meanings;
     const Step *step;
+    uint32_t inferred;
+    const Shape *to;
     Axes before, after;
-    Sym from[MAX_RANK], to[MAX_RANK];
 } Reshape;
-
-/* Axes `first` up to `end`. */
-typedef struct {
-    int first, end;
-} AxisRange;
 
 static bool continues(const Meanings *meanings, Factor outer, Factor inner) {
     return outer.line == inner.line && !inner.outermost &&
@@ -164,78 +161,52 @@ static void forget_insides(Axes axes) {
     }
 }
 
-static void regroup(Reshape *reshape, AxisRange from, AxisRange to) {
+static void regroup(const Reshape *reshape, AxisGroup axes) {
     Meanings *meanings = reshape->meanings;
-    if (from.end - from.first == 1 && to.end - to.first == 1) {
-        reshape->after.axis[to.first] = reshape->before.axis[from.first];
-        return;
-    }
     Regrouping group = {
         .step = reshape->step,
-        .from = {from.end - from.first, reshape->before.axis + from.first},
-        .to = {to.end - to.first, reshape->after.axis + to.first},
+        .inferred = reshape->inferred,
+        .from = {axes.from_end - axes.from_start, reshape->before.axis + axes.from_start},
+        .to = {axes.to_end - axes.to_start, reshape->after.axis + axes.to_start},
         .result = reshape->after,
     };
+    if (group.from.rank == 0 || group.to.rank == 0) {
+        return;
+    }
+    if (group.from.rank == 1 && group.to.rank == 1) {
+        group.to.axis[0] = group.from.axis[0];
+        return;
+    }
     group.factors = join_factors(meanings, axes_factors(meanings->arena, group.from));
-    deal(meanings, &group, reshape->to + to.first);
+    deal(meanings, &group, reshape->to->sizes + axes.to_start);
     if (cuts_features(&group)) {
         forget_insides(group.to);
     }
     VEC_PUSH(meanings->arena, meanings->regroupings, group);
 }
 
-/* Ends both ranges at the first place where they are sure to hold as many elements. */
-static void end_group(const Reshape *reshape, AxisRange *from, AxisRange *to) {
-    Sym one = sym_int(path_pool(reshape->meanings->path), 1), old_size = one;
-    for (int i = from->first; i < reshape->before.rank; i++) {
-        old_size = sym_mul(old_size, reshape->from[i]);
-        Sym new_size = one;
-        for (int k = to->first; k < reshape->after.rank; k++) {
-            new_size = sym_mul(new_size, reshape->to[k]);
-            if (sizes_equal(reshape->meanings, old_size, new_size)) {
-                from->end = i + 1;
-                to->end = k + 1;
-                return;
-            }
-        }
-    }
-    from->end = reshape->before.rank;
-    to->end = reshape->after.rank;
-}
-
-static void regroup_all(Reshape *reshape) {
-    int i = 0, k = 0;
-    while (i < reshape->before.rank && k < reshape->after.rank) {
-        bool old_is_one = sym_is_int(reshape->from[i], 1);
-        if (old_is_one != sym_is_int(reshape->to[k], 1)) {
-            i += old_is_one;
-            k += !old_is_one;
-            continue;
-        }
-        AxisRange from = {.first = i}, to = {.first = k};
-        end_group(reshape, &from, &to);
-        regroup(reshape, from, to);
-        i = from.end;
-        k = to.end;
+static void simplify_shape(Path *path, Shape *shape) {
+    for (int i = 0; i < shape->rank; i++) {
+        shape->sizes[i] = path_simplify(path, shape->sizes[i]);
     }
 }
 
 Axes follow_reshape(Meanings *meanings, const Step *step, const Move *move, Axes before) {
-    Reshape reshape = {meanings, step, before, axes_new(meanings->arena, move->to.rank), {0}, {0}};
-    for (int i = 0; i < move->from.rank; i++) {
-        reshape.from[i] = path_simplify(meanings->path, move->from.sizes[i]);
+    Move simple = *move;
+    simplify_shape(meanings->path, &simple.from);
+    simplify_shape(meanings->path, &simple.to);
+    Reshape reshape = {meanings,   step,   move->inferred,
+                       &simple.to, before, axes_new(meanings->arena, move->to.rank)};
+    if (!sym_is_true(shape_is_empty(path_pool(meanings->path), &simple.to))) {
+        AxisGroups groups = reshape_groups(meanings->path, &simple);
+        for (int i = 0; i < groups.count; i++) {
+            regroup(&reshape, groups.items[i]);
+        }
     }
-    bool empty = false;
     for (int i = 0; i < move->to.rank; i++) {
-        reshape.to[i] = path_simplify(meanings->path, move->to.sizes[i]);
-        empty |= sym_is_int(reshape.to[i], 0);
-    }
-    if (!empty) {
-        regroup_all(&reshape);
-    }
-    for (int i = 0; i < move->to.rank; i++) {
-        if (reshape.after.axis[i].count == 0 && !sym_is_int(reshape.to[i], 1)) {
-            Factor unknown = factor_unknown(meanings->arena, reshape.to[i]);
+        Sym size = simple.to.sizes[i];
+        if (reshape.after.axis[i].count == 0 && !sym_is_int(size, 1)) {
+            Factor unknown = factor_unknown(meanings->arena, size);
             reshape.after.axis[i] = factors_of_one(meanings->arena, unknown);
         }
     }

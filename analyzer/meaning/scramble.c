@@ -300,10 +300,17 @@ static Scramble poured_back(const Meanings *meanings, const Regrouping *group) {
     return (Scramble){0};
 }
 
+/* The factors of the new axis before the group, if its size was left to a -1. */
+static Factors inferred_before(const Regrouping *group) {
+    ptrdiff_t axis = group->to.axis - group->result.axis - 1;
+    return axis >= 0 && group->inferred >> axis & 1 ? group->result.axis[axis] : (Factors){0};
+}
+
 /*
  * [c, t/4, t%4] -> [T/4, C * 4]: the last row has room for a window of every channel, and the
  * channels are in an earlier one. With as many channels as windows the reshape only merges, which
- * working code does too: PatchTST's head, or each channel's patches in turn.
+ * working code does too: PatchTST's head, or each channel's patches in turn. That code states the
+ * channels, while reshape(n, -1, c * k * k) leaves open what it takes for the count of patches.
  */
 static Scramble channels_left_out(const Meanings *meanings, const Regrouping *group) {
     Factors old = axes_factors(meanings->arena, group->from), insides = {0};
@@ -312,13 +319,16 @@ static Scramble channels_left_out(const Meanings *meanings, const Regrouping *gr
             VEC_PUSH(meanings->arena, insides, old.items[i]);
         }
     }
-    if (group->to.rank == 1 || insides.count == 0 || old.items[old.count - 1].role != ROLE_INSIDE) {
+    bool merges = group->to.rank == 1;
+    if (insides.count <= merges || (merges && count_grids(old) != insides.count) ||
+        old.items[old.count - 1].role != ROLE_INSIDE) {
         return (Scramble){0};
     }
     Factors row = group->to.axis[group->to.rank - 1];
     Sym repeats = sizes_quotient(meanings, row_size(meanings, row), row_size(meanings, insides));
-    for (size_t i = 0; repeats && factors_have_role(old, ROLE_GRID) && i < old.count; i++) {
-        Factor plain = old.items[i];
+    Factors channels = merges ? inferred_before(group) : old;
+    for (size_t i = 0; repeats && factors_have_role(old, ROLE_GRID) && i < channels.count; i++) {
+        Factor plain = channels.items[i];
         if (plain.role == ROLE_NONE && factor_is_whole(plain) && !factor_is_batch(plain) &&
             sizes_equal(meanings, plain.size, repeats)) {
             Scramble scramble = found(meanings, SCRAMBLE_MIXED, group, row);
@@ -420,10 +430,20 @@ static Scramble first_scramble(const Meanings *meanings) {
     return scramble;
 }
 
-/* Windows that are only a guess prove nothing, except that a view which is undone was pointless. */
+/*
+ * Windows that are only a guess prove nothing, except that a view which is undone was pointless.
+ * Unless their pieces may be pixels, which become new rows and columns, it is also wrong on either
+ * reading to cut across those pieces or to swap their sizes.
+ */
+static bool is_wrong_however_read(const Meanings *meanings, Scramble scramble) {
+    return scramble.kind == SCRAMBLE_UNPERMUTED ||
+           (!meanings->may_have_pixels &&
+            (scramble.kind == SCRAMBLE_SWAPPED || has_windows(scramble.group->split)));
+}
+
 static Scramble first_sure_scramble(const Meanings *meanings) {
     Scramble scramble = first_scramble(meanings);
-    if (scramble.condition && meanings->has_guessed && scramble.kind != SCRAMBLE_UNPERMUTED) {
+    if (scramble.condition && meanings->has_guessed && !is_wrong_however_read(meanings, scramble)) {
         Scramble plain = first_scramble(meanings_without_guesses(meanings));
         bool agrees = plain.condition && plain.step == scramble.step;
         scramble.condition = agrees ? sym_and(scramble.condition, plain.condition) : NULL;

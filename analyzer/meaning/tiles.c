@@ -53,12 +53,16 @@ static bool is_named(Halves halves, const char *name) {
     return halves.grid.line->kind == LINE_NAMED && str_equal(halves.grid.line->name, name);
 }
 
-/* [3, h, w] is an image, unless it has the sizes of three one-channel images' patches, [3, t, p *
- * p]. */
+/* Whether the sizes are also those of a one-channel image's patches, [t, p * p], and it matters. */
+static bool may_be_patches(const Meanings *meanings, Halves rows, Halves columns) {
+    return !are_square(meanings, rows, columns) ||
+           (sizes_equal(meanings, columns.grid.size, columns.inside.size) &&
+            !sizes_equal(meanings, rows.grid.size, columns.grid.size));
+}
+
 static bool has_three_channels(const Meanings *meanings, Halves rows, Halves columns) {
-    bool may_be_patches = sizes_equal(meanings, columns.grid.size, columns.inside.size) &&
-                          !sizes_equal(meanings, rows.grid.size, columns.grid.size);
-    return sym_is_int(meanings->steps.items[0].axis[0].items[0].size, 3) && !may_be_patches;
+    return sym_is_int(meanings->steps.items[0].axis[0].items[0].size, 3) &&
+           !may_be_patches(meanings, rows, columns);
 }
 
 /* [n, t, e] with its tokens cut into a grid and its features into heads or pixels looks just like a
@@ -124,6 +128,7 @@ void recognise_tiles(Meanings *meanings, const Step *step, Axes before, Axes aft
             (count == 2 && are_oblong(meanings, cuts[0], cuts[1]))) {
             tag(meanings, window, after, cuts[i]);
             meanings->has_guessed |= is_guess;
+            meanings->may_have_pixels |= is_guess && may_be_patches(meanings, cuts[0], cuts[1]);
         }
     }
 }

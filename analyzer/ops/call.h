@@ -26,6 +26,7 @@ struct Call {
     Tensor tensor;
     Effect effect;
     Moves moves;
+    uint32_t inferred;        /* for the move of a reshape that is given a -1 */
     const Constant *constant; /* set by a function that makes one */
     VEC(Arg) pieces;          /* the results of a function that has several */
     bool has_pieces;

@@ -101,6 +101,7 @@ typedef struct {
     int axis;
     union {
         int order[MAX_RANK];
+        uint32_t inferred; /* MOVE_RESHAPE: the bit of the new axis whose size was written as -1 */
         struct {
             Sym start, step;
         } slice;

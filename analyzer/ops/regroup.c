@@ -242,7 +242,7 @@ static void set_view_strides(const Regrouping *regrouping) {
 static bool try_view(Call *call, const Shape *shape, Regrouping *regrouping) {
     *regrouping = (Regrouping){.call = call, .old = call->tensor, .shape = shape};
     const Shape *old = &regrouping->old.shape;
-    call_move(call, MOVE_RESHAPE, 0, shape);
+    call_move(call, MOVE_RESHAPE, 0, shape)->inferred = call->inferred;
     if (call_decide(call, shape_is_empty(call->pool, old))) {
         if (!call_decide(call, shapes_equal(call->pool, old, shape))) {
             tensor_set_contiguous_strides(call->path, &call->tensor);

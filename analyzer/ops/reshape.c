@@ -7,6 +7,9 @@
 
 static bool regroup_to(Call *call, Shape shape) {
     Shape from = call->tensor.shape;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        call->inferred |= (uint32_t)sym_is_int(shape.sizes[axis], -1) << axis;
+    }
     if (!call_infer_shape(call, &from, &shape)) {
         return false;
     }
