@@ -7,6 +7,7 @@
 
 #define SIZE_GUESS "8"
 #define BATCH_GUESS "{min: 1, max: 4}"
+#define GRID_GUESS "[7, 14, 16]"
 #define CHANNELS_GUESS "3"
 
 bool starter_functions(Arena *arena, const Source *source, LayoutFunctions *functions,
@@ -202,11 +203,14 @@ static const char *size_or_guess(Starter *starter, const char *size, const char 
 /* As add_axes, for windows that are to be put back. */
 static const char *add_window_axes(Starter *starter, WindowInput input) {
     Text shape = {.arena = starter->text.arena};
-    text_add_format(&shape, "%s * %s", size_or_guess(starter, input.images, "N", BATCH_GUESS),
-                    input.windows);
+    const char *images = size_or_guess(starter, input.images, "N", BATCH_GUESS);
+    text_add_format(&shape, "%s%s%s", images, input.is_tokens ? ", " : " * ", input.windows);
     for (size_t i = 0; i < input.window.count; i++) {
-        text_add_format(&shape, ", %s",
+        text_add_format(&shape, "%s%s", input.is_tokens && i > 0 ? " * " : ", ",
                         size_or_guess(starter, input.window.items[i], "C", CHANNELS_GUESS));
+    }
+    if (strstr(text_string(&shape), GRID_SIDE)) {
+        size_or_guess(starter, "", GRID_SIDE, GRID_GUESS);
     }
     return text_string(&shape);
 }

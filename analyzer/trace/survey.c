@@ -70,7 +70,7 @@ Callables callables_of(Arena *arena, const Module *module) {
     return listing.found;
 }
 
-static const char *called_name(const PyNode *node) {
+const char *called_name(const PyNode *node) {
     bool is_named =
         node->kind == PY_CALL && (node->left->kind == PY_NAME || node->left->kind == PY_ATTRIBUTE);
     return is_named ? node->left->text : "";

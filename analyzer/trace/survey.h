@@ -40,6 +40,9 @@ Callables callables_of(Arena *arena, const Module *module);
 Names layout_steps_of(Arena *arena, const PyNode *function);
 
 Survey survey_callable(Arena *arena, const Module *module, Callable callable);
+
+/* The last name before a call's brackets, or "" for any other node. */
+const char *called_name(const PyNode *node);
 bool names_include(const Names *names, const char *name);
 
 #endif

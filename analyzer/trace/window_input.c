@@ -61,6 +61,17 @@ static const char *spell_binary(Speller *speller, const PyNode *node) {
                  : NULL;
 }
 
+/* `int(n ** .5)`, `round(math.sqrt(n))` or `math.isqrt(n)`. */
+static bool is_square_root(const PyNode *node) {
+    while (node->kind == PY_CALL && node->items.count == 1 &&
+           (str_equal(called_name(node), "int") || str_equal(called_name(node), "round"))) {
+        node = node->items.items[0];
+    }
+    return str_ends_with(called_name(node), "sqrt") ||
+           (node->kind == PY_BINARY && node->op == OP_DOUBLE_STAR &&
+            node->right->kind == PY_FLOAT && node->right->real == 0.5);
+}
+
 /* The size in terms of the parameters alone, or NULL. */
 static const char *spell(Speller *speller, const PyNode *node) {
     if (++speller->nodes > MOST_NODES) {
@@ -79,16 +90,31 @@ static const char *spell(Speller *speller, const PyNode *node) {
                    : NULL;
     case PY_BINARY:
         return spell_binary(speller, node);
+    case PY_CALL:
+        return is_square_root(node) ? GRID_SIDE : NULL;
     default:
         return NULL;
     }
 }
 
-static Names spell_sizes(Speller *speller, const PyNode *reshape) {
-    const PyNodes *given = &reshape->items;
-    bool is_listed = given->count == 1 &&
-                     (given->items[0]->kind == PY_TUPLE || given->items[0]->kind == PY_LIST);
-    given = is_listed ? &given->items[0]->items : given;
+static const PyNodes *sizes_given(const PyNode *reshape) {
+    const PyNode *only = reshape->items.count == 1 ? reshape->items.items[0] : reshape;
+    only = only->kind == PY_KEYWORD ? only->left : only;
+    return only->kind == PY_TUPLE || only->kind == PY_LIST ? &only->items : &reshape->items;
+}
+
+/* `x.shape[0]` or `x.size(0)`. */
+static bool is_first_size(const PyNode *node) {
+    const PyNode *index = node->kind == PY_SUBSCRIPT ? node->right
+                          : str_equal(called_name(node), "size") && node->items.count == 1
+                              ? node->items.items[0]
+                              : NULL;
+    return index && index->kind == PY_INT && index->integer == 0 &&
+           node->left->kind == PY_ATTRIBUTE &&
+           (node->kind == PY_CALL || str_equal(node->left->text, "shape"));
+}
+
+static Names spell_sizes(Speller *speller, const PyNodes *given) {
     Names sizes = {0};
     for (size_t i = 0; i < given->count && given->count <= MAX_RANK; i++) {
         const char *size = spell(speller, given->items[i]);
@@ -114,7 +140,8 @@ static bool is_grid_first(Names sizes, size_t grid_rank) {
 WindowInput window_input_of(Arena *arena, const PyNode *function, const PyNode *reshape,
                             const Names *parameters) {
     Speller speller = {arena, &function->body->items, parameters, 0};
-    Names all = spell_sizes(&speller, reshape);
+    const PyNodes *given = sizes_given(reshape);
+    Names all = spell_sizes(&speller, given);
     if (all.count == 0) {
         return (WindowInput){0};
     }
@@ -129,5 +156,6 @@ WindowInput window_input_of(Arena *arena, const PyNode *function, const PyNode *
     }
     return (WindowInput){all.items[0],
                          text_string(&windows),
-                         {.items = sizes.items + grid_rank, .count = sizes.count - grid_rank}};
+                         {.items = sizes.items + grid_rank, .count = sizes.count - grid_rank},
+                         is_first_size(given->items[0])};
 }

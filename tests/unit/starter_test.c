@@ -120,6 +120,12 @@ static void test_windows_that_are_put_back_fit_their_reshape(void **state) {
          "[N * (H // k) * (W // k), 3, k, k]"},
         {"k, B, D, H, W", "y = w.view(B, D // k, H // k, W // k, k, k, k, w.size(4))",
          "[B * (D // k) * (H // k) * (W // k), k, k, k, C]"},
+        {"p",
+         "a = b = int(w.shape[1] ** .5); assert a * b == w.shape[1]; "
+         "y = w.reshape(shape=(w.shape[0], a, b, p, p, 3))",
+         "[N, grid_side * grid_side, p * p * 3]"},
+        {"k, H, W", "y = w.view(w.size(0), H // k, W // k, k, k, -1)",
+         "[N, (H // k) * (W // k), k * k * C]"},
         {"k, H, W", "y = w.view(-1, H // k, k, W // k, k)", "[N, C, H, W]"},
         {"min, max", "y = w.view(w.size(0), min, max, -1)", "[N, C, H, W]"},
     };
