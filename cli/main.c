@@ -6,6 +6,7 @@
 
 #include "analyzer/base/version.h"
 #include "cli/commands/commands.h"
+#include "cli/system/writer.h"
 
 static void exit_out_of_memory(void *context) {
     Run *run = context;
@@ -43,6 +44,19 @@ static void dispatch(Run *run, char **words) {
     }
 }
 
+static void finish_output(Run *run) {
+    FileWrite write = {.path = run->drafted, .draft = run->console.out};
+    Error error = {0};
+    if (!console_flush(&run->console)) {
+        if (run->console.fault != EPIPE) {
+            run_fail(run, "cannot write the output: %s", strerror(run->console.fault));
+        }
+        run_raise_status(run, STATUS_UNUSABLE);
+    } else if (write.path && !files_replace(run->arena, &write, 1, &error)) {
+        run_error(run, &error);
+    }
+}
+
 int main(int argc, char **argv) {
     /* A closed pipe or a full quota is then a failed write, which gives a failing status. */
     signal(SIGPIPE, SIG_IGN);
@@ -52,12 +66,7 @@ int main(int argc, char **argv) {
     console_choose_colour(&run.console, "auto");
     run.arena = arena_new(exit_out_of_memory, &run);
     dispatch(&run, argv + (argc > 0));
-    if (!console_flush(&run.console)) {
-        if (run.console.fault != EPIPE) {
-            run_fail(&run, "cannot write the output: %s", strerror(run.console.fault));
-        }
-        run_raise_status(&run, STATUS_UNUSABLE);
-    }
+    finish_output(&run);
     arena_free(run.arena);
     return (int)run.status;
 }

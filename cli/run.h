@@ -22,6 +22,7 @@ struct Run {
     Arena *arena;
     Arguments arguments;
     Console console;
+    const char *drafted; /* the file that the console's output replaces at the end, or NULL */
     VEC(Problem) problems;
     Status status;
 };

@@ -90,7 +90,8 @@ static void bench_in(Run *run, const Layout *layout, const Generated *generated,
     for (size_t i = 0; i < generated->files.count; i++) {
         const GeneratedFile *file = &generated->files.items[i];
         VEC_PUSH(arena, writes,
-                 (FileWrite){path_join(arena, folder, file->name), {file->text, file->length}});
+                 (FileWrite){.path = path_join(arena, folder, file->name),
+                             .content = {file->text, file->length}});
     }
     Error error = {0};
     if (!files_replace(arena, writes.items, writes.count, &error)) {

@@ -91,7 +91,7 @@ static void plan_file(Gen *gen, Arena *layout_arena, const GeneratedFile *file) 
         run_say(gen->run, "%s is %s", path, state == TARGET_MISSING ? "missing" : "out of date");
     } else {
         content.data = arena_copy(arena, content.data, content.length);
-        VEC_PUSH(arena, gen->writes, (FileWrite){path, content});
+        VEC_PUSH(arena, gen->writes, (FileWrite){.path = path, .content = content});
     }
 }
 

@@ -32,7 +32,7 @@ static bool make_room(Run *run, const char *path) {
 
 static void write_spec(Run *run, const char *path, const char *spec, const char *advice) {
     Error error = {0};
-    FileWrite write = {path, {spec, strlen(spec)}};
+    FileWrite write = {.path = path, .content = {spec, strlen(spec)}};
     if (str_equal(path, "-")) {
         run_say_lines(run, "", spec);
     } else if (files_replace(run->arena, &write, 1, &error)) {

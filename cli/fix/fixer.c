@@ -16,6 +16,7 @@ typedef struct {
     Arena *arena;
     VEC(TextEdit) edits;
     size_t fixes, withheld, unusable;
+    bool lacks_file; /* there is a fix for `-e`, and nowhere to write it */
 } Round;
 
 static void take_fix(Round *round, const Fix *fix) {
@@ -32,10 +33,15 @@ static bool take_first_fix(Round *round, const Layout *layout, bool of_edges) {
     for (size_t i = 0; i < findings.count; i++) {
         bool is_due = (findings.items[i].rule == RULE_DROPPED_EDGE) == of_edges;
         const Fix *fix = is_due ? layout_fix(layout, &findings.items[i]) : NULL;
-        if (!fix || !fix->writable || fix->edits.count == 0) {
+        if (!fix || fix->edits.count == 0) {
             continue;
         }
-        if (!fix->unsafe || round->fixer->unsafe) {
+        bool is_wanted = !fix->unsafe || round->fixer->unsafe;
+        if (!fix->writable) {
+            round->lacks_file |= is_wanted && is_inline(layout->spec->source);
+            continue;
+        }
+        if (is_wanted) {
             take_fix(round, fix);
             return true;
         }
@@ -59,7 +65,8 @@ static Round find_fixes(const Fixer *fixer, const SpecFile *file, Arena *arena,
 }
 
 /* A round that would leave a layout unusable is not taken. `fixes` gets how many were. */
-static Revision fix_repeatedly(Fixer *fixer, const SpecFile *file, size_t *fixes) {
+static Revision fix_repeatedly(Fixer *fixer, const SpecFile *file, size_t *fixes,
+                               bool *lacks_file) {
     Arena *arena = arena_child(file->arena);
     Revision revision = revision_of(arena, file->source);
     Round round = find_fixes(fixer, file, arena, revision.current);
@@ -77,6 +84,7 @@ static Revision fix_repeatedly(Fixer *fixer, const SpecFile *file, size_t *fixes
         round = next_round;
     }
     fixer->withheld += round.withheld;
+    *lacks_file = round.lacks_file;
     return revision;
 }
 
@@ -102,7 +110,7 @@ static bool write_back(Arena *arena, const char *path, Revision revision, Error 
     if (!encoding_of(arena, old, revision.original, &encoding)) {
         return refuse(arena, path, "the file has changed since it was read", error);
     }
-    FileWrite write = {target, encode(arena, revision.current, encoding)};
+    FileWrite write = {.path = target, .content = encode(arena, revision.current, encoding)};
     return files_replace(arena, &write, 1, error);
 }
 
@@ -110,9 +118,10 @@ void fixer_fix_file(Fixer *fixer, SpecFile *file) {
     Run *run = fixer->run;
     size_t problems = run->problems.count;
     size_t fixes = 0;
-    Revision revision = fix_repeatedly(fixer, file, &fixes);
+    bool lacks_file = false;
+    Revision revision = fix_repeatedly(fixer, file, &fixes, &lacks_file);
     Error error = {0};
-    if (fixes == 0 || run->problems.count > problems) {
+    if ((fixes == 0 && !(lacks_file && fixer->write)) || run->problems.count > problems) {
         return;
     }
     if (!fixer->write) {

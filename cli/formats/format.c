@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/system/files.h"
+#include "cli/system/writer.h"
 
 static const Format *const CHECK_FORMATS[] = {&TEXT_FORMAT,   &CONCISE_FORMAT, &JSON_FORMAT,
                                               &GITHUB_FORMAT, &SARIF_FORMAT,   &GITLAB_FORMAT,
@@ -82,7 +82,11 @@ static bool open_output(Run *run) {
     if (may_be_input(run, path)) {
         return run_fail(run, "--output `%s` may be a spec or its code, so it is left alone", path);
     }
-    if (!freopen(path, "w", run->console.out)) {
+    FILE *draft = draft_open(run->arena, path);
+    if (draft) {
+        run->console.out = draft;
+        run->drafted = path;
+    } else if (!freopen(path, "w", run->console.out)) {
         run->console.out = stderr;
         return run_fail(run, "cannot write `%s`: %s", path, strerror(errno));
     }

@@ -1,6 +1,7 @@
 """Arguments, exit statuses, and the options that choose layouts, sizes and rules."""
 
 import json
+import os
 import re
 import shlex
 
@@ -150,6 +151,22 @@ class Choosing(Case):
         self.write("b.json", CLEAN)
         self.assertIn("left alone", self.refusal("check", "a.yaml", "b.json", "-o", "./b.json"))
 
+    def test_output_goes_through_links_and_pipes(self):
+        self.write("a.yaml", CLEAN)
+        call = ("check", "a.yaml", "-o")
+        printed = self.mullion(*call, "-").stdout
+        self.assertEqual(self.mullion(*call, "/dev/stdout").stdout, printed)
+        for make_link in (os.symlink, os.link):
+            self.write("old.txt", "old")
+            make_link(self.folder / "old.txt", self.folder / make_link.__name__)
+            self.mullion(*call, make_link.__name__)
+            self.assertEqual(self.read("old.txt"), printed)
+        os.mkfifo(self.folder / "pipe")
+        with open(os.open(self.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+            self.mullion(*call, "pipe")
+            self.assertEqual(pipe.read().decode(), printed)
+        self.assertIn("cannot write", self.refusal(*call, "missing/out.txt"))
+
     def test_output_replaces_a_report_and_no_spec(self):
         self.write("a.yaml", CLEAN)
         self.write("b.json", '{"input": {"shape": [4]}, "steps": []}')
@@ -224,6 +241,11 @@ class WithoutAFile(Case):
             self.assertNotIn("dropped-edge", mended)
         done = self.mullion("check", "--shape", "4", "-e", "contiguous()", "--diff", status=1)
         self.assertIn("\n--e 'contiguous()'\n", done.stdout)
+
+    def test_a_fix_that_cannot_be_written_is_an_error(self):
+        message = self.refusal("check", "--shape", "4", "-e", "contiguous()", "--fix")
+        self.assertIn("this is not a file; use --diff", message)
+        self.mullion("check", "--shape", "4", "-e", "clone()", "--fix")
 
     def test_bytes_that_are_not_text(self):
         self.assertIn("<command line>:", self.refusal("check", "--shape", "4", "-e", b"t\xff"))

@@ -13,6 +13,7 @@ from harness import BAD_VIEW, CLEAN, DROPS, ROOT, Case, limit
 FAULTY = os.environ.get("MULLION_FAULTY", str(ROOT / "build/tests/mullion-faulty"))
 GEN = ("gen", "a.yaml", "-o", "out")
 FIX = ("check", "b.yaml", "--fix")
+OUTPUT = ("report", "a.yaml", "-o", "report.txt")
 
 
 class Faults(Case):
@@ -20,6 +21,7 @@ class Faults(Case):
         super().setUp()
         self.write("a.yaml", CLEAN)
         self.mullion(*GEN)
+        self.mullion(*OUTPUT)
         self.write("a.yaml", DROPS)
         self.write("b.yaml", BAD_VIEW)
         self.old = self.snapshot()
@@ -52,7 +54,7 @@ class Faults(Case):
             self.assertIn(files[name], (self.old[name], new[name]), name)
 
     def test_a_full_disk_changes_nothing(self):
-        for words, call in itertools.product((GEN, FIX), ("write", "fsync")):
+        for words, call in itertools.product((GEN, FIX, OUTPUT), ("write", "fsync")):
             for done, files in self.each_fault(words, call):
                 self.assertEqual((done.returncode, files), (2, self.old))
                 self.assertRegex(done.stderr, "cannot write `.*`: (No space left|Input/output)")
@@ -60,7 +62,7 @@ class Faults(Case):
     def test_a_real_limit_on_file_size_changes_nothing(self):
         # The limit would also cut the files of a coverage build short.
         no_counts = {"GCOV_PREFIX": os.devnull}
-        for words in (GEN, FIX):
+        for words in (GEN, FIX, OUTPUT):
             message = self.refusal(
                 *words, env=no_counts, preexec_fn=limit(resource.RLIMIT_FSIZE, 16)
             )
@@ -68,14 +70,14 @@ class Faults(Case):
             self.assertEqual(self.snapshot(), self.old)
 
     def test_a_failed_rename_leaves_whole_files_and_no_others(self):
-        for words in (GEN, FIX):
+        for words in (GEN, FIX, OUTPUT):
             new = self.finished(words)
             for done, files in self.each_fault(words, "rename"):
                 self.assertEqual((done.returncode, files.keys()), (2, self.old.keys()))
                 self.assert_whole(files, new)
 
     def test_a_kill_leaves_whole_files(self):
-        for words, call in itertools.product((GEN, FIX), ("write", "rename")):
+        for words, call in itertools.product((GEN, FIX, OUTPUT), ("write", "rename")):
             new = self.finished(words)
             for done, files in self.each_fault(words, call, signal.SIGKILL):
                 self.assertEqual(done.returncode, -signal.SIGKILL)
