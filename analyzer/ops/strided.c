@@ -87,7 +87,9 @@ static bool check_in_storage(Call *call) {
 
 static bool set_strides(Call *call, const Shape *shape, const Shape *strides) {
     if (shape->rank != strides->rank) {
-        return call_invalid(call, "there are %d sizes but %d strides", shape->rank, strides->rank);
+        return call_invalid(call, "the view has %d size%s but %d stride%s", shape->rank,
+                            str_plural((size_t)shape->rank), strides->rank,
+                            str_plural((size_t)strides->rank));
     }
     call_move(call, MOVE_STRIDED, 0, shape);
     for (int axis = 0; axis < shape->rank; axis++) {

@@ -117,7 +117,8 @@ bool step_sliding_window_view(Call *call) {
     }
     size_t axis_count = arg_is_none(axes) ? (size_t)rank : arg_item_count(axes);
     if (axis_count != (size_t)sizes.rank) {
-        call_invalid(call, "the window has %d sizes for %zu axes", sizes.rank, axis_count);
+        call_invalid(call, "the window has %d size%s for %zu %s", sizes.rank,
+                     str_plural((size_t)sizes.rank), axis_count, axis_count == 1 ? "axis" : "axes");
         return call_help(call, "name one axis for each size with `axis=`");
     }
     int chosen[MAX_RANK];
