@@ -56,7 +56,8 @@ static void sort_index(PermitIndex *index) {
         Permit *permit = index->items[i];
         const Permit *last = kept > 0 ? index->items[kept - 1] : NULL;
         Span scope = permit->waiver.scope;
-        bool is_inside = last && last->waiver.scope.source == scope.source && last->reach > scope.end;
+        bool is_inside =
+            last && last->waiver.scope.source == scope.source && last->reach > scope.end;
         permit->reach = is_inside ? last->reach : scope.end;
         permit->is_repeat = last && span_equal(last->waiver.scope, scope);
         index->items[kept] = permit;

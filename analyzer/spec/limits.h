@@ -7,6 +7,7 @@ enum {
     MAX_SOURCE_LINES = 2000000,
     MAX_DOCUMENTS = 200000,
     MAX_FAULTY_DOCUMENTS = 1000,
+    MAX_FAULTY_BYTES = 4 << 20,
     MAX_DOCUMENT_BYTES = 1 << 20, /* as written, and again with its aliases expanded */
     MAX_DOCUMENT_VALUES = 100000, /* with its aliases expanded */
     MAX_YAML_DEPTH = 64,

@@ -11,7 +11,7 @@
 struct SpecReader {
     YamlStream *stream;
     Spec defaults;
-    size_t faults;
+    size_t faults, faulty_bytes;
     bool ended;
     bool has_layout; /* after one layout, a document that is none is a faulty one */
 };
@@ -153,11 +153,12 @@ SpecOutcome spec_reader_next(SpecReader *reader, Arena *layout_arena, Spec *spec
     if (document.root && read_document(document.root, reader->has_layout, &reading)) {
         return SPEC_READ;
     }
-    if (++reader->faults > MAX_FAULTY_DOCUMENTS) {
+    reader->faulty_bytes += reader->has_layout ? document.span.end - document.span.start : 0;
+    if (++reader->faults > MAX_FAULTY_DOCUMENTS || reader->faulty_bytes > MAX_FAULTY_BYTES) {
         reader->ended = true;
         reading_fail(&reading, error->span, NULL,
-                     "more than %d documents are unusable, so the rest is not read",
-                     MAX_FAULTY_DOCUMENTS);
+                     "more than %d documents, or %s of them, are unusable, so the rest is not read",
+                     MAX_FAULTY_DOCUMENTS, str_from_bytes(layout_arena, MAX_FAULTY_BYTES));
     } else if (reader->faults == 1 && !reader->has_layout) {
         reader->ended = !may_hold_layouts(spec->source);
     }

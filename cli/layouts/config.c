@@ -7,7 +7,7 @@
 
 /* In one configuration. Aliases can repeat a list, so a limit for each would be none. */
 enum {
-    MAX_PATTERNS = 3000,
+    MAX_PATTERNS = 10000,
     MAX_PATTERN_BYTES = 16 << 20
 };
 

@@ -7,15 +7,21 @@
 /* Subjects are paths and names, for which a sound pattern needs a thousandth of this. */
 enum {
     MATCH_LIMIT = 1000000,
+    SHARED_MATCH_LIMIT = 100000000, /* for all the patterns that one subject meets */
     DEPTH_LIMIT = 10000,
     HEAP_LIMIT_KIB = 8192,
     LONGEST_PATTERN = 4096
 };
 
+/* A value of PCRE2_INFO_FIRSTCODETYPE. */
+enum {
+    STARTS_A_LINE = 2
+};
+
 struct Pattern {
     Word text;
     const pcre2_code *code;
-    size_t match_limit;
+    size_t sharers;
 };
 
 static void *allocate(size_t bytes, void *arena) {
@@ -53,8 +59,7 @@ const Pattern *pattern_compile(Arena *arena, Word text, size_t sharers, Error *e
         }
         return NULL;
     }
-    return arena_copy(arena, &(Pattern){text, code, MATCH_LIMIT / (1 + sharers / 8)},
-                      sizeof(Pattern));
+    return arena_copy(arena, &(Pattern){text, code, sharers}, sizeof(Pattern));
 }
 
 size_t pattern_bytes(const Pattern *pattern) {
@@ -63,17 +68,35 @@ size_t pattern_bytes(const Pattern *pattern) {
     return bytes;
 }
 
+/* After `^` or `.*`, a match can start only where a line does, or a run of valid UTF-8. */
+static size_t count_starts(const Pattern *pattern, const char *subject) {
+    uint32_t options = 0, first_code = 0;
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_ALLOPTIONS, &options);
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_FIRSTCODETYPE, &first_code);
+    bool anywhere = !(options & PCRE2_ANCHORED) && first_code != STARTS_A_LINE;
+    size_t starts = 1;
+    for (const unsigned char *at = (const unsigned char *)subject; *at; at++) {
+        starts += anywhere || *at < ' ' || *at > '~';
+    }
+    return starts;
+}
+
+/* PCRE2 counts anew at each place where a match could start, so the limits are shared out. */
+static uint32_t match_limit(const Pattern *pattern, const char *subject) {
+    size_t own = MATCH_LIMIT / (1 + strlen(subject) / 16);
+    size_t share = SHARED_MATCH_LIMIT / pattern->sharers / count_starts(pattern, subject);
+    return (uint32_t)(share < own ? share : own);
+}
+
 bool pattern_search(const Pattern *pattern, Arena *arena, const char *subject, bool *found,
                     Error *error) {
     Arena *scratch = arena_child(arena);
     pcre2_general_context *memory = pcre2_general_context_create(allocate, leave_to_arena, scratch);
     pcre2_match_context *limits = pcre2_match_context_create(memory);
-    /* PCRE2 counts anew at each place where a match could start, so the limit is shared out. */
-    size_t length = strlen(subject);
-    pcre2_set_match_limit(limits, (uint32_t)(pattern->match_limit / (1 + length / 16)));
+    pcre2_set_match_limit(limits, match_limit(pattern, subject));
     pcre2_set_depth_limit(limits, DEPTH_LIMIT);
     pcre2_set_heap_limit(limits, HEAP_LIMIT_KIB);
-    int result = pcre2_match(pattern->code, (PCRE2_SPTR)subject, length, 0, 0,
+    int result = pcre2_match(pattern->code, (PCRE2_SPTR)subject, strlen(subject), 0, 0,
                              pcre2_match_data_create(1, memory), limits);
     arena_free(scratch);
     *found = result >= 0;

@@ -64,7 +64,7 @@ class Configuration(Case):
             "exclude: '('": "1:10: the pattern `(` is faulty",
             "include: specs/*.yaml": "1:10: `specs/*.yaml` is a glob",
             f"exclude: {'a' * 5000}": "1:10: a pattern is longer",
-            f"exclude: [{'a, ' * 3001}]": "1:9011: a configuration may have 3000 patterns",
+            f"exclude: [{'a, ' * 10001}]": "1:30011: a configuration may have 10000 patterns",
             "budget: 1\n---\nbudget: 2": "2:1: a configuration is one YAML document",
             "\tbudget: 1": "1:1: a tab",
             CLEAN: "2:1: this is a layout",
@@ -89,13 +89,20 @@ class Configuration(Case):
         self.write(f"{'a' * 20}.yaml", CLEAN)
         self.write("mullion.yaml", waivers("'^(a|aa)+[bc]'", 1))
         self.mullion("check", ".")
-        self.write("mullion.yaml", waivers("'^(a|aa)+[bc]'", 100))
+        self.write("mullion.yaml", waivers("'^(a|aa)+[bc]'", 300))
         self.assertIn("runs away", self.refusal("check", "."))
         self.write("mullion.yaml", waivers("'^old/.*_draft'", 100))
         self.mullion("check", ".")
         self.write("mullion.yaml", waivers("'(ab){4000}'", 1000))
         cap = None if SANITIZED else limit(resource.RLIMIT_AS, 256 << 20)
         self.assertIn("compile to 16 MiB", self.refusal("check", ".", preexec_fn=cap))
+
+    def test_many_sound_patterns_serve_a_long_path(self):
+        self.write("some_long_folder_name/" * 7 + "a_test_case.yaml", CLEAN)
+        for pattern in (r".*_.*_(old|v%d)\.yaml", r"^(.*/)?[a-z_]*(x|y%d)\.ya?ml$"):
+            lines = "".join(f"- '{pattern % i}'\n" for i in range(1000))
+            self.write("mullion.yaml", f"exclude:\n{lines}")
+            self.assertEqual(self.names("."), ["a_test_case"])
 
     def test_one_that_is_named_replaces_the_nearest(self):
         self.write("mullion.yaml", "rules: {dropped-edge: note}\n")

@@ -46,6 +46,18 @@ class Limits(Case):
                 self.assertIn("unknown", [finding["when"] for finding in layout["findings"]])
                 self.assertFalse(layout["memory"]["worst"]["exact"])
 
+    def test_a_long_chain_still_gets_its_chart(self):
+        self.write("a.yaml", WIDE + block("for i in range(2000): x = x.flip(0).clone()"))
+        page = self.mullion("report", "a.yaml", "--format=html", preexec_fn=CAP).stdout
+        self.assertIn("Peak against H", page)
+
+    def test_much_unusable_text_ends_a_file(self):
+        faulty = f"{SQUARE}steps: []\ndescription: {'a' * 900_000}\nstepz: 1\n---\n"
+        self.write("a.yaml", faulty * 8)
+        message = self.refusal("check", "a.yaml", preexec_fn=CAP)
+        self.assertEqual(message.count("unknown key"), 4)
+        self.assertIn("the rest is not read", message)
+
     def test_assumptions_share_one_limit(self):
         lines = "".join(f"  - H != {7 * i}\n" for i in range(1, 10000))
         self.write("a.yaml", f"{WIDE}assume:\n{lines}steps: []\n")

@@ -7,7 +7,9 @@
 
 enum {
     MOST_CHARTS = 6,
-    SAMPLES = 25,
+    FEWEST_SAMPLES = 4,
+    MOST_SAMPLES = 25,
+    MOST_SAMPLED_STEPS = 40000, /* in all charts: each sample runs the chain, and keeps its trace */
     SAMPLE_WORK_LIMIT = 5000,
     LEFT = 66,
     RIGHT = 312,
@@ -36,12 +38,12 @@ static int compare_values(const void *a, const void *b) {
 }
 
 /* Evenly spread and ascending, with one more that must be among them. */
-static Values values_to_try(Arena *arena, const FreeSize *size, int64_t included) {
+static Values values_to_try(Arena *arena, const FreeSize *size, int64_t included, int samples) {
     Wide last = free_size_count(size) - 1;
     Values values = {0};
     VEC_PUSH(arena, values, included);
-    for (int i = 0; i < SAMPLES; i++) {
-        int64_t value = free_size_value(size, last * i / (SAMPLES - 1));
+    for (int i = 0; i < samples; i++) {
+        int64_t value = free_size_value(size, last * i / (samples - 1));
         if (value != included && value != values.items[values.count - 1]) {
             VEC_PUSH(arena, values, value);
         }
@@ -68,9 +70,11 @@ static const int64_t *nearest_allowed(const Analysis *analysis, const int64_t *s
     return answer == ANSWER_YES ? analysis_sizes_at(analysis, point) : NULL;
 }
 
-static Curve curve_through(const Analysis *analysis, const int64_t *base, size_t varied) {
+static Curve curve_through(const Analysis *analysis, const int64_t *base, size_t varied,
+                           int samples) {
     Arena *arena = analysis->arena;
-    Values values = values_to_try(arena, &analysis->program->sizes.items[varied], base[varied]);
+    Values values =
+        values_to_try(arena, &analysis->program->sizes.items[varied], base[varied], samples);
     Curve curve = {0};
     for (size_t i = 0; i < values.count; i++) {
         int64_t *wanted = arena_copy(arena, base, analysis->program->sizes.count * sizeof *base);
@@ -153,13 +157,13 @@ static bool differ_elsewhere(const Overview *overview, size_t count, size_t vari
     return differ;
 }
 
-static void add_chart(Text *text, const Figures *figures, size_t varied) {
+static void add_chart(Text *text, const Figures *figures, size_t varied, int samples) {
     const Analysis *analysis = figures->analysis;
     const Overview *overview = figures->overview;
     Chart chart = {.size = &analysis->program->sizes.items[varied],
-                   .shown = curve_through(analysis, overview->sizes, varied)};
+                   .shown = curve_through(analysis, overview->sizes, varied, samples)};
     if (differ_elsewhere(overview, analysis->program->sizes.count, varied)) {
-        chart.worst = curve_through(analysis, overview->worst.sizes, varied);
+        chart.worst = curve_through(analysis, overview->worst.sizes, varied, samples);
     }
     double highest = highest_of(chart.worst, highest_of(chart.shown, 1));
     double budget = (double)figures->digest.budget;
@@ -192,14 +196,29 @@ static void add_chart(Text *text, const Figures *figures, size_t varied) {
     text_add(text, "</figcaption></figure>\n");
 }
 
+static size_t longest_trace(const Analysis *analysis) {
+    size_t longest = 1;
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        size_t count = analysis->parts.items[i].trace->steps.count;
+        longest = count > longest ? count : longest;
+    }
+    return longest;
+}
+
 void add_size_charts(Text *text, const Figures *figures) {
     const Program *program = figures->analysis->program;
-    int charts = 0;
+    /* A long chain gets fewer samples, and then fewer charts. Each may have two curves. */
+    size_t runs = MOST_SAMPLED_STEPS / longest_trace(figures->analysis);
+    size_t varied[MOST_CHARTS], charts = 0;
     for (size_t i = 0; i < program->sizes.count && charts < MOST_CHARTS; i++) {
-        if (!sym_is_constant(program->sizes.items[i].symbol)) {
-            text_add(text, charts++ ? "" : "<div class=\"columns narrow\">\n");
-            add_chart(text, figures, i);
+        if (!sym_is_constant(program->sizes.items[i].symbol) &&
+            2 * (charts + 1) * FEWEST_SAMPLES <= runs) {
+            varied[charts++] = i;
         }
+    }
+    for (size_t i = 0; i < charts; i++) {
+        text_add(text, i ? "" : "<div class=\"columns narrow\">\n");
+        add_chart(text, figures, varied[i], (int)wide_min(MOST_SAMPLES, runs / (2 * charts)));
     }
     text_add(text, charts ? "</div>\n" : "");
 }
