@@ -22,6 +22,10 @@ static const char *const STEPS[] = {
     "F.unfold(x, (#3, #2), dilation=#2, padding=(#2, 0), stride=#3)",
     "F.fold(x, (#6, #6), (#2, #3), dilation=#3, stride=#3)",
     "F.fold(x[..., None, :], (1, #9 + #9), (1, 1), stride=#3)",
+    /* Sizes drawn at random seldom fit a fold, so these take theirs from the tensor. */
+    "F.fold(x.reshape(-1, 1, x.size(-1)), (#2, 2 * x.size(-1)), 1, stride=2)",
+    "F.fold(x.reshape(-1, 2, x.size(-1)), (1, 2 * x.size(-1) + #2 - 1), (1, 2), stride=2)",
+    "F.fold(x.reshape(-1, 2, x.size(-1)), (x.size(-1) + 2, 1), (2, 1), dilation=2)",
     "F.pad(x, (~, ~))",
     "F.pad(x, (~, ~, ~, ~), value=#2)",
     "F.pad(x, (~, ~), mode='reflect')",
