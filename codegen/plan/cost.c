@@ -14,7 +14,7 @@ static const double BEND_CYCLES = 2;
 static const double CUT_CYCLES = 20; /* to find the runs between one loop's borders */
 static const double SHORTEST_CUT_RUN = 16;
 static const double LINE_CYCLES = 2;
-static const double WORTHWHILE_SAVING = 0.3;
+static const double WORTHWHILE_SAVING = 0.25;
 
 enum {
     BORDER_SAMPLES = 64
