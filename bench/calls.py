@@ -87,7 +87,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def measure(spec: pathlib.Path, options: argparse.Namespace) -> list[float]:
-    """The times with run-time sizes and in batches, over that of the whole gather at fixed sizes."""
+    """The times with run-time sizes and in batches, over that of one gather at fixed sizes."""
     fixed, sized = build(spec, options, fixed=True), build(spec, options, fixed=False)
     size = fixed.result_bytes()
     source = bytearray(random.Random(0).randbytes(fixed.source_bytes() + 64))

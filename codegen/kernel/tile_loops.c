@@ -223,7 +223,7 @@ void print_tiles(Printer *printer, bool checked) {
     Values values = values_at_block_start(printer);
     int depth = printer->out.depth;
     for (int k = 0; k < mover->first_column_loop; k++) {
-        if (printer->in_block[k] && k != mover->source_loop) {
+        if (printer->in_block[k] && (k != mover->source_loop || !mover_has_network(mover))) {
             open_block_loop(printer, k);
             values[k] = printer->loops[k].index;
         }

@@ -5,6 +5,7 @@
 
 enum {
     WIDEST_MOVE = 32,
+    CACHED_LINES = 128, /* a loop over no more than these finds them again on its next pass */
     MAX_TABLE_COLUMNS = 1024
 };
 
@@ -85,19 +86,34 @@ static double fit_short_loop(Plan *trial, int unit_bytes) {
     return lane;
 }
 
-/* Where each element is on a cache line of its own, rows along a denser loop use up the lines. */
-static void try_exact(Search *search) {
-    Plan trial = new_trial(search, MOVER_EXACT, 1);
-    int last = plan_last_loop(&trial);
-    double line = (double)CACHE_LINE_BYTES / plan_source_bytes(&trial);
-    double densest = fabs(nest_typical(trial.nest, trial.strides[last])) >= line ? line : 0;
-    for (int k = 0; k < last; k++) {
-        double stride = fabs(nest_typical(trial.nest, trial.strides[k]));
-        if (sym_is_constant(trial.strides[k]) && stride > 0 && stride < densest) {
-            trial.mover.source_loop = k;
+/*
+ * Where each step of a loop is on a cache line of its own, rows along a denser loop outside it use
+ * up the lines. Gives that loop, or NO_LOOP.
+ */
+static int denser_loop(const Plan *plan, int sparse) {
+    double line = (double)CACHE_LINE_BYTES / plan_source_bytes(plan);
+    double densest = fabs(nest_typical(plan->nest, plan->strides[sparse])) >= line ? line : 0;
+    int found = NO_LOOP;
+    for (int k = 0; k < sparse; k++) {
+        double stride = fabs(nest_typical(plan->nest, plan->strides[k]));
+        if (sym_is_constant(plan->strides[k]) && stride > 0 && stride < densest) {
+            found = k;
             densest = stride;
         }
     }
+    return found;
+}
+
+/* The same for a long loop of small pixels, which are the loops inside it. */
+static int rows_for_pixels(const Plan *plan, int k) {
+    double line = (double)CACHE_LINE_BYTES / plan_source_bytes(plan);
+    bool small = k >= 0 && nest_typical(plan->nest, plan->nest->loops[k].result_stride) <= line / 4;
+    return small && typical_extent(plan, k) > CACHED_LINES ? denser_loop(plan, k) : NO_LOOP;
+}
+
+static void try_exact(Search *search) {
+    Plan trial = new_trial(search, MOVER_EXACT, 1);
+    trial.mover.source_loop = denser_loop(&trial, plan_last_loop(&trial));
     plan_blocks(&trial);
     offer(search, &trial);
 }
@@ -112,7 +128,7 @@ static void widen_moves(Plan *plan) {
     }
     double most_steps = 1;
     for (int k = 0; k < mover->first_column_loop; k++) {
-        if (plan_typical_steps(plan, k) > most_steps) {
+        if (k != plan->row_loop && plan_typical_steps(plan, k) > most_steps) {
             most_steps = plan_typical_steps(plan, k);
             mover->narrow_loop = k;
         }
@@ -129,6 +145,7 @@ static void try_runs(Search *search) {
     Plan trial = new_trial(search, MOVER_RUNS, 1);
     const Nest *nest = trial.nest;
     int *first = &trial.mover.first_column_loop;
+    trial.mover.source_loop = rows_for_pixels(&trial, *first - 1);
     if (!sym_is_int(trial.strides[*first], 1) || !plan_blocks(&trial)) {
         return;
     }
@@ -249,6 +266,7 @@ static bool permuting_trial(const Search *search, int along, const Permutation *
         trial->loops[k].whole = true;
     }
     mover->first_column_loop = along;
+    mover->source_loop = rows_for_pixels(trial, along);
     mover->in_lanes = in_lanes;
     mover->across_lanes = across_lanes;
     mover->vector_bytes = in_lanes ? in_lanes->lanes * LANE_BYTES : 0;

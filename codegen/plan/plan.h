@@ -42,7 +42,7 @@ typedef enum {
 typedef struct {
     MoverKind kind;
     int unit;        /* elements that move as one; more than 1 takes up the last loop */
-    int source_loop; /* the loop that is contiguous in the source, if the mover uses one */
+    int source_loop; /* contiguous or dense in the source, if the mover makes use of such a loop */
     /* The loops from this one on are contiguous in the result: the run, or the tile's columns. */
     int first_column_loop;
     bool column_table;   /* the columns' offsets are looked up, not a multiple of one stride */

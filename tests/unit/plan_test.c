@@ -139,6 +139,13 @@ static void a_transpose_uses_whole_lines_of_the_source(void **state) {
     assert_true(plan->max_rows * plan->row_capacity * 4 <= 32 << 10);
 }
 
+static void so_does_a_rotation_of_odd_pixels(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [900, 700, 3], dtype: uint8", "transpose(0, 1)", 0);
+    assert_int_equal(plan->mover.kind, MOVER_RUNS);
+    assert_int_equal(plan->row_loop, 0);
+    assert_int_equal(plan->mover.narrow_loop, 1);
+}
+
 static void a_vector_is_no_wider_than_its_loop(void **state) {
     const char *steps = "unfold(1, 14, 20).permute(1, 2, 0)";
     assert_int_equal(plan_of(*state, "shape: [3, 900]", steps, 0)->mover.vector_bytes, 32);
@@ -180,6 +187,7 @@ int main(void) {
         ARENA_TEST(short_patterns_are_permuted),
         ARENA_TEST(no_second_kernel_is_made_where_the_first_is_as_fast),
         ARENA_TEST(a_transpose_uses_whole_lines_of_the_source),
+        ARENA_TEST(so_does_a_rotation_of_odd_pixels),
         ARENA_TEST(a_vector_is_no_wider_than_its_loop),
         ARENA_TEST(borders_are_explained),
         ARENA_TEST(a_mean_for_each_channel_is_spelt_out_for_a_row),
