@@ -49,9 +49,8 @@ static const char *text(Printer *printer, Sym e) {
     return scope_text(printer->scope, e);
 }
 
-static void write_skip(Printer *printer, const char *value, const char *low, const char *high,
-                       size_t depth) {
-    writer_open(&printer->body, "if (%s < %s || %s >= %s)", value, low, value, high);
+static void write_skip(Printer *printer, const char *position, const char *length, size_t depth) {
+    writer_open(&printer->body, "if ($outside(%s, %s))", position, length);
     writer_add(&printer->body, depth > 0 ? "continue;" : "return;");
     writer_close(&printer->body);
 }
@@ -79,11 +78,13 @@ static void write_level(Printer *printer, size_t depth) {
         writer_line(&printer->body, "const int64_t %s = %s;", name,
                     text(printer, bend->kind == BEND_FILL ? bend->position : bend->formula));
         if (bend->kind == BEND_FILL) {
-            write_skip(printer, name, "0", text(printer, bend->length), depth);
+            write_skip(printer, name, text(printer, bend->length), depth);
         }
     }
     if (printer->plan.band && printer->plan.band_depth == depth) {
-        write_skip(printer, text(printer, printer->plan.band), "low", "high", depth);
+        const char *row = scope_operand(printer->scope, printer->plan.band);
+        write_skip(printer, str_format(printer->body.text.arena, "%s - low", row), "high - low",
+                   depth);
     }
 }
 

@@ -6,6 +6,11 @@
  */
 #include "codegen/kernel/printer.h"
 
+/* Each repair has loops that work out all the bends, so many take long to compile. */
+enum {
+    MOST_REPAIRS = 6
+};
+
 /* Whether an element that is outside this bend holds its fill, whatever the other bends do. */
 static bool is_plain_fill(Printer *printer, const Bend *bend) {
     const Nest *nest = printer->nest;
@@ -70,19 +75,28 @@ static void print_skip(Printer *printer, Linear position, int loop, const char *
     writer_close(&printer->out);
 }
 
-static void print_repair(Printer *printer, int b) {
+static Linear straight_position(const Printer *printer, const Bend *bend) {
+    return nest_straighten(printer->nest, bend->position, printer->in_block);
+}
+
+/* That the block has an element beyond the bend's border. */
+static const char *meets_text(Printer *printer, const Bend *bend) {
+    Linear position = straight_position(printer, bend);
+    const char *lowest = extreme_text(printer, position, 0, false);
+    const char *highest = extreme_text(printer, position, 0, true);
+    return FORMAT(printer, "%s < 0 || %s >= %s", lowest, highest, length_text(printer, bend));
+}
+
+static void print_repair(Printer *printer, const Bend *bend) {
     const Nest *nest = printer->nest;
-    const Bend *bend = &nest->bends[b];
-    Linear position = nest_straighten(nest, bend->position, printer->in_block);
-    const char *length = length_text(printer, bend);
+    Linear position = straight_position(printer, bend);
     bool *open = ARENA_ARRAY(printer->arena, bool, (size_t)nest->loop_count);
     int depth = printer->out.depth;
-    writer_open(&printer->out, "if (%s < 0 || %s >= %s)", extreme_text(printer, position, 0, false),
-                extreme_text(printer, position, 0, true), length);
+    writer_open(&printer->out, "if (%s)", meets_text(printer, bend));
     for (int k = 0; k < nest->loop_count; k++) {
         open[k] = printer->in_block[k] && linear_has(position, k);
         if (open[k]) {
-            print_skip(printer, position, k, length);
+            print_skip(printer, position, k, length_text(printer, bend));
         }
     }
     if (is_plain_fill(printer, bend)) {
@@ -93,15 +107,32 @@ static void print_repair(Printer *printer, int b) {
     close_blocks(printer, depth);
 }
 
+/* A block that meets any of the borders is made again. */
+static void print_shared_repair(Printer *printer, const Bend *const *bends, size_t count) {
+    writer_line(&printer->out, "bool meets = false;");
+    for (size_t i = 0; i < count; i++) {
+        writer_line(&printer->out, "meets |= %s;", meets_text(printer, bends[i]));
+    }
+    writer_open(&printer->out, "if (meets)");
+    print_exact_loops(printer, NULL);
+    writer_close(&printer->out);
+}
+
 void print_border_repairs(Printer *printer) {
-    const char *comment = "Mend the elements that are beyond a border.";
+    VEC(const Bend *) bends = {0};
     for (int b = 0; b < printer->nest->bend_count; b++) {
         if (bend_depends_on(printer->nest, &printer->nest->bends[b], printer->in_block)) {
-            if (comment) {
-                writer_comment(&printer->out, "%s", comment);
-            }
-            comment = NULL;
-            print_repair(printer, b);
+            VEC_PUSH(printer->arena, bends, &printer->nest->bends[b]);
         }
+    }
+    if (bends.count > 0) {
+        writer_comment(&printer->out, "Mend the elements that are beyond a border.");
+    }
+    if (bends.count > MOST_REPAIRS) {
+        print_shared_repair(printer, bends.items, bends.count);
+        return;
+    }
+    for (size_t i = 0; i < bends.count; i++) {
+        print_repair(printer, bends.items[i]);
     }
 }

@@ -193,8 +193,9 @@ static void print_staged_block(Printer *printer) {
     const char *bytes = result_bytes(printer, elements_text(printer, 0));
     int depth = printer->out.depth;
     if (plan->joined_rows) {
-        bytes =
-            FORMAT(printer, "(joined ? %s : 1) * %s", steps_text(printer, plan->row_loop), bytes);
+        const char *rows =
+            FORMAT(printer, "(joined ? %s : 1)", steps_text(printer, plan->row_loop));
+        bytes = product_text(printer, rows, bytes);
     }
     writer_open(&printer->out, "if (streaming)");
     if (plan->prefetch.loop != NO_LOOP) {

@@ -5,11 +5,10 @@
 #include <string.h>
 
 static const char *const OWN_NAMES[] = {
-    "sizes",   "src",     "dst",    "low",     "high", "streaming",    "thread",
-    "threads", "share",   "stage",  "raw",     "out",  "to",           "pitch",
-    "ahead",   "row",     "held",   "inside",  "fits", "group_blocks", "large",
-    "joined",  "columns", "column", "element", "run",  "at",           "step",
-    "next",    "first",   "count",  "extents", "left", "steps",
+    "sizes", "src",   "dst",          "low",   "high",   "streaming", "thread", "threads", "share",
+    "stage", "raw",   "out",          "to",    "pitch",  "ahead",     "row",    "held",    "inside",
+    "fits",  "meets", "group_blocks", "large", "joined", "columns",   "column", "element", "run",
+    "at",    "step",  "next",         "first", "count",  "extents",   "left",   "steps",
 };
 
 static const char *const BEND_HINTS[] = {

@@ -68,3 +68,15 @@ input: {shape: [33, H, W]}
 steps:
   - x.unsqueeze(1).expand(-1, 3, -1, -1).flatten(0, 1)
   - F.pad(x, (0, 0, 0, 3, 2, 9))
+---
+name: nine_borders
+params:
+  H: {min: 4, max: 40, default: 14}
+  W: {min: 4, max: 64, default: 40}
+input: {shape: [1, 3, 9, H, W]}
+steps:
+  - F.pad(x, (1, 1, 1, 1, 1, 1), mode='reflect')
+  - F.pad(x, (1, 1, 1, 1, 1, 1), value=2)
+  - roll((1, 1, 1), (2, 3, 4))
+  - x.unfold(2, 3, 1).unfold(3, 3, 1).unfold(4, 3, 1)
+  - permute(0, 2, 3, 4, 1, 5, 6, 7)
