@@ -165,7 +165,10 @@ void define_tile(const Printer *printer, Writer *writer) {
     const Mover *mover = &printer->plan->mover;
     print_head(printer, writer);
     const char *steps[] = {"to_step", mover->column_table ? NULL : "from_step", NULL};
-    bool has_free_steps = mover->kind == MOVER_TRANSPOSE && printer->kernels->names.sizes_type;
+    bool is_free = mover->column_table
+                       ? printer->kernels->names.sizes_type != NULL
+                       : !sym_is_constant(printer->plan->strides[mover->first_column_loop]);
+    bool has_free_steps = mover->kind == MOVER_TRANSPOSE && is_free;
     print_tile_pointers(has_free_steps ? steps : NULL, writer);
     if (mover->kind != MOVER_INTERLEAVE && mover->network.output_count == 1) {
         writer_line(writer, "(void)to_step;");
