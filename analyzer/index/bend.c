@@ -131,6 +131,9 @@ static Division divide_unevenly(Nest *nest, Form form, Sym divisor) {
 }
 
 Division form_divide(Nest *nest, Form form, Sym divisor) {
+    if (sym_is_int(divisor, 0)) {
+        return (Division){form_int(nest, 0), form_int(nest, 0)};
+    }
     if (sym_is_int(divisor, 1)) {
         return (Division){form, form_int(nest, 0)};
     }
@@ -185,6 +188,9 @@ Form form_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_pad
 }
 
 Form form_wrap(Nest *nest, Form position, Sym length) {
+    if (sym_is_int(length, 0)) {
+        return form_int(nest, 0);
+    }
     if (form_is_within(nest, position, length)) {
         return position;
     }

@@ -8,7 +8,8 @@ typedef struct {
     Form quotient, remainder;
 } Division;
 
-/* Python's divmod by a positive divisor. It splits loops if that keeps the results linear. */
+/* Python's divmod by a positive divisor. It splits loops if that keeps the results linear.
+ * A path can hold an axis's size at 0. No element is read then, and both results are 0. */
 Division form_divide(Nest *nest, Form form, Sym divisor);
 
 /* Whether the form is sure to lie in [0, length). */
@@ -17,7 +18,7 @@ bool form_is_within(Nest *nest, Form form, Sym length);
 /* Brings a position into [0, length) by a bend up to BEND_WRAP, unless it is there already. */
 Form form_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_padding);
 
-/* The position modulo the length, as a roll leaves it. */
+/* The position modulo the length, as a roll leaves it; 0 if the length is 0. */
 Form form_wrap(Nest *nest, Form position, Sym length);
 
 /* A bend's value, given that of its position. For BEND_FILL it is right only inside. */

@@ -220,6 +220,21 @@ static void formulas_too_deep_to_trust_are_unknown(void **state) {
     assert_int_equal(finding->when, WHEN_UNKNOWN);
 }
 
+#define NO_ROWS "params: {H: {min: 0, max: 6}}\nassume: [H == 0]\n"
+
+static void sizes_that_only_a_condition_makes_zero(void **state) {
+    static const Case CASES[] = {
+        {"[2, H, 4]", "roll(1, 1)", NO_ROWS ROUND_TRIP, NULL},
+        {"[2, H, 4]", "as_strided((2, H, 4), (1, 1, 2))", NO_ROWS ROUND_TRIP, NULL},
+        {"[2, H, 4]", "F.pad(x.roll(1, 1), (0, 0, 1, 0))",
+         NO_ROWS "expect: {same_as: ['F.pad(x, (0, 0, 0, 1))']}", NULL},
+        {"[2, H, 4]", "F.pad(x.as_strided((2, H, 4), (1, 1, 2)), (0, 0, 1, 0), value=1)",
+         NO_ROWS "expect: {same_as: ['F.pad(x, (0, 0, 0, 1))']}",
+         "is a fill of 1, but should be a fill of 0"},
+    };
+    check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
+}
+
 static void bad_expectations_make_the_spec_unusable(void **state) {
     static const char *const EXPECTS[] = {"shape: [nothing]", "copies: nothing",
                                           "same_as: [nothing]"};
@@ -241,6 +256,7 @@ int main(void) {
         ARENA_TEST(expected_layouts),
         ARENA_TEST(expected_elements),
         ARENA_TEST(expected_values),
+        ARENA_TEST(sizes_that_only_a_condition_makes_zero),
         ARENA_TEST(bad_expectations_make_the_spec_unusable),
         ARENA_TEST(formulas_too_deep_to_trust_are_unknown),
     };
