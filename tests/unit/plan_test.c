@@ -126,6 +126,14 @@ static void short_patterns_are_permuted(void **state) {
     assert_int_equal(sliding->across_lanes->load_count, 3 * 5);
 }
 
+static void a_tile_that_needs_part_of_a_vector_counts_the_rest(void **state) {
+    const Plan *repeated = plan_of(*state, "shape: [9000]", "x[:, None].expand(9000, 4)", 0);
+    const Mover *mover = &repeated->permuting->mover;
+    int loaded = WIDEST_VECTOR / (int)sizeof(float);
+    assert_in_range(mover->across_lanes->steps, 1, loaded - 1);
+    assert_int_equal(mover->overread, loaded - mover->across_lanes->steps);
+}
+
 static void no_second_kernel_is_made_where_the_first_is_as_fast(void **state) {
     assert_null(plan_of(*state, "shape: [9000]", "unfold(0, 400, 160)", 1)->permuting);
     assert_null(plan_of(*state, "shape: [9000, 3], dtype: uint8", "t()", 0)->permuting);
@@ -185,6 +193,7 @@ int main(void) {
         ARENA_TEST(tiles_are_made_in_the_order_of_the_source),
         ARENA_TEST(a_slab_has_every_channel_and_frame_of_its_patches),
         ARENA_TEST(short_patterns_are_permuted),
+        ARENA_TEST(a_tile_that_needs_part_of_a_vector_counts_the_rest),
         ARENA_TEST(no_second_kernel_is_made_where_the_first_is_as_fast),
         ARENA_TEST(a_transpose_uses_whole_lines_of_the_source),
         ARENA_TEST(so_does_a_rotation_of_odd_pixels),
