@@ -156,7 +156,7 @@ static LineSummary sweep_line(Workshop *shop, Line line, int64_t start, int64_t 
     sweep.heap = ARENA_ARRAY(shop->arena, Running, limit_count - count + 1);
     sweep.summary.fewest = INT64_MAX;
     pass_edges_here(&sweep);
-    for (size_t i = 0; i < limit_count; i++) {
+    for (size_t i = 0; i < limit_count && shop->work_left >= 0; i++) {
         skip_repeats(&sweep, limits[i]);
         advance(&sweep, limits[i]);
     }

@@ -51,6 +51,18 @@ class Limits(Case):
         page = self.mullion("report", "a.yaml", "--format=html", preexec_fn=CAP).stdout
         self.assertIn("Peak against H", page)
 
+    def test_coverage_past_its_limit_is_null(self):
+        steps = block(
+            "x = F.pad(x, (1, 1), mode='reflect').unfold(-1, 4, 2)",
+            "x = rearrange(x, 'n c (h p) w -> n h (c p) w', p=2).unfold(2, 4, 4).float()",
+            "x = x.as_strided((78, 32, 3, H // 2), (32, 1, 32, 1))",
+        )
+        for height, known in ((10, True), (4000, False)):
+            head = f"params: {{H: {height}}}\ninput: {{shape: [7, H, 20], dtype: uint8}}\n"
+            self.write("a.yaml", head + steps)
+            (layout,) = self.json("report", "a.yaml", preexec_fn=CAP)["layouts"]
+            self.assertEqual(layout["coverage"] is not None, known)
+
     def test_much_unusable_text_ends_a_file(self):
         faulty = f"{SQUARE}steps: []\ndescription: {'a' * 900_000}\nstepz: 1\n---\n"
         self.write("a.yaml", faulty * 8)
