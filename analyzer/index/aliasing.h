@@ -2,7 +2,7 @@
 #ifndef MULLION_INDEX_ALIASING_H
 #define MULLION_INDEX_ALIASING_H
 
-#include "analyzer/ops/tensor.h"
+#include "analyzer/graph/tensor.h"
 
 /* The exact condition, which may have indices in it. */
 Sym tensor_aliases_itself(Arena *arena, Path *path, const Tensor *tensor);

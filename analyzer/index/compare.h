@@ -2,7 +2,7 @@
 #ifndef MULLION_INDEX_COMPARE_H
 #define MULLION_INDEX_COMPARE_H
 
-#include "analyzer/ops/step.h"
+#include "analyzer/graph/step.h"
 
 /*
  * The condition under which some input makes two results of equal shape differ. It may have

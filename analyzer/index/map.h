@@ -8,7 +8,7 @@
 #ifndef MULLION_INDEX_MAP_H
 #define MULLION_INDEX_MAP_H
 
-#include "analyzer/ops/step.h"
+#include "analyzer/graph/step.h"
 
 typedef struct {
     Sym index; /* a sym_index; a loop whose extent is the constant 1 is left out */

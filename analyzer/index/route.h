@@ -2,7 +2,7 @@
 #ifndef MULLION_INDEX_ROUTE_H
 #define MULLION_INDEX_ROUTE_H
 
-#include "analyzer/ops/step.h"
+#include "analyzer/graph/step.h"
 
 typedef struct {
     const Move *move;

@@ -2,7 +2,7 @@
 #ifndef MULLION_INDEX_WINDOWS_H
 #define MULLION_INDEX_WINDOWS_H
 
-#include "analyzer/ops/move.h"
+#include "analyzer/graph/move.h"
 
 /* The windows of a MOVE_WINDOW or MOVE_FOLD, along an axis of `length`. */
 typedef struct {

@@ -3,7 +3,7 @@
 #define MULLION_OPS_OPS_H
 
 #include "analyzer/base/suggest.h"
-#include "analyzer/ops/step.h"
+#include "analyzer/graph/step.h"
 #include "analyzer/spec/spec.h"
 
 typedef enum {

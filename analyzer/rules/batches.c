@@ -1,7 +1,7 @@
 #include "analyzer/rules/batches.h"
 
+#include "analyzer/axes/meaning.h"
 #include "analyzer/index/map.h"
-#include "analyzer/meaning/meaning.h"
 
 const Step *gathered_step(const Trace *trace) {
     const Step *step = trace->steps.items[trace->steps.count - 1];

@@ -1,5 +1,5 @@
 /* dropped-edge and gap: data that a window step leaves in no window. */
-#include "analyzer/index/loss.h"
+#include "analyzer/coverage/loss.h"
 #include "analyzer/rules/run_meanings.h"
 #include "analyzer/sym/print.h"
 

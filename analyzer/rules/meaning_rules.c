@@ -1,8 +1,8 @@
 /* Layouts with the right shape and the wrong contents. analyzer/meaning/ finds them; this words
  * them. */
-#include "analyzer/meaning/order.h"
-#include "analyzer/meaning/scramble.h"
-#include "analyzer/meaning/spill.h"
+#include "analyzer/axes/order.h"
+#include "analyzer/axes/scramble.h"
+#include "analyzer/axes/spill.h"
 #include "analyzer/rules/run_meanings.h"
 #include "analyzer/sym/print.h"
 

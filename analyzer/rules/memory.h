@@ -2,7 +2,7 @@
 #ifndef MULLION_RULES_MEMORY_H
 #define MULLION_RULES_MEMORY_H
 
-#include "analyzer/trace/trace.h"
+#include "analyzer/interpreter/trace.h"
 
 /* The input's bytes, those of the storage that the step reads, and those that it allocates. */
 Sym step_live_bytes(const Trace *trace, const Step *step);

@@ -1,6 +1,6 @@
 #include "analyzer/rules/overview.h"
 
-#include "analyzer/meaning/meaning.h"
+#include "analyzer/axes/meaning.h"
 
 typedef struct {
     const Analysis *analysis;

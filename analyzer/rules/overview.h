@@ -2,7 +2,7 @@
 #ifndef MULLION_RULES_OVERVIEW_H
 #define MULLION_RULES_OVERVIEW_H
 
-#include "analyzer/index/coverage.h"
+#include "analyzer/coverage/coverage.h"
 #include "analyzer/rules/formulas.h"
 #include "analyzer/rules/memory.h"
 

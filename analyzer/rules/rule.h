@@ -2,7 +2,7 @@
 #ifndef MULLION_RULES_RULE_H
 #define MULLION_RULES_RULE_H
 
-#include "analyzer/trace/trace.h"
+#include "analyzer/interpreter/trace.h"
 
 typedef enum {
     SEVERITY_NOTE,

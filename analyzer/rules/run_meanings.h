@@ -2,7 +2,7 @@
 #ifndef MULLION_RULES_RUN_MEANINGS_H
 #define MULLION_RULES_RUN_MEANINGS_H
 
-#include "analyzer/meaning/meaning.h"
+#include "analyzer/axes/meaning.h"
 #include "analyzer/rules/rule.h"
 
 static inline const Meanings *run_meanings(RuleRun *run) {

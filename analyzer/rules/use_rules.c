@@ -1,5 +1,5 @@
 /* Rules about the uses that end a chain: writes, saves and reductions. */
-#include "analyzer/meaning/axes.h"
+#include "analyzer/axes/axes.h"
 #include "analyzer/rules/run_meanings.h"
 
 static Sym holds_if_any_element(const RuleRun *run, const Step *step, bool holds) {

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analyzer/trace/starter.h"
+#include "analyzer/discover/starter.h"
 #include "cli/commands/commands.h"
 #include "cli/layouts/config_finder.h"
 #include "cli/system/writer.h"

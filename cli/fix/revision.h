@@ -2,7 +2,7 @@
 #ifndef MULLION_CLI_FIX_REVISION_H
 #define MULLION_CLI_FIX_REVISION_H
 
-#include "analyzer/rules/fix.h"
+#include "analyzer/fixes/fix.h"
 
 typedef struct {
     const Source *original, *current;

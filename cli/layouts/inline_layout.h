@@ -5,7 +5,7 @@
 #ifndef MULLION_CLI_LAYOUTS_INLINE_LAYOUT_H
 #define MULLION_CLI_LAYOUTS_INLINE_LAYOUT_H
 
-#include "analyzer/rules/fix.h"
+#include "analyzer/fixes/fix.h"
 #include "cli/run.h"
 
 /* NULL if the command line states no layout, or states one wrongly, which is then reported. */

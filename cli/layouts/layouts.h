@@ -5,7 +5,7 @@
 #ifndef MULLION_CLI_LAYOUTS_LAYOUTS_H
 #define MULLION_CLI_LAYOUTS_LAYOUTS_H
 
-#include "analyzer/rules/fix.h"
+#include "analyzer/fixes/fix.h"
 #include "cli/layouts/config.h"
 #include "cli/layouts/inputs.h"
 #include "cli/layouts/selection.h"

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyzer/meaning/meaning.h"
+#include "analyzer/axes/meaning.h"
 
 enum {
     LONGEST_STEP_TEXT = 64,

@@ -2,7 +2,7 @@
 #ifndef MULLION_CLI_REPORT_FIGURES_H
 #define MULLION_CLI_REPORT_FIGURES_H
 
-#include "analyzer/index/profile.h"
+#include "analyzer/coverage/profile.h"
 #include "analyzer/rules/batches.h"
 #include "cli/formats/finding.h"
 #include "cli/report/baseline.h"

@@ -2,8 +2,8 @@
 #ifndef MULLION_CLI_SYSTEM_FILES_H
 #define MULLION_CLI_SYSTEM_FILES_H
 
+#include "analyzer/interpreter/trace.h"
 #include "analyzer/spec/limits.h"
-#include "analyzer/trace/trace.h"
 
 #define STDIN_PATH "<stdin>"
 

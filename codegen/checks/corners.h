@@ -3,7 +3,7 @@
 #define MULLION_CODEGEN_CORNERS_H
 
 #include "analyzer/base/vec.h"
-#include "analyzer/ops/tensor.h"
+#include "analyzer/graph/tensor.h"
 
 typedef struct {
     const char *title; /* set on the first corner of each window */

@@ -1,6 +1,6 @@
 #include "codegen/entry/source.h"
 
-#include "analyzer/meaning/meaning.h"
+#include "analyzer/axes/meaning.h"
 #include "codegen/entry/api.h"
 #include "codegen/entry/geometry.h"
 #include "codegen/entry/origin.h"

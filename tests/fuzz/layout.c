@@ -1,8 +1,8 @@
 /* Fuzzes the whole way: analysis, report figures, fixes, fit and generation. */
 #include <string.h>
 
+#include "analyzer/fixes/fix.h"
 #include "analyzer/rules/fit.h"
-#include "analyzer/rules/fix.h"
 #include "analyzer/rules/memory.h"
 #include "analyzer/rules/overview.h"
 #include "codegen/generate.h"

@@ -2,7 +2,7 @@
 #ifndef MULLION_TESTS_SUPPORT_INDEX_ELEMENTS_H
 #define MULLION_TESTS_SUPPORT_INDEX_ELEMENTS_H
 
-#include "analyzer/ops/step.h"
+#include "analyzer/graph/step.h"
 
 typedef struct {
     int64_t offset;   /* into the input's storage, or -1 for a fill */

@@ -1,8 +1,8 @@
 /* What each fix does to the steps, and to the text of the file. */
 #include <string.h>
 
-#include "analyzer/rules/fixes/draft.h"
-#include "analyzer/rules/fixes/items.h"
+#include "analyzer/fixes/draft.h"
+#include "analyzer/fixes/items.h"
 #include "tests/support/short_spec.h"
 
 static const Fix *fix_of(const Analysis *analysis, RuleId rule) {

@@ -1,7 +1,7 @@
 /* Coverage and profiles of tensors far too large to enumerate, and the lines behind them. */
-#include "analyzer/index/coverage.h"
-#include "analyzer/index/line.h"
-#include "analyzer/index/profile.h"
+#include "analyzer/coverage/coverage.h"
+#include "analyzer/coverage/line.h"
+#include "analyzer/coverage/profile.h"
 #include "tests/support/index_chains.h"
 
 static const Analysis *chain_on(Arena *arena, const char *input, const char *steps) {

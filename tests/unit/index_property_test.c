@@ -1,9 +1,9 @@
 /* Index maps, coverage and the rules that rest on them, against brute force on random chains. */
 #include <string.h>
 
-#include "analyzer/index/coverage.h"
+#include "analyzer/coverage/coverage.h"
+#include "analyzer/coverage/profile.h"
 #include "analyzer/index/map.h"
-#include "analyzer/index/profile.h"
 #include "tests/support/index_chains.h"
 #include "tests/support/index_elements.h"
 #include "tests/support/point.h"

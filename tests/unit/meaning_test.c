@@ -1,5 +1,5 @@
 /* What axes mean, as reports show it. */
-#include "analyzer/meaning/axes.h"
+#include "analyzer/axes/axes.h"
 #include "tests/support/short_spec.h"
 
 #include <string.h>

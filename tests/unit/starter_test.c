@@ -1,7 +1,7 @@
 /* The listing and the starting specs behind `mullion init FILE.py`. */
 #include <string.h>
 
-#include "analyzer/trace/starter.h"
+#include "analyzer/discover/starter.h"
 #include "tests/support/script.h"
 
 static const char MODEL[] =

@@ -5,7 +5,7 @@
 #ifndef MULLION_CLI_REPORT_HTML_RULER_H
 #define MULLION_CLI_REPORT_HTML_RULER_H
 
-#include "analyzer/index/profile.h"
+#include "analyzer/coverage/profile.h"
 
 enum {
     BREAK_PIXELS = 14

@@ -1,0 +1,203 @@
+/* Terms that share no loop are independent, so their tallies convolve. A loop alone repeats the
+ * line, and a bend alone folds the line of its position. Terms that depend on one another are taken
+ * a row at a time if a division ties them, and are otherwise enumerated. */
+#include "analyzer/coverage/tally.h"
+
+#include <stdlib.h>
+
+typedef VEC(Train) Trains;
+
+static int64_t fixed(Sym e) {
+    return (int64_t)sym_value(e);
+}
+
+static void join_groups(size_t *groups, size_t count, size_t a, size_t b) {
+    size_t kept = a < b ? a : b;
+    for (size_t i = 0; i < count; i++) {
+        groups[i] = groups[i] == a || groups[i] == b ? kept : groups[i];
+    }
+}
+
+const size_t *tally_groups(Nest *nest, const Form *forms, size_t count) {
+    size_t variables = nest->variables.count;
+    size_t *groups = ARENA_ARRAY(nest->arena, size_t, count);
+    size_t *users = ARENA_ARRAY(nest->arena, size_t, variables); /* counted from 1 */
+    for (size_t i = 0; i < count; i++) {
+        groups[i] = i;
+        bool *used = ARENA_ARRAY(nest->arena, bool, variables);
+        nest_mark_used(nest, forms[i], used);
+        for (size_t n = 0; n < variables; n++) {
+            if (used[n] && users[n]) {
+                join_groups(groups, i + 1, groups[i], groups[users[n] - 1]);
+            } else if (used[n]) {
+                users[n] = i + 1;
+            }
+        }
+    }
+    return groups;
+}
+
+static void add_wrapped(Workshop *shop, Line *bent, Line line, Range range, int64_t length) {
+    Wide first = wide_floor_div(sym_value(range.low), length);
+    Wide last = wide_floor_div(sym_value(range.high), length);
+    for (Wide period = first; period <= last && workshop_spend(shop, 1); period++) {
+        int64_t start = (int64_t)period * length;
+        line_add(shop, bent, line_clip(shop, line, start, start + length), 1, -start);
+    }
+}
+
+static Line tally_bend(Tally *tally, const Variable *bend) {
+    Workshop *shop = tally->shop;
+    Nest *nest = tally->nest;
+    Form position = form_tidy(nest, bend->position);
+    Line line = tally_form(tally, position);
+    int64_t length = fixed(bend->length);
+    if (bend->kind == BEND_WRAP || bend->kind == BEND_REMAINDER) {
+        Line wrapped = {.is_edges = line.is_edges};
+        add_wrapped(shop, &wrapped, line, form_range(nest, position), length);
+        return wrapped;
+    }
+    Line bent = line_clip(shop, line, 0, length);
+    if (bend->kind == BEND_FILL) {
+        return bent;
+    }
+    Line below = line_clip(shop, line, -LINE_REACH, 0);
+    Line above = line_clip(shop, line, length, LINE_REACH);
+    if (bend->kind == BEND_CLAMP) {
+        line_add_point(shop, &bent, 0, line_total(below));
+        line_add_point(shop, &bent, length - 1, line_total(above));
+    } else {
+        int64_t gap = bend->kind == BEND_SYMMETRIC;
+        line_add(shop, &bent, below, -1, -gap);
+        line_add(shop, &bent, above, -1, 2 * (length - 1) + gap);
+    }
+    return bent;
+}
+
+static Line scale(Workshop *shop, Line line, int64_t factor) {
+    if (factor == 0) {
+        Line point = {.is_edges = false};
+        line_add_point(shop, &point, 0, line_total(line));
+        return point;
+    }
+    line = factor == 1 || factor == -1 ? line : line_as_counts(shop, line);
+    Line scaled = {.is_edges = line.is_edges};
+    line_add(shop, &scaled, line, factor, 0);
+    return scaled;
+}
+
+static Line convolve(Workshop *shop, Line a, Line b) {
+    if (b.is_edges && !a.is_edges) {
+        return convolve(shop, b, a);
+    }
+    b = line_as_counts(shop, b);
+    Line sum = {.is_edges = a.is_edges};
+    for (size_t i = 0; i < b.trains.count && shop->work_left >= 0; i++) {
+        line_merge(shop, &sum, line_repeat(shop, a, b.trains.items[i]));
+    }
+    return sum;
+}
+
+static int by_period_then_longest(const void *a, const void *b) {
+    const Train *first = a;
+    const Train *second = b;
+    if (first->period != second->period) {
+        return first->period < second->period ? -1 : 1;
+    }
+    return (first->count < second->count) - (first->count > second->count);
+}
+
+/* Loops that run on from one another are joined first, as that leaves the fewest trains. */
+static Line repeat_by_loops(Workshop *shop, Line line, Trains loops) {
+    if (loops.count > 1) {
+        qsort(loops.items, loops.count, sizeof *loops.items, by_period_then_longest);
+    }
+    for (size_t i = 0; i < loops.count; i++) {
+        Train loop = loops.items[i];
+        for (size_t j = i + 1; j < loops.count; j++) {
+            Train *outer = &loops.items[j];
+            if (outer->period == (Wide)loop.period * loop.count) {
+                loop.start += outer->start;
+                loop.count *= outer->count;
+                *outer = (Train){0, 1, 1, 1};
+            }
+        }
+        line = line_repeat(shop, line, loop);
+    }
+    return line;
+}
+
+static Train loop_train(FormTerm term) {
+    int64_t step = fixed(term.coefficient);
+    int64_t count = fixed(term.variable->extent);
+    return (Train){step < 0 ? step * (count - 1) : 0, step < 0 ? -step : step, count, 1};
+}
+
+static Form group_terms(Nest *nest, Form form, const size_t *groups, size_t group) {
+    VEC(FormTerm) terms = {0};
+    for (size_t i = group; i < form.count; i++) {
+        if (groups[i] == group) {
+            VEC_PUSH(nest->arena, terms, form.terms[i]);
+        }
+    }
+    return (Form){terms.items, terms.count, sym_int(nest->pool, 0)};
+}
+
+static bool fits_on_a_line(Form form) {
+    Wide reach = wide_abs(sym_value(form.constant));
+    for (size_t i = 0; i < form.count; i++) {
+        FormTerm term = form.terms[i];
+        Wide step = wide_max(1, wide_abs(sym_value(term.coefficient)));
+        reach = wide_add(reach, wide_mul(step, sym_value(term.variable->extent)));
+    }
+    return reach < LINE_REACH;
+}
+
+static Line tally_tied(Tally *tally, Form form) {
+    Line line = {.is_edges = false};
+    if (tally->rows_open > 0) {
+        workshop_spend(tally->shop, tally_by_rows(tally, form, &line) ? 0 : INT64_MAX);
+        return line;
+    }
+    /* Rows may turn out not to come apart, so half of the work is kept for enumeration. */
+    int64_t kept = tally->shop->work_left / 2;
+    tally->shop->work_left -= kept;
+    bool done = tally_by_rows(tally, form, &line) && tally->shop->work_left >= 0;
+    tally->shop->work_left += kept;
+    return done ? line : tally_by_enumeration(tally->shop, tally->nest, form);
+}
+
+static Line tally_group(Tally *tally, Form group) {
+    const Variable *variable = group.terms[0].variable;
+    if (group.count > 1 || (variable->is_bend && variable->kind == BEND_QUOTIENT)) {
+        return tally_tied(tally, group);
+    }
+    Line line = variable->is_bend ? tally_bend(tally, variable) : *tally->given[variable->number];
+    return scale(tally->shop, line, fixed(group.terms[0].coefficient));
+}
+
+Line tally_form(Tally *tally, Form form) {
+    Workshop *shop = tally->shop;
+    Nest *nest = tally->nest;
+    Line line = {.is_edges = false};
+    if (!workshop_spend(shop, fits_on_a_line(form) ? 1 : INT64_MAX)) {
+        return line;
+    }
+    Form *variables = ARENA_ARRAY(nest->arena, Form, form.count);
+    for (size_t i = 0; i < form.count; i++) {
+        variables[i] = form_of(nest, form.terms[i].variable);
+    }
+    const size_t *groups = tally_groups(nest, variables, form.count);
+    Trains loops = {0};
+    line_add_point(shop, &line, fixed(form.constant), 1);
+    for (size_t i = 0; i < form.count; i++) {
+        Form group = group_terms(nest, form, groups, i);
+        FormTerm term = form.terms[i];
+        if (group.count == 1 && !term.variable->is_bend && !tally->given[term.variable->number]) {
+            VEC_PUSH(nest->arena, loops, loop_train(term));
+        } else if (group.count > 0) {
+            line = convolve(shop, tally_group(tally, group), line);
+        }
+    }
+    return repeat_by_loops(shop, line, loops);
+}

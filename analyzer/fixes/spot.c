@@ -1,0 +1,194 @@
+/*
+ * A step's site counts bytes of the file, where YAML's quotes and mappings stand between it and the
+ * Python. So the code is parsed again on its own, and the same node is taken from that tree.
+ */
+#include "analyzer/fixes/spot.h"
+
+#include <string.h>
+
+Excerpt piece_code(const Chain *chain, size_t piece) {
+    return chain->block ? chain->block_code : chain->items.items[piece].code;
+}
+
+size_t piece_count(const Chain *chain) {
+    return chain->block ? 1 : chain->items.count;
+}
+
+Stretch stretch_of(const PyNode *node) {
+    return (Stretch){node->span.start, node->span.end};
+}
+
+const char *spot_text(Arena *arena, const Spot *spot, Stretch stretch) {
+    return str_copy(arena, spot->code.text + stretch.start, stretch.end - stretch.start);
+}
+
+static bool is_primary(const PyNode *node) {
+    return node->kind == PY_NAME || node->kind == PY_INT || node->kind == PY_ATTRIBUTE ||
+           node->kind == PY_CALL || node->kind == PY_SUBSCRIPT;
+}
+
+const char *spot_operand(Arena *arena, const Spot *spot, const PyNode *node) {
+    const char *text = spot_text(arena, spot, stretch_of(node));
+    return is_primary(node) ? text : str_format(arena, "(%s)", text);
+}
+
+const char *spot_tensor(Arena *arena, const Spot *spot) {
+    if (spot->tensor.start == spot->tensor.end) {
+        return "x";
+    }
+    const char *text = spot_text(arena, spot, spot->tensor);
+    return spot->tensor_is_sum ? str_format(arena, "(%s)", text) : text;
+}
+
+const PyNode *spot_argument(const Spot *spot, size_t position, const char *keyword) {
+    bool counted = true;
+    for (size_t i = 0; i < spot->arguments.count; i++) {
+        const PyNode *argument = spot->arguments.items[i];
+        counted &= argument->kind != PY_STAR && argument->kind != PY_KEYWORD;
+        if (argument->kind == PY_KEYWORD ? str_equal(argument->text, keyword)
+                                         : counted && i == position) {
+            return argument->kind == PY_KEYWORD ? argument->left : argument;
+        }
+    }
+    return NULL;
+}
+
+PyNodes one_per_axis(PyNodes nodes, int rank) {
+    if (nodes.count == 1) {
+        const PyNode *only =
+            nodes.items[0]->kind == PY_KEYWORD ? nodes.items[0]->left : nodes.items[0];
+        nodes = only->kind == PY_TUPLE || only->kind == PY_LIST ? only->items : nodes;
+    }
+    for (size_t i = 0; i < nodes.count; i++) {
+        if (nodes.items[i]->kind == PY_STAR || nodes.items[i]->kind == PY_KEYWORD) {
+            return (PyNodes){0};
+        }
+    }
+    return nodes.count == (size_t)rank ? nodes : (PyNodes){0};
+}
+
+typedef struct {
+    Arena *arena;
+    PyNodes nodes;
+} Listing;
+
+static bool list_node(void *context, const PyNode *node) {
+    Listing *listing = context;
+    VEC_PUSH(listing->arena, listing->nodes, node);
+    return true;
+}
+
+PyNodes nodes_of(Arena *arena, const PyNode *root) {
+    Listing listing = {.arena = arena};
+    py_walk(arena, root, list_node, &listing);
+    return listing.nodes;
+}
+
+static bool span_holds(Span outer, Span inner) {
+    return outer.source == inner.source && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/* The innermost call that the site ends, or else the name that it is; `count` if there is none. */
+static size_t find_call(PyNodes nodes, Span site) {
+    size_t found = nodes.count;
+    for (size_t i = 0; i < nodes.count; i++) {
+        const PyNode *node = nodes.items[i];
+        if (span_holds(node->span, site) && node->span.end == site.end &&
+            (node->kind == PY_CALL || (node->kind == PY_NAME && found == nodes.count))) {
+            found = i;
+        }
+    }
+    return found;
+}
+
+static bool is_name(const PyNode *node, const char *name) {
+    return node->kind == PY_NAME && str_equal(node->text, name);
+}
+
+/* Only the items of a list may leave the tensor out. */
+static bool takes_tensor_first(const PyNode *call, bool in_list, const Step *previous) {
+    if (call->items.count == 0 || call->items.items[0]->kind == PY_KEYWORD) {
+        return false;
+    }
+    const PyNode *first = call->items.items[0];
+    bool takes_other = call->left->text && str_ends_with(call->left->text, "_as");
+    return !in_list || is_name(first, "x") || (is_name(first, "input") && !takes_other) ||
+           span_holds(first->span, previous->site.span);
+}
+
+static void take_apart(Spot *spot, bool has_tensor_argument) {
+    const PyNode *call = spot->call, *callee = call->kind == PY_CALL ? call->left : call;
+    spot->name = (Stretch){callee->kind == PY_ATTRIBUTE ? callee->pivot : callee->span.start,
+                           callee->span.end};
+    spot->arguments = call->items;
+    spot->tensor = (Stretch){call->span.start, call->span.start};
+    if (spot->is_method) {
+        spot->tensor.end = spot->name.start;
+        while (spot->tensor.end > spot->tensor.start &&
+               strchr(". \t\r\n\\", spot->code.text[spot->tensor.end - 1])) {
+            spot->tensor.end--;
+        }
+    } else if (has_tensor_argument) {
+        spot->tensor = stretch_of(call->items.items[0]);
+        spot->tensor_is_sum = !is_primary(call->items.items[0]);
+        spot->arguments.items++;
+        spot->arguments.count--;
+    }
+}
+
+static size_t count_uses_of_x(PyNodes nodes) {
+    size_t count = 0;
+    for (size_t i = 0; i < nodes.count; i++) {
+        count += is_name(nodes.items[i], "x");
+    }
+    return count;
+}
+
+/* A step put before the item would change what `x.size(0)` means anywhere in it. */
+static void place_in_item(Arena *arena, Spot *spot, PyNodes nodes) {
+    size_t named = spot->tensor.start < spot->tensor.end;
+    spot->opens_item = str_equal(spot_tensor(arena, spot), "x") && count_uses_of_x(nodes) == named;
+    spot->closes_item = nodes.items[0] == spot->call;
+}
+
+static const PyNode *find_piece(const Spec *spec, Span site, Spot *spot) {
+    for (size_t i = 0; i < piece_count(&spec->steps); i++) {
+        Excerpt code = piece_code(&spec->steps, i);
+        if (span_holds(excerpt_span(&code, 0, code.length), site)) {
+            *spot = (Spot){.code = code, .piece = (int)i};
+            return spec->steps.block ? spec->steps.block : spec->steps.items.items[i].node;
+        }
+    }
+    return NULL;
+}
+
+const Spot *spot_at(Arena *arena, const Spec *spec, Site site, const Step *previous) {
+    Spot *spot = ARENA_NEW(arena, Spot);
+    const PyNode *written = find_piece(spec, site.span, spot);
+    if (!written && (!site.span.source || site.span.source == spec->source)) {
+        return NULL;
+    }
+    if (!written) {
+        *spot = (Spot){.code = excerpt_of_source(site.span.source), .piece = -1};
+    }
+    bool in_list = written && !spec->steps.block;
+    Error error = {0};
+    Excerpt alone = excerpt_of_source(source_new(arena, "", spot->code.text, spot->code.length));
+    const PyNode *tree = in_list ? py_parse_step(arena, alone, &error)
+                                 : py_parse_block(arena, written ? alone : spot->code, &error);
+    if (!tree) {
+        return NULL;
+    }
+    PyNodes nodes = nodes_of(arena, tree), in_file = written ? nodes_of(arena, written) : nodes;
+    size_t index = find_call(in_file, site.span);
+    if (index == in_file.count || nodes.count != in_file.count) {
+        return NULL;
+    }
+    spot->call = nodes.items[index];
+    spot->is_method = in_file.items[index]->span.start < site.span.start;
+    take_apart(spot, takes_tensor_first(in_file.items[index], in_list, previous));
+    if (in_list) {
+        place_in_item(arena, spot, nodes);
+    }
+    return spot;
+}

@@ -1,0 +1,238 @@
+/* Calls: their arguments, the `x` that an item of `steps` may leave out, and opaque names. */
+#include <string.h>
+
+#include "analyzer/interpreter/eval.h"
+
+Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value) {
+    Arguments longer = {0};
+    eval_spend(eval, arguments.count);
+    for (size_t i = 0; i <= arguments.count; i++) {
+        if (i == position) {
+            VEC_PUSH(eval->arena, longer, {value, NULL, eval->place.at});
+        }
+        if (i < arguments.count) {
+            VEC_PUSH(eval->arena, longer, arguments.items[i]);
+        }
+    }
+    return longer;
+}
+
+static void add_unpacked(Eval *eval, Arguments *arguments, const PyNode *node, Span span) {
+    bool named = node->kind == PY_DOUBLE_STAR;
+    const Items *items =
+        collection_from(eval, named ? TYPE_DICT : TYPE_TUPLE, evaluate(eval, node->left)).items;
+    for (size_t i = 0; i < items->count; i++) {
+        const char *keyword = named ? string_of(eval, items->items[i++]) : NULL;
+        VEC_PUSH(eval->arena, *arguments, {items->items[i], keyword, span});
+    }
+}
+
+/* The positional arguments come first. */
+static Arguments evaluate_arguments(Eval *eval, const PyNode *call) {
+    Arguments positional = {0};
+    Arguments named = {0};
+    for (size_t i = 0; i < call->items.count; i++) {
+        const PyNode *node = call->items.items[i];
+        Span span = eval->place.env->in_library ? eval->place.at : node->span;
+        if (node->kind == PY_STAR || node->kind == PY_DOUBLE_STAR) {
+            add_unpacked(eval, node->kind == PY_STAR ? &positional : &named, node, span);
+        } else if (node->kind == PY_KEYWORD) {
+            VEC_PUSH(eval->arena, named, {evaluate(eval, node->left), node->text, span});
+        } else {
+            VEC_PUSH(eval->arena, positional, {evaluate(eval, node), NULL, span});
+        }
+    }
+    for (size_t i = 0; i < named.count; i++) {
+        VEC_PUSH(eval->arena, positional, named.items[i]);
+    }
+    eval_spend(eval, 2 * positional.count);
+    return positional;
+}
+
+static const Argument *first_tensor(Arguments arguments) {
+    for (size_t i = 0; i < arguments.count; i++) {
+        Value value = arguments.items[i].value;
+        if (value.type == TYPE_TENSOR && !value.handle->step->constant) {
+            return &arguments.items[i];
+        }
+    }
+    return NULL;
+}
+
+static Arguments supply_x(Eval *eval, Value callee, const PyNode *call, Arguments arguments) {
+    const Op *op = callee.type == TYPE_SYMBOL ? library_op(eval, callee.text) : NULL;
+    bool takes_another = call->left->text && str_ends_with(call->left->text, "_as");
+    if (first_tensor(arguments) && !(takes_another && arguments.count == 1)) {
+        return arguments;
+    }
+    int position = -1;
+    if (op) {
+        position = op_tensor_position(op);
+    } else if (callee.type == TYPE_FUNCTION || callee.type == TYPE_METHOD) {
+        position = arguments.count > 0 && arguments.items[0].value.type == TYPE_OBJECT;
+    }
+    if (position < 0 || (size_t)position > arguments.count) {
+        return arguments;
+    }
+    return arguments_with(eval, arguments, (size_t)position, name_lookup(eval, "x"));
+}
+
+bool name_is_opaque(Eval *eval, const char *dotted) {
+    const Words *names = &eval->program->spec->opaque;
+    eval_spend(eval, names->count / 4);
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i].text;
+        if (str_ends_with(dotted, name) &&
+            (str_equal(dotted, name) || dotted[strlen(dotted) - strlen(name) - 1] == '.')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool is_opaque_layer(Eval *eval, Value value) {
+    return value.type == TYPE_UNKNOWN && value.unknown->under_self &&
+           name_is_opaque(eval, value.unknown->name);
+}
+
+/* The name under which a call is listed as opaque, or NULL. */
+static const char *opaque_name(Eval *eval, const PyNode *callee) {
+    if (eval->program->spec->opaque.count == 0 || eval->place.env->in_library) {
+        return NULL;
+    }
+    while (callee->kind == PY_SUBSCRIPT) {
+        callee = callee->left;
+    }
+    const char *name = py_dotted_name(eval->arena, callee);
+    name = !name && callee->kind == PY_ATTRIBUTE ? callee->text : name;
+    return name && name_is_opaque(eval, name) ? name : NULL;
+}
+
+static Value call_opaque(Eval *eval, const char *name, Arguments arguments) {
+    const Argument *tensor = first_tensor(arguments);
+    if (tensor) {
+        return call_with(eval, value_symbol("mullion.opaque"), tensor->value);
+    }
+    Unknown result = {
+        .name = name,
+        .message = str_format(eval->arena, "`%s` is opaque, so what it returns is not known", name),
+        .help = "an opaque call needs a tensor among its arguments to give one back"};
+    return value_unknown(eval->arena, result);
+}
+
+/* The receiver of `x.softmax(-1)` counts as an argument, and so does an `x` that is left out. */
+static Value evaluate_opaque_call(Eval *eval, const PyNode *node, const char *name) {
+    const PyNode *callee = node->left;
+    const PyNode *root = callee;
+    while (root->kind == PY_ATTRIBUTE) {
+        root = root->left;
+    }
+    bool has_receiver =
+        root != callee && (root->kind != PY_NAME || name_variable(eval, root->text));
+    Value receiver = has_receiver ? evaluate(eval, callee->left) : value_none();
+    Arguments arguments = arguments_with(eval, evaluate_arguments(eval, node), 0, receiver);
+    if (node == eval->headless && !first_tensor(arguments)) {
+        arguments = arguments_with(eval, arguments, 0, name_lookup(eval, "x"));
+    }
+    return call_opaque(eval, name, arguments);
+}
+
+/* A step's name wins over a parameter's (`pad`) and, at an item's head, over Python's (`sum`). */
+static Value evaluate_callee_name(Eval *eval, const char *name, bool at_head) {
+    Value found = value_none();
+    bool is_own = name_find(eval, name, &found);
+    if (is_own && (found.type >= TYPE_SYMBOL || eval->place.env->module)) {
+        return found;
+    }
+    if (!is_own && !at_head && library_usual(eval, name, &found)) {
+        return found;
+    }
+    if (library_op(eval, name)) {
+        return value_symbol(name);
+    }
+    if (is_own || library_usual(eval, name, &found)) {
+        return found;
+    }
+    if (at_head && eval->program->modules->files.count == 0) {
+        tensor_refuse_step(eval, name, name);
+    }
+    name_refuse(eval, name, true);
+}
+
+Value evaluate_step_name(Eval *eval, const PyNode *name) {
+    eval_locate(eval, name->span);
+    return name_is_opaque(eval, name->text) ? value_symbol("mullion.opaque")
+                                            : evaluate_callee_name(eval, name->text, true);
+}
+
+Value evaluate_call(Eval *eval, const PyNode *node) {
+    const char *opaque = opaque_name(eval, node->left);
+    if (opaque) {
+        return evaluate_opaque_call(eval, node, opaque);
+    }
+    Value callee;
+    if (node->left->kind == PY_NAME) {
+        eval_locate(eval, node->left->span);
+        callee = evaluate_callee_name(eval, node->left->text, node == eval->headless);
+    } else {
+        callee = evaluate(eval, node->left);
+    }
+    Span span = node->span;
+    if (callee.type == TYPE_METHOD && callee.method->receiver.type == TYPE_TENSOR) {
+        span.start = node->left->pivot;
+    }
+    eval_locate(eval, span);
+    if (callee.type == TYPE_SYMBOL && library_is_output(callee.text)) {
+        return str_starts_with(callee.text, "builtins.") ? value_none() : callee;
+    }
+    Arguments arguments = evaluate_arguments(eval, node);
+    if (node == eval->headless) {
+        arguments = supply_x(eval, callee, node, arguments);
+    }
+    return call_value(eval, callee, arguments);
+}
+
+static Value call_method(Eval *eval, const Method *method, Arguments arguments) {
+    arguments = arguments_with(eval, arguments, 0, method->receiver);
+    if (method->function.type != TYPE_NONE) {
+        return call_value(eval, method->function, arguments);
+    }
+    return tensor_call_method(eval, method->name, arguments);
+}
+
+static Value call_unknown(Eval *eval, const Unknown *unknown, Arguments arguments) {
+    if (name_is_opaque(eval, unknown->name)) {
+        return call_opaque(eval, unknown->name, arguments);
+    }
+    const char *dot = strrchr(unknown->name, '.');
+    const char *name = dot ? dot + 1 : unknown->name;
+    eval_refuse(eval,
+                str_format(eval->arena,
+                           "if it keeps the shape, add `opaque: [%s]` to the spec; if it is a "
+                           "layout layer, give it as a parameter, such as `%s: nn.Unfold(3)`",
+                           name, name),
+                "Mullion does not know what `%s` does", unknown->name);
+}
+
+Value call_value(Eval *eval, Value callee, Arguments arguments) {
+    switch (callee.type) {
+    case TYPE_FUNCTION:
+        return function_call(eval, callee.closure, arguments);
+    case TYPE_METHOD:
+        return call_method(eval, callee.method, arguments);
+    case TYPE_SYMBOL:
+        return library_call(eval, callee.text, arguments);
+    case TYPE_CLASS:
+        return class_construct(eval, callee.closure, arguments);
+    case TYPE_OBJECT:
+        return object_call(eval, callee, arguments);
+    case TYPE_UNKNOWN:
+        return call_unknown(eval, callee.unknown, arguments);
+    default:
+        eval_mismatch(eval, callee, "something to call");
+    }
+}
+
+Value call_with(Eval *eval, Value callee, Value argument) {
+    return call_value(eval, callee, arguments_with(eval, (Arguments){0}, 0, argument));
+}

@@ -1,0 +1,157 @@
+/* Comparisons. Each gives a condition on the sizes, so that nothing splits until a branch asks. */
+#include <string.h>
+
+#include "analyzer/interpreter/real.h"
+
+Sym compare_integers(PyOperator op, Sym left, Sym right) {
+    static Sym (*const COMPARISONS[])(Sym, Sym) = {sym_eq, sym_ne, sym_lt, sym_le, sym_gt, sym_ge};
+    return COMPARISONS[op - OP_EQUAL](left, right);
+}
+
+/* Of a library's names, only types and memory formats are known to stand for themselves. */
+static void require_comparable(Eval *eval, Value value) {
+    if (value.type != TYPE_SYMBOL) {
+        eval_known(eval, value);
+    } else if (!str_starts_with(value.text, "builtins.") && !library_is_constant(value.text)) {
+        eval_mismatch(eval, value, "a value to compare");
+    }
+}
+
+static bool same_tensor(const Handle *a, const Handle *b) {
+    const Handle *alias = a;
+    while (alias != b && alias->next_alias != a) {
+        alias = alias->next_alias;
+    }
+    return alias == b;
+}
+
+static Sym identical(Eval *eval, Value a, Value b) {
+    if (a.type != b.type) {
+        return sym_bool(eval->pool, false);
+    }
+    switch (a.type) {
+    case TYPE_NONE:
+    case TYPE_ELLIPSIS:
+        return sym_bool(eval->pool, true);
+    case TYPE_BOOL:
+        return sym_or(sym_and(a.sym, b.sym), sym_and(sym_not(a.sym), sym_not(b.sym)));
+    case TYPE_TENSOR:
+        return sym_bool(eval->pool, same_tensor(a.handle, b.handle));
+    case TYPE_DTYPE:
+        return sym_bool(eval->pool,
+                        a.dtype == b.dtype && (a.origin == b.origin || a.origin == FROM_PYTHON ||
+                                               b.origin == FROM_PYTHON));
+    case TYPE_SYMBOL:
+        return sym_bool(eval->pool, str_equal(a.text, b.text));
+    case TYPE_FUNCTION:
+    case TYPE_CLASS:
+        return sym_bool(eval->pool, a.closure == b.closure);
+    default:
+        eval_unsupported(eval, str_format(eval->arena, "this comparison with %s", value_kind(a)));
+    }
+}
+
+/* NumPy's dtypes equal their names, and Python's own types: `image.dtype == bool`. */
+static Value as_compared_with(Eval *eval, Value value, Value other) {
+    Value dtype = other;
+    if (other.type != TYPE_DTYPE || other.origin != FROM_NUMPY) {
+        return value;
+    }
+    if (value.type != TYPE_STRING) {
+        return value.type == TYPE_SYMBOL && library_type_dtype(value.text, &dtype.dtype) ? dtype
+                                                                                         : value;
+    }
+    if (!dtype_from_name(string_of(eval, value), &dtype.dtype) ||
+        !str_equal(dtype_name(dtype.dtype), value.text)) {
+        eval_unsupported(eval, "this name for a NumPy dtype");
+    }
+    return dtype;
+}
+
+static Sym equal(Eval *eval, Value a, Value b) {
+    a = as_compared_with(eval, a, b);
+    b = as_compared_with(eval, b, a);
+    if (a.type == b.type && a.type == TYPE_STRING) {
+        const char *first = string_of(eval, a);
+        return sym_bool(eval->pool, str_equal(first, string_of(eval, b)));
+    }
+    if (a.type != b.type || !(value_is_sequence(a) || a.type == TYPE_SLICE)) {
+        return identical(eval, a, b);
+    }
+    Sym all = sym_bool(eval->pool, a.items->count == b.items->count);
+    for (size_t i = 0; i < a.items->count && !sym_is_false(all); i++) {
+        all = sym_and(all, compare_values(eval, OP_EQUAL, a.items->items[i], b.items->items[i]));
+    }
+    return all;
+}
+
+static Sym contains(Eval *eval, Value collection, Value item) {
+    if (collection.type == TYPE_STRING) {
+        const char *text = string_of(eval, collection);
+        return sym_bool(eval->pool, strstr(text, string_of(eval, item)) != NULL);
+    }
+    if (collection.type == TYPE_ITERATOR) {
+        eval_unsupported(eval, "`in` on an iterator");
+    }
+    const Items *items = collection_members(eval, collection);
+    Sym any = sym_bool(eval->pool, false);
+    for (size_t i = 0; i < items->count && !sym_is_true(any); i++) {
+        any = sym_or(any, compare_values(eval, OP_EQUAL, item, items->items[i]));
+    }
+    return any;
+}
+
+/* Sequences are ordered by their first items that differ, and then by length. */
+static Sym ordered(Eval *eval, PyOperator op, Value a, Value b) {
+    if (a.type != b.type || !value_is_sequence(a)) {
+        eval_mismatch(eval, value_is_number(a) ? b : a, "a number to compare");
+    }
+    Sym result = compare_integers(op, eval_int(eval, a.items->count).sym,
+                                  eval_int(eval, b.items->count).sym);
+    for (size_t i = (size_t)wide_min(a.items->count, b.items->count); i-- > 0;) {
+        Sym same = compare_values(eval, OP_EQUAL, a.items->items[i], b.items->items[i]);
+        Sym settles = compare_values(eval, op, a.items->items[i], b.items->items[i]);
+        result = sym_or(sym_and(same, result), sym_and(sym_not(same), settles));
+    }
+    return result;
+}
+
+static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
+    if (op <= OP_GREATER_EQUAL && value_is_whole(left) && value_is_whole(right)) {
+        return compare_integers(op, integer_of(eval, left), integer_of(eval, right));
+    }
+    if (op <= OP_GREATER_EQUAL && value_is_number(left) && value_is_number(right)) {
+        return real_compare(eval, op, left, right);
+    }
+    if (op <= OP_GREATER_EQUAL && (left.type == TYPE_TENSOR || right.type == TYPE_TENSOR)) {
+        eval_refuse(eval, "stand in for it with `opaque(x, dtype=torch.bool)`",
+                    "Mullion does not follow a comparison of a tensor's values");
+    }
+    switch (op) {
+    case OP_EQUAL:
+        return equal(eval, left, right);
+    case OP_NOT_EQUAL:
+        return sym_not(equal(eval, left, right));
+    case OP_IN:
+        return contains(eval, right, left);
+    case OP_NOT_IN:
+        return sym_not(contains(eval, right, left));
+    case OP_IS:
+        return identical(eval, left, right);
+    case OP_IS_NOT:
+        return sym_not(identical(eval, left, right));
+    default:
+        return ordered(eval, op, left, right);
+    }
+}
+
+Sym compare_values(Eval *eval, PyOperator op, Value left, Value right) {
+    if (right.type != TYPE_NONE || !is_opaque_layer(eval, left)) {
+        require_comparable(eval, left);
+    }
+    require_comparable(eval, right);
+    eval_descend(eval);
+    Sym result = compare_known(eval, op, left, right);
+    eval->place.depth--;
+    return result;
+}

@@ -1,0 +1,254 @@
+#include "analyzer/interpreter/eval.h"
+
+#include <string.h>
+
+#include "analyzer/sym/print.h"
+
+/* Work is counted in nodes evaluated, items copied and terms of formulas handled. Code runs once
+ * for each part of the sizes, so long runs also draw on an allowance that they share. */
+enum {
+    MAX_RUN_WORK = 1000000,
+    FREE_RUN_WORK = 20000,
+    MAX_LONG_WORK = 10000000,
+    TERMS_PER_WORK = 16,
+    LONGEST_CONDITION = 120
+};
+
+/* What a run counts for in the prover's steps. An operation is charged for the memory it keeps. */
+enum {
+    WORK_PER_STEP = 32,
+    STEPS_PER_OPERATION = 10
+};
+
+Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
+    size_t param_count = program->spec->params.count;
+    Eval eval = {
+        .arena = program->arena,
+        .program = program,
+        .pool = program->pool,
+        .path = path,
+        .sizes = sizes,
+        .place = {.at = program->spec->span, .visible_params = param_count},
+        .overflows = sym_pool_overflows(program->pool),
+        .pool_work = sym_pool_work(program->pool),
+        .params = ARENA_ARRAY(program->arena, Value, param_count),
+        .params_known = ARENA_ARRAY(program->arena, bool, param_count),
+    };
+    eval.place.env = ARENA_NEW(eval.arena, Env);
+    eval.self = object_new(&eval, NULL);
+    return eval;
+}
+
+bool eval_guard(Eval *eval, void (*work)(Eval *eval, void *context), void *context) {
+    const Place outer = eval->place;
+    jmp_buf escape;
+    eval->place.escape = &escape;
+    if (setjmp(escape)) {
+        eval->place = outer;
+        return false;
+    }
+    work(eval, context);
+    eval->place = outer;
+    return true;
+}
+
+void eval_finish(const Eval *eval) {
+    prover_spend(path_prover(eval->path),
+                 eval->work / WORK_PER_STEP + (int64_t)eval->operations * STEPS_PER_OPERATION);
+}
+
+bool eval_report(const Eval *eval, Error *error) {
+    const Raise *raised = eval->raised;
+    if (!error->message) {
+        *error = raised ? (Error){raised->site.span, raised->remark.message, NULL} : eval->error;
+    }
+    return false;
+}
+
+bool eval_attempt(Eval *eval, void (*work)(Eval *eval, void *context), void *context) {
+    bool finished = eval_guard(eval, work, context);
+    eval->raised = NULL;
+    eval->error = (Error){0};
+    return finished;
+}
+
+void eval_stop(Eval *eval, const Raise *raised) {
+    if (raised && eval->place.catching) {
+        eval->error = (Error){raised->site.span,
+                              "this raises inside a `try`, and Mullion does not follow `except`",
+                              "test for the case with `if`, or rule its sizes out with `assume`"};
+    } else {
+        eval->raised = raised;
+    }
+    longjmp(*eval->place.escape, 1);
+}
+
+/* Code that is refused at only some sizes can be ruled out with `assume`. */
+static Error with_branches(const Eval *eval, Error error) {
+    const char *where = eval->place.branches ? sym_text(eval->place.branches) : "";
+    if (where[0] && strlen(where) <= LONGEST_CONDITION) {
+        error.message =
+            str_format(eval->arena, "%s, in a branch taken where %s", error.message, where);
+        error.help = str_format(eval->arena, "rule those sizes out with `assume`%s%s",
+                                error.help ? ", or " : "", error.help ? error.help : "");
+    }
+    return error;
+}
+
+void eval_refuse(Eval *eval, const char *help, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    eval->error = with_branches(
+        eval, (Error){eval->place.at, str_vformat(eval->arena, format, arguments), help});
+    va_end(arguments);
+    eval_stop(eval, NULL);
+}
+
+void eval_raise(Eval *eval, const char *format, ...) {
+    Raise *raised = ARENA_NEW(eval->arena, Raise);
+    va_list arguments;
+    va_start(arguments, format);
+    *raised = (Raise){.kind = RAISE_INVALID_STEP,
+                      .op = PYTHON_RAISE,
+                      .site = eval_site(eval),
+                      .previous = eval->latest,
+                      .remark = {.message = str_vformat(eval->arena, format, arguments)}};
+    va_end(arguments);
+    eval_stop(eval, raised);
+}
+
+void eval_mismatch(Eval *eval, Value value, const char *expected) {
+    eval_known(eval, value);
+    if (value.type == TYPE_SYMBOL) {
+        eval_refuse(eval, "list the file that defines it under `python:`",
+                    "expected %s, and Mullion does not know the value of `%s`", expected,
+                    value.text);
+    }
+    bool divided = value.type == TYPE_FLOAT;
+    eval_refuse(eval,
+                divided
+                    ? "`/` gives a float: use `//` or `ceil_div(a, b)`, and write 512, not 512.0"
+                    : NULL,
+                "expected %s, not %s", expected, value_kind(value));
+}
+
+void eval_unsupported(Eval *eval, const char *what) {
+    eval_refuse(eval, "write it another way, or list the function that holds it under `opaque:`",
+                "Mullion does not follow %s", what);
+}
+
+void eval_too_large(Eval *eval) {
+    bool has_free_sizes = !eval->sizes && eval->program->sizes.count > 0;
+    eval_refuse(eval,
+                has_free_sizes
+                    ? "if it is a long formula in the free parameters, fix some with --set"
+                    : NULL,
+                "this number is too large to work with");
+}
+
+void eval_locate(Eval *eval, Span span) {
+    if (!eval->place.env->in_library) {
+        eval->place.at = span;
+    }
+}
+
+Site eval_site(const Eval *eval) {
+    return (Site){eval->place.at, eval->place.caller};
+}
+
+void eval_spend(Eval *eval, size_t work) {
+    Modules *modules = eval->program->modules;
+    int64_t arithmetic = (sym_pool_work(eval->pool) - eval->pool_work) / TERMS_PER_WORK;
+    eval->pool_work += arithmetic * TERMS_PER_WORK;
+    work += (size_t)arithmetic;
+    eval->work += (int64_t)work;
+    if (eval->work > FREE_RUN_WORK) {
+        modules->long_work += (int64_t)work;
+        if (eval->work > MAX_RUN_WORK || modules->long_work > MAX_LONG_WORK) {
+            eval_refuse(eval, "shorten its loops, or narrow the sizes that it branches on",
+                        "the Python code runs for too long to be followed");
+        }
+    }
+}
+
+void eval_descend(Eval *eval) {
+    eval_spend(eval, 1);
+    if (++eval->place.depth > MAX_EVAL_DEPTH) {
+        eval_refuse(eval, "break it up into several statements",
+                    "the code is nested more than %d deep", MAX_EVAL_DEPTH);
+    }
+}
+
+void eval_commit(Eval *eval) {
+    if (eval->place.speculating) {
+        eval_stop(eval, NULL);
+    }
+}
+
+bool eval_decide(Eval *eval, Sym condition) {
+    if (sym_is_true(condition) || sym_is_false(condition)) {
+        return sym_is_true(condition);
+    }
+    eval_commit(eval);
+    eval_spend(eval, PROOF_WORK);
+    return path_decide(eval->path, condition);
+}
+
+/* H * H spans many numbers, and has only as many values as H. */
+static bool split_by_sizes(Eval *eval, Sym integer, int64_t *value) {
+    for (size_t i = 0; i < eval->program->sizes.count; i++) {
+        Sym size = eval->program->sizes.items[i].symbol;
+        if (!sym_is_constant(size) && sym_mentions(integer, sym_term(size, 0).factors[0]) &&
+            path_constant(eval->path, size, value) && path_constant(eval->path, integer, value)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Wide eval_constant(Eval *eval, Sym integer, const char *what) {
+    if (sym_is_constant(integer)) {
+        return sym_value(integer);
+    }
+    eval_commit(eval);
+    int64_t value = 0;
+    if (!path_constant(eval->path, integer, &value) && !split_by_sizes(eval, integer, &value)) {
+        eval_refuse(eval, "narrow the sizes that it depends on, or fix them with --set",
+                    "%s takes too many values to follow each one", what);
+    }
+    return value;
+}
+
+Value eval_known(Eval *eval, Value value) {
+    if (value.type == TYPE_UNKNOWN) {
+        eval_refuse(eval, value.unknown->help, "%s", value.unknown->message);
+    }
+    return value;
+}
+
+Value eval_int(const Eval *eval, Wide integer) {
+    return value_int(sym_int(eval->pool, integer));
+}
+
+Value eval_bool(const Eval *eval, bool truth) {
+    return value_bool(sym_bool(eval->pool, truth));
+}
+
+void eval_bind(Eval *eval, Bindings *bindings, const char *name, Value value) {
+    eval_spend(eval, bindings->count / 16);
+    Value *bound = bindings_find(bindings, name);
+    if (bound) {
+        *bound = value;
+    } else if (bindings->count < MAX_VARIABLES) {
+        VEC_PUSH(eval->arena, *bindings, {name, value});
+    } else {
+        eval_refuse(eval, NULL, "a function may have at most %d variables", MAX_VARIABLES);
+    }
+}
+
+Env *env_inside(Eval *eval, Env *parent) {
+    eval_spend(eval, 8);
+    Env *env = ARENA_NEW(eval->arena, Env);
+    *env = (Env){.parent = parent, .module = parent->module, .in_library = parent->in_library};
+    return env;
+}

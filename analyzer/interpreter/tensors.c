@@ -1,0 +1,236 @@
+/* Where Python's values meet the table of operations, and what code may ask about a tensor. */
+#include <string.h>
+
+#include "analyzer/interpreter/real.h"
+
+static void convert(Eval *eval, Value value, Arg *arg);
+
+static void convert_items(Eval *eval, const Items *items, Arg *arg) {
+    Arg *converted = ARENA_ARRAY(eval->arena, Arg, items->count);
+    eval_descend(eval);
+    eval_spend(eval, 4 * items->count);
+    for (size_t i = 0; i < items->count; i++) {
+        converted[i].span = arg->span;
+        convert(eval, items->items[i], &converted[i]);
+    }
+    eval->place.depth--;
+    arg->items = converted;
+    arg->count = items->count;
+}
+
+static void convert(Eval *eval, Value value, Arg *arg) {
+    switch (value.type) {
+    case TYPE_NONE:
+    case TYPE_ELLIPSIS:
+        arg->kind = value.type == TYPE_NONE ? ARG_NONE : ARG_ELLIPSIS;
+        break;
+    case TYPE_BOOL:
+        arg->kind = ARG_BOOL;
+        arg->boolean = eval_decide(eval, value.sym);
+        break;
+    case TYPE_INT:
+        arg->kind = ARG_INT;
+        arg->integer = value.sym;
+        break;
+    case TYPE_FLOAT:
+        arg->kind = ARG_FLOAT;
+        arg->real = real_value(eval, value);
+        break;
+    case TYPE_STRING:
+        arg->kind = ARG_STRING;
+        arg->string = string_of(eval, value);
+        break;
+    case TYPE_TUPLE:
+    case TYPE_LIST:
+    case TYPE_RANGE:
+    case TYPE_SLICE:
+        arg->kind = value.type == TYPE_SLICE ? ARG_SLICE : ARG_SEQUENCE;
+        arg->is_list = value.type == TYPE_LIST || value.type == TYPE_RANGE;
+        convert_items(eval, value.items, arg);
+        break;
+    case TYPE_TENSOR:
+        arg->kind = ARG_TENSOR;
+        arg->tensor = value.handle->step;
+        break;
+    case TYPE_DTYPE:
+        arg->kind = ARG_DTYPE;
+        arg->dtype = value.dtype;
+        break;
+    case TYPE_SYMBOL:
+        arg->kind = library_type_dtype(value.text, &arg->dtype) ? ARG_DTYPE : ARG_SYMBOL;
+        arg->string = value.text;
+        break;
+    default:
+        eval_locate(eval, arg->span);
+        eval_mismatch(eval, value, "an argument for a tensor operation");
+    }
+}
+
+static void replace_step(Handle *handle, const Step *step) {
+    Handle *alias = handle;
+    do {
+        alias->step = step;
+        alias = alias->next_alias;
+    } while (alias != handle);
+}
+
+static Handle *handle_for(Arguments arguments, const Step *step) {
+    for (size_t i = 0; i < arguments.count; i++) {
+        Value value = arguments.items[i].value;
+        if (value.type == TYPE_TENSOR && value.handle->step == step) {
+            return value.handle;
+        }
+    }
+    return NULL;
+}
+
+static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
+    if (++eval->operations > MAX_OPERATIONS) {
+        eval_refuse(eval, NULL, "a layout may run at most %d tensor operations", MAX_OPERATIONS);
+    }
+    eval->latest = step->constant ? eval->latest : step;
+    Value value = value_tensor(eval->arena, step);
+    Handle *given = handle_for(arguments, step->previous);
+    if (given && step->effect == EFFECT_SAME) {
+        value.handle->next_alias = given->next_alias;
+        given->next_alias = value.handle;
+    }
+    if (step->traits & (TRAIT_WRITES | TRAIT_SAVES)) {
+        eval->changes++;
+        VEC_PUSH(eval->arena, eval->uses, step);
+    }
+    if (given && (step->traits & TRAIT_WRITES)) {
+        replace_step(given, step);
+    }
+    return value;
+}
+
+static _Noreturn void stop_with(Eval *eval, const Raise *raised) {
+    if (raised && (!raised->previous || raised->previous->constant)) {
+        Raise *on_chain = arena_copy(eval->arena, raised, sizeof *raised);
+        on_chain->previous = eval->latest;
+        on_chain->moves = (Moves){0};
+        raised = on_chain;
+    }
+    eval_stop(eval, raised);
+}
+
+Value tensor_apply(Eval *eval, const Op *op, Arguments arguments) {
+    eval_commit(eval);
+    Arg *args = ARENA_ARRAY(eval->arena, Arg, arguments.count);
+    for (size_t i = 0; i < arguments.count; i++) {
+        args[i] = (Arg){.keyword = arguments.items[i].keyword, .span = arguments.items[i].span};
+        convert(eval, arguments.items[i].value, &args[i]);
+    }
+    OpRun run = {.arena = eval->arena, .path = eval->path, .error = &eval->error};
+    Arg result = {0};
+    if (!op_call(&run, op, args, arguments.count, eval_site(eval), &result)) {
+        stop_with(eval, run.raised);
+    }
+    if (result.kind == ARG_TENSOR) {
+        return adopt_step(eval, result.tensor, arguments);
+    }
+    bool are_arrays = result.count > 0 && result.items[0].tensor->numpy;
+    Value pieces = value_collection(eval->arena, are_arrays ? TYPE_LIST : TYPE_TUPLE);
+    for (size_t i = 0; i < result.count; i++) {
+        collection_add(eval, pieces, adopt_step(eval, result.items[i].tensor, arguments));
+    }
+    return pieces;
+}
+
+/* In the spec, any step can be chained: `x.unfold(2, 3, 1).pad((1, 1))`. */
+static const Op *find_method(const Eval *eval, Value tensor, const char *name) {
+    bool numpy = tensor.handle->step->numpy;
+    const Op *op = op_find(str_format(eval->arena, "%s.%s", numpy ? "ndarray" : "Tensor", name));
+    return op || eval->place.env->module ? op : op_find_bare(name, numpy);
+}
+
+/* `unsqueeze_` is `unsqueeze`, after which the tensor itself has the new layout. */
+static const Op *find_in_place_view(const Eval *eval, Value tensor, const char *name) {
+    return str_lists("squeeze_ unsqueeze_ transpose_ t_ as_strided_ swapaxes_", name)
+               ? find_method(eval, tensor, str_copy(eval->arena, name, strlen(name) - 1))
+               : NULL;
+}
+
+void tensor_refuse_step(Eval *eval, const char *written, const char *name) {
+    if (str_lists("cat concat concatenate stack hstack vstack dstack", name)) {
+        eval_refuse(eval, "check each piece as a layout of its own, or end the chain before it",
+                    "`%s` joins tensors, and Mullion follows one tensor at a time", written);
+    }
+    eval_spend(eval, SUGGESTION_WORK);
+    Suggestion suggestion = {.typed = name};
+    op_suggest(&suggestion, eval->program->spec->input.numpy);
+    /* `abs` is no slip for `abs_`, which works in place. */
+    bool is_slip = suggestion.best && !str_equal(suggestion.best, name) &&
+                   str_ends_with(suggestion.best, "_") == str_ends_with(name, "_");
+    const char *help = is_slip
+                           ? suggestion_help(eval->arena, &suggestion)
+                           : str_format(eval->arena,
+                                        "if it keeps the shape, add `opaque: [%s]` to the spec; "
+                                        "otherwise stand in for it with `opaque(x, shape=...)`",
+                                        name);
+    eval_refuse(eval, help, "unknown step `%s`", written);
+}
+
+Value tensor_call_method(Eval *eval, const char *name, Arguments arguments) {
+    Value tensor = arguments.items[0].value;
+    const Op *op = find_method(eval, tensor, name);
+    if (op) {
+        return tensor_apply(eval, op, arguments);
+    }
+    op = find_in_place_view(eval, tensor, name);
+    if (!op) {
+        eval_refuse(eval,
+                    tensor.handle->step->constant
+                        ? "work on sizes one at a time, as in `[n // k for n in x.shape]`"
+                        : "stand in for the computation with `opaque(x)`",
+                    "Mullion does not follow this operator on a tensor");
+    }
+    replace_step(tensor.handle, tensor_apply(eval, op, arguments).handle->step);
+    eval->changes++;
+    return tensor;
+}
+
+Value tensor_operator(Eval *eval, const char *method, Value tensor, Value operand) {
+    return call_with(eval, value_method(eval->arena, tensor, method, value_none()), operand);
+}
+
+/* What the recipes for `size`, `stride` and the like are built on. */
+static bool find_property(Eval *eval, const Step *step, const char *name, Value *found) {
+    const Tensor *tensor = &step->tensor;
+    if (str_equal(name, "shape")) {
+        *found = collection_of_integers(eval, tensor->shape.sizes, tensor->shape.rank);
+        found->origin = step->numpy ? FROM_PYTHON : FROM_TORCH;
+    } else if (str_equal(name, "_strides")) {
+        *found = collection_of_integers(eval, tensor->strides, tensor->shape.rank);
+    } else if (str_equal(name, "ndim")) {
+        *found = eval_int(eval, tensor->shape.rank);
+    } else if (str_equal(name, "itemsize")) {
+        *found = eval_int(eval, dtype_size(tensor->dtype));
+    } else if (str_equal(name, "_offset")) {
+        *found = value_int(tensor->offset);
+    } else if (str_equal(name, "_contiguous")) {
+        *found = value_bool(tensor_is_contiguous(tensor));
+    } else if (str_equal(name, "dtype")) {
+        *found = (Value){.type = TYPE_DTYPE, .dtype = tensor->dtype};
+        found->origin = step->numpy ? FROM_NUMPY : FROM_TORCH;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool tensor_attribute(Eval *eval, Value tensor, const char *name, Value *found) {
+    if (find_property(eval, tensor.handle->step, name, found)) {
+        return true;
+    }
+    const Op *op = find_method(eval, tensor, name);
+    if (!op && !find_in_place_view(eval, tensor, name)) {
+        return library_method(eval, tensor, name, found);
+    }
+    *found = value_method(eval->arena, tensor, name, value_none());
+    if (op && op_is_attribute(op)) {
+        *found = call_value(eval, *found, (Arguments){0});
+    }
+    return true;
+}

@@ -1,0 +1,244 @@
+/* Runs a chain: makes the input, runs the items or the block, and follows the result back. */
+#include "analyzer/interpreter/eval.h"
+
+struct Scope {
+    const Program *program;
+    const int64_t *sizes;
+};
+
+typedef struct {
+    const Chain *chain;
+    const Step *input, *result;
+} Run;
+
+static Sym evaluate_integer(Eval *eval, const PyNode *node) {
+    eval_locate(eval, node->span);
+    return integer_of(eval, evaluate(eval, node));
+}
+
+static void make_input(Eval *eval, void *context) {
+    const Spec *spec = eval->program->spec;
+    const InputSpec *input = &spec->input;
+    for (size_t i = 0; i < spec->params.count; i++) {
+        parameter_value(eval, i);
+    }
+    eval_locate(eval, input->span);
+    if (input->shape.count > MAX_RANK) {
+        eval_refuse(eval, NULL, "a tensor may have at most %d axes", MAX_RANK);
+    }
+    Shape shape = {.rank = (int)input->shape.count};
+    Sym strides[MAX_RANK] = {0};
+    bool strided = input->layout == LAYOUT_STRIDED;
+    for (int i = 0; i < shape.rank; i++) {
+        shape.sizes[i] = evaluate_integer(eval, input->shape.items[i]);
+        strides[i] = strided ? evaluate_integer(eval, input->strides.items[i]) : NULL;
+    }
+    OpRun run = {.arena = eval->arena, .path = eval->path, .error = &eval->error};
+    const Step *step = op_input(&run, input, &shape, strided ? strides : NULL);
+    if (!step) {
+        eval_stop(eval, run.raised);
+    }
+    ((Run *)context)->input = step;
+}
+
+static void bind_tensors(Eval *eval, const Step *input, const Step *current) {
+    Value tensor = value_tensor(eval->arena, input);
+    Bindings *variables = &eval->place.env->variables;
+    eval_bind(eval, variables, "input", tensor);
+    eval_bind(eval, variables, "x", current == input ? tensor : value_tensor(eval->arena, current));
+    eval->latest = current;
+}
+
+/* In `unfold(2, 3, 1).permute(0, 2, 1)[0]`, the call of `unfold`. */
+static const PyNode *headless_call(const Eval *eval, const PyNode *node) {
+    const PyNode *call = NULL;
+    while (node->kind == PY_CALL || node->kind == PY_ATTRIBUTE || node->kind == PY_SUBSCRIPT ||
+           node->kind == PY_BINARY) {
+        call = node->kind == PY_CALL ? node : node->kind == PY_ATTRIBUTE ? call : NULL;
+        node = node->left;
+    }
+    return node->kind == PY_NAME && !name_variable(eval, node->text) ? call : NULL;
+}
+
+/* A bare name, or a layer such as `nn.Unfold(3)`, is called with `x`. */
+static Value evaluate_item(Eval *eval, const PyNode *node) {
+    eval->headless = headless_call(eval, node);
+    Value value = node->kind == PY_NAME ? evaluate_step_name(eval, node) : evaluate(eval, node);
+    eval_locate(eval, node->span);
+    if (value.type == TYPE_METHOD && value.method->receiver.type == TYPE_TENSOR) {
+        return call_value(eval, value, (Arguments){0});
+    }
+    return value_is_callable(value) ? call_with(eval, value, name_lookup(eval, "x")) : value;
+}
+
+static Value require_tensor(Eval *eval, Value value) {
+    if (value_is_sequence(value) && value.items->count > 0 &&
+        value.items->items[0].type == TYPE_TENSOR) {
+        eval_refuse(eval, "pick the tensor, as with `[0]`", "the result is %s, not one tensor",
+                    value_kind(value));
+    }
+    if (value.type != TYPE_TENSOR) {
+        eval_mismatch(eval, value, "a tensor as the result");
+    }
+    if (value.handle->step->constant) {
+        eval_refuse(eval, NULL, "the result does not come from the input");
+    }
+    return value;
+}
+
+/* An item reads as `x = ITEM`. A pasted statement that makes no tensor just runs. */
+static void run_item(Eval *eval, const PyNode *node) {
+    Bindings *variables = &eval->place.env->variables;
+    const PyNode *assignment = NULL;
+    Value value;
+    if (node->kind == PY_MODULE) {
+        const PyNodes *statements = &node->body->items;
+        if (statements->count != 1 || statements->items[0]->kind != PY_ASSIGN) {
+            if (execute_body(eval, node->body, &value)) {
+                eval_bind(eval, variables, "x", value);
+            }
+            return;
+        }
+        assignment = statements->items[0];
+    }
+    node = assignment ? assignment->right : node;
+    value = !assignment || statement_binds(assignment, "x") ? evaluate_item(eval, node)
+                                                            : evaluate(eval, node);
+    if (!assignment || value.type == TYPE_TENSOR) {
+        eval_bind(eval, variables, "x", require_tensor(eval, value));
+    }
+    for (size_t i = 0; assignment && i < assignment->items.count; i++) {
+        assign_to(eval, assignment->items.items[i], value);
+    }
+}
+
+static bool leads_to(const Step *step, const Step *result) {
+    while (result && result->number > step->number) {
+        result = result->previous;
+    }
+    return result == step;
+}
+
+static bool shares_storage(const Step *write, const Step *result) {
+    while (result && result->owner != write->owner) {
+        result = result->previous;
+    }
+    return result != NULL;
+}
+
+/* `windows.add_(1)` on a line of its own ends the chain, though `x` does not come from it. */
+static const Step *include_uses(Eval *eval, const Step *result) {
+    for (size_t i = 0; i < eval->uses.count; i++) {
+        const Step *use = eval->uses.items[i];
+        if (leads_to(result, use)) {
+            result = use;
+        } else if ((use->traits & TRAIT_WRITES) && !leads_to(use, result) &&
+                   shares_storage(use, result)) {
+            eval_locate(eval, use->site.span);
+            eval_refuse(eval, "end the chain at the write, or make it on the result",
+                        "this writes to storage that the result reads, by way of another tensor");
+        }
+    }
+    return result;
+}
+
+static void run_chain(Eval *eval, void *context) {
+    Run *run = context;
+    const Chain *chain = run->chain;
+    bind_tensors(eval, run->input, run->input);
+    for (size_t i = 0; i < chain->items.count; i++) {
+        run_item(eval, chain->items.items[i].node);
+    }
+    Value result = name_lookup(eval, "x");
+    if (chain->block) {
+        eval->place.env->code = chain->block;
+        if (!waivers_in_comments(eval->arena, chain->block, &eval->block_waivers, &eval->error)) {
+            eval_stop(eval, NULL);
+        }
+        if (!execute_body(eval, chain->block->body, &result)) {
+            result = name_lookup(eval, "x");
+            /* Pasted code that ends with `patches = ...` must not pass unchecked. */
+            if (eval->assigned.step == eval->latest) {
+                VEC_PUSH(eval->arena, eval->dropped, eval->assigned);
+            }
+        }
+    }
+    run->result = include_uses(eval, require_tensor(eval, result).handle->step);
+}
+
+static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Error *error) {
+    if (eval->error.message) {
+        eval_report(eval, error);
+        return NULL;
+    }
+    if (!eval->sizes && eval->program->sizes.count > 0) {
+        eval_finish(eval);
+    }
+    Trace *trace = ARENA_NEW(eval->arena, Trace);
+    *trace = (Trace){.raised = eval->raised, .waivers = eval->waivers, .scope = scope};
+    last = eval->raised ? eval->raised->previous : last;
+    size_t count = last ? (size_t)last->number + 1 : 0;
+    trace->steps.items = ARENA_ARRAY(eval->arena, const Step *, count);
+    trace->steps.count = trace->steps.capacity = count;
+    for (const Step *step = last; step; step = step->previous) {
+        trace->steps.items[step->number] = step;
+    }
+    for (size_t i = 0; i < eval->dropped.count; i++) {
+        if (eval->raised || !leads_to(eval->dropped.items[i].step, last)) {
+            VEC_PUSH(eval->arena, trace->discarded, eval->dropped.items[i].site);
+        }
+    }
+    return trace;
+}
+
+const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
+                       const int64_t *values, Error *error) {
+    struct Scope *scope = ARENA_NEW(program->arena, struct Scope);
+    size_t bytes = program->sizes.count * sizeof *values;
+    *scope = (struct Scope){program, values ? arena_copy(program->arena, values, bytes) : NULL};
+    Eval eval = eval_start(program, path, scope->sizes);
+    Run run = {.chain = chain};
+    if (eval_guard(&eval, make_input, &run)) {
+        eval_guard(&eval, run_chain, &run);
+    } else if (program->sizes.count == 0 && eval.raised &&
+               str_equal(eval.raised->op, PYTHON_RAISE)) {
+        eval_report(&eval, error);
+        return NULL;
+    }
+    return finish(&eval, run.result, scope, error);
+}
+
+const Trace *trace_run_beside(const Trace *trace, const Chain *chain, Path *path, Error *error) {
+    if (trace->steps.count == 0) {
+        return trace;
+    }
+    Eval eval = eval_start(trace->scope->program, path, trace->scope->sizes);
+    Run run = {.chain = chain, .input = trace->steps.items[0]};
+    eval_guard(&eval, run_chain, &run);
+    return finish(&eval, run.result, trace->scope, error);
+}
+
+typedef struct {
+    const Trace *trace;
+    const PyNode *expression;
+    Sym answer;
+} Question;
+
+static void answer(Eval *eval, void *context) {
+    Question *question = context;
+    size_t count = question->trace->steps.count;
+    if (count > 0) {
+        bind_tensors(eval, question->trace->steps.items[0],
+                     question->trace->steps.items[count - 1]);
+    }
+    question->answer = evaluate_integer(eval, question->expression);
+}
+
+Sym trace_integer(const Trace *trace, const PyNode *expression, Path *path, Error *error) {
+    Eval eval = eval_start(trace->scope->program, path, trace->scope->sizes);
+    Question question = {trace, expression, NULL};
+    if (!eval_guard(&eval, answer, &question)) {
+        eval_report(&eval, error);
+    }
+    return question.answer;
+}

@@ -1,0 +1,69 @@
+/* Evaluates a spec's parameters and steps, on one path through the allowed sizes. */
+#ifndef MULLION_INTERPRETER_TRACE_H
+#define MULLION_INTERPRETER_TRACE_H
+
+#include "analyzer/ops/ops.h"
+
+/* Reads a file that `python:` names. The library itself opens no file. */
+typedef struct {
+    const Source *(*load)(void *context, Arena *arena, const Spec *spec, Word path, Error *error);
+    void *context;
+} SourceLoader;
+
+/* `--set NAME=VALUE`. One that names no parameter of this layout is passed over. */
+typedef struct {
+    const char *name;
+    int64_t value;
+} Setting;
+
+typedef struct {
+    const char *name;
+    Span span;
+    Sym symbol; /* a size, numbered in order among those that are not set; else a constant */
+    int64_t low, high, multiple_of;
+    VEC(int64_t) values; /* ascending; empty for a range */
+    bool is_set;         /* by `--set` */
+    bool has_default;
+    int64_t default_value;
+} FreeSize;
+
+/* How many values the spec gives it, and each of them in ascending order. */
+Wide free_size_count(const FreeSize *size);
+int64_t free_size_value(const FreeSize *size, Wide number);
+
+/* A spec with its Python files read and its free parameters declared. */
+typedef struct {
+    Arena *arena;
+    const Spec *spec;
+    SymPool *pool;
+    VEC(FreeSize) sizes; /* in the spec's order, those that are set included */
+    Sym allowed;         /* the lists of values and `assume` */
+    struct Modules *modules;
+} Program;
+
+const Program *program_load(Arena *arena, const Spec *spec, SourceLoader loader,
+                            const Setting *settings, size_t setting_count, Error *error);
+
+/* What happens on one path. */
+typedef struct {
+    VEC(const Step *) steps; /* from the input to the result, or to the last that ran */
+    const Raise *raised;     /* or NULL; its number is steps.count */
+    VEC(Site) discarded;     /* steps whose result is thrown away */
+    Waivers waivers;         /* `# mullion: allow` comments in the code that ran */
+    struct Scope *scope;     /* the parameters and the input, for later questions */
+} Trace;
+
+/*
+ * Runs `chain`, usually the spec's steps. `values` fixes each of program->sizes, or is NULL to keep
+ * them symbolic. Gives NULL and sets the error if the spec is unusable.
+ */
+const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
+                       const int64_t *values, Error *error);
+
+/* Runs another chain from the same input step, as `same_as` needs. */
+const Trace *trace_run_beside(const Trace *trace, const Chain *chain, Path *path, Error *error);
+
+/* An integer expression of the spec, such as a size under `expect`, with `x` as the result. */
+Sym trace_integer(const Trace *trace, const PyNode *expression, Path *path, Error *error);
+
+#endif

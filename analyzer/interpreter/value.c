@@ -1,0 +1,92 @@
+#include "analyzer/interpreter/value.h"
+
+Value value_none(void) {
+    return (Value){.type = TYPE_NONE};
+}
+
+Value value_bool(Sym condition) {
+    return (Value){.type = TYPE_BOOL, .sym = condition};
+}
+
+Value value_int(Sym integer) {
+    return (Value){.type = TYPE_INT, .sym = integer};
+}
+
+Value value_string(const char *text) {
+    return (Value){.type = TYPE_STRING, .text = text};
+}
+
+Value value_symbol(const char *full_name) {
+    return (Value){.type = TYPE_SYMBOL, .text = full_name};
+}
+
+Value value_tensor(Arena *arena, const Step *step) {
+    Handle *handle = ARENA_NEW(arena, Handle);
+    *handle = (Handle){step, handle};
+    return (Value){.type = TYPE_TENSOR, .handle = handle};
+}
+
+Value value_method(Arena *arena, Value receiver, const char *name, Value function) {
+    Method method = {receiver, name, function};
+    return (Value){.type = TYPE_METHOD, .method = arena_copy(arena, &method, sizeof method)};
+}
+
+Value value_unknown(Arena *arena, Unknown unknown) {
+    return (Value){.type = TYPE_UNKNOWN, .unknown = arena_copy(arena, &unknown, sizeof unknown)};
+}
+
+Value value_collection(Arena *arena, Type type) {
+    return (Value){.type = type, .items = ARENA_NEW(arena, Items)};
+}
+
+bool value_is_whole(Value value) {
+    return value.type == TYPE_INT || value.type == TYPE_BOOL;
+}
+
+bool value_is_number(Value value) {
+    return value_is_whole(value) || value.type == TYPE_FLOAT;
+}
+
+bool value_is_sequence(Value value) {
+    return value.type >= TYPE_TUPLE && value.type <= TYPE_RANGE;
+}
+
+bool value_is_callable(Value value) {
+    return value.type >= TYPE_SYMBOL && value.type <= TYPE_OBJECT;
+}
+
+const char *value_kind(Value value) {
+    static const char *const KINDS[] = {
+        [TYPE_NONE] = "None",
+        [TYPE_BOOL] = "a bool",
+        [TYPE_INT] = "an int",
+        [TYPE_FLOAT] = "a float",
+        [TYPE_STRING] = "a string",
+        [TYPE_TUPLE] = "a tuple",
+        [TYPE_LIST] = "a list",
+        [TYPE_RANGE] = "a range",
+        [TYPE_SET] = "a set",
+        [TYPE_ITERATOR] = "an iterator",
+        [TYPE_DICT] = "a dict",
+        [TYPE_SLICE] = "a slice",
+        [TYPE_ELLIPSIS] = "an ellipsis",
+        [TYPE_TENSOR] = "a tensor",
+        [TYPE_DTYPE] = "a dtype",
+        [TYPE_SYMBOL] = "a name from a library",
+        [TYPE_FUNCTION] = "a function",
+        [TYPE_METHOD] = "a method",
+        [TYPE_CLASS] = "a class",
+        [TYPE_OBJECT] = "an object",
+        [TYPE_UNKNOWN] = "an unknown value",
+    };
+    return KINDS[value.type];
+}
+
+Value *bindings_find(const Bindings *bindings, const char *name) {
+    for (size_t i = 0; i < bindings->count; i++) {
+        if (str_equal(bindings->items[i].name, name)) {
+            return &bindings->items[i].value;
+        }
+    }
+    return NULL;
+}
