@@ -140,6 +140,12 @@ const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options,
     return analysis;
 }
 
+const Step *finding_step(const Finding *finding) {
+    const Trace *trace = finding->fixed;
+    bool ran = trace && (size_t)finding->step < trace->steps.count;
+    return ran ? trace->steps.items[finding->step] : NULL;
+}
+
 bool analysis_is_symbolic(const Analysis *analysis) {
     for (size_t i = 0; i < analysis->program->sizes.count; i++) {
         if (!sym_is_constant(analysis->program->sizes.items[i].symbol)) {

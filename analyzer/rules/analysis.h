@@ -16,7 +16,9 @@ typedef struct {
     const Trace *trace;
 } Part;
 
-typedef struct {
+typedef VEC(const struct Finding *) FindingList;
+
+typedef struct Finding {
     RuleId rule;
     Severity severity;
     int step;
@@ -30,6 +32,7 @@ typedef struct {
     Sym holds;              /* the sizes at which it is known to hold */
     Sym holds_when_large;   /* those of them at which it has its full severity */
     bool exact;             /* it holds at no other sizes */
+    FindingList likewise;   /* from findings_by_cause: the others that this one speaks for */
 } Finding;
 
 typedef VEC(Finding) Findings;
@@ -63,6 +66,9 @@ typedef struct {
 
 /* Gives NULL and sets the error if the spec is unusable. */
 const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options, Error *error);
+
+/* The finding's step at its witness; NULL if it raises or is WHEN_UNKNOWN. */
+const Step *finding_step(const Finding *finding);
 
 /* Whether any size is left free after `--set`. */
 bool analysis_is_symbolic(const Analysis *analysis);

@@ -76,6 +76,56 @@ const char *finding_headline(const Layout *layout, const Finding *finding) {
                  : message;
 }
 
+static const char *other_rules(Arena *arena, const Finding *finding) {
+    bool named[RULE_COUNT] = {false};
+    named[finding->rule] = true;
+    Strings names = {0};
+    for (size_t i = 0; i < finding->likewise.count; i++) {
+        RuleId rule = finding->likewise.items[i]->rule;
+        if (!named[rule]) {
+            named[rule] = true;
+            VEC_PUSH(arena, names, rule_get(rule)->name);
+        }
+    }
+    return names.count ? join_words(arena, names.items, names.count, ", ") : NULL;
+}
+
+/* Where the way to `other` parts from the way to `site`: its own place, or else a caller's. */
+static Span distinct_span(const Site *site, const Site *other) {
+    while (site->caller && other->caller && span_equal(site->span, other->span)) {
+        site = site->caller;
+        other = other->caller;
+    }
+    return span_equal(site->span, other->span) ? (Span){0} : other->span;
+}
+
+static const char *other_steps(Arena *arena, const Finding *finding) {
+    enum {
+        MOST_PLACES = 4
+    };
+    Table seen = {.arena = arena};
+    Strings places = {0};
+    for (size_t i = 0; i < finding->likewise.count && places.count <= MOST_PLACES; i++) {
+        Span span = distinct_span(&finding->site, &finding->likewise.items[i]->site);
+        if (span.source && table_use(&seen, place_text(arena, span))->uses == 1) {
+            VEC_PUSH(arena, places, places.count < MOST_PLACES ? place_text(arena, span) : "...");
+        }
+    }
+    size_t count = finding->likewise.count;
+    const char *steps = str_format(arena, "at %zu more step%s", count, str_plural(count));
+    return places.count ? str_format(arena, "%s (%s)", steps,
+                                     join_words(arena, places.items, places.count, ", "))
+                        : steps;
+}
+
+const char *finding_likewise(const Layout *layout, const Finding *finding) {
+    if (finding->likewise.count == 0) {
+        return NULL;
+    }
+    const char *rules = other_rules(layout->arena, finding);
+    return rules ? rules : other_steps(layout->arena, finding);
+}
+
 static void add_line(Text *text, const char *title, const char *line) {
     if (line) {
         text_add_format(text, "\n%s%s", title, line);
@@ -86,6 +136,7 @@ const char *finding_paragraph(const Layout *layout, const Finding *finding) {
     Text text = {.arena = layout->arena};
     text_add(&text, finding_headline(layout, finding));
     add_line(&text, "", finding->remark.label);
+    add_line(&text, "likewise: ", finding_likewise(layout, finding));
     add_line(&text, "when: ", finding->condition);
     for (const Site *caller = finding->site.caller; caller; caller = caller->caller) {
         add_line(&text, "called from ", place_text(layout->arena, caller->span));

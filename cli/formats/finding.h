@@ -30,7 +30,10 @@ const char *witness_flags(const Layout *layout, const Finding *finding);
 /* The message, with the sizes at which it holds if that is not all of them. */
 const char *finding_headline(const Layout *layout, const Finding *finding);
 
-/* The headline, then a line each for the label, the condition, the calls and the help. */
+/* The other rules or steps that a finding of `layout->reported` speaks for; NULL if none. */
+const char *finding_likewise(const Layout *layout, const Finding *finding);
+
+/* The headline, then a line each for the label, those, the condition, the calls and the help. */
 const char *finding_paragraph(const Layout *layout, const Finding *finding);
 
 /* An error's message, then a line for its help. */

@@ -122,7 +122,7 @@ void printer_add(Printer *printer, const Layout *layout) {
     if (next.format->layout) {
         next.format->layout(&next, layout);
     }
-    Findings findings = layout->analysis->findings;
+    Findings findings = layout->reported;
     for (size_t i = 0; i < findings.count; i++) {
         next.tally.findings[findings.items[i].severity]++;
         if ((int)findings.items[i].severity >= next.failing) {

@@ -40,7 +40,7 @@ static void add_command(Text *text, Severity severity, const char *rule, Place p
 }
 
 static void add_layout(Printer *printer, const Layout *layout) {
-    Findings findings = layout->analysis->findings;
+    Findings findings = layout->reported;
     for (size_t i = 0; i < findings.count; i++) {
         const Finding *finding = &findings.items[i];
         add_command(printer->text, finding->severity, rule_get(finding->rule)->name,

@@ -32,7 +32,7 @@ static void begin(Printer *printer) {
 static void add_layout(Printer *printer, const Layout *layout) {
     static const char *const SEVERITIES[] = {
         [SEVERITY_NOTE] = "info", [SEVERITY_WARNING] = "major", [SEVERITY_ERROR] = "critical"};
-    Findings findings = layout->analysis->findings;
+    Findings findings = layout->reported;
     for (size_t i = 0; i < findings.count; i++) {
         const Finding *finding = &findings.items[i];
         add_issue(&printer->json,

@@ -57,7 +57,7 @@ static void begin(Printer *printer) {
 
 static void add_layout(Printer *printer, const Layout *layout) {
     const Spec *spec = layout->spec;
-    Findings findings = layout->analysis->findings;
+    Findings findings = layout->reported;
     size_t failures = 0;
     for (size_t i = 0; i < findings.count; i++) {
         failures += is_failure(printer, &findings.items[i]);

@@ -171,8 +171,8 @@ static void begin(Printer *printer) {
 }
 
 static void add_layout(Printer *printer, const Layout *layout) {
-    for (size_t i = 0; i < layout->analysis->findings.count; i++) {
-        add_result(printer, layout, &layout->analysis->findings.items[i]);
+    for (size_t i = 0; i < layout->reported.count; i++) {
+        add_result(printer, layout, &layout->reported.items[i]);
     }
 }
 

@@ -102,9 +102,9 @@ static void add_fix(const Snippet *snippet, const Fix *fix) {
     }
 }
 
-/* Gives the finding's fix, if it has one. `also_unknown` may be NULL. */
-static const Fix *add_finding(Text *text, bool colour, const Layout *layout, const Finding *finding,
-                              const char *also_unknown) {
+/* Gives the finding's fix, if it has one. */
+static const Fix *add_finding(Text *text, bool colour, const Layout *layout,
+                              const Finding *finding) {
     Span span = finding_span(layout, finding);
     Snippet snippet = snippet_start(text, colour, span);
     for (const Site *caller = finding->site.caller; caller; caller = caller->caller) {
@@ -116,7 +116,7 @@ static const Fix *add_finding(Text *text, bool colour, const Layout *layout, con
     snippet_quote(&snippet, span, severity_style(finding->severity), finding->remark.label);
     snippet_rule(&snippet);
     add_calls(&snippet, finding->site.caller);
-    snippet_note(&snippet, "likewise", also_unknown);
+    snippet_note(&snippet, "likewise", finding_likewise(layout, finding));
     add_when(&snippet, layout, finding);
     snippet_note(&snippet, "help", finding->remark.help);
     const Fix *fix = layout_fix(layout, finding);
@@ -129,33 +129,15 @@ static const Fix *add_finding(Text *text, bool colour, const Layout *layout, con
 
 const char *finding_text(bool colour, const Layout *layout, const Finding *finding) {
     Text text = {.arena = layout->arena};
-    add_finding(&text, colour, layout, finding, NULL);
+    add_finding(&text, colour, layout, finding);
     return text_string(&text);
 }
 
-/* When the work limit runs out, many rules are unknown at one step. They share one message. */
-static size_t take_unknown_alike(Text *names, Findings findings, size_t first) {
-    const Finding *leader = &findings.items[first];
-    size_t count = 0;
-    while (leader->when == WHEN_UNKNOWN && first + count + 1 < findings.count) {
-        const Finding *next = leader + count + 1;
-        if (next->when != WHEN_UNKNOWN || next->severity != leader->severity ||
-            !span_equal(next->site.span, leader->site.span)) {
-            break;
-        }
-        text_add_format(names, "%s%s", count++ ? ", " : "", rule_get(next->rule)->name);
-    }
-    return count;
-}
-
 static void add_layout(Printer *printer, const Layout *layout) {
-    Findings findings = layout->analysis->findings;
+    Findings findings = layout->reported;
     for (size_t i = 0; i < findings.count; i++) {
-        const Finding *finding = &findings.items[i];
-        Text alike = {.arena = layout->arena};
-        i += take_unknown_alike(&alike, findings, i);
         const Fix *fix = add_finding(printer->text, printer->run->console.out_colour, layout,
-                                     finding, alike.data);
+                                     &findings.items[i]);
         if (fix && fix->writable) {
             printer->tally.safe_fixes += !fix->unsafe;
             printer->tally.unsafe_fixes += fix->unsafe;
@@ -165,7 +147,7 @@ static void add_layout(Printer *printer, const Layout *layout) {
 
 static void add_concise_layout(Printer *printer, const Layout *layout) {
     bool colour = printer->run->console.out_colour;
-    Findings findings = layout->analysis->findings;
+    Findings findings = layout->reported;
     for (size_t i = 0; i < findings.count; i++) {
         const Finding *finding = &findings.items[i];
         add_styled(printer->text, colour, STYLE_PLAIN,

@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <string.h>
 
+#include "analyzer/rules/causes.h"
 #include "cli/layouts/config_finder.h"
 #include "cli/layouts/inline_layout.h"
 #include "cli/system/files.h"
@@ -95,9 +96,9 @@ static void analyse_and_visit(Pass *pass, Arena *arena, Spec *spec) {
         refuse(pass, &error);
         return;
     }
-    Layout layout = {arena, spec, full,
-                     selection_apply(selection, config_apply(&file->config, full)),
-                     selection->has_budget};
+    const Analysis *selected = selection_apply(selection, config_apply(&file->config, full));
+    Layout layout = {
+        arena, spec, full, selected, selection->has_budget, findings_by_cause(selected)};
     pass->visitor.visit(pass->visitor.context, &layout);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     const Analysis *full;     /* with every finding */
     const Analysis *analysis; /* as the configuration and the command line leave it */
     bool has_other_budget;    /* `--budget` has replaced its own */
+    Findings reported;        /* of `analysis`, one for each cause: for all formats but JSON */
 } Layout;
 
 /* Where the layout starts. */
