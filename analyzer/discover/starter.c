@@ -12,11 +12,11 @@
 
 bool starter_functions(Arena *arena, const Source *source, LayoutFunctions *functions,
                        Error *error) {
-    Module module;
-    if (!module_parse(arena, source, &module, error)) {
+    const Module *module = module_parse(arena, source, error);
+    if (!module) {
         return false;
     }
-    Callables callables = callables_of(arena, &module);
+    Callables callables = callables_of(arena, module);
     for (size_t i = 0; i < callables.count; i++) {
         const PyNode *function = callables.items[i].function;
         Names steps = layout_steps_of(arena, function);
@@ -314,16 +314,16 @@ static const Callable *find_callable(Arena *arena, const Callables *callables, c
 
 const char *starter_for_function(Arena *arena, const Source *source, const char *path,
                                  const char *name, Error *error) {
-    Module module;
-    if (!module_parse(arena, source, &module, error)) {
+    const Module *module = module_parse(arena, source, error);
+    if (!module) {
         return NULL;
     }
-    Callables callables = callables_of(arena, &module);
+    Callables callables = callables_of(arena, module);
     const Callable *callable = find_callable(arena, &callables, name, (Span){source, 0, 0}, error);
     if (!callable) {
         return NULL;
     }
-    Survey survey = survey_callable(arena, &module, *callable);
+    Survey survey = survey_callable(arena, module, *callable);
     if (!survey.tensor) {
         size_t at = callable->function->pivot;
         error_set(error, arena, (Span){source, at, at + 1}, "`%s` takes no tensor", callable->name);

@@ -5,20 +5,26 @@
 #include <string.h>
 
 #include "analyzer/fixes/draft.h"
+#include "analyzer/interpreter/module.h"
 
 /* Serves an edited Python file in place of the one on disk. */
 typedef struct {
     SourceLoader loader;
-    const Source *edited;
+    const Module *edited;
 } Substitute;
 
-static const Source *load_substitute(void *context, Arena *arena, const Spec *spec, Word path,
+static const Module *load_substitute(void *context, Arena *arena, const char *path, Span named_at,
                                      Error *error) {
     const Substitute *substitute = context;
-    const Source *source =
-        substitute->loader.load(substitute->loader.context, arena, spec, path, error);
-    return source && str_equal(source->path, substitute->edited->path) ? substitute->edited
-                                                                       : source;
+    const Module *module =
+        substitute->loader.load(substitute->loader.context, arena, path, named_at, error);
+    bool is_edited = module && str_equal(module->source->path, substitute->edited->source->path);
+    return is_edited ? substitute->edited : module;
+}
+
+static PathKind kind_of_path(void *context, const char *path) {
+    SourceLoader loader = ((const Substitute *)context)->loader;
+    return loader.kind_of ? loader.kind_of(loader.context, path) : PATH_NOTHING;
 }
 
 static const Source *edited_source(Arena *arena, Span span, TextEdits edits) {
@@ -69,9 +75,10 @@ static Trial python_trial(Arena *arena, const Spec *spec, AnalysisOptions option
     Trial trial = {.edits = edits, .before = {file, 0, file->length}};
     trial.after = edited_source(arena, trial.before, edits);
     Substitute *substitute = ARENA_NEW(arena, Substitute);
-    *substitute = (Substitute){options.loader, trial.after};
-    options.loader = (SourceLoader){load_substitute, substitute};
-    trial.analysis = analyze(arena, spec, options, &(Error){0});
+    Error error = {0};
+    *substitute = (Substitute){options.loader, module_parse(arena, trial.after, &error)};
+    options.loader = (SourceLoader){load_substitute, kind_of_path, substitute};
+    trial.analysis = substitute->edited ? analyze(arena, spec, options, &error) : NULL;
     return trial;
 }
 

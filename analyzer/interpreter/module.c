@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/base/paths.h"
+
 enum {
     MAX_FILE_WAIVERS = 1000
 };
@@ -229,11 +231,12 @@ static void sort_definitions(Module *module) {
     }
 }
 
-bool module_parse(Arena *arena, const Source *source, Module *module, Error *error) {
+const Module *module_parse(Arena *arena, const Source *source, Error *error) {
     const PyNode *tree = py_parse_block(arena, excerpt_of_source(source), error);
+    Module *module = ARENA_NEW(arena, Module);
     *module = (Module){.source = source, .tree = tree};
     if (!tree || !waivers_in_comments(arena, tree, &module->waivers, error)) {
-        return false;
+        return NULL;
     }
     Indexer indexer = {arena, module, NULL};
     for (size_t i = 0; i < tree->body->items.count; i++) {
@@ -242,35 +245,38 @@ bool module_parse(Arena *arena, const Source *source, Module *module, Error *err
     }
     py_walk(arena, tree, index_globals, &indexer);
     sort_definitions(module);
-    return true;
+    return module;
 }
 
 /* The error points into the spec, so that no line of a file that is not Python gets shown. */
 static bool refuse_file(Arena *arena, Word path, const Error *cause, Error *error) {
+    if (!cause->span.source || cause->span.source == path.span.source) {
+        return error_set(error, arena, path.span, "%s",
+                         cause->message ? cause->message : "there are no files to read");
+    }
     Position at = source_position(cause->span.source, cause->span.start);
-    return error_set(error, arena, path.span, "cannot read %s as Python: line %zu, column %zu: %s",
-                     path.text, at.line, at.column, cause->message);
+    error_set(error, arena, path.span, "cannot read %s as Python: line %zu, column %zu: %s",
+              path.text, at.line, at.column, cause->message);
+    error->help = cause->help;
+    return false;
 }
 
 static bool load_file(Modules *modules, const Spec *spec, SourceLoader loader, Word path,
                       size_t *total_bytes, Error *error) {
     Arena *arena = modules->arena;
-    const Source *source =
-        loader.load ? loader.load(loader.context, arena, spec, path, error) : NULL;
-    if (!source) {
-        return error_set(error, arena, path.span, "cannot read %s", path.text);
+    Error cause = {0};
+    const char *beside = path_beside(arena, spec->source->path, path.text);
+    const Module *module =
+        loader.load ? loader.load(loader.context, arena, beside, path.span, &cause) : NULL;
+    if (!module) {
+        return refuse_file(arena, path, &cause, error);
     }
-    *total_bytes += source->length;
+    *total_bytes += module->source->length;
     if (*total_bytes > PY_MAX_BYTES) {
         return error_set(error, arena, path.span, "a layout's Python files may add up to %d MiB",
                          PY_MAX_BYTES >> 20);
     }
-    Module module;
-    Error cause = {0};
-    if (!module_parse(arena, source, &module, &cause)) {
-        return refuse_file(arena, path, &cause, error);
-    }
-    VEC_PUSH(arena, modules->files, module);
+    VEC_PUSH(arena, modules->files, *module);
     return true;
 }
 

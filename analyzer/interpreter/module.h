@@ -11,13 +11,13 @@ typedef struct Definition {
     bool conditional;   /* under an `if`, a `try` or a loop */
 } Definition;
 
-typedef struct {
+struct Module {
     const Source *source;
     const PyNode *tree;
     VEC(Definition) definitions; /* by name, then by place */
     size_t most_definitions;     /* of any one name, which is what module_find may have to read */
     Waivers waivers;
-} Module;
+};
 
 typedef struct Modules {
     Arena *arena;
@@ -27,7 +27,7 @@ typedef struct Modules {
 } Modules;
 
 Modules *modules_load(Arena *arena, const Spec *spec, SourceLoader loader, Error *error);
-bool module_parse(Arena *arena, const Source *source, Module *module, Error *error);
+const Module *module_parse(Arena *arena, const Source *source, Error *error);
 
 /*
  * What `name` means once the file has run up to the offset `before`, or NULL. If that depends on

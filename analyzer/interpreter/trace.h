@@ -4,9 +4,21 @@
 
 #include "analyzer/ops/ops.h"
 
-/* Reads a file that `python:` names. The library itself opens no file. */
+typedef struct Module Module;
+
+typedef enum {
+    PATH_NOTHING,
+    PATH_FILE,
+    PATH_FOLDER
+} PathKind;
+
+/* Finds and reads Python files, since the library itself opens none. */
 typedef struct {
-    const Source *(*load)(void *context, Arena *arena, const Spec *spec, Word path, Error *error);
+    /* The parsed file, which other layouts may share and which outlasts `arena`'s analysis. If it
+     * cannot be read the error is at `named_at`, and if it is not Python, in the file. */
+    const Module *(*load)(void *context, Arena *arena, const char *path, Span named_at,
+                          Error *error);
+    PathKind (*kind_of)(void *context, const char *path); /* NULL: there are no folders to search */
     void *context;
 } SourceLoader;
 

@@ -24,13 +24,8 @@ ConfigFinder *config_finder_new(Arena *arena, const char *forced) {
                       sizeof(ConfigFinder));
 }
 
-static const char *file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool config_is_named(const char *path) {
-    return str_equal(file_name(path), NAMES[0]) || str_equal(file_name(path), NAMES[1]);
+    return str_equal(path_name(path), NAMES[0]) || str_equal(path_name(path), NAMES[1]);
 }
 
 static const char *with_slash(Arena *arena, const char *folder) {
@@ -94,7 +89,7 @@ static bool find(ConfigFinder *finder, const char *spec_path, const char *end, F
     Found found = find_upward(finder, scratch, folder, error);
     const char *path = spec_path
                            ? str_format(scratch, "%s%s%s", without_prefix(folder, found.folder),
-                                        file_name(spec_path), end)
+                                        path_name(spec_path), end)
                            : NULL;
     bool usable =
         !found.broken && config_for_path(found.config, finder->arena, path, result, error);

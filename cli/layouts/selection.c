@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "cli/system/files.h"
-
 enum {
     MOST_FREE_NAMES = 64
 };
@@ -69,9 +67,9 @@ static bool read_budget(Run *run, Selection *selection) {
 }
 
 bool selection_read(Run *run, Selection *selection) {
-    *selection =
-        (Selection){.options = {.loader = python_loader(),
-                                .work_limit = option_integer(&run->arguments, OPTION_WORK_LIMIT)}};
+    *selection = (Selection){.python = python_files_new(run->arena)};
+    selection->options.loader = python_files_loader(selection->python);
+    selection->options.work_limit = option_integer(&run->arguments, OPTION_WORK_LIMIT);
     if (selection->options.work_limit < 1) {
         return run_fail(run, "--work-limit must be at least 1");
     }
@@ -80,6 +78,7 @@ bool selection_read(Run *run, Selection *selection) {
 }
 
 AnalysisOptions selection_options(Run *run, Selection *selection, Arena *arena, const Spec *spec) {
+    python_files_trim(selection->python);
     VEC(Setting) settings = {0};
     for (size_t i = 0; i < spec->params.count; i++) {
         const Param *param = &spec->params.items[i];

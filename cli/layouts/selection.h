@@ -4,10 +4,12 @@
 
 #include "analyzer/rules/analysis.h"
 #include "cli/layouts/pattern.h"
+#include "cli/layouts/python_files.h"
 #include "cli/run.h"
 
 typedef struct {
     AnalysisOptions options;
+    PythonFiles *python;
     bool *setting_used;
     bool *setting_fixed; /* some layout has the parameter, but not as a free one */
     Strings free_names;  /* some of those seen, for "did you mean" */
@@ -20,7 +22,8 @@ typedef struct {
 /* Reports a wrong call and gives false. */
 bool selection_read(Run *run, Selection *selection);
 
-/* The options for one layout, with the `--set` flags that name its free parameters. */
+/* The options for the next layout, with the `--set` flags that name its free parameters. The
+ * layouts before it must be done with. */
 AnalysisOptions selection_options(Run *run, Selection *selection, Arena *arena, const Spec *spec);
 
 /* Reports each `--set` that no layout had a use for. */

@@ -154,19 +154,6 @@ const char *path_resolve(Arena *arena, const char *path) {
     return realpath(path, resolved) ? str_format(arena, "%s", resolved) : NULL;
 }
 
-const char *path_join(Arena *arena, const char *folder, const char *name) {
-    if (str_equal(folder, ".") || str_equal(folder, "./")) {
-        return str_format(arena, "%s", name);
-    }
-    return str_format(arena, "%s%s%s", folder, str_ends_with(folder, "/") ? "" : "/", name);
-}
-
-const char *path_beside(Arena *arena, const char *path, const char *name) {
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - path) : 0;
-    return str_format(arena, "%.*s%s", folder_length, path, name);
-}
-
 /* Why the path cannot be taken for Python source, or NULL. */
 static const char *python_objection(Arena *arena, const char *path) {
     if (!str_ends_with(path, ".py")) {
@@ -190,15 +177,4 @@ const Source *file_read_python(Arena *arena, const char *path, Span named_at, Er
         return NULL;
     }
     return file_read_source(arena, path, error);
-}
-
-static const Source *load_python(void *context, Arena *arena, const Spec *spec, Word path,
-                                 Error *error) {
-    (void)context;
-    return file_read_python(arena, path_beside(arena, spec->source->path, path.text), path.span,
-                            error);
-}
-
-SourceLoader python_loader(void) {
-    return (SourceLoader){.load = load_python};
 }

@@ -2,8 +2,9 @@
 #ifndef MULLION_CLI_SYSTEM_FILES_H
 #define MULLION_CLI_SYSTEM_FILES_H
 
-#include "analyzer/interpreter/trace.h"
+#include "analyzer/base/paths.h"
 #include "analyzer/spec/limits.h"
+#include "analyzer/spec/spec.h"
 
 #define STDIN_PATH "<stdin>"
 
@@ -34,15 +35,8 @@ Span file_span(Arena *arena, const char *path);
 
 /* The absolute path with links followed, or NULL with errno set. */
 const char *path_resolve(Arena *arena, const char *path);
-const char *path_join(Arena *arena, const char *folder, const char *name);
-
-/* `name` in the folder that `path` is in, unless `name` is absolute. */
-const char *path_beside(Arena *arena, const char *path, const char *name);
 
 /* Reads a Python file. Anything else is refused unread, so that it cannot be quoted in a log. */
 const Source *file_read_python(Arena *arena, const char *path, Span named_at, Error *error);
-
-/* Reads what `python:` names, from the spec's folder. */
-SourceLoader python_loader(void);
 
 #endif

@@ -8,6 +8,7 @@ typedef struct {
     const char *key;
     size_t uses; /* how often table_use has been given the key */
     const char *note;
+    void *value;
 } TableEntry;
 
 typedef struct {

@@ -8,14 +8,6 @@
 #include "codegen/generate.h"
 #include "tests/fuzz/harness.h"
 
-static const Source *load_nothing(void *context, Arena *arena, const Spec *spec, Word path,
-                                  Error *error) {
-    (void)context;
-    (void)spec;
-    error_set(error, arena, path.span, "no files here");
-    return NULL;
-}
-
 /* Silence is a proof: what happens at one size must not go beyond what was said of all. */
 static void check_at_share(const Analysis *analysis, const Overview *overview, int thirds) {
     const Program *program = analysis->program;
@@ -53,7 +45,7 @@ static void check_figures(const Analysis *analysis) {
 
 static void run(Arena *arena, const Spec *spec) {
     Error error = {0};
-    AnalysisOptions options = {.loader = {load_nothing, NULL}, .work_limit = 3000};
+    AnalysisOptions options = {.work_limit = 3000};
     const Analysis *analysis = analyze(arena, spec, options, &error);
     if (!analysis) {
         require_placed(&error);

@@ -1,6 +1,7 @@
 /* Fuzzes the parsers of steps and of Python, and the evaluator: the input is a file with `f`. */
 #include <string.h>
 
+#include "analyzer/interpreter/module.h"
 #include "analyzer/rules/analysis.h"
 #include "tests/fuzz/harness.h"
 
@@ -9,24 +10,23 @@ static const char SPEC[] = "params: {H: {min: 4, max: 64}, k: 4}\n"
                            "python: code.py\n"
                            "steps: |\n  x = f(x, k)\n";
 
-/* The loader is given the spec, whose source leads it here. */
+/* The spec's source leads to the input. */
 typedef struct {
     Source spec;
     const Source *python;
 } Sources;
 
-static const Source *load_input(void *context, Arena *arena, const Spec *spec, Word path,
+static const Module *load_input(void *context, Arena *arena, const char *path, Span named_at,
                                 Error *error) {
-    (void)context;
-    (void)arena;
     (void)path;
-    (void)error;
-    return ((const Sources *)spec->source)->python;
+    (void)named_at;
+    return module_parse(arena, ((const Sources *)context)->python, error);
 }
 
 static void run(Arena *arena, const Spec *spec) {
     Error error = {0};
-    AnalysisOptions options = {.loader = {load_input, NULL}, .work_limit = 3000};
+    AnalysisOptions options = {.loader = {load_input, NULL, (void *)spec->source},
+                               .work_limit = 3000};
     if (!analyze(arena, spec, options, &error)) {
         require_placed(&error);
     }

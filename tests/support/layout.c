@@ -2,15 +2,16 @@
 
 #include <string.h>
 
-static const Source *load_given_text(void *context, Arena *arena, const Spec *spec, Word path,
+#include "analyzer/interpreter/module.h"
+
+static const Module *load_given_text(void *context, Arena *arena, const char *path, Span named_at,
                                      Error *error) {
-    (void)spec;
     const char *text = context;
     if (!text) {
-        error_set(error, arena, path.span, "cannot read `%s`", path.text);
+        error_set(error, arena, named_at, "cannot read `%s`", path);
         return NULL;
     }
-    return source_new(arena, path.text, text, strlen(text));
+    return module_parse(arena, source_new(arena, path, text, strlen(text)), error);
 }
 
 const Analysis *try_layout(Arena *arena, const char *yaml, const char *python,
@@ -20,7 +21,7 @@ const Analysis *try_layout(Arena *arena, const char *yaml, const char *python,
     Spec *spec = ARENA_NEW(arena, Spec);
     SpecOutcome outcome = spec_reader_next(reader, arena, spec, error);
     spec_reader_close(reader);
-    options.loader = (SourceLoader){load_given_text, (void *)python};
+    options.loader = (SourceLoader){load_given_text, NULL, (void *)python};
     return outcome == SPEC_READ ? analyze(arena, spec, options, error) : NULL;
 }
 
