@@ -1,32 +1,33 @@
-/* One block: the mover or, where that is not safe, checked copies; then value steps and borders. */
+/* One block: the microkernel or, where that is not safe, checked copies; then value steps and
+ * borders. */
 #include "codegen/kernel/printer.h"
 
-Linear straight_offset(const Printer *printer) {
+Linear straight_offset(const KernelPrinter *printer) {
     return nest_straighten(printer->nest, printer->nest->offset, printer->in_block);
 }
 
-const char *mover_to_text(Printer *printer, Values values, const char *more) {
-    Target target = mover_target(printer);
+const char *microkernel_to_text(KernelPrinter *printer, VariableTexts values, const char *more) {
+    BlockBuffer target = microkernel_target(printer);
     const char *index = sum_text(printer, target_index(printer, target, values), more);
     return FORMAT(printer, "&%s[%s]", target.base, index);
 }
 
-const char *mover_from_text(Printer *printer, Values values) {
+const char *microkernel_from_text(KernelPrinter *printer, VariableTexts values) {
     return FORMAT(printer, "&src[%s]", linear_text(printer, straight_offset(printer), values));
 }
 
-void print_mover_setup(Printer *printer) {
-    const Mover *mover = &printer->plan->mover;
-    if (mover->kind != MOVER_EXACT && printer->steps.function) {
+void print_microkernel_setup(KernelPrinter *printer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    if (microkernel->kind != MICROKERNEL_EXACT && printer->steps.function) {
         print_change_setup(printer);
     }
-    if (mover->column_table) {
+    if (microkernel->column_table) {
         print_column_table(printer);
     }
 }
 
-/* Whether the straight offset can be outside the source. It is at elements that will be mended. */
-static bool may_stray(const Printer *printer) {
+/* Whether the straight offset can be outside the source. It is at elements that will be fixed. */
+static bool may_stray(const KernelPrinter *printer) {
     for (int b = 0; b < printer->nest->bend_count; b++) {
         if (bend_depends_on(printer->nest, &printer->nest->bends[b], printer->in_block)) {
             return true;
@@ -35,21 +36,21 @@ static bool may_stray(const Printer *printer) {
     return false;
 }
 
-const char *source_length_text(Printer *printer) {
+const char *source_length_text(KernelPrinter *printer) {
     return size_text(printer, printer->source_length, "source_length");
 }
 
-/* That all which the mover reads is in the source; or NULL if it always is. */
-static const char *inside_condition(Printer *printer) {
-    const Mover *mover = &printer->plan->mover;
+/* That all which the microkernel reads is in the source; or NULL if it always is. */
+static const char *inside_condition(KernelPrinter *printer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
     const char *condition = NULL;
     Linear offset = straight_offset(printer);
     if (may_stray(printer)) {
         condition = both_text(printer, condition,
                               FORMAT(printer, "%s >= 0", extreme_text(printer, offset, 0, false)));
     }
-    if (may_stray(printer) || mover->overread) {
-        offset.constant = sym_add_int(offset.constant, mover->overread);
+    if (may_stray(printer) || microkernel->overread) {
+        offset.constant = sym_add_int(offset.constant, microkernel->overread);
         condition = both_text(printer, condition,
                               FORMAT(printer, "%s < %s", extreme_text(printer, offset, 0, true),
                                      source_length_text(printer)));
@@ -57,15 +58,17 @@ static const char *inside_condition(Printer *printer) {
     return condition;
 }
 
-/* What the mover does, a run or an element at a time, and reading nothing outside the source. */
-static void print_checked_copies(Printer *printer) {
+/* What the microkernel does, a run or an element at a time, and reading nothing outside the source.
+ */
+static void print_checked_copies(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     int last = printer->nest->loop_count - 1;
     bool by_runs = sym_is_int(plan->strides[last], 1);
-    int first_in_run = !by_runs                         ? last + 1
-                       : plan->mover.kind == MOVER_RUNS ? plan->mover.first_column_loop
-                                                        : last;
-    Values values = values_at_block_start(printer);
+    int first_in_run = !by_runs ? last + 1
+                       : plan->microkernel.kind == MICROKERNEL_RUNS
+                           ? plan->microkernel.first_column_loop
+                           : last;
+    VariableTexts values = values_at_block_start(printer);
     int depth = printer->out.depth;
     for (int k = 0; k < first_in_run; k++) {
         if (printer->in_block[k]) {
@@ -73,7 +76,7 @@ static void print_checked_copies(Printer *printer) {
             values[k] = printer->loops[k].index;
         }
     }
-    const char *to = mover_to_text(printer, values, "0");
+    const char *to = microkernel_to_text(printer, values, "0");
     const char *bytes = source_bytes_text(printer, elements_text(printer, first_in_run));
     if (may_stray(printer)) {
         const char *offset = linear_text(printer, straight_offset(printer), values);
@@ -81,17 +84,17 @@ static void print_checked_copies(Printer *printer) {
                     source_bytes_text(printer, source_length_text(printer)),
                     source_bytes_text(printer, offset), bytes);
     } else {
-        writer_line(&printer->out, "$copy_run(%s, %s, %s);", to, mover_from_text(printer, values),
-                    bytes);
+        writer_line(&printer->out, "$copy_run(%s, %s, %s);", to,
+                    microkernel_from_text(printer, values), bytes);
     }
     close_blocks(printer, depth);
 }
 
-static void print_moves(Printer *printer) {
-    MoverKind kind = printer->plan->mover.kind;
+static void print_moves(KernelPrinter *printer) {
+    MicrokernelKind kind = printer->plan->microkernel.kind;
     const char *inside = inside_condition(printer);
-    const char *condition = kind == MOVER_RUNS ? NULL : tiles_room_condition(printer);
-    bool by_columns = printer->plan->mover.checks_columns && may_stray(printer);
+    const char *condition = kind == MICROKERNEL_RUNS ? NULL : tiles_room_condition(printer);
+    bool by_columns = printer->plan->microkernel.checks_columns && may_stray(printer);
     if (by_columns) {
         writer_line(&printer->out, "const bool inside = %s;", inside);
     } else {
@@ -100,7 +103,7 @@ static void print_moves(Printer *printer) {
     if (condition) {
         writer_open(&printer->out, "if (%s)", condition);
     }
-    if (kind == MOVER_RUNS) {
+    if (kind == MICROKERNEL_RUNS) {
         print_runs(printer);
     } else {
         print_tiles(printer, by_columns);
@@ -113,8 +116,8 @@ static void print_moves(Printer *printer) {
 }
 
 /* That no padding has the whole block in it; or NULL if none can. */
-static const char *data_condition(Printer *printer) {
-    const Nest *nest = printer->nest;
+static const char *data_condition(KernelPrinter *printer) {
+    const LoopNest *nest = printer->nest;
     const char *condition = NULL;
     for (int b = 0; b < nest->bend_count; b++) {
         const Bend *bend = &nest->bends[b];
@@ -126,8 +129,8 @@ static const char *data_condition(Printer *printer) {
     return condition;
 }
 
-void print_block(Printer *printer) {
-    if (printer->plan->mover.kind == MOVER_EXACT) {
+void print_block(KernelPrinter *printer) {
+    if (printer->plan->microkernel.kind == MICROKERNEL_EXACT) {
         print_exact_loops(printer, NULL);
         return;
     }

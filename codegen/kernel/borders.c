@@ -1,8 +1,8 @@
 /*
- * Mends a block after its mover, which took each bend for its position.
+ * Fixes a block after its microkernel, which took each bend for its position.
  *
  * An element is wrong only if some position, worked out that way, is outside its axis: the first
- * bend that is truly outside has the position that the mover assumed.
+ * bend that is truly outside has the position that the microkernel assumed.
  */
 #include "codegen/kernel/printer.h"
 
@@ -12,9 +12,9 @@ enum {
 };
 
 /* Whether an element that is outside this bend holds its fill, whatever the other bends do. */
-static bool is_plain_fill(Printer *printer, const Bend *bend) {
-    const Nest *nest = printer->nest;
-    Values values = values_by_name(printer);
+static bool is_plain_fill(KernelPrinter *printer, const Bend *bend) {
+    const LoopNest *nest = printer->nest;
+    VariableTexts values = values_by_name(printer);
     if (bend->source->kind != BEND_FILL) {
         return false;
     }
@@ -30,8 +30,8 @@ static bool is_plain_fill(Printer *printer, const Bend *bend) {
     return true;
 }
 
-static void print_fill(Printer *printer, const Bend *bend, const bool *open) {
-    Values values = values_by_name(printer);
+static void print_fill(KernelPrinter *printer, const Bend *bend, const bool *open) {
+    VariableTexts values = values_by_name(printer);
     for (int k = 0; k < printer->nest->loop_count; k++) {
         if (printer->in_block[k] && !open[k]) {
             open_block_loop(printer, k);
@@ -42,7 +42,7 @@ static void print_fill(Printer *printer, const Bend *bend, const bool *open) {
 }
 
 /* How far the block's loops from `first` on move the position. */
-static const char *reach_text(Printer *printer, Linear position, int first) {
+static const char *reach_text(KernelPrinter *printer, Linear position, int first) {
     const char *text = "0";
     for (int k = first; k < printer->nest->loop_count; k++) {
         Sym coefficient = position.coefficients[k];
@@ -57,7 +57,7 @@ static const char *reach_text(Printer *printer, Linear position, int first) {
 }
 
 /* Jumps over the steps of the loop at which the position is inside, whatever the inner loops do. */
-static void print_skip(Printer *printer, Linear position, int loop, const char *length) {
+static void print_skip(KernelPrinter *printer, Linear position, int loop, const char *length) {
     const char *index = printer->loops[loop].index;
     const char *lowest = extreme_text(printer, position, loop + 1, false);
     const char *reach = reach_text(printer, position, loop + 1);
@@ -75,20 +75,20 @@ static void print_skip(Printer *printer, Linear position, int loop, const char *
     writer_close(&printer->out);
 }
 
-static Linear straight_position(const Printer *printer, const Bend *bend) {
+static Linear straight_position(const KernelPrinter *printer, const Bend *bend) {
     return nest_straighten(printer->nest, bend->position, printer->in_block);
 }
 
 /* That the block has an element beyond the bend's border. */
-static const char *meets_text(Printer *printer, const Bend *bend) {
+static const char *meets_text(KernelPrinter *printer, const Bend *bend) {
     Linear position = straight_position(printer, bend);
     const char *lowest = extreme_text(printer, position, 0, false);
     const char *highest = extreme_text(printer, position, 0, true);
     return FORMAT(printer, "%s < 0 || %s >= %s", lowest, highest, length_text(printer, bend));
 }
 
-static void print_repair(Printer *printer, const Bend *bend) {
-    const Nest *nest = printer->nest;
+static void print_repair(KernelPrinter *printer, const Bend *bend) {
+    const LoopNest *nest = printer->nest;
     Linear position = straight_position(printer, bend);
     bool *open = ARENA_ARRAY(printer->arena, bool, (size_t)nest->loop_count);
     int depth = printer->out.depth;
@@ -108,7 +108,7 @@ static void print_repair(Printer *printer, const Bend *bend) {
 }
 
 /* A block that meets any of the borders is made again. */
-static void print_shared_repair(Printer *printer, const Bend *const *bends, size_t count) {
+static void print_shared_repair(KernelPrinter *printer, const Bend *const *bends, size_t count) {
     writer_line(&printer->out, "bool meets = false;");
     for (size_t i = 0; i < count; i++) {
         writer_line(&printer->out, "meets |= %s;", meets_text(printer, bends[i]));
@@ -118,7 +118,7 @@ static void print_shared_repair(Printer *printer, const Bend *const *bends, size
     writer_close(&printer->out);
 }
 
-void print_border_repairs(Printer *printer) {
+void print_border_repairs(KernelPrinter *printer) {
     VEC(const Bend *) bends = {0};
     for (int b = 0; b < printer->nest->bend_count; b++) {
         if (bend_depends_on(printer->nest, &printer->nest->bends[b], printer->in_block)) {
@@ -126,7 +126,7 @@ void print_border_repairs(Printer *printer) {
         }
     }
     if (bends.count > 0) {
-        writer_comment(&printer->out, "Mend the elements that are beyond a border.");
+        writer_comment(&printer->out, "Fix the elements that are beyond a border.");
     }
     if (bends.count > MOST_REPAIRS) {
         print_shared_repair(printer, bends.items, bends.count);

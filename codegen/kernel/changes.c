@@ -1,28 +1,28 @@
 /*
- * Value steps after a mover. The mover leaves the source's elements in `raw`, in the result's
- * order, so that the arithmetic is one long plain loop, which compilers vectorise.
+ * Value steps after a microkernel. The microkernel leaves the source's elements in `raw`, in the
+ * result's order, so that the arithmetic is one long plain loop, which compilers vectorise.
  */
 #include "codegen/kernel/printer.h"
 
-Target mover_target(Printer *printer) {
+BlockBuffer microkernel_target(KernelPrinter *printer) {
     if (!printer->steps.function) {
         return block_target(printer);
     }
-    return (Target){"raw", str_from_wide(printer->arena, stage_pitch(printer->plan))};
+    return (BlockBuffer){"raw", str_from_wide(printer->arena, stage_pitch(printer->plan))};
 }
 
-static const char *repeated_name(const Printer *printer, size_t operand) {
+static const char *repeated_name(const KernelPrinter *printer, size_t operand) {
     return FORMAT(printer, "%srepeated%zu", printer->out.prefix, operand);
 }
 
-void print_change_setup(Printer *printer) {
+void print_change_setup(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
-    const Nest *nest = printer->nest;
-    const char *pitch = mover_target(printer).row_pitch;
-    /* Past a border, the mover may bring bytes that are no bool. */
+    const LoopNest *nest = printer->nest;
+    const char *pitch = microkernel_target(printer).row_pitch;
+    /* Past a border, the microkernel may bring bytes that are no bool. */
     bool is_bool = nest->map->source_dtype == DTYPE_BOOL;
     declare_block_buffer(printer, is_bool ? "unsigned char" : printer->source_type, "raw", 0);
-    Values values = values_by_name(printer);
+    VariableTexts values = values_by_name(printer);
     values[nest->loop_count - 1] =
         FORMAT(printer, "(element %% %s)", printer->loops[nest->loop_count - 1].high);
     for (size_t i = 0; i < nest->operands.count; i++) {
@@ -37,10 +37,10 @@ void print_change_setup(Printer *printer) {
     }
 }
 
-void print_changes(Printer *printer) {
-    const Nest *nest = printer->nest;
+void print_changes(KernelPrinter *printer) {
+    const LoopNest *nest = printer->nest;
     const Changes *changes = &printer->plan->changes;
-    Values values = values_at_block_start(printer);
+    VariableTexts values = values_at_block_start(printer);
     int depth = printer->out.depth;
     for (int k = 0; k < changes->first_flat_loop; k++) {
         if (printer->in_block[k]) {
@@ -54,7 +54,7 @@ void print_changes(Printer *printer) {
                     elements_text(printer, changes->first_flat_loop));
         element = "element";
     }
-    const char *from = target_index(printer, mover_target(printer), values);
+    const char *from = target_index(printer, microkernel_target(printer), values);
     const char *arguments = FORMAT(printer, "raw[%s]", sum_text(printer, from, element));
     for (size_t i = 0; i < nest->operands.count; i++) {
         const char *operand = changes->repeated[i]

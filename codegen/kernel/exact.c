@@ -22,17 +22,17 @@ static const struct {
 /* Steps of the last loop along which the source offset is linear. */
 typedef struct {
     const char *start, *count; /* of the loop */
-    Values first;              /* the variables at its first step */
-    Values each;               /* and at each step */
+    VariableTexts first;       /* the variables at its first step */
+    VariableTexts each;        /* and at each step */
     const char *step;          /* in the source */
-} Run;
+} StraightRun;
 
-const char *length_text(Printer *printer, const Bend *bend) {
+const char *length_text(KernelPrinter *printer, const Bend *bend) {
     const char *name = printer->bend_names[bend - printer->nest->bends];
     return size_text(printer, bend->source->length, FORMAT(printer, "%s_length", name));
 }
 
-static void declare_bend(Printer *printer, int b) {
+static void declare_bend(KernelPrinter *printer, int b) {
     const Bend *bend = &printer->nest->bends[b];
     const char *helper = BEND_HELPERS[bend->source->kind].value;
     const char *value = linear_text(printer, bend->position, values_by_name(printer));
@@ -44,7 +44,7 @@ static void declare_bend(Printer *printer, int b) {
 }
 
 /* Declares those that depend on no loop in `closed`, and are not declared yet. */
-static void declare_ready_bends(Printer *printer, const bool *closed, bool *declared) {
+static void declare_ready_bends(KernelPrinter *printer, const bool *closed, bool *declared) {
     for (int b = 0; b < printer->nest->bend_count; b++) {
         if (!declared[b] && !bend_depends_on(printer->nest, &printer->nest->bends[b], closed)) {
             declare_bend(printer, b);
@@ -53,19 +53,19 @@ static void declare_ready_bends(Printer *printer, const bool *closed, bool *decl
     }
 }
 
-void print_outer_bends(Printer *printer) {
+void print_outer_bends(KernelPrinter *printer) {
     bool *declared = ARENA_ARRAY(printer->arena, bool, (size_t)printer->nest->bend_count);
     declare_ready_bends(printer, printer->in_block, declared);
 }
 
 /* Elements. */
 
-const char *operand_text(Printer *printer, size_t operand, Values values) {
+const char *operand_text(KernelPrinter *printer, size_t operand, VariableTexts values) {
     return FORMAT(printer, "%s[%s]", printer->steps.operands.items[operand].table,
                   linear_text(printer, printer->nest->operands.items[operand], values));
 }
 
-static const char **operand_texts(Printer *printer, Values values) {
+static const char **operand_texts(KernelPrinter *printer, VariableTexts values) {
     const char **texts = ARENA_ARRAY(printer->arena, const char *, printer->nest->operands.count);
     for (size_t i = 0; i < printer->nest->operands.count; i++) {
         texts[i] = operand_text(printer, i, values);
@@ -73,7 +73,7 @@ static const char **operand_texts(Printer *printer, Values values) {
     return texts;
 }
 
-static const char *changed_text(Printer *printer, const char *element, Values values) {
+static const char *changed_text(KernelPrinter *printer, const char *element, VariableTexts values) {
     if (!printer->steps.function) {
         return element;
     }
@@ -84,23 +84,23 @@ static const char *changed_text(Printer *printer, const char *element, Values va
     return FORMAT(printer, "%s(%s)", printer->steps.function, element);
 }
 
-const char *fill_text(Printer *printer, const Bend *bend, Values values) {
+const char *fill_text(KernelPrinter *printer, const Bend *bend, VariableTexts values) {
     return value_of_fill(printer->kernels->names.definitions, printer->nest->map, bend->source,
                          operand_texts(printer, values));
 }
 
-const char *outside_text(Printer *printer, const Bend *bend, const char *position) {
+const char *outside_text(KernelPrinter *printer, const Bend *bend, const char *position) {
     return FORMAT(printer, "%soutside(%s, %s)", printer->out.prefix, position,
                   length_text(printer, bend));
 }
 
-static void print_store(Printer *printer, const char *value) {
+static void print_store(KernelPrinter *printer, const char *value) {
     const char *index = target_index(printer, block_target(printer), values_by_name(printer));
     writer_line(&printer->out, "to[%s] = %s;", index, value);
 }
 
 /* With no run, one element. */
-static void print_stores(Printer *printer, const Run *run, const char *value) {
+static void print_stores(KernelPrinter *printer, const StraightRun *run, const char *value) {
     if (!run) {
         print_store(printer, value);
         return;
@@ -115,8 +115,8 @@ static void print_stores(Printer *printer, const Run *run, const char *value) {
     writer_close(&printer->out);
 }
 
-static void print_run_with_step(Printer *printer, const Run *run, const char *step) {
-    const Nest *nest = printer->nest;
+static void print_run_with_step(KernelPrinter *printer, const StraightRun *run, const char *step) {
+    const LoopNest *nest = printer->nest;
     const char *at = linear_text(printer, nest->offset, run->first);
     if (str_equal(step, "1") && !printer->steps.function) {
         const char *index = target_index(printer, block_target(printer), run->first);
@@ -131,9 +131,9 @@ static void print_run_with_step(Printer *printer, const Run *run, const char *st
     print_stores(printer, run, changed_text(printer, element, run->each));
 }
 
-static void print_data(Printer *printer, const Run *run) {
+static void print_data(KernelPrinter *printer, const StraightRun *run) {
     if (!run) {
-        Values values = values_by_name(printer);
+        VariableTexts values = values_by_name(printer);
         const char *offset = linear_text(printer, printer->nest->offset, values);
         print_store(printer, changed_text(printer, FORMAT(printer, "src[%s]", offset), values));
     } else if (str_equal(run->step, "step")) {
@@ -148,10 +148,10 @@ static void print_data(Printer *printer, const Run *run) {
 }
 
 /* One branch for each value of the padding, and the last for the data. */
-static void print_branches(Printer *printer, const Run *run) {
-    const Nest *nest = printer->nest;
-    Values first = run ? run->first : values_by_name(printer);
-    Values each = run ? run->each : first;
+static void print_branches(KernelPrinter *printer, const StraightRun *run) {
+    const LoopNest *nest = printer->nest;
+    VariableTexts first = run ? run->first : values_by_name(printer);
+    VariableTexts each = run ? run->each : first;
     int depth = printer->out.depth;
     for (int b = 0; b < nest->bend_count;) {
         const char *fill = NULL;
@@ -186,22 +186,23 @@ static void print_branches(Printer *printer, const Run *run) {
 
 /* Runs. */
 
-static Run whole_run(Printer *printer) {
+static StraightRun whole_run(KernelPrinter *printer) {
     int last = printer->nest->loop_count - 1;
-    Run run = {printer->loops[last].from, steps_text(printer, last), values_by_name(printer),
-               values_by_name(printer), NULL};
+    StraightRun run = {printer->loops[last].from, steps_text(printer, last),
+                       values_by_name(printer), values_by_name(printer), NULL};
     run.first[last] = run.start;
     run.step = loop_size_text(printer, printer->nest->offset.coefficients[last], last, "stride");
     return run;
 }
 
-static const char *step_text(Printer *printer, Linear linear, Values steps) {
+static const char *step_text(KernelPrinter *printer, Linear linear, VariableTexts steps) {
     linear.constant = sym_int(sym_pool(linear.constant), 0);
     return linear_text(printer, linear, steps);
 }
 
 /* Declares the bend as a first value and a step, and shortens `run` to where that holds. */
-static void declare_straight_bend(Printer *printer, int b, Run *run, Values steps) {
+static void declare_straight_bend(KernelPrinter *printer, int b, StraightRun *run,
+                                  VariableTexts steps) {
     const Bend *bend = &printer->nest->bends[b];
     const char *name = printer->bend_names[b];
     int variable = printer->nest->loop_count + b;
@@ -216,12 +217,12 @@ static void declare_straight_bend(Printer *printer, int b, Run *run, Values step
         sum_text(printer, run->first[variable], product_text(printer, along, steps[variable]));
 }
 
-static void print_cut_runs(Printer *printer, const bool *declared) {
-    const Nest *nest = printer->nest;
+static void print_cut_runs(KernelPrinter *printer, const bool *declared) {
+    const LoopNest *nest = printer->nest;
     int last = nest->loop_count - 1;
     const LoopText *loop = &printer->loops[last];
-    Run run = {"at", "run", values_by_name(printer), values_by_name(printer), NULL};
-    Values steps = ARENA_ARRAY(printer->arena, const char *, (size_t)nest_variables(nest));
+    StraightRun run = {"at", "run", values_by_name(printer), values_by_name(printer), NULL};
+    VariableTexts steps = ARENA_ARRAY(printer->arena, const char *, (size_t)nest_variables(nest));
     run.first[last] = "at";
     steps[last] = "1";
     writer_open(&printer->out, "for (int64_t at = %s, run; at < %s; at += run)", loop->from,
@@ -241,8 +242,8 @@ static void print_cut_runs(Printer *printer, const bool *declared) {
     writer_close(&printer->out);
 }
 
-void print_exact_loops(Printer *printer, const bool *open) {
-    const Nest *nest = printer->nest;
+void print_exact_loops(KernelPrinter *printer, const bool *open) {
+    const LoopNest *nest = printer->nest;
     int last = nest->loop_count - 1;
     int depth = printer->out.depth;
     bool *closed = plan_block_loops(printer->plan);
@@ -267,7 +268,7 @@ void print_exact_loops(Printer *printer, const bool *open) {
     if (by_runs && last_has_bends) {
         print_cut_runs(printer, declared);
     } else {
-        Run run = whole_run(printer);
+        StraightRun run = whole_run(printer);
         print_branches(printer, by_runs ? &run : NULL);
     }
     close_blocks(printer, depth);

@@ -1,17 +1,17 @@
 /* The loops around the blocks: tiles, each thread's share, prefetching and streaming. */
 #include "codegen/kernel/printer.h"
 
-static const char *tile_text(Printer *printer, int k) {
+static const char *tile_text(KernelPrinter *printer, int k) {
     Sym tile = printer->plan->loops[k].tile;
     return tile ? loop_size_text(printer, tile, k, "tile") : "1";
 }
 
-static const char *least_text(const Printer *printer, int k) {
+static const char *least_text(const KernelPrinter *printer, int k) {
     return str_from_wide(printer->arena, printer->plan->loops[k].least);
 }
 
 /* The blocks in the loops from `level` of the order on. */
-static const char *block_count(Printer *printer, size_t level) {
+static const char *block_count(KernelPrinter *printer, size_t level) {
     const Plan *plan = printer->plan;
     const char *blocks = "1";
     for (size_t i = plan->order.count; i-- > level;) {
@@ -26,7 +26,7 @@ static const char *block_count(Printer *printer, size_t level) {
     return blocks;
 }
 
-static void print_share(Printer *printer) {
+static void print_share(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     writer_line(&printer->out, "$block_share share = $share_blocks(\n    %s, thread, threads);",
                 block_count(printer, 0));
@@ -36,13 +36,13 @@ static void print_share(Printer *printer) {
     }
 }
 
-static void print_skip(Printer *printer, const char *condition) {
+static void print_skip(KernelPrinter *printer, const char *condition) {
     writer_open(&printer->out, "if (%s)", writer_expand(&printer->out, condition));
     writer_line(&printer->out, "continue;");
     writer_close(&printer->out);
 }
 
-static void open_outer_loop(Printer *printer, int k) {
+static void open_outer_loop(KernelPrinter *printer, int k) {
     const LoopText *loop = &printer->loops[k];
     Sym tile = printer->plan->loops[k].tile;
     Sym extent = printer->nest->loops[k].extent;
@@ -65,7 +65,7 @@ static void open_outer_loop(Printer *printer, int k) {
 /* Prefetching. */
 
 /* NULL if every block starts a slab. */
-static const char *starts_slab(Printer *printer, const char *steps) {
+static const char *starts_slab(KernelPrinter *printer, const char *steps) {
     const Plan *plan = printer->plan;
     const char *condition = NULL;
     size_t i = plan->order.count - 1;
@@ -85,7 +85,7 @@ static const char *starts_slab(Printer *printer, const char *steps) {
 }
 
 /* From this slab's source to the next one's. */
-static const char *next_slab(Printer *printer, const char *steps) {
+static const char *next_slab(KernelPrinter *printer, const char *steps) {
     const Prefetch *prefetch = &printer->plan->prefetch;
     const LoopText *loop = &printer->loops[prefetch->loop];
     const char *stride = stride_text(printer, prefetch->loop);
@@ -101,13 +101,13 @@ static const char *next_slab(Printer *printer, const char *steps) {
                   difference_text(printer, across, back));
 }
 
-static const char *repeat_text(Printer *printer, Repeat repeat, const char *hint) {
+static const char *repeat_text(KernelPrinter *printer, Repeat repeat, const char *hint) {
     const char *stride = size_text(printer, repeat.stride, FORMAT(printer, "%s_apart", hint));
     return FORMAT(printer, "%s, %s", size_text(printer, repeat.count, hint),
                   source_bytes_text(printer, stride));
 }
 
-static void print_aim(Printer *printer) {
+static void print_aim(KernelPrinter *printer) {
     const Prefetch *prefetch = &printer->plan->prefetch;
     const char *steps = size_text(printer, prefetch->steps, "slab_steps");
     Linear offset = nest_straighten(printer->nest, printer->nest->offset, printer->in_block);
@@ -129,11 +129,11 @@ static void print_aim(Printer *printer) {
 
 /* The block's place. */
 
-static const char *result_stride(Printer *printer, int k) {
+static const char *result_stride(KernelPrinter *printer, int k) {
     return loop_size_text(printer, printer->nest->loops[k].result_stride, k, "pitch");
 }
 
-static void print_target(Printer *printer) {
+static void print_target(KernelPrinter *printer) {
     const char *offset = "0";
     for (int k = 0; k < printer->nest->loop_count; k++) {
         const char *steps = difference_text(printer, printer->loops[k].from, printer->loops[k].low);
@@ -147,12 +147,12 @@ static void print_target(Printer *printer) {
     }
 }
 
-static const char *result_bytes(Printer *printer, const char *elements) {
+static const char *result_bytes(KernelPrinter *printer, const char *elements) {
     return product_text(printer, elements, FORMAT(printer, "%d", plan_result_bytes(printer->plan)));
 }
 
 /* Each row of the stage has a cache line before it, for what `stream` keeps back. */
-static void print_stage(Printer *printer) {
+static void print_stage(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     const char *pitch = str_from_wide(printer->arena, stage_pitch(plan));
     declare_block_buffer(printer, printer->result_type, "stage",
@@ -173,22 +173,22 @@ static void print_stage(Printer *printer) {
 /* Where a row of the staged block goes, where it is, and its entry in `held`. */
 typedef struct {
     const char *out, *staged, *held;
-} Row;
+} StagedRow;
 
 /* Opens a loop over the rows, if there are several. */
-static Row open_rows(Printer *printer) {
+static StagedRow open_rows(KernelPrinter *printer) {
     int k = printer->plan->row_loop;
     if (k == NO_LOOP) {
-        return (Row){"out", "stage", "held[0]"};
+        return (StagedRow){"out", "stage", "held[0]"};
     }
     const char *rows = steps_text(printer, k);
     rows = printer->plan->joined_rows ? FORMAT(printer, "(joined ? 1 : %s)", rows) : rows;
     writer_open(&printer->out, "for (int64_t row = 0; row < %s; row++)", rows);
     const char *offset = product_text(printer, "row", result_stride(printer, k));
-    return (Row){FORMAT(printer, "&out[%s]", offset), "&stage[row * pitch]", "held[row]"};
+    return (StagedRow){FORMAT(printer, "&out[%s]", offset), "&stage[row * pitch]", "held[row]"};
 }
 
-static void print_staged_block(Printer *printer) {
+static void print_staged_block(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     const char *bytes = result_bytes(printer, elements_text(printer, 0));
     int depth = printer->out.depth;
@@ -201,7 +201,7 @@ static void print_staged_block(Printer *printer) {
     if (plan->prefetch.loop != NO_LOOP) {
         print_aim(printer);
     }
-    Row row = open_rows(printer);
+    StagedRow row = open_rows(printer);
     writer_line(&printer->out, "$warm_ends(%s, %s);", row.out, row.held);
     close_blocks(printer, depth);
     print_block(printer);
@@ -212,13 +212,13 @@ static void print_staged_block(Printer *printer) {
     close_blocks(printer, depth);
 }
 
-void print_frame(Printer *printer) {
+void print_frame(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     int depth = printer->out.depth;
     if (plan->may_stream) {
         print_stage(printer);
     }
-    print_mover_setup(printer);
+    print_microkernel_setup(printer);
     if (plan->may_thread) {
         print_share(printer);
     }

@@ -25,7 +25,7 @@ Kernels *kernels_new(Arena *arena, KernelNames names) {
 }
 
 /* Ends the function that the printer holds the body of, and starts on the next. */
-static void write_function(Printer *printer, const char *name, const char *parameters,
+static void write_function(KernelPrinter *printer, const char *name, const char *parameters,
                            Writer *writer) {
     const char *sizes_type = printer->kernels->names.sizes_type;
     const char *body = writer_string(&printer->out);
@@ -46,7 +46,7 @@ static void write_function(Printer *printer, const char *name, const char *param
     printer->out = writer_new(printer->arena, writer->prefix);
 }
 
-static void write_box(Printer *printer, Writer *writer) {
+static void write_box(KernelPrinter *printer, Writer *writer) {
     const Plan *plan = printer->plan;
     for (int k = 0; k < printer->nest->ranged_loops; k++) {
         writer_line(&printer->out, "const int64_t %s = low[%d], %s = high[%d];",
@@ -61,12 +61,12 @@ static void write_box(Printer *printer, Writer *writer) {
                    writer);
 }
 
-static const char *at_least_bytes(Printer *printer, const char *elements, int64_t bytes) {
+static const char *at_least_bytes(KernelPrinter *printer, const char *elements, int64_t bytes) {
     Wide count = wide_ceil_div(bytes, plan_result_bytes(printer->plan));
     return FORMAT(printer, "%s >= %s", elements, str_from_wide(printer->arena, count));
 }
 
-static void print_call(Printer *printer, const char *box, const char *elements) {
+static void print_call(KernelPrinter *printer, const char *box, const char *elements) {
     const Plan *plan = printer->plan;
     const char *call = FORMAT(
         printer, "%s(%ssrc, dst%s%s", box, printer->kernels->names.sizes_type ? "sizes, " : "",
@@ -88,8 +88,8 @@ static void print_call(Printer *printer, const char *box, const char *elements) 
     printer->kernels->wants_threads = true;
 }
 
-static void print_boxes(Printer *printer, const char *box) {
-    const Nest *nest = printer->nest;
+static void print_boxes(KernelPrinter *printer, const char *box) {
+    const LoopNest *nest = printer->nest;
     int loops = nest->ranged_loops;
     const char *scale = size_text(printer, nest->steps_per_window, "window_steps");
     const char *extents = NULL;
@@ -110,8 +110,8 @@ static void print_boxes(Printer *printer, const char *box) {
     writer_close(&printer->out);
 }
 
-static void write_entry(Printer *printer, const char *name, const char *box, Writer *writer) {
-    const Nest *nest = printer->nest;
+static void write_entry(KernelPrinter *printer, const char *name, const char *box, Writer *writer) {
+    const LoopNest *nest = printer->nest;
     Sym window = nest->ranged_loops ? sym_mul(nest->steps_per_window,
                                               nest->loops[nest->ranged_loops - 1].result_stride)
                                     : nest_elements(nest);
@@ -130,11 +130,11 @@ static void write_entry(Printer *printer, const char *name, const char *box, Wri
     write_function(printer, name, ",\n    int64_t first, int64_t count", writer);
 }
 
-static void write_tile(Printer *printer, Writer *writer) {
+static void write_tile(KernelPrinter *printer, Writer *writer) {
     Kernels *kernels = printer->kernels;
-    const Mover *mover = &printer->plan->mover;
+    const Microkernel *microkernel = &printer->plan->microkernel;
     Writer tile = writer_new(kernels->arena, kernels->names.prefix);
-    if (mover->kind == MOVER_PERMUTE) {
+    if (microkernel->kind == MICROKERNEL_PERMUTE) {
         define_permute_tile(printer, &tile);
     } else {
         define_tile(printer, &tile);
@@ -142,14 +142,14 @@ static void write_tile(Printer *printer, Writer *writer) {
     writer_add(writer, writer_string(&tile));
     writer_blank(writer);
     text_add(&kernels->shuffle_users, writer_string(&tile));
-    if (mover->vector_bytes) {
+    if (microkernel->vector_bytes) {
         int widest = kernels->vector_bytes ? kernels->vector_bytes : WIDEST_VECTOR;
-        kernels->vector_bytes = (int)wide_min(widest, mover->vector_bytes);
+        kernels->vector_bytes = (int)wide_min(widest, microkernel->vector_bytes);
     }
 }
 
-static void write_plan(Printer *printer, Writer *writer) {
-    if (printer->plan->mover.kind > MOVER_RUNS) {
+static void write_plan(KernelPrinter *printer, Writer *writer) {
+    if (printer->plan->microkernel.kind > MICROKERNEL_RUNS) {
         write_tile(printer, writer);
     }
     printer->kernels->wants_vectoriser |= printer->plan->needs_vectoriser;
@@ -157,9 +157,9 @@ static void write_plan(Printer *printer, Writer *writer) {
 }
 
 /* Gives a macro for the box function that the compiler's flags allow. The other is dead code. */
-static const char *write_permuting(const Printer *plain, const KernelRequest *request,
+static const char *write_permuting(const KernelPrinter *plain, const KernelRequest *request,
                                    Writer *writer) {
-    Printer printer;
+    KernelPrinter printer;
     printer_start(&printer, plain->kernels, request, plain->plan->permuting,
                   FORMAT(plain, "%s_permuting", request->function));
     write_plan(&printer, writer);
@@ -171,11 +171,11 @@ static const char *write_permuting(const Printer *plain, const KernelRequest *re
 }
 
 Kernel kernels_add(Kernels *kernels, const KernelRequest *request) {
-    const Nest *nest = nest_of_map(kernels->arena, request->path, request->map,
-                                   request->window_axes, request->typical);
+    const LoopNest *nest = nest_of_map(kernels->arena, request->path, request->map,
+                                       request->window_axes, request->typical);
     const Plan *plan = plan_gather(nest, request->limits ? request->limits : &USUAL_PLAN_LIMITS);
     Writer writer = writer_new(kernels->arena, kernels->names.prefix);
-    Printer printer;
+    KernelPrinter printer;
     printer_start(&printer, kernels, request, plan, request->function);
     write_plan(&printer, &writer);
     const char *box =

@@ -1,5 +1,5 @@
 /*
- * The tile function of a permuting mover, in a form for each kind of processor that has one.
+ * The tile function of a permuting microkernel, in a form for each kind of processor that has one.
  * Beside it, FUNCTION_steps is the steps that a call makes, or 0 where no form can run.
  */
 #include "codegen/kernel/printer.h"
@@ -13,22 +13,22 @@ enum {
 };
 
 typedef struct {
-    Printer *printer;
+    KernelPrinter *printer;
     Writer *writer;
     const Permutation *tile;
     bool loaded[MAX_PERMUTED_LOADS];
-} Form;
+} TilePrinter;
 
-const char *permute_steps_name(const Printer *printer) {
+const char *permute_steps_name(const KernelPrinter *printer) {
     return FORMAT(printer, "%s_steps", printer->tile_function);
 }
 
-static bool has_free_stride(const Printer *printer, int k) {
+static bool has_free_stride(const KernelPrinter *printer, int k) {
     return permutation_stride_is_free(printer->plan->strides[k]);
 }
 
 /* In bytes: a parameter of the tile function, or a number. */
-static const char *tile_stride(const Printer *printer, int k) {
+static const char *tile_stride(const KernelPrinter *printer, int k) {
     if (has_free_stride(printer, k)) {
         return FORMAT(printer, "stride%d", k);
     }
@@ -36,9 +36,9 @@ static const char *tile_stride(const Printer *printer, int k) {
     return str_from_wide(printer->arena, bytes);
 }
 
-static const char *place_text(const Form *form, Place place) {
-    const Printer *printer = form->printer;
-    int along = printer->plan->mover.first_column_loop;
+static const char *place_text(const TilePrinter *form, TileOffset place) {
+    const KernelPrinter *printer = form->printer;
+    int along = printer->plan->microkernel.first_column_loop;
     const char *text = "0";
     for (int k = printer->nest->loop_count - 1; k >= along; k--) {
         if (has_free_stride(printer, k)) {
@@ -54,12 +54,12 @@ static const char *place_text(const Form *form, Place place) {
                                               : sum_text(printer, "from", text);
 }
 
-static const char *target_text(const Form *form, const PermutedStore *store) {
+static const char *target_text(const TilePrinter *form, const PermutedStore *store) {
     return sum_text(form->printer, "to", FORMAT(form->printer, "%d", store->at));
 }
 
 /* Each load is made where it is first needed, so that few vectors are live at once. */
-static void print_loads(Form *form, const PermutedStore *store, const char *load,
+static void print_loads(TilePrinter *form, const PermutedStore *store, const char *load,
                         const char *more) {
     for (int s = 0; s < store->source_count; s++) {
         int i = store->sources[s];
@@ -74,10 +74,10 @@ static void print_loads(Form *form, const PermutedStore *store, const char *load
 
 /* Within lanes. Each lane of a vector makes a tile of its own. */
 
-static void print_in_lanes(Form *form) {
-    Printer *printer = form->printer;
+static void print_in_lanes(TilePrinter *form) {
+    KernelPrinter *printer = form->printer;
     const Permutation *tile = form->tile;
-    const char *stride = tile_stride(printer, printer->plan->mover.first_column_loop);
+    const char *stride = tile_stride(printer, printer->plan->microkernel.first_column_loop);
     const char *next_tile = product_text(printer, stride, FORMAT(printer, "%d", tile->steps));
     int tile_bytes = tile->stores[tile->store_count - 1].at + LANE_BYTES;
     writer_line(form->writer, "$vector out;");
@@ -102,7 +102,7 @@ static void print_in_lanes(Form *form) {
 /* Across lanes. One instruction picks from the first two sources, and each later one is masked in.
  */
 
-static const char *order_text(const Form *form, const PermutedStore *store) {
+static const char *order_text(const TilePrinter *form, const PermutedStore *store) {
     int units = WIDEST_VECTOR / form->tile->unit_bytes;
     const char *text = NULL;
     for (int u = 0; u < units; u++) {
@@ -114,7 +114,7 @@ static const char *order_text(const Form *form, const PermutedStore *store) {
 }
 
 /* Gives each store's row of the table. */
-static const int *print_orders(const Form *form) {
+static const int *print_orders(const TilePrinter *form) {
     const Permutation *tile = form->tile;
     int *rows = ARENA_ARRAY(form->printer->arena, int, (size_t)tile->store_count);
     const char *texts[MAX_PERMUTED_STORES];
@@ -134,7 +134,7 @@ static const int *print_orders(const Form *form) {
     return rows;
 }
 
-static void print_picks(const Form *form, const PermutedStore *store) {
+static void print_picks(const TilePrinter *form, const PermutedStore *store) {
     int bits = 8 * form->tile->unit_bytes;
     if (store->source_count == 1) {
         writer_line(form->writer, "out = _mm512_permutexvar_epi%d(order, v%d);", bits,
@@ -153,7 +153,7 @@ static void print_picks(const Form *form, const PermutedStore *store) {
     }
 }
 
-static void print_across_lanes(Form *form) {
+static void print_across_lanes(TilePrinter *form) {
     const int *rows = print_orders(form);
     writer_line(form->writer, "__m512i order, out;");
     for (int j = 0; j < form->tile->store_count; j++) {
@@ -169,47 +169,47 @@ static void print_across_lanes(Form *form) {
 
 /* The function. */
 
-static const char *wide_condition(const Printer *printer) {
-    const Permutation *tile = printer->plan->mover.across_lanes;
+static const char *wide_condition(const KernelPrinter *printer) {
+    const Permutation *tile = printer->plan->microkernel.across_lanes;
     return FORMAT(printer, "defined(__GNUC__) && defined(%s)", WIDE_FEATURES[tile->unit_bytes]);
 }
 
-static void print_body(Printer *printer, Writer *writer) {
-    const Mover *mover = &printer->plan->mover;
+static void print_body(KernelPrinter *printer, Writer *writer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
     const char *steps = permute_steps_name(printer);
     const char *directive = "#if";
-    if (mover->across_lanes) {
+    if (microkernel->across_lanes) {
         writer_line(writer, "#if %s\n#define %s %d", wide_condition(printer), steps,
-                    mover->across_lanes->steps);
-        print_across_lanes(&(Form){printer, writer, .tile = mover->across_lanes});
+                    microkernel->across_lanes->steps);
+        print_across_lanes(&(TilePrinter){printer, writer, .tile = microkernel->across_lanes});
         directive = "#elif";
     }
-    if (mover->in_lanes) {
+    if (microkernel->in_lanes) {
         writer_line(writer, "%s defined($PICK)\n#define %s ($VECTOR_BYTES / %d * %d)", directive,
-                    steps, LANE_BYTES, mover->in_lanes->steps);
-        print_in_lanes(&(Form){printer, writer, .tile = mover->in_lanes});
+                    steps, LANE_BYTES, microkernel->in_lanes->steps);
+        print_in_lanes(&(TilePrinter){printer, writer, .tile = microkernel->in_lanes});
     }
     writer_line(writer, "#else\n#define %s 0\n(void)to;\n(void)from;\n#endif", steps);
 }
 
-void define_permute_tile(Printer *printer, Writer *writer) {
-    const Mover *mover = &printer->plan->mover;
+void define_permute_tile(KernelPrinter *printer, Writer *writer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
     const char *parameters = "";
     const char **strides =
         ARENA_ARRAY(printer->arena, const char *, (size_t)printer->nest->loop_count + 1);
     int count = 0;
-    for (int k = mover->first_column_loop; k < printer->nest->loop_count; k++) {
+    for (int k = microkernel->first_column_loop; k < printer->nest->loop_count; k++) {
         if (has_free_stride(printer, k)) {
             parameters = FORMAT(printer, "%s, int64_t %s", parameters, tile_stride(printer, k));
             strides[count++] = tile_stride(printer, k);
         }
     }
-    if (mover->across_lanes) {
+    if (microkernel->across_lanes) {
         writer_line(writer, "#if %s\n#include <immintrin.h>\n#endif", wide_condition(printer));
         writer_blank(writer);
     }
     writer_comment(writer, "Makes some steps of %s, each vector from units picked out of a few.",
-                   printer->loops[mover->first_column_loop].index);
+                   printer->loops[microkernel->first_column_loop].index);
     writer_open(writer, "$INLINE void %s(void *target, const void *source%s)",
                 printer->tile_function, parameters);
     print_tile_pointers(count > 0 ? strides : NULL, writer);

@@ -17,19 +17,19 @@ static const char *const BEND_HINTS[] = {
     [BEND_REMAINDER] = "residue",
 };
 
-static const char *claim(Printer *printer, const char *stem, const char *suffix) {
+static const char *claim(KernelPrinter *printer, const char *stem, const char *suffix) {
     return names_claim(&printer->names, FORMAT(printer, "%s%s", stem, suffix));
 }
 
 /* "h/16" counts windows and becomes "h_outer"; "h%16" runs inside one and becomes "h_inner". */
-static const char *factor_hint(const Printer *printer, const char *factor) {
+static const char *factor_hint(const KernelPrinter *printer, const char *factor) {
     int length = (int)strcspn(factor, "/%,)");
     const char *side = factor[length] == '/' ? "_outer" : factor[length] == '%' ? "_inner" : "";
     return FORMAT(printer, "%.*s%s", length, factor, side);
 }
 
 /* An axis such as "(c, h%16, w%16)" names its loops, if it has as many factors as loops. */
-static const char *part_hint(const Printer *printer, const KernelRequest *request, int part) {
+static const char *part_hint(const KernelPrinter *printer, const KernelRequest *request, int part) {
     const IndexLoop *loops = request->map->loops.items;
     int axis = loops[part].axis;
     if (axis >= request->axis_count) {
@@ -51,8 +51,8 @@ static const char *part_hint(const Printer *printer, const KernelRequest *reques
     return factor ? FORMAT(printer, "axis%d", axis) : hint;
 }
 
-static const char *loop_hint(const Printer *printer, const KernelRequest *request, int k) {
-    const Loop *loop = &printer->nest->loops[k];
+static const char *loop_hint(const KernelPrinter *printer, const KernelRequest *request, int k) {
+    const NestLoop *loop = &printer->nest->loops[k];
     if (request->map->loops.count == 0 || !request->axis_names) {
         return FORMAT(printer, "i%d", k);
     }
@@ -61,7 +61,7 @@ static const char *loop_hint(const Printer *printer, const KernelRequest *reques
     return str_equal(first, last) ? last : FORMAT(printer, "%s_%s", first, last);
 }
 
-static void name_bounds(Printer *printer, int k) {
+static void name_bounds(KernelPrinter *printer, int k) {
     LoopText *text = &printer->loops[k];
     const LoopPlan *loop = &printer->plan->loops[k];
     if (k < printer->nest->ranged_loops) {
@@ -79,11 +79,11 @@ static void name_bounds(Printer *printer, int k) {
     }
 }
 
-void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *request,
+void printer_start(KernelPrinter *printer, Kernels *kernels, const KernelRequest *request,
                    const Plan *plan, const char *stem) {
     Arena *arena = kernels->arena;
-    const Nest *nest = plan->nest;
-    *printer = (Printer){
+    const LoopNest *nest = plan->nest;
+    *printer = (KernelPrinter){
         .arena = arena,
         .kernels = kernels,
         .plan = plan,
@@ -114,7 +114,7 @@ void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *requ
     }
 }
 
-const char *size_text(Printer *printer, Sym size, const char *hint) {
+const char *size_text(KernelPrinter *printer, Sym size, const char *hint) {
     if (sym_is_constant(size)) {
         return str_from_wide(printer->arena, sym_value(size));
     }
@@ -129,7 +129,7 @@ const char *size_text(Printer *printer, Sym size, const char *hint) {
     return name;
 }
 
-void declare_locals(const Printer *printer, const char *body, Writer *writer) {
+void declare_locals(const KernelPrinter *printer, const char *body, Writer *writer) {
     for (size_t i = 0; i < printer->locals.count; i++) {
         const Local *local = &printer->locals.items[i];
         if (code_mentions(body, local->name)) {
@@ -148,7 +148,7 @@ static bool is_number(const char *text, Wide *value) {
 }
 
 /* In parentheses if it has one of the operators outside any. */
-static const char *grouped(const Printer *printer, const char *text, const char *operators) {
+static const char *grouped(const KernelPrinter *printer, const char *text, const char *operators) {
     int depth = 0;
     for (const char *at = text; *at; at++) {
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
@@ -159,7 +159,7 @@ static const char *grouped(const Printer *printer, const char *text, const char 
     return text;
 }
 
-const char *sum_text(const Printer *printer, const char *a, const char *b) {
+const char *sum_text(const KernelPrinter *printer, const char *a, const char *b) {
     Wide x = 0;
     Wide y = 0;
     if (is_number(a, &x) && is_number(b, &y)) {
@@ -171,7 +171,7 @@ const char *sum_text(const Printer *printer, const char *a, const char *b) {
     return b[0] == '-' ? FORMAT(printer, "%s - %s", a, b + 1) : FORMAT(printer, "%s + %s", a, b);
 }
 
-const char *product_text(const Printer *printer, const char *a, const char *b) {
+const char *product_text(const KernelPrinter *printer, const char *a, const char *b) {
     Wide x = 0;
     Wide y = 0;
     bool a_is_number = is_number(a, &x);
@@ -191,35 +191,36 @@ const char *product_text(const Printer *printer, const char *a, const char *b) {
     return FORMAT(printer, "%s%s%s", y < 0 ? "-" : "", factor, rest);
 }
 
-const char *difference_text(const Printer *printer, const char *a, const char *b) {
+const char *difference_text(const KernelPrinter *printer, const char *a, const char *b) {
     return str_equal(a, b) ? "0" : sum_text(printer, a, product_text(printer, b, "-1"));
 }
 
-const char *joined_text(const Printer *printer, const char *a, const char *joint, const char *b) {
+const char *joined_text(const KernelPrinter *printer, const char *a, const char *joint,
+                        const char *b) {
     return a && b ? FORMAT(printer, "%s%s%s", a, joint, b) : a ? a : b;
 }
 
-const char *both_text(const Printer *printer, const char *a, const char *b) {
+const char *both_text(const KernelPrinter *printer, const char *a, const char *b) {
     return joined_text(printer, a, " &&\n    ", b);
 }
 
-const char *number_text(const Printer *printer, int64_t value) {
+const char *number_text(const KernelPrinter *printer, int64_t value) {
     return str_from_wide(printer->arena, value);
 }
 
-const char *loop_size_text(Printer *printer, Sym size, int loop, const char *meaning) {
+const char *loop_size_text(KernelPrinter *printer, Sym size, int loop, const char *meaning) {
     return size_text(printer, size, FORMAT(printer, "%s_%s", printer->loops[loop].index, meaning));
 }
 
-const char *source_bytes_text(const Printer *printer, const char *elements) {
+const char *source_bytes_text(const KernelPrinter *printer, const char *elements) {
     return product_text(printer, elements, number_text(printer, plan_source_bytes(printer->plan)));
 }
 
 /* Linear forms. */
 
-Values values_by_name(const Printer *printer) {
-    const Nest *nest = printer->nest;
-    Values values = ARENA_ARRAY(printer->arena, const char *, (size_t)nest_variables(nest));
+VariableTexts values_by_name(const KernelPrinter *printer) {
+    const LoopNest *nest = printer->nest;
+    VariableTexts values = ARENA_ARRAY(printer->arena, const char *, (size_t)nest_variables(nest));
     for (int v = 0; v < nest_variables(nest); v++) {
         values[v] = v < nest->loop_count ? printer->loops[v].index
                                          : printer->bend_names[v - nest->loop_count];
@@ -227,16 +228,16 @@ Values values_by_name(const Printer *printer) {
     return values;
 }
 
-Values values_at_block_start(const Printer *printer) {
-    Values values = values_by_name(printer);
+VariableTexts values_at_block_start(const KernelPrinter *printer) {
+    VariableTexts values = values_by_name(printer);
     for (int k = 0; k < printer->nest->loop_count; k++) {
         values[k] = printer->loops[k].from;
     }
     return values;
 }
 
-const char *linear_text(Printer *printer, Linear linear, Values values) {
-    Values names = values_by_name(printer);
+const char *linear_text(KernelPrinter *printer, Linear linear, VariableTexts values) {
+    VariableTexts names = values_by_name(printer);
     const char *text = "0";
     Sym constant = linear.constant;
     for (int v = 0; v < nest_variables(printer->nest); v++) {
@@ -256,8 +257,8 @@ const char *linear_text(Printer *printer, Linear linear, Values values) {
     return sum_text(printer, text, size_text(printer, constant, "origin"));
 }
 
-const char *extreme_text(Printer *printer, Linear linear, int first, bool highest) {
-    Values values = values_at_block_start(printer);
+const char *extreme_text(KernelPrinter *printer, Linear linear, int first, bool highest) {
+    VariableTexts values = values_at_block_start(printer);
     const char *unsure = "0"; /* the loops whose direction depends on the sizes */
     for (int k = 0; k < printer->nest->loop_count; k++) {
         Sym coefficient = linear.coefficients[k];
@@ -283,16 +284,16 @@ const char *extreme_text(Printer *printer, Linear linear, int first, bool highes
 
 /* The block. */
 
-const char *steps_text(const Printer *printer, int loop) {
+const char *steps_text(const KernelPrinter *printer, int loop) {
     const LoopText *text = &printer->loops[loop];
     return printer->in_block[loop] ? difference_text(printer, text->to, text->from) : "1";
 }
 
-const char *stride_text(Printer *printer, int loop) {
+const char *stride_text(KernelPrinter *printer, int loop) {
     return loop_size_text(printer, printer->plan->strides[loop], loop, "stride");
 }
 
-const char *elements_text(const Printer *printer, int first) {
+const char *elements_text(const KernelPrinter *printer, int first) {
     const char *text = "1";
     for (int k = printer->nest->loop_count - 1; k >= first; k--) {
         if (k != printer->plan->row_loop) {
@@ -308,7 +309,7 @@ int64_t stage_pitch(const Plan *plan) {
     return (((int64_t)wide_ceil_div(plan->row_capacity, per_line) + 1) | 1) * per_line;
 }
 
-void declare_block_buffer(Printer *printer, const char *type, const char *name, int lead) {
+void declare_block_buffer(KernelPrinter *printer, const char *type, const char *name, int lead) {
     Wide elements = (Wide)printer->plan->max_rows * stage_pitch(printer->plan) + lead;
     const char *array = claim(printer, name, "_array");
     writer_line(&printer->out, "_Alignas(64) %s %s[%s];", type, array,
@@ -317,23 +318,23 @@ void declare_block_buffer(Printer *printer, const char *type, const char *name, 
                 sum_text(printer, array, FORMAT(printer, "%d", lead)));
 }
 
-Target block_target(Printer *printer) {
+BlockBuffer block_target(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     if (plan->may_stream || plan->row_loop == NO_LOOP) {
-        return (Target){"to", "pitch"};
+        return (BlockBuffer){"to", "pitch"};
     }
     Sym stride = printer->nest->loops[plan->row_loop].result_stride;
-    return (Target){"to", loop_size_text(printer, stride, plan->row_loop, "pitch")};
+    return (BlockBuffer){"to", loop_size_text(printer, stride, plan->row_loop, "pitch")};
 }
 
-const char *target_stride(Printer *printer, Target target, int loop) {
+const char *target_stride(KernelPrinter *printer, BlockBuffer target, int loop) {
     if (loop == printer->plan->row_loop) {
         return target.row_pitch;
     }
     return loop_size_text(printer, printer->nest->loops[loop].result_stride, loop, "pitch");
 }
 
-const char *target_index(Printer *printer, Target target, Values values) {
+const char *target_index(KernelPrinter *printer, BlockBuffer target, VariableTexts values) {
     const char *text = "0";
     for (int k = 0; k < printer->nest->loop_count; k++) {
         if (printer->in_block[k]) {
@@ -345,13 +346,13 @@ const char *target_index(Printer *printer, Target target, Values values) {
     return text;
 }
 
-void open_block_loop(Printer *printer, int loop) {
+void open_block_loop(KernelPrinter *printer, int loop) {
     const LoopText *text = &printer->loops[loop];
     writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s++)", text->index, text->from,
                 text->index, text->to, text->index);
 }
 
-void close_blocks(Printer *printer, int depth) {
+void close_blocks(KernelPrinter *printer, int depth) {
     while (printer->out.depth > depth) {
         writer_close(&printer->out);
     }

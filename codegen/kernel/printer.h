@@ -16,7 +16,7 @@ struct Kernels {
     KernelNames names;
     Definitions *shuffles; /* the vector operations, which follow the choice of a vector type */
     Text shuffle_users;    /* the code that calls them */
-    int vector_bytes;      /* the widest vector that every mover has room for */
+    int vector_bytes;      /* the widest vector that every microkernel has room for */
     bool wants_threads;
     bool wants_vectoriser; /* some loop is left to the compiler to vectorise */
 };
@@ -37,7 +37,7 @@ typedef struct {
     Arena *arena;
     Kernels *kernels;
     const Plan *plan;
-    const Nest *nest;
+    const LoopNest *nest;
     Writer out;
     Names names;
     VEC(Local) locals; /* formulas in the sizes, worked out once a call */
@@ -48,132 +48,133 @@ typedef struct {
     const char *source_type, *result_type;
     Sym source_length;
     const char *tile_function, *box_function;
-} Printer;
+} KernelPrinter;
 
 /* Where a block's elements go. */
 typedef struct {
     const char *base;
     const char *row_pitch; /* the stride of the plan's row loop */
-} Target;
+} BlockBuffer;
 
 /* C for each variable of the nest; NULL stands for 0. */
-typedef const char **Values;
+typedef const char **VariableTexts;
 
 #define FORMAT(printer, ...) str_format((printer)->arena, __VA_ARGS__)
 
 /* printer.c: expressions. */
 
 /* The functions that it prints have names that start with `stem`. */
-void printer_start(Printer *printer, Kernels *kernels, const KernelRequest *request,
+void printer_start(KernelPrinter *printer, Kernels *kernels, const KernelRequest *request,
                    const Plan *plan, const char *stem);
 
 /* A number, or a local that is named after the hint. Equal sizes with other meanings stay apart. */
-const char *size_text(Printer *printer, Sym size, const char *hint);
+const char *size_text(KernelPrinter *printer, Sym size, const char *hint);
 /* The same, named as the loop's "stride", "pitch" or the like. */
-const char *loop_size_text(Printer *printer, Sym size, int loop, const char *meaning);
-void declare_locals(const Printer *printer, const char *body, Writer *writer);
+const char *loop_size_text(KernelPrinter *printer, Sym size, int loop, const char *meaning);
+void declare_locals(const KernelPrinter *printer, const char *body, Writer *writer);
 
-const char *sum_text(const Printer *printer, const char *a, const char *b);
-const char *difference_text(const Printer *printer, const char *a, const char *b);
-const char *product_text(const Printer *printer, const char *a, const char *b);
-const char *joined_text(const Printer *printer, const char *a, const char *joint, const char *b);
+const char *sum_text(const KernelPrinter *printer, const char *a, const char *b);
+const char *difference_text(const KernelPrinter *printer, const char *a, const char *b);
+const char *product_text(const KernelPrinter *printer, const char *a, const char *b);
+const char *joined_text(const KernelPrinter *printer, const char *a, const char *joint,
+                        const char *b);
 
 /* Two conditions, either of which may be NULL. */
-const char *both_text(const Printer *printer, const char *a, const char *b);
-const char *number_text(const Printer *printer, int64_t value);
-const char *source_bytes_text(const Printer *printer, const char *elements);
+const char *both_text(const KernelPrinter *printer, const char *a, const char *b);
+const char *number_text(const KernelPrinter *printer, int64_t value);
+const char *source_bytes_text(const KernelPrinter *printer, const char *elements);
 
 /* Each variable by its name; or with the block's loops at their first step. */
-Values values_by_name(const Printer *printer);
-Values values_at_block_start(const Printer *printer);
-const char *linear_text(Printer *printer, Linear linear, Values values);
+VariableTexts values_by_name(const KernelPrinter *printer);
+VariableTexts values_at_block_start(const KernelPrinter *printer);
+const char *linear_text(KernelPrinter *printer, Linear linear, VariableTexts values);
 
 /* The lowest or highest value of a straight form, over the block's loops from `first` on. */
-const char *extreme_text(Printer *printer, Linear linear, int first, bool highest);
+const char *extreme_text(KernelPrinter *printer, Linear linear, int first, bool highest);
 
 /* In the source, away from the borders. */
-const char *stride_text(Printer *printer, int loop);
+const char *stride_text(KernelPrinter *printer, int loop);
 
 /* The block's steps of one loop, and the elements in its loops from `first` on, rows apart. */
-const char *steps_text(const Printer *printer, int loop);
-const char *elements_text(const Printer *printer, int first);
+const char *steps_text(const KernelPrinter *printer, int loop);
+const char *elements_text(const KernelPrinter *printer, int first);
 
 /* Room for a block, with `lead` more elements before it. */
-void declare_block_buffer(Printer *printer, const char *type, const char *name, int lead);
-Target block_target(Printer *printer);
+void declare_block_buffer(KernelPrinter *printer, const char *type, const char *name, int lead);
+BlockBuffer block_target(KernelPrinter *printer);
 int64_t stage_pitch(const Plan *plan);
-const char *target_stride(Printer *printer, Target target, int loop);
-const char *target_index(Printer *printer, Target target, Values values);
+const char *target_stride(KernelPrinter *printer, BlockBuffer target, int loop);
+const char *target_index(KernelPrinter *printer, BlockBuffer target, VariableTexts values);
 
-void open_block_loop(Printer *printer, int loop);
-void close_blocks(Printer *printer, int depth);
+void open_block_loop(KernelPrinter *printer, int loop);
+void close_blocks(KernelPrinter *printer, int depth);
 
 /* exact.c: loops that work out every bend. */
 
 /* Declares the bends that do not vary within a block. */
-void print_outer_bends(Printer *printer);
+void print_outer_bends(KernelPrinter *printer);
 
 /* The rest of the block, where the loops that are set in `open` are open already. */
-void print_exact_loops(Printer *printer, const bool *open);
+void print_exact_loops(KernelPrinter *printer, const bool *open);
 
-const char *operand_text(Printer *printer, size_t operand, Values values);
-const char *fill_text(Printer *printer, const Bend *bend, Values values);
-const char *length_text(Printer *printer, const Bend *bend);
-const char *outside_text(Printer *printer, const Bend *bend, const char *position);
+const char *operand_text(KernelPrinter *printer, size_t operand, VariableTexts values);
+const char *fill_text(KernelPrinter *printer, const Bend *bend, VariableTexts values);
+const char *length_text(KernelPrinter *printer, const Bend *bend);
+const char *outside_text(KernelPrinter *printer, const Bend *bend, const char *position);
 
 /* borders.c */
 
-void print_border_repairs(Printer *printer);
+void print_border_repairs(KernelPrinter *printer);
 
-/* changes.c: value steps after a mover. */
+/* changes.c: value steps after a microkernel. */
 
-Target mover_target(Printer *printer);
-void print_change_setup(Printer *printer);
-void print_changes(Printer *printer);
+BlockBuffer microkernel_target(KernelPrinter *printer);
+void print_change_setup(KernelPrinter *printer);
+void print_changes(KernelPrinter *printer);
 
 /* block.c */
 
-void print_block(Printer *printer);
+void print_block(KernelPrinter *printer);
 
 /* What a call sets up before its first block. */
-void print_mover_setup(Printer *printer);
+void print_microkernel_setup(KernelPrinter *printer);
 
-/* The source offset as a mover takes it, and the addresses that it moves to and from. */
-Linear straight_offset(const Printer *printer);
-const char *mover_to_text(Printer *printer, Values values, const char *more);
-const char *mover_from_text(Printer *printer, Values values);
-const char *source_length_text(Printer *printer);
+/* The source offset as a microkernel takes it, and the addresses that it moves to and from. */
+Linear straight_offset(const KernelPrinter *printer);
+const char *microkernel_to_text(KernelPrinter *printer, VariableTexts values, const char *more);
+const char *microkernel_from_text(KernelPrinter *printer, VariableTexts values);
+const char *source_length_text(KernelPrinter *printer);
 
 /* runs.c */
 
-void print_runs(Printer *printer);
+void print_runs(KernelPrinter *printer);
 
 /* tile_loops.c */
 
-void print_column_table(Printer *printer);
+void print_column_table(KernelPrinter *printer);
 
 /* If `checked`, a transpose tests its columns against the source's ends unless `inside` is set. */
-void print_tiles(Printer *printer, bool checked);
+void print_tiles(KernelPrinter *printer, bool checked);
 
 /* That the block has room for a tile; or NULL if every block has. */
-const char *tiles_room_condition(Printer *printer);
+const char *tiles_room_condition(KernelPrinter *printer);
 
-/* tile.c: defines the function that runs the mover's network once. */
+/* tile.c: defines the function that runs the microkernel's network once. */
 
-void define_tile(const Printer *printer, Writer *writer);
+void define_tile(const KernelPrinter *printer, Writer *writer);
 
 /* Declares `to` and `from`. `free_steps` is NULL, or the parameters that vary with the sizes. */
 void print_tile_pointers(const char *const *free_steps, Writer *writer);
 
-/* permute.c: the same for a permuting mover. */
+/* permute.c: the same for a permuting microkernel. */
 
-void define_permute_tile(Printer *printer, Writer *writer);
+void define_permute_tile(KernelPrinter *printer, Writer *writer);
 
 /* The macro for the steps that a call of it makes. */
-const char *permute_steps_name(const Printer *printer);
+const char *permute_steps_name(const KernelPrinter *printer);
 
 /* frame.c: the loops around the blocks. */
 
-void print_frame(Printer *printer);
+void print_frame(KernelPrinter *printer);
 
 #endif

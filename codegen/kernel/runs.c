@@ -1,13 +1,13 @@
-/* The loops of the mover that copies short runs. */
+/* The loops of the microkernel that copies short runs. */
 #include "codegen/kernel/printer.h"
 
 enum {
     MOST_UNROLLED = 16
 };
 
-static bool is_unrolled(const Printer *printer, int loop) {
+static bool is_unrolled(const KernelPrinter *printer, int loop) {
     Wide steps = 1;
-    for (int k = loop; k < printer->plan->mover.first_column_loop; k++) {
+    for (int k = loop; k < printer->plan->microkernel.first_column_loop; k++) {
         Sym extent = printer->nest->loops[k].extent;
         if (!sym_is_constant(extent) || printer->plan->loops[k].tile ||
             k < printer->nest->ranged_loops) {
@@ -19,13 +19,14 @@ static bool is_unrolled(const Printer *printer, int loop) {
 }
 
 /* The narrow loop has steps `from` up to `to`. */
-static void print_run_loops(Printer *printer, int move_bytes, const char *from, const char *to) {
-    const Mover *mover = &printer->plan->mover;
-    Values values = values_at_block_start(printer);
+static void print_run_loops(KernelPrinter *printer, int move_bytes, const char *from,
+                            const char *to) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    VariableTexts values = values_at_block_start(printer);
     int depth = printer->out.depth;
-    for (int k = 0; k < mover->first_column_loop; k++) {
+    for (int k = 0; k < microkernel->first_column_loop; k++) {
         const LoopText *loop = &printer->loops[k];
-        bool narrow = from && k == mover->narrow_loop;
+        bool narrow = from && k == microkernel->narrow_loop;
         if (!printer->in_block[k]) {
             continue;
         }
@@ -37,23 +38,24 @@ static void print_run_loops(Printer *printer, int move_bytes, const char *from, 
                     narrow ? from : loop->from, loop->index, narrow ? to : loop->to, loop->index);
     }
     const char *bytes =
-        move_bytes ? number_text(printer, move_bytes)
-                   : source_bytes_text(printer, elements_text(printer, mover->first_column_loop));
-    writer_line(&printer->out, "$copy_run(%s, %s, %s);", mover_to_text(printer, values, "0"),
-                mover_from_text(printer, values), bytes);
+        move_bytes
+            ? number_text(printer, move_bytes)
+            : source_bytes_text(printer, elements_text(printer, microkernel->first_column_loop));
+    writer_line(&printer->out, "$copy_run(%s, %s, %s);", microkernel_to_text(printer, values, "0"),
+                microkernel_from_text(printer, values), bytes);
     close_blocks(printer, depth);
 }
 
-void print_runs(Printer *printer) {
-    const Mover *mover = &printer->plan->mover;
-    if (!mover->move_bytes) {
+void print_runs(KernelPrinter *printer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    if (!microkernel->move_bytes) {
         print_run_loops(printer, 0, NULL, NULL);
         return;
     }
-    const LoopText *narrow = &printer->loops[mover->narrow_loop];
+    const LoopText *narrow = &printer->loops[microkernel->narrow_loop];
     const char *last_step = sum_text(printer, narrow->to, "-1");
     writer_comment(&printer->out,
                    "Each move is wider than its run. Later runs overwrite the excess.");
-    print_run_loops(printer, mover->move_bytes, narrow->from, last_step);
+    print_run_loops(printer, microkernel->move_bytes, narrow->from, last_step);
     print_run_loops(printer, 0, last_step, narrow->to);
 }

@@ -1,22 +1,24 @@
-/* The function that runs a mover's network once, and the same in plain C for other processors. */
+/* The function that runs a microkernel's network once, and the same in plain C for other
+ * processors. */
 #include "codegen/kernel/printer.h"
 #include "codegen/kernel/vectors.h"
 
-static const char *times(const Printer *printer, const char *base, int count, const char *step) {
+static const char *times(const KernelPrinter *printer, const char *base, int count,
+                         const char *step) {
     return sum_text(printer, base, product_text(printer, step, FORMAT(printer, "%d", count)));
 }
 
-static const char *load_text(const Printer *printer, int input) {
-    const Mover *mover = &printer->plan->mover;
-    int inputs = mover->network.inputs;
-    if (mover->kind == MOVER_INTERLEAVE) {
+static const char *load_text(const KernelPrinter *printer, int input) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    int inputs = microkernel->network.inputs;
+    if (microkernel->kind == MICROKERNEL_INTERLEAVE) {
         return FORMAT(printer, "load(from + columns[%d])", input);
     }
-    if (mover->kind == MOVER_DEINTERLEAVE) {
+    if (microkernel->kind == MICROKERNEL_DEINTERLEAVE) {
         return FORMAT(printer, "load_lanes(%s, %d)", times(printer, "from", input, "16"),
                       inputs * LANE_BYTES);
     }
-    if (mover->column_table) {
+    if (microkernel->column_table) {
         return FORMAT(printer, "load_listed_lanes(from, &columns[%d], %d)", input, inputs);
     }
     return FORMAT(printer, "load_lanes(%s, %s)", times(printer, "from", input, "from_step"),
@@ -24,30 +26,31 @@ static const char *load_text(const Printer *printer, int input) {
 }
 
 /* Of an output's lane. */
-static int bytes_to_store(const Mover *mover, int output) {
-    int bytes = mover->short_steps * mover->network.unit_bytes;
-    if (mover->kind == MOVER_INTERLEAVE) {
-        bytes = bytes * mover->network.inputs - output * LANE_BYTES;
+static int bytes_to_store(const Microkernel *microkernel, int output) {
+    int bytes = microkernel->short_steps * microkernel->network.unit_bytes;
+    if (microkernel->kind == MICROKERNEL_INTERLEAVE) {
+        bytes = bytes * microkernel->network.inputs - output * LANE_BYTES;
     }
-    return mover->short_steps && bytes < LANE_BYTES ? bytes : LANE_BYTES;
+    return microkernel->short_steps && bytes < LANE_BYTES ? bytes : LANE_BYTES;
 }
 
-static void print_store(const Printer *printer, int output, const char *value, Writer *writer) {
-    const Mover *mover = &printer->plan->mover;
-    bool interleaves = mover->kind == MOVER_INTERLEAVE;
+static void print_store(const KernelPrinter *printer, int output, const char *value,
+                        Writer *writer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    bool interleaves = microkernel->kind == MICROKERNEL_INTERLEAVE;
     const char *to = times(printer, "to", output, interleaves ? "16" : "to_step");
-    if (bytes_to_store(mover, output) < LANE_BYTES) {
-        writer_line(writer, "memcpy(%s, &%s, %d);", to, value, bytes_to_store(mover, output));
+    if (bytes_to_store(microkernel, output) < LANE_BYTES) {
+        writer_line(writer, "memcpy(%s, &%s, %d);", to, value, bytes_to_store(microkernel, output));
     } else if (interleaves) {
-        writer_line(writer, "$store_lanes(%s, %d, %s);", to, mover->network.inputs * LANE_BYTES,
-                    value);
+        writer_line(writer, "$store_lanes(%s, %d, %s);", to,
+                    microkernel->network.inputs * LANE_BYTES, value);
     } else {
         writer_line(writer, "$store(%s, %s);", to, value);
     }
 }
 
-static void print_shuffles(const Printer *printer, Writer *writer) {
-    const Network *network = &printer->plan->mover.network;
+static void print_shuffles(const KernelPrinter *printer, Writer *writer) {
+    const Network *network = &printer->plan->microkernel.network;
     for (size_t i = 0; i < network->shuffles.count; i++) {
         const Shuffle *shuffle = &network->shuffles.items[i];
         const char *name =
@@ -63,7 +66,7 @@ static void print_shuffles(const Printer *printer, Writer *writer) {
 }
 
 /* The bytes that an output takes from an input, or NULL if there are none. */
-static const char *picks_text(const Printer *printer, const int *lookup, int input) {
+static const char *picks_text(const KernelPrinter *printer, const int *lookup, int input) {
     const char *text = NULL;
     bool any = false;
     for (int byte = 0; byte < LANE_BYTES; byte++) {
@@ -75,8 +78,8 @@ static const char *picks_text(const Printer *printer, const int *lookup, int inp
     return any ? text : NULL;
 }
 
-static void print_lookups(const Printer *printer, Writer *writer) {
-    const Network *network = &printer->plan->mover.network;
+static void print_lookups(const KernelPrinter *printer, Writer *writer) {
+    const Network *network = &printer->plan->microkernel.network;
     for (int j = 0; j < network->output_count; j++) {
         const char *assignment = FORMAT(printer, "%svector out%d =", writer->prefix, j);
         for (int input = 0; input < network->inputs; input++) {
@@ -90,8 +93,8 @@ static void print_lookups(const Printer *printer, Writer *writer) {
     }
 }
 
-static void print_network(const Printer *printer, Writer *writer) {
-    const Network *network = &printer->plan->mover.network;
+static void print_network(const KernelPrinter *printer, Writer *writer) {
+    const Network *network = &printer->plan->microkernel.network;
     for (int i = 0; i < network->inputs; i++) {
         if (network_uses(network, i)) {
             writer_line(writer, "const $vector v%d = $%s;", i, load_text(printer, i));
@@ -108,36 +111,39 @@ static void print_network(const Printer *printer, Writer *writer) {
     }
 }
 
-static void print_plain_loops(const Printer *printer, Writer *writer) {
-    const Mover *mover = &printer->plan->mover;
-    int bytes = mover->network.unit_bytes;
-    const char *record = times(printer, "0", mover->network.inputs * bytes, "i");
+static void print_plain_loops(const KernelPrinter *printer, Writer *writer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    int bytes = microkernel->network.unit_bytes;
+    const char *record = times(printer, "0", microkernel->network.inputs * bytes, "i");
     const char *to = times(printer, "to + j * to_step", bytes, "i");
-    const char *from = mover->column_table ? "columns[i]" : "i * from_step";
-    from = times(printer, sum_text(printer, "from", mover->kind == MOVER_TRANSPOSE ? from : record),
-                 bytes, "j");
-    if (mover->kind == MOVER_INTERLEAVE) {
+    const char *from = microkernel->column_table ? "columns[i]" : "i * from_step";
+    from =
+        times(printer,
+              sum_text(printer, "from", microkernel->kind == MICROKERNEL_TRANSPOSE ? from : record),
+              bytes, "j");
+    if (microkernel->kind == MICROKERNEL_INTERLEAVE) {
         to = times(printer, sum_text(printer, "to", record), bytes, "j");
         from = times(printer, "from + columns[j]", bytes, "i");
     }
     writer_open(writer, "for (int64_t i = 0; i < %d; i++)",
-                mover->short_steps ? mover->short_steps : LANE_BYTES / bytes);
+                microkernel->short_steps ? microkernel->short_steps : LANE_BYTES / bytes);
     writer_open(writer, "for (int64_t j = 0; j < %d; j++)",
-                mover->kind == MOVER_INTERLEAVE ? mover->network.inputs
-                                                : mover->network.output_count);
+                microkernel->kind == MICROKERNEL_INTERLEAVE ? microkernel->network.inputs
+                                                            : microkernel->network.output_count);
     writer_line(writer, "memcpy(%s, %s, %d);", to, from, bytes);
     writer_close(writer);
     writer_close(writer);
 }
 
-static void print_head(const Printer *printer, Writer *writer) {
-    const Mover *mover = &printer->plan->mover;
-    const Network *network = &mover->network;
-    const char *columns = mover->column_table ? ", const int64_t *columns" : ", int64_t from_step";
-    if (mover->kind == MOVER_INTERLEAVE) {
+static void print_head(const KernelPrinter *printer, Writer *writer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    const Network *network = &microkernel->network;
+    const char *columns =
+        microkernel->column_table ? ", const int64_t *columns" : ", int64_t from_step";
+    if (microkernel->kind == MICROKERNEL_INTERLEAVE) {
         writer_comment(writer, "Interleaves a vector of %d-byte units from each of %d columns.",
                        network->unit_bytes, network->inputs);
-    } else if (mover->kind == MOVER_DEINTERLEAVE) {
+    } else if (microkernel->kind == MICROKERNEL_DEINTERLEAVE) {
         writer_comment(writer,
                        "From records of %d %d-byte units, makes a vector of each of the first %d.",
                        network->inputs, network->unit_bytes, network->output_count);
@@ -147,8 +153,9 @@ static void print_head(const Printer *printer, Writer *writer) {
                        network->unit_bytes, network->output_count);
     }
     writer_open(writer, "$TILE void %s(void *target%s,\n    const void *source%s)",
-                printer->tile_function, mover->kind == MOVER_INTERLEAVE ? "" : ", int64_t to_step",
-                mover->kind == MOVER_DEINTERLEAVE ? "" : columns);
+                printer->tile_function,
+                microkernel->kind == MICROKERNEL_INTERLEAVE ? "" : ", int64_t to_step",
+                microkernel->kind == MICROKERNEL_DEINTERLEAVE ? "" : columns);
 }
 
 void print_tile_pointers(const char *const *free_steps, Writer *writer) {
@@ -161,16 +168,16 @@ void print_tile_pointers(const char *const *free_steps, Writer *writer) {
     }
 }
 
-void define_tile(const Printer *printer, Writer *writer) {
-    const Mover *mover = &printer->plan->mover;
+void define_tile(const KernelPrinter *printer, Writer *writer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
     print_head(printer, writer);
-    const char *steps[] = {"to_step", mover->column_table ? NULL : "from_step", NULL};
-    bool is_free = mover->column_table
+    const char *steps[] = {"to_step", microkernel->column_table ? NULL : "from_step", NULL};
+    bool is_free = microkernel->column_table
                        ? printer->kernels->names.sizes_type != NULL
-                       : !sym_is_constant(printer->plan->strides[mover->first_column_loop]);
-    bool has_free_steps = mover->kind == MOVER_TRANSPOSE && is_free;
+                       : !sym_is_constant(printer->plan->strides[microkernel->first_column_loop]);
+    bool has_free_steps = microkernel->kind == MICROKERNEL_TRANSPOSE && is_free;
     print_tile_pointers(has_free_steps ? steps : NULL, writer);
-    if (mover->kind != MOVER_INTERLEAVE && mover->network.output_count == 1) {
+    if (microkernel->kind != MICROKERNEL_INTERLEAVE && microkernel->network.output_count == 1) {
         writer_line(writer, "(void)to_step;");
     }
     writer_line(writer, "#if $HAS_VECTORS");

@@ -1,36 +1,37 @@
-/* The loops that call a mover's tile function over a block. */
+/* The loops that call a microkernel's tile function over a block. */
 #include "codegen/kernel/printer.h"
 
 /* Units in a vector, which the preprocessor knows. */
-static const char *vector_units(const Printer *printer) {
-    if (printer->plan->mover.kind == MOVER_PERMUTE) {
+static const char *vector_units(const KernelPrinter *printer) {
+    if (printer->plan->microkernel.kind == MICROKERNEL_PERMUTE) {
         return permute_steps_name(printer);
     }
-    int bytes = printer->plan->mover.network.unit_bytes;
+    int bytes = printer->plan->microkernel.network.unit_bytes;
     const char *vector = FORMAT(printer, "%sVECTOR_BYTES", printer->out.prefix);
     return bytes == 1 ? vector : FORMAT(printer, "%s / %d", vector, bytes);
 }
 
-static const char *column_count(const Printer *printer) {
+static const char *column_count(const KernelPrinter *printer) {
     const char *count = "1";
-    for (int k = plan_last_loop(printer->plan); k >= printer->plan->mover.first_column_loop; k--) {
+    for (int k = plan_last_loop(printer->plan); k >= printer->plan->microkernel.first_column_loop;
+         k--) {
         count = product_text(printer, steps_text(printer, k), count);
     }
     return count;
 }
 
-void print_column_table(Printer *printer) {
+void print_column_table(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
-    const Mover *mover = &plan->mover;
+    const Microkernel *microkernel = &plan->microkernel;
     int64_t count = 1;
     const char *offset = "0";
-    for (int k = plan_last_loop(plan); k >= mover->first_column_loop; k--) {
+    for (int k = plan_last_loop(plan); k >= microkernel->first_column_loop; k--) {
         Sym extent = printer->nest->loops[k].extent;
         const LoopPlan *loop = &plan->loops[k];
         Wide steps = loop->tile ? sym_value(loop->tile) + loop->least - 1 : sym_bounds(extent).high;
         const char *index =
             count == 1 ? "column" : FORMAT(printer, "column / %s", number_text(printer, count));
-        if (k > mover->first_column_loop) {
+        if (k > microkernel->first_column_loop) {
             index = FORMAT(printer, "%s %% %s", index, number_text(printer, (int64_t)steps));
         }
         const char *stride = stride_text(printer, k);
@@ -47,7 +48,7 @@ void print_column_table(Printer *printer) {
 }
 
 /* Steps through a range by tiles. The last tile moves back, to end with the range. */
-static void open_tiles(Printer *printer, const char *index, const char *from, const char *to,
+static void open_tiles(KernelPrinter *printer, const char *index, const char *from, const char *to,
                        const char *tile) {
     const char *next = names_claim(&printer->names, FORMAT(printer, "%s_next", index));
     writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s += %s)", next, from, next, to,
@@ -58,51 +59,52 @@ static void open_tiles(Printer *printer, const char *index, const char *from, co
 
 /* Where the source's loop runs backwards, a tile starts at its last row. Gives the step between
  * rows. */
-static const char *start_rows(Printer *printer, Values values) {
-    const Mover *mover = &printer->plan->mover;
-    int source = mover->source_loop;
+static const char *start_rows(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    int source = microkernel->source_loop;
     if (source == NO_LOOP) {
         return "0";
     }
     const char *step =
-        source_bytes_text(printer, target_stride(printer, mover_target(printer), source));
+        source_bytes_text(printer, target_stride(printer, microkernel_target(printer), source));
     if (sym_value(printer->plan->strides[source]) > 0) {
         return step;
     }
-    values[source] =
-        sum_text(printer, values[source], number_text(printer, mover->network.output_count - 1));
+    values[source] = sum_text(printer, values[source],
+                              number_text(printer, microkernel->network.output_count - 1));
     return product_text(printer, step, "-1");
 }
 
-static void print_transpose(Printer *printer, Values values) {
-    const Mover *mover = &printer->plan->mover;
+static void print_transpose(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
     const char *step = start_rows(printer, values);
     const char *more = "0";
     const char *columns =
-        source_bytes_text(printer, stride_text(printer, mover->first_column_loop));
-    if (mover->column_table) {
-        more = product_text(printer, "column", number_text(printer, mover->unit));
+        source_bytes_text(printer, stride_text(printer, microkernel->first_column_loop));
+    if (microkernel->column_table) {
+        more = product_text(printer, "column", number_text(printer, microkernel->unit));
         columns = "&columns[column]";
     }
     writer_line(&printer->out, "%s(%s, %s,\n    %s, %s);", printer->tile_function,
-                mover_to_text(printer, values, more), step, mover_from_text(printer, values),
-                columns);
+                microkernel_to_text(printer, values, more), step,
+                microkernel_from_text(printer, values), columns);
 }
 
-static void print_deinterleave(Printer *printer, Values values) {
+static void print_deinterleave(KernelPrinter *printer, VariableTexts values) {
     const char *step = start_rows(printer, values);
     writer_line(&printer->out, "%s(%s, %s,\n    %s);", printer->tile_function,
-                mover_to_text(printer, values, "0"), step, mover_from_text(printer, values));
+                microkernel_to_text(printer, values, "0"), step,
+                microkernel_from_text(printer, values));
 }
 
-static void print_interleave(Printer *printer, Values values) {
+static void print_interleave(KernelPrinter *printer, VariableTexts values) {
     writer_line(&printer->out, "%s(%s,\n    %s, columns);", printer->tile_function,
-                mover_to_text(printer, values, "0"), mover_from_text(printer, values));
+                microkernel_to_text(printer, values, "0"), microkernel_from_text(printer, values));
 }
 
-static void print_permute(Printer *printer, Values values) {
+static void print_permute(KernelPrinter *printer, VariableTexts values) {
     const char *strides = "";
-    for (int k = printer->plan->mover.first_column_loop; k < printer->nest->loop_count; k++) {
+    for (int k = printer->plan->microkernel.first_column_loop; k < printer->nest->loop_count; k++) {
         Sym stride = printer->plan->strides[k];
         if (permutation_stride_is_free(stride)) {
             strides = FORMAT(printer, "%s, %s", strides,
@@ -110,22 +112,24 @@ static void print_permute(Printer *printer, Values values) {
         }
     }
     writer_line(&printer->out, "%s(%s,\n    %s%s);", printer->tile_function,
-                mover_to_text(printer, values, "0"), mover_from_text(printer, values), strides);
+                microkernel_to_text(printer, values, "0"), microkernel_from_text(printer, values),
+                strides);
 }
 
-static void print_tile_call(Printer *printer, Values values) {
-    static void (*const PRINTERS[MOVER_KIND_COUNT])(Printer *, Values) = {
-        [MOVER_TRANSPOSE] = print_transpose,
-        [MOVER_DEINTERLEAVE] = print_deinterleave,
-        [MOVER_INTERLEAVE] = print_interleave,
-        [MOVER_PERMUTE] = print_permute,
+static void print_tile_call(KernelPrinter *printer, VariableTexts values) {
+    static void (*const PRINTERS[MICROKERNEL_KIND_COUNT])(KernelPrinter *, VariableTexts) = {
+        [MICROKERNEL_TRANSPOSE] = print_transpose,
+        [MICROKERNEL_DEINTERLEAVE] = print_deinterleave,
+        [MICROKERNEL_INTERLEAVE] = print_interleave,
+        [MICROKERNEL_PERMUTE] = print_permute,
     };
     size_t bytes = (size_t)nest_variables(printer->nest) * sizeof *values;
-    PRINTERS[printer->plan->mover.kind](printer, arena_copy(printer->arena, values, bytes));
+    PRINTERS[printer->plan->microkernel.kind](printer, arena_copy(printer->arena, values, bytes));
 }
 
 /* As open_tiles, with the last tile apart, so that the loop's addresses only need adding to. */
-static void print_inner_tiles(Printer *printer, int k, const char *tile, Values values) {
+static void print_inner_tiles(KernelPrinter *printer, int k, const char *tile,
+                              VariableTexts values) {
     const LoopText *loop = &printer->loops[k];
     const char *last = difference_text(printer, loop->to, tile);
     writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s += %s)", loop->index, loop->from,
@@ -137,42 +141,42 @@ static void print_inner_tiles(Printer *printer, int k, const char *tile, Values 
     print_tile_call(printer, values);
 }
 
-static void print_rows_of_tiles(Printer *printer, Values values) {
-    const Mover *mover = &printer->plan->mover;
-    if (printer->plan->loops[mover->source_loop].whole) {
+static void print_rows_of_tiles(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    if (printer->plan->loops[microkernel->source_loop].whole) {
         print_tile_call(printer, values);
     } else {
-        print_inner_tiles(printer, mover->source_loop,
-                          number_text(printer, mover->network.output_count), values);
+        print_inner_tiles(printer, microkernel->source_loop,
+                          number_text(printer, microkernel->network.output_count), values);
     }
 }
 
 /* Where column `element` of the tile is in the source, in bytes. */
-static const char *column_place(Printer *printer, Values values) {
-    const Mover *mover = &printer->plan->mover;
+static const char *column_place(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
     Linear offset = straight_offset(printer);
-    const char *stride = stride_text(printer, mover->first_column_loop);
-    const char *column = mover->column_table
+    const char *stride = stride_text(printer, microkernel->first_column_loop);
+    const char *column = microkernel->column_table
                              ? "columns[column + element]"
                              : source_bytes_text(printer, product_text(printer, "element", stride));
     return sum_text(printer, source_bytes_text(printer, linear_text(printer, offset, values)),
                     column);
 }
 
-static void open_columns(Printer *printer, const char *condition) {
+static void open_columns(KernelPrinter *printer, const char *condition) {
     writer_open(&printer->out, "for (int64_t element = 0; %s; element++)",
                 joined_text(printer, condition, " && ",
                             FORMAT(printer, "element < %s", vector_units(printer))));
 }
 
 /* Sets `fits` to whether all that one vector of columns reads is in the source. */
-static void print_columns_check(Printer *printer, Values values) {
-    const Mover *mover = &printer->plan->mover;
-    int source = mover->source_loop;
+static void print_columns_check(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    int source = microkernel->source_loop;
     const LoopText *rows = &printer->loops[source];
     const char *reach =
-        product_text(printer, steps_text(printer, source), number_text(printer, mover->unit));
-    reach = sum_text(printer, reach, number_text(printer, mover->overread));
+        product_text(printer, steps_text(printer, source), number_text(printer, microkernel->unit));
+    reach = sum_text(printer, reach, number_text(printer, microkernel->overread));
     bool backwards = sym_value(printer->plan->strides[source]) < 0;
     values[source] = backwards ? sum_text(printer, rows->to, "-1") : rows->from;
     writer_line(&printer->out, "bool fits = true;");
@@ -185,27 +189,27 @@ static void print_columns_check(Printer *printer, Values values) {
     values[source] = rows->from;
 }
 
-static void print_checked_columns(Printer *printer, Values values) {
-    const Mover *mover = &printer->plan->mover;
-    const char *unit = number_text(printer, mover->unit);
-    open_block_loop(printer, mover->source_loop);
-    values[mover->source_loop] = printer->loops[mover->source_loop].index;
+static void print_checked_columns(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    const char *unit = number_text(printer, microkernel->unit);
+    open_block_loop(printer, microkernel->source_loop);
+    values[microkernel->source_loop] = printer->loops[microkernel->source_loop].index;
     open_columns(printer, NULL);
-    const char *column = mover->column_table ? "column + element" : "element";
+    const char *column = microkernel->column_table ? "column + element" : "element";
     writer_line(&printer->out, "$copy_inside(%s, src, %s,\n    %s, %s);",
-                mover_to_text(printer, values, product_text(printer, column, unit)),
+                microkernel_to_text(printer, values, product_text(printer, column, unit)),
                 source_bytes_text(printer, source_length_text(printer)),
                 column_place(printer, values), source_bytes_text(printer, unit));
 }
 
-static void print_transposes(Printer *printer, Values values, bool checked) {
-    const Mover *mover = &printer->plan->mover;
-    const LoopText *first = &printer->loops[mover->first_column_loop];
-    if (mover->column_table) {
+static void print_transposes(KernelPrinter *printer, VariableTexts values, bool checked) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    const LoopText *first = &printer->loops[microkernel->first_column_loop];
+    if (microkernel->column_table) {
         open_tiles(printer, "column", "0", column_count(printer), vector_units(printer));
     } else {
         open_tiles(printer, first->index, first->from, first->to, vector_units(printer));
-        values[mover->first_column_loop] = first->index;
+        values[microkernel->first_column_loop] = first->index;
     }
     if (checked) {
         print_columns_check(printer, values);
@@ -218,24 +222,25 @@ static void print_transposes(Printer *printer, Values values, bool checked) {
     }
 }
 
-void print_tiles(Printer *printer, bool checked) {
-    const Mover *mover = &printer->plan->mover;
-    Values values = values_at_block_start(printer);
+void print_tiles(KernelPrinter *printer, bool checked) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    VariableTexts values = values_at_block_start(printer);
     int depth = printer->out.depth;
-    for (int k = 0; k < mover->first_column_loop; k++) {
-        if (printer->in_block[k] && (k != mover->source_loop || !mover_has_network(mover))) {
+    for (int k = 0; k < microkernel->first_column_loop; k++) {
+        if (printer->in_block[k] &&
+            (k != microkernel->source_loop || !microkernel_has_network(microkernel))) {
             open_block_loop(printer, k);
             values[k] = printer->loops[k].index;
         }
     }
-    if (mover->kind == MOVER_TRANSPOSE) {
+    if (microkernel->kind == MICROKERNEL_TRANSPOSE) {
         print_transposes(printer, values, checked);
-    } else if (mover->kind == MOVER_PERMUTE) {
-        const LoopText *along = &printer->loops[mover->first_column_loop];
+    } else if (microkernel->kind == MICROKERNEL_PERMUTE) {
+        const LoopText *along = &printer->loops[microkernel->first_column_loop];
         open_tiles(printer, along->index, along->from, along->to, vector_units(printer));
-        values[mover->first_column_loop] = along->index;
+        values[microkernel->first_column_loop] = along->index;
         print_tile_call(printer, values);
-    } else if (mover->short_steps) {
+    } else if (microkernel->short_steps) {
         print_tile_call(printer, values);
     } else {
         print_inner_tiles(printer, plan_vector_loop(printer->plan), vector_units(printer), values);
@@ -243,13 +248,13 @@ void print_tiles(Printer *printer, bool checked) {
     close_blocks(printer, depth);
 }
 
-static bool steps_vary(const Printer *printer, int k) {
+static bool steps_vary(const KernelPrinter *printer, int k) {
     return k < printer->nest->ranged_loops || !sym_is_constant(printer->nest->loops[k].extent);
 }
 
-const char *tiles_room_condition(Printer *printer) {
+const char *tiles_room_condition(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
-    const Mover *mover = &plan->mover;
+    const Microkernel *microkernel = &plan->microkernel;
     const char *condition = NULL;
     for (int k = 0; k < printer->nest->ranged_loops; k++) {
         if (plan->loops[k].whole) {
@@ -260,18 +265,18 @@ const char *tiles_room_condition(Printer *printer) {
         }
     }
     int along = plan_vector_loop(plan);
-    if (steps_vary(printer, along) && !mover->short_steps) {
-        const char *count =
-            mover->kind == MOVER_TRANSPOSE ? column_count(printer) : steps_text(printer, along);
+    if (steps_vary(printer, along) && !microkernel->short_steps) {
+        const char *count = microkernel->kind == MICROKERNEL_TRANSPOSE ? column_count(printer)
+                                                                       : steps_text(printer, along);
         condition = both_text(printer, condition,
                               FORMAT(printer, "%s >= %s", count, vector_units(printer)));
     }
-    int source = mover->source_loop;
-    if (mover->kind == MOVER_TRANSPOSE && !plan->loops[source].whole &&
+    int source = microkernel->source_loop;
+    if (microkernel->kind == MICROKERNEL_TRANSPOSE && !plan->loops[source].whole &&
         steps_vary(printer, source)) {
-        condition = both_text(
-            printer, condition,
-            FORMAT(printer, "%s >= %d", steps_text(printer, source), mover->network.output_count));
+        condition = both_text(printer, condition,
+                              FORMAT(printer, "%s >= %d", steps_text(printer, source),
+                                     microkernel->network.output_count));
     }
     return condition;
 }

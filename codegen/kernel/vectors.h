@@ -1,4 +1,5 @@
-/* All that movers know of instruction sets: a vector type, its loads and stores, and shuffles. */
+/* All that microkernels know of instruction sets: a vector type, its loads and stores, and
+ * shuffles. */
 #ifndef MULLION_CODEGEN_KERNEL_VECTORS_H
 #define MULLION_CODEGEN_KERNEL_VECTORS_H
 

@@ -25,7 +25,7 @@ typedef struct {
     Sym inside;       /* elements in the loops so far */
     int64_t capacity; /* elements that a row aims for */
     bool all_whole;
-} Walk;
+} RowBuilder;
 
 static int64_t widest_element(const Plan *plan) {
     return (int64_t)wide_max(plan_source_bytes(plan), plan_result_bytes(plan));
@@ -36,24 +36,26 @@ static bool usually_streams(const Plan *plan) {
     return bytes >= (double)plan->limits.streaming_bytes;
 }
 
-/* The fewest steps that the mover can take of a loop, given the elements in each. */
+/* The fewest steps that the microkernel can take of a loop, given the elements in each. */
 static int64_t least_steps(const Plan *plan, int k, int64_t inside) {
-    const Mover *mover = &plan->mover;
-    if (mover->kind == MOVER_PERMUTE && k == mover->first_column_loop) {
-        return (int64_t)wide_max(mover->in_lanes ? mover->in_lanes->steps * mover->in_lanes->lanes
-                                                 : 0,
-                                 mover->across_lanes ? mover->across_lanes->steps : 0);
+    const Microkernel *microkernel = &plan->microkernel;
+    if (microkernel->kind == MICROKERNEL_PERMUTE && k == microkernel->first_column_loop) {
+        return (int64_t)wide_max(
+            microkernel->in_lanes ? microkernel->in_lanes->steps * microkernel->in_lanes->lanes : 0,
+            microkernel->across_lanes ? microkernel->across_lanes->steps : 0);
     }
-    if (!mover_has_network(mover)) {
+    if (!microkernel_has_network(microkernel)) {
         return 1;
     }
-    int64_t unit_bytes = mover->network.unit_bytes;
-    int64_t units = mover->vector_bytes / unit_bytes;
-    if (k == mover->source_loop) {
-        return mover->kind == MOVER_INTERLEAVE ? units : mover->network.output_count;
+    int64_t unit_bytes = microkernel->network.unit_bytes;
+    int64_t units = microkernel->vector_bytes / unit_bytes;
+    if (k == microkernel->source_loop) {
+        return microkernel->kind == MICROKERNEL_INTERLEAVE ? units
+                                                           : microkernel->network.output_count;
     }
-    bool is_column = mover->kind != MOVER_INTERLEAVE && k >= mover->first_column_loop;
-    return is_column ? (int64_t)wide_ceil_div((Wide)units * mover->unit, inside) : 1;
+    bool is_column =
+        microkernel->kind != MICROKERNEL_INTERLEAVE && k >= microkernel->first_column_loop;
+    return is_column ? (int64_t)wide_ceil_div((Wide)units * microkernel->unit, inside) : 1;
 }
 
 /* A tile near `wanted`. It is better for dividing the extent and for ending on a cache line. */
@@ -85,49 +87,49 @@ static Sym fitting_tile(Sym extent, Sym inside, int64_t capacity) {
 }
 
 /* With free sizes, whether a row may have room for the next loop as well. */
-static bool leaves_room(const Walk *walk, Sym extent, bool first_tile) {
-    if (sym_is_constant(walk->inside)) {
+static bool leaves_room(const RowBuilder *row, Sym extent, bool first_tile) {
+    if (sym_is_constant(row->inside)) {
         return false;
     }
     double inside = first_tile && !sym_is_constant(extent)
-                        ? (double)sym_bounds(walk->inside).low
-                        : nest_typical(walk->plan->nest, walk->inside);
-    return 2 * inside <= (double)walk->capacity;
+                        ? (double)sym_bounds(row->inside).low
+                        : nest_typical(row->plan->nest, row->inside);
+    return 2 * inside <= (double)row->capacity;
 }
 
 /* Adds a loop to the row. False if the row is then full. */
-static bool add_to_row(Walk *walk, int k) {
-    Plan *plan = walk->plan;
+static bool add_to_row(RowBuilder *row, int k) {
+    Plan *plan = row->plan;
     LoopPlan *loop = &plan->loops[k];
     Sym extent = plan->nest->loops[k].extent;
-    Sym inside = walk->inside;
+    Sym inside = row->inside;
     Wide most = wide_mul(sym_bounds(inside).high, sym_bounds(extent).high);
-    bool first_tile = walk->all_whole;
+    bool first_tile = row->all_whole;
     loop->in_block = true;
     loop->least = sym_is_constant(inside) ? least_steps(plan, k, (int64_t)sym_value(inside)) : 1;
-    walk->inside = sym_mul(inside, extent);
-    if (loop->whole || (walk->all_whole && most <= walk->capacity + walk->capacity / 2)) {
+    row->inside = sym_mul(inside, extent);
+    if (loop->whole || (row->all_whole && most <= row->capacity + row->capacity / 2)) {
         plan->row_capacity = (int64_t)most;
         return true;
     }
     if (sym_is_constant(inside)) {
         int64_t each = (int64_t)sym_value(inside);
-        int64_t tile = even_tile(plan, k, (int64_t)wide_max(1, walk->capacity / each), each);
+        int64_t tile = even_tile(plan, k, (int64_t)wide_max(1, row->capacity / each), each);
         loop->tile = sym_int(sym_pool(extent), tile);
         plan->row_capacity = each * (tile + loop->least - 1);
     } else {
-        loop->tile = fitting_tile(extent, inside, walk->capacity);
+        loop->tile = fitting_tile(extent, inside, row->capacity);
     }
-    plan->row_capacity = (int64_t)wide_max(plan->row_capacity, walk->capacity);
-    walk->all_whole = false;
-    return leaves_room(walk, extent, first_tile);
+    plan->row_capacity = (int64_t)wide_max(plan->row_capacity, row->capacity);
+    row->all_whole = false;
+    return leaves_room(row, extent, first_tile);
 }
 
 /* Steps of the source's loop that a block should have, so that it uses whole cache lines. */
 static int64_t rows_wanted(const Plan *plan) {
-    const Mover *mover = &plan->mover;
-    int k = mover->source_loop;
-    if (k == NO_LOOP || mover->kind == MOVER_INTERLEAVE) {
+    const Microkernel *microkernel = &plan->microkernel;
+    int k = microkernel->source_loop;
+    if (k == NO_LOOP || microkernel->kind == MICROKERNEL_INTERLEAVE) {
         return 1;
     }
     if (plan->loops[k].whole) {
@@ -159,14 +161,14 @@ static bool rows_may_adjoin(const Plan *plan, int64_t capacity) {
 }
 
 static bool may_join_block(const Plan *plan, int k) {
-    return plan->mover.kind == MOVER_EXACT || !plan->nest->loops[k].hard;
+    return plan->microkernel.kind == MICROKERNEL_EXACT || !plan->nest->loops[k].hard;
 }
 
 /* Whether a table of the columns' offsets, made once, serves every block. */
 static bool columns_are_regular(const Plan *plan) {
-    for (int k = plan->nest->loop_count - 1; k >= plan->mover.first_column_loop; k--) {
+    for (int k = plan->nest->loop_count - 1; k >= plan->microkernel.first_column_loop; k--) {
         if (!plan->loops[k].in_block ||
-            (plan->loops[k].tile && k > plan->mover.first_column_loop)) {
+            (plan->loops[k].tile && k > plan->microkernel.first_column_loop)) {
             return false;
         }
     }
@@ -182,7 +184,8 @@ static int64_t block_bytes_for(const Plan *plan) {
     return plan->limits.block_bytes / (usually_streams(plan) && reads_much ? 2 : 1);
 }
 
-/* The stage, and with value steps the mover's own buffer. Exact loops always stay well below. */
+/* The stage, and with value steps the microkernel's own buffer. Exact loops always stay well below.
+ */
 static bool fits_the_stack(const Plan *plan) {
     bool has_changes = plan->nest->map->changes.count > 0;
     int bytes = plan_result_bytes(plan) + (has_changes ? plan_source_bytes(plan) : 0);
@@ -190,36 +193,38 @@ static bool fits_the_stack(const Plan *plan) {
 }
 
 bool plan_blocks(Plan *plan) {
-    const Nest *nest = plan->nest;
-    const Mover *mover = &plan->mover;
+    const LoopNest *nest = plan->nest;
+    const Microkernel *microkernel = &plan->microkernel;
     int64_t rows = rows_wanted(plan);
     int64_t block_bytes = block_bytes_for(plan);
     Wide row_bytes =
         wide_min(block_bytes, wide_max(MIN_ROW_BYTES, 8 * plan->limits.block_bytes / rows));
-    Walk walk = {plan, sym_int(path_pool(nest->path), 1), 0, true};
-    walk.capacity = (int64_t)wide_max(1, row_bytes / widest_element(plan));
+    RowBuilder row = {plan, sym_int(path_pool(nest->path), 1), 0, true};
+    row.capacity = (int64_t)wide_max(1, row_bytes / widest_element(plan));
     plan->row_loop = NO_LOOP;
     plan->max_rows = 1;
     for (int k = nest->loop_count - 1; k >= 0 && may_join_block(plan, k); k--) {
-        if (k == mover->source_loop && mover->kind != MOVER_INTERLEAVE) {
-            if (!walk.all_whole || !sym_is_constant(walk.inside)) {
+        if (k == microkernel->source_loop && microkernel->kind != MICROKERNEL_INTERLEAVE) {
+            if (!row.all_whole || !sym_is_constant(row.inside)) {
                 break;
             }
-            walk.capacity = (int64_t)wide_max(block_bytes / widest_element(plan),
-                                              rows * sym_value(walk.inside));
+            row.capacity =
+                (int64_t)wide_max(block_bytes / widest_element(plan), rows * sym_value(row.inside));
         }
-        if (!add_to_row(&walk, k)) {
+        if (!add_to_row(&row, k)) {
             break;
         }
     }
-    if (mover->source_loop != NO_LOOP && !plan->loops[mover->source_loop].in_block) {
-        if (mover->kind == MOVER_INTERLEAVE || !may_join_block(plan, mover->source_loop)) {
+    if (microkernel->source_loop != NO_LOOP && !plan->loops[microkernel->source_loop].in_block) {
+        if (microkernel->kind == MICROKERNEL_INTERLEAVE ||
+            !may_join_block(plan, microkernel->source_loop)) {
             return false;
         }
-        add_rows(plan, mover->source_loop, rows);
-        plan->joined_rows = rows_may_adjoin(plan, walk.capacity) ? walk.capacity : 0;
+        add_rows(plan, microkernel->source_loop, rows);
+        plan->joined_rows = rows_may_adjoin(plan, row.capacity) ? row.capacity : 0;
     }
     /* In a small result, the large blocks of a transpose are too often at an end. */
-    plan->mover.checks_columns = mover->kind == MOVER_TRANSPOSE && !usually_streams(plan);
+    plan->microkernel.checks_columns =
+        microkernel->kind == MICROKERNEL_TRANSPOSE && !usually_streams(plan);
     return columns_are_regular(plan) && fits_the_stack(plan);
 }

@@ -8,7 +8,7 @@ enum {
 
 /* As a mean for each channel of an interleaved image does. */
 static bool follows_a_short_last_loop(const Plan *plan, Linear operand) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     int last = nest->loop_count - 1;
     for (int v = 0; v < nest_variables(nest); v++) {
         if (linear_has(operand, v) != (v == last)) {
@@ -29,7 +29,7 @@ static bool joins_flat_loop(const Plan *plan, int k) {
 }
 
 void plan_changes(Plan *plan) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     Changes *changes = &plan->changes;
     size_t operands = nest->operands.count;
     changes->repeated = ARENA_ARRAY(nest->arena, bool, operands);

@@ -1,6 +1,6 @@
 /*
  * The model is a core with 32-byte vectors that does two loads, two shuffles and one store in a
- * cycle. It only has to rank the movers, which mostly differ by a factor of two or more.
+ * cycle. It only has to rank the microkernels, which mostly differ by a factor of two or more.
  */
 #include "codegen/plan/cost.h"
 
@@ -20,7 +20,7 @@ enum {
     BORDER_SAMPLES = 64
 };
 
-static int bends_on_last_loop(const Nest *nest) {
+static int bends_on_last_loop(const LoopNest *nest) {
     int count = 0;
     for (int b = 0; b < nest->bend_count; b++) {
         count += nest->bends[b].depends[nest->loop_count - 1];
@@ -29,8 +29,8 @@ static int bends_on_last_loop(const Nest *nest) {
 }
 
 bool plan_cuts_runs(const Plan *plan) {
-    const Nest *nest = plan->nest;
-    const Loop *last = &nest->loops[nest->loop_count - 1];
+    const LoopNest *nest = plan->nest;
+    const NestLoop *last = &nest->loops[nest->loop_count - 1];
     double shortest = last->hard ? SHORTEST_CUT_RUN / 4 : SHORTEST_CUT_RUN;
     return bends_on_last_loop(nest) > 0 && (double)sym_bounds(last->extent).high >= shortest;
 }
@@ -41,7 +41,7 @@ static double copy_cycles(double bytes) {
 }
 
 static double exact_cost(const Plan *plan) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     int last = nest->loop_count - 1;
     double steps = plan_typical_steps(plan, last);
     double run = steps * ELEMENT_CYCLES;
@@ -58,7 +58,7 @@ static double exact_cost(const Plan *plan) {
 
 static double typical_columns(const Plan *plan) {
     double elements = 1;
-    for (int k = plan->mover.first_column_loop; k < plan->nest->loop_count; k++) {
+    for (int k = plan->microkernel.first_column_loop; k < plan->nest->loop_count; k++) {
         elements *= plan_typical_steps(plan, k);
     }
     return elements;
@@ -66,7 +66,7 @@ static double typical_columns(const Plan *plan) {
 
 static double runs_cost(const Plan *plan) {
     double run = typical_columns(plan);
-    double moves = plan->mover.move_bytes ? 1 : copy_cycles(run * plan_source_bytes(plan));
+    double moves = plan->microkernel.move_bytes ? 1 : copy_cycles(run * plan_source_bytes(plan));
     return (moves + 0.25) / run;
 }
 
@@ -76,36 +76,36 @@ static double overlap_factor(double steps, double tile) {
 }
 
 static double tile_cost(const Plan *plan) {
-    const Mover *mover = &plan->mover;
-    const Network *network = &mover->network;
-    double vector_bytes = fmin(VECTOR_BYTES, mover->vector_bytes);
+    const Microkernel *microkernel = &plan->microkernel;
+    const Network *network = &microkernel->network;
+    double vector_bytes = fmin(VECTOR_BYTES, microkernel->vector_bytes);
     double lanes = vector_bytes / LANE_BYTES;
     double units = vector_bytes / network->unit_bytes;
-    bool interleaves = mover->kind == MOVER_INTERLEAVE;
+    bool interleaves = microkernel->kind == MICROKERNEL_INTERLEAVE;
     double loads = network->inputs * (interleaves ? 1 : lanes);
     double stores = network->output_count * (interleaves ? lanes : 1);
-    stores += !mover->short_steps ? 0 : interleaves ? 2 : 2 * stores;
+    stores += !microkernel->short_steps ? 0 : interleaves ? 2 : 2 * stores;
     double cycles = (loads + network_instructions(network) + stores) / 3 + 1;
     if (interleaves) {
-        cycles *= overlap_factor(plan_typical_steps(plan, mover->source_loop), units);
+        cycles *= overlap_factor(plan_typical_steps(plan, microkernel->source_loop), units);
     } else {
-        cycles += mover->column_table ? loads / 3 : 0;
-        cycles *= overlap_factor(typical_columns(plan) / mover->unit, units);
+        cycles += microkernel->column_table ? loads / 3 : 0;
+        cycles *= overlap_factor(typical_columns(plan) / microkernel->unit, units);
     }
-    if (mover->kind == MOVER_TRANSPOSE) {
-        cycles *=
-            overlap_factor(plan_typical_steps(plan, mover->source_loop), network->output_count);
+    if (microkernel->kind == MICROKERNEL_TRANSPOSE) {
+        cycles *= overlap_factor(plan_typical_steps(plan, microkernel->source_loop),
+                                 network->output_count);
     }
     int fields = interleaves ? network->inputs : network->output_count;
-    return cycles / (fields * units * mover->unit);
+    return cycles / (fields * units * microkernel->unit);
 }
 
-static double permute_cost(const Mover *mover) {
-    return (mover->across_lanes ? mover->across_lanes : mover->in_lanes)->cycles;
+static double permute_cost(const Microkernel *microkernel) {
+    return (microkernel->across_lanes ? microkernel->across_lanes : microkernel->in_lanes)->cycles;
 }
 
 /* The share of the elements that are beyond the bend's border, from a fixed sample. */
-static double border_share(const Nest *nest, const Bend *bend) {
+static double border_share(const LoopNest *nest, const Bend *bend) {
     Linear position = nest_straighten(nest, bend->position, NULL);
     double length = nest_typical(nest, bend->source->length);
     int outside = 0;
@@ -122,7 +122,7 @@ static double border_share(const Nest *nest, const Bend *bend) {
 }
 
 static double border_cost(const Plan *plan) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     const bool *block = plan_block_loops(plan);
     double cost = 0;
     for (int b = 0; b < nest->bend_count; b++) {
@@ -135,14 +135,14 @@ static double border_cost(const Plan *plan) {
     return cost;
 }
 
-static double mover_cost(const Plan *plan) {
-    MoverKind kind = plan->mover.kind;
-    if (kind == MOVER_EXACT) {
+static double microkernel_cost(const Plan *plan) {
+    MicrokernelKind kind = plan->microkernel.kind;
+    if (kind == MICROKERNEL_EXACT) {
         return exact_cost(plan);
     }
-    double cost = kind == MOVER_RUNS      ? runs_cost(plan)
-                  : kind == MOVER_PERMUTE ? permute_cost(&plan->mover)
-                                          : tile_cost(plan);
+    double cost = kind == MICROKERNEL_RUNS      ? runs_cost(plan)
+                  : kind == MICROKERNEL_PERMUTE ? permute_cost(&plan->microkernel)
+                                                : tile_cost(plan);
     if (plan->nest->map->changes.count > 0) {
         cost += 2 * plan_source_bytes(plan) / VECTOR_BYTES;
     }
@@ -154,7 +154,7 @@ double plan_cost(const Plan *plan) {
     for (int k = 0; k < plan->nest->loop_count; k++) {
         elements *= plan_typical_steps(plan, k);
     }
-    return BLOCK_CYCLES / elements + mover_cost(plan);
+    return BLOCK_CYCLES / elements + microkernel_cost(plan);
 }
 
 /* What it takes to bring each line of the source and the result through the second-level cache. */
@@ -165,6 +165,6 @@ static double traffic_cost(const Plan *plan) {
 
 double plan_saving(const Plan *plan, const Plan *other) {
     double traffic = traffic_cost(plan);
-    double saving = fmax(traffic, mover_cost(plan)) - fmax(traffic, mover_cost(other));
+    double saving = fmax(traffic, microkernel_cost(plan)) - fmax(traffic, microkernel_cost(other));
     return saving > WORTHWHILE_SAVING * plan_cost(plan) ? saving : 0;
 }

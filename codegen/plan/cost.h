@@ -1,4 +1,4 @@
-/* The cost model that ranks movers. */
+/* The cost model that ranks microkernels. */
 #ifndef MULLION_CODEGEN_PLAN_COST_H
 #define MULLION_CODEGEN_PLAN_COST_H
 

@@ -3,10 +3,10 @@
 #include "analyzer/sym/print.h"
 #include "codegen/plan/plan.h"
 
-static const char *const MOVER_NAMES[MOVER_KIND_COUNT] = {
-    [MOVER_EXACT] = "exact loops",     [MOVER_RUNS] = "short runs",
-    [MOVER_TRANSPOSE] = "transpose",   [MOVER_DEINTERLEAVE] = "de-interleave",
-    [MOVER_INTERLEAVE] = "interleave", [MOVER_PERMUTE] = "permutation",
+static const char *const MICROKERNEL_NAMES[MICROKERNEL_KIND_COUNT] = {
+    [MICROKERNEL_EXACT] = "exact loops",     [MICROKERNEL_RUNS] = "short runs",
+    [MICROKERNEL_TRANSPOSE] = "transpose",   [MICROKERNEL_DEINTERLEAVE] = "de-interleave",
+    [MICROKERNEL_INTERLEAVE] = "interleave", [MICROKERNEL_PERMUTE] = "permutation",
 };
 
 static const char *const BEND_NAMES[] = {
@@ -18,7 +18,7 @@ static const char *const BEND_NAMES[] = {
 static void explain_loops(const Plan *plan, const char *const *names, Text *text) {
     text_add(text, "loops, after merging:\n");
     for (int k = 0; k < plan->nest->loop_count; k++) {
-        const Loop *loop = &plan->nest->loops[k];
+        const NestLoop *loop = &plan->nest->loops[k];
         const LoopPlan *planned = &plan->loops[k];
         text_add_format(text, "  %s: %s steps, source stride %s", names[k], sym_text(loop->extent),
                         loop->hard ? "uneven" : sym_text(plan->strides[k]));
@@ -37,28 +37,28 @@ static void explain_loops(const Plan *plan, const char *const *names, Text *text
     text_add(text, "\n");
 }
 
-static void explain_mover(const Plan *plan, const char *const *names, Text *text) {
-    const Mover *mover = &plan->mover;
-    const Network *network = &mover->network;
+static void explain_microkernel(const Plan *plan, const char *const *names, Text *text) {
+    const Microkernel *microkernel = &plan->microkernel;
+    const Network *network = &microkernel->network;
     int last = plan->nest->loop_count - 1;
-    text_add_format(text, "kernel: %s", MOVER_NAMES[mover->kind]);
-    if (mover->kind == MOVER_EXACT && sym_is_int(plan->strides[last], 1)) {
+    text_add_format(text, "kernel: %s", MICROKERNEL_NAMES[microkernel->kind]);
+    if (microkernel->kind == MICROKERNEL_EXACT && sym_is_int(plan->strides[last], 1)) {
         text_add_format(text, ", with vector copies along %s", names[last]);
-    } else if (mover->move_bytes) {
-        text_add_format(text, ", each in one move of %d bytes", mover->move_bytes);
-    } else if (mover_has_network(mover)) {
+    } else if (microkernel->move_bytes) {
+        text_add_format(text, ", each in one move of %d bytes", microkernel->move_bytes);
+    } else if (microkernel_has_network(microkernel)) {
         text_add_format(
             text, " of %d-byte units: %d vector%s in, %zu shuffle%s, %d out; up to %d bytes wide",
             network->unit_bytes, network->inputs, str_plural(network->inputs),
             network->shuffles.count, str_plural((Wide)network->shuffles.count),
-            network->output_count, mover->vector_bytes);
+            network->output_count, microkernel->vector_bytes);
     }
     text_add(text, "\nwhy: estimated cycles per element are");
     const char *separator = "";
-    for (int kind = 0; kind < MOVER_KIND_COUNT; kind++) {
+    for (int kind = 0; kind < MICROKERNEL_KIND_COUNT; kind++) {
         if (plan->costs[kind] > 0) {
             text_add_format(text, "%s %.2f for %s", separator, plan->costs[kind],
-                            MOVER_NAMES[kind]);
+                            MICROKERNEL_NAMES[kind]);
             separator = ",";
         }
     }
@@ -78,15 +78,15 @@ static void explain_permutation(const char *where, const Permutation *tile, cons
 }
 
 static void explain_bends(const Plan *plan, Text *text) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     const bool *block = plan_block_loops(plan);
     for (int b = 0; b < nest->bend_count; b++) {
         const Bend *bend = &nest->bends[b];
         const char *when = "worked out once a run";
         if (!bend_depends_on(nest, bend, block)) {
             when = "worked out once a block";
-        } else if (plan->mover.kind != MOVER_EXACT) {
-            when = "mended after the kernel, in the blocks that meet it";
+        } else if (plan->microkernel.kind != MICROKERNEL_EXACT) {
+            when = "fixed after the kernel, in the blocks that meet it";
         }
         text_add_format(text, "border: %s, %s\n", BEND_NAMES[bend->source->kind], when);
     }
@@ -120,12 +120,12 @@ static void explain_memory(const Plan *plan, const char *const *names, Text *tex
 const char *plan_explain(const Plan *plan, const char *const *loop_names) {
     Text text = {.arena = plan->nest->arena};
     explain_loops(plan, loop_names, &text);
-    explain_mover(plan, loop_names, &text);
+    explain_microkernel(plan, loop_names, &text);
     if (plan->permuting) {
-        const Mover *mover = &plan->permuting->mover;
-        const char *loop = loop_names[mover->first_column_loop];
-        explain_permutation("SSSE3, AVX2 or NEON", mover->in_lanes, loop, &text);
-        explain_permutation("AVX-512", mover->across_lanes, loop, &text);
+        const Microkernel *microkernel = &plan->permuting->microkernel;
+        const char *loop = loop_names[microkernel->first_column_loop];
+        explain_permutation("SSSE3, AVX2 or NEON", microkernel->in_lanes, loop, &text);
+        explain_permutation("AVX-512", microkernel->across_lanes, loop, &text);
     }
     explain_bends(plan, &text);
     explain_memory(plan, loop_names, &text);

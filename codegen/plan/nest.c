@@ -4,24 +4,24 @@
 #include <math.h>
 #include <string.h>
 
-int nest_variables(const Nest *nest) {
+int nest_variables(const LoopNest *nest) {
     return nest->loop_count + nest->bend_count;
 }
 
-Sym nest_elements(const Nest *nest) {
+Sym nest_elements(const LoopNest *nest) {
     return sym_mul(nest->loops[0].extent, nest->loops[0].result_stride);
 }
 
-double nest_typical(const Nest *nest, Sym e) {
+double nest_typical(const LoopNest *nest, Sym e) {
     return (double)sym_evaluate(e, nest->typical);
 }
 
-double nest_dependable_steps(const Nest *nest, int loop) {
+double nest_dependable_steps(const LoopNest *nest, int loop) {
     Sym extent = nest->loops[loop].extent;
     return fmax((double)sym_bounds(extent).low, nest_typical(nest, extent) / 4);
 }
 
-bool nest_equal(const Nest *nest, Sym a, Sym b) {
+bool nest_equal(const LoopNest *nest, Sym a, Sym b) {
     if (a == b) {
         return true;
     }
@@ -33,7 +33,7 @@ bool linear_has(Linear linear, int variable) {
     return !sym_is_int(linear.coefficients[variable], 0);
 }
 
-bool bend_depends_on(const Nest *nest, const Bend *bend, const bool *loops) {
+bool bend_depends_on(const LoopNest *nest, const Bend *bend, const bool *loops) {
     for (int k = 0; k < nest->loop_count; k++) {
         if (loops[k] && bend->depends[k]) {
             return true;
@@ -42,7 +42,7 @@ bool bend_depends_on(const Nest *nest, const Bend *bend, const bool *loops) {
     return false;
 }
 
-Linear nest_straighten(const Nest *nest, Linear linear, const bool *loops) {
+Linear nest_straighten(const LoopNest *nest, Linear linear, const bool *loops) {
     size_t bytes = (size_t)nest_variables(nest) * sizeof(Sym);
     Linear result = {linear.constant, arena_copy(nest->arena, linear.coefficients, bytes)};
     for (int b = nest->bend_count - 1; b >= 0; b--) {
@@ -64,12 +64,12 @@ Linear nest_straighten(const Nest *nest, Linear linear, const bool *loops) {
 
 /* Reading the map. */
 
-static Sym variable_index(const Nest *nest, int variable) {
+static Sym variable_index(const LoopNest *nest, int variable) {
     return variable < nest->loop_count ? nest->loops[variable].index
                                        : nest->bends[variable - nest->loop_count].source->index;
 }
 
-static Linear linear_of(const Nest *nest, Sym e) {
+static Linear linear_of(const LoopNest *nest, Sym e) {
     SymPool *pool = path_pool(nest->path);
     Linear linear = {.coefficients = ARENA_ARRAY(nest->arena, Sym, (size_t)nest_variables(nest))};
     for (int v = 0; v < nest_variables(nest); v++) {
@@ -84,21 +84,21 @@ static Linear linear_of(const Nest *nest, Sym e) {
     return linear;
 }
 
-static void read_loops(Nest *nest) {
+static void read_loops(LoopNest *nest) {
     const IndexMap *map = nest->map;
     Sym stride = sym_int(path_pool(nest->path), 1);
     nest->loop_count = map->loops.count ? (int)map->loops.count : 1;
-    nest->loops = ARENA_ARRAY(nest->arena, Loop, (size_t)nest->loop_count);
-    nest->loops[0] = (Loop){.extent = stride, .result_stride = stride};
+    nest->loops = ARENA_ARRAY(nest->arena, NestLoop, (size_t)nest->loop_count);
+    nest->loops[0] = (NestLoop){.extent = stride, .result_stride = stride};
     for (size_t k = map->loops.count; k-- > 0;) {
         const IndexLoop *loop = &map->loops.items[k];
         Sym extent = path_simplify(nest->path, loop->extent);
-        nest->loops[k] = (Loop){loop->index, extent, stride, (int)k, (int)k, false};
+        nest->loops[k] = (NestLoop){loop->index, extent, stride, (int)k, (int)k, false};
         stride = sym_mul(stride, extent);
     }
 }
 
-static bool bend_is_needed(const Nest *nest, const IndexBend *bend) {
+static bool bend_is_needed(const LoopNest *nest, const IndexBend *bend) {
     bool needed = bend->kind == BEND_FILL || sym_mentions(nest->map->offset, bend->index);
     for (size_t i = 0; i < nest->map->changes.count; i++) {
         Sym offset = nest->map->changes.items[i].constant_offset;
@@ -111,7 +111,7 @@ static bool bend_is_needed(const Nest *nest, const IndexBend *bend) {
 }
 
 /* Works from the last bend to the first, to leave out those that nothing uses. */
-static void read_bends(Nest *nest) {
+static void read_bends(LoopNest *nest) {
     size_t count = nest->map->bends.count;
     nest->bends = ARENA_ARRAY(nest->arena, Bend, count + 1) + count;
     for (size_t b = count; b-- > 0;) {
@@ -122,7 +122,7 @@ static void read_bends(Nest *nest) {
     }
 }
 
-static void read_positions(Nest *nest) {
+static void read_positions(LoopNest *nest) {
     for (int b = 0; b < nest->bend_count; b++) {
         nest->bends[b].position = linear_of(nest, nest->bends[b].source->position);
     }
@@ -137,12 +137,12 @@ static void read_positions(Nest *nest) {
 
 /* Merging. */
 
-static int linear_count(const Nest *nest) {
+static int linear_count(const LoopNest *nest) {
     return nest->bend_count + (int)nest->operands.count + 1;
 }
 
 /* The bends' positions, the operands' offsets, and last the source offset. */
-static Linear linear_at(const Nest *nest, int i) {
+static Linear linear_at(const LoopNest *nest, int i) {
     if (i < nest->bend_count) {
         return nest->bends[i].position;
     }
@@ -150,7 +150,7 @@ static Linear linear_at(const Nest *nest, int i) {
     return operand < nest->operands.count ? nest->operands.items[operand] : nest->offset;
 }
 
-static bool merges_with_next(const Nest *nest, int k) {
+static bool merges_with_next(const LoopNest *nest, int k) {
     for (int i = 0; i < linear_count(nest); i++) {
         Linear linear = linear_at(nest, i);
         Sym span = sym_mul(linear.coefficients[k + 1], nest->loops[k + 1].extent);
@@ -161,8 +161,8 @@ static bool merges_with_next(const Nest *nest, int k) {
     return true;
 }
 
-static void merge_with_next(Nest *nest, int k) {
-    Loop *inner = &nest->loops[k + 1];
+static void merge_with_next(LoopNest *nest, int k) {
+    NestLoop *inner = &nest->loops[k + 1];
     if (k + 1 == nest->ranged_loops) {
         nest->steps_per_window = sym_mul(nest->steps_per_window, inner->extent);
     } else if (k < nest->ranged_loops) {
@@ -175,13 +175,13 @@ static void merge_with_next(Nest *nest, int k) {
         Sym *coefficients = linear_at(nest, i).coefficients;
         memmove(&coefficients[k], &coefficients[k + 1], later_variables * sizeof(Sym));
     }
-    memmove(&nest->loops[k], inner, (size_t)(nest->loop_count - k - 1) * sizeof(Loop));
+    memmove(&nest->loops[k], inner, (size_t)(nest->loop_count - k - 1) * sizeof(NestLoop));
     nest->loop_count--;
 }
 
 /* Bends. */
 
-static void find_dependencies(Nest *nest) {
+static void find_dependencies(LoopNest *nest) {
     for (int b = 0; b < nest->bend_count; b++) {
         Bend *bend = &nest->bends[b];
         bend->depends = ARENA_ARRAY(nest->arena, bool, (size_t)nest->loop_count);
@@ -196,7 +196,7 @@ static void find_dependencies(Nest *nest) {
 }
 
 /* A bend that indexes a constant tensor is hard too: ignoring it would read outside the table. */
-static void find_hard_bends(Nest *nest) {
+static void find_hard_bends(LoopNest *nest) {
     for (int b = nest->bend_count - 1; b >= 0; b--) {
         Bend *bend = &nest->bends[b];
         int variable = nest->loop_count + b;
@@ -215,7 +215,7 @@ static void find_hard_bends(Nest *nest) {
 }
 
 /* Moves a wrapping position by whole turns, so that most of it needs no wrapping. */
-static void centre_wrap(const Nest *nest, Bend *bend) {
+static void centre_wrap(const LoopNest *nest, Bend *bend) {
     Linear position = nest_straighten(nest, bend->position, NULL);
     Wide twice_middle = 2 * sym_evaluate(position.constant, nest->typical);
     for (int k = 0; k < nest->loop_count; k++) {
@@ -228,10 +228,10 @@ static void centre_wrap(const Nest *nest, Bend *bend) {
         sym_sub(bend->position.constant, sym_mul_int(bend->source->length, turns));
 }
 
-const Nest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int window_axes,
-                        Point typical) {
-    Nest *nest = ARENA_NEW(arena, Nest);
-    *nest = (Nest){.arena = arena, .map = map, .path = path, .typical = typical};
+const LoopNest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int window_axes,
+                            Point typical) {
+    LoopNest *nest = ARENA_NEW(arena, LoopNest);
+    *nest = (LoopNest){.arena = arena, .map = map, .path = path, .typical = typical};
     nest->steps_per_window = sym_int(path_pool(path), 1);
     read_loops(nest);
     read_bends(nest);

@@ -20,9 +20,9 @@ typedef struct {
     Sym result_stride;
     int first_part, last_part; /* the map's loops that were merged into it */
     bool hard;                 /* it feeds a hard bend */
-} Loop;
+} NestLoop;
 
-/* A soft bend equals its position except at a border, so a kernel may ignore it and mend later. */
+/* A soft bend equals its position except at a border, so a kernel may ignore it and fix later. */
 typedef struct {
     const IndexBend *source;
     Linear position;
@@ -35,33 +35,33 @@ typedef struct {
     const IndexMap *map;
     Path *path;
     Point typical;
-    Loop *loops;
+    NestLoop *loops;
     Bend *bends;
     int loop_count, bend_count; /* there is at least one loop */
     Linear offset;
     VEC(Linear) operands; /* the offset into each constant tensor, in the order of the changes */
     int ranged_loops;     /* the leading loops that a run of windows cuts */
     Sym steps_per_window; /* of those loops */
-} Nest;
+} LoopNest;
 
-const Nest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int window_axes,
-                        Point typical);
+const LoopNest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int window_axes,
+                            Point typical);
 
-int nest_variables(const Nest *nest);
-Sym nest_elements(const Nest *nest);
+int nest_variables(const LoopNest *nest);
+Sym nest_elements(const LoopNest *nest);
 
 /* The value at the typical sizes. It guides choices, and no result depends on it. */
-double nest_typical(const Nest *nest, Sym e);
+double nest_typical(const LoopNest *nest, Sym e);
 
 /* Steps that a loop has at most sizes: a kernel that needs more would too often find no room. */
-double nest_dependable_steps(const Nest *nest, int loop);
-bool nest_equal(const Nest *nest, Sym a, Sym b);
+double nest_dependable_steps(const LoopNest *nest, int loop);
+bool nest_equal(const LoopNest *nest, Sym a, Sym b);
 
 /* Whether the bend depends on any of the loops that are set in `loops`. */
-bool bend_depends_on(const Nest *nest, const Bend *bend, const bool *loops);
+bool bend_depends_on(const LoopNest *nest, const Bend *bend, const bool *loops);
 bool linear_has(Linear linear, int variable);
 
 /* With each soft bend that depends on `loops` replaced by its position. NULL: every soft bend. */
-Linear nest_straighten(const Nest *nest, Linear linear, const bool *loops);
+Linear nest_straighten(const LoopNest *nest, Linear linear, const bool *loops);
 
 #endif

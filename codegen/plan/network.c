@@ -1,8 +1,15 @@
 /*
- * All networks are rounds of one riffle, or of its inverse. With n units in all, a riffle moves the
- * unit at place p to 2p mod (n - 1). Unit f of record r is at r * fields + f, and multiplying that
- * by the units in a lane gives f * lane + r. So log2(lane) riffles de-interleave, and if `fields`
- * is a power of two, log2(fields) inverse riffles do as well.
+ * A network is rounds of one step. A zip round cuts the units of all the vectors into two halves
+ * and takes one from each in turn; an unzip round undoes that. With n units in all, a zip round
+ * moves the unit at place p to 2p mod (n - 1). Unit f of record r is at r * fields + f, and
+ * multiplying that by the units in a lane gives f * lane + r. So log2(lane) zip rounds
+ * de-interleave, and if `fields` is a power of two, log2(fields) unzip rounds do as well.
+ *
+ * With three fields and four units in a lane:
+ *
+ *     r0 g0 b0 r1 | g1 b1 r2 g2 | b2 r3 g3 b3
+ *     r0 r2 g0 g2 | b0 b2 r1 r3 | g1 g3 b1 b3     after one round
+ *     r0 r1 r2 r3 | g0 g1 g2 g3 | b0 b1 b2 b3     after two
  */
 #include "codegen/plan/network.h"
 
@@ -24,7 +31,7 @@ static int add_shuffle(Arena *arena, Network *network, Shuffle shuffle) {
 }
 
 /* Output j zips half j with half j + count. If count is odd, they are on different sides. */
-static void riffle(Arena *arena, Network *network) {
+static void zip_round(Arena *arena, Network *network) {
     int count = network->inputs;
     int next[MAX_NETWORK_INPUTS] = {0};
     for (int j = 0; j < count; j++) {
@@ -40,7 +47,7 @@ static void riffle(Arena *arena, Network *network) {
 }
 
 /* The even units of all the vectors, and then the odd ones. */
-static void unriffle(Arena *arena, Network *network) {
+static void unzip_round(Arena *arena, Network *network) {
     int count = network->inputs;
     int next[MAX_NETWORK_INPUTS] = {0};
     for (int j = 0; j < count; j++) {
@@ -147,12 +154,13 @@ static Network cheaper_of(Arena *arena, Network start, Round *by_lane, Round *by
 
 Network network_deinterleave(Arena *arena, int unit_bytes, int fields, int kept) {
     Network start = {.unit_bytes = unit_bytes, .inputs = fields, .output_count = kept};
-    return with_lookups(arena, cheaper_of(arena, start, riffle, unriffle), fields);
+    return with_lookups(arena, cheaper_of(arena, start, zip_round, unzip_round), fields);
 }
 
 Network network_interleave(Arena *arena, int unit_bytes, int fields, int kept) {
     Network start = {.unit_bytes = unit_bytes, .inputs = fields, .output_count = kept};
-    return with_lookups(arena, cheaper_of(arena, start, unriffle, riffle), LANE_BYTES / unit_bytes);
+    return with_lookups(arena, cheaper_of(arena, start, unzip_round, zip_round),
+                        LANE_BYTES / unit_bytes);
 }
 
 bool network_uses(const Network *network, int value) {

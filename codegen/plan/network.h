@@ -2,7 +2,8 @@
  * Networks of shuffles that rearrange units within 16-byte lanes.
  *
  * Every instruction set has these shuffles, and a wider vector is only more lanes side by side, so
- * one network serves them all. Values are numbered: first the inputs, then one for each shuffle.
+ * one network serves them all. VariableTexts are numbered: first the inputs, then one for each
+ * shuffle.
  */
 #ifndef MULLION_CODEGEN_PLAN_NETWORK_H
 #define MULLION_CODEGEN_PLAN_NETWORK_H

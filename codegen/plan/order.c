@@ -80,7 +80,7 @@ static void sort_descending(const Plan *plan, int *loops, size_t count,
 }
 
 /* False if the steps are not more of the same. */
-static bool extend_repeat(const Nest *nest, Repeat *repeat, Sym steps, Sym distance) {
+static bool extend_repeat(const LoopNest *nest, Repeat *repeat, Sym steps, Sym distance) {
     double count = nest_typical(nest, repeat->count);
     double stride = nest_typical(nest, repeat->stride);
     double apart = nest_typical(nest, distance);
@@ -97,7 +97,7 @@ static bool extend_repeat(const Nest *nest, Repeat *repeat, Sym steps, Sym dista
 
 /* Loops must come by rising stride. One that fits no part of the footprint is only counted. */
 static void extend_footprint(const Plan *plan, Footprint *footprint, int k, Sym steps) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     double line = (double)CACHE_LINE_BYTES / plan_source_bytes(plan);
     bool backwards = nest_typical(nest, plan->strides[k]) < 0;
     Sym distance = backwards ? sym_neg(plan->strides[k]) : plan->strides[k];
@@ -114,7 +114,7 @@ static void extend_footprint(const Plan *plan, Footprint *footprint, int k, Sym 
 
 /* Of `steps` steps of the loop at `level` in the order, with all that is inside it. */
 static Footprint footprint_of(const Plan *plan, size_t level, Sym steps) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     size_t count = (size_t)nest->loop_count;
     Sym *counts = ARENA_ARRAY(nest->arena, Sym, count);
     int *loops = ARENA_ARRAY(nest->arena, int, count);
@@ -149,7 +149,7 @@ static Sym one_tile(const Plan *plan, size_t level) {
 
 /* Doubles the slab while its rows are too short to read at full speed. */
 static Sym slab_steps(const Plan *plan, size_t level) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     double extent = nest_typical(nest, nest->loops[plan->order.items[level]].extent);
     Sym steps = one_tile(plan, level);
     while (nest_typical(nest, steps) >= 1 && 2 * nest_typical(nest, steps) < extent) {
@@ -165,7 +165,7 @@ static Sym slab_steps(const Plan *plan, size_t level) {
 }
 
 static double slab_result_bytes(const Plan *plan, size_t level, Sym steps) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     double bytes = plan_result_bytes(plan);
     for (int k = 0; k < nest->loop_count; k++) {
         bytes *= plan_typical_steps(plan, k);
@@ -234,7 +234,7 @@ static bool has_hard_loop_in_block(const Plan *plan) {
 }
 
 void plan_order(Plan *plan) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     size_t first_free = 0; /* a hard loop has no one stride, so it and those around it stay */
     for (int k = 0; k < nest->loop_count; k++) {
         if (!plan->loops[k].in_block || plan->loops[k].tile) {

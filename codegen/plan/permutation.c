@@ -17,42 +17,43 @@ static const double WIDE_STORE_CYCLES = 1.5; /* the cache takes them no faster *
 static const double LARGER_TILE_GAIN = 0.9;  /* a larger tile is more code, and must pay for it */
 
 typedef struct {
-    const Nest *nest;
+    const LoopNest *nest;
     const Sym *strides;
     int along;
     int element_bytes;
-    Place places[MAX_TILE_UNITS]; /* of each unit, in the result's order */
+    TileOffset places[MAX_TILE_UNITS]; /* of each unit, in the result's order */
     int count, strands;
     int64_t lowest, end; /* of the offsets */
-} Pattern;
+} TilePattern;
 
 bool permutation_stride_is_free(Sym stride) {
     return !sym_is_constant(stride) || wide_abs(sym_value(stride)) > INT32_MAX;
 }
 
-static int extent_of(const Pattern *pattern, int k) {
+static int extent_of(const TilePattern *pattern, int k) {
     return (int)sym_value(pattern->nest->loops[k].extent);
 }
 
-static void place_units(Pattern *pattern, const Permutation *tile) {
-    Place *places = pattern->places;
+static void place_units(TilePattern *pattern, const Permutation *tile) {
+    TileOffset *places = pattern->places;
     pattern->strands = 1;
     pattern->count = pattern->element_bytes / tile->unit_bytes;
     pattern->lowest = 0;
     pattern->end = pattern->element_bytes;
     for (int u = 0; u < pattern->count; u++) {
-        places[u] = (Place){0, (int64_t)u * tile->unit_bytes};
+        places[u] = (TileOffset){0, (int64_t)u * tile->unit_bytes};
     }
     for (int k = pattern->nest->loop_count - 1; k >= pattern->along; k--) {
         int steps = k == pattern->along ? tile->steps : extent_of(pattern, k);
         bool is_free = permutation_stride_is_free(pattern->strides[k]);
-        Place step = {pattern->strands, 0};
+        TileOffset step = {pattern->strands, 0};
         if (!is_free) {
-            step = (Place){0, (int64_t)sym_value(pattern->strides[k]) * pattern->element_bytes};
+            step =
+                (TileOffset){0, (int64_t)sym_value(pattern->strides[k]) * pattern->element_bytes};
         }
         for (int u = pattern->count; u < pattern->count * steps; u++) {
-            Place before = places[u - pattern->count];
-            places[u] = (Place){before.strand + step.strand, before.offset + step.offset};
+            TileOffset before = places[u - pattern->count];
+            places[u] = (TileOffset){before.strand + step.strand, before.offset + step.offset};
         }
         *(step.offset < 0 ? &pattern->lowest : &pattern->end) += step.offset * (steps - 1);
         pattern->count *= steps;
@@ -60,13 +61,13 @@ static void place_units(Pattern *pattern, const Permutation *tile) {
     }
 }
 
-static bool holds(const Permutation *tile, Place load, Place unit) {
+static bool holds(const Permutation *tile, TileOffset load, TileOffset unit) {
     int64_t at = unit.offset - load.offset;
     return unit.strand == load.strand && at >= 0 && at < tile->vector_bytes;
 }
 
-static int newly_covered(const Permutation *tile, const PermutedStore *store, const Place *units,
-                         Place load) {
+static int newly_covered(const Permutation *tile, const PermutedStore *store,
+                         const TileOffset *units, TileOffset load) {
     int count = 0;
     for (int u = 0; u < store->units; u++) {
         count += store->source_of[u] == UNCOVERED && holds(tile, load, units[u]);
@@ -75,8 +76,8 @@ static int newly_covered(const Permutation *tile, const PermutedStore *store, co
 }
 
 /* The lowest unit that has no source yet, in the strand of the first such. NULL if all have. */
-static const Place *lowest_uncovered(const PermutedStore *store, const Place *units) {
-    const Place *lowest = NULL;
+static const TileOffset *lowest_uncovered(const PermutedStore *store, const TileOffset *units) {
+    const TileOffset *lowest = NULL;
     for (int u = 0; u < store->units; u++) {
         bool lower =
             !lowest || (units[u].strand == lowest->strand && units[u].offset < lowest->offset);
@@ -86,9 +87,9 @@ static const Place *lowest_uncovered(const PermutedStore *store, const Place *un
 }
 
 /* A load with the unit in it: an earlier one if that serves as well. -1 if there are too many. */
-static int load_for(const Pattern *pattern, Permutation *tile, const PermutedStore *store,
-                    const Place *units, Place unit) {
-    Place fresh = unit;
+static int load_for(const TilePattern *pattern, Permutation *tile, const PermutedStore *store,
+                    const TileOffset *units, TileOffset unit) {
+    TileOffset fresh = unit;
     fresh.offset = (int64_t)wide_max(pattern->lowest,
                                      wide_min(unit.offset, pattern->end - tile->vector_bytes));
     int wanted = newly_covered(tile, store, units, fresh);
@@ -105,17 +106,17 @@ static int load_for(const Pattern *pattern, Permutation *tile, const PermutedSto
     return tile->load_count++;
 }
 
-static bool add_store(const Pattern *pattern, Permutation *tile, int first, int count) {
+static bool add_store(const TilePattern *pattern, Permutation *tile, int first, int count) {
     if (tile->store_count == MAX_PERMUTED_STORES) {
         return false;
     }
-    const Place *units = &pattern->places[first];
+    const TileOffset *units = &pattern->places[first];
     PermutedStore *store = &tile->stores[tile->store_count++];
     *store = (PermutedStore){.at = first * tile->unit_bytes, .units = count};
     for (int u = 0; u < count; u++) {
         store->source_of[u] = UNCOVERED;
     }
-    for (const Place *next; (next = lowest_uncovered(store, units)); store->source_count++) {
+    for (const TileOffset *next; (next = lowest_uncovered(store, units)); store->source_count++) {
         int load = load_for(pattern, tile, store, units, *next);
         if (load < 0 || store->source_count == MAX_PERMUTED_SOURCES) {
             return false;
@@ -133,7 +134,7 @@ static bool add_store(const Pattern *pattern, Permutation *tile, int first, int 
 }
 
 /* Stores are `advance` units apart. The last moves back, to end with the tile. */
-static bool add_stores(const Pattern *pattern, Permutation *tile, int advance) {
+static bool add_stores(const TilePattern *pattern, Permutation *tile, int advance) {
     int full = tile->vector_bytes / tile->unit_bytes;
     int last = pattern->count - full;
     for (int first = 0; first < last; first += advance) {
@@ -145,7 +146,7 @@ static bool add_stores(const Pattern *pattern, Permutation *tile, int advance) {
 }
 
 /* In the terms of cost.c. A widest vector mostly spans two cache lines, which takes longer. */
-static double cycles_per_element(const Pattern *pattern, const Permutation *tile) {
+static double cycles_per_element(const TilePattern *pattern, const Permutation *tile) {
     bool wide = tile->vector_bytes > LANE_BYTES;
     double shuffles = 0;
     for (int i = 0; i < tile->store_count; i++) {
@@ -163,7 +164,7 @@ static double cycles_per_element(const Pattern *pattern, const Permutation *tile
 }
 
 /* A store that ends where an inner loop does may need a source less than a full one. */
-static void try_steps(Pattern *pattern, Permutation blank, Permutation *best) {
+static void try_steps(TilePattern *pattern, Permutation blank, Permutation *best) {
     int full = blank.vector_bytes / blank.unit_bytes;
     int group = pattern->element_bytes / blank.unit_bytes;
     int advance = 0;
@@ -181,11 +182,11 @@ static void try_steps(Pattern *pattern, Permutation blank, Permutation *best) {
     }
 }
 
-static const Permutation *cheapest(const Nest *nest, const Sym *strides, int along,
+static const Permutation *cheapest(const LoopNest *nest, const Sym *strides, int along,
                                    Permutation blank) {
     int element_bytes = dtype_size(nest->map->source_dtype);
     int vector_bytes = blank.vector_bytes;
-    Pattern pattern = {nest, strides, along, .element_bytes = element_bytes};
+    TilePattern pattern = {nest, strides, along, .element_bytes = element_bytes};
     blank.cycles = INFINITY;
     Permutation best = blank;
     Wide step_bytes = sym_value(nest->loops[along].result_stride) * element_bytes;
@@ -201,14 +202,14 @@ static const Permutation *cheapest(const Nest *nest, const Sym *strides, int alo
     return isfinite(best.cycles) ? arena_copy(nest->arena, &best, sizeof best) : NULL;
 }
 
-const Permutation *permutation_in_lanes(const Nest *nest, const Sym *strides, int along) {
+const Permutation *permutation_in_lanes(const LoopNest *nest, const Sym *strides, int along) {
     Permutation blank = {.vector_bytes = LANE_BYTES, .unit_bytes = 1, .lanes = 2};
     const Permutation *two = cheapest(nest, strides, along, blank);
     blank.lanes = 1;
     return two ? two : cheapest(nest, strides, along, blank);
 }
 
-const Permutation *permutation_across_lanes(const Nest *nest, const Sym *strides, int along) {
+const Permutation *permutation_across_lanes(const LoopNest *nest, const Sym *strides, int along) {
     int unit_bytes = (int)wide_min(dtype_size(nest->map->source_dtype), sizeof(int64_t));
     Permutation blank = {.vector_bytes = WIDEST_VECTOR, .unit_bytes = unit_bytes, .lanes = 1};
     return cheapest(nest, strides, along, blank);

@@ -20,7 +20,7 @@ enum {
 typedef struct {
     int strand;     /* numbers the steps of the loops whose stride is free, the last one fastest */
     int64_t offset; /* bytes, from the other loops */
-} Place;
+} TileOffset;
 
 typedef struct {
     int at;    /* bytes into the tile */
@@ -36,7 +36,7 @@ typedef struct {
     int steps; /* of the outermost loop */
     int lanes; /* the most tiles that are made side by side */
     int load_count, store_count;
-    Place loads[MAX_PERMUTED_LOADS];
+    TileOffset loads[MAX_PERMUTED_LOADS];
     PermutedStore stores[MAX_PERMUTED_STORES];
     int overread_bytes; /* past the last that it needs */
     double cycles;      /* estimated, per element */
@@ -46,8 +46,8 @@ typedef struct {
  * The cheapest tile along loop `along`, or NULL if each takes too many vectors. The extents inside
  * it must be constant. Within 16-byte lanes the units are bytes, and each lane makes a tile.
  */
-const Permutation *permutation_in_lanes(const Nest *nest, const Sym *strides, int along);
-const Permutation *permutation_across_lanes(const Nest *nest, const Sym *strides, int along);
+const Permutation *permutation_in_lanes(const LoopNest *nest, const Sym *strides, int along);
+const Permutation *permutation_across_lanes(const LoopNest *nest, const Sym *strides, int along);
 
 /* Whether the tile is given the stride when it runs, and is not built around its value. */
 bool permutation_stride_is_free(Sym stride);

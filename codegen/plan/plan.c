@@ -4,7 +4,7 @@
 #include <math.h>
 
 const PlanLimits USUAL_PLAN_LIMITS = {
-    .mover_elements = 256,
+    .microkernel_elements = 256,
     .block_bytes = 2048,
     .slab_bytes = 64 << 10,
     .streaming_bytes = 8 << 20,
@@ -20,12 +20,13 @@ int plan_result_bytes(const Plan *plan) {
 }
 
 int plan_last_loop(const Plan *plan) {
-    return plan->nest->loop_count - (plan->mover.unit > 1 ? 2 : 1);
+    return plan->nest->loop_count - (plan->microkernel.unit > 1 ? 2 : 1);
 }
 
 int plan_vector_loop(const Plan *plan) {
-    const Mover *mover = &plan->mover;
-    return mover->kind == MOVER_INTERLEAVE ? mover->source_loop : mover->first_column_loop;
+    const Microkernel *microkernel = &plan->microkernel;
+    return microkernel->kind == MICROKERNEL_INTERLEAVE ? microkernel->source_loop
+                                                       : microkernel->first_column_loop;
 }
 
 double plan_typical_steps(const Plan *plan, int loop) {
@@ -38,7 +39,7 @@ double plan_typical_steps(const Plan *plan, int loop) {
 }
 
 double plan_read_share(const Plan *plan) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     double span = 1;
     for (int k = 0; k < nest->loop_count; k++) {
         double steps = nest_typical(nest, nest->loops[k].extent);
@@ -55,18 +56,18 @@ bool *plan_block_loops(const Plan *plan) {
     return flags;
 }
 
-bool mover_has_network(const Mover *mover) {
-    return mover->network.inputs > 0;
+bool microkernel_has_network(const Microkernel *microkernel) {
+    return microkernel->network.inputs > 0;
 }
 
 static void complete(Plan *plan) {
-    const Nest *nest = plan->nest;
+    const LoopNest *nest = plan->nest;
     Wide most_elements = sym_bounds(nest_elements(nest)).high;
     Wide most_bytes = wide_mul(most_elements, plan_result_bytes(plan));
     bool copies_runs = sym_is_int(plan->strides[nest->loop_count - 1], 1) && nest->bend_count == 0;
-    plan->needs_vectoriser =
-        most_elements >= plan->limits.mover_elements &&
-        (nest->map->changes.count > 0 || (plan->mover.kind == MOVER_EXACT && !copies_runs));
+    plan->needs_vectoriser = most_elements >= plan->limits.microkernel_elements &&
+                             (nest->map->changes.count > 0 ||
+                              (plan->microkernel.kind == MICROKERNEL_EXACT && !copies_runs));
     plan->may_stream = most_bytes >= plan->limits.streaming_bytes;
     plan_order(plan);
     plan_groups(plan);
@@ -74,11 +75,11 @@ static void complete(Plan *plan) {
     plan->may_thread = most_bytes >= plan->limits.threading_bytes && plan->order.count > 0;
 }
 
-const Plan *plan_gather(const Nest *nest, const PlanLimits *limits) {
+const Plan *plan_gather(const LoopNest *nest, const PlanLimits *limits) {
     Plan *plan = ARENA_NEW(nest->arena, Plan);
     *plan = (Plan){.nest = nest, .limits = *limits};
     plan->strides = nest_straighten(nest, nest->offset, NULL).coefficients;
-    Plan *permuting = plan_mover(plan);
+    Plan *permuting = plan_microkernel(plan);
     complete(plan);
     if (permuting) {
         complete(permuting);

@@ -2,10 +2,10 @@
  * How a gather will run. The planner decides all of it, and the printer only prints.
  *
  * The result is made in *blocks* of a few KiB. A block is one piece of the result, or a few such
- * *rows*. Its *mover* takes the source offset to be linear, and the borders, where it is not, are
- * mended afterwards. A block that the mover cannot take goes through exact loops instead. In a
- * large result, each block is made on the stack and then streamed out past the cache, while the
- * source of the next *slab* of blocks is prefetched.
+ * *rows*. Its *microkernel* takes the source offset to be linear, and the borders, where it is not,
+ * are fixed afterwards. A block that the microkernel cannot take goes through exact loops instead.
+ * In a large result, each block is made on the stack and then streamed out past the cache, while
+ * the source of the next *slab* of blocks is prefetched.
  */
 #ifndef MULLION_CODEGEN_PLAN_PLAN_H
 #define MULLION_CODEGEN_PLAN_PLAN_H
@@ -20,47 +20,49 @@ enum {
 };
 
 typedef struct {
-    int64_t mover_elements;  /* a result with fewer gets exact loops alone */
-    int64_t block_bytes;     /* the size that blocks aim for */
-    int64_t slab_bytes;      /* of the source, the most to prefetch at a time */
-    int64_t streaming_bytes; /* of the result, from which stores go past the cache */
-    int64_t threading_bytes; /* of the result, from which OpenMP's threads are used */
+    int64_t microkernel_elements; /* a result with fewer gets exact loops alone */
+    int64_t block_bytes;          /* the size that blocks aim for */
+    int64_t slab_bytes;           /* of the source, the most to prefetch at a time */
+    int64_t streaming_bytes;      /* of the result, from which stores go past the cache */
+    int64_t threading_bytes;      /* of the result, from which OpenMP's threads are used */
 } PlanLimits;
 
 extern const PlanLimits USUAL_PLAN_LIMITS;
 
 typedef enum {
-    MOVER_EXACT,        /* no mover: exact loops, which copy whole runs between borders */
-    MOVER_RUNS,         /* short runs, each in one or a few moves */
-    MOVER_TRANSPOSE,    /* register tiles */
-    MOVER_DEINTERLEAVE, /* a small stride in the source */
-    MOVER_INTERLEAVE,   /* a small axis last in the result */
-    MOVER_PERMUTE,      /* any short pattern, on processors that can pick units by number */
-    MOVER_KIND_COUNT
-} MoverKind;
+    MICROKERNEL_EXACT,     /* no microkernel: exact loops, which copy whole runs between borders */
+    MICROKERNEL_RUNS,      /* short runs, each in one or a few moves */
+    MICROKERNEL_TRANSPOSE, /* register tiles */
+    MICROKERNEL_DEINTERLEAVE, /* a small stride in the source */
+    MICROKERNEL_INTERLEAVE,   /* a small axis last in the result */
+    MICROKERNEL_PERMUTE,      /* any short pattern, on processors that can pick units by number */
+    MICROKERNEL_KIND_COUNT
+} MicrokernelKind;
 
 typedef struct {
-    MoverKind kind;
+    MicrokernelKind kind;
     int unit;        /* elements that move as one; more than 1 takes up the last loop */
-    int source_loop; /* contiguous or dense in the source, if the mover makes use of such a loop */
+    int source_loop; /* contiguous or dense in the source, if the microkernel makes use of such a
+                        loop */
     /* The loops from this one on are contiguous in the result: the run, or the tile's columns. */
     int first_column_loop;
     bool column_table;   /* the columns' offsets are looked up, not a multiple of one stride */
     int vector_bytes;    /* the widest vector that the loops have room for */
     int short_steps;     /* of a loop that is too short to fill a lane, and so stores less; or 0 */
-    int move_bytes;      /* MOVER_RUNS: a move that is wider than the run, or 0 */
+    int move_bytes;      /* MICROKERNEL_RUNS: a move that is wider than the run, or 0 */
     int narrow_loop;     /* then, the loop whose last step must not write past its run */
     int overread;        /* elements that it may load past the last that it needs */
     bool checks_columns; /* at the source's ends, it falls back by columns and not by blocks */
     Network network;
-    /* MOVER_PERMUTE: its tile within 16-byte lanes, and across the widest vector. One may be NULL.
+    /* MICROKERNEL_PERMUTE: its tile within 16-byte lanes, and across the widest vector. One may be
+     * NULL.
      */
     const Permutation *in_lanes, *across_lanes;
-} Mover;
+} Microkernel;
 
 typedef struct {
     bool in_block;
-    bool whole;    /* the mover needs every step of it */
+    bool whole;    /* the microkernel needs every step of it */
     Sym tile;      /* steps in a block; NULL if a block has them all, or if it is not in blocks */
     int64_t least; /* a last tile with fewer steps joins the one before */
 } LoopPlan;
@@ -79,7 +81,7 @@ typedef struct {
     int lines_per_line; /* prefetched for each that is stored */
 } Prefetch;
 
-/* The value steps after a mover. */
+/* The value steps after a microkernel. */
 typedef struct {
     int first_flat_loop; /* the loops from this one on run as one */
     bool *repeated;      /* for each operand: it is spelt out for a whole row, once a call */
@@ -87,9 +89,9 @@ typedef struct {
 
 typedef struct Plan Plan;
 struct Plan {
-    const Nest *nest;
+    const LoopNest *nest;
     PlanLimits limits;
-    Mover mover;
+    Microkernel microkernel;
     Sym *strides; /* of each loop in the source, away from the borders */
     LoopPlan *loops;
     int row_loop; /* the block's one loop that is not contiguous in the result, or NO_LOOP */
@@ -102,11 +104,13 @@ struct Plan {
     Changes changes;
     bool may_stream, may_thread;
     bool needs_vectoriser; /* its speed rests on plain loops that the compiler must vectorise */
-    double costs[MOVER_KIND_COUNT]; /* estimated cycles per element; 0 where a kind does not fit */
-    const Plan *permuting; /* a faster plan with MOVER_PERMUTE, for where that can run; or NULL */
+    double costs[MICROKERNEL_KIND_COUNT]; /* estimated cycles per element; 0 where a kind does not
+                                             fit */
+    const Plan
+        *permuting; /* a faster plan with MICROKERNEL_PERMUTE, for where that can run; or NULL */
 };
 
-const Plan *plan_gather(const Nest *nest, const PlanLimits *limits);
+const Plan *plan_gather(const LoopNest *nest, const PlanLimits *limits);
 
 /* Lines for people. `loop_names` has one for each loop. */
 const char *plan_explain(const Plan *plan, const char *const *loop_names);
@@ -114,14 +118,16 @@ const char *plan_explain(const Plan *plan, const char *const *loop_names);
 /* A flag for each loop: whether it is in the block. */
 bool *plan_block_loops(const Plan *plan);
 
-bool mover_has_network(const Mover *mover);
+bool microkernel_has_network(const Microkernel *microkernel);
 
 /* The stages of planning, each in a file of its own. */
 
-/* Gives the plan its cheapest mover and its blocks. Returns a faster one that permutes, or NULL. */
-Plan *plan_mover(Plan *plan);
+/* Gives the plan its cheapest microkernel and its blocks. Returns a faster one that permutes, or
+ * NULL. */
+Plan *plan_microkernel(Plan *plan);
 
-/* Sets the tiles and the row loop for the plan's mover. False if the mover's loops do not fit. */
+/* Sets the tiles and the row loop for the plan's microkernel. False if the microkernel's loops do
+ * not fit. */
 bool plan_blocks(Plan *plan);
 void plan_order(Plan *plan);
 void plan_groups(Plan *plan);
@@ -130,7 +136,7 @@ void plan_changes(Plan *plan);
 int plan_source_bytes(const Plan *plan);
 int plan_result_bytes(const Plan *plan);
 
-/* The last loop that is not taken up by the mover's unit. */
+/* The last loop that is not taken up by the microkernel's unit. */
 int plan_last_loop(const Plan *plan);
 
 /* The loop along which a de-interleave or an interleave fills its vectors. */

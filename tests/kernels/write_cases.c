@@ -190,7 +190,7 @@ static bool is_wanted(int number, const char *explanation, const char *code) {
         {"source stride -1,", "fits = "},
         {"kernel: transpose", "fits = "},
         {"as separate rows", "held[row]"},
-        {"mended after", "max(0, "},
+        {"fixed after", "max(0, "},
         {"with SSSE3", "_stream("},
         {"threads: with", "group_blocks"},
         {"source stride uneven", "_stream("},

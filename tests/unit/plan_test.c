@@ -20,7 +20,7 @@ static const char *explanation_of(const Plan *plan) {
     return plan_explain(plan, NAMES);
 }
 
-static void the_inner_loops_choose_the_mover(void **state) {
+static void the_inner_loops_choose_the_microkernel(void **state) {
     static const struct {
         const char *input, *steps, *kernel;
     } CASES[] = {
@@ -49,7 +49,7 @@ static void the_inner_loops_choose_the_mover(void **state) {
 }
 
 static void loops_merge_across_the_edge_of_a_window(void **state) {
-    const Nest *nest = plan_of(*state, "shape: [6, 7, 8, 9]", "x[::2]", 2)->nest;
+    const LoopNest *nest = plan_of(*state, "shape: [6, 7, 8, 9]", "x[::2]", 2)->nest;
     assert_int_equal(nest->loop_count, 2);
     assert_int_equal(nest->ranged_loops, 2);
     assert_true(sym_is_int(nest->loops[1].extent, 504));
@@ -66,17 +66,19 @@ static void padding_counts_even_where_it_moves_no_offset(void **state) {
 }
 
 static void a_deinterleave_takes_whole_records(void **state) {
-    assert_int_equal(plan_of(*state, "shape: [9000]", "x[::3]", 0)->mover.overread, 2);
-    const Mover *even = &plan_of(*state, "shape: [900, 6], dtype: int8", "x[:, :2]", 0)->mover;
-    assert_true(even->kind == MOVER_DEINTERLEAVE && even->unit == 2);
-    const Mover *odd = &plan_of(*state, "shape: [900, 5], dtype: int8", "x[:, :2]", 0)->mover;
-    assert_false(odd->kind == MOVER_DEINTERLEAVE && odd->unit == 2);
+    assert_int_equal(plan_of(*state, "shape: [9000]", "x[::3]", 0)->microkernel.overread, 2);
+    const Microkernel *even =
+        &plan_of(*state, "shape: [900, 6], dtype: int8", "x[:, :2]", 0)->microkernel;
+    assert_true(even->kind == MICROKERNEL_DEINTERLEAVE && even->unit == 2);
+    const Microkernel *odd =
+        &plan_of(*state, "shape: [900, 5], dtype: int8", "x[:, :2]", 0)->microkernel;
+    assert_false(odd->kind == MICROKERNEL_DEINTERLEAVE && odd->unit == 2);
 }
 
 static void a_transpose_loads_whole_lanes(void **state) {
     const Plan *plan = plan_of(*state, "shape: [900, 40]", "x[:, :3].t()", 0);
-    assert_int_equal(plan->mover.kind, MOVER_TRANSPOSE);
-    assert_int_equal(plan->mover.overread, 1);
+    assert_int_equal(plan->microkernel.kind, MICROKERNEL_TRANSPOSE);
+    assert_int_equal(plan->microkernel.overread, 1);
 }
 
 static void a_block_stays_small_when_its_elements_widen(void **state) {
@@ -117,21 +119,22 @@ static void short_patterns_are_permuted(void **state) {
     const Plan *swapped = plan_of(*state, "shape: [9000, 3], dtype: uint8", "flip(1)", 0);
     assert_contains(explanation_of(swapped), "with SSSE3, AVX2 or NEON instead: permutation of");
     assert_contains(explanation_of(swapped), "with AVX-512 instead: permutation of");
-    assert_int_equal(swapped->permuting->mover.overread, 0);
+    assert_int_equal(swapped->permuting->microkernel.overread, 0);
 
     /* Within lanes, a run of five floats is better moved whole. */
     const char *steps = "unfold(1, 5, 1).unfold(2, 5, 1).permute(1, 2, 0, 3, 4)";
-    const Mover *sliding = &plan_of(*state, "shape: [3, 40, 40]", steps, 2)->permuting->mover;
+    const Microkernel *sliding =
+        &plan_of(*state, "shape: [3, 40, 40]", steps, 2)->permuting->microkernel;
     assert_null(sliding->in_lanes);
     assert_int_equal(sliding->across_lanes->load_count, 3 * 5);
 }
 
 static void a_tile_that_needs_part_of_a_vector_counts_the_rest(void **state) {
     const Plan *repeated = plan_of(*state, "shape: [9000]", "x[:, None].expand(9000, 4)", 0);
-    const Mover *mover = &repeated->permuting->mover;
+    const Microkernel *microkernel = &repeated->permuting->microkernel;
     int loaded = WIDEST_VECTOR / (int)sizeof(float);
-    assert_in_range(mover->across_lanes->steps, 1, loaded - 1);
-    assert_int_equal(mover->overread, loaded - mover->across_lanes->steps);
+    assert_in_range(microkernel->across_lanes->steps, 1, loaded - 1);
+    assert_int_equal(microkernel->overread, loaded - microkernel->across_lanes->steps);
 }
 
 static void no_second_kernel_is_made_where_the_first_is_as_fast(void **state) {
@@ -149,17 +152,18 @@ static void a_transpose_uses_whole_lines_of_the_source(void **state) {
 
 static void so_does_a_rotation_of_odd_pixels(void **state) {
     const Plan *plan = plan_of(*state, "shape: [900, 700, 3], dtype: uint8", "transpose(0, 1)", 0);
-    assert_int_equal(plan->mover.kind, MOVER_RUNS);
+    assert_int_equal(plan->microkernel.kind, MICROKERNEL_RUNS);
     assert_int_equal(plan->row_loop, 0);
-    assert_int_equal(plan->mover.narrow_loop, 1);
+    assert_int_equal(plan->microkernel.narrow_loop, 1);
 }
 
 static void a_vector_is_no_wider_than_its_loop(void **state) {
     const char *steps = "unfold(1, 14, 20).permute(1, 2, 0)";
-    assert_int_equal(plan_of(*state, "shape: [3, 900]", steps, 0)->mover.vector_bytes, 32);
-    assert_int_equal(plan_of(*state, "shape: [3, 900], dtype: int16", steps, 0)->mover.vector_bytes,
-                     16);
-    const Mover *partial = &plan_of(*state, "shape: [3, 900], dtype: int8", steps, 0)->mover;
+    assert_int_equal(plan_of(*state, "shape: [3, 900]", steps, 0)->microkernel.vector_bytes, 32);
+    assert_int_equal(
+        plan_of(*state, "shape: [3, 900], dtype: int16", steps, 0)->microkernel.vector_bytes, 16);
+    const Microkernel *partial =
+        &plan_of(*state, "shape: [3, 900], dtype: int8", steps, 0)->microkernel;
     assert_int_equal(partial->short_steps, 14);
     assert_int_equal(partial->overread, 2);
 }
@@ -167,7 +171,7 @@ static void a_vector_is_no_wider_than_its_loop(void **state) {
 static void borders_are_explained(void **state) {
     assert_contains(
         explanation_of(plan_of(*state, "shape: [9, 40, 50]", "F.unfold(x, 3, padding=1)", 0)),
-        "border: constant padding, mended after the kernel");
+        "border: constant padding, fixed after the kernel");
     assert_contains(explanation_of(plan_of(*state, "shape: [9, 4000]", "roll(2, 0)[::2]", 0)),
                     "border: wrap-around, worked out once a block");
 }
@@ -182,7 +186,7 @@ static void a_mean_for_each_channel_is_spelt_out_for_a_row(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(the_inner_loops_choose_the_mover),
+        ARENA_TEST(the_inner_loops_choose_the_microkernel),
         ARENA_TEST(loops_merge_across_the_edge_of_a_window),
         ARENA_TEST(rows_with_a_gap_between_them_stay_apart),
         ARENA_TEST(padding_counts_even_where_it_moves_no_offset),

@@ -1,4 +1,4 @@
-/* Chooses the mover: tries each that fits the inner loops, and keeps the cheapest. */
+/* Chooses the microkernel: tries each that fits the inner loops, and keeps the cheapest. */
 #include <math.h>
 
 #include "codegen/plan/cost.h"
@@ -15,7 +15,7 @@ static const double MEMORY_CYCLES = 0.12; /* for each byte */
 typedef struct {
     Plan blank, best;
     double best_cost;
-} Search;
+} Candidates;
 
 /* The extent if it is a constant up to `most`, and else 0. */
 static int small_extent(const Plan *plan, int k, int most) {
@@ -23,19 +23,19 @@ static int small_extent(const Plan *plan, int k, int most) {
     return sym_is_constant(extent) && sym_value(extent) <= most ? (int)sym_value(extent) : 0;
 }
 
-static Plan new_trial(const Search *search, MoverKind kind, int unit) {
+static Plan new_trial(const Candidates *search, MicrokernelKind kind, int unit) {
     Plan plan = search->blank;
     int count = plan.nest->loop_count;
     plan.loops = ARENA_ARRAY(plan.nest->arena, LoopPlan, (size_t)count);
-    plan.mover = (Mover){.kind = kind, .unit = unit, .source_loop = NO_LOOP};
-    plan.mover.first_column_loop = plan_last_loop(&plan);
+    plan.microkernel = (Microkernel){.kind = kind, .unit = unit, .source_loop = NO_LOOP};
+    plan.microkernel.first_column_loop = plan_last_loop(&plan);
     plan.loops[count - 1].whole = unit > 1;
     return plan;
 }
 
-static void offer(Search *search, const Plan *trial) {
+static void offer(Candidates *search, const Plan *trial) {
     double cost = plan_cost(trial);
-    double *known = &search->blank.costs[trial->mover.kind];
+    double *known = &search->blank.costs[trial->microkernel.kind];
     *known = *known > 0 ? fmin(*known, cost) : cost;
     if (cost < search->best_cost) {
         search->best = *trial;
@@ -57,15 +57,15 @@ static double typical_extent(const Plan *plan, int k) {
 }
 
 /* Where the vector loop is free, a narrower vector serves at more sizes. */
-static void offer_tile(Search *search, Plan *trial, double vector_units) {
-    Mover *mover = &trial->mover;
-    int unit_bytes = mover->network.unit_bytes;
+static void offer_tile(Candidates *search, Plan *trial, double vector_units) {
+    Microkernel *microkernel = &trial->microkernel;
+    int unit_bytes = microkernel->network.unit_bytes;
     int along = plan_vector_loop(trial);
     double share =
         nest_dependable_steps(trial->nest, along) / fmax(1, typical_extent(trial, along));
     int dependable = (int)wide_max(LANE_BYTES, vector_for(vector_units * share, unit_bytes));
-    mover->vector_bytes = (int)wide_min(vector_for(vector_units, unit_bytes), dependable);
-    if (mover->vector_bytes && plan_blocks(trial)) {
+    microkernel->vector_bytes = (int)wide_min(vector_for(vector_units, unit_bytes), dependable);
+    if (microkernel->vector_bytes && plan_blocks(trial)) {
         offer(search, trial);
     }
 }
@@ -73,7 +73,7 @@ static void offer_tile(Search *search, Plan *trial, double vector_units) {
 /* A vector loop that fills over half a lane is loaded whole, and stored in part. Gives its units.
  */
 static double fit_short_loop(Plan *trial, int unit_bytes) {
-    Mover *mover = &trial->mover;
+    Microkernel *microkernel = &trial->microkernel;
     int k = plan_vector_loop(trial);
     int lane = LANE_BYTES / unit_bytes;
     int steps = small_extent(trial, k, lane - 1);
@@ -81,8 +81,8 @@ static double fit_short_loop(Plan *trial, int unit_bytes) {
         return typical_extent(trial, k);
     }
     trial->loops[k].whole = true;
-    mover->short_steps = steps;
-    mover->overread += (lane - steps) * (int)sym_value(trial->strides[k]);
+    microkernel->short_steps = steps;
+    microkernel->overread += (lane - steps) * (int)sym_value(trial->strides[k]);
     return lane;
 }
 
@@ -111,41 +111,41 @@ static int rows_for_pixels(const Plan *plan, int k) {
     return small && typical_extent(plan, k) > CACHED_LINES ? denser_loop(plan, k) : NO_LOOP;
 }
 
-static void try_exact(Search *search) {
-    Plan trial = new_trial(search, MOVER_EXACT, 1);
-    trial.mover.source_loop = denser_loop(&trial, plan_last_loop(&trial));
+static void try_exact(Candidates *search) {
+    Plan trial = new_trial(search, MICROKERNEL_EXACT, 1);
+    trial.microkernel.source_loop = denser_loop(&trial, plan_last_loop(&trial));
     plan_blocks(&trial);
     offer(search, &trial);
 }
 
 /* A run of 12 bytes takes one move of 16, whose excess the next run overwrites. */
 static void widen_moves(Plan *plan) {
-    Mover *mover = &plan->mover;
+    Microkernel *microkernel = &plan->microkernel;
     int bytes = plan_source_bytes(plan);
-    for (int k = mover->first_column_loop; k < plan->nest->loop_count; k++) {
+    for (int k = microkernel->first_column_loop; k < plan->nest->loop_count; k++) {
         bool varies = plan->loops[k].tile || k < plan->nest->ranged_loops;
         bytes = varies || bytes > WIDEST_MOVE ? 0 : bytes * small_extent(plan, k, WIDEST_MOVE);
     }
     double most_steps = 1;
-    for (int k = 0; k < mover->first_column_loop; k++) {
+    for (int k = 0; k < microkernel->first_column_loop; k++) {
         if (k != plan->row_loop && plan_typical_steps(plan, k) > most_steps) {
             most_steps = plan_typical_steps(plan, k);
-            mover->narrow_loop = k;
+            microkernel->narrow_loop = k;
         }
     }
     if (most_steps > 1 && bytes < WIDEST_MOVE && (bytes & (bytes - 1)) != 0) {
-        for (mover->move_bytes = 4; mover->move_bytes < bytes;) {
-            mover->move_bytes *= 2;
+        for (microkernel->move_bytes = 4; microkernel->move_bytes < bytes;) {
+            microkernel->move_bytes *= 2;
         }
-        mover->overread = (mover->move_bytes - bytes) / plan_source_bytes(plan);
+        microkernel->overread = (microkernel->move_bytes - bytes) / plan_source_bytes(plan);
     }
 }
 
-static void try_runs(Search *search) {
-    Plan trial = new_trial(search, MOVER_RUNS, 1);
-    const Nest *nest = trial.nest;
-    int *first = &trial.mover.first_column_loop;
-    trial.mover.source_loop = rows_for_pixels(&trial, *first - 1);
+static void try_runs(Candidates *search) {
+    Plan trial = new_trial(search, MICROKERNEL_RUNS, 1);
+    const LoopNest *nest = trial.nest;
+    int *first = &trial.microkernel.first_column_loop;
+    trial.microkernel.source_loop = rows_for_pixels(&trial, *first - 1);
     if (!sym_is_int(trial.strides[*first], 1) || !plan_blocks(&trial)) {
         return;
     }
@@ -158,9 +158,9 @@ static void try_runs(Search *search) {
 }
 
 /* The columns are the loops from `first` on. `source` is contiguous in the source, either way. */
-static void try_transpose(Search *search, int unit, int source, int first) {
-    Plan trial = new_trial(search, MOVER_TRANSPOSE, unit);
-    Mover *mover = &trial.mover;
+static void try_transpose(Candidates *search, int unit, int source, int first) {
+    Plan trial = new_trial(search, MICROKERNEL_TRANSPOSE, unit);
+    Microkernel *microkernel = &trial.microkernel;
     int unit_bytes = unit * plan_source_bytes(&trial);
     int lane = LANE_BYTES / unit_bytes;
     double columns = typical_extent(&trial, first);
@@ -171,38 +171,39 @@ static void try_transpose(Search *search, int unit, int source, int first) {
     int kept = small_extent(&trial, source, lane);
     trial.loops[source].whole = kept > 0;
     kept = kept ? kept : lane;
-    mover->source_loop = source;
-    mover->column_table = first < mover->first_column_loop;
-    mover->first_column_loop = first;
-    mover->overread = (lane - kept) * unit;
-    mover->network = network_deinterleave(trial.nest->arena, unit_bytes, lane, kept);
+    microkernel->source_loop = source;
+    microkernel->column_table = first < microkernel->first_column_loop;
+    microkernel->first_column_loop = first;
+    microkernel->overread = (lane - kept) * unit;
+    microkernel->network = network_deinterleave(trial.nest->arena, unit_bytes, lane, kept);
     if (typical_extent(&trial, source) >= kept) {
         offer_tile(search, &trial, columns);
     }
 }
 
-static void try_interleave(Search *search, int unit, int source, int fields) {
-    Plan trial = new_trial(search, MOVER_INTERLEAVE, unit);
-    Mover *mover = &trial.mover;
+static void try_interleave(Candidates *search, int unit, int source, int fields) {
+    Plan trial = new_trial(search, MICROKERNEL_INTERLEAVE, unit);
+    Microkernel *microkernel = &trial.microkernel;
     for (int k = source + 1; k < trial.nest->loop_count; k++) {
         trial.loops[k].whole = true;
     }
-    mover->source_loop = source;
-    mover->first_column_loop = source + 1;
-    mover->column_table = true;
+    microkernel->source_loop = source;
+    microkernel->first_column_loop = source + 1;
+    microkernel->column_table = true;
     int unit_bytes = unit * plan_source_bytes(&trial);
     double units = fit_short_loop(&trial, unit_bytes);
-    int kept = mover->short_steps
-                   ? (int)wide_ceil_div((Wide)mover->short_steps * fields * unit_bytes, LANE_BYTES)
-                   : fields;
-    mover->network = network_interleave(trial.nest->arena, unit_bytes, fields, kept);
+    int kept =
+        microkernel->short_steps
+            ? (int)wide_ceil_div((Wide)microkernel->short_steps * fields * unit_bytes, LANE_BYTES)
+            : fields;
+    microkernel->network = network_interleave(trial.nest->arena, unit_bytes, fields, kept);
     offer_tile(search, &trial, units);
 }
 
 /* `source` runs over the fields of a record, either way; NO_LOOP takes the first field alone. */
-static void try_deinterleave(Search *search, int unit, int source) {
-    Plan trial = new_trial(search, MOVER_DEINTERLEAVE, unit);
-    Mover *mover = &trial.mover;
+static void try_deinterleave(Candidates *search, int unit, int source) {
+    Plan trial = new_trial(search, MICROKERNEL_DEINTERLEAVE, unit);
+    Microkernel *microkernel = &trial.microkernel;
     int last = plan_last_loop(&trial);
     Wide stride = sym_is_constant(trial.strides[last]) ? sym_value(trial.strides[last]) : 0;
     if (stride % unit != 0 || stride / unit < 2 || stride / unit > MAX_NETWORK_INPUTS) {
@@ -217,14 +218,14 @@ static void try_deinterleave(Search *search, int unit, int source) {
     if (source != NO_LOOP) {
         trial.loops[source].whole = true;
     }
-    mover->source_loop = source;
-    mover->overread = (fields - kept) * unit;
-    mover->network = network_deinterleave(trial.nest->arena, unit_bytes, fields, kept);
+    microkernel->source_loop = source;
+    microkernel->overread = (fields - kept) * unit;
+    microkernel->network = network_deinterleave(trial.nest->arena, unit_bytes, fields, kept);
     offer_tile(search, &trial, fit_short_loop(&trial, unit_bytes));
 }
 
 /* Tries the last loop as the columns, then the last two, and so on. */
-static void try_columns(Search *search, int unit, int source, int last) {
+static void try_columns(Candidates *search, int unit, int source, int last) {
     int inside = 1;
     for (int first = last; first > source && inside > 0; first--) {
         try_transpose(search, unit, source, first);
@@ -237,7 +238,7 @@ static void try_columns(Search *search, int unit, int source, int last) {
     }
 }
 
-static void try_tiles(Search *search, int unit) {
+static void try_tiles(Candidates *search, int unit) {
     const Plan *blank = &search->blank;
     int last = blank->nest->loop_count - (unit > 1 ? 2 : 1);
     try_deinterleave(search, unit, NO_LOOP);
@@ -258,26 +259,26 @@ static int wider_unit(const Plan *plan) {
 }
 
 /* False if it has no tile, or its loops do not fit in a block. */
-static bool permuting_trial(const Search *search, int along, const Permutation *in_lanes,
+static bool permuting_trial(const Candidates *search, int along, const Permutation *in_lanes,
                             const Permutation *across_lanes, Plan *trial) {
-    *trial = new_trial(search, MOVER_PERMUTE, 1);
-    Mover *mover = &trial->mover;
+    *trial = new_trial(search, MICROKERNEL_PERMUTE, 1);
+    Microkernel *microkernel = &trial->microkernel;
     for (int k = along + 1; k < trial->nest->loop_count; k++) {
         trial->loops[k].whole = true;
     }
-    mover->first_column_loop = along;
-    mover->source_loop = rows_for_pixels(trial, along);
-    mover->in_lanes = in_lanes;
-    mover->across_lanes = across_lanes;
-    mover->vector_bytes = in_lanes ? in_lanes->lanes * LANE_BYTES : 0;
+    microkernel->first_column_loop = along;
+    microkernel->source_loop = rows_for_pixels(trial, along);
+    microkernel->in_lanes = in_lanes;
+    microkernel->across_lanes = across_lanes;
+    microkernel->vector_bytes = in_lanes ? in_lanes->lanes * LANE_BYTES : 0;
     Wide overread = wide_max(in_lanes ? in_lanes->overread_bytes : 0,
                              across_lanes ? across_lanes->overread_bytes : 0);
-    mover->overread = (int)overread / plan_source_bytes(trial);
+    microkernel->overread = (int)overread / plan_source_bytes(trial);
     return (in_lanes || across_lanes) && plan_blocks(trial);
 }
 
 /* Keeps each form of the tile that pays. Gives what they save, added up over the two processors. */
-static double try_permute(const Search *search, int along, Plan *trial) {
+static double try_permute(const Candidates *search, int along, Plan *trial) {
     const Plan *plain = &search->best;
     const Permutation *in_lanes = permutation_in_lanes(plain->nest, plain->strides, along);
     const Permutation *across = permutation_across_lanes(plain->nest, plain->strides, along);
@@ -292,19 +293,20 @@ static double try_permute(const Search *search, int along, Plan *trial) {
 }
 
 /*
- * A tile inside the plain mover's rows uses a part of each line, and comes back for more. That pays
- * only where the lines are read again anyway, and the plain mover is slower than memory.
+ * A tile inside the plain microkernel's rows uses a part of each line, and comes back for more.
+ * That pays only where the lines are read again anyway, and the plain microkernel is slower than
+ * memory.
  */
 static bool wastes_rows(const Plan *plain, int along) {
-    const Mover *mover = &plain->mover;
-    bool pays = mover->kind == MOVER_TRANSPOSE && plan_read_share(plain) < READ_ONCE &&
+    const Microkernel *microkernel = &plain->microkernel;
+    bool pays = microkernel->kind == MICROKERNEL_TRANSPOSE && plan_read_share(plain) < READ_ONCE &&
                 plan_cost(plain) > MEMORY_CYCLES * plan_result_bytes(plain);
-    return !pays && mover_has_network(mover) && mover->source_loop != NO_LOOP &&
-           mover->source_loop < along;
+    return !pays && microkernel_has_network(microkernel) && microkernel->source_loop != NO_LOOP &&
+           microkernel->source_loop < along;
 }
 
-static Plan *best_permuting(const Search *search) {
-    const Nest *nest = search->blank.nest;
+static Plan *best_permuting(const Candidates *search) {
+    const LoopNest *nest = search->blank.nest;
     Plan *best = NULL;
     double most_saved = 0;
     for (int along = nest->loop_count - 1; along >= 0; along--) {
@@ -321,11 +323,12 @@ static Plan *best_permuting(const Search *search) {
     return best;
 }
 
-Plan *plan_mover(Plan *plan) {
-    Search search = {.blank = *plan, .best_cost = INFINITY};
-    bool worth_a_mover = sym_bounds(nest_elements(plan->nest)).high >= plan->limits.mover_elements;
+Plan *plan_microkernel(Plan *plan) {
+    Candidates search = {.blank = *plan, .best_cost = INFINITY};
+    bool worth_a_microkernel =
+        sym_bounds(nest_elements(plan->nest)).high >= plan->limits.microkernel_elements;
     try_exact(&search);
-    if (worth_a_mover) {
+    if (worth_a_microkernel) {
         try_runs(&search);
         try_tiles(&search, 1);
         if (wider_unit(plan) > 1) {
@@ -333,8 +336,8 @@ Plan *plan_mover(Plan *plan) {
         }
     }
     *plan = search.best;
-    for (int kind = 0; kind < MOVER_KIND_COUNT; kind++) {
+    for (int kind = 0; kind < MICROKERNEL_KIND_COUNT; kind++) {
         plan->costs[kind] = search.blank.costs[kind];
     }
-    return worth_a_mover ? best_permuting(&search) : NULL;
+    return worth_a_microkernel ? best_permuting(&search) : NULL;
 }
