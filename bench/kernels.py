@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times generated gathers beside memcpy of the same output bytes, through `mullion bench`."""
+"""Times generated gathers beside a plain pass over their buffers, through `mullion bench`."""
 
 import argparse
 import os
@@ -33,7 +33,7 @@ def measure(spec: pathlib.Path, options: argparse.Namespace, threads: int) -> Fi
 
 
 def print_table(name: str, options: argparse.Namespace) -> None:
-    columns = ["ms", "memcpy ms", "ratio"]
+    columns = ["ms", "pass ms", "ratio"]
     counts = ", then ".join(map(str, options.threads))
     print(f"\n{name}: {options.cc} {options.cflags}; threads: {counts}\n")
     print_head(["workload", "MB out", *columns * len(options.threads)])
@@ -42,8 +42,8 @@ def print_table(name: str, options: argparse.Namespace) -> None:
         cells = []
         for threads, seen in ratios.items():
             figures = measure(spec, options, threads)
-            seen.append(float(figures["ratio"]))
-            cells += [f"{float(figures[key]):.3g}" for key in ("kernel_ms", "memcpy_ms")]
+            seen.append(float(figures["pass_ratio"]))
+            cells += [f"{float(figures[key]):.3g}" for key in ("kernel_ms", "pass_ms")]
             cells.append(f"{seen[-1]:.2f}")
         print_row([spec.stem, f"{int(figures['bytes']) / 1e6:.3g}", *cells])
     for label, summary in (("geometric mean", statistics.geometric_mean), ("worst", max)):

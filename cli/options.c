@@ -148,7 +148,8 @@ static const Command COMMANDS[COMMAND_COUNT] = {
          {"mullion gen tiles.yaml --explain", "See the loop plan"}}},
     [COMMAND_BENCH] = {"bench", command_bench, TAKES(FILE, "SPEC"), true, true,
         "Compile a layout's kernel, check it and time it",
-        "Prints the time, the rate and the ratio to a memcpy of the same output, on this machine. "
+        "Prints the time and the rate on this machine, and the ratios to a memcpy of the output and "
+        "to a plain pass, which reads the input once and writes the output once. "
         "The compiler and its flags are split at spaces and run without a shell.",
         {{"mullion bench tiles.yaml", "Time it with cc"},
          {"mullion bench tiles.yaml --cc clang --cflags '-O2 -mavx2'", "Choose the compiler"}}},

@@ -50,4 +50,13 @@ class OwnTests(Workshop):
     def test_the_benchmark_checks_before_it_times(self):
         self.generate(GRID.format("float32", WINDOWS))
         output = self.succeed(MULLION, "bench", "spec.yaml")
-        self.assertRegex(output, r"grid.*GB/s.*memcpy")
+        self.assertRegex(output, r"grid.*GB/s.*plain pass.*memcpy")
+
+    def test_the_plain_pass_stays_inside_buffers_of_any_ratio(self):
+        flags = " ".join(["-O0", *accepted("-fsanitize=address")])
+        for step in ("x[::7]", "unfold(0, 7, 1)"):
+            self.generate(f"name: grid\ninput: {{shape: [5001]}}\nsteps: ['{step}']")
+            output = self.succeed(MULLION, "bench", "spec.yaml", "--plain", f"--cflags={flags}")
+            figures = dict(word.split("=") for word in output.split())
+            ratio = float(figures["kernel_ms"]) / float(figures["pass_ms"])
+            self.assertAlmostEqual(float(figures["pass_ratio"]) / ratio, 1, delta=0.05)
