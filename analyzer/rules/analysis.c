@@ -67,8 +67,8 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
         }
     }
     analysis->unexplored = sym_or(untrusted, explorer_unexplored(explorer));
-    for (size_t i = 0; i < analysis->parts.count && !sym_is_false(analysis->unexplored); i++) {
-        sightings_assume_worst(analysis->arena, analysis->parts.items[i].trace, suspicions);
+    if (!sym_is_false(analysis->unexplored)) {
+        sightings_assume_worst(analysis, suspicions);
     }
     return true;
 }

@@ -43,6 +43,13 @@ static Sym is_strided(RuleRun *run, const Step *step) {
     return sym_not(tensor_is_contiguous(&step->tensor));
 }
 
+/* Windows that are always copied, as those of `F.unfold` are, come out contiguous. */
+static bool may_be_strided(const Spec *spec, const Step *step) {
+    (void)spec;
+    return !(step->traits & TRAIT_WINDOW && step_makes_move(step, MOVE_BIT(MOVE_RESHAPE)) &&
+             step->effect == EFFECT_COPY);
+}
+
 static Remark describe_non_contiguous(RuleRun *run, const Step *step) {
     return (Remark){"the result is not contiguous", strides_text(run, &step->tensor),
                     "end with `contiguous()` if the next operator needs it"};
@@ -53,6 +60,7 @@ const Rule NON_CONTIGUOUS_RULE = {
     .severity = SEVERITY_NOTE,
     .last_only = true,
     .holds = is_strided,
+    .may_hold = may_be_strided,
     .describe = describe_non_contiguous,
     .summary = "The result is not contiguous.",
     .details = "That is no fault, but a later `view` may raise, and many operators start with a "

@@ -154,6 +154,12 @@ static Sym expect_fails(RuleRun *run, const Step *result) {
     return is_known || (!sym_has_index(fails) && path_decide(run->path, fails)) ? fails : NULL;
 }
 
+static bool expects_something(const Spec *spec, const Step *result) {
+    (void)result;
+    const ExpectSpec *expect = &spec->expect;
+    return expect->has_shape || expect->has_contiguous || expect->copies || expect->has_same_as;
+}
+
 static Remark describe_failures(RuleRun *run, const Step *result) {
     Text message = {.arena = run->arena};
     const char *label = NULL;
@@ -173,6 +179,7 @@ const Rule EXPECT_FAILED_RULE = {
     .severity = SEVERITY_ERROR,
     .last_only = true,
     .holds = expect_fails,
+    .may_hold = expects_something,
     .describe = describe_failures,
     .summary = "Something under `expect` does not hold.",
     .details = "`expect` states what the result must be: its `shape`, whether it is `contiguous`, "

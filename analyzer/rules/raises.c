@@ -14,9 +14,21 @@ const Rule WINDOW_TOO_LARGE_RULE = {
               "short inputs out with `assume`.",
 };
 
+/* A step that only reorders, pads or cuts windows is given no shape that could fail to fit. */
+static bool takes_a_shape(const Spec *spec, const Step *step) {
+    (void)spec;
+    MoveKinds shapeless = MOVE_BIT(MOVE_PERMUTE) | MOVE_BIT(MOVE_PAD) | MOVE_BIT(MOVE_ROLL);
+    if (step->traits & (TRAIT_WINDOW | TRAIT_CONTIGUOUS)) {
+        return false;
+    }
+    return step->traits & (TRAIT_REGROUPS | TRAIT_MAY_HIDE_COPY) ||
+           step_makes_move(step, ~shapeless) || step->moves.count == 0;
+}
+
 const Rule SHAPE_MISMATCH_RULE = {
     .name = "shape-mismatch",
     .severity = SEVERITY_ERROR,
+    .may_hold = takes_a_shape,
     .summary = "The sizes asked for do not fit the tensor.",
     .details = "A `reshape`, `view`, `unflatten`, `expand`, `rearrange` or `fold` asks for a shape "
                "that does not hold the tensor's elements, most often because an axis is not a "
@@ -26,10 +38,16 @@ const Rule SHAPE_MISMATCH_RULE = {
               "size.",
 };
 
+static bool cannot_copy(const Spec *spec, const Step *step) {
+    (void)spec;
+    return !(step->traits & TRAIT_MAY_HIDE_COPY);
+}
+
 const Rule VIEW_FAILS_RULE = {
     .name = "view-fails",
     .severity = SEVERITY_ERROR,
     .traits = TRAIT_REGROUPS,
+    .may_hold = cannot_copy,
     .summary = "`view` has no strides that would do.",
     .details = "`view` never copies, so axes that it merges must already follow one another in "
                "memory. The tensor need not be contiguous, and an axis of size 1 can hide the "

@@ -55,6 +55,9 @@ typedef struct {
      */
     Sym (*holds)(RuleRun *run, const Step *step);
 
+    /* False if no sizes could make it hold at this step, so it is never `unknown`. May be NULL. */
+    bool (*may_hold)(const Spec *spec, const Step *step);
+
     /* What to say. Called only at fixed sizes at which the rule holds. */
     Remark (*describe)(RuleRun *run, const Step *step);
 

@@ -83,22 +83,58 @@ void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
     }
 }
 
-static bool could_hold(RuleId id, const Trace *trace, const Step *step) {
+static bool could_hold(const Spec *spec, RuleId id, const Trace *trace, const Step *step) {
     const Rule *rule = rule_get(id);
     if (rule->best_effort || !(rule->holds || rule_raises(id)) || !applies(rule, trace, step)) {
         return false;
     }
-    return step->number == 0 ? id == RULE_OVER_BUDGET || id == RULE_SIZE_OVERFLOW || rule->last_only
-                             : !(rule->needs_copy && step->traits & TRAIT_NEVER_COPIES);
+    bool never_copies = step->number > 0 && step->traits & TRAIT_NEVER_COPIES;
+    return !(rule->needs_copy && never_copies) && (!rule->may_hold || rule->may_hold(spec, step));
 }
 
-void sightings_assume_worst(Arena *arena, const Trace *trace, Suspicions *suspicions) {
-    for (size_t i = 0; i < trace->steps.count; i++) {
-        const Step *step = trace->steps.items[i];
-        for (RuleId id = 0; id < RULE_COUNT; id++) {
-            if (could_hold(id, trace, step)) {
-                note(arena, suspicions, trace, id, step->site,
-                     (Sighting){SIZE_MAX, step->number, NULL});
+/* The input takes few questions to make, so it is explored alone, and its rules are not guessed. */
+static void find_rules_at_input(const Analysis *analysis, bool *may_hold) {
+    Prover *prover = prover_with_limit(analysis->prover, DEFAULT_WORK_LIMIT / 8);
+    Explorer *explorer = explorer_new(prover, sym_bool(prover_pool(prover), true));
+    Error error = {0};
+    for (Path *path; !error.message && (path = explorer_next(explorer));) {
+        const Trace *trace = trace_run(analysis->program, &(Chain){0}, path, NULL, &error);
+        if (trace && trace->raised) {
+            may_hold[trace->raised->kind] = true;
+        }
+        RuleRun run = rule_run_on(analysis, path, trace, &error);
+        for (RuleId id = 0; trace && !trace->raised && id < RULE_COUNT; id++) {
+            const Rule *rule = rule_get(id);
+            if (rule->holds && id != RULE_EXPECT_FAILED &&
+                applies(rule, trace, trace->steps.items[0])) {
+                Sym condition = rule->holds(&run, trace->steps.items[0]);
+                may_hold[id] |= !condition || path_find(path, condition, NULL) != ANSWER_NO;
+            }
+        }
+    }
+    bool is_complete = !error.message && sym_is_false(explorer_unexplored(explorer));
+    for (RuleId id = 0; id < RULE_COUNT; id++) {
+        may_hold[id] |= !is_complete && (id == RULE_OVER_BUDGET || id == RULE_SIZE_OVERFLOW ||
+                                         rule_get(id)->last_only);
+    }
+    may_hold[RULE_EXPECT_FAILED] = true;
+}
+
+void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions) {
+    bool at_input[RULE_COUNT] = {false};
+    find_rules_at_input(analysis, at_input);
+    for (size_t part = 0; part < analysis->parts.count; part++) {
+        const Trace *trace = analysis->parts.items[part].trace;
+        for (size_t i = 0; i < trace->steps.count; i++) {
+            const Step *step = trace->steps.items[i];
+            for (RuleId id = 0; id < RULE_COUNT; id++) {
+                /* Code that has made no step may still fail an `assert` at other sizes. */
+                bool may_raise = id == RULE_INVALID_STEP && trace->steps.count == 1;
+                if ((i > 0 || at_input[id] || may_raise) &&
+                    could_hold(analysis->spec, id, trace, step)) {
+                    note(analysis->arena, suspicions, trace, id, step->site,
+                         (Sighting){UNEXPLORED_PART, step->number, NULL});
+                }
             }
         }
     }

@@ -4,6 +4,8 @@
 
 #include "analyzer/rules/analysis.h"
 
+#define UNEXPLORED_PART SIZE_MAX
+
 typedef struct {
     size_t part;
     int step;
@@ -27,8 +29,8 @@ RuleRun rule_run_on(const Analysis *analysis, Path *path, const Trace *trace, Er
 /* Asks every rule about every step of the run's trace, which is that of the part. */
 void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions);
 
-/* Suspects whatever could hold at a step of the trace, in sizes that were never explored. */
-void sightings_assume_worst(Arena *arena, const Trace *trace, Suspicions *suspicions);
+/* Suspects whatever could hold at the parts' steps, in sizes that were never explored. */
+void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions);
 
 /* Whether the suspicion holds in the run's trace, which is at fixed sizes; if so, and `remark` is
  * not NULL, what to say. */

@@ -82,7 +82,8 @@ static void weigh_parts(Inquiry *inquiry) {
             regions_add(&inquiry->outside, part->condition);
         }
     }
-    inquiry->is_open |= !sym_is_false(analysis->unexplored);
+    /* What is left is the sighting in the unexplored sizes, if the rule could hold there. */
+    inquiry->is_open |= next < end || (inquiry->cases.count && !sym_is_false(analysis->unexplored));
     inquiry->may_be_large |= inquiry->is_open;
 }
 

@@ -225,6 +225,33 @@ static void past_the_work_limit_nothing_is_passed_over_in_silence(void **state) 
     assert_null(analysis_suggest_assume(cut));
 }
 
+static void no_rule_is_unknown_where_it_cannot_apply(void **state) {
+    const char *spec = "params: {H: {min: 1, max: 2048}, k: {min: 1, max: 7}}\n"
+                       "input: {shape: [1, 3, H, H]}\n"
+                       "steps: ['F.unfold(x, k)']\n";
+    Error error = {0};
+    const Analysis *cut =
+        try_layout(*state, spec, NULL, (AnalysisOptions){.work_limit = 1}, &error);
+    assert_int_equal(finding_of(cut, RULE_WINDOW_TOO_LARGE)->when, WHEN_UNKNOWN);
+    assert_null(finding_of(cut, RULE_EXPECT_FAILED));
+    assert_null(finding_of(cut, RULE_SHAPE_MISMATCH));
+    assert_null(finding_of(cut, RULE_NON_CONTIGUOUS));
+    for (size_t i = 0; i < cut->findings.count; i++) {
+        assert_int_equal(cut->findings.items[i].step, 1);
+    }
+}
+
+static void an_assertion_that_was_not_reached_is_unknown(void **state) {
+    const char *spec = "params: {H: {min: 1, max: 2048}}\ninput: {shape: [H]}\nbudget: 4096\n"
+                       "steps: |\n  assert H < 100\n";
+    Error error = {0};
+    const Analysis *cut =
+        try_layout(*state, spec, NULL, (AnalysisOptions){.work_limit = 1}, &error);
+    assert_int_equal(finding_of(cut, RULE_INVALID_STEP)->when, WHEN_UNKNOWN);
+    assert_int_equal(finding_of(cut, RULE_OVER_BUDGET)->when, WHEN_UNKNOWN);
+    assert_int_equal(cut->findings.count, 2);
+}
+
 static void waivers_cover_their_scope_and_no_more(void **state) {
     const char *head = "input: {shape: [10, 10]}\n";
     const Analysis *item = layout_from(
@@ -281,6 +308,8 @@ int main(void) {
         ARENA_TEST(limits_are_passed_only_beyond_their_value),
         ARENA_TEST(remarks_are_in_the_readers_terms),
         ARENA_TEST(past_the_work_limit_nothing_is_passed_over_in_silence),
+        ARENA_TEST(no_rule_is_unknown_where_it_cannot_apply),
+        ARENA_TEST(an_assertion_that_was_not_reached_is_unknown),
         ARENA_TEST(waivers_cover_their_scope_and_no_more),
         ARENA_TEST(impossible_sizes_and_unknown_rules_are_errors),
         ARENA_TEST(the_suggested_assume_rules_out_just_what_raises),
