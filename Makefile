@@ -4,7 +4,7 @@ CFLAGS ?= -O2 -g
 PYTHON ?= python3
 WARNINGS := -Wall -Wextra -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 COMPILE_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -I. -I$(BUILD)/obj
-LIBS := -lyaml -lpcre2-8 -lm
+LIBS := -lyaml -lpcre2-8 -lyajl -lutf8proc -lm
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

@@ -12,6 +12,8 @@ typedef struct Source {
     size_t length;
     const size_t *line_starts;
     size_t line_count;
+    const char *encoding; /* of its file, as iconv names it; NULL if it is no file's text */
+    bool has_mark;        /* its file starts with a byte order mark */
     /* If this text was written out from another that the user typed: that one, and where in it
      * each byte of this one, and its end, is to be shown. Else NULL. */
     const struct Source *typed;

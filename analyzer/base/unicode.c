@@ -1,38 +1,20 @@
 #include "analyzer/base/unicode.h"
 
-static const uint32_t SMALLEST_OF_WIDTH[] = {0, 0, 0x80, 0x800, 0x10000};
+#include <utf8proc.h>
 
 CodePoint code_point_at(const char *text) {
-    unsigned char lead = (unsigned char)text[0];
-    if (lead < 0x80) {
-        return (CodePoint){lead, 1};
+    utf8proc_int32_t value = 0;
+    utf8proc_ssize_t width = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &value);
+    if (width <= 0) {
+        return (CodePoint){(unsigned char)text[0], 0};
     }
-    if (lead < 0xC0 || lead > 0xF4) {
-        return (CodePoint){lead, 0};
-    }
-    size_t width = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    uint32_t value = lead & (0x7FU >> width);
-    for (size_t i = 1; i < width; i++) {
-        if (((unsigned char)text[i] & 0xC0) != 0x80) {
-            return (CodePoint){lead, 0};
-        }
-        value = value << 6 | ((unsigned char)text[i] & 0x3F);
-    }
-    bool is_surrogate = value >= 0xD800 && value <= 0xDFFF;
-    bool valid = value >= SMALLEST_OF_WIDTH[width] && value <= 0x10FFFF && !is_surrogate;
-    return valid ? (CodePoint){value, width} : (CodePoint){lead, 0};
+    return (CodePoint){(uint32_t)value, (size_t)width};
 }
 
 void text_add_code_point(Text *text, uint32_t value) {
-    static const uint32_t LEAD[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    size_t width = 4;
-    while (width > 1 && value < SMALLEST_OF_WIDTH[width]) {
-        width--;
-    }
-    text_add_char(text, (char)(LEAD[width] | value >> 6 * (width - 1)));
-    while (--width > 0) {
-        text_add_char(text, (char)(0x80 | (value >> 6 * (width - 1) & 0x3F)));
-    }
+    utf8proc_uint8_t bytes[4];
+    utf8proc_ssize_t width = utf8proc_encode_char((utf8proc_int32_t)value, bytes);
+    text_add_bytes(text, (const char *)bytes, (size_t)width);
 }
 
 bool is_unusual_space(uint32_t value) {

@@ -4,16 +4,12 @@
 
 #include "analyzer/base/text.h"
 
-enum {
-    BYTE_ORDER_MARK = 0xFEFF
-};
-
 typedef struct {
     uint32_t value;
     size_t width; /* in bytes; 0 if they are not UTF-8 */
 } CodePoint;
 
-/* The text goes on to a NUL, or for four bytes. */
+/* The text goes on for four bytes, or to a NUL. */
 CodePoint code_point_at(const char *text);
 void text_add_code_point(Text *text, uint32_t value);
 

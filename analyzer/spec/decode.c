@@ -1,84 +1,102 @@
-/* A file's bytes into UTF-8 text: byte order marks, UTF-16, and the limits on a file's size. */
+/* A file's bytes into UTF-8 text and back, and the limits on a file's size. */
+#include <ctype.h>
+#include <iconv.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "analyzer/base/unicode.h"
 #include "analyzer/spec/limits.h"
 #include "analyzer/spec/spec.h"
 
-typedef enum {
-    UTF_8,
-    UTF_16_LITTLE,
-    UTF_16_BIG
-} Encoding;
+#define UTF8_MARK "\xEF\xBB\xBF"
+
+enum {
+    MOST_GROWTH = 3 /* no byte of one encoding takes more bytes than this in another */
+};
 
 typedef struct {
-    Encoding encoding;
-    size_t mark_length;
-} FileForm;
+    char *data; /* followed by NUL; NULL if iconv lacks the encoding */
+    size_t length;
+    bool whole; /* else it ends at the first fault */
+    size_t read;
+} Converted;
 
-static FileForm form_of(const char *bytes, size_t length) {
-    if (length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0) {
-        return (FileForm){UTF_8, 3};
+static Converted convert(Arena *arena, const char *from, const char *to, const char *bytes,
+                         size_t length) {
+    size_t left = length, room = length * (str_equal(from, to) ? 1 : MOST_GROWTH);
+    char *data = arena_alloc(arena, room + 1, 1), *end = data;
+    iconv_t converter = iconv_open(to, from);
+    if ((intptr_t)converter == -1) {
+        return (Converted){0};
     }
-    if (length < 2) {
-        return (FileForm){UTF_8, 0};
-    }
-    if (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0) {
-        return (FileForm){bytes[0] == '\xFF' ? UTF_16_LITTLE : UTF_16_BIG, 2};
-    }
-    /* Without a mark, the first character gives it away, as it is ASCII. */
-    if ((bytes[0] == 0) != (bytes[1] == 0)) {
-        return (FileForm){bytes[0] ? UTF_16_LITTLE : UTF_16_BIG, 0};
-    }
-    return (FileForm){UTF_8, 0};
+    iconv(converter, (char **)&bytes, &left, &end, &room);
+    iconv_close(converter);
+    return (Converted){data, (size_t)(end - data), left == 0, length - left};
 }
 
-static uint32_t unit_at(const char *bytes, Encoding encoding) {
-    uint32_t first = (unsigned char)bytes[0];
-    uint32_t second = (unsigned char)bytes[1];
-    return encoding == UTF_16_LITTLE ? second << 8 | first : first << 8 | second;
-}
-
-/* Stops at the first fault, and says whether there was none. */
-static bool from_utf16(Text *text, const char *bytes, size_t length, Encoding encoding) {
-    for (size_t i = 0; i + 2 <= length; i += 2) {
-        uint32_t value = unit_at(bytes + i, encoding);
-        if (value >= 0xD800 && value <= 0xDFFF) {
-            uint32_t low = i + 4 <= length ? unit_at(bytes + i + 2, encoding) : 0;
-            if (value >= 0xDC00 || low < 0xDC00 || low > 0xDFFF) {
-                return false;
+/* What a Python file declares in a comment on one of its first two lines, or NULL. */
+static const char *declared_coding(Arena *arena, const char *bytes, size_t length) {
+    const char *line = str_copy(arena, bytes, length < 1024 ? length : 1024);
+    for (int number = 1; number <= 2 && strchr("#\r\n", line[strspn(line, " \t\f")]); number++) {
+        const char *end = line + strcspn(line, "\r\n");
+        for (const char *at = line; (at = strstr(at, "coding")) && at < end;) {
+            at += strlen("coding");
+            if (*at != ':' && *at != '=') {
+                continue;
             }
-            value = 0x10000 + ((value - 0xD800) << 10) + (low - 0xDC00);
-            i += 2;
+            Text name = {.arena = arena};
+            at += 1 + strspn(at + 1, " \t");
+            for (; isalnum((unsigned char)*at) || (*at && strchr("-_.", *at)); at++) {
+                text_add_char(&name, (char)(*at == '_' ? '-' : toupper((unsigned char)*at)));
+            }
+            if (name.length > 0) {
+                return name.data;
+            }
         }
-        text_add_code_point(text, value);
+        line = end + (str_starts_with(end, "\r\n") ? 2 : *end != '\0');
     }
-    return length % 2 == 0;
+    return NULL;
 }
 
-/* The length of the part that is UTF-8 without NUL. */
-static size_t valid_length(const char *bytes, size_t length) {
-    size_t at = 0;
-    while (at < length && bytes[at]) {
-        if ((unsigned char)bytes[at] < 0x80) {
-            at++;
-            continue;
+/* Where iconv spells one of Python's names otherwise, or means something else by it. */
+static const char *iconv_name(const char *coding) {
+    static const char *const NAMES[][2] = {
+        {"UTF-8", "UTF-8"},     {"UTF8", "UTF-8"}, {"LATIN-1", "LATIN1"}, {"ISO-LATIN-1", "LATIN1"},
+        {"SHIFT-JIS", "CP932"}, {"SJIS", "CP932"}, {"MAC-ROMAN", "MAC"}};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        if (str_starts_with(coding, NAMES[i][0]) && strchr("-", coding[strlen(NAMES[i][0])])) {
+            return NAMES[i][1];
         }
-        char padded[4] = {0};
-        memcpy(padded, bytes + at, length - at < 4 ? length - at : 4);
-        size_t width = code_point_at(padded).width;
-        if (!width) {
-            break;
-        }
-        at += width;
     }
-    return at;
+    return coding;
+}
+
+/* As YAML and Python define it. UTF-16 without a mark shows in its first character, an ASCII one.
+ */
+static const char *encoding_of(Arena *arena, const char *path, const char *bytes, size_t length) {
+    if (length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1]))) {
+        return "UTF-16LE";
+    }
+    if (length >= 2 && (memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]))) {
+        return "UTF-16BE";
+    }
+    const char *coding = str_ends_with(path, ".py") ? declared_coding(arena, bytes, length) : NULL;
+    return coding ? iconv_name(coding) : "UTF-8";
+}
+
+/* The length of the part before a NUL, or a code past Unicode's last, which iconv lets through. */
+static size_t valid_length(const char *text) {
+    const char *at = text;
+    for (size_t width = 1; *at && width; at += width) {
+        width = (unsigned char)*at < 0xF4 ? 1 : code_point_at(at).width;
+    }
+    return (size_t)(at - text);
 }
 
 static size_t count_lines(const char *text, size_t length) {
     size_t lines = 0;
     for (size_t i = 0; i < length; i++) {
-        lines += text[i] == '\n' || (text[i] == '\r' && (i + 1 == length || text[i + 1] != '\n'));
+        lines += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
     }
     return lines;
 }
@@ -87,24 +105,38 @@ static Span end_of(Arena *arena, const char *path, const char *text, size_t leng
     return (Span){source_new(arena, path, text, length), length, length};
 }
 
-static const Source *checked_source(Arena *arena, const char *path, const char *text, size_t length,
-                                    bool complete, Error *error) {
-    if (count_lines(text, length) > MAX_SOURCE_LINES) {
+static const Source *decode(Arena *arena, Arena *scratch, const char *path, const char *bytes,
+                            size_t length, Error *error) {
+    const char *encoding = str_format(arena, "%s", encoding_of(scratch, path, bytes, length));
+    Converted text = convert(scratch, encoding, "UTF-8", bytes, length);
+    if (!text.data) {
+        error_set(error, arena, end_of(arena, path, "", 0), "the encoding %s is unknown", encoding);
+        error->help = "save the file as UTF-8 text";
+        return NULL;
+    }
+    size_t mark = str_starts_with(text.data, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+    text.data += mark;
+    text.length -= mark;
+    if (count_lines(text.data, text.length) > MAX_SOURCE_LINES) {
         error_set(error, arena, end_of(arena, path, "", 0), "the file has more than %d lines",
                   MAX_SOURCE_LINES);
         return NULL;
     }
-    size_t valid = valid_length(text, length);
-    if (valid == length && complete) {
-        return source_new(arena, path, text, length);
+    size_t valid = valid_length(text.data);
+    Source *source = (Source *)source_new(arena, path, text.data, valid);
+    source->encoding = encoding;
+    source->has_mark = mark > 0;
+    if (valid == text.length && text.whole) {
+        return source;
     }
-    Span span = end_of(arena, path, text, valid);
-    if (valid == length) {
-        error_set(error, arena, span, "the file is not valid UTF-16 from here on");
-    } else if (text[valid]) {
-        error_set(error, arena, span, "byte 0x%02X is not UTF-8", (unsigned char)text[valid]);
-    } else {
+    Span span = {source, valid, valid};
+    unsigned char byte = (unsigned char)(valid < text.length ? text.data[valid] : bytes[text.read]);
+    if (valid < text.length && !byte) {
         error_set(error, arena, span, "a NUL byte: the file is binary, or UTF-32");
+    } else if (str_starts_with(encoding, "UTF-16")) {
+        error_set(error, arena, span, "the file is not valid UTF-16 from here on");
+    } else {
+        error_set(error, arena, span, "byte 0x%02X is not %s", byte, encoding);
     }
     error->help = "save the file as UTF-8 text";
     return NULL;
@@ -117,17 +149,15 @@ const Source *source_decode(Arena *arena, const char *path, const char *bytes, s
                   str_from_bytes(arena, MAX_SOURCE_BYTES));
         return NULL;
     }
-    FileForm form = form_of(bytes, length);
-    bytes += form.mark_length;
-    length -= form.mark_length;
-    if (form.encoding == UTF_8) {
-        return checked_source(arena, path, bytes, length, true, error);
-    }
-    /* No unit of UTF-16 takes more than three bytes of UTF-8. */
-    Text text = {.arena = arena_child(arena), .capacity = length / 2 * 3 + 1};
-    text.data = arena_alloc(text.arena, text.capacity, 1);
-    bool complete = from_utf16(&text, bytes, length, form.encoding);
-    const Source *source = checked_source(arena, path, text.data, text.length, complete, error);
-    arena_free(text.arena);
+    Arena *scratch = arena_child(arena);
+    const Source *source = decode(arena, scratch, path, bytes, length, error);
+    arena_free(scratch);
     return source;
+}
+
+const char *source_encode(Arena *arena, const Source *source, const Source *like, size_t *length) {
+    const char *text = str_format(arena, "%s%s", like->has_mark ? UTF8_MARK : "", source->text);
+    Converted bytes = convert(arena, "UTF-8", like->encoding, text, strlen(text));
+    *length = bytes.length;
+    return bytes.whole ? bytes.data : NULL;
 }

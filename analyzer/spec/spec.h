@@ -123,9 +123,13 @@ typedef struct {
     Words opaque;
 } Spec;
 
-/* Turns a file's bytes (UTF-8 or UTF-16, with or without a byte order mark) into a source. */
+/* Turns a file's bytes into a source: UTF-8, UTF-16, or what a Python file's coding line says. */
 const Source *source_decode(Arena *arena, const char *path, const char *bytes, size_t length,
                             Error *error);
+
+/* The bytes of `source` in the encoding that `like` was decoded from; NULL if it cannot hold them.
+ */
+const char *source_encode(Arena *arena, const Source *source, const Source *like, size_t *length);
 
 /* The text with all that a C identifier cannot hold turned into `_`. */
 const char *spec_identifier(Arena *arena, const char *text);

@@ -81,25 +81,36 @@ static Walk walk_inside(Span span) {
 
 Excerpt yaml_locate_scalar(Arena *arena, Span span, const char *value, size_t length) {
     Walk walk = walk_inside(span);
-    char *text = arena_copy(arena, value, length + 1);
-    Excerpt excerpt = {.source = span.source, .text = text, .length = length, .start = walk.at};
+    Excerpt excerpt = {.source = span.source, .length = length, .start = walk.at};
     if (walk.at + length == walk.end && memcmp(value, walk.text + walk.at, length) == 0) {
+        excerpt.text = str_copy(arena, value, length);
         return excerpt;
     }
+    Text text = {.arena = arena};
     size_t *offsets = ARENA_ARRAY(arena, size_t, length + 1);
     for (size_t i = 0; i < length;) {
-        size_t written = find_written(&walk, text[i]);
-        if (text[i] == YAML_MASK && written == 1) {
-            text[i] = walk.text[walk.at];
+        size_t written = find_written(&walk, value[i]);
+        size_t first = text.length, width = 1;
+        while (((unsigned char)value[i + width] & 0xC0) == 0x80) {
+            width++;
         }
-        size_t byte = 0;
-        do {
-            offsets[i++] = walk.at + (byte < written ? byte : 0);
-            byte++;
-        } while (((unsigned char)text[i] & 0xC0) == 0x80);
+        uint32_t paired = walk.quote == '"' && written ? surrogate_pair_at(walk.text + walk.at) : 0;
+        if (paired && value[i] == YAML_MASK) {
+            text_add_code_point(&text, paired);
+            written = width = SURROGATE_PAIR_LENGTH;
+        } else {
+            bool is_masked = value[i] == YAML_MASK && written == 1;
+            text_add_bytes(&text, is_masked ? walk.text + walk.at : value + i, width);
+        }
+        for (size_t byte = 0; first + byte < text.length; byte++) {
+            offsets[first + byte] = walk.at + (byte < written ? byte : 0);
+        }
+        i += width;
         walk.at += written;
     }
-    offsets[length] = walk.at;
+    offsets[text.length] = walk.at;
+    excerpt.text = text_string(&text);
+    excerpt.length = text.length;
     excerpt.offsets = offsets;
     return excerpt;
 }

@@ -1,10 +1,13 @@
 /* Cuts a file into documents, and makes each ready for libyaml. */
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analyzer/base/unicode.h"
 #include "analyzer/spec/limits.h"
 #include "analyzer/spec/yaml_text.h"
+
+#define HEX_DIGITS "0123456789abcdefABCDEF"
 
 static size_t mark_length(const char *text) {
     return str_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
@@ -107,6 +110,28 @@ static void mask_line(char *line, size_t length) {
     }
 }
 
+static uint32_t escaped_unit(const char *text) {
+    char hex[5] = {0};
+    if (str_starts_with(text, "\\u") && strspn(strncpy(hex, text + 2, 4), HEX_DIGITS) == 4) {
+        return (uint32_t)strtoul(hex, NULL, 16);
+    }
+    return 0;
+}
+
+uint32_t surrogate_pair_at(const char *text) {
+    uint32_t high = escaped_unit(text);
+    uint32_t low = high >> 10 == 0xD800 >> 10 ? escaped_unit(text + SURROGATE_PAIR_LENGTH / 2) : 0;
+    return low >> 10 == 0xDC00 >> 10 ? 0x10000 + ((high & 0x3FF) << 10) + (low & 0x3FF) : 0;
+}
+
+static void mask_surrogate_pairs(char *text) {
+    for (char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        if (surrogate_pair_at(at)) {
+            memset(at, YAML_MASK, SURROGATE_PAIR_LENGTH);
+        }
+    }
+}
+
 /* libyaml refuses tabs even where they indent nothing: after a dash, and before a comment. */
 static void soften_tabs(char *line, size_t length) {
     size_t start = strspn(line, " \t");
@@ -163,6 +188,9 @@ bool yaml_prepare(Text *prepared, Span document, Error *error) {
         soften_tabs(line, length);
         mask_line(line, length);
         at += length + 1;
+    }
+    if (prepared->data) {
+        mask_surrogate_pairs(prepared->data);
     }
     return true;
 }

@@ -7,6 +7,13 @@
 /* Stands in for punctuation that YAML must not act on. */
 #define YAML_MASK '_'
 
+enum {
+    SURROGATE_PAIR_LENGTH = 12
+};
+
+/* What JSON means by two escapes such as `\ud83e\udde9`, which libyaml refuses; else 0. */
+uint32_t surrogate_pair_at(const char *text);
+
 /* The document that starts at `start`. It ends before the next `---`, or after a `...`. */
 Span yaml_document_at(const Source *source, size_t start);
 

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/fix/encoding.h"
 #include "cli/fix/revision.h"
 #include "cli/layouts/inline_layout.h"
 #include "cli/system/writer.h"
@@ -102,15 +101,18 @@ static bool write_back(Arena *arena, const char *path, Revision revision, Error 
     if (!target || access(target, W_OK) != 0) {
         return refuse(arena, path, strerror(errno), error);
     }
-    Bytes old = {0};
-    Encoding encoding;
-    if (!file_read(arena, target, &old, error)) {
+    const Source *now = file_read_source(arena, path, error);
+    if (!now) {
         return false;
     }
-    if (!encoding_of(arena, old, revision.original, &encoding)) {
+    if (!str_equal(now->text, revision.original->text)) {
         return refuse(arena, path, "the file has changed since it was read", error);
     }
-    FileWrite write = {.path = target, .content = encode(arena, revision.current, encoding)};
+    FileWrite write = {.path = target};
+    write.content.data = source_encode(arena, revision.current, now, &write.content.length);
+    if (!write.content.data) {
+        return refuse(arena, path, "its encoding cannot hold them", error);
+    }
     return files_replace(arena, &write, 1, error);
 }
 

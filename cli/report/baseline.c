@@ -1,11 +1,9 @@
 /* An old report may be large, so it is skimmed for names and peaks and no tree is built. */
 #include "cli/report/baseline.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "analyzer/base/unicode.h"
+#include <yajl/yajl_parse.h>
 
 enum {
     MAX_JSON_DEPTH = 64
@@ -26,144 +24,122 @@ struct Baseline {
 
 typedef struct {
     Arena *arena;
-    const char *at;
-    int depth;
-    bool has_layouts;
     Baseline *baseline;
+    bool has_layouts;
     OldLayout layout;
+    Text path; /* to the value at hand, such as ".layouts[.memory.peak_bytes" */
+    size_t depth, path_lengths[MAX_JSON_DEPTH + 1]; /* to each object or array that is open */
 } Skim;
 
-/* Reads the value of one member, or of one item if `key` is NULL. */
-typedef bool MemberReader(Skim *skim, const char *key);
-
-static bool take(Skim *skim, char mark) {
-    skim->at += strspn(skim->at, " \t\r\n");
-    bool found = *skim->at == mark;
-    skim->at += found && mark;
-    return found;
+static bool is_at(const Skim *skim, const char *path) {
+    return skim->path.length == strlen(path) &&
+           memcmp(text_string(&skim->path), path, skim->path.length) == 0;
 }
 
-static uint32_t hex_unit(const char *digits) {
-    char hex[5] = {0};
-    memcpy(hex, digits, strnlen(digits, 4));
-    return strspn(hex, "0123456789abcdefABCDEF") == 4 ? (uint32_t)strtoul(hex, NULL, 16) : 0;
+static void shorten_path(Skim *skim) {
+    skim->path.length = skim->path_lengths[skim->depth];
 }
 
-/* Gives 0 for an escape that JSON lacks. */
-static uint32_t take_escape(Skim *skim) {
-    static const char LETTERS[] = "\"\\/bfnrt";
-    const char *letter = *skim->at ? strchr(LETTERS, *skim->at) : NULL;
-    if (letter) {
-        skim->at++;
-        return (unsigned char)"\"\\/\b\f\n\r\t"[letter - LETTERS];
-    }
-    uint32_t value = *skim->at == 'u' ? hex_unit(skim->at + 1) : 0;
-    skim->at += value ? 5 : 0;
-    uint32_t low = str_starts_with(skim->at, "\\u") ? hex_unit(skim->at + 2) : 0;
-    if (value >> 10 == 0xD800 >> 10 && low >> 10 == 0xDC00 >> 10) {
-        skim->at += 6;
-        return 0x10000 + ((value & 0x3FF) << 10) + (low & 0x3FF);
-    }
-    return value;
-}
-
-static const char *take_string(Skim *skim) {
-    Text text = {.arena = skim->arena};
-    for (bool open = take(skim, '"'); open && *skim->at;) {
-        size_t length = strcspn(skim->at, "\"\\");
-        text_add_bytes(&text, skim->at, length);
-        skim->at += length;
-        if (take(skim, '"')) {
-            return text_string(&text);
-        }
-        uint32_t escaped = take(skim, '\\') ? take_escape(skim) : 0;
-        text_add_code_point(&text, escaped);
-        open = escaped != 0;
-    }
-    return NULL;
-}
-
-static bool take_members(Skim *skim, const char *brackets, MemberReader *read) {
-    if (!take(skim, brackets[0]) || ++skim->depth > MAX_JSON_DEPTH) {
-        return false;
-    }
-    for (bool first = true; !take(skim, brackets[1]); first = false) {
-        if (!first && !take(skim, ',')) {
-            return false;
-        }
-        const char *key = brackets[0] == '{' ? take_string(skim) : NULL;
-        if ((brackets[0] == '{' && !(key && take(skim, ':'))) || !read(skim, key)) {
-            return false;
-        }
-    }
-    skim->depth--;
+static int on_key(void *context, const unsigned char *key, size_t length) {
+    Skim *skim = context;
+    shorten_path(skim);
+    text_add_char(&skim->path, '.');
+    text_add_bytes(&skim->path, (const char *)key, length);
     return true;
 }
 
-static bool skip_value(Skim *skim, const char *key) {
-    (void)key;
-    skim->at += strspn(skim->at, " \t\r\n");
-    if (!strchr("\"[{", *skim->at)) {
-        size_t length = strspn(skim->at, "0123456789+-.Eaeflnrstu");
-        skim->at += length;
-        return length > 0;
+static int on_open_object(void *context) {
+    Skim *skim = context;
+    if (is_at(skim, ".layouts[")) {
+        skim->layout = (OldLayout){
+            .file = "", .order = skim->baseline->layouts.count, .peak = -1, .worst = -1};
     }
-    ArenaMark mark = arena_mark(skim->arena);
-    bool read = *skim->at == '"' ? take_string(skim) != NULL
-                                 : take_members(skim, *skim->at == '[' ? "[]" : "{}", skip_value);
-    arena_rewind(skim->arena, mark);
-    return read;
-}
-
-static bool take_count(Skim *skim, Wide *count) {
-    skim->at += strspn(skim->at, " \t\r\n");
-    const char *start = skim->at;
-    for (*count = 0; isdigit((unsigned char)*skim->at); skim->at++) {
-        *count = wide_add(wide_mul(*count, 10), *skim->at - '0');
-    }
-    return skim->at > start;
-}
-
-static bool read_worst(Skim *skim, const char *key) {
-    return str_equal(key, "peak_bytes") ? take_count(skim, &skim->layout.worst)
-                                        : skip_value(skim, key);
-}
-
-static bool read_memory(Skim *skim, const char *key) {
-    if (str_equal(key, "worst") && skim->at[strspn(skim->at, " \t\r\n")] == '{') {
-        return take_members(skim, "{}", read_worst);
-    }
-    return str_equal(key, "peak_bytes") ? take_count(skim, &skim->layout.peak)
-                                        : skip_value(skim, key);
-}
-
-static bool read_layout_member(Skim *skim, const char *key) {
-    const char **field = str_equal(key, "name")   ? &skim->layout.name
-                         : str_equal(key, "file") ? &skim->layout.file
-                                                  : NULL;
-    if (field) {
-        *field = take_string(skim);
-        return *field != NULL;
-    }
-    return str_equal(key, "memory") ? take_members(skim, "{}", read_memory) : skip_value(skim, key);
-}
-
-static bool read_layout(Skim *skim, const char *key) {
-    (void)key;
-    skim->layout =
-        (OldLayout){.file = "", .order = skim->baseline->layouts.count, .peak = -1, .worst = -1};
-    if (!take_members(skim, "{}", read_layout_member) || !skim->layout.name ||
-        skim->layout.peak < 0) {
+    if (skim->depth == MAX_JSON_DEPTH) {
         return false;
+    }
+    skim->path_lengths[++skim->depth] = skim->path.length;
+    return true;
+}
+
+static int on_open_array(void *context) {
+    Skim *skim = context;
+    skim->has_layouts = skim->has_layouts || is_at(skim, ".layouts");
+    int opened = on_open_object(skim);
+    text_add_char(&skim->path, '[');
+    return opened;
+}
+
+static int on_close(void *context) {
+    Skim *skim = context;
+    shorten_path(skim);
+    skim->depth--;
+    if (!is_at(skim, ".layouts[")) {
+        return true;
     }
     VEC_PUSH(skim->arena, skim->baseline->layouts, skim->layout);
+    return skim->layout.name && skim->layout.peak >= 0;
+}
+
+static int on_string(void *context, const unsigned char *text, size_t length) {
+    Skim *skim = context;
+    if (is_at(skim, ".layouts[.name")) {
+        skim->layout.name = str_copy(skim->arena, (const char *)text, length);
+    } else if (is_at(skim, ".layouts[.file")) {
+        skim->layout.file = str_copy(skim->arena, (const char *)text, length);
+    }
     return true;
 }
 
-static bool read_report(Skim *skim, const char *key) {
-    bool is_layouts = str_equal(key, "layouts");
-    skim->has_layouts = skim->has_layouts || is_layouts;
-    return is_layouts ? take_members(skim, "[]", read_layout) : skip_value(skim, key);
+/* A peak may pass 64 bits. */
+static bool read_count(const char *digits, size_t length, Wide *count) {
+    size_t i = 0;
+    for (*count = 0; i < length && digits[i] >= '0' && digits[i] <= '9'; i++) {
+        *count = wide_add(wide_mul(*count, 10), digits[i] - '0');
+    }
+    return i == length;
+}
+
+static int on_number(void *context, const char *digits, size_t length) {
+    Skim *skim = context;
+    if (is_at(skim, ".layouts[.memory.worst.peak_bytes")) {
+        return read_count(digits, length, &skim->layout.worst);
+    }
+    return !is_at(skim, ".layouts[.memory.peak_bytes") ||
+           read_count(digits, length, &skim->layout.peak);
+}
+
+/* YAJL does not check its allocations, so they come from the arena, each after its size. */
+static void *allocate(void *arena, size_t bytes) {
+    Wide *block = arena_alloc(arena, 1, sizeof(Wide) + bytes);
+    block[0] = bytes;
+    return block + 1;
+}
+
+static void *reallocate(void *arena, void *old, size_t bytes) {
+    void *grown = allocate(arena, bytes);
+    return old ? memcpy(grown, old, (size_t)wide_min(((Wide *)old)[-1], bytes)) : grown;
+}
+
+static void leave_to_arena(void *arena, void *memory) {
+    (void)arena;
+    (void)memory;
+}
+
+/* Gives false and the place of the fault if the text is not JSON, or a layout lacks its figures. */
+static bool skim_report(Skim *skim, const Source *source, size_t *offset) {
+    static const yajl_callbacks CALLBACKS = {.yajl_number = on_number,
+                                             .yajl_string = on_string,
+                                             .yajl_start_map = on_open_object,
+                                             .yajl_map_key = on_key,
+                                             .yajl_end_map = on_close,
+                                             .yajl_start_array = on_open_array,
+                                             .yajl_end_array = on_close};
+    yajl_alloc_funcs memory = {allocate, reallocate, leave_to_arena, skim->arena};
+    yajl_handle parser = yajl_alloc(&CALLBACKS, &memory, skim);
+    bool read =
+        yajl_parse(parser, (const unsigned char *)source->text, source->length) == yajl_status_ok;
+    *offset = yajl_get_bytes_consumed(parser);
+    return read && yajl_complete_parse(parser) == yajl_status_ok;
 }
 
 static const char *without_dot(const char *path) {
@@ -184,10 +160,11 @@ Baseline *baseline_read(Arena *arena, const char *path, const char *bytes, size_
     if (!source) {
         return NULL;
     }
-    Skim skim = {.arena = arena, .at = source->text, .baseline = ARENA_NEW(arena, Baseline)};
-    bool read = take_members(&skim, "{}", read_report) && take(&skim, '\0');
+    Skim skim = {.arena = arena, .baseline = ARENA_NEW(arena, Baseline), .path.arena = arena};
+    size_t offset = 0;
+    bool read = skim_report(&skim, source, &offset);
     if (!read || !skim.has_layouts) {
-        size_t offset = read ? 0 : (size_t)(skim.at - source->text);
+        offset = read ? 0 : offset;
         error_set(error, arena, (Span){source, offset, offset}, "this is not a report in JSON");
         error->help = "make one with `mullion report --format json`";
         return NULL;

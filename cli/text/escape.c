@@ -1,6 +1,7 @@
 #include "cli/text/escape.h"
 
 #include <string.h>
+#include <utf8proc.h>
 
 #include "analyzer/base/unicode.h"
 #include "analyzer/base/vec.h"
@@ -14,26 +15,15 @@ static const CharacterRange HIDDEN[] = {{0x00, 0x1F},     {0x7F, 0x9F},     {0x0
                                         {0x200E, 0x200F}, {0x2028, 0x202E}, {0x2066, 0x2069},
                                         {0xFFFE, 0xFFFF}};
 
-static const CharacterRange COMBINING[] = {
-    {0x0300, 0x036F}, {0x200B, 0x200D}, {0x20D0, 0x20FF}, {0xFE00, 0xFE0F}, {0xFEFF, 0xFEFF}};
-
-static const CharacterRange DOUBLE_WIDTH[] = {
-    {0x1100, 0x115F}, {0x2E80, 0xA4CF}, {0xAC00, 0xD7A3},   {0xF900, 0xFAFF},  {0xFE30, 0xFE6F},
-    {0xFF00, 0xFF60}, {0xFFE0, 0xFFE6}, {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD}};
-
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
-static bool is_among(uint32_t character, const CharacterRange *ranges, size_t count) {
-    for (size_t i = 0; i < count && character >= ranges[i].first; i++) {
-        if (character <= ranges[i].last) {
+static bool is_hidden(uint32_t character) {
+    for (size_t i = 0; i < COUNT_OF(HIDDEN) && character >= HIDDEN[i].first; i++) {
+        if (character <= HIDDEN[i].last) {
             return true;
         }
     }
     return false;
-}
-
-static bool is_hidden(uint32_t character) {
-    return is_among(character, HIDDEN, COUNT_OF(HIDDEN));
 }
 
 uint32_t utf8_next(const char **cursor) {
@@ -66,8 +56,8 @@ size_t terminal_width(const char *string) {
         uint32_t character = utf8_next(&string);
         if (is_hidden(character)) {
             width += character <= 0xFF ? strlen("\\x00") : strlen("\\u0000");
-        } else if (!is_among(character, COMBINING, COUNT_OF(COMBINING))) {
-            width += is_among(character, DOUBLE_WIDTH, COUNT_OF(DOUBLE_WIDTH)) ? 2 : 1;
+        } else {
+            width += (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
         }
     }
     return width;

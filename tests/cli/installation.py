@@ -44,7 +44,7 @@ class Installation(Case):
         self.run_program(*MAKE, "deb", cwd=source)
         (package,) = source.glob("build/*.deb")
         needs = self.run_program("dpkg-deb", "--field", package, "Depends").stdout
-        self.assertRegex(needs, "libc6.*libpcre2-8-0.*libyaml-0-2")
+        self.assertRegex(needs, "libc6.*libpcre2-8-0.*libutf8proc.*libyajl.*libyaml-0-2")
         self.run_program("dpkg-deb", "--extract", package, "root")
         shutil.rmtree(source)
         self.assertIn("root/usr/share/man/man1/mullion.1.gz", self.installed("root"))

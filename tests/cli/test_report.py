@@ -302,6 +302,12 @@ class Against(Reports):
         self.write("old.json", text.encode("utf-16"))
         self.assertIn("change +25.0%", self.words(sized(5), "--against", "old.json"))
 
+    def test_a_peak_past_64_bits(self):
+        layout = {"name": "a", "memory": {"peak_bytes": 2**70}}
+        self.write("old.json", json.dumps({"layouts": [layout]}))
+        (row,) = self.rows(sized(5), "--against", "old.json")
+        self.assertEqual(row["old_worst_peak_bytes"], str(2**70))
+
     def test_what_is_no_report_is_refused(self):
         self.write("a.yaml", CLEAN)
         for text in (

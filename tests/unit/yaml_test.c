@@ -24,6 +24,45 @@ static void decodes_utf8_and_utf16(void **state) {
     assert_string_equal(decoded(*state, BYTES("")), "");
 }
 
+static const char *decoded_python(Arena *arena, const char *bytes) {
+    Error error = {0};
+    const Source *source = source_decode(arena, "code.py", bytes, strlen(bytes), &error);
+    return source ? source->text : error_text(arena, &error);
+}
+
+static void follows_a_coding_line(void **state) {
+    static const Example FILES[] = {
+        {"# -*- coding: latin-1 -*-\n'\xE9'", "'é'"},
+        {"#!/bin/python\r\n# vim: set fileencoding=cp1252 :\r\n'\x80'", "'€'"},
+        {"\n#coding=GBK\n'\xD6\xD0'", "'中'"},
+        {"# coding: shift_jis\n'\x82\xA0\\n'", "'あ\\n'"},
+        {"# coding: iso8859_15\n'\xA4'", "'€'"},
+        {"# encoding: utf_8_sig\n'é'", "'é'"},
+        {"# decoding is hard; coding: koi8-r\n'\xC1'", "'а'"},
+        {"x = 1\n# coding: latin-1\n'\xE9'", "3:2: byte 0xE9 is not UTF-8"},
+        {"\n\n# coding: latin-1\n'\xE9'", "4:2: byte 0xE9 is not UTF-8"},
+        {"# coding: ascii\n'\xE9'", "2:2: byte 0xE9 is not ASCII"},
+        {"# coding: klingon\n", "the encoding KLINGON is unknown"}};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        assert_contains(decoded_python(*state, FILES[i].text), FILES[i].expected);
+    }
+    assert_contains(decoded(*state, BYTES("# coding: latin-1\n\xE9")), "is not UTF-8");
+}
+
+static void joins_surrogate_pairs_in_double_quotes(void **state) {
+    static const Example TEXTS[] = {
+        {"\"a \\ud83e\\udde9\\uD83D\\uDE00 (b, c)\"", "a 🧩😀 (b, c)"},
+        {"'a \\ud83e\\udde9'", "a \\ud83e\\udde9"},
+        {"\"\\\\ud83e\\\\udde9\"", "\\ud83e\\udde9"}};
+    for (size_t i = 0; i < COUNT_OF(TEXTS); i++) {
+        Spec spec;
+        Error error;
+        const char *text = str_format(*state, "description: %s\n" BODY, TEXTS[i].text);
+        assert_int_equal(read_first(*state, text, &spec, &error), SPEC_READ);
+        assert_string_equal(spec.description, TEXTS[i].expected);
+    }
+}
+
 static void names_a_bad_encoding(void **state) {
     assert_contains(decoded(*state, BYTES("a\né caf\xE9!")), "2:6: byte 0xE9 is not UTF-8");
     assert_contains(decoded(*state, BYTES("ab\xC0\x80")), "1:3: byte 0xC0");
@@ -220,6 +259,7 @@ static void survives_random_damage(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(decodes_utf8_and_utf16),      ARENA_TEST(names_a_bad_encoding),
+        ARENA_TEST(follows_a_coding_line),       ARENA_TEST(joins_surrogate_pairs_in_double_quotes),
         ARENA_TEST(reads_a_document_at_a_time),  ARENA_TEST(stops_at_too_many_documents),
         ARENA_TEST(resolves_anchors_and_merges), ARENA_TEST(keeps_the_place_of_each_byte),
         ARENA_TEST(explains_faulty_yaml),        ARENA_TEST(refuses_what_is_past_a_limit),
