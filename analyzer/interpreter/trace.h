@@ -58,11 +58,12 @@ const Program *program_load(Arena *arena, const Spec *spec, SourceLoader loader,
 
 /* What happens on one path. */
 typedef struct {
-    VEC(const Step *) steps; /* from the input to the result, or to the last that ran */
-    const Raise *raised;     /* or NULL; its number is steps.count */
-    VEC(Site) discarded;     /* steps whose result is thrown away */
-    Waivers waivers;         /* `# mullion: allow` comments in the code that ran */
-    struct Scope *scope;     /* the parameters and the input, for later questions */
+    VEC(const Step *) steps;           /* from the input to the result, or to the last that ran */
+    const Raise *raised;               /* or NULL; its number is steps.count */
+    VEC(Site) discarded;               /* steps whose result is thrown away */
+    Waivers waivers;                   /* `# mullion: allow` comments in the code that ran */
+    struct Scope *scope;               /* the parameters and the input, for later questions */
+    const struct Stitching *stitching; /* added by the analysis for `stitch`; or NULL */
 } Trace;
 
 /*

@@ -5,6 +5,7 @@
 
 #include "analyzer/rules/batches.h"
 #include "analyzer/rules/sighting.h"
+#include "analyzer/rules/stitching.h"
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
 
@@ -53,6 +54,7 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
         if (!trace) {
             return false;
         }
+        trace = stitching_added(analysis, path, trace);
         RuleRun run = rule_run_on(analysis, path, trace, error);
         sightings_gather(&run, analysis->parts.count, suspicions);
         if (analysis->spec->window_rank && !trace->raised) {
@@ -165,7 +167,8 @@ const Trace *analysis_trace_at(const Analysis *analysis, const int64_t *sizes) {
     }
     Error error = {0};
     Path *path = analysis_fixed_path(analysis);
-    return trace_run(analysis->program, &analysis->spec->steps, path, sizes, &error);
+    const Trace *trace = trace_run(analysis->program, &analysis->spec->steps, path, sizes, &error);
+    return stitching_added_at(analysis, sizes, trace);
 }
 
 const int64_t *analysis_sizes_at(const Analysis *analysis, Point point) {

@@ -4,15 +4,17 @@
 #include <math.h>
 
 #include "analyzer/rules/rule.h"
+#include "analyzer/rules/stitching.h"
 #include "analyzer/sym/print.h"
 
 Sym step_live_bytes(const Trace *trace, const Step *step) {
     const Step *input = trace->steps.items[0];
+    Sym always = sym_add(input->bytes, stitcher_bytes(trace));
     if (step == input) {
-        return input->bytes;
+        return always;
     }
     const Step *read = step->previous->owner;
-    Sym held = read == input ? input->bytes : sym_add(input->bytes, read->bytes);
+    Sym held = read == input ? always : sym_add(always, read->bytes);
     return step->effect == EFFECT_COPY ? sym_add(held, step->bytes) : held;
 }
 
@@ -48,15 +50,17 @@ static Remark describe_over_budget(RuleRun *run, const Step *step) {
         str_format(arena, "%s over the budget of %s",
                    str_from_bytes(arena, sym_value(live) - budget), str_from_bytes(arena, budget));
     if (step->effect == EFFECT_INPUT) {
-        return (Remark){
-            str_format(arena, "the input alone is %s, %s", bytes_text(run, live), excess), NULL,
-            "narrow the sizes, use a smaller dtype, or raise `budget`"};
+        return stitcher_over_budget(
+            run, live,
+            (Remark){str_format(arena, "the input alone is %s, %s", bytes_text(run, live), excess),
+                     NULL, "narrow the sizes, use a smaller dtype, or raise `budget`"});
     }
-    return (Remark){str_format(arena, "%s are live at once, %s", bytes_text(run, live), excess),
-                    str_format(arena, "allocates %s while %s are held",
-                               bytes_text(run, step->bytes),
-                               bytes_text(run, sym_sub(live, step->bytes))),
-                    IN_BATCHES};
+    return stitcher_over_budget(
+        run, live,
+        (Remark){str_format(arena, "%s are live at once, %s", bytes_text(run, live), excess),
+                 str_format(arena, "allocates %s while %s are held", bytes_text(run, step->bytes),
+                            bytes_text(run, sym_sub(live, step->bytes))),
+                 IN_BATCHES});
 }
 
 const Rule OVER_BUDGET_RULE = {

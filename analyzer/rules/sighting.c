@@ -1,6 +1,7 @@
 #include "analyzer/rules/sighting.h"
 
 #include "analyzer/rules/discarded.h"
+#include "analyzer/rules/stitching.h"
 
 static bool same_site(const Site *a, const Site *b) {
     while (a && b && span_equal(a->span, b->span)) {
@@ -72,6 +73,11 @@ void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
             }
         }
     }
+    Sym holes = margin_leaves_holes(run);
+    if (!holes || !sym_is_false(holes)) {
+        note(run->arena, suspicions, trace, RULE_GAP, (Site){.span = run->spec->stitch.margin_span},
+             (Sighting){part, (int)trace->steps.count - 1, holes});
+    }
     if (trace->raised) {
         note(run->arena, suspicions, trace, (RuleId)trace->raised->kind, trace->raised->site,
              (Sighting){part, (int)trace->steps.count, certain});
@@ -117,6 +123,7 @@ static void find_rules_at_input(const Analysis *analysis, bool *may_hold) {
         may_hold[id] |= !is_complete && (id == RULE_OVER_BUDGET || id == RULE_SIZE_OVERFLOW ||
                                          rule_get(id)->last_only);
     }
+    may_hold[RULE_OVER_BUDGET] |= analysis->spec->stitch.present;
     may_hold[RULE_EXPECT_FAILED] = true;
 }
 
@@ -125,6 +132,11 @@ void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions) {
     find_rules_at_input(analysis, at_input);
     for (size_t part = 0; part < analysis->parts.count; part++) {
         const Trace *trace = analysis->parts.items[part].trace;
+        const StitchSpec *stitch = &analysis->spec->stitch;
+        if (stitch->margin > 0 && trace->steps.count > 0) {
+            note(analysis->arena, suspicions, trace, RULE_GAP, (Site){.span = stitch->margin_span},
+                 (Sighting){UNEXPLORED_PART, (int)trace->steps.count - 1, NULL});
+        }
         for (size_t i = 0; i < trace->steps.count; i++) {
             const Step *step = trace->steps.items[i];
             for (RuleId id = 0; id < RULE_COUNT; id++) {
@@ -152,6 +164,9 @@ bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, int step, Remark
     }
     if ((size_t)step >= trace->steps.count) {
         return false;
+    }
+    if (span_equal(suspicion->site.span, run->spec->stitch.margin_span)) {
+        return margin_describe_holes(run, remark ? remark : &(Remark){0});
     }
     const Step *at = trace->steps.items[step];
     if (rule->holds) {

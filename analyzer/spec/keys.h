@@ -61,7 +61,9 @@ extern const ValueType RULES_TYPE;    /* Words */
 extern const ValueType NUMBER_TYPE;   /* double */
 extern const ValueType RATIO_TYPE;    /* double, above 0 */
 extern const ValueType COUNT_TYPE;    /* int64_t, from 0 */
-extern const ValueType POSITIVE_TYPE; /* int64_t, from 1 */
+extern const ValueType FRACTION_TYPE; /* Ratio, above 0 */
+extern const ValueType DTYPE_TYPE;    /* DType */
+extern const ValueType STITCH_TYPE;   /* StitchSpec */
 extern const ValueType BYTES_TYPE;    /* int64_t */
 extern const ValueType VERSION_TYPE;  /* fills nothing */
 

@@ -174,28 +174,9 @@ static bool read_expect(Reading *reading, const ValueType *type, const YamlNode 
     return true;
 }
 
-static const ValueType BLEND_TYPE = {
-    read_choice, "@", .choices = (const char *const[]){"average", "hann", "gaussian", NULL}};
-
-/* `stitch: true` takes every default, and `stitch: hann` all but the blend. */
-static bool read_stitch(Reading *reading, const ValueType *type, const YamlNode *node,
-                        void *field) {
-    StitchSpec *stitch = field;
-    stitch->span = node->span;
-    stitch->present = true;
-    if (node->kind == YAML_MAP) {
-        return read_mapping(reading, type, node, field);
-    }
-    Reading quiet = *reading;
-    quiet.error = &(Error){0};
-    return BOOLEAN_TYPE.read(&quiet, &BOOLEAN_TYPE, node, &stitch->present) ||
-           read_choice(reading, &BLEND_TYPE, node, &stitch->blend);
-}
-
 static const ValueType NAME_TYPE = {
     read_name, .schema = "'type': 'string', 'pattern': '^[A-Za-z_][A-Za-z0-9_]*$'"};
-static const ValueType DTYPE_TYPE = {read_dtype,
-                                     .schema = "'allOf': [{'$ref': '#/definitions/dtype'}]"};
+const ValueType DTYPE_TYPE = {read_dtype, .schema = "'allOf': [{'$ref': '#/definitions/dtype'}]"};
 static const ValueType AXES_TYPE = {read_axes,
                                     .schema = "'type': ['array', 'string'], 'uniqueItems': true"};
 static const ValueType STRIDES_TYPE = {
@@ -236,26 +217,8 @@ static const Key EXPECT_KEYS[] = {
     {0},
 };
 
-static const Key STITCH_KEYS[] = {
-    {"blend", &BLEND_TYPE, offsetof(StitchSpec, blend),
-     "How overlapping outputs are weighted. average by default.", false},
-    {"sigma", &RATIO_TYPE, offsetof(StitchSpec, sigma),
-     "The width of the gaussian, as a share of the window. 0.125 by default.", false},
-    {"channels", &EXPRESSION_TYPE, offsetof(StitchSpec, channels),
-     "The channels of the model's output. As its input by default.", false},
-    {"scale", &POSITIVE_TYPE, offsetof(StitchSpec, scale),
-     "How many times larger the output is on each windowed axis. 1 by default.", false},
-    {"margin", &COUNT_TYPE, offsetof(StitchSpec, margin),
-     "Input elements thrown away at each side of a window. 0 by default.", false},
-    {"fill", &NUMBER_TYPE, offsetof(StitchSpec, fill),
-     "The value of elements that no window covers. 0 by default.", false},
-    {0},
-};
-
 static const ValueType INPUT_TYPE = {read_input, "@", .keys = INPUT_KEYS};
 static const ValueType EXPECT_TYPE = {read_expect, "@", .keys = EXPECT_KEYS};
-static const ValueType STITCH_TYPE = {
-    read_stitch, "'anyOf': [{@}, {'type': ['boolean', 'string']}]", .keys = STITCH_KEYS};
 
 /* The parameters come before all that may use them. */
 static const Key LAYOUT_KEYS[] = {

@@ -86,15 +86,29 @@ typedef enum {
     BLEND_GAUSSIAN
 } Blend;
 
+/* In its lowest terms. */
 typedef struct {
-    Span span;
+    int64_t numerator, denominator;
+} Ratio;
+
+/* An integer `q` stands for `(q - zero_point) * scale`. */
+typedef struct {
+    double scale, zero_point;
+} Quantization;
+
+typedef struct {
+    Span span, margin_span;
     bool present;
     Blend blend;
     double sigma;           /* of BLEND_GAUSSIAN, as a share of the window; 0.125 by default */
     const PyNode *channels; /* of the model's output; NULL: as its input */
-    int64_t scale;          /* 1 by default */
+    Ratio scale;            /* 1 by default */
     int64_t margin;         /* input elements thrown away at each side of a window */
     double fill;            /* for elements that no window covers */
+    bool has_dtype;
+    DType dtype; /* of the model's output */
+    Quantization dequantize;
+    bool bands; /* the budget has to hold a band of the image, not all of it */
 } StitchSpec;
 
 typedef struct {

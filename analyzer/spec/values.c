@@ -143,6 +143,34 @@ static bool read_count(Reading *reading, const ValueType *type, const YamlNode *
     return true;
 }
 
+/* `2`, `0.25` or `1/3`, exactly. */
+static bool read_fraction(Reading *reading, const ValueType *type, const YamlNode *node,
+                          void *field) {
+    (void)type;
+    const char *wanted = "a number above 0, such as 2, 0.25 or 1/8";
+    Decimal above;
+    Decimal below = {.digits = 1};
+    if (!read_decimal(reading, node, wanted, &above)) {
+        return false;
+    }
+    const char *rest = above.rest;
+    if (*rest == '/' && parse_decimal(rest + 1 + strspn(rest + 1, " "), &below)) {
+        rest = below.rest;
+    }
+    long exponent = above.exponent - below.exponent;
+    Wide numerator =
+        whole_part((Decimal){above.digits, .exponent = exponent > 0 ? exponent : 0}, 1);
+    Wide denominator =
+        whole_part((Decimal){below.digits, .exponent = exponent < 0 ? -exponent : 0}, 1);
+    if (*rest || numerator < 1 || denominator < 1 || !wide_fits_int64(numerator) ||
+        !wide_fits_int64(denominator)) {
+        return reading_expected(reading, node, wanted);
+    }
+    Wide common = wide_gcd(numerator, denominator);
+    *(Ratio *)field = (Ratio){(int64_t)(numerator / common), (int64_t)(denominator / common)};
+    return true;
+}
+
 /* The bytes in a unit, or 0. */
 static Wide unit_bytes(const char *unit) {
     static const char PREFIXES[] = "kmgtp";
@@ -198,10 +226,9 @@ static bool read_bytes(Reading *reading, const ValueType *type, const YamlNode *
 
 static bool read_version(Reading *reading, const ValueType *type, const YamlNode *node,
                          void *field) {
-    (void)type;
     (void)field;
     int64_t version = 0;
-    return read_count(reading, &POSITIVE_TYPE, node, &version) &&
+    return read_count(reading, type, node, &version) &&
            (version == 1 || reading_fail(reading, node->span, "a newer Mullion may read it",
                                          "this is version %s, and only version 1 is known",
                                          str_from_wide(reading->arena, version)));
@@ -215,7 +242,9 @@ const ValueType RULES_TYPE = {read_words, .schema = "'allOf': [{'$ref': '#/defin
 const ValueType NUMBER_TYPE = {read_number, .schema = "'type': 'number'"};
 const ValueType RATIO_TYPE = {read_number, .schema = "'type': 'number', 'exclusiveMinimum': 0"};
 const ValueType COUNT_TYPE = {read_count, .schema = "'type': 'integer', 'minimum': 0"};
-const ValueType POSITIVE_TYPE = {read_count, .schema = "'type': 'integer', 'minimum': 1"};
+const ValueType FRACTION_TYPE = {read_fraction,
+                                 .schema = "'type': ['number', 'string'], 'exclusiveMinimum': 0, "
+                                           "'pattern': '^[0-9._]+( */ *[0-9._]+)?$'"};
 const ValueType BYTES_TYPE = {
     read_bytes,
     .schema =

@@ -31,6 +31,8 @@ static void write_axis(Scope *scope, const StitchAxis *axis, Writer *writer) {
         {"tile_stride", axis->tile_stride},
         {"weights_at", axis->weights_at},
         {"sums_at", axis->sums_at},
+        {"lowest", axis->lowest},
+        {"highest", axis->highest},
     };
     writer_open(writer, "%s", "");
     writer_line(writer, ".place = %d, .blends = %s,", axis->place, axis->blends ? "true" : "false");
@@ -44,7 +46,7 @@ static void write_axis(Scope *scope, const StitchAxis *axis, Writer *writer) {
 }
 
 static const char *canvas_statement(const Target *target, const StitchPlan *plan,
-                                    const StitchVariant *variant) {
+                                    const Canvas *variant) {
     Scope *scope = scope_new(target, NULL);
     Writer writer = writer_new(target->arena, target->prefix);
     writer_open(&writer, "canvas = ($canvas)");
@@ -53,16 +55,17 @@ static const char *canvas_statement(const Target *target, const StitchPlan *plan
         write_axis(scope, &variant->axes[a], &writer);
     }
     writer.depth--;
-    writer_line(&writer, "},\n.image_len = %s,\n.tile_len = %s,\n.scratch_len = %s,",
-                scope_text(scope, variant->image_len), scope_text(scope, variant->tile_len),
-                scope_text(scope, variant->scratch_len));
+    writer_line(&writer,
+                "},\n.tile_origin = %s,\n.image_len = %s,\n.tile_len = %s,\n.scratch_len = %s,",
+                scope_text(scope, variant->tile_origin), scope_text(scope, variant->image_len),
+                scope_text(scope, variant->tile_len), scope_text(scope, variant->scratch_len));
     writer.depth--;
     writer_add(&writer, "};");
     return writer_string(&writer);
 }
 
 static const char *start_statements(const Target *target, const StitchPlan *plan,
-                                    const StitchVariant *variant) {
+                                    const Canvas *variant) {
     Writer writer = writer_new(target->arena, target->prefix);
     for (int a = 0; a < plan->rank; a++) {
         const StitchAxis *axis = &variant->axes[a];

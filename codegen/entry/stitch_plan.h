@@ -1,24 +1,25 @@
-/* Where a model's output for each window lands: the grid, with the model's scale and channels. */
+/* The canvas of each of a target's variants, once it is known that code can be made from them. */
 #ifndef MULLION_CODEGEN_STITCH_PLAN_H
 #define MULLION_CODEGEN_STITCH_PLAN_H
 
-#include "codegen/entry/stitch_grid.h"
-
-typedef struct {
-    StitchAxis axes[MAX_RANK + 1]; /* in a tile's order */
-    Sym image_len, tile_len, scratch_len;
-} StitchVariant;
+#include "analyzer/stitch/canvas.h"
+#include "codegen/definitions.h"
+#include "codegen/target.h"
 
 typedef struct {
     int rank;
-    DType dtype;
+    DType dtype, tile_dtype; /* of the image, and of the model's output */
     const char *fill;        /* as C */
     bool keeps_shape;        /* a tile has a window's shape, and the image the input's */
-    StitchVariant *variants; /* one for each of the target's */
+    Canvas *variants;        /* one for each of the target's */
 } StitchPlan;
 
 /* For a spec with `stitch`. Gives NULL and sets the error if its windows cannot be stitched. */
 const StitchPlan *stitch_plan(const Target *target, Error *error);
+
+/* C for the number that an element of a tile stands for, in the image's type. */
+const char *stitch_value(const Target *target, const StitchPlan *plan, Definitions *definitions,
+                         const char *element);
 
 /* The shapes, the blend and the fill, for comments. */
 const char *stitch_description(const Target *target, const StitchPlan *plan);

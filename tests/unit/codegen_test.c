@@ -142,10 +142,12 @@ static void window_rank_must_fit_the_result(void **state) {
 
 static void windows_that_cannot_be_stitched_are_refused(void **state) {
     static const char *const CASES[][3] = {
-        {"clone", "blend: hann", "no axis of the input is cut"},
+        {"'x[None]'", "scale: 2", "which axes are the picture's"},
         {"'roll(1, 2)', 'unfold(2, 4, 2)'", "blend: hann", "not one box"},
         {"'flatten(1)', 'unfold(1, 7, 5)'", "blend: hann", "not one box"},
-        {"'unfold(2, 4, 2)', 'flip(3)'", "blend: hann", "evenly forward"},
+        {"'unfold(2, 4, 2)'", "scale: 1/3", "size must be a multiple of 3"},
+        {"'unfold(2, 4, 3)'", "scale: 0.5", "start a multiple of 2 apart"},
+        {"'unfold(2, 4, 2)'", "scale: 0.5, margin: 1", "`margin` must be a multiple of 2"},
         {"'unfold(2, 4, 2)', 'F.pad(x, (1, 1))'", "blend: hann", "padding inside"},
         {"'unfold(2, 4, 2)', 'expand(2, -1, -1, -1, -1)'", "blend: hann", "repeats"},
         {"'unfold(2, 4, 2)', 'x[:0]'", "blend: hann", "can be empty"},

@@ -56,7 +56,7 @@ static void reads_every_key(void **state) {
     assert_string_equal(written(*state, spec->window_rank), "2");
     assert_true(spec->stitch.present && spec->stitch.blend == BLEND_GAUSSIAN);
     assert_true(spec->stitch.sigma == 0.25 && spec->stitch.fill == -1.5);
-    assert_true(spec->stitch.scale == 2 && spec->stitch.margin == 3);
+    assert_true(spec->stitch.scale.numerator == 2 && spec->stitch.margin == 3);
 }
 
 static void has_defaults(void **state) {
@@ -219,7 +219,7 @@ static void refuses_faulty_keys(void **state) {
          "1:8: `large` needs a size such as `8 GiB`, below 2^63 bytes, not `1,5 GiB` (a comma"},
         {"max_expansion: 0", "1:16: `max_expansion` needs a number above 0"},
         {"stitch: {fill: 1e399}", "1:16: `fill` needs a number"},
-        {"stitch: {scale: 0}", "1:17: `scale` needs a whole number from 1"},
+        {"stitch: {scale: 0}", "1:17: `scale` needs a number above 0"},
         {"stitch: hanm",
          "1:9: `stitch` needs average, hann or gaussian, not `hanm` (did you mean `hann`?)"},
         {"expect: {contiguous: maybe}", "1:22: `contiguous` needs true or false"},

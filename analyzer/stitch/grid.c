@@ -1,4 +1,4 @@
-#include "codegen/entry/stitch_grid.h"
+#include "analyzer/stitch/grid.h"
 
 #include <strings.h>
 
@@ -8,21 +8,22 @@ enum {
 };
 
 typedef struct {
-    const Target *target;
-    const Variant *variant;
+    const StitchRequest *request;
     const IndexMap *map;
-    Error *error;
+    int rank;
     StitchAxis *axes;
     bool *loop_is_placed;
 } Grid;
 
-bool stitch_refuse(const Target *target, Error *error, const char *reason) {
-    return error_set(error, target->arena, target->spec->stitch.span,
-                     "these windows cannot be stitched: %s", reason);
+bool stitch_refuse(const StitchRequest *request, const char *reason, const char *help) {
+    error_set(request->error, request->arena, request->spec->stitch.span,
+              "these windows cannot be stitched: %s", reason);
+    request->error->help = help;
+    return false;
 }
 
 static bool refuse(const Grid *grid, const char *reason) {
-    return stitch_refuse(grid->target, grid->error, reason);
+    return stitch_refuse(grid->request, reason, NULL);
 }
 
 /* As index_map_close, but a place in padding stays outside the input, where it would lie. */
@@ -35,11 +36,11 @@ static Sym close_without_padding(const IndexMap *map, Sym e) {
 }
 
 /* Whether the chain rolls, folds or regroups unevenly, so that its windows are no boxes. */
-static bool is_tangled(const Variant *variant) {
-    const IndexMap *map = variant->places;
+static bool is_tangled(const Grid *grid) {
+    const IndexMap *map = grid->map;
     bool tangled = !map->coordinates || map->counts_halves ||
-                   trace_move_count(variant->trace, MOVE_ROLL) > 0 ||
-                   trace_move_count(variant->trace, MOVE_FOLD) > 0;
+                   any_step_since(grid->request->trace->steps.items[0], grid->request->result,
+                                  MOVE_BIT(MOVE_ROLL) | MOVE_BIT(MOVE_FOLD), 0);
     for (size_t i = 0; i < map->bends.count; i++) {
         tangled = tangled || map->bends.items[i].kind == BEND_REMAINDER;
     }
@@ -63,28 +64,26 @@ static void follow_reshape(const Move *move, const int *before, int *after) {
     }
 }
 
-static bool is_named(const Target *target, int axis, const char *const *names) {
-    const Words *axes = &target->spec->input.axes;
+static bool is_named(const Spec *spec, int axis, const char *const *names) {
+    const Words *axes = &spec->input.axes;
     while (*names && (axes->count == 0 || strcasecmp(axes->items[axis].text, *names) != 0)) {
         names++;
     }
     return *names != NULL;
 }
 
-bool stitch_is_named_channel(const Target *target, int axis) {
-    return is_named(target, axis, (const char *[]){"c", "ch", "channel", "channels", NULL});
+bool stitch_is_named_channel(const Spec *spec, int axis) {
+    return is_named(spec, axis, (const char *[]){"c", "ch", "channel", "channels", NULL});
 }
 
-/* Whether the names show that the axis is not that of the channels. */
-static bool is_named_spatial(const Target *target, int axis) {
+bool stitch_is_named_spatial(const Spec *spec, int axis) {
     bool has_other_channels = false;
-    for (int other = 0; other < target->src_rank; other++) {
+    for (int other = 0; other < (int)spec->input.axes.count; other++) {
         has_other_channels =
-            has_other_channels || (other != axis && stitch_is_named_channel(target, other));
+            has_other_channels || (other != axis && stitch_is_named_channel(spec, other));
     }
     return has_other_channels ||
-           is_named(target, axis,
-                    (const char *[]){"d", "h", "w", "depth", "height", "width", NULL});
+           is_named(spec, axis, (const char *[]){"d", "h", "w", "depth", "height", "width", NULL});
 }
 
 /* `view(c, 1, 8, 8, 8)` cuts 8 rows into one window as it cuts 64 columns into eight. A new axis in
@@ -94,7 +93,7 @@ static void mark_single_blocks(Grid *grid, const Move *move, const int *origin) 
         bool is_cut = origin[to] != NO_AXIS && origin[to - 1] == NO_AXIS &&
                       sym_is_int(move->to.sizes[to - 1], 1);
         StitchAxis *axis = is_cut ? &grid->axes[origin[to]] : NULL;
-        if (axis && axis->order && is_named_spatial(grid->target, origin[to])) {
+        if (axis && axis->order && stitch_is_named_spatial(grid->request->spec, origin[to])) {
             axis->blends = true;
         }
     }
@@ -106,10 +105,10 @@ static void mark_windowed_axes(Grid *grid) {
         int of[MAX_RANK];
     } origin, before;
     for (int axis = 0; axis < MAX_RANK; axis++) {
-        origin.of[axis] = axis < grid->target->src_rank ? axis : NO_AXIS;
+        origin.of[axis] = axis < grid->rank ? axis : NO_AXIS;
     }
-    for (int step = 1; step <= grid->variant->result->number; step++) {
-        const Moves *moves = &grid->variant->trace->steps.items[step]->moves;
+    for (int step = 1; step <= grid->request->result->number; step++) {
+        const Moves *moves = &grid->request->trace->steps.items[step]->moves;
         for (size_t i = 0; i < moves->count; i++) {
             const Move *move = moves->items[i];
             before = origin;
@@ -117,6 +116,7 @@ static void mark_windowed_axes(Grid *grid) {
                 origin.of[move->to.rank - 1] = NO_AXIS;
                 if (origin.of[move->axis] != NO_AXIS) {
                     grid->axes[origin.of[move->axis]].blends = true;
+                    grid->axes[origin.of[move->axis]].cut = move;
                 }
             } else if (move->kind == MOVE_RESHAPE && move->to.rank > 0) {
                 follow_reshape(move, before.of, origin.of);
@@ -130,9 +130,9 @@ static void mark_windowed_axes(Grid *grid) {
 }
 
 static Sym windows_apart(const Grid *grid, size_t loop) {
-    Sym apart = sym_int(target_pool(grid->target), 1);
+    Sym apart = sym_int(path_pool(grid->request->path), 1);
     for (size_t i = loop + 1; i < grid->map->loops.count; i++) {
-        if (grid->map->loops.items[i].axis < grid->variant->window_axes) {
+        if (grid->map->loops.items[i].axis < grid->request->window_axes) {
             apart = sym_mul(apart, grid->map->loops.items[i].extent);
         }
     }
@@ -140,10 +140,9 @@ static Sym windows_apart(const Grid *grid, size_t loop) {
 }
 
 static bool refuse_shape(const Grid *grid) {
-    refuse(grid, "a window is not one box on a grid over the input");
-    grid->error->help = "put the axes that count windows first, or say how many trailing axes "
-                        "make a window with `window_rank`";
-    return false;
+    return stitch_refuse(grid->request, "a window is not one box on a grid over the input",
+                         "put the axes that count windows first, or say how many trailing axes "
+                         "make a window with `window_rank`");
 }
 
 /* Loops that follow each other count an axis's windows together, as digits of one number. */
@@ -159,6 +158,8 @@ static bool place_grid_loop(const Grid *grid, StitchAxis *axis, size_t i) {
         const Sym digits[] = {axis->window, loop->index};
         const Sym values[] = {sym_floor_div(window, loop->extent), sym_mod(window, loop->extent)};
         axis->start = sym_substitute(axis->start, digits, values, 2);
+    } else {
+        axis->first_loop = i;
     }
     axis->window = window;
     axis->count = sym_mul(axis->count, loop->extent);
@@ -168,15 +169,24 @@ static bool place_grid_loop(const Grid *grid, StitchAxis *axis, size_t i) {
 
 static bool place_inner_loop(const Grid *grid, StitchAxis *axis, size_t i) {
     const IndexLoop *loop = &grid->map->loops.items[i];
+    Path *path = grid->request->path;
     Sym step;
-    if (!sym_linear_in(axis->start, loop->index, &step, &axis->start) || sym_has_index(step) ||
-        !path_proves(grid->variant->path, sym_gt_int(step, 0))) {
-        return refuse(grid, "a window's elements do not run evenly forward along the input");
+    bool is_even =
+        sym_linear_in(axis->start, loop->index, &step, &axis->start) && !sym_has_index(step);
+    bool reversed = is_even && !path_proves(path, sym_gt_int(step, 0));
+    if (!is_even || (reversed && !path_proves(path, sym_lt_int(step, 0)))) {
+        return refuse(grid, "a window's elements do not run evenly along the input");
+    }
+    if (reversed) {
+        axis->start = sym_add(axis->start, sym_mul(step, sym_add_int(loop->extent, -1)));
+        step = sym_neg(step);
     }
     int order = 2 * (int)i + 2;
-    if (axis->order && (axis->order != order - 2 || axis->step != sym_mul(step, loop->extent))) {
+    if (axis->order && (axis->order != order - 2 || axis->reversed != reversed ||
+                        axis->step != sym_mul(step, loop->extent))) {
         return refuse_shape(grid);
     }
+    axis->reversed = reversed;
     axis->size = sym_mul(axis->size, loop->extent);
     axis->step = step;
     axis->order = order;
@@ -188,7 +198,7 @@ static bool place_loop(const Grid *grid, StitchAxis *axis, size_t i) {
         return refuse_shape(grid);
     }
     grid->loop_is_placed[i] = true;
-    return grid->map->loops.items[i].axis < grid->variant->window_axes
+    return grid->map->loops.items[i].axis < grid->request->window_axes
                ? place_grid_loop(grid, axis, i)
                : place_inner_loop(grid, axis, i);
 }
@@ -204,12 +214,17 @@ static bool crop_padding(const Grid *grid, StitchAxis *axis, Sym coordinate) {
         }
         coordinate = sym_substitute(coordinate, &bend->index, &bend->position, 1);
         if (bend->is_padding) {
-            Sym shift = sym_sub(place, close_without_padding(map, bend->position));
+            /* An axis that was flipped before it was padded runs against its position. */
+            Sym position = close_without_padding(map, bend->position);
+            Sym shift = sym_sub(place, position);
+            if (sym_has_index(shift)) {
+                shift = sym_sub(sym_add_int(sym_add(place, position), 1), bend->length);
+            }
             if (sym_has_index(shift)) {
                 return refuse(grid, "there is padding inside or between the windows");
             }
-            axis->low = path_max(grid->variant->path, axis->low, shift);
-            axis->high = path_min(grid->variant->path, axis->high, sym_add(shift, bend->length));
+            axis->low = path_max(grid->request->path, axis->low, shift);
+            axis->high = path_min(grid->request->path, axis->high, sym_add(shift, bend->length));
         }
     }
     return true;
@@ -224,16 +239,77 @@ StitchAxis stitch_axis_new(Sym length) {
                         .count = one,
                         .apart = one,
                         .start = zero,
+                        .lowest = zero,
+                        .highest = zero,
                         .size = one,
                         .step = one,
                         .margin = zero};
 }
 
+Sym stitch_axis_start(const StitchAxis *axis, Sym number) {
+    return axis->window ? sym_substitute(axis->start, &axis->window, &number, 1) : axis->start;
+}
+
+static bool follows(Path *path, Sym e, Sym index, int sign);
+
+static bool atom_follows(Path *path, Sym atom, Sym index, int sign) {
+    SymKind kind = sym_kind(atom);
+    if (kind == SYM_QUOTIENT) {
+        Sym divisor = sym_operand(atom, 1);
+        return !sym_mentions(divisor, index) && path_proves(path, sym_ge_int(divisor, 0)) &&
+               follows(path, sym_operand(atom, 0), index, sign);
+    }
+    return (kind == SYM_MIN || kind == SYM_MAX) &&
+           follows(path, sym_operand(atom, 0), index, sign) &&
+           follows(path, sym_operand(atom, 1), index, sign);
+}
+
+/* Whether `sign * e` never falls as the index grows. It goes by the form of `e`, since the prover
+ * cannot compare the quotients of spread windows. */
+static bool follows(Path *path, Sym e, Sym index, int sign) {
+    Sym linear = sym_int(path_pool(path), 0);
+    for (size_t i = 0; i < sym_term_count(e); i++) {
+        SymTerm term = sym_term(e, i);
+        Sym whole = sym_from_term(path_pool(path), term);
+        Sym atom = NULL;
+        for (size_t j = 0; j < term.factor_count; j++) {
+            atom = sym_mentions(term.factors[j], index) ? term.factors[j] : atom;
+        }
+        Sym factor = atom ? sym_exact_div(whole, atom) : NULL;
+        if (!atom) {
+            continue;
+        }
+        if (!factor || sym_mentions(factor, index)) {
+            return false;
+        }
+        if (atom == index) {
+            linear = sym_add(linear, factor);
+            continue;
+        }
+        int own = term.coefficient < 0 ? -1 : 1;
+        if (!path_proves(path, sym_ge_int(sym_mul_int(factor, own), 0)) ||
+            !atom_follows(path, atom, index, sign * own)) {
+            return false;
+        }
+    }
+    return path_proves(path, sym_ge_int(sym_mul_int(linear, sign), 0));
+}
+
+static void find_trend(Path *path, StitchAxis *axis) {
+    Sym last = sym_add_int(axis->count, -1);
+    if (!axis->window || follows(path, axis->start, axis->window, 1)) {
+        axis->trend = TREND_RISING;
+    } else {
+        axis->trend = follows(path, axis->start, axis->window, -1) ? TREND_FALLING : TREND_UNKNOWN;
+    }
+    *(axis->trend == TREND_FALLING ? &axis->lowest : &axis->highest) = last;
+}
+
 static bool place_axes(Grid *grid) {
     const IndexMap *map = grid->map;
-    for (int a = 0; a < grid->target->src_rank; a++) {
+    for (int a = 0; a < grid->rank; a++) {
         StitchAxis *axis = &grid->axes[a];
-        *axis = stitch_axis_new(grid->variant->input->tensor.shape.sizes[a]);
+        *axis = stitch_axis_new(grid->request->trace->steps.items[0]->tensor.shape.sizes[a]);
         axis->start = close_without_padding(map, map->coordinates[a]);
         for (size_t i = 0; i < map->loops.count; i++) {
             if (sym_mentions(axis->start, map->loops.items[i].index) &&
@@ -242,6 +318,7 @@ static bool place_axes(Grid *grid) {
             }
         }
         axis->blends = axis->window && axis->order;
+        find_trend(grid->request->path, axis);
         if (!crop_padding(grid, axis, map->coordinates[a])) {
             return false;
         }
@@ -255,17 +332,15 @@ static bool place_axes(Grid *grid) {
     return true;
 }
 
-bool stitch_grid_find(const Target *target, const Variant *variant, StitchAxis *axes,
-                      Error *error) {
-    Grid grid = {target, variant, variant->places, error, axes, NULL};
-    Sym elements = shape_elements(target_pool(target), &variant->result->tensor.shape);
-    Sym is_empty = sym_and(variant->condition, sym_eq_int(elements, 0));
-    if (!grid.map || prover_find(target->prover, is_empty, NULL) != ANSWER_NO) {
-        return refuse(&grid, "the result can be empty");
+bool stitch_grid_find(const StitchRequest *request, StitchGrid *found) {
+    NotAGather why = {0};
+    IndexOptions linear = {.linear_coordinates = true};
+    found->map = index_map_build(request->arena, request->path, request->result, linear, &why);
+    if (!found->map) {
+        return stitch_refuse(request, why.reason, NULL);
     }
-    if (is_tangled(variant)) {
-        return refuse_shape(&grid);
-    }
-    grid.loop_is_placed = ARENA_ARRAY(target->arena, bool, grid.map->loops.count);
-    return place_axes(&grid);
+    found->rank = request->trace->steps.items[0]->tensor.shape.rank;
+    Grid grid = {request, found->map, found->rank, found->axes,
+                 ARENA_ARRAY(request->arena, bool, found->map->loops.count)};
+    return is_tangled(&grid) ? refuse_shape(&grid) : place_axes(&grid);
 }
