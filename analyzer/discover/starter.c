@@ -87,7 +87,8 @@ static bool is_image_side(const char *name) {
     return false;
 }
 
-/* A range of whole windows, if the code has a default for a window's size. */
+/* From one window up, if the code has a default for a window's size. It has every size between,
+ * since a `multiple_of` that nobody stated would hide what happens at the others. */
 static const char *guess_range(Arena *arena, const Survey *survey) {
     static const char *const WINDOW_WORDS[] = {"patch", "window", "kernel", "tile", "fft", "frame"};
     Wide unit = 0;
@@ -100,7 +101,7 @@ static const char *guess_range(Arena *arena, const Survey *survey) {
         }
     }
     int side = unit > 1 && unit <= UINT16_MAX ? (int)unit : 8;
-    return str_format(arena, "{min: %d, max: %d, multiple_of: %d}", side, 32 * side, side);
+    return str_format(arena, "{min: %d, max: %d}", side, 32 * side);
 }
 
 static const char *guess_value(Arena *arena, const Survey *survey, const Need *need) {
@@ -111,6 +112,9 @@ static const char *guess_value(Arena *arena, const Survey *survey, const Need *n
     }
     if (given) {
         return given;
+    }
+    if (need->is_called) {
+        return "None";
     }
     if (need->option && is_plain(need->option, "_-")) {
         return str_format(arena, "\"'%s'\"", need->option);
@@ -159,6 +163,9 @@ static void add_needs(Starter *starter) {
         const char *note = has_default(need)   ? "an argument; this is its default"
                            : need->is_argument ? "an argument"
                                                : str_format(arena, "self.%s", need->name);
+        if (need->is_called) {
+            note = str_format(arena, "%s, a layer such as nn.Unfold(3)", note);
+        }
         const char *value = has_default(need) ? literal_text(arena, need->given)
                                               : guess_value(arena, &starter->survey, need);
         add_parameter(starter, parameter_name(arena, need->name), value, note);
@@ -256,6 +263,7 @@ static const char *write_starter(Arena *arena, Survey survey, const char *path, 
     text_add_format(text,
                     "# A starting point for %s. Each TODO marks a guess:\n"
                     "# put in your own sizes, as a number or as a range to check at every size.\n"
+                    "# Add `multiple_of` to a range only if the callers make sure of it.\n"
                     "name: %s\npython: ",
                     callable.name,
                     spec_identifier(arena, callable.name + strspn(callable.name, "_")));

@@ -248,6 +248,25 @@ static bool is_numpy(const Surveyor *surveyor, const PyNode *node) {
            str_starts_with(found->node->left->text, "numpy");
 }
 
+static bool is_layout_step(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(LAYOUT_STEPS); i++) {
+        if (str_equal(name, LAYOUT_STEPS[i].name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `self.unfold(x)` needs a layer, and `self.count.view(-1)` a value for `count`. */
+static void note_step_of_self(Surveyor *surveyor, const PyNode *callee) {
+    bool is_layer = is_name(callee->left, "self");
+    Need *need = need_of(surveyor, is_layer ? callee : callee->left);
+    if (need) {
+        need->is_called = is_layer;
+    }
+    VEC_PUSH(surveyor->arena, surveyor->passed_on, callee);
+}
+
 static void note_call(Surveyor *surveyor, const PyNode *call) {
     const PyNode *callee = call->left;
     const PyNode *root = callee->kind == PY_ATTRIBUTE ? callee->left : callee;
@@ -270,7 +289,13 @@ static void note_call(Surveyor *surveyor, const PyNode *call) {
             need->given = call->items.items[2];
         }
     }
-    if (is_under_self(callee) && !method_named(surveyor->callable.owner, callee->text)) {
+    if (!is_under_self(callee) || method_named(surveyor->callable.owner, callee->text)) {
+        return;
+    }
+    /* `opaque` goes by the last name, so that of a step would switch off every such step. */
+    if (op_find_bare(callee->text, surveyor->survey.numpy) || is_layout_step(callee->text)) {
+        note_step_of_self(surveyor, callee);
+    } else {
         add_name(surveyor->arena, &surveyor->survey.layers, callee->text);
         for (size_t i = 0; i < call->items.count && surveyor->passed_on.count < MAX_FINDS; i++) {
             const PyNode *argument = call->items.items[i];

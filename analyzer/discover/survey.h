@@ -19,7 +19,7 @@ typedef struct {
     const PyNode *given; /* the default that the code has for it, or NULL */
     bool is_argument;
     size_t length; /* if it is used as a tuple, of how many items; else 0 */
-    bool is_tested, is_number;
+    bool is_tested, is_number, is_called;
     const char *option; /* a string that it is compared with, or NULL */
 } Need;
 
@@ -29,7 +29,7 @@ typedef struct {
     const PyNode
         *reshape; /* of that tensor as it is passed, if the code does not unpack its shape */
     VEC(Need) needs;
-    Names layers; /* attributes of `self` that it calls, and the class does not define */
+    Names layers; /* attributes of `self` that it calls, and that may be opaque */
     bool numpy;
     bool returns_tuple;
 } Survey;

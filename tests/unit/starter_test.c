@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analyzer/discover/starter.h"
+#include "tests/support/layout.h"
 #include "tests/support/script.h"
 
 static const char MODEL[] =
@@ -80,8 +81,8 @@ static void test_attributes_become_parameters(void **state) {
     const char *spec = starter_of(*state, "m.py", "Block.forward");
     assert_all_in(spec,
                   (const char *[]){"name: Block_forward", "mode: \"'same'\"", "window: (4, 4)",
-                                   "hop: (8, 8)", "size2: {min: 4, max: 128, multiple_of: 4}",
-                                   "eager: True", "opaque: [norm]", "[size0, size1, size2]",
+                                   "hop: (8, 8)", "size2: {min: 4, max: 128}", "eager: True",
+                                   "opaque: [norm]", "[size0, size1, size2]",
                                    "x = Block.forward(self, x)", NULL});
     assert_null(strstr(spec, "scale"));
     assert_null(strstr(spec, "last"));
@@ -135,8 +136,41 @@ static void test_windows_that_are_put_back_fit_their_reshape(void **state) {
         const Source *source = source_new(*state, "m.py", code, strlen(code));
         const char *spec = starter_for_function(*state, source, "m.py", "f", &(Error){0});
         assert_contains(spec, CASES[i][2]);
-        assert_true(str_starts_with(outcome_of(*state, spec, code), "input "));
+        const Analysis *analysis =
+            try_layout(*state, spec, code, (AnalysisOptions){0}, &(Error){0});
+        bool runs_somewhere = false;
+        for (size_t k = 0; analysis && k < analysis->parts.count; k++) {
+            runs_somewhere |= !analysis->parts.items[k].trace->raised;
+        }
+        assert_true(runs_somewhere);
     }
+}
+
+static const char *starter_for_code(Arena *arena, const char *code) {
+    const Source *source = source_new(arena, "m.py", code, strlen(code));
+    return starter_for_function(arena, source, "m.py", "forward", &(Error){0});
+}
+
+static void test_no_guess_hides_a_fault(void **state) {
+    static const char *const CASES[][2] = {
+        {"class Patches:\n"
+         "    def forward(self, x):\n"
+         "        B, C, H, W = x.shape\n"
+         "        if self.training: self.count.view(-1)\n"
+         "        return x.permute(0, 2, 3, 1).view(B, H * W * C)\n",
+         "view-fails"},
+        {"def forward(x, patch=16): return x.unfold(2, patch, patch)\n", "dropped-edge"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const char *spec = starter_for_code(*state, CASES[i][0]);
+        const Analysis *analysis =
+            try_layout(*state, spec, CASES[i][0], (AnalysisOptions){0}, &(Error){0});
+        assert_non_null(analysis);
+        assert_contains(findings_text(analysis), CASES[i][1]);
+    }
+    const char *spec = starter_for_code(
+        *state, "class A:\n    def forward(self, x): return self.norm(self.unfold(x))\n");
+    assert_all_in(spec, (const char *[]){"opaque: [norm]", "unfold: None", NULL});
 }
 
 static void test_a_path_stays_text(void **state) {
@@ -159,6 +193,7 @@ int main(void) {
         ARENA_TEST(test_attributes_become_parameters),
         ARENA_TEST(test_awkward_names_and_defaults_still_make_a_spec),
         ARENA_TEST(test_windows_that_are_put_back_fit_their_reshape),
+        ARENA_TEST(test_no_guess_hides_a_fault),
         ARENA_TEST(test_a_path_stays_text),
         ARENA_TEST(test_a_wrong_name_gets_help),
     };
