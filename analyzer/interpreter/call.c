@@ -28,7 +28,8 @@ static void add_unpacked(Eval *eval, Arguments *arguments, const PyNode *node, S
 }
 
 /* The positional arguments come first. */
-static Arguments evaluate_arguments(Eval *eval, const PyNode *call) {
+static Arguments evaluate_arguments(Eval *eval, const PyNode *call,
+                                    Value (*value_of)(Eval *, const PyNode *)) {
     Arguments positional = {0};
     Arguments named = {0};
     for (size_t i = 0; i < call->items.count; i++) {
@@ -37,9 +38,9 @@ static Arguments evaluate_arguments(Eval *eval, const PyNode *call) {
         if (node->kind == PY_STAR || node->kind == PY_DOUBLE_STAR) {
             add_unpacked(eval, node->kind == PY_STAR ? &positional : &named, node, span);
         } else if (node->kind == PY_KEYWORD) {
-            VEC_PUSH(eval->arena, named, {evaluate(eval, node->left), node->text, span});
+            VEC_PUSH(eval->arena, named, {value_of(eval, node->left), node->text, span});
         } else {
-            VEC_PUSH(eval->arena, positional, {evaluate(eval, node), NULL, span});
+            VEC_PUSH(eval->arena, positional, {value_of(eval, node), NULL, span});
         }
     }
     for (size_t i = 0; i < named.count; i++) {
@@ -109,6 +110,8 @@ static const char *opaque_name(Eval *eval, const PyNode *callee) {
 }
 
 static Value call_opaque(Eval *eval, const char *name, Arguments arguments) {
+    /* It may be called for what it does, as `validate(x)` is, and then no result is discarded. */
+    eval->changes++;
     const Argument *tensor = first_tensor(arguments);
     if (tensor) {
         return call_with(eval, value_symbol("mullion.opaque"), tensor->value);
@@ -118,6 +121,51 @@ static Value call_opaque(Eval *eval, const char *name, Arguments arguments) {
         .message = str_format(eval->arena, "`%s` is opaque, so what it returns is not known", name),
         .help = "an opaque call needs a tensor among its arguments to give one back"};
     return value_unknown(eval->arena, result);
+}
+
+typedef struct {
+    Eval *eval;
+    bool found;
+} DataSearch;
+
+static bool holds_data(Eval *eval, Value value) {
+    eval_descend(eval);
+    bool holds = value.type == TYPE_TENSOR && !value.handle->step->constant;
+    for (size_t i = 0; value_is_sequence(value) && i < value.items->count && !holds; i++) {
+        eval_spend(eval, 1);
+        holds = holds_data(eval, value.items->items[i]);
+    }
+    eval->place.depth--;
+    return holds || value.type == TYPE_DICT;
+}
+
+static bool search_data(void *context, const PyNode *node) {
+    DataSearch *search = context;
+    eval_spend(search->eval, 1);
+    const Value *value = node->kind == PY_NAME ? name_variable(search->eval, node->text) : NULL;
+    search->found |= value && holds_data(search->eval, *value);
+    return node->kind != PY_ATTRIBUTE || node->left->kind != PY_NAME ||
+           !str_lists("shape size ndim dim dtype device", node->text);
+}
+
+/* An argument that is made from sizes alone, such as a mask, is part of the opaque computation:
+ * it runs as far as it is understood, and needs no value. */
+static Value evaluate_opaque_argument(Eval *eval, const PyNode *node) {
+    DataSearch search = {eval, false};
+    py_walk(eval->arena, node, search_data, &search);
+    if (search.found) {
+        return evaluate(eval, node);
+    }
+    const Step *latest = eval->latest;
+    Value value;
+    if (evaluate_guarded(eval, node, &value)) {
+        return value;
+    }
+    if (eval->raised || eval->latest != latest) {
+        eval_stop(eval, eval->raised);
+    }
+    eval->error = (Error){0};
+    return value_none();
 }
 
 /* The receiver of `x.softmax(-1)` counts as an argument, and so does an `x` that is left out. */
@@ -130,7 +178,8 @@ static Value evaluate_opaque_call(Eval *eval, const PyNode *node, const char *na
     bool has_receiver =
         root != callee && (root->kind != PY_NAME || name_variable(eval, root->text));
     Value receiver = has_receiver ? evaluate(eval, callee->left) : value_none();
-    Arguments arguments = arguments_with(eval, evaluate_arguments(eval, node), 0, receiver);
+    Arguments arguments =
+        arguments_with(eval, evaluate_arguments(eval, node, evaluate_opaque_argument), 0, receiver);
     if (node == eval->headless && !first_tensor(arguments)) {
         arguments = arguments_with(eval, arguments, 0, name_lookup(eval, "x"));
     }
@@ -185,7 +234,7 @@ Value evaluate_call(Eval *eval, const PyNode *node) {
     if (callee.type == TYPE_SYMBOL && library_is_output(callee.text)) {
         return str_starts_with(callee.text, "builtins.") ? value_none() : callee;
     }
-    Arguments arguments = evaluate_arguments(eval, node);
+    Arguments arguments = evaluate_arguments(eval, node, evaluate);
     if (node == eval->headless) {
         arguments = supply_x(eval, callee, node, arguments);
     }

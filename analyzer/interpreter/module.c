@@ -5,10 +5,6 @@
 
 #include "analyzer/base/paths.h"
 
-enum {
-    MAX_FILE_WAIVERS = 1000
-};
-
 typedef struct {
     Arena *arena;
     Module *module;
@@ -179,45 +175,6 @@ bool statement_binds(const PyNode *statement, const char *name) {
     default:
         return false;
     }
-}
-
-/* A comment on a line of its own speaks of the next line. */
-static Span comment_scope(Span comment) {
-    const Source *source = comment.source;
-    size_t number = source_position(source, comment.start).line;
-    Span line = source_line(source, number);
-    bool alone = source->text[line.start + strspn(source->text + line.start, " \t")] == '#';
-    return alone && number < source->line_count ? source_line(source, number + 1) : line;
-}
-
-/* `allow RULE, RULE`, and after that any text, such as the reason. */
-static void add_waivers(Arena *arena, const PyNode *comment, Waivers *waivers) {
-    static const char RULE_CHARACTERS[] = "abcdefghijklmnopqrstuvwxyz-_";
-    const char *at = comment->text + strspn(comment->text, " ");
-    if (!str_starts_with(at, "allow ")) {
-        return;
-    }
-    Span scope = comment_scope(comment->span);
-    at += strlen("allow");
-    do {
-        at += strspn(at, ", ");
-        size_t length = strspn(at, RULE_CHARACTERS);
-        size_t start = comment->span.start + (size_t)(at - comment->text);
-        if (length > 0 && start + length <= comment->span.end) {
-            Word rule = {str_copy(arena, at, length), {scope.source, start, start + length}};
-            VEC_PUSH(arena, *waivers, {rule, scope});
-        }
-        at += length;
-    } while (*at == ',');
-}
-
-bool waivers_in_comments(Arena *arena, const PyNode *tree, Waivers *waivers, Error *error) {
-    for (size_t i = 0; i < tree->items.count; i++) {
-        add_waivers(arena, tree->items.items[i], waivers);
-    }
-    return waivers->count <= MAX_FILE_WAIVERS ||
-           error_set(error, arena, waivers->items[MAX_FILE_WAIVERS].rule.span,
-                     "a file may have at most %d waivers", MAX_FILE_WAIVERS);
 }
 
 static void sort_definitions(Module *module) {
