@@ -21,8 +21,13 @@ typedef struct {
     VEC(int64_t) nearby;   /* ascending */
     bool nearby_is_all;
     VEC(RuleId) obstacles; /* the rules that rule values out */
+    int64_t next;          /* the allowed value that would have come after `largest` */
+    FindingList limits;    /* one finding of each rule that rules it out; none if there is none */
 } Fit;
 
 const Fit *fit_size(const Analysis *analysis, FitQuestion question);
+
+/* The same with `over-budget` as the only rule, waived or not, among the values that run at all. */
+const Fit *fit_size_in_budget(const Analysis *analysis, FitQuestion question);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/formats/finding.h"
+#include "cli/text/snippet.h"
 
 typedef struct {
     Run *run;
@@ -19,6 +20,7 @@ typedef struct {
     const Layout *layout;
     const FreeSize *size;
     const Fit *fit;
+    const Fit *in_budget; /* by memory alone, under `--budget`; else NULL */
 } FitAnswer;
 
 static const char *joined(Arena *arena, Strings words) {
@@ -41,9 +43,7 @@ static const char *nearby_text(Arena *arena, const Fit *fit) {
     return joined(arena, values);
 }
 
-static const char *verdict_text(Arena *arena, FitAnswer answer) {
-    const Fit *fit = answer.fit;
-    const char *name = answer.size->name;
+static const char *verdict_text(Arena *arena, const Fit *fit, const char *name) {
     if (!fit->any) {
         return str_format(arena, "no value of %s %s", name,
                           fit->exact ? "fits" : "is known to fit");
@@ -63,12 +63,32 @@ static const char *verdict_text(Arena *arena, FitAnswer answer) {
                               : str_format(arena, "some values of %s fit, %s", name, range);
 }
 
+static void print_limits(Run *run, FitAnswer answer) {
+    Arena *arena = answer.layout->arena;
+    const Fit *fit = answer.fit;
+    const char *name = answer.size->name;
+    for (size_t i = 0; i < fit->limits.count; i++) {
+        const Finding *finding = fit->limits.items[i];
+        run_say(run, "  limit:  %s[%s] at %s = %" PRId64 ", from %s",
+                severity_name(finding->severity), rule_get(finding->rule)->name, name, fit->next,
+                place_text(arena, finding_span(answer.layout, finding)));
+    }
+    if (fit->any && fit->exact && fit->limits.count == 0) {
+        run_say(run, "  limit:  the values that the spec allows for %s", name);
+    }
+    if (answer.in_budget) {
+        run_say(run, "  by memory alone: %s%s", verdict_text(arena, answer.in_budget, name),
+                answer.in_budget->exact ? "" : ", and others may");
+    }
+}
+
 static void print_text(Run *run, FitAnswer answer) {
     Arena *arena = answer.layout->arena;
     const Fit *fit = answer.fit;
     const char *near = option_value(&run->arguments, OPTION_NEAR);
     bool is_whole_range = fit->period == 1 || fit->smallest == fit->largest;
-    run_say(run, "%s: %s", answer.layout->spec->name.text, verdict_text(arena, answer));
+    run_say(run, "%s: %s", answer.layout->spec->name.text,
+            verdict_text(arena, fit, answer.size->name));
     if (fit->any && fit->condition && !is_whole_range) {
         run_say(run, "  where:  %s", fit->condition);
     }
@@ -83,6 +103,7 @@ static void print_text(Run *run, FitAnswer answer) {
     if (fit->obstacles.count > 0) {
         run_say(run, "  ruled out by: %s", joined(arena, obstacle_names(arena, fit)));
     }
+    print_limits(run, answer);
     const Analysis *analysis = answer.layout->analysis;
     if (!fit->any && analysis->program->sizes.count > analysis->options.setting_count + 1) {
         run_say(run, "  A value has to fit whatever the other free parameters are. Fix those with "
@@ -93,18 +114,22 @@ static void print_text(Run *run, FitAnswer answer) {
     }
 }
 
-static void add_json(Json *json, FitAnswer answer) {
-    const Fit *fit = answer.fit;
-    json_open_object(json, NULL);
-    json_string(json, "file", answer.layout->spec->source->path);
-    json_string(json, "name", answer.layout->spec->name.text);
-    json_string(json, "parameter", answer.size->name);
+static void add_json_bounds(Json *json, const Fit *fit) {
     json_bool(json, "exact", fit->exact);
     json_bool(json, "any", fit->any);
     if (fit->any) {
         json_integer(json, "smallest", fit->smallest);
         json_integer(json, "largest", fit->largest);
     }
+}
+
+static void add_json(Json *json, FitAnswer answer) {
+    const Fit *fit = answer.fit;
+    json_open_object(json, NULL);
+    json_string(json, "file", answer.layout->spec->source->path);
+    json_string(json, "name", answer.layout->spec->name.text);
+    json_string(json, "parameter", answer.size->name);
+    add_json_bounds(json, fit);
     json_raw(json, "period", fit->period ? str_from_wide(json->text->arena, fit->period) : "null");
     json_string(json, "condition", fit->condition);
     json_raw(json, "values",
@@ -112,6 +137,16 @@ static void add_json(Json *json, FitAnswer answer) {
     json_bool(json, "values_are_all", fit->nearby_is_all);
     Strings obstacles = obstacle_names(json->text->arena, fit);
     json_strings(json, "obstacles", obstacles.items, obstacles.count);
+    Strings limits = {0};
+    for (size_t i = 0; i < fit->limits.count; i++) {
+        VEC_PUSH(json->text->arena, limits, rule_get(fit->limits.items[i]->rule)->name);
+    }
+    json_strings(json, "limited_by", limits.items, limits.count);
+    if (answer.in_budget) {
+        json_open_object(json, "memory_alone");
+        add_json_bounds(json, answer.in_budget);
+        json_close_object(json);
+    }
     json_close_object(json);
 }
 
@@ -149,7 +184,9 @@ static void visit(void *context, const Layout *layout) {
                             .has_near = option_given(&run->arguments, OPTION_NEAR),
                             .near = option_integer(&run->arguments, OPTION_NEAR),
                             .fail_on = fitting->fail_on};
-    FitAnswer answer = {layout, size, fit_size(layout->analysis, question)};
+    FitAnswer answer = {layout, size, fit_size(layout->analysis, question),
+                        layout->has_other_budget ? fit_size_in_budget(layout->full, question)
+                                                 : NULL};
     if (fitting->as_json) {
         add_json(&fitting->json, answer);
     } else {
