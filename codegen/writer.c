@@ -32,7 +32,10 @@ const char *writer_finish(const Writer *writer) {
 const char *writer_expand(const Writer *writer, const char *text) {
     Text expanded = {.arena = writer->text.arena};
     for (const char *at = text; *at; at++) {
-        if (*at == '$' && writer->prefix) {
+        if (at[0] == '$' && at[1] == '$' && writer->vector_prefix) {
+            text_add(&expanded, writer->vector_prefix);
+            at++;
+        } else if (*at == '$' && writer->prefix) {
             text_add(&expanded, writer->prefix);
         } else {
             text_add_char(&expanded, *at);

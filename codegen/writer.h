@@ -8,7 +8,8 @@
 typedef struct {
     Text text;
     int depth;
-    const char *prefix; /* what `$` stands for in a format, such as "tiles_"; may be NULL */
+    const char *prefix;        /* what `$` stands for in a format, such as "tiles_"; may be NULL */
+    const char *vector_prefix; /* what `$$` stands for in a kernel, such as "tiles_avx2_" */
 } Writer;
 
 Writer writer_new(Arena *arena, const char *prefix);

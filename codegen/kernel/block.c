@@ -80,11 +80,11 @@ static void print_checked_copies(KernelPrinter *printer) {
     const char *bytes = source_bytes_text(printer, elements_text(printer, first_in_run));
     if (may_stray(printer)) {
         const char *offset = linear_text(printer, straight_offset(printer), values);
-        writer_line(&printer->out, "$copy_inside(%s, src, %s,\n    %s, %s);", to,
+        writer_line(&printer->out, "$$copy_inside(%s, src, %s,\n    %s, %s);", to,
                     source_bytes_text(printer, source_length_text(printer)),
                     source_bytes_text(printer, offset), bytes);
     } else {
-        writer_line(&printer->out, "$copy_run(%s, %s, %s);", to,
+        writer_line(&printer->out, "$$copy_run(%s, %s, %s);", to,
                     microkernel_from_text(printer, values), bytes);
     }
     close_blocks(printer, depth);

@@ -121,7 +121,7 @@ static void print_run_with_step(KernelPrinter *printer, const StraightRun *run, 
     if (str_equal(step, "1") && !printer->steps.function) {
         const char *index = target_index(printer, block_target(printer), run->first);
         const char *bytes = FORMAT(printer, "%d", plan_source_bytes(printer->plan));
-        writer_line(&printer->out, "$copy_run(&to[%s], &src[%s], %s);", index, at,
+        writer_line(&printer->out, "$$copy_run(&to[%s], &src[%s], %s);", index, at,
                     product_text(printer, run->count, bytes));
         return;
     }

@@ -38,7 +38,7 @@ static void print_share(KernelPrinter *printer) {
 
 static void print_skip(KernelPrinter *printer, const char *condition) {
     writer_open(&printer->out, "if (%s)", writer_expand(&printer->out, condition));
-    writer_line(&printer->out, "continue;");
+    writer_line(&printer->out, printer->plan->order.count > 0 ? "continue;" : "return;");
     writer_close(&printer->out);
 }
 
@@ -207,7 +207,7 @@ static void print_staged_block(KernelPrinter *printer) {
     print_block(printer);
     writer_open(&printer->out, "if (streaming)");
     row = open_rows(printer);
-    writer_line(&printer->out, "$stream(%s, %s, %s, &%s, &ahead, %d);", row.out, row.staged, bytes,
+    writer_line(&printer->out, "$$stream(%s, %s, %s, &%s, &ahead, %d);", row.out, row.staged, bytes,
                 row.held, plan->prefetch.lines_per_line);
     close_blocks(printer, depth);
 }
@@ -241,7 +241,7 @@ void print_frame(KernelPrinter *printer) {
     close_blocks(printer, depth);
     if (plan->may_stream) {
         writer_open(&printer->out, "if (streaming)");
-        writer_line(&printer->out, "$end_streams(held, %d, stage, %s);", (int)plan->max_rows,
+        writer_line(&printer->out, "$$end_streams(held, %d, stage, %s);", (int)plan->max_rows,
                     result_bytes(printer, plan->row_loop == NO_LOOP ? "0" : "pitch"));
         writer_close(&printer->out);
     }

@@ -2,9 +2,8 @@
 #include "codegen/kernel/helpers.h"
 
 #include "codegen/kernel/helpers/borders.c.inc"
-#include "codegen/kernel/helpers/copying.c.inc"
 #include "codegen/kernel/helpers/loops.c.inc"
-#include "codegen/kernel/helpers/streaming.c.inc"
+#include "codegen/kernel/helpers/memory.c.inc"
 
 static const Definition HELPERS[] = {
     {"outside", OUTSIDE},
@@ -23,22 +22,15 @@ static const Definition HELPERS[] = {
     {"remainder_run", REMAINDER_RUN},
     {"quotient_run", QUOTIENT_RUN},
     {"INLINE", INLINE},
+    {"VERSION", VERSION},
     {"scratch", SCRATCH},
     {"ANEW", ANEW},
-    {"move32", MOVE_HALF_LINE},
-    {"move64", MOVE_LINE},
     {"copy_ends", COPY_ENDS},
-    {"copy_run", COPY_RUN},
-    {"copy_inside", COPY_INSIDE},
     {"STREAMS", STREAMS},
     {"prefetcher", PREFETCHER},
     {"aim", AIM},
     {"prefetch", PREFETCH},
-    {"stream_line", STREAM_LINE},
     {"warm_ends", WARM_ENDS},
-    {"release", RELEASE},
-    {"stream", STREAM},
-    {"end_streams", END_STREAMS},
     {"tile_end", TILE_END},
     {"tile_count", TILE_COUNT},
     {"block_share", BLOCK_SHARE},

@@ -1,12 +1,12 @@
 /*
- * A gather is two functions. FUNCTION_box runs the loops, over a box of the steps of those that
- * count windows. FUNCTION cuts a run of windows into such boxes, and starts the threads.
+ * The functions of a gather. FUNCTION_box_SET runs the loops, over a box of the steps of those that
+ * count windows; it is planned and printed once for each instruction set. FUNCTION_box picks one of
+ * those versions. FUNCTION cuts a run of windows into boxes, and starts the threads.
  */
 #include "codegen/kernel/kernel.h"
 
 #include "codegen/kernel/helpers.h"
 #include "codegen/kernel/printer.h"
-#include "codegen/kernel/vectors.h"
 
 static const char VECTORISER_PRAGMA[] =
     "/* At -O2, GCC vectorises only loops whose length it knows. */\n"
@@ -18,20 +18,20 @@ Kernels *kernels_new(Arena *arena, KernelNames names) {
     Kernels *kernels = ARENA_NEW(arena, Kernels);
     kernels->arena = arena;
     kernels->names = names;
-    kernels->shuffles = vectors_new(arena, names.prefix);
-    kernels->shuffle_users.arena = arena;
+    kernels->vectors = vectors_new(arena, names.prefix);
+    kernels->code.arena = arena;
     define_kernel_helpers(names.definitions);
     return kernels;
 }
 
 /* Ends the function that the printer holds the body of, and starts on the next. */
-static void write_function(KernelPrinter *printer, const char *name, const char *parameters,
+static void write_function(KernelPrinter *printer, const char *head, const char *parameters,
                            Writer *writer) {
     const char *sizes_type = printer->kernels->names.sizes_type;
     const char *body = writer_string(&printer->out);
     Writer locals = writer_new(printer->arena, writer->prefix);
     declare_locals(printer, body, &locals);
-    writer_open(writer, "static void %s(%sconst %s *restrict src, %s *restrict dst%s)", name,
+    writer_open(writer, "%s(%sconst %s *restrict src, %s *restrict dst%s)", head,
                 sizes_type ? FORMAT(printer, "const %s *sizes,\n    ", sizes_type) : "",
                 printer->source_type, printer->result_type, parameters);
     if (sizes_type && !code_mentions(body, "sizes") && locals.text.length == 0) {
@@ -43,22 +43,37 @@ static void write_function(KernelPrinter *printer, const char *name, const char 
     writer_add(writer, body);
     writer_close(writer);
     writer_blank(writer);
-    printer->out = writer_new(printer->arena, writer->prefix);
+    printer->out = vectors_writer(printer->vectors);
 }
 
-static void write_box(KernelPrinter *printer, Writer *writer) {
+/* Those of a box function, after its buffers. */
+static const char *box_parameters(const KernelPrinter *printer) {
     const Plan *plan = printer->plan;
+    const char *more =
+        printer->nest->ranged_loops ? "const int64_t *low, const int64_t *high" : NULL;
+    more = joined_text(printer, more, ", ", plan->may_stream ? "bool streaming" : NULL);
+    more = joined_text(printer, more, ", ", plan->may_thread ? "int thread, int threads" : NULL);
+    return more ? FORMAT(printer, ",\n    %s", more) : "";
+}
+
+/* A call of one, up to the thread's number. */
+static const char *box_call_start(const KernelPrinter *printer, const char *box) {
+    return FORMAT(printer, "%s(%ssrc, dst%s%s", box,
+                  printer->kernels->names.sizes_type ? "sizes, " : "",
+                  printer->nest->ranged_loops ? ", low, high" : "",
+                  printer->plan->may_stream ? ", streaming" : "");
+}
+
+static void write_box(KernelPrinter *printer, bool alone, Writer *writer) {
     for (int k = 0; k < printer->nest->ranged_loops; k++) {
         writer_line(&printer->out, "const int64_t %s = low[%d], %s = high[%d];",
                     printer->loops[k].low, k, printer->loops[k].high, k);
     }
     print_frame(printer);
-    const char *more =
-        printer->nest->ranged_loops ? "const int64_t *low, const int64_t *high" : NULL;
-    more = joined_text(printer, more, ", ", plan->may_stream ? "bool streaming" : NULL);
-    more = joined_text(printer, more, ", ", plan->may_thread ? "int thread, int threads" : NULL);
-    write_function(printer, printer->box_function, more ? FORMAT(printer, ",\n    %s", more) : "",
-                   writer);
+    const char *head =
+        FORMAT(printer, "%s %svoid %s", alone ? "static" : writer_expand(writer, "$VERSION"),
+               set_attribute(printer), printer->box_function);
+    write_function(printer, head, box_parameters(printer), writer);
 }
 
 static const char *at_least_bytes(KernelPrinter *printer, const char *elements, int64_t bytes) {
@@ -68,9 +83,7 @@ static const char *at_least_bytes(KernelPrinter *printer, const char *elements, 
 
 static void print_call(KernelPrinter *printer, const char *box, const char *elements) {
     const Plan *plan = printer->plan;
-    const char *call = FORMAT(
-        printer, "%s(%ssrc, dst%s%s", box, printer->kernels->names.sizes_type ? "sizes, " : "",
-        printer->nest->ranged_loops ? ", low, high" : "", plan->may_stream ? ", streaming" : "");
+    const char *call = box_call_start(printer, box);
     if (!plan->may_thread) {
         writer_line(&printer->out, "%s);", call);
         return;
@@ -127,61 +140,124 @@ static void write_entry(KernelPrinter *printer, const char *name, const char *bo
         writer_line(&printer->out, "(void)first;\n(void)count;");
         print_call(printer, box, elements);
     }
-    write_function(printer, name, ",\n    int64_t first, int64_t count", writer);
+    write_function(printer, FORMAT(printer, "static void %s", name),
+                   ",\n    int64_t first, int64_t count", writer);
 }
 
 static void write_tile(KernelPrinter *printer, Writer *writer) {
-    Kernels *kernels = printer->kernels;
-    const Microkernel *microkernel = &printer->plan->microkernel;
-    Writer tile = writer_new(kernels->arena, kernels->names.prefix);
-    if (microkernel->kind == MICROKERNEL_PERMUTE) {
+    Writer tile = vectors_writer(tile_vectors(printer));
+    if (printer->plan->microkernel.kind == MICROKERNEL_PERMUTE) {
         define_permute_tile(printer, &tile);
     } else {
         define_tile(printer, &tile);
     }
     writer_add(writer, writer_string(&tile));
     writer_blank(writer);
-    text_add(&kernels->shuffle_users, writer_string(&tile));
-    if (microkernel->vector_bytes) {
-        int widest = kernels->vector_bytes ? kernels->vector_bytes : WIDEST_VECTOR;
-        kernels->vector_bytes = (int)wide_min(widest, microkernel->vector_bytes);
-    }
 }
 
-static void write_plan(KernelPrinter *printer, Writer *writer) {
+/* Versions. */
+
+typedef struct {
+    KernelPrinter printers[SET_COUNT]; /* from the widest to the base */
+    int count;
+} KernelVersions;
+
+static void write_version(KernelPrinter *printer, bool alone, Writer *writer) {
+    const InstructionSet *set = printer->set;
+    if (!alone) {
+        writer_comment(writer, "The version for %s.", set->title);
+    }
+    if (set->macro) {
+        writer_line(writer, "#ifdef $RUNS_%s", set->macro);
+    }
     if (printer->plan->microkernel.kind > MICROKERNEL_RUNS) {
         write_tile(printer, writer);
     }
     printer->kernels->wants_vectoriser |= printer->plan->needs_vectoriser;
-    write_box(printer, writer);
+    write_box(printer, alone, writer);
+    writer_add(writer, set->macro ? "#endif" : "");
+    writer_blank(writer);
 }
 
-/* Gives a macro for the box function that the compiler's flags allow. The other is dead code. */
-static const char *write_permuting(const KernelPrinter *plain, const KernelRequest *request,
-                                   Writer *writer) {
-    KernelPrinter printer;
-    printer_start(&printer, plain->kernels, request, plain->plan->permuting,
-                  FORMAT(plain, "%s_permuting", request->function));
-    write_plan(&printer, writer);
-    const char *macro = FORMAT(plain, "%s_BOX", request->function);
-    writer_line(writer, "#define %s \\\n    (%s > 0 ? %s : %s)", macro,
-                permute_steps_name(&printer), printer.box_function, plain->box_function);
-    writer_blank(writer);
-    return macro;
+static void write_choice(KernelVersions *versions, const char *name, Writer *writer) {
+    KernelPrinter *base = &versions->printers[versions->count - 1];
+    const char *threads = base->plan->may_thread ? ", thread, threads" : "";
+    Writer *out = &base->out;
+    for (const KernelPrinter *version = versions->printers; version < base; version++) {
+        writer_line(out, "#ifdef $RUNS_%s", version->set->macro);
+        writer_open(out, "if ($RUNS_%s)", version->set->macro);
+        writer_line(out, "%s%s);\nreturn;", box_call_start(base, version->box_function), threads);
+        writer_close(out);
+        writer_line(out, "#endif");
+    }
+    writer_line(out, "%s%s);", box_call_start(base, base->box_function), threads);
+    write_function(base, FORMAT(base, "static void %s", name), box_parameters(base), writer);
+}
+
+/* Whether the plan uses what its set has over the next. VBMI and lookups only add permutations. */
+static bool gains_from_set(const Plan *plan, SetId id) {
+    const Permutation *tile = plan->microkernel.permutation;
+    if (id == SET_AVX512_VBMI) {
+        return tile && tile->vector_bytes > LANE_BYTES && tile->unit_bytes == 1;
+    }
+    return id != SET_LOOKUPS || tile;
+}
+
+/*
+ * Each version takes time to compile. So a tiny result has only the base, and there is one version
+ * for AVX-512: where that needs VBMI, AVX2's serves the processors without it.
+ */
+static void plan_versions(Kernels *kernels, const KernelRequest *request,
+                          KernelVersions *versions) {
+    const PlanLimits *limits = request->limits ? request->limits : &USUAL_PLAN_LIMITS;
+    const LoopNest *nest = nest_of_map(kernels->arena, request->path, request->map,
+                                       request->window_axes, request->typical);
+    bool tiny = sym_bounds(nest_elements(nest)).high < limits->microkernel_elements;
+    versions->count = 0;
+    for (int id = tiny ? SET_BASE : 0; id < SET_COUNT; id++) {
+        if (id == SET_AVX512 && versions->count > 0) {
+            continue;
+        }
+        const Plan *plan = plan_gather(nest, limits, INSTRUCTION_SETS[id].unit);
+        if (gains_from_set(plan, (SetId)id)) {
+            printer_start(&versions->printers[versions->count++], kernels, request, plan,
+                          &INSTRUCTION_SETS[id]);
+        }
+    }
+}
+
+/* AVX2's plan in full, and the microkernel of each version that has another. */
+static const char *explain_versions(const KernelVersions *versions) {
+    const KernelPrinter *shown = &versions->printers[versions->count > 1 ? 1 : 0];
+    VariableTexts names = values_by_name(shown);
+    Text text = {.arena = shown->arena};
+    text_add(&text, plan_explain(shown->plan, names));
+    for (int i = 0; i < versions->count; i++) {
+        const KernelPrinter *version = &versions->printers[i];
+        const char *own = plan_explain_microkernel(version->plan, names);
+        if (!str_equal(own, plan_explain_microkernel(shown->plan, names))) {
+            text_add_format(&text, "with %s instead of AVX2: %s\n", version->set->title, own);
+        }
+    }
+    return text_string(&text);
 }
 
 Kernel kernels_add(Kernels *kernels, const KernelRequest *request) {
-    const LoopNest *nest = nest_of_map(kernels->arena, request->path, request->map,
-                                       request->window_axes, request->typical);
-    const Plan *plan = plan_gather(nest, request->limits ? request->limits : &USUAL_PLAN_LIMITS);
+    KernelVersions versions;
+    plan_versions(kernels, request, &versions);
     Writer writer = writer_new(kernels->arena, kernels->names.prefix);
-    KernelPrinter printer;
-    printer_start(&printer, kernels, request, plan, request->function);
-    write_plan(&printer, &writer);
-    const char *box =
-        plan->permuting ? write_permuting(&printer, request, &writer) : printer.box_function;
-    write_entry(&printer, request->function, box, &writer);
-    return (Kernel){writer_string(&writer), plan_explain(plan, values_by_name(&printer))};
+    for (int i = 0; i < versions.count; i++) {
+        write_version(&versions.printers[i], versions.count == 1, &writer);
+    }
+    KernelPrinter *base = &versions.printers[versions.count - 1];
+    const char *box = base->box_function;
+    if (versions.count > 1) {
+        box = FORMAT(base, "%s_box", request->function);
+        write_choice(&versions, box, &writer);
+    }
+    write_entry(base, request->function, box, &writer);
+    text_add(&kernels->code, writer_string(&writer));
+    return (Kernel){writer_string(&writer), explain_versions(&versions)};
 }
 
 const char *kernels_prelude(const Kernels *kernels) {
@@ -190,10 +266,11 @@ const char *kernels_prelude(const Kernels *kernels) {
         writer_add(&writer, "#ifdef _OPENMP\n#include <omp.h>\n#endif\n");
         writer_blank(&writer);
     }
-    if (kernels->vector_bytes) {
-        vectors_write(kernels->shuffles, kernels->vector_bytes,
-                      text_string(&kernels->shuffle_users), &writer);
-    }
+    const char *code = text_string(&kernels->code);
+    const char *helpers = vectors_text(kernels->vectors, code);
+    instructions_write_macros(str_format(kernels->arena, "%s%s", helpers, code),
+                              kernels->wants_f16c, &writer);
+    writer_add(&writer, helpers);
     return writer_string(&writer);
 }
 

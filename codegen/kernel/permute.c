@@ -1,12 +1,5 @@
-/*
- * The tile function of a permuting microkernel, in a form for each kind of processor that has one.
- * Beside it, FUNCTION_steps is the steps that a call makes, or 0 where no form can run.
- */
+/* The tile function of a permutation, within 16-byte lanes or across a vector of AVX-512. */
 #include "codegen/kernel/printer.h"
-
-/* What AVX-512 needs to pick units of this many bytes. */
-static const char *const WIDE_FEATURES[] = {
-    [1] = "__AVX512VBMI__", [2] = "__AVX512BW__", [4] = "__AVX512F__", [8] = "__AVX512F__"};
 
 enum {
     NUMBERS_IN_A_LINE = 16
@@ -18,10 +11,6 @@ typedef struct {
     const Permutation *tile;
     bool loaded[MAX_PERMUTED_LOADS];
 } TilePrinter;
-
-const char *permute_steps_name(const KernelPrinter *printer) {
-    return FORMAT(printer, "%s_steps", printer->tile_function);
-}
 
 static bool has_free_stride(const KernelPrinter *printer, int k) {
     return permutation_stride_is_free(printer->plan->strides[k]);
@@ -64,8 +53,7 @@ static void print_loads(TilePrinter *form, const PermutedStore *store, const cha
     for (int s = 0; s < store->source_count; s++) {
         int i = store->sources[s];
         if (!form->loaded[i]) {
-            writer_line(form->writer, "const %s v%d = %s(%s%s);",
-                        more[0] ? writer_expand(form->writer, "$vector") : "__m512i", i, load,
+            writer_line(form->writer, "const $$vector v%d = $$%s(%s%s);", i, load,
                         place_text(form, form->tile->loads[i]), more);
             form->loaded[i] = true;
         }
@@ -80,21 +68,20 @@ static void print_in_lanes(TilePrinter *form) {
     const char *stride = tile_stride(printer, printer->plan->microkernel.first_column_loop);
     const char *next_tile = product_text(printer, stride, FORMAT(printer, "%d", tile->steps));
     int tile_bytes = tile->stores[tile->store_count - 1].at + LANE_BYTES;
-    writer_line(form->writer, "$vector out;");
+    writer_line(form->writer, "$$vector out;");
     for (int j = 0; j < tile->store_count; j++) {
         const PermutedStore *store = &tile->stores[j];
-        print_loads(form, store, writer_expand(form->writer, "$load_lanes"),
-                    FORMAT(printer, ", %s", next_tile));
+        print_loads(form, store, "load_lanes", FORMAT(printer, ", %s", next_tile));
         for (int s = 0; s < store->source_count; s++) {
             const char *picks = NULL;
             for (int u = 0; u < LANE_BYTES; u++) {
                 int pick = u < store->units && store->source_of[u] == s ? store->pick[u] : -1;
                 picks = joined_text(printer, picks, ", ", FORMAT(printer, "%d", pick));
             }
-            writer_line(form->writer, "out %s $PICK(v%d, %s);", s ? "|=" : "=", store->sources[s],
+            writer_line(form->writer, "out %s $$PICK(v%d, %s);", s ? "|=" : "=", store->sources[s],
                         picks);
         }
-        writer_line(form->writer, "$store_lanes(%s, %d, out);", target_text(form, store),
+        writer_line(form->writer, "$$store_lanes(%s, %d, out);", target_text(form, store),
                     tile_bytes);
     }
 }
@@ -158,7 +145,7 @@ static void print_across_lanes(TilePrinter *form) {
     writer_line(form->writer, "__m512i order, out;");
     for (int j = 0; j < form->tile->store_count; j++) {
         const PermutedStore *store = &form->tile->stores[j];
-        print_loads(form, store, "_mm512_loadu_si512", "");
+        print_loads(form, store, "load", "");
         if (j == 0 || rows[j] != rows[j - 1]) {
             writer_line(form->writer, "order = _mm512_loadu_si512(orders[%d]);", rows[j]);
         }
@@ -168,29 +155,6 @@ static void print_across_lanes(TilePrinter *form) {
 }
 
 /* The function. */
-
-static const char *wide_condition(const KernelPrinter *printer) {
-    const Permutation *tile = printer->plan->microkernel.across_lanes;
-    return FORMAT(printer, "defined(__GNUC__) && defined(%s)", WIDE_FEATURES[tile->unit_bytes]);
-}
-
-static void print_body(KernelPrinter *printer, Writer *writer) {
-    const Microkernel *microkernel = &printer->plan->microkernel;
-    const char *steps = permute_steps_name(printer);
-    const char *directive = "#if";
-    if (microkernel->across_lanes) {
-        writer_line(writer, "#if %s\n#define %s %d", wide_condition(printer), steps,
-                    microkernel->across_lanes->steps);
-        print_across_lanes(&(TilePrinter){printer, writer, .tile = microkernel->across_lanes});
-        directive = "#elif";
-    }
-    if (microkernel->in_lanes) {
-        writer_line(writer, "%s defined($PICK)\n#define %s ($VECTOR_BYTES / %d * %d)", directive,
-                    steps, LANE_BYTES, microkernel->in_lanes->steps);
-        print_in_lanes(&(TilePrinter){printer, writer, .tile = microkernel->in_lanes});
-    }
-    writer_line(writer, "#else\n#define %s 0\n(void)to;\n(void)from;\n#endif", steps);
-}
 
 void define_permute_tile(KernelPrinter *printer, Writer *writer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
@@ -204,16 +168,16 @@ void define_permute_tile(KernelPrinter *printer, Writer *writer) {
             strides[count++] = tile_stride(printer, k);
         }
     }
-    if (microkernel->across_lanes) {
-        writer_line(writer, "#if %s\n#include <immintrin.h>\n#endif", wide_condition(printer));
-        writer_blank(writer);
-    }
     writer_comment(writer, "Makes some steps of %s, each vector from units picked out of a few.",
                    printer->loops[microkernel->first_column_loop].index);
-    writer_open(writer, "$INLINE void %s(void *target, const void *source%s)",
-                printer->tile_function, parameters);
+    open_tile(printer, FORMAT(printer, "void *target, const void *source%s", parameters), writer);
     print_tile_pointers(count > 0 ? strides : NULL, writer);
-    print_body(printer, writer);
+    TilePrinter form = {printer, writer, .tile = microkernel->permutation};
+    if (form.tile->vector_bytes == LANE_BYTES) {
+        print_in_lanes(&form);
+    } else {
+        print_across_lanes(&form);
+    }
     writer_close(writer);
     writer_blank(writer);
 }

@@ -80,15 +80,18 @@ static void name_bounds(KernelPrinter *printer, int k) {
 }
 
 void printer_start(KernelPrinter *printer, Kernels *kernels, const KernelRequest *request,
-                   const Plan *plan, const char *stem) {
+                   const Plan *plan, const InstructionSet *set) {
     Arena *arena = kernels->arena;
     const LoopNest *nest = plan->nest;
+    Vectors *vectors = vectors_of_width(kernels->vectors, set->unit.vector_bytes);
     *printer = (KernelPrinter){
         .arena = arena,
         .kernels = kernels,
         .plan = plan,
         .nest = nest,
-        .out = writer_new(arena, kernels->names.prefix),
+        .set = set,
+        .vectors = vectors,
+        .out = vectors_writer(vectors),
         .names = {.arena = arena, .prefix = kernels->names.prefix},
         .loops = ARENA_ARRAY(arena, LoopText, (size_t)nest->loop_count),
         .bend_names = ARENA_ARRAY(arena, const char *, (size_t)nest->bend_count),
@@ -97,8 +100,8 @@ void printer_start(KernelPrinter *printer, Kernels *kernels, const KernelRequest
         .source_type = c_type(request->map->source_dtype),
         .result_type = c_type(request->map->result_dtype),
         .source_length = request->source_length,
-        .tile_function = str_format(arena, "%s_tile", stem),
-        .box_function = str_format(arena, "%s_box", stem),
+        .tile_function = str_format(arena, "%s_tile_%s", request->function, set->name),
+        .box_function = str_format(arena, "%s_box_%s", request->function, set->name),
     };
     for (size_t i = 0; i < COUNT_OF(OWN_NAMES); i++) {
         names_claim(&printer->names, OWN_NAMES[i]);
@@ -112,6 +115,11 @@ void printer_start(KernelPrinter *printer, Kernels *kernels, const KernelRequest
     for (int b = 0; b < nest->bend_count; b++) {
         printer->bend_names[b] = claim(printer, BEND_HINTS[nest->bends[b].source->kind], "");
     }
+}
+
+const char *set_attribute(const KernelPrinter *printer) {
+    const char *macro = printer->set->macro;
+    return macro ? FORMAT(printer, "%sFOR_%s ", printer->out.prefix, macro) : "";
 }
 
 const char *size_text(KernelPrinter *printer, Sym size, const char *hint) {

@@ -7,16 +7,18 @@
 #ifndef MULLION_CODEGEN_KERNEL_PRINTER_H
 #define MULLION_CODEGEN_KERNEL_PRINTER_H
 
+#include "codegen/kernel/instructions.h"
 #include "codegen/kernel/kernel.h"
+#include "codegen/kernel/vectors.h"
 #include "codegen/names.h"
 #include "codegen/values.h"
 
 struct Kernels {
     Arena *arena;
     KernelNames names;
-    Definitions *shuffles; /* the vector operations, which follow the choice of a vector type */
-    Text shuffle_users;    /* the code that calls them */
-    int vector_bytes;      /* the widest vector that every microkernel has room for */
+    Vectors *vectors; /* the helpers of each width */
+    Text code;        /* of all the gathers so far */
+    bool wants_f16c;  /* the versions for AVX2 and wider convert with F16C */
     bool wants_threads;
     bool wants_vectoriser; /* some loop is left to the compiler to vectorise */
 };
@@ -38,6 +40,8 @@ typedef struct {
     Kernels *kernels;
     const Plan *plan;
     const LoopNest *nest;
+    const InstructionSet *set;
+    Vectors *vectors; /* the widest that the set has: what `$$` stands for in `out` */
     Writer out;
     Names names;
     VEC(Local) locals; /* formulas in the sizes, worked out once a call */
@@ -63,9 +67,12 @@ typedef const char **VariableTexts;
 
 /* printer.c: expressions. */
 
-/* The functions that it prints have names that start with `stem`. */
+/* For the version of the request's gather that the plan makes for the set. */
 void printer_start(KernelPrinter *printer, Kernels *kernels, const KernelRequest *request,
-                   const Plan *plan, const char *stem);
+                   const Plan *plan, const InstructionSet *set);
+
+/* What lets a function use the instructions of the set, and a space; or "". */
+const char *set_attribute(const KernelPrinter *printer);
 
 /* A number, or a local that is named after the hint. Equal sizes with other meanings stay apart. */
 const char *size_text(KernelPrinter *printer, Sym size, const char *hint);
@@ -163,15 +170,18 @@ const char *tiles_room_condition(KernelPrinter *printer);
 
 void define_tile(const KernelPrinter *printer, Writer *writer);
 
+/* The vectors of the tile, which may be narrower than the set's. */
+Vectors *tile_vectors(const KernelPrinter *printer);
+
+/* Starts the tile's function. */
+void open_tile(const KernelPrinter *printer, const char *parameters, Writer *writer);
+
 /* Declares `to` and `from`. `free_steps` is NULL, or the parameters that vary with the sizes. */
 void print_tile_pointers(const char *const *free_steps, Writer *writer);
 
-/* permute.c: the same for a permuting microkernel. */
+/* permute.c: the same for a permutation. */
 
 void define_permute_tile(KernelPrinter *printer, Writer *writer);
-
-/* The macro for the steps that a call of it makes. */
-const char *permute_steps_name(const KernelPrinter *printer);
 
 /* frame.c: the loops around the blocks. */
 

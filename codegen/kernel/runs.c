@@ -41,7 +41,7 @@ static void print_run_loops(KernelPrinter *printer, int move_bytes, const char *
         move_bytes
             ? number_text(printer, move_bytes)
             : source_bytes_text(printer, elements_text(printer, microkernel->first_column_loop));
-    writer_line(&printer->out, "$copy_run(%s, %s, %s);", microkernel_to_text(printer, values, "0"),
+    writer_line(&printer->out, "$$copy_run(%s, %s, %s);", microkernel_to_text(printer, values, "0"),
                 microkernel_from_text(printer, values), bytes);
     close_blocks(printer, depth);
 }

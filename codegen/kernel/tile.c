@@ -1,7 +1,10 @@
 /* The function that runs a microkernel's network once, and the same in plain C for other
  * processors. */
 #include "codegen/kernel/printer.h"
-#include "codegen/kernel/vectors.h"
+
+Vectors *tile_vectors(const KernelPrinter *printer) {
+    return vectors_of_width(printer->kernels->vectors, printer->plan->microkernel.vector_bytes);
+}
 
 static const char *times(const KernelPrinter *printer, const char *base, int count,
                          const char *step) {
@@ -42,10 +45,10 @@ static void print_store(const KernelPrinter *printer, int output, const char *va
     if (bytes_to_store(microkernel, output) < LANE_BYTES) {
         writer_line(writer, "memcpy(%s, &%s, %d);", to, value, bytes_to_store(microkernel, output));
     } else if (interleaves) {
-        writer_line(writer, "$store_lanes(%s, %d, %s);", to,
+        writer_line(writer, "$$store_lanes(%s, %d, %s);", to,
                     microkernel->network.inputs * LANE_BYTES, value);
     } else {
-        writer_line(writer, "$store(%s, %s);", to, value);
+        writer_line(writer, "$$store(%s, %s);", to, value);
     }
 }
 
@@ -54,10 +57,10 @@ static void print_shuffles(const KernelPrinter *printer, Writer *writer) {
     for (size_t i = 0; i < network->shuffles.count; i++) {
         const Shuffle *shuffle = &network->shuffles.items[i];
         const char *name =
-            vectors_define_shuffle(printer->kernels->shuffles, shuffle->kind, network->unit_bytes);
+            vectors_define_shuffle(tile_vectors(printer), shuffle->kind, network->unit_bytes);
         const char *second =
             shuffle->kind == SHUFFLE_SWAP_HALVES ? "" : FORMAT(printer, ", v%d", shuffle->b);
-        writer_line(writer, "const $vector v%d = %s(v%d%s);", network->inputs + (int)i, name,
+        writer_line(writer, "const $$vector v%d = %s(v%d%s);", network->inputs + (int)i, name,
                     shuffle->a, second);
     }
     for (int j = 0; j < network->output_count; j++) {
@@ -81,11 +84,11 @@ static const char *picks_text(const KernelPrinter *printer, const int *lookup, i
 static void print_lookups(const KernelPrinter *printer, Writer *writer) {
     const Network *network = &printer->plan->microkernel.network;
     for (int j = 0; j < network->output_count; j++) {
-        const char *assignment = FORMAT(printer, "%svector out%d =", writer->prefix, j);
+        const char *assignment = FORMAT(printer, "%svector out%d =", writer->vector_prefix, j);
         for (int input = 0; input < network->inputs; input++) {
             const char *picks = picks_text(printer, network->lookups[j], input);
             if (picks) {
-                writer_line(writer, "%s $PICK(v%d, %s);", assignment, input, picks);
+                writer_line(writer, "%s $$PICK(v%d, %s);", assignment, input, picks);
                 assignment = FORMAT(printer, "out%d |=", j);
             }
         }
@@ -97,16 +100,18 @@ static void print_network(const KernelPrinter *printer, Writer *writer) {
     const Network *network = &printer->plan->microkernel.network;
     for (int i = 0; i < network->inputs; i++) {
         if (network_uses(network, i)) {
-            writer_line(writer, "const $vector v%d = $%s;", i, load_text(printer, i));
+            writer_line(writer, "const $$vector v%d = $$%s;", i, load_text(printer, i));
         }
     }
-    if (network->lookups) {
-        writer_line(writer, "#ifdef $PICK");
+    if (!network->lookups) {
+        print_shuffles(printer, writer);
+    } else if (printer->set->unit.picks_in_lanes) {
+        print_lookups(printer, writer);
+    } else {
+        writer_line(writer, "#if %s", INSTRUCTION_SETS[SET_LOOKUPS].flags);
         print_lookups(printer, writer);
         writer_line(writer, "#else");
-    }
-    print_shuffles(printer, writer);
-    if (network->lookups) {
+        print_shuffles(printer, writer);
         writer_line(writer, "#endif");
     }
 }
@@ -135,6 +140,11 @@ static void print_plain_loops(const KernelPrinter *printer, Writer *writer) {
     writer_close(writer);
 }
 
+void open_tile(const KernelPrinter *printer, const char *parameters, Writer *writer) {
+    writer_open(writer, "$INLINE %svoid %s(%s)", set_attribute(printer), printer->tile_function,
+                parameters);
+}
+
 static void print_head(const KernelPrinter *printer, Writer *writer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     const Network *network = &microkernel->network;
@@ -152,10 +162,11 @@ static void print_head(const KernelPrinter *printer, Writer *writer) {
                        "Transposes a tile of %d-byte units into %d rows of one vector each.",
                        network->unit_bytes, network->output_count);
     }
-    writer_open(writer, "$TILE void %s(void *target%s,\n    const void *source%s)",
-                printer->tile_function,
-                microkernel->kind == MICROKERNEL_INTERLEAVE ? "" : ", int64_t to_step",
-                microkernel->kind == MICROKERNEL_DEINTERLEAVE ? "" : columns);
+    open_tile(printer,
+              FORMAT(printer, "void *target%s,\n    const void *source%s",
+                     microkernel->kind == MICROKERNEL_INTERLEAVE ? "" : ", int64_t to_step",
+                     microkernel->kind == MICROKERNEL_DEINTERLEAVE ? "" : columns),
+              writer);
 }
 
 void print_tile_pointers(const char *const *free_steps, Writer *writer) {
@@ -180,11 +191,15 @@ void define_tile(const KernelPrinter *printer, Writer *writer) {
     if (microkernel->kind != MICROKERNEL_INTERLEAVE && microkernel->network.output_count == 1) {
         writer_line(writer, "(void)to_step;");
     }
-    writer_line(writer, "#if $HAS_VECTORS");
-    print_network(printer, writer);
-    writer_line(writer, "#else");
-    print_plain_loops(printer, writer);
-    writer_line(writer, "#endif");
+    if (printer->set->macro) {
+        print_network(printer, writer);
+    } else {
+        writer_line(writer, "#ifdef $HAS_VECTORS");
+        print_network(printer, writer);
+        writer_line(writer, "#else");
+        print_plain_loops(printer, writer);
+        writer_line(writer, "#endif");
+    }
     writer_close(writer);
     writer_blank(writer);
 }

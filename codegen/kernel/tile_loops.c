@@ -1,14 +1,13 @@
 /* The loops that call a microkernel's tile function over a block. */
 #include "codegen/kernel/printer.h"
 
-/* Units in a vector, which the preprocessor knows. */
+/* Steps of its vector loop that one tile makes. */
 static const char *vector_units(const KernelPrinter *printer) {
-    if (printer->plan->microkernel.kind == MICROKERNEL_PERMUTE) {
-        return permute_steps_name(printer);
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    if (microkernel->permutation) {
+        return number_text(printer, permutation_steps(microkernel->permutation));
     }
-    int bytes = printer->plan->microkernel.network.unit_bytes;
-    const char *vector = FORMAT(printer, "%sVECTOR_BYTES", printer->out.prefix);
-    return bytes == 1 ? vector : FORMAT(printer, "%s / %d", vector, bytes);
+    return number_text(printer, microkernel->vector_bytes / microkernel->network.unit_bytes);
 }
 
 static const char *column_count(const KernelPrinter *printer) {
@@ -196,7 +195,7 @@ static void print_checked_columns(KernelPrinter *printer, VariableTexts values) 
     values[microkernel->source_loop] = printer->loops[microkernel->source_loop].index;
     open_columns(printer, NULL);
     const char *column = microkernel->column_table ? "column + element" : "element";
-    writer_line(&printer->out, "$copy_inside(%s, src, %s,\n    %s, %s);",
+    writer_line(&printer->out, "$$copy_inside(%s, src, %s,\n    %s, %s);",
                 microkernel_to_text(printer, values, product_text(printer, column, unit)),
                 source_bytes_text(printer, source_length_text(printer)),
                 column_place(printer, values), source_bytes_text(printer, unit));

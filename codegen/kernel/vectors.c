@@ -1,38 +1,47 @@
-/* On x86, the three widths differ only in the prefix of each intrinsic, which a macro supplies. */
+/* On x86, the shuffles of the three widths differ only in the prefix of each intrinsic. */
 #include "codegen/kernel/vectors.h"
 
-#include "codegen/kernel/vectors.c.inc"
+#include <string.h>
+
+#include "codegen/kernel/helpers/copying.c.inc"
+#include "codegen/kernel/helpers/streaming.c.inc"
+#include "codegen/kernel/instructions.h"
+#include "codegen/kernel/vectors/avx2.c.inc"
+#include "codegen/kernel/vectors/avx512.c.inc"
+#include "codegen/kernel/vectors/base.c.inc"
 
 static const struct {
-    int bytes;
-    const char *condition, *header, *prefix, *bits;
-} X86_WIDTHS[] = {
-    {64, "defined(__AVX512BW__)", "immintrin.h", "_mm512", "512"},
-    {32, "defined(__AVX2__)", "immintrin.h", "_mm256", "256"},
-    {16, "defined(__SSE2__)", "emmintrin.h", "_mm", "128"},
+    SetId set;
+    const char *intrinsics; /* how their names start on x86 */
+    const char *start;
+} WIDTHS[VECTOR_WIDTH_COUNT] = {
+    {SET_AVX512, "_mm512", AVX512_START},
+    {SET_AVX2, "_mm256", AVX2_START},
+    {SET_BASE, "_mm", BASE_START},
 };
 
-static const Definition MOVES[] = {
-    {"load", LOAD},
-    {"store", STORE},
-    {"load_listed_lanes", LOAD_LISTED_LANES},
-    {"load_lanes", LOAD_LANES},
-    {"store_lanes", STORE_LANES},
-    {"PICK", PICK},
-};
+#define FOR_EACH_WIDTH(part)                                                                       \
+    { AVX512_##part, AVX2_##part, BASE_##part }
 
-/* How x86 packs the even or odd units of two vectors, by the bytes in a unit. */
 static const struct {
-    const char *pack, *even, *odd; /* `even` and `odd` widen the units of a vector `?` */
-    const char *masks[3];          /* or else for shufps: even_even, even_odd and odd_odd */
-} X86_PACKS[] = {
-    [1] = {"packus_epi16", "$AND(?, $X86(set1_epi16)(255))", "$X86(srli_epi16)(?, 8)", {0}},
-    [2] = {"packs_epi32",
-           "$X86(madd_epi16)(?, $X86(set1_epi32)(1))",
-           "$X86(srai_epi32)(?, 16)",
-           {0}},
-    [4] = {.masks = {"0x88", "0xD8", "0xDD"}},
-    [8] = {.masks = {"0x44", "0xE4", "0xEE"}},
+    const char *name;
+    const char *code[VECTOR_WIDTH_COUNT];
+} OPERATIONS[] = {
+    {"load", FOR_EACH_WIDTH(LOAD)},
+    {"store", FOR_EACH_WIDTH(STORE)},
+    {"load_listed_lanes", FOR_EACH_WIDTH(LOAD_LISTED_LANES)},
+    {"store_lanes", FOR_EACH_WIDTH(STORE_LANES)},
+    {"BYTES", FOR_EACH_WIDTH(BYTES)},
+    {"PICK", FOR_EACH_WIDTH(PICK)},
+    {"move32", FOR_EACH_WIDTH(MOVE_HALF_LINE)},
+    {"move64", FOR_EACH_WIDTH(MOVE_LINE)},
+    {"stream_line", FOR_EACH_WIDTH(STREAM_LINE)},
+};
+
+/* These are made of the operations, and have one text for all widths. */
+static const Definition COPIES[] = {
+    {"load_lanes", LOAD_LANES}, {"copy_run", COPY_RUN}, {"copy_inside", COPY_INSIDE},
+    {"release", RELEASE},       {"stream", STREAM},     {"end_streams", END_STREAMS},
 };
 
 static const struct {
@@ -43,40 +52,91 @@ static const struct {
     [SHUFFLE_EVEN_ODD] = {"even_odd", "vuzp1q"},   [SHUFFLE_ODD_ODD] = {"odd_odd", "vuzp2q"},
 };
 
-Definitions *vectors_new(Arena *arena, const char *prefix) {
-    Definitions *vectors = ARENA_NEW(arena, Definitions);
-    *vectors = (Definitions){.arena = arena, .prefix = prefix};
-    for (size_t i = 0; i < COUNT_OF(MOVES); i++) {
-        definitions_add(vectors, MOVES[i].name, MOVES[i].code);
-    }
-    return vectors;
+static const InstructionSet *set_of(const Vectors *vectors) {
+    return &INSTRUCTION_SETS[WIDTHS[vectors->width].set];
 }
 
-static const char *applied(Arena *arena, const char *pattern, char operand) {
-    Text text = {.arena = arena};
-    for (const char *at = pattern; *at; at++) {
-        text_add_char(&text, (char)(*at == '?' ? operand : *at));
-    }
-    return text_string(&text);
+Writer vectors_writer(const Vectors *vectors) {
+    Writer writer = writer_new(vectors->definitions.arena, vectors->definitions.prefix);
+    writer.vector_prefix = vectors->prefix;
+    return writer;
 }
 
-static const char *x86_text(Arena *arena, ShuffleKind kind, int unit_bytes) {
+const char *vectors_define(Vectors *vectors, const char *name, const char *code) {
+    Writer writer = vectors_writer(vectors);
+    return definitions_add(&vectors->definitions,
+                           str_format(writer.text.arena, "%s_%s", set_of(vectors)->name, name),
+                           writer_expand(&writer, code));
+}
+
+Vectors *vectors_new(Arena *arena, const char *prefix) {
+    Vectors *all = ARENA_ARRAY(arena, Vectors, VECTOR_WIDTH_COUNT);
+    for (int width = 0; width < VECTOR_WIDTH_COUNT; width++) {
+        Vectors *vectors = &all[width];
+        *vectors = (Vectors){.width = width, .definitions = {.arena = arena, .prefix = prefix}};
+        vectors->prefix = str_format(arena, "%s%s_", prefix, set_of(vectors)->name);
+        for (size_t i = 0; i < COUNT_OF(OPERATIONS); i++) {
+            vectors_define(vectors, OPERATIONS[i].name, OPERATIONS[i].code[width]);
+        }
+        for (size_t i = 0; i < COUNT_OF(COPIES); i++) {
+            vectors_define(vectors, COPIES[i].name, COPIES[i].code);
+        }
+    }
+    return all;
+}
+
+Vectors *vectors_of_width(Vectors *all, int bytes) {
+    while (set_of(all)->unit.vector_bytes > bytes) {
+        all++;
+    }
+    return all;
+}
+
+/* Shuffles. */
+
+static const char *x86_float_shuffle(const Vectors *vectors, const char *second, const char *mask) {
+    const char *mm = WIDTHS[vectors->width].intrinsics;
+    int bits = 8 * set_of(vectors)->unit.vector_bytes;
+    return str_format(vectors->definitions.arena,
+                      "%s_castps_si%d(\n        %s_shuffle_ps(%s_castsi%d_ps(a), "
+                      "%s_castsi%d_ps(%s), %s))",
+                      mm, bits, mm, mm, bits, mm, bits, second, mask);
+}
+
+/* The even or the odd units of the operand, each widened to twice its size. */
+static const char *x86_widened(const Vectors *vectors, char operand, bool odd, int unit_bytes) {
+    Arena *arena = vectors->definitions.arena;
+    const char *mm = WIDTHS[vectors->width].intrinsics;
+    if (odd) {
+        return str_format(arena, "%s_%s(%c, %d)", mm, unit_bytes == 1 ? "srli_epi16" : "srai_epi32",
+                          operand, 8 * unit_bytes);
+    }
+    if (unit_bytes == 1) {
+        return str_format(arena, "%s_and_si%d(%c, %s_set1_epi16(255))", mm,
+                          8 * set_of(vectors)->unit.vector_bytes, operand, mm);
+    }
+    return str_format(arena, "%s_madd_epi16(%c, %s_set1_epi32(1))", mm, operand, mm);
+}
+
+static const char *x86_text(const Vectors *vectors, ShuffleKind kind, int unit_bytes) {
+    static const char *const MASKS[][3] = {
+        [4] = {"0x88", "0xD8", "0xDD"}, [8] = {"0x44", "0xE4", "0xEE"}};
+    Arena *arena = vectors->definitions.arena;
+    const char *mm = WIDTHS[vectors->width].intrinsics;
     if (kind == SHUFFLE_SWAP_HALVES) {
-        return "$SHUFPS(a, a, 0x4E)";
+        return x86_float_shuffle(vectors, "a", "0x4E");
     }
     if (kind <= SHUFFLE_ZIP_HIGH) {
-        return str_format(arena, "$X86(unpack%s_epi%d)(a, b)",
+        return str_format(arena, "%s_unpack%s_epi%d(a, b)", mm,
                           kind == SHUFFLE_ZIP_LOW ? "lo" : "hi", 8 * unit_bytes);
     }
-    const char *even = X86_PACKS[unit_bytes].even;
-    const char *odd = X86_PACKS[unit_bytes].odd;
-    if (!even) {
-        return str_format(arena, "$SHUFPS(a, b, %s)",
-                          X86_PACKS[unit_bytes].masks[kind - SHUFFLE_EVEN_EVEN]);
+    if (unit_bytes >= 4) {
+        return x86_float_shuffle(vectors, "b", MASKS[unit_bytes][kind - SHUFFLE_EVEN_EVEN]);
     }
-    return str_format(arena, "$X86(%s)(%s,\n        %s)", X86_PACKS[unit_bytes].pack,
-                      applied(arena, kind == SHUFFLE_ODD_ODD ? odd : even, 'a'),
-                      applied(arena, kind == SHUFFLE_EVEN_EVEN ? even : odd, 'b'));
+    return str_format(arena, "%s_%s(%s,\n        %s)", mm,
+                      unit_bytes == 1 ? "packus_epi16" : "packs_epi32",
+                      x86_widened(vectors, 'a', kind == SHUFFLE_ODD_ODD, unit_bytes),
+                      x86_widened(vectors, 'b', kind != SHUFFLE_EVEN_EVEN, unit_bytes));
 }
 
 static const char *neon_text(Arena *arena, ShuffleKind kind, int unit_bytes) {
@@ -95,71 +155,48 @@ static const char *neon_text(Arena *arena, ShuffleKind kind, int unit_bytes) {
         bits, SHUFFLES[kind].neon, bits, bits, bits, b);
 }
 
-const char *vectors_define_shuffle(Definitions *vectors, ShuffleKind kind, int unit_bytes) {
-    Arena *arena = vectors->arena;
+const char *vectors_define_shuffle(Vectors *vectors, ShuffleKind kind, int unit_bytes) {
+    Arena *arena = vectors->definitions.arena;
     bool unary = kind == SHUFFLE_SWAP_HALVES;
     const char *name = unary ? SHUFFLES[kind].name
                              : str_format(arena, "%s%d", SHUFFLES[kind].name, 8 * unit_bytes);
-    const char *code = str_format(arena,
-                                  "$TILE $vector @($vector a%s) {\n"
-                                  "#ifdef $X86\n"
-                                  "    return %s;\n"
-                                  "#else\n"
-                                  "    return %s;\n"
-                                  "#endif\n"
-                                  "}\n",
-                                  unary ? "" : ", $vector b", x86_text(arena, kind, unit_bytes),
-                                  neon_text(arena, kind, unit_bytes));
-    return definitions_add(vectors, name, code);
+    const char *head =
+        str_format(arena, "$$INLINE $$vector @($$vector a%s)", unary ? "" : ", $$vector b");
+    const char *x86 =
+        str_format(arena, "%s {\n    return %s;\n}\n", head, x86_text(vectors, kind, unit_bytes));
+    if (set_of(vectors)->macro) {
+        return vectors_define(vectors, name, x86);
+    }
+    const char *both = str_format(arena,
+                                  "#if defined($HAS_VECTORS) && defined(__SSE2__)\n%s"
+                                  "#elif defined($HAS_VECTORS)\n%s {\n    return %s;\n}\n#endif\n",
+                                  x86, head, neon_text(arena, kind, unit_bytes));
+    return vectors_define(vectors, name, both);
 }
 
-static void write_x86_width(Writer *writer, size_t width, const char *operations) {
-    Arena *arena = writer->text.arena;
-    const char *prefix = X86_WIDTHS[width].prefix;
-    const char *bits = X86_WIDTHS[width].bits;
-    writer_line(writer, "#include <%s>", X86_WIDTHS[width].header);
-    writer_line(writer, "typedef __m%si $vector;", bits);
-    writer_line(writer, "#define $VECTOR_BYTES %d", X86_WIDTHS[width].bytes);
-    writer_line(writer, "#define $X86(name) %s_##name", prefix);
-    if (code_mentions(operations, str_format(arena, "%sAND", writer->prefix))) {
-        writer_line(writer, "#define $AND %s_and_si%s", prefix, bits);
+/* The file. */
+
+static void write_width(const Vectors *vectors, const char *code, Writer *out) {
+    const InstructionSet *set = set_of(vectors);
+    Writer writer = vectors_writer(vectors);
+    writer_comment(&writer, "Vectors of %d bytes.", set->unit.vector_bytes);
+    if (set->macro) {
+        writer_line(&writer, "#ifdef $RUNS_%s", set->macro);
     }
-    if (code_mentions(operations, str_format(arena, "%sSHUFPS", writer->prefix))) {
-        writer_line(writer, "#define $SHUFPS(a, b, mask) \\");
-        writer_line(writer,
-                    "    %s_castps_si%s(%s_shuffle_ps(%s_castsi%s_ps(a), %s_castsi%s_ps(b), mask))",
-                    prefix, bits, prefix, prefix, bits, prefix, bits);
-    }
+    writer_template(&writer, WIDTHS[vectors->width].start);
+    writer_blank(&writer);
+    definitions_write(&vectors->definitions, code, &writer);
+    writer_add(&writer, set->macro ? "#endif" : "");
+    writer_add(out, writer_string(&writer));
+    writer_blank(out);
 }
 
-void vectors_write(const Definitions *vectors, int widest, const char *code, Writer *writer) {
-    Writer operations = writer_new(vectors->arena, vectors->prefix);
-    definitions_write(vectors, code, &operations);
-    writer_comment(writer,
-                   "The widest vector that the compiler's flags allow and the loops can fill.");
-    const char *directive = "#if";
-    for (size_t width = 0; width < COUNT_OF(X86_WIDTHS); width++) {
-        if (X86_WIDTHS[width].bytes <= widest) {
-            writer_line(writer, "%s defined(__GNUC__) && %s", directive,
-                        X86_WIDTHS[width].condition);
-            write_x86_width(writer, width, writer_string(&operations));
-            directive = "#elif";
+const char *vectors_text(const Vectors *all, const char *code) {
+    Writer writer = vectors_writer(all);
+    for (int width = VECTOR_WIDTH_COUNT - 1; width >= 0; width--) {
+        if (strstr(code, all[width].prefix)) {
+            write_width(&all[width], code, &writer);
         }
     }
-    writer_line(writer, "#elif defined(__GNUC__) && defined(__ARM_NEON) && defined(__AARCH64EL__)\n"
-                        "#include <arm_neon.h>\n"
-                        "typedef uint8x16_t $vector;\n"
-                        "#define $VECTOR_BYTES 16\n"
-                        "#endif\n\n"
-                        "#ifdef $VECTOR_BYTES\n"
-                        "#define $HAS_VECTORS 1\n"
-                        "#define $TILE static inline __attribute__((always_inline, unused))\n");
-    writer_blank(writer);
-    writer_add(writer, writer_string(&operations));
-    writer_line(writer, "#else\n"
-                        "#define $HAS_VECTORS 0\n"
-                        "#define $VECTOR_BYTES 16\n"
-                        "#define $TILE static inline\n"
-                        "#endif");
-    writer_blank(writer);
+    return writer_string(&writer);
 }

@@ -40,9 +40,7 @@ static bool usually_streams(const Plan *plan) {
 static int64_t least_steps(const Plan *plan, int k, int64_t inside) {
     const Microkernel *microkernel = &plan->microkernel;
     if (microkernel->kind == MICROKERNEL_PERMUTE && k == microkernel->first_column_loop) {
-        return (int64_t)wide_max(
-            microkernel->in_lanes ? microkernel->in_lanes->steps * microkernel->in_lanes->lanes : 0,
-            microkernel->across_lanes ? microkernel->across_lanes->steps : 0);
+        return permutation_steps(microkernel->permutation);
     }
     if (!microkernel_has_network(microkernel)) {
         return 1;

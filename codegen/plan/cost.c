@@ -100,10 +100,6 @@ static double tile_cost(const Plan *plan) {
     return cycles / (fields * units * microkernel->unit);
 }
 
-static double permute_cost(const Microkernel *microkernel) {
-    return (microkernel->across_lanes ? microkernel->across_lanes : microkernel->in_lanes)->cycles;
-}
-
 /* The share of the elements that are beyond the bend's border, from a fixed sample. */
 static double border_share(const LoopNest *nest, const Bend *bend) {
     Linear position = nest_straighten(nest, bend->position, NULL);
@@ -140,9 +136,14 @@ static double microkernel_cost(const Plan *plan) {
     if (kind == MICROKERNEL_EXACT) {
         return exact_cost(plan);
     }
-    double cost = kind == MICROKERNEL_RUNS      ? runs_cost(plan)
-                  : kind == MICROKERNEL_PERMUTE ? permute_cost(&plan->microkernel)
-                                                : tile_cost(plan);
+    double cost = 0;
+    if (kind == MICROKERNEL_RUNS) {
+        cost = runs_cost(plan);
+    } else if (kind == MICROKERNEL_PERMUTE) {
+        cost = plan->microkernel.permutation->cycles;
+    } else {
+        cost = tile_cost(plan);
+    }
     if (plan->nest->map->changes.count > 0) {
         cost += 2 * plan_source_bytes(plan) / VECTOR_BYTES;
     }

@@ -37,23 +37,36 @@ static void explain_loops(const Plan *plan, const char *const *names, Text *text
     text_add(text, "\n");
 }
 
-static void explain_microkernel(const Plan *plan, const char *const *names, Text *text) {
+const char *plan_explain_microkernel(const Plan *plan, const char *const *loop_names) {
     const Microkernel *microkernel = &plan->microkernel;
     const Network *network = &microkernel->network;
+    const Permutation *tile = microkernel->permutation;
     int last = plan->nest->loop_count - 1;
-    text_add_format(text, "kernel: %s", MICROKERNEL_NAMES[microkernel->kind]);
+    Text text = {.arena = plan->nest->arena};
+    text_add(&text, MICROKERNEL_NAMES[microkernel->kind]);
     if (microkernel->kind == MICROKERNEL_EXACT && sym_is_int(plan->strides[last], 1)) {
-        text_add_format(text, ", with vector copies along %s", names[last]);
+        text_add_format(&text, ", with vector copies along %s", loop_names[last]);
     } else if (microkernel->move_bytes) {
-        text_add_format(text, ", each in one move of %d bytes", microkernel->move_bytes);
+        text_add_format(&text, ", each in one move of %d bytes", microkernel->move_bytes);
+    } else if (tile) {
+        int steps = permutation_steps(tile);
+        text_add_format(&text, " of %d step%s of %s: %d vector%s in, %d out", steps,
+                        str_plural(steps), loop_names[microkernel->first_column_loop],
+                        tile->load_count, str_plural(tile->load_count), tile->store_count);
     } else if (microkernel_has_network(microkernel)) {
-        text_add_format(
-            text, " of %d-byte units: %d vector%s in, %zu shuffle%s, %d out; up to %d bytes wide",
-            network->unit_bytes, network->inputs, str_plural(network->inputs),
-            network->shuffles.count, str_plural((Wide)network->shuffles.count),
-            network->output_count, microkernel->vector_bytes);
+        text_add_format(&text, " of %d-byte units: %d vector%s in, %zu shuffle%s, %d out",
+                        network->unit_bytes, network->inputs, str_plural(network->inputs),
+                        network->shuffles.count, str_plural((Wide)network->shuffles.count),
+                        network->output_count);
     }
-    text_add(text, "\nwhy: estimated cycles per element are");
+    if (microkernel->vector_bytes) {
+        text_add_format(&text, "; %d bytes wide", microkernel->vector_bytes);
+    }
+    return text_string(&text);
+}
+
+static void explain_costs(const Plan *plan, Text *text) {
+    text_add(text, "why: estimated cycles per element are");
     const char *separator = "";
     for (int kind = 0; kind < MICROKERNEL_KIND_COUNT; kind++) {
         if (plan->costs[kind] > 0) {
@@ -63,18 +76,6 @@ static void explain_microkernel(const Plan *plan, const char *const *names, Text
         }
     }
     text_add(text, "\n");
-}
-
-static void explain_permutation(const char *where, const Permutation *tile, const char *loop,
-                                Text *text) {
-    if (tile) {
-        text_add_format(text,
-                        "with %s instead: permutation of %d step%s of %s: %d vector%s of %d bytes "
-                        "in, %d out; %.2f cycles per element\n",
-                        where, tile->steps, str_plural(tile->steps), loop, tile->load_count,
-                        str_plural(tile->load_count), tile->vector_bytes, tile->store_count,
-                        tile->cycles);
-    }
 }
 
 static void explain_bends(const Plan *plan, Text *text) {
@@ -120,13 +121,8 @@ static void explain_memory(const Plan *plan, const char *const *names, Text *tex
 const char *plan_explain(const Plan *plan, const char *const *loop_names) {
     Text text = {.arena = plan->nest->arena};
     explain_loops(plan, loop_names, &text);
-    explain_microkernel(plan, loop_names, &text);
-    if (plan->permuting) {
-        const Microkernel *microkernel = &plan->permuting->microkernel;
-        const char *loop = loop_names[microkernel->first_column_loop];
-        explain_permutation("SSSE3, AVX2 or NEON", microkernel->in_lanes, loop, &text);
-        explain_permutation("AVX-512", microkernel->across_lanes, loop, &text);
-    }
+    text_add_format(&text, "kernel: %s\n", plan_explain_microkernel(plan, loop_names));
+    explain_costs(plan, &text);
     explain_bends(plan, &text);
     explain_memory(plan, loop_names, &text);
     return text_string(&text);

@@ -64,7 +64,8 @@ static void offer_tile(Candidates *search, Plan *trial, double vector_units) {
     double share =
         nest_dependable_steps(trial->nest, along) / fmax(1, typical_extent(trial, along));
     int dependable = (int)wide_max(LANE_BYTES, vector_for(vector_units * share, unit_bytes));
-    microkernel->vector_bytes = (int)wide_min(vector_for(vector_units, unit_bytes), dependable);
+    int widest = (int)wide_min(dependable, trial->unit.vector_bytes);
+    microkernel->vector_bytes = (int)wide_min(vector_for(vector_units, unit_bytes), widest);
     if (microkernel->vector_bytes && plan_blocks(trial)) {
         offer(search, trial);
     }
@@ -258,38 +259,27 @@ static int wider_unit(const Plan *plan) {
     return fits ? unit : 0;
 }
 
-/* False if it has no tile, or its loops do not fit in a block. */
-static bool permuting_trial(const Candidates *search, int along, const Permutation *in_lanes,
-                            const Permutation *across_lanes, Plan *trial) {
-    *trial = new_trial(search, MICROKERNEL_PERMUTE, 1);
-    Microkernel *microkernel = &trial->microkernel;
-    for (int k = along + 1; k < trial->nest->loop_count; k++) {
-        trial->loops[k].whole = true;
+/* Keeps the tile in `best` if it saves more than any before it. */
+static void try_permute(const Candidates *search, int along, const Permutation *tile, Plan *best,
+                        double *most_saved) {
+    if (!tile) {
+        return;
+    }
+    Plan trial = new_trial(search, MICROKERNEL_PERMUTE, 1);
+    Microkernel *microkernel = &trial.microkernel;
+    for (int k = along + 1; k < trial.nest->loop_count; k++) {
+        trial.loops[k].whole = true;
     }
     microkernel->first_column_loop = along;
-    microkernel->source_loop = rows_for_pixels(trial, along);
-    microkernel->in_lanes = in_lanes;
-    microkernel->across_lanes = across_lanes;
-    microkernel->vector_bytes = in_lanes ? in_lanes->lanes * LANE_BYTES : 0;
-    Wide overread = wide_max(in_lanes ? in_lanes->overread_bytes : 0,
-                             across_lanes ? across_lanes->overread_bytes : 0);
-    microkernel->overread = (int)overread / plan_source_bytes(trial);
-    return (in_lanes || across_lanes) && plan_blocks(trial);
-}
-
-/* Keeps each form of the tile that pays. Gives what they save, added up over the two processors. */
-static double try_permute(const Candidates *search, int along, Plan *trial) {
-    const Plan *plain = &search->best;
-    const Permutation *in_lanes = permutation_in_lanes(plain->nest, plain->strides, along);
-    const Permutation *across = permutation_across_lanes(plain->nest, plain->strides, along);
-    double saved_in_lanes =
-        permuting_trial(search, along, in_lanes, NULL, trial) ? plan_saving(plain, trial) : 0;
-    double saved_across =
-        permuting_trial(search, along, NULL, across, trial) ? plan_saving(plain, trial) : 0;
-    bool fits =
-        permuting_trial(search, along, saved_in_lanes > 0 ? in_lanes : NULL,
-                        saved_across > 0 && saved_across >= saved_in_lanes ? across : NULL, trial);
-    return fits ? saved_in_lanes + fmax(saved_in_lanes, saved_across) : 0;
+    microkernel->source_loop = rows_for_pixels(&trial, along);
+    microkernel->permutation = tile;
+    microkernel->vector_bytes = tile->lanes * tile->vector_bytes;
+    microkernel->overread = tile->overread_bytes / plan_source_bytes(&trial);
+    double saved = plan_blocks(&trial) ? plan_saving(&search->best, &trial) : 0;
+    if (saved > *most_saved) {
+        *best = trial;
+        *most_saved = saved;
+    }
 }
 
 /*
@@ -305,25 +295,37 @@ static bool wastes_rows(const Plan *plain, int along) {
            microkernel->source_loop < along;
 }
 
-static Plan *best_permuting(const Candidates *search) {
+/* A permutation is much code, so it replaces the best of the others only if it saves enough. */
+static void try_permutations(Candidates *search) {
     const LoopNest *nest = search->blank.nest;
-    Plan *best = NULL;
+    const Sym *strides = search->blank.strides;
+    VectorUnit unit = search->blank.unit;
+    bool across =
+        unit.least_picked_across && unit.least_picked_across <= plan_source_bytes(&search->blank);
+    Plan best = search->best;
     double most_saved = 0;
     for (int along = nest->loop_count - 1; along >= 0; along--) {
-        Plan trial;
-        double saved = wastes_rows(&search->best, along) ? 0 : try_permute(search, along, &trial);
-        if (saved > most_saved) {
-            best = arena_copy(nest->arena, &trial, sizeof trial);
-            most_saved = saved;
+        bool wasteful = wastes_rows(&search->best, along);
+        if (!wasteful && across) {
+            try_permute(search, along, permutation_across_lanes(nest, strides, along), &best,
+                        &most_saved);
+        }
+        if (!wasteful && unit.picks_in_lanes) {
+            try_permute(search, along,
+                        permutation_in_lanes(nest, strides, along, unit.vector_bytes), &best,
+                        &most_saved);
         }
         if (!small_extent(&search->blank, along, MAX_TABLE_COLUMNS)) {
             break;
         }
     }
-    return best;
+    if (most_saved > 0) {
+        search->blank.costs[MICROKERNEL_PERMUTE] = plan_cost(&best);
+        search->best = best;
+    }
 }
 
-Plan *plan_microkernel(Plan *plan) {
+void plan_microkernel(Plan *plan) {
     Candidates search = {.blank = *plan, .best_cost = INFINITY};
     bool worth_a_microkernel =
         sym_bounds(nest_elements(plan->nest)).high >= plan->limits.microkernel_elements;
@@ -334,10 +336,10 @@ Plan *plan_microkernel(Plan *plan) {
         if (wider_unit(plan) > 1) {
             try_tiles(&search, wider_unit(plan));
         }
+        try_permutations(&search);
     }
     *plan = search.best;
     for (int kind = 0; kind < MICROKERNEL_KIND_COUNT; kind++) {
         plan->costs[kind] = search.blank.costs[kind];
     }
-    return worth_a_microkernel ? best_permuting(&search) : NULL;
 }

@@ -30,6 +30,10 @@ bool permutation_stride_is_free(Sym stride) {
     return !sym_is_constant(stride) || wide_abs(sym_value(stride)) > INT32_MAX;
 }
 
+int permutation_steps(const Permutation *tile) {
+    return tile->steps * tile->lanes;
+}
+
 static int extent_of(const TilePattern *pattern, int k) {
     return (int)sym_value(pattern->nest->loops[k].extent);
 }
@@ -202,9 +206,11 @@ static const Permutation *cheapest(const LoopNest *nest, const Sym *strides, int
     return isfinite(best.cycles) ? arena_copy(nest->arena, &best, sizeof best) : NULL;
 }
 
-const Permutation *permutation_in_lanes(const LoopNest *nest, const Sym *strides, int along) {
+const Permutation *permutation_in_lanes(const LoopNest *nest, const Sym *strides, int along,
+                                        int vector_bytes) {
     Permutation blank = {.vector_bytes = LANE_BYTES, .unit_bytes = 1, .lanes = 2};
-    const Permutation *two = cheapest(nest, strides, along, blank);
+    const Permutation *two =
+        vector_bytes > LANE_BYTES ? cheapest(nest, strides, along, blank) : NULL;
     blank.lanes = 1;
     return two ? two : cheapest(nest, strides, along, blank);
 }

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     int vector_bytes, unit_bytes;
     int steps; /* of the outermost loop */
-    int lanes; /* the most tiles that are made side by side */
+    int lanes; /* tiles that are made side by side */
     int load_count, store_count;
     TileOffset loads[MAX_PERMUTED_LOADS];
     PermutedStore stores[MAX_PERMUTED_STORES];
@@ -46,8 +46,12 @@ typedef struct {
  * The cheapest tile along loop `along`, or NULL if each takes too many vectors. The extents inside
  * it must be constant. Within 16-byte lanes the units are bytes, and each lane makes a tile.
  */
-const Permutation *permutation_in_lanes(const LoopNest *nest, const Sym *strides, int along);
+const Permutation *permutation_in_lanes(const LoopNest *nest, const Sym *strides, int along,
+                                        int vector_bytes);
 const Permutation *permutation_across_lanes(const LoopNest *nest, const Sym *strides, int along);
+
+/* Of its outermost loop, in all its lanes. */
+int permutation_steps(const Permutation *tile);
 
 /* Whether the tile is given the stride when it runs, and is not built around its value. */
 bool permutation_stride_is_free(Sym stride);

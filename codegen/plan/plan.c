@@ -72,19 +72,14 @@ static void complete(Plan *plan) {
     plan_order(plan);
     plan_groups(plan);
     plan_changes(plan);
-    plan->may_thread = most_bytes >= plan->limits.threading_bytes && plan->order.count > 0;
+    plan->may_thread = most_bytes >= plan->limits.threading_bytes;
 }
 
-const Plan *plan_gather(const LoopNest *nest, const PlanLimits *limits) {
+const Plan *plan_gather(const LoopNest *nest, const PlanLimits *limits, VectorUnit unit) {
     Plan *plan = ARENA_NEW(nest->arena, Plan);
-    *plan = (Plan){.nest = nest, .limits = *limits};
+    *plan = (Plan){.nest = nest, .limits = *limits, .unit = unit};
     plan->strides = nest_straighten(nest, nest->offset, NULL).coefficients;
-    Plan *permuting = plan_microkernel(plan);
+    plan_microkernel(plan);
     complete(plan);
-    if (permuting) {
-        complete(permuting);
-        /* The two are called in the same way. */
-        plan->permuting = permuting->may_thread == plan->may_thread ? permuting : NULL;
-    }
     return plan;
 }

@@ -29,6 +29,13 @@ typedef struct {
 
 extern const PlanLimits USUAL_PLAN_LIMITS;
 
+/* What the planner knows of an instruction set. */
+typedef struct {
+    int vector_bytes;
+    bool picks_in_lanes;     /* it picks bytes by number within each 16-byte lane */
+    int least_picked_across; /* bytes in the smallest unit that it picks from any lane; or 0 */
+} VectorUnit;
+
 typedef enum {
     MICROKERNEL_EXACT,     /* no microkernel: exact loops, which copy whole runs between borders */
     MICROKERNEL_RUNS,      /* short runs, each in one or a few moves */
@@ -54,10 +61,7 @@ typedef struct {
     int overread;        /* elements that it may load past the last that it needs */
     bool checks_columns; /* at the source's ends, it falls back by columns and not by blocks */
     Network network;
-    /* MICROKERNEL_PERMUTE: its tile within 16-byte lanes, and across the widest vector. One may be
-     * NULL.
-     */
-    const Permutation *in_lanes, *across_lanes;
+    const Permutation *permutation; /* the tile of MICROKERNEL_PERMUTE */
 } Microkernel;
 
 typedef struct {
@@ -87,10 +91,10 @@ typedef struct {
     bool *repeated;      /* for each operand: it is spelt out for a whole row, once a call */
 } Changes;
 
-typedef struct Plan Plan;
-struct Plan {
+typedef struct {
     const LoopNest *nest;
     PlanLimits limits;
+    VectorUnit unit;
     Microkernel microkernel;
     Sym *strides; /* of each loop in the source, away from the borders */
     LoopPlan *loops;
@@ -106,14 +110,15 @@ struct Plan {
     bool needs_vectoriser; /* its speed rests on plain loops that the compiler must vectorise */
     double costs[MICROKERNEL_KIND_COUNT]; /* estimated cycles per element; 0 where a kind does not
                                              fit */
-    const Plan
-        *permuting; /* a faster plan with MICROKERNEL_PERMUTE, for where that can run; or NULL */
-};
+} Plan;
 
-const Plan *plan_gather(const LoopNest *nest, const PlanLimits *limits);
+const Plan *plan_gather(const LoopNest *nest, const PlanLimits *limits, VectorUnit unit);
 
 /* Lines for people. `loop_names` has one for each loop. */
 const char *plan_explain(const Plan *plan, const char *const *loop_names);
+
+/* The line of that which names the microkernel. */
+const char *plan_explain_microkernel(const Plan *plan, const char *const *loop_names);
 
 /* A flag for each loop: whether it is in the block. */
 bool *plan_block_loops(const Plan *plan);
@@ -122,9 +127,8 @@ bool microkernel_has_network(const Microkernel *microkernel);
 
 /* The stages of planning, each in a file of its own. */
 
-/* Gives the plan its cheapest microkernel and its blocks. Returns a faster one that permutes, or
- * NULL. */
-Plan *plan_microkernel(Plan *plan);
+/* Gives the plan its cheapest microkernel and its blocks. */
+void plan_microkernel(Plan *plan);
 
 /* Sets the tiles and the row loop for the plan's microkernel. False if the microkernel's loops do
  * not fit. */

@@ -15,7 +15,7 @@ kernel_cc.baseline = $(CC)
 kernel_cc.clang = clang -march=native
 kernel_cc.portable = $(CC) -U__SSE2__ -U__ARM_NEON
 kernel_cc.avx512 = $(CC) -Wno-psabi -isystem tests/kernels/avx512 -D__AVX512F__ -D__AVX512BW__ \
-	-D__AVX512VBMI__
+	-D__AVX512VBMI__ -D__AVX2__ -D__F16C__
 kernel_cc.skylake = $(CC) -march=skylake-avx512
 kernel_runner.skylake = $(if $(shell grep -sm1 avx512bw /proc/cpuinfo),,echo compiled but not run:)
 kernel_cc.neon = aarch64-linux-gnu-gcc -static
@@ -28,6 +28,10 @@ test-kernels-all: $(addprefix test-kernels-,native avx2 baseline clang portable 
 
 test-kernels-%: $(KERNEL_DIR)/%.run
 	@$(kernel_runner.$*) $<
+
+# With no flags, the program picks its kernels as it runs: here, with SSSE3 at most, and with SSE2.
+test-kernels-baseline: $(KERNEL_DIR)/baseline.run
+	@$< && qemu-x86_64 -cpu Nehalem $< && qemu-x86_64 -cpu qemu64 $<
 
 $(BUILD)/kernels/write_cases: $(call objects,tests/kernels/write_cases.c tests/kernels/random_map.c) \
 		$(BUILD)/libsupport.a $(LIBRARY)

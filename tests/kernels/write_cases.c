@@ -185,17 +185,17 @@ static void add_row(const Draft *draft, int seed, Text *table) {
 /* What every other case must have in its explanation and code, as these are rare by chance. */
 static bool is_wanted(int number, const char *explanation, const char *code) {
     static const char *const WANTED[][2] = {
-        {"with AVX-512", "source_length"},
-        {"with SSSE3", "source_length"},
+        {"AVX-512 instead of AVX2: permutation", "source_length"},
+        {"kernel: permutation", "source_length"},
         {"source stride -1,", "fits = "},
         {"kernel: transpose", "fits = "},
         {"as separate rows", "held[row]"},
         {"fixed after", "max(0, "},
-        {"with SSSE3", "_stream("},
+        {"kernel: permutation", "_stream("},
         {"threads: with", "group_blocks"},
         {"source stride uneven", "_stream("},
         {"kernel: short runs", "held[row]"},
-        {"instead: permutation", "held[row]"},
+        {"AVX2: permutation", "held[row]"},
     };
     const char *const *wanted = WANTED[(size_t)number / 2 % COUNT_OF(WANTED)];
     return number % 2 || (strstr(explanation, wanted[0]) && strstr(code, wanted[1]));

@@ -1,8 +1,9 @@
 /* The planner's choices for typical layouts. tests/kernels checks that any plan is right. */
-#include "codegen/plan/plan.h"
+#include "codegen/kernel/instructions.h"
 #include "tests/support/layout.h"
 
-static const Plan *plan_of(Arena *arena, const char *input, const char *steps, int window_axes) {
+static const Plan *plan_with(VectorUnit unit, Arena *arena, const char *input, const char *steps,
+                             int window_axes) {
     const Step *result = result_of(
         layout_from(arena, str_format(arena, "input: {%s}\nsteps: [\"%s\"]", input, steps)));
     SymPool *pool = sym_pool(result->tensor.offset);
@@ -11,7 +12,18 @@ static const Plan *plan_of(Arena *arena, const char *input, const char *steps, i
     NotAGather why = {0};
     const IndexMap *map = index_map_build(arena, path, result, (IndexOptions){0}, &why);
     assert_non_null(map);
-    return plan_gather(nest_of_map(arena, path, map, window_axes, (Point){0}), &USUAL_PLAN_LIMITS);
+    return plan_gather(nest_of_map(arena, path, map, window_axes, (Point){0}), &USUAL_PLAN_LIMITS,
+                       unit);
+}
+
+/* With the widest vectors, and no permutation. */
+static const Plan *plan_of(Arena *arena, const char *input, const char *steps, int window_axes) {
+    return plan_with((VectorUnit){.vector_bytes = WIDEST_VECTOR}, arena, input, steps, window_axes);
+}
+
+static const Microkernel *microkernel_for(SetId set, Arena *arena, const char *input,
+                                          const char *steps) {
+    return &plan_with(INSTRUCTION_SETS[set].unit, arena, input, steps, 0)->microkernel;
 }
 
 static const char *explanation_of(const Plan *plan) {
@@ -115,31 +127,36 @@ static void a_slab_has_every_channel_and_frame_of_its_patches(void **state) {
     assert_true(sym_is_int(plan->prefetch.planes.stride, (Wide)64 * 224 * 224));
 }
 
-static void short_patterns_are_permuted(void **state) {
-    const Plan *swapped = plan_of(*state, "shape: [9000, 3], dtype: uint8", "flip(1)", 0);
-    assert_contains(explanation_of(swapped), "with SSSE3, AVX2 or NEON instead: permutation of");
-    assert_contains(explanation_of(swapped), "with AVX-512 instead: permutation of");
-    assert_int_equal(swapped->permuting->microkernel.overread, 0);
+static void short_patterns_are_permuted_as_each_set_can(void **state) {
+    static const int WIDTHS[SET_COUNT] = {64, 32, 32, 16, 0};
+    for (int set = 0; set < SET_COUNT; set++) {
+        const Microkernel *swapped =
+            microkernel_for((SetId)set, *state, "shape: [9000, 3], dtype: uint8", "flip(1)");
+        assert_int_equal(swapped->permutation ? swapped->vector_bytes : 0, WIDTHS[set]);
+        assert_int_equal(swapped->overread, 0);
+    }
 
     /* Within lanes, a run of five floats is better moved whole. */
+    const char *input = "shape: [3, 40, 40]";
     const char *steps = "unfold(1, 5, 1).unfold(2, 5, 1).permute(1, 2, 0, 3, 4)";
-    const Microkernel *sliding =
-        &plan_of(*state, "shape: [3, 40, 40]", steps, 2)->permuting->microkernel;
-    assert_null(sliding->in_lanes);
-    assert_int_equal(sliding->across_lanes->load_count, 3 * 5);
+    assert_null(microkernel_for(SET_AVX2, *state, input, steps)->permutation);
+    assert_int_equal(microkernel_for(SET_AVX512, *state, input, steps)->permutation->load_count,
+                     3 * 5);
 }
 
 static void a_tile_that_needs_part_of_a_vector_counts_the_rest(void **state) {
-    const Plan *repeated = plan_of(*state, "shape: [9000]", "x[:, None].expand(9000, 4)", 0);
-    const Microkernel *microkernel = &repeated->permuting->microkernel;
+    const Microkernel *microkernel =
+        microkernel_for(SET_AVX512, *state, "shape: [9000]", "x[:, None].expand(9000, 4)");
     int loaded = WIDEST_VECTOR / (int)sizeof(float);
-    assert_in_range(microkernel->across_lanes->steps, 1, loaded - 1);
-    assert_int_equal(microkernel->overread, loaded - microkernel->across_lanes->steps);
+    assert_in_range(microkernel->permutation->steps, 1, loaded - 1);
+    assert_int_equal(microkernel->overread, loaded - microkernel->permutation->steps);
 }
 
-static void no_second_kernel_is_made_where_the_first_is_as_fast(void **state) {
-    assert_null(plan_of(*state, "shape: [9000]", "unfold(0, 400, 160)", 1)->permuting);
-    assert_null(plan_of(*state, "shape: [9000, 3], dtype: uint8", "t()", 0)->permuting);
+static void no_permutation_is_made_where_another_microkernel_is_as_fast(void **state) {
+    assert_null(microkernel_for(SET_AVX512_VBMI, *state, "shape: [9000]", "unfold(0, 400, 160)")
+                    ->permutation);
+    assert_null(microkernel_for(SET_AVX512_VBMI, *state, "shape: [9000, 3], dtype: uint8", "t()")
+                    ->permutation);
 }
 
 static void a_transpose_uses_whole_lines_of_the_source(void **state) {
@@ -196,9 +213,9 @@ int main(void) {
         ARENA_TEST(only_large_results_are_streamed_and_threaded),
         ARENA_TEST(tiles_are_made_in_the_order_of_the_source),
         ARENA_TEST(a_slab_has_every_channel_and_frame_of_its_patches),
-        ARENA_TEST(short_patterns_are_permuted),
+        ARENA_TEST(short_patterns_are_permuted_as_each_set_can),
         ARENA_TEST(a_tile_that_needs_part_of_a_vector_counts_the_rest),
-        ARENA_TEST(no_second_kernel_is_made_where_the_first_is_as_fast),
+        ARENA_TEST(no_permutation_is_made_where_another_microkernel_is_as_fast),
         ARENA_TEST(a_transpose_uses_whole_lines_of_the_source),
         ARENA_TEST(so_does_a_rotation_of_odd_pixels),
         ARENA_TEST(a_vector_is_no_wider_than_its_loop),
