@@ -103,7 +103,8 @@ struct Meanings {
     bool has_guessed;     /* a cut was taken for windows that may as well be tokens and features */
     bool may_have_pixels; /* and those features may be a patch's rows and columns */
     bool never_guesses;
-    VEC(Axes) steps; /* by number */
+    Axes input;
+    VEC(Axes) steps; /* by id */
     VEC(const Window *) windows;
     VEC(Regrouping) regroupings;
     Verdicts *verdicts;

@@ -192,19 +192,38 @@ static bool has_free_size(const Step *step) {
     return false;
 }
 
-static void follow_trace(Meanings *meanings, Axes axes) {
-    const Trace *trace = meanings->trace;
-    for (size_t i = 0; i < trace->steps.count; i++) {
-        const Step *step = trace->steps.items[i];
-        if (!meanings->has_sample && has_free_size(step)) {
-            Sym anywhere = sym_bool(path_pool(meanings->path), true);
-            meanings->has_sample =
-                path_find(meanings->path, anywhere, &meanings->sample) == ANSWER_YES;
-        }
-        for (size_t k = 0; k < step->moves.count; k++) {
-            axes = follow_move(meanings, step, step->moves.items[k], axes);
-        }
-        VEC_PUSH(meanings->arena, meanings->steps, axes);
+static Axes unknown_axes(const Meanings *meanings, const Shape *shape) {
+    Axes axes = axes_new(meanings->arena, shape->rank);
+    for (int i = 0; i < shape->rank; i++) {
+        Factor factor = factor_unknown(meanings->arena, shape->sizes[i]);
+        axes.axis[i] = factors_of_one(meanings->arena, factor);
+    }
+    return axes;
+}
+
+static Axes follow_step(Meanings *meanings, const Step *step) {
+    if (!meanings->has_sample && has_free_size(step)) {
+        Sym anywhere = sym_bool(path_pool(meanings->path), true);
+        meanings->has_sample = path_find(meanings->path, anywhere, &meanings->sample) == ANSWER_YES;
+    }
+    if (step->id == 0) {
+        return meanings->input;
+    }
+    if (!step->previous || !step->has_data) {
+        return unknown_axes(meanings, &step->tensor.shape);
+    }
+    Axes axes = meanings->steps.items[step->previous->id];
+    for (size_t i = 0; i < step->moves.count; i++) {
+        axes = follow_move(meanings, step, step->moves.items[i], axes);
+    }
+    return axes;
+}
+
+static void follow_trace(Meanings *meanings, Axes input) {
+    const Graph *graph = meanings->trace->graph;
+    meanings->input = input;
+    for (size_t i = 0; i < graph->steps.count; i++) {
+        VEC_PUSH(meanings->arena, meanings->steps, follow_step(meanings, graph->steps.items[i]));
     }
 }
 
@@ -231,11 +250,11 @@ const Meanings *meanings_without_guesses(const Meanings *meanings) {
 }
 
 const char *meaning_axis_text(const Meanings *meanings, const Step *step, int axis) {
-    return factors_text(meanings->arena, meanings->steps.items[step->number].axis[axis]);
+    return factors_text(meanings->arena, meanings->steps.items[step->id].axis[axis]);
 }
 
 const char *meaning_shape_text(const Meanings *meanings, const Step *step) {
-    return axes_text(meanings->arena, meanings->steps.items[step->number]);
+    return axes_text(meanings->arena, meanings->steps.items[step->id]);
 }
 
 static bool counts_windows(Factor factor) {
@@ -258,7 +277,7 @@ static int last_axis_with(Axes axes, bool (*test)(Factor)) {
 }
 
 int meaning_window_rank(const Meanings *meanings, const Step *step) {
-    Axes axes = meanings->steps.items[step->number];
+    Axes axes = meanings->steps.items[step->id];
     int last = last_axis_with(axes, counts_windows);
     if (last < 0) {
         last = last_axis_with(axes, counts_chunks);

@@ -30,7 +30,7 @@ static bool became_images(const Window *earlier, const Window *later) {
 
 /* Whether the image itself was on its side when the windows were cut. */
 static bool was_turned(Arena *arena, Factor first, Factor second) {
-    bool first_is_older = first.window->step->number <= second.window->step->number;
+    bool first_is_older = first.window->step->id <= second.window->step->id;
     Factors before = axes_factors(arena, (first_is_older ? first : second).window->before);
     return place_of_origin(before, first.line->origin) <
            place_of_origin(before, second.line->origin);
@@ -56,14 +56,18 @@ static bool is_small_block(const Meanings *meanings, const Window *window) {
 
 /* The step from which on the two stay in this order. */
 static const Step *culprit(const Meanings *meanings, const Window *first, const Window *second) {
-    size_t number = meanings->steps.count - 1;
+    const Step *step = trace_result(meanings->trace);
     ArenaMark mark = arena_mark(meanings->arena);
-    while (precedes(axes_factors(meanings->arena, meanings->steps.items[number - 1]), first, second,
-                    ROLE_INSIDE)) {
-        number--;
+    while (precedes(axes_factors(meanings->arena, meanings->steps.items[step->previous->id]), first,
+                    second, ROLE_INSIDE)) {
+        step = step->previous;
     }
     arena_rewind(meanings->arena, mark);
-    return meanings->trace->steps.items[number];
+    return step;
+}
+
+static Axes result_axes(const Meanings *meanings) {
+    return meanings->steps.items[trace_result(meanings->trace)->id];
 }
 
 /* unfold(0, 3, 3) beside the windows of an image only moves its channels. */
@@ -74,7 +78,7 @@ static bool takes_channels(const Meanings *meanings, const Window *window) {
 
 static Sym transposed_by(const Meanings *meanings, const Step *step, Factors all, Factor first,
                          Factor second) {
-    Axes result = meanings->steps.items[meanings->steps.count - 1];
+    Axes result = result_axes(meanings);
     Factors row = row_of(result, first), other_row = row_of(result, second);
     bool merged = row.items == other_row.items;
     if (precedes(all, first.window, second.window, ROLE_GRID) ||
@@ -108,7 +112,7 @@ static bool is_inside_of_input(Factors all, size_t i) {
 
 static const Transposition *find_transpositions(const Meanings *meanings) {
     Transposition *by_step = ARENA_ARRAY(meanings->arena, Transposition, meanings->steps.count);
-    Factors all = axes_factors(meanings->arena, meanings->steps.items[meanings->steps.count - 1]);
+    Factors all = axes_factors(meanings->arena, result_axes(meanings));
     for (size_t i = 0; i < all.count; i++) {
         for (size_t k = i + 1; is_inside_of_input(all, i) && k < all.count; k++) {
             Factor first = all.items[i], second = all.items[k];
@@ -117,8 +121,8 @@ static const Transposition *find_transpositions(const Meanings *meanings) {
                 continue;
             }
             const Step *step = culprit(meanings, first.window, second.window);
-            if (!by_step[step->number].condition) {
-                by_step[step->number] = (Transposition){
+            if (!by_step[step->id].condition) {
+                by_step[step->id] = (Transposition){
                     transposed_by(meanings, step, all, first, second), first, second};
             }
         }
@@ -133,7 +137,7 @@ Transposition transposition_at(const Meanings *meanings, const Step *step) {
     if (!meanings->verdicts->transpositions) {
         meanings->verdicts->transpositions = find_transpositions(meanings);
     }
-    return meanings->verdicts->transpositions[step->number];
+    return meanings->verdicts->transpositions[step->id];
 }
 
 /* Patches of tiles: the inside of a second window, which was there already, is cut again too. */
@@ -142,8 +146,8 @@ static bool is_second_level(const Meanings *meanings, const Window *nested) {
         const Window *other = meanings->windows.items[i];
         if (other->whole.role == ROLE_INSIDE &&
             other->whole.line->origin != nested->whole.line->origin &&
-            other->whole.window->step->number < nested->step->number &&
-            nested->whole.window->step->number < other->step->number) {
+            other->whole.window->step->id < nested->step->id &&
+            nested->whole.window->step->id < other->step->id) {
             return true;
         }
     }

@@ -391,8 +391,8 @@ static bool is_put_back(const Meanings *meanings, Axes axes, const Window *windo
 
 /* view(n, H/8, 8, W/8, 8, c).view(-1, 64, c) divides evenly, and makes the first view pointless. */
 static Scramble unpermuted(const Meanings *meanings, const Step *step) {
-    Axes after = meanings->steps.items[step->number];
-    Factors before = axes_factors(meanings->arena, meanings->steps.items[step->number - 1]);
+    Axes after = meanings->steps.items[step->id];
+    Factors before = axes_factors(meanings->arena, meanings->steps.items[step->previous->id]);
     for (size_t i = 2; i < before.count; i++) {
         const Window *first = before.items[i - 2].window, *second = before.items[i].window;
         if (before.items[i - 2].role != ROLE_INSIDE || before.items[i].role != ROLE_INSIDE ||

@@ -183,7 +183,7 @@ Axes follow_strides(Meanings *meanings, const Step *step) {
         .meanings = meanings, .step = step, .after = axes_new(arena, step->tensor.shape.rank)};
     const StridedWalk *walk = walk_of(meanings, step);
     if (walk) {
-        strided.owner = meanings->steps.items[step->owner->number];
+        strided.owner = meanings->steps.items[step->owner->id];
         name_walkers(&strided, walk);
     }
     for (int axis = 0; axis < strided.after.rank; axis++) {

@@ -103,7 +103,7 @@ static Order insides_sorted(Axes axes) {
 
 void propose_window_order(Repair *repair) {
     propose_swapping_unfolds(repair);
-    Order order = insides_sorted(meanings_at_witness(repair)->steps.items[repair->step->number]);
+    Order order = insides_sorted(meanings_at_witness(repair)->steps.items[repair->step->id]);
     const char *call = reordering(repair->arena, order, repair->step->numpy);
     PyNodes dimensions = one_per_axis(repair->spot->arguments, order.rank);
     if (!call) {
@@ -295,7 +295,7 @@ static void propose_swapping_sizes(Repair *repair, Scramble scramble) {
 void propose_unscrambling(Repair *repair) {
     const Meanings *meanings = meanings_at_witness(repair);
     Scramble scramble = scramble_at(meanings, repair->step);
-    Axes axes = meanings->steps.items[repair->previous->number];
+    Axes axes = meanings->steps.items[repair->previous->id];
     const Shape *from = &repair->previous->tensor.shape, *to = &repair->step->tensor.shape;
     if (scramble.condition && scramble.kind == SCRAMBLE_SWAPPED && scramble.group->from.rank == 1) {
         propose_swapping_sizes(repair, scramble);

@@ -54,7 +54,7 @@ static bool make_room_in(Repair *repair, Proposal *proposal, const Meanings *mea
     }
     for (size_t i = 0; i < sizes.count; i++) {
         const PyNode *size = sizes.items[i];
-        Factors row = meanings->steps.items[reshape->number].axis[i];
+        Factors row = meanings->steps.items[reshape->id].axis[i];
         Wide old = sym_value(shape->sizes[i]), grown = grown_size(repair, meanings, row, old, axes);
         if (grown == old || follows_tensor(repair, spot, size)) {
             continue;

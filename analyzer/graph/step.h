@@ -1,4 +1,4 @@
-/* One tensor operation that has run, linked to the one whose result it took. */
+/* One tensor operation that has run, linked to those whose results it took. */
 #ifndef MULLION_GRAPH_STEP_H
 #define MULLION_GRAPH_STEP_H
 
@@ -10,6 +10,8 @@ typedef struct Site {
     Span span;                 /* the call alone: `unfold(2, 3, 1)` of `x.t().unfold(2, 3, 1)` */
     const struct Site *caller; /* NULL in the spec itself */
 } Site;
+
+bool sites_equal(const Site *a, const Site *b);
 
 typedef enum {
     EFFECT_INPUT,
@@ -30,21 +32,37 @@ typedef enum {
     TRAIT_NEVER_COPIES = 1 << 7
 } Trait;
 
+enum {
+    NOT_NUMBERED = -1
+};
+
+typedef VEC(const struct Step *) Steps;
+
 typedef struct Step {
     const char *op; /* "input", "unfold", "F.pad"... */
     unsigned traits;
     Site site;
-    int number; /* 0 for the input */
-    const struct Step *previous;
-    const struct Step *owner; /* the input or the copy whose storage this tensor is in */
+    int id;                      /* in the order of running, from 0 for the input */
+    int number;                  /* in reports, once the run has ended */
+    const struct Step *previous; /* the operand that the moves start from; NULL for a new tensor */
+    Steps operands;              /* the other tensors that it reads */
+    Steps readers;               /* the steps that read this one, once the run has ended */
+    const struct Step *owner;    /* the input or the copy whose storage this tensor is in */
+    const struct Step *written;  /* the last write to that storage that it sees, or NULL */
+    bool has_data;               /* its values depend on an input */
+    bool is_implicit;            /* the code has no operation for it */
+    bool is_refresh;             /* it is `previous` after a write by way of another tensor */
     Effect effect;
     Tensor tensor;
     Sym bytes; /* allocated by this step; for the input, the storage that its strides span */
     Moves moves;
     bool numpy;               /* the result is an ndarray, whose methods are NumPy's */
     bool read_only;           /* NumPy refuses writes to it */
-    const Constant *constant; /* set if the tensor is a constant, which does not hold the input */
+    const Constant *constant; /* its values, if it has no data and they are few enough to list */
 } Step;
+
+/* Whether they are one operation in the code, which has run twice. */
+bool steps_are_alike(const Step *a, const Step *b);
 
 bool step_makes_move(const Step *step, MoveKinds kinds);
 

@@ -35,7 +35,8 @@ static bool add_legs_backwards(Arena *arena, Legs *legs, const Step *step) {
 /* The latest step that made or changed the storage that this one views. */
 static const Step *storage_writer(const Step *view) {
     const Step *step = view->previous;
-    while (step != view->owner && step->previous && !(step->traits & TRAIT_WRITES)) {
+    while (step != view->owner && step->previous && !step->is_refresh &&
+           !(step->traits & TRAIT_WRITES)) {
         step = step->previous;
     }
     return step;

@@ -27,6 +27,7 @@ Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
         .program = program,
         .pool = program->pool,
         .path = path,
+        .graph = graph_new(program->arena),
         .sizes = sizes,
         .place = {.at = program->spec->span, .visible_params = param_count},
         .overflows = sym_pool_overflows(program->pool),

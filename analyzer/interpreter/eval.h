@@ -67,6 +67,7 @@ typedef struct {
     const Program *program;
     SymPool *pool;
     Path *path;
+    Graph *graph;
     const int64_t *sizes; /* or NULL */
     Place place;
     int64_t work, pool_work; /* the second is as much of the pool's as has been seen */
@@ -81,7 +82,7 @@ typedef struct {
     const PyNode *headless;     /* the call in a list's item that may leave `x` out */
     const Step *latest;         /* the last step that ran on the input's data */
     size_t operations, changes; /* all steps, and those that save or work in place */
-    VEC(const Step *) uses;     /* writes and saves */
+
     VEC(Dropped) dropped;
     Dropped assigned; /* the block's last assignment that ran a step, if none to `x` followed */
     Waivers block_waivers, waivers;

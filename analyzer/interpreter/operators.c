@@ -218,7 +218,7 @@ static Value join_opaquely(Eval *eval, const char *name, Value tensor, Value oth
             tensor.handle->step->tensor.dtype != other.handle->step->tensor.dtype) {
             eval_unsupported(eval, "combining tensors that differ in shape or dtype");
         }
-        tensor = other.handle->step->number > tensor.handle->step->number ? other : tensor;
+        tensor = other.handle->step->id > tensor.handle->step->id ? other : tensor;
     }
     return call_with(eval, value_symbol("mullion.opaque"), tensor);
 }

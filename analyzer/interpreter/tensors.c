@@ -50,7 +50,7 @@ static void convert(Eval *eval, Value value, Arg *arg) {
         break;
     case TYPE_TENSOR:
         arg->kind = ARG_TENSOR;
-        arg->tensor = value.handle->step;
+        arg->tensor = value.handle->step = graph_current(eval->graph, value.handle->step);
         break;
     case TYPE_DTYPE:
         arg->kind = ARG_DTYPE;
@@ -88,7 +88,7 @@ static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
     if (++eval->operations > MAX_OPERATIONS) {
         eval_refuse(eval, NULL, "a layout may run at most %d tensor operations", MAX_OPERATIONS);
     }
-    eval->latest = step->constant ? eval->latest : step;
+    eval->latest = step->has_data ? step : eval->latest;
     Value value = value_tensor(eval->arena, step);
     Handle *given = handle_for(arguments, step->previous);
     if (given && step->effect == EFFECT_SAME) {
@@ -97,7 +97,6 @@ static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
     }
     if (step->traits & (TRAIT_WRITES | TRAIT_SAVES)) {
         eval->changes++;
-        VEC_PUSH(eval->arena, eval->uses, step);
     }
     if (given && (step->traits & TRAIT_WRITES)) {
         replace_step(given, step);
@@ -106,7 +105,7 @@ static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
 }
 
 static _Noreturn void stop_with(Eval *eval, const Raise *raised) {
-    if (raised && (!raised->previous || raised->previous->constant)) {
+    if (raised && (!raised->previous || !raised->previous->has_data)) {
         Raise *on_chain = arena_copy(eval->arena, raised, sizeof *raised);
         on_chain->previous = eval->latest;
         on_chain->moves = (Moves){0};
@@ -122,7 +121,8 @@ Value tensor_apply(Eval *eval, const Op *op, Arguments arguments) {
         args[i] = (Arg){.keyword = arguments.items[i].keyword, .span = arguments.items[i].span};
         convert(eval, arguments.items[i].value, &args[i]);
     }
-    OpRun run = {.arena = eval->arena, .path = eval->path, .error = &eval->error};
+    OpRun run = {
+        .arena = eval->arena, .path = eval->path, .graph = eval->graph, .error = &eval->error};
     Arg result = {0};
     if (!op_call(&run, op, args, arguments.count, eval_site(eval), &result)) {
         stop_with(eval, run.raised);

@@ -33,7 +33,8 @@ static void make_input(Eval *eval, void *context) {
         shape.sizes[i] = evaluate_integer(eval, input->shape.items[i]);
         strides[i] = strided ? evaluate_integer(eval, input->strides.items[i]) : NULL;
     }
-    OpRun run = {.arena = eval->arena, .path = eval->path, .error = &eval->error};
+    OpRun run = {
+        .arena = eval->arena, .path = eval->path, .graph = eval->graph, .error = &eval->error};
     const Step *step = op_input(&run, input, &shape, strided ? strides : NULL);
     if (!step) {
         eval_stop(eval, run.raised);
@@ -113,33 +114,10 @@ static void run_item(Eval *eval, const PyNode *node) {
 }
 
 static bool leads_to(const Step *step, const Step *result) {
-    while (result && result->number > step->number) {
+    while (result && result->id > step->id) {
         result = result->previous;
     }
     return result == step;
-}
-
-static bool shares_storage(const Step *write, const Step *result) {
-    while (result && result->owner != write->owner) {
-        result = result->previous;
-    }
-    return result != NULL;
-}
-
-/* `windows.add_(1)` on a line of its own ends the chain, though `x` does not come from it. */
-static const Step *include_uses(Eval *eval, const Step *result) {
-    for (size_t i = 0; i < eval->uses.count; i++) {
-        const Step *use = eval->uses.items[i];
-        if (leads_to(result, use)) {
-            result = use;
-        } else if ((use->traits & TRAIT_WRITES) && !leads_to(use, result) &&
-                   shares_storage(use, result)) {
-            eval_locate(eval, use->site.span);
-            eval_refuse(eval, "end the chain at the write, or make it on the result",
-                        "this writes to storage that the result reads, by way of another tensor");
-        }
-    }
-    return result;
 }
 
 static void run_chain(Eval *eval, void *context) {
@@ -163,7 +141,7 @@ static void run_chain(Eval *eval, void *context) {
             }
         }
     }
-    run->result = include_uses(eval, require_tensor(eval, result).handle->step);
+    run->result = graph_current(eval->graph, require_tensor(eval, result).handle->step);
 }
 
 static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Error *error) {
@@ -177,12 +155,10 @@ static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Er
     Trace *trace = ARENA_NEW(eval->arena, Trace);
     *trace = (Trace){.raised = eval->raised, .waivers = eval->waivers, .scope = scope};
     last = eval->raised ? eval->raised->previous : last;
-    size_t count = last ? (size_t)last->number + 1 : 0;
-    trace->steps.items = ARENA_ARRAY(eval->arena, const Step *, count);
-    trace->steps.count = trace->steps.capacity = count;
-    for (const Step *step = last; step; step = step->previous) {
-        trace->steps.items[step->number] = step;
-    }
+    Numbering numbering = graph_finish(eval->graph, last, eval->raised != NULL);
+    trace->graph = eval->graph;
+    trace->steps = numbering.chain;
+    trace->others = numbering.others;
     for (size_t i = 0; i < eval->dropped.count; i++) {
         if (eval->raised || !leads_to(eval->dropped.items[i].step, last)) {
             VEC_PUSH(eval->arena, trace->discarded, eval->dropped.items[i].site);
@@ -208,11 +184,32 @@ const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
     return finish(&eval, run.result, scope, error);
 }
 
+const Step *trace_result(const Trace *trace) {
+    return trace->raised || trace->steps.count == 0 ? NULL
+                                                    : trace->steps.items[trace->steps.count - 1];
+}
+
+/* A run that reads the steps of an earlier one. Its own graph has copies of them in their places.
+ */
+static Eval eval_beside(const Trace *trace, Path *path) {
+    Eval eval = eval_start(trace->scope->program, path, trace->scope->sizes);
+    for (size_t i = 0; i < trace->graph->steps.count; i++) {
+        const Step *step = trace->graph->steps.items[i];
+        if (step->effect != EFFECT_INPUT) {
+            break;
+        }
+        Step *copy = graph_add(eval.graph, step);
+        copy->owner = step;
+        copy->readers = (Steps){0};
+    }
+    return eval;
+}
+
 const Trace *trace_run_beside(const Trace *trace, const Chain *chain, Path *path, Error *error) {
     if (trace->steps.count == 0) {
         return trace;
     }
-    Eval eval = eval_start(trace->scope->program, path, trace->scope->sizes);
+    Eval eval = eval_beside(trace, path);
     Run run = {.chain = chain, .input = trace->steps.items[0]};
     eval_guard(&eval, run_chain, &run);
     return finish(&eval, run.result, trace->scope, error);

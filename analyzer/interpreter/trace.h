@@ -58,7 +58,9 @@ const Program *program_load(Arena *arena, const Spec *spec, SourceLoader loader,
 
 /* What happens on one path. */
 typedef struct {
-    VEC(const Step *) steps;           /* from the input to the result, or to the last that ran */
+    const Graph *graph;
+    Steps steps;  /* the chain from the input to the result, or to the step before the raise */
+    Steps others; /* the steps beside that chain, in the order of their numbers */
     const Raise *raised;               /* or NULL; its number is steps.count */
     VEC(Site) discarded;               /* steps whose result is thrown away */
     Waivers waivers;                   /* `# mullion: allow` comments in the code that ran */
@@ -72,6 +74,9 @@ typedef struct {
  */
 const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
                        const int64_t *values, Error *error);
+
+/* NULL if it raises. */
+const Step *trace_result(const Trace *trace);
 
 /* Runs another chain from the same input step, as `same_as` needs. */
 const Trace *trace_run_beside(const Trace *trace, const Chain *chain, Path *path, Error *error);

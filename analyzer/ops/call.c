@@ -253,22 +253,20 @@ const Step *call_step(Call *call) {
     if (source && source->constant && !constant_follow_moves(call)) {
         return NULL;
     }
-    Step *step = ARENA_NEW(call->arena, Step);
     bool allocates = !source || call->effect == EFFECT_COPY;
-    *step = (Step){.op = call->op->label,
-                   .traits = call->op->traits,
-                   .site = call->site,
-                   .number = source ? source->number + 1 : 0,
-                   .previous = source,
-                   .owner = allocates ? step : source->owner,
-                   .effect = call->effect,
-                   .tensor = call->tensor,
-                   .bytes = bytes,
-                   .moves = call->moves,
-                   .numpy = call->numpy,
-                   .read_only = call->read_only && !allocates,
-                   .constant = call->constant};
-    return step;
+    Step step = {.op = call->op->label,
+                 .traits = call->op->traits,
+                 .site = call->site,
+                 .previous = source,
+                 .operands = call->operands,
+                 .effect = call->effect,
+                 .tensor = call->tensor,
+                 .bytes = bytes,
+                 .moves = call->moves,
+                 .numpy = call->numpy,
+                 .read_only = call->read_only && !allocates,
+                 .constant = call->constant};
+    return graph_add(call->run->graph, &step);
 }
 
 bool call_emit_piece(Call *call) {

@@ -21,6 +21,7 @@ struct Call {
     Site site;
     Arg args[MAX_PARAMETERS]; /* in the signature's order; each has its name as its keyword */
     const Step *source;       /* NULL for the input and for a new constant */
+    Steps operands;           /* the other tensors that it reads */
     bool numpy;               /* NumPy's meaning holds, and the result is an ndarray */
     bool read_only;           /* as in Step; a copy never is */
     Tensor tensor;

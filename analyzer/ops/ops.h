@@ -3,7 +3,7 @@
 #define MULLION_OPS_OPS_H
 
 #include "analyzer/base/suggest.h"
-#include "analyzer/graph/step.h"
+#include "analyzer/graph/graph.h"
 #include "analyzer/spec/spec.h"
 
 typedef enum {
@@ -39,6 +39,7 @@ typedef struct Arg {
 typedef struct {
     Arena *arena;
     Path *path;
+    Graph *graph;
     const Raise *raised; /* PyTorch would raise at these sizes */
     Error *error;        /* the spec is unusable: an unknown keyword, an unsupported form */
 } OpRun;

@@ -143,9 +143,7 @@ const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options,
 }
 
 const Step *finding_step(const Finding *finding) {
-    const Trace *trace = finding->fixed;
-    bool ran = trace && (size_t)finding->step < trace->steps.count;
-    return ran ? trace->steps.items[finding->step] : NULL;
+    return finding->at;
 }
 
 bool analysis_is_symbolic(const Analysis *analysis) {

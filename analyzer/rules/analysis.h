@@ -28,11 +28,12 @@ typedef struct Finding {
     const int64_t *witness; /* one value per program->sizes: where the remark's numbers are from */
     const char *condition;  /* WHEN_SOMETIMES: Python, or NULL if it would be unreadable */
     const Trace *fixed;     /* the trace at the witness; NULL if WHEN_UNKNOWN */
-    const Part *part;       /* the part that the witness is in; NULL if WHEN_UNKNOWN */
-    Sym holds;              /* the sizes at which it is known to hold */
-    Sym holds_when_large;   /* those of them at which it has its full severity */
-    bool exact;             /* it holds at no other sizes */
-    FindingList likewise;   /* from findings_by_cause: the others that this one speaks for */
+    const Step *at;   /* its step in that trace; NULL for a raise, or a finding about the text */
+    const Part *part; /* the part that the witness is in; NULL if WHEN_UNKNOWN */
+    Sym holds;        /* the sizes at which it is known to hold */
+    Sym holds_when_large; /* those of them at which it has its full severity */
+    bool exact;           /* it holds at no other sizes */
+    FindingList likewise; /* from findings_by_cause: the others that this one speaks for */
 } Finding;
 
 typedef VEC(Finding) Findings;

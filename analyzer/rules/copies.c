@@ -76,9 +76,10 @@ static const MoveKinds PLAIN_MOVES = MOVE_BIT(MOVE_PERMUTE) | MOVE_BIT(MOVE_RESH
 
 /* The later step that copies this one's result again, if nothing between needs its strides. */
 static const Step *second_copy(const Trace *trace, const Step *step) {
-    for (size_t i = (size_t)step->number + 1; i < trace->steps.count; i++) {
-        const Step *later = trace->steps.items[i];
-        if (step_makes_move(later, ~PLAIN_MOVES) || later->traits & TRAIT_SAVES) {
+    for (const Step *later = step; later->readers.count == 1 && later != trace_result(trace);) {
+        later = later->readers.items[0];
+        if (later->operands.count > 0 || step_makes_move(later, ~PLAIN_MOVES) ||
+            later->traits & TRAIT_SAVES) {
             return NULL;
         }
         if (later->effect == EFFECT_COPY) {

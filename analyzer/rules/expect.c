@@ -121,7 +121,7 @@ static const char *describe_sameness(RuleRun *run, const Step *result) {
                           other->raised->remark.message);
     }
     const Step *wanted = last_step(other);
-    const char *owner = wanted->previous ? "the chain under `same_as`" : "the input";
+    const char *owner = wanted->id > 0 ? "the chain under `same_as`" : "the input";
     if (!shapes_agree(run, result, wanted)) {
         return str_format(run->arena, "the result's shape is %s, but that of %s is %s",
                           shape_text(run->arena, &result->tensor.shape), owner,

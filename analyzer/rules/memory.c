@@ -13,7 +13,7 @@ Sym step_live_bytes(const Trace *trace, const Step *step) {
     if (step == input) {
         return always;
     }
-    const Step *read = step->previous->owner;
+    const Step *read = step->previous ? step->previous->owner : input;
     Sym held = read == input ? always : sym_add(always, read->bytes);
     return step->effect == EFFECT_COPY ? sym_add(held, step->bytes) : held;
 }
@@ -67,6 +67,7 @@ const Rule OVER_BUDGET_RULE = {
     .name = "over-budget",
     .severity = SEVERITY_ERROR,
     .needs_copy = true,
+    .any_tensor = true,
     .holds = exceeds_budget,
     .describe = describe_over_budget,
     .summary = "More bytes are live at once than `budget` allows.",
@@ -136,6 +137,7 @@ const Rule INDEX_OVERFLOW_RULE = {
     .name = "index-overflow",
     .severity = SEVERITY_WARNING,
     .needs_copy = true,
+    .any_tensor = true,
     .holds = passes_int32,
     .describe = describe_index_overflow,
     .summary = "A step allocates more than 2^31 - 1 elements.",

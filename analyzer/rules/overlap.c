@@ -70,6 +70,7 @@ const Rule OVERLAPPING_WRITE_RULE = {
     .name = "overlapping-write",
     .severity = SEVERITY_ERROR,
     .traits = TRAIT_WRITES,
+    .any_tensor = true,
     .holds = writes_to_aliases,
     .describe = describe_aliases,
     .summary = "A step writes in place where two indices share an element.",

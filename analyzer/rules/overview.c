@@ -47,6 +47,19 @@ static Maximum highest_peak(const Analysis *analysis, Sym within) {
     return search.best;
 }
 
+static StepOverview describe_step(Arena *arena, const Meanings *meanings, const Trace *trace,
+                                  const Step *step) {
+    int rank = step->tensor.shape.rank;
+    StepOverview row = {.step = step,
+                        .contiguous = sym_is_true(tensor_is_contiguous(&step->tensor)),
+                        .live_bytes = sym_value(step_live_bytes(trace, step)),
+                        .axes = ARENA_ARRAY(arena, const char *, (size_t)rank)};
+    for (int axis = 0; axis < rank; axis++) {
+        row.axes[axis] = meaning_axis_text(meanings, step, axis);
+    }
+    return row;
+}
+
 static void describe_steps(const Analysis *analysis, Path *path, Overview *overview) {
     Arena *arena = analysis->arena;
     const Trace *trace = overview->trace;
@@ -54,17 +67,15 @@ static void describe_steps(const Analysis *analysis, Path *path, Overview *overv
     const StepFormulas *formulas =
         analysis_is_symbolic(analysis) ? formulas_of(analysis, overview->sizes, trace) : NULL;
     for (size_t i = 0; i < trace->steps.count; i++) {
-        const Step *step = trace->steps.items[i];
-        int rank = step->tensor.shape.rank;
-        StepOverview row = {.step = step,
-                            .contiguous = sym_is_true(tensor_is_contiguous(&step->tensor)),
-                            .live_bytes = sym_value(step_live_bytes(trace, step)),
-                            .axes = ARENA_ARRAY(arena, const char *, (size_t)rank),
-                            .formulas = formulas ? &formulas[i] : NULL};
-        for (int axis = 0; axis < rank; axis++) {
-            row.axes[axis] = meaning_axis_text(meanings, step, axis);
-        }
+        StepOverview row = describe_step(arena, meanings, trace, trace->steps.items[i]);
+        row.formulas = formulas ? &formulas[i] : NULL;
         VEC_PUSH(arena, overview->steps, row);
+    }
+    for (size_t i = 0; i < trace->others.count; i++) {
+        const Step *step = trace->others.items[i];
+        if (step->has_data || analysis->spec->steps.block) {
+            VEC_PUSH(arena, overview->others, describe_step(arena, meanings, trace, step));
+        }
     }
 }
 

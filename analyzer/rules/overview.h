@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const int64_t *sizes; /* one per program->sizes */
     const Trace *trace;
-    VEC(StepOverview) steps;
+    VEC(StepOverview) steps, others; /* as in the trace */
     Wide input_bytes, result_bytes, peak_bytes;
     WorstPeak worst;
     Coverage coverage;

@@ -47,6 +47,7 @@ typedef struct {
     unsigned traits;  /* it is asked only about steps with one of these; 0: about every step */
     MoveKinds moves;  /* and that make one of these moves; 0: any or none */
     bool needs_copy;  /* past the input, it holds only at a step that allocates */
+    bool any_tensor;  /* it is asked about tensors that hold no data, too */
     bool last_only;   /* it is asked only about the result of a chain that does not raise */
 
     /*

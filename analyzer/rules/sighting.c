@@ -3,18 +3,11 @@
 #include "analyzer/rules/discarded.h"
 #include "analyzer/rules/stitching.h"
 
-static bool same_site(const Site *a, const Site *b) {
-    while (a && b && span_equal(a->span, b->span)) {
-        a = a->caller;
-        b = b->caller;
-    }
-    return !a && !b;
-}
-
+/* Steps beside the chain share their place's number, and so are all the first. */
 static int repeats_before(const Trace *trace, size_t number, const Site *site) {
     int repeats = 0;
-    for (size_t i = 0; i < number; i++) {
-        repeats += same_site(&trace->steps.items[i]->site, site);
+    for (size_t i = 0; i < number && number <= trace->steps.count - !trace->raised; i++) {
+        repeats += sites_equal(&trace->steps.items[i]->site, site);
     }
     return repeats;
 }
@@ -23,7 +16,7 @@ static Suspicion *suspicion_at(Arena *arena, Suspicions *suspicions, Suspicion k
     for (size_t i = suspicions->count; i-- > 0;) {
         Suspicion *known = &suspicions->items[i];
         if (known->rule == key.rule && known->repeat == key.repeat &&
-            same_site(&known->site, &key.site)) {
+            sites_equal(&known->site, &key.site)) {
             return known;
         }
     }
@@ -36,15 +29,30 @@ static void note(Arena *arena, Suspicions *suspicions, const Trace *trace, RuleI
     Suspicion key = {rule, site, repeats_before(trace, (size_t)sighting.step, &site), {0}};
     Suspicion *suspicion = suspicion_at(arena, suspicions, key);
     size_t count = suspicion->sightings.count;
-    if (count == 0 || suspicion->sightings.items[count - 1].part != sighting.part) {
+    Sighting *last = count ? &suspicion->sightings.items[count - 1] : NULL;
+    if (!last || last->part != sighting.part) {
         VEC_PUSH(arena, suspicion->sightings, sighting);
+    } else if (last->condition && sighting.condition) {
+        last->condition = sym_or(last->condition, sighting.condition);
+        last->when_large = sym_or(last->when_large, sighting.when_large);
+    } else {
+        last->condition = NULL;
     }
 }
 
-static bool applies(const Rule *rule, const Trace *trace, const Step *step) {
-    bool is_result = !trace->raised && (size_t)step->number + 1 == trace->steps.count;
-    return (!rule->traits || rule->traits & step->traits) &&
-           (!rule->moves || step_makes_move(step, rule->moves)) && (is_result || !rule->last_only);
+static bool applies(const Spec *spec, const Rule *rule, const Trace *trace, const Step *step) {
+    if (rule->last_only) {
+        return step == trace_result(trace);
+    }
+    /* In a list of steps, constants are only arguments. */
+    bool counts = step->has_data || (rule->any_tensor && spec->steps.block);
+    return counts && !step->is_implicit && (!rule->traits || rule->traits & step->traits) &&
+           (!rule->moves || step_makes_move(step, rule->moves));
+}
+
+static Sym is_large(const Spec *spec, const Rule *rule, const Step *step) {
+    return rule->by_size ? sym_ge_int(step->bytes, spec->thresholds.large)
+                         : sym_bool(sym_pool(step->bytes), true);
 }
 
 RuleRun rule_run_on(const Analysis *analysis, Path *path, const Trace *trace, Error *error) {
@@ -59,42 +67,45 @@ RuleRun rule_run_on(const Analysis *analysis, Path *path, const Trace *trace, Er
 void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
     const Trace *trace = run->trace;
     Sym certain = sym_bool(path_pool(run->path), true);
-    for (size_t i = 0; i < trace->steps.count && !run->error->message; i++) {
-        const Step *step = trace->steps.items[i];
+    for (size_t i = 0; i < trace->graph->steps.count && !run->error->message; i++) {
+        const Step *step = trace->graph->steps.items[i];
         for (RuleId id = 0; id < RULE_COUNT; id++) {
             const Rule *rule = rule_get(id);
-            if (!rule->holds || !applies(rule, trace, step)) {
+            if (!rule->holds || !applies(run->spec, rule, trace, step)) {
                 continue;
             }
             Sym condition = rule->holds(run, step);
             if (condition ? !sym_is_false(condition) : !rule->best_effort) {
                 note(run->arena, suspicions, trace, id, step->site,
-                     (Sighting){part, step->number, condition});
+                     (Sighting){part, step->number, condition,
+                                condition ? sym_and(condition, is_large(run->spec, rule, step))
+                                          : NULL});
             }
         }
     }
     Sym holes = margin_leaves_holes(run);
     if (!holes || !sym_is_false(holes)) {
         note(run->arena, suspicions, trace, RULE_GAP, (Site){.span = run->spec->stitch.margin_span},
-             (Sighting){part, (int)trace->steps.count - 1, holes});
+             (Sighting){part, (int)trace->steps.count - 1, holes, holes});
     }
     if (trace->raised) {
         note(run->arena, suspicions, trace, (RuleId)trace->raised->kind, trace->raised->site,
-             (Sighting){part, (int)trace->steps.count, certain});
+             (Sighting){part, (int)trace->steps.count, certain, certain});
     }
     for (size_t i = 0; i < trace->discarded.count; i++) {
         Site site = trace->discarded.items[i];
         note(run->arena, suspicions, trace, RULE_DISCARDED_RESULT, site,
-             (Sighting){part, discarded_step_number(trace, &site), certain});
+             (Sighting){part, discarded_step_number(trace, &site), certain, certain});
     }
 }
 
 static bool could_hold(const Spec *spec, RuleId id, const Trace *trace, const Step *step) {
     const Rule *rule = rule_get(id);
-    if (rule->best_effort || !(rule->holds || rule_raises(id)) || !applies(rule, trace, step)) {
+    if (rule->best_effort || !(rule->holds || rule_raises(id)) ||
+        !applies(spec, rule, trace, step)) {
         return false;
     }
-    bool never_copies = step->number > 0 && step->traits & TRAIT_NEVER_COPIES;
+    bool never_copies = step->id > 0 && step->traits & TRAIT_NEVER_COPIES;
     return !(rule->needs_copy && never_copies) && (!rule->may_hold || rule->may_hold(spec, step));
 }
 
@@ -112,7 +123,7 @@ static void find_rules_at_input(const Analysis *analysis, bool *may_hold) {
         for (RuleId id = 0; trace && !trace->raised && id < RULE_COUNT; id++) {
             const Rule *rule = rule_get(id);
             if (rule->holds && id != RULE_EXPECT_FAILED &&
-                applies(rule, trace, trace->steps.items[0])) {
+                applies(analysis->spec, rule, trace, trace->steps.items[0])) {
                 Sym condition = rule->holds(&run, trace->steps.items[0]);
                 may_hold[id] |= !condition || path_find(path, condition, NULL) != ANSWER_NO;
             }
@@ -135,48 +146,94 @@ void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions) {
         const StitchSpec *stitch = &analysis->spec->stitch;
         if (stitch->margin > 0 && trace->steps.count > 0) {
             note(analysis->arena, suspicions, trace, RULE_GAP, (Site){.span = stitch->margin_span},
-                 (Sighting){UNEXPLORED_PART, (int)trace->steps.count - 1, NULL});
+                 (Sighting){UNEXPLORED_PART, (int)trace->steps.count - 1, NULL, NULL});
         }
-        for (size_t i = 0; i < trace->steps.count; i++) {
-            const Step *step = trace->steps.items[i];
+        for (size_t i = 0; i < trace->graph->steps.count; i++) {
+            const Step *step = trace->graph->steps.items[i];
             for (RuleId id = 0; id < RULE_COUNT; id++) {
                 /* Code that has made no step may still fail an `assert` at other sizes. */
                 bool may_raise = id == RULE_INVALID_STEP && trace->steps.count == 1;
                 if ((i > 0 || at_input[id] || may_raise) &&
                     could_hold(analysis->spec, id, trace, step)) {
                     note(analysis->arena, suspicions, trace, id, step->site,
-                         (Sighting){UNEXPLORED_PART, step->number, NULL});
+                         (Sighting){UNEXPLORED_PART, step->number, NULL, NULL});
                 }
             }
         }
     }
 }
 
-bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, int step, Remark *remark) {
+bool sighting_is_reached(const Trace *trace, const Suspicion *suspicion, int step) {
+    if (!trace->raised || trace->steps.count >= (size_t)step) {
+        return true;
+    }
+    for (size_t i = 0; i < trace->others.count; i++) {
+        if (sites_equal(&trace->others.items[i]->site, &suspicion->site)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool shows_at(RuleRun *run, const Suspicion *suspicion, const Step *step) {
+    const Rule *rule = rule_get(suspicion->rule);
+    if (!applies(run->spec, rule, run->trace, step)) {
+        return false;
+    }
+    /* The result is the result, whichever step makes it. */
+    if (!rule->last_only &&
+        (!sites_equal(&step->site, &suspicion->site) ||
+         repeats_before(run->trace, (size_t)step->number, &step->site) != suspicion->repeat)) {
+        return false;
+    }
+    Sym condition = rule->holds(run, step);
+    return condition && path_find(run->path, condition, NULL) == ANSWER_YES;
+}
+
+/* The first step that shows it at its full severity, or else the first that shows it. */
+static const Step *step_to_show(RuleRun *run, const Suspicion *suspicion) {
+    const Graph *graph = run->trace->graph;
+    const Step *shown = NULL;
+    for (size_t i = 0; i < graph->steps.count; i++) {
+        const Step *step = graph->steps.items[i];
+        bool large = sym_is_true(is_large(run->spec, rule_get(suspicion->rule), step));
+        if ((large || !shown) && shows_at(run, suspicion, step)) {
+            shown = step;
+            if (large) {
+                break;
+            }
+        }
+    }
+    return shown;
+}
+
+bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes, Finding *finding) {
     const Trace *trace = run->trace;
     const Rule *rule = rule_get(suspicion->rule);
     if (rule_raises(suspicion->rule)) {
-        if (remark && trace->raised) {
-            *remark = trace->raised->remark;
-        }
-        return trace->raised && (RuleId)trace->raised->kind == suspicion->rule &&
-               (size_t)step == trace->steps.count;
-    }
-    if ((size_t)step >= trace->steps.count) {
-        return false;
-    }
-    if (span_equal(suspicion->site.span, run->spec->stitch.margin_span)) {
-        return margin_describe_holes(run, remark ? remark : &(Remark){0});
-    }
-    const Step *at = trace->steps.items[step];
-    if (rule->holds) {
-        Sym condition = applies(rule, trace, at) ? rule->holds(run, at) : NULL;
-        if (!condition || path_find(run->path, condition, NULL) != ANSWER_YES) {
+        if (!trace->raised || (RuleId)trace->raised->kind != suspicion->rule ||
+            !sites_equal(&trace->raised->site, &suspicion->site)) {
             return false;
         }
+        finding->step = (int)trace->steps.count;
+        finding->remark = describes ? trace->raised->remark : finding->remark;
+        return true;
     }
-    if (remark) {
-        *remark = rule->holds ? rule->describe(run, at) : discarded_remark(run, &suspicion->site);
+    if (span_equal(suspicion->site.span, run->spec->stitch.margin_span)) {
+        finding->step = (int)trace->steps.count - 1;
+        return margin_describe_holes(run, &finding->remark);
     }
-    return true;
+    if (!rule->holds) {
+        finding->step = discarded_step_number(trace, &suspicion->site);
+        finding->remark = describes ? discarded_remark(run, &suspicion->site) : finding->remark;
+        return trace->steps.count > 0;
+    }
+    const Step *shown = step_to_show(run, suspicion);
+    if (shown) {
+        finding->at = shown;
+        finding->step = shown->number;
+        finding->site = shown->site;
+        finding->remark = describes ? rule->describe(run, shown) : finding->remark;
+    }
+    return shown != NULL;
 }

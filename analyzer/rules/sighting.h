@@ -9,7 +9,8 @@
 typedef struct {
     size_t part;
     int step;
-    Sym condition; /* NULL if the rule could not tell */
+    Sym condition;  /* NULL if the rule could not tell */
+    Sym when_large; /* the part of that in which the finding has its full severity */
 } Sighting;
 
 /* One rule at one place in the code. Branches can give the place another number in each part. */
@@ -32,9 +33,12 @@ void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions);
 /* Suspects whatever could hold at the parts' steps, in sizes that were never explored. */
 void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions);
 
-/* Whether the suspicion holds in the run's trace, which is at fixed sizes; if so, and `remark` is
- * not NULL, what to say. */
-bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, int step, Remark *remark);
+/* Whether the trace gets as far as the suspicion's place, which has this number in another. */
+bool sighting_is_reached(const Trace *trace, const Suspicion *suspicion, int step);
+
+/* Whether the suspicion holds in the run's trace, which is at fixed sizes. If so, it fills in the
+ * finding's step and, if `describes`, its remark. */
+bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes, Finding *finding);
 
 /* verdict.c: adds a finding for each suspicion that holds, or may hold, at some allowed size. */
 void verdicts_reach(Analysis *analysis, Suspicions suspicions);

@@ -16,13 +16,15 @@ static const Step *hidden_copy_behind(const Step *step) {
         }
         copy = owner;
     }
-    return copy;
+    return copy && copy->previous->owner->effect == EFFECT_INPUT ? copy : NULL;
 }
 
 /* A later step that does more than write again sees what was written. */
-static bool is_read_later(const Trace *trace, const Step *step) {
-    for (size_t i = (size_t)step->number + 1; i < trace->steps.count; i++) {
-        if (!(trace->steps.items[i]->traits & TRAIT_WRITES)) {
+static bool is_read_later(const Step *step) {
+    for (size_t i = 0; i < step->readers.count; i++) {
+        const Step *reader = step->readers.items[i];
+        bool writes_again = reader->previous == step && (reader->traits & TRAIT_WRITES);
+        if (!writes_again || is_read_later(reader)) {
             return true;
         }
     }
@@ -30,8 +32,7 @@ static bool is_read_later(const Trace *trace, const Step *step) {
 }
 
 static Sym write_is_lost(RuleRun *run, const Step *step) {
-    return holds_if_any_element(run, step,
-                                hidden_copy_behind(step) && !is_read_later(run->trace, step));
+    return holds_if_any_element(run, step, hidden_copy_behind(step) && !is_read_later(step));
 }
 
 static Remark describe_lost_write(RuleRun *run, const Step *step) {
@@ -168,8 +169,8 @@ static bool can_be_pooled(const Meanings *meanings, const Step *step, Factor fac
 /* How many axes are pooled, if the step reduces whole windows and nothing else; otherwise 0. */
 static int pooled_axes(RuleRun *run, const Step *step) {
     const Meanings *meanings = run_meanings(run);
-    Factors before = axes_factors(run->arena, meanings->steps.items[step->number - 1]);
-    Factors after = axes_factors(run->arena, meanings->steps.items[step->number]);
+    Factors before = axes_factors(run->arena, meanings->steps.items[step->previous->id]);
+    Factors after = axes_factors(run->arena, meanings->steps.items[step->id]);
     size_t insides = 0;
     for (size_t i = 0; i < before.count; i++) {
         insides += can_be_pooled(meanings, step, before.items[i]);

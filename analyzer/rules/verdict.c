@@ -9,7 +9,6 @@
 /* Sizes of one part at which the rule is known to hold. */
 typedef struct {
     const Part *part;
-    int step;
     Sym holds, holds_when_large;
 } Case;
 
@@ -39,28 +38,24 @@ static Answer exists(const Inquiry *inquiry, Sym condition) {
     return prover_find(inquiry->analysis->prover, condition, NULL);
 }
 
-static Sym allocates_much(const Inquiry *inquiry, const Part *part, int step) {
-    if (!inquiry->rule->by_size) {
-        return sym_bool(inquiry->analysis->program->pool, true);
-    }
-    return sym_ge_int(part->trace->steps.items[step]->bytes,
-                      inquiry->analysis->spec->thresholds.large);
-}
-
 static void weigh(Inquiry *inquiry, const Part *part, Sighting sighting) {
     Projection where = {sym_bool(sym_pool(part->condition), false), false};
     if (sighting.condition) {
         where = reduce_to_sizes(inquiry->analysis->prover, part->condition, sighting.condition);
     }
     Sym holds = sym_and(part->condition, where.condition);
-    Sym when_large = sym_and(holds, allocates_much(inquiry, part, sighting.step));
+    Sym when_large = holds;
+    if (sighting.condition && sighting.when_large != sighting.condition) {
+        Projection large =
+            reduce_to_sizes(inquiry->analysis->prover, part->condition, sighting.when_large);
+        when_large = large.exact ? sym_and(part->condition, large.condition) : holds;
+    }
     Answer answer = exists(inquiry, holds);
     bool is_open = !where.exact || answer == ANSWER_UNKNOWN;
     inquiry->is_open |= is_open;
     inquiry->may_be_large |= is_open || (answer == ANSWER_YES && exists(inquiry, when_large));
     if (answer == ANSWER_YES) {
-        VEC_PUSH(inquiry->analysis->arena, inquiry->cases,
-                 (Case){part, sighting.step, holds, when_large});
+        VEC_PUSH(inquiry->analysis->arena, inquiry->cases, (Case){part, holds, when_large});
         regions_add(&inquiry->inside, holds);
     }
     if (where.exact) {
@@ -73,12 +68,12 @@ static void weigh_parts(Inquiry *inquiry) {
     const Analysis *analysis = inquiry->analysis;
     const Sighting *next = inquiry->suspicion->sightings.items;
     const Sighting *end = next + inquiry->suspicion->sightings.count;
-    size_t step = (size_t)next->step;
+    int step = next->step;
     for (size_t i = 0; i < analysis->parts.count; i++) {
         const Part *part = &analysis->parts.items[i];
         if (next < end && next->part == i) {
             weigh(inquiry, part, *next++);
-        } else if (!part->trace->raised || part->trace->steps.count >= step) {
+        } else if (sighting_is_reached(part->trace, inquiry->suspicion, step)) {
             regions_add(&inquiry->outside, part->condition);
         }
     }
@@ -167,11 +162,11 @@ static bool replay(const Inquiry *inquiry, Finding *finding) {
     shown = shown ? shown : find_witness(inquiry, large, anywhere, &finding->witness);
     shown = shown ? shown : find_witness(inquiry, false, anywhere, &finding->witness);
     RuleRun *run = shown ? run_at(inquiry, finding->witness) : NULL;
-    Remark *remark = analysis->options.verdicts_only ? NULL : &finding->remark;
-    if (!run || !run->trace || !sighting_confirm(run, inquiry->suspicion, shown->step, remark)) {
+    bool describes = !analysis->options.verdicts_only;
+    if (!run || !run->trace || !sighting_confirm(run, inquiry->suspicion, describes, finding)) {
         return false;
     }
-    finding->step = shown->step;
+
     finding->part = shown->part;
     finding->fixed = run->trace;
     return true;

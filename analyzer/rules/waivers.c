@@ -141,6 +141,10 @@ static void find_first_steps(Waiving *waiving) {
         for (size_t k = 1; k < trace->steps.count; k++) {
             note_step(waiving, &trace->steps.items[k]->site, k);
         }
+        for (size_t k = 0; k < trace->others.count; k++) {
+            const Step *step = trace->others.items[k];
+            note_step(waiving, &step->site, (size_t)step->number);
+        }
     }
 }
 

@@ -44,7 +44,7 @@ static void add_formulas(Json *json, const StepFormulas *formulas, size_t rank) 
     json_close_object(json);
 }
 
-static void add_step(Json *json, const StepOverview *overview) {
+static void add_step(Json *json, const StepOverview *overview, bool is_other) {
     const Step *step = overview->step;
     const Tensor *tensor = &step->tensor;
     int rank = tensor->shape.rank;
@@ -64,7 +64,23 @@ static void add_step(Json *json, const StepOverview *overview) {
     if (overview->formulas) {
         add_formulas(json, overview->formulas, (size_t)rank);
     }
+    if (is_other) {
+        json_integer(json, "step", step->number);
+    }
     add_place(json, step->site.span);
+    json_close_object(json);
+}
+
+static void add_result(Json *json, const Step *result) {
+    if (!result) {
+        json_null(json, "result");
+        return;
+    }
+    const Tensor *tensor = &result->tensor;
+    json_open_object(json, "result");
+    add_constants(json, "shape", tensor->shape.sizes, tensor->shape.rank);
+    add_constants(json, "strides", tensor->strides, tensor->shape.rank);
+    json_string(json, "dtype", dtype_name(tensor->dtype));
     json_close_object(json);
 }
 
@@ -187,9 +203,15 @@ static void add_layout(Printer *printer, const Layout *layout) {
     add_sizes(json, "sizes", layout, overview->sizes);
     json_open_array(json, "steps");
     for (size_t i = 0; i < overview->steps.count; i++) {
-        add_step(json, &overview->steps.items[i]);
+        add_step(json, &overview->steps.items[i], false);
     }
     json_close_array(json);
+    json_open_array(json, "other_steps");
+    for (size_t i = 0; i < overview->others.count; i++) {
+        add_step(json, &overview->others.items[i], true);
+    }
+    json_close_array(json);
+    add_result(json, trace_result(overview->trace));
     add_memory(printer, layout, overview);
     add_coverage(json, overview->coverage);
     add_findings(json, layout, false);

@@ -122,7 +122,9 @@ static void each_call_raises_is_refused_or_gives_a_sound_step(void **state) {
         SymPool *pool = sym_pool_new(arena);
         Sym all = sym_bool(pool, true);
         Path *path = explorer_next(explorer_new(prover_new(pool, all, DEFAULT_WORK_LIMIT), all));
-        Trial trial = {.run = {.arena = arena, .path = path}, .pool = pool, .seed = row + 1};
+        Trial trial = {.run = {.arena = arena, .path = path, .graph = graph_new(arena)},
+                       .pool = pool,
+                       .seed = row + 1};
         for (int i = 0; i < CALLS_PER_ROW; i++) {
             results += try_call(&trial, op_at(row));
         }

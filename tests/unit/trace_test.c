@@ -276,12 +276,12 @@ static void test_the_chain_leads_to_the_result(void **state) {
     static const ScriptCase CASES[] = {
         {"a = x.mT\nb = x.flatten()\nx = a.clone()", "input mT clone -> [2, 8, 3]"},
         {"y = x.contiguous()\ny.unsqueeze_(0)", "input contiguous unsqueeze -> [1, 2, 3, 8]"},
-        {"w = x.unfold(2, 4, 2)\nw.add_(1)", "input unfold add_ -> [2, 3, 3, 4]"},
-        {"x[0] = 1", "input index fill_ -> [3, 8]"},
-        {"x[0] *= 2", "input index mul_ -> [3, 8]"},
-        {"torch.save(x[0], 'f')", "input index torch.save -> [3, 8]"},
+        {"w = x.unfold(2, 4, 2)\nw.add_(1)", "input changed -> [2, 3, 8]"},
+        {"x[0] = 1", "input changed -> [2, 3, 8]"},
+        {"x[0] *= 2", "input changed -> [2, 3, 8]"},
+        {"torch.save(x[0], 'f')", "input -> [2, 3, 8]"},
         {"x.clone().zero_()\nx = x.mT", "input mT -> [2, 8, 3]"},
-        {"x[0].zero_()\nx = x.mT", "writes to storage that the result reads"},
+        {"x[0].zero_()\nx = x.mT", "input changed mT -> [2, 8, 3]"},
         {"x = nn.Sequential(nn.Identity(), nn.ReflectionPad1d(2), nn.Flatten())(x)", "-> [2, 36]"},
         {"x = nn.Fold((3, 8), 2)(nn.Unfold(kernel_size=2)(x))", "F.unfold F.fold -> [2, 3, 8]"},
     };
