@@ -21,14 +21,14 @@ void print_change_setup(KernelPrinter *printer) {
     const char *pitch = microkernel_target(printer).row_pitch;
     /* Past a border, the microkernel may bring bytes that are no bool. */
     bool is_bool = nest->map->source_dtype == DTYPE_BOOL;
-    declare_block_buffer(printer, is_bool ? "unsigned char" : printer->source_type, "raw", 0);
+    declare_block_buffer(printer, is_bool ? DTYPE_UINT8 : nest->map->source_dtype, "raw", 0);
     VariableTexts values = values_by_name(printer);
     values[nest->loop_count - 1] =
         FORMAT(printer, "(element %% %s)", printer->loops[nest->loop_count - 1].high);
     for (size_t i = 0; i < nest->operands.count; i++) {
         if (plan->changes.repeated[i]) {
-            writer_line(&printer->out, "%s %s[%s];", printer->steps.operands.items[i].type,
-                        repeated_name(printer, i), pitch);
+            declare_array(printer, printer->steps.operands.items[i].type, sizeof(double),
+                          repeated_name(printer, i), stage_pitch(plan));
             writer_open(&printer->out, "for (int64_t element = 0; element < %s; element++)", pitch);
             writer_line(&printer->out, "%s[element] = %s;", repeated_name(printer, i),
                         operand_text(printer, i, values));

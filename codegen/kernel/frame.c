@@ -155,7 +155,7 @@ static const char *result_bytes(KernelPrinter *printer, const char *elements) {
 static void print_stage(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     const char *pitch = str_from_wide(printer->arena, stage_pitch(plan));
-    declare_block_buffer(printer, printer->result_type, "stage",
+    declare_block_buffer(printer, printer->nest->map->result_dtype, "stage",
                          CACHE_LINE_BYTES / plan_result_bytes(plan));
     if (plan->row_loop != NO_LOOP) {
         const char *stride = result_stride(printer, plan->row_loop);
@@ -166,7 +166,8 @@ static void print_stage(KernelPrinter *printer) {
         writer_line(&printer->out, "const int64_t pitch = streaming%s ? %s : %s;",
                     plan->joined_rows ? " && !joined" : "", pitch, stride);
     }
-    writer_line(&printer->out, "void *held[%d] = {NULL};", (int)plan->max_rows);
+    declare_array(printer, "void *", sizeof(int64_t), "held", plan->max_rows);
+    writer_line(&printer->out, "memset(held, 0, sizeof held);");
     writer_line(&printer->out, "$prefetcher ahead = {0};");
 }
 

@@ -246,8 +246,10 @@ Kernel kernels_add(Kernels *kernels, const KernelRequest *request) {
     KernelVersions versions;
     plan_versions(kernels, request, &versions);
     Writer writer = writer_new(kernels->arena, kernels->names.prefix);
+    int64_t stack_bytes = 0;
     for (int i = 0; i < versions.count; i++) {
         write_version(&versions.printers[i], versions.count == 1, &writer);
+        stack_bytes = (int64_t)wide_max(stack_bytes, versions.printers[i].stack_bytes);
     }
     KernelPrinter *base = &versions.printers[versions.count - 1];
     const char *box = base->box_function;
@@ -257,7 +259,7 @@ Kernel kernels_add(Kernels *kernels, const KernelRequest *request) {
     }
     write_entry(base, request->function, box, &writer);
     text_add(&kernels->code, writer_string(&writer));
-    return (Kernel){writer_string(&writer), explain_versions(&versions)};
+    return (Kernel){writer_string(&writer), explain_versions(&versions), stack_bytes};
 }
 
 const char *kernels_prelude(const Kernels *kernels) {

@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     const char *code;        /* the function, after any others that it alone calls */
     const char *explanation; /* lines for `gen --explain` */
+    int64_t stack_bytes;     /* in the arrays of the version that has most */
 } Kernel;
 
 Kernels *kernels_new(Arena *arena, KernelNames names);

@@ -317,11 +317,17 @@ int64_t stage_pitch(const Plan *plan) {
     return (((int64_t)wide_ceil_div(plan->row_capacity, per_line) + 1) | 1) * per_line;
 }
 
-void declare_block_buffer(KernelPrinter *printer, const char *type, const char *name, int lead) {
-    Wide elements = (Wide)printer->plan->max_rows * stage_pitch(printer->plan) + lead;
+void declare_array(KernelPrinter *printer, const char *type, int element_bytes, const char *name,
+                   int64_t count) {
+    writer_line(&printer->out, "%s %s[%s];", type, name, number_text(printer, count));
+    printer->stack_bytes += count * element_bytes;
+}
+
+void declare_block_buffer(KernelPrinter *printer, DType dtype, const char *name, int lead) {
+    const char *type = c_type(dtype);
     const char *array = claim(printer, name, "_array");
-    writer_line(&printer->out, "_Alignas(64) %s %s[%s];", type, array,
-                str_from_wide(printer->arena, elements));
+    declare_array(printer, FORMAT(printer, "_Alignas(64) %s", type), dtype_size(dtype), array,
+                  printer->plan->max_rows * stage_pitch(printer->plan) + lead);
     writer_line(&printer->out, "%s *const %s = $scratch(%s);", type, name,
                 sum_text(printer, array, FORMAT(printer, "%d", lead)));
 }

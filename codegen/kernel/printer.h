@@ -51,6 +51,7 @@ typedef struct {
     ValueSteps steps;
     const char *source_type, *result_type;
     Sym source_length;
+    int64_t stack_bytes;
     const char *tile_function, *box_function;
 } KernelPrinter;
 
@@ -106,8 +107,12 @@ const char *stride_text(KernelPrinter *printer, int loop);
 const char *steps_text(const KernelPrinter *printer, int loop);
 const char *elements_text(const KernelPrinter *printer, int first);
 
+/* Every array on the stack is declared with this, which counts it. */
+void declare_array(KernelPrinter *printer, const char *type, int element_bytes, const char *name,
+                   int64_t count);
+
 /* Room for a block, with `lead` more elements before it. */
-void declare_block_buffer(KernelPrinter *printer, const char *type, const char *name, int lead);
+void declare_block_buffer(KernelPrinter *printer, DType dtype, const char *name, int lead);
 BlockBuffer block_target(KernelPrinter *printer);
 int64_t stage_pitch(const Plan *plan);
 const char *target_stride(KernelPrinter *printer, BlockBuffer target, int loop);

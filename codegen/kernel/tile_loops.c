@@ -37,9 +37,8 @@ void print_column_table(KernelPrinter *printer) {
         offset = sum_text(printer, product_text(printer, index, stride), offset);
         count *= (int64_t)steps;
     }
-    writer_line(&printer->out,
-                "int64_t columns[%s]; /* where each starts in the source, in bytes */",
-                number_text(printer, count));
+    writer_comment(&printer->out, "Where each column starts in the source, in bytes.");
+    declare_array(printer, "int64_t", sizeof(int64_t), "columns", count);
     writer_open(&printer->out, "for (int64_t column = 0; column < %s; column++)",
                 number_text(printer, count));
     writer_line(&printer->out, "columns[column] = %s;", source_bytes_text(printer, offset));
