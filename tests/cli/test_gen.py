@@ -128,7 +128,7 @@ class Gen(Case):
         self.assertRegex(
             self.mullion("check", "a.yaml").stderr, f"^a.yaml:4:.*will refuse.*{reason}"
         )
-        self.write("a.yaml", CLEAN + "stitch: {margin: 1}\n")
+        self.write("a.yaml", CLEAN.replace("4, 4)", "4, 2)") + "stitch: {margin: 1}\n")
         self.assertEqual(self.mullion("check", "a.yaml").stderr, "")
 
     def test_the_folder_cannot_be_made(self):
