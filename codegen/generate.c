@@ -69,6 +69,7 @@ static const Generated *generate_files(const Target *target, GenerateOptions opt
         add_file(target, generated, "", "_bench.c", benchmark_text(target, samples.items[0].sizes));
     }
     generated->explanation = text_string(&explanation);
+    generated->remark = target_left_to_caller(target);
     return generated;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     VEC(GeneratedFile) files;
     const char *explanation; /* the loop plan, the kernel chosen and why */
+    const char *remark;      /* what the user must be told of the result, or NULL */
 } Generated;
 
 /* For an analysis with no blocker. Gives NULL and sets the error if the result is not a gather. */

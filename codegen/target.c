@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "analyzer/base/version.h"
+#include "analyzer/index/aliasing.h"
 #include "analyzer/rules/batches.h"
 #include "codegen/generate.h"
 #include "codegen/samples.h"
+#include "codegen/values.h"
 #include "codegen/variants.h"
 
 static void declare_sizes(Target *target) {
@@ -26,6 +28,11 @@ static void declare_sizes(Target *target) {
     target->sizes_only_argument = sized ? "sizes" : "";
 }
 
+static bool refuse_as_no_gather(const Target *target, NotAGather why, Error *error) {
+    return error_set(error, target->arena, why.step->site.span,
+                     "the result is not a gather, so there is no code to generate: %s", why.reason);
+}
+
 static bool build_map(Target *target, Variant *variant, Error *error) {
     Sym elements = shape_elements(target_pool(target), &variant->result->tensor.shape);
     Sym not_empty = sym_and(variant->condition, sym_gt_int(elements, 0));
@@ -37,14 +44,41 @@ static bool build_map(Target *target, Variant *variant, Error *error) {
     variant->map =
         index_map_build(target->arena, variant->path, variant->result, (IndexOptions){0}, &why);
     if (!variant->map) {
-        return error_set(error, target->arena, why.step->site.span,
-                         "the result is not a gather, so there is no code to generate: %s",
-                         why.reason);
+        return refuse_as_no_gather(target, why, error);
+    }
+    for (const Step *step = variant->result; step; step = step->previous) {
+        for (size_t i = 0; i < step->moves.count; i++) {
+            const Move *move = step->moves.items[i];
+            const char *obstacle = move->kind == MOVE_VALUE ? value_obstacle(&move->value) : NULL;
+            if (obstacle) {
+                return error_set(error, target->arena, step->site.span,
+                                 "no code is generated for this `%s`: %s", step->op, obstacle);
+            }
+        }
     }
     IndexOptions linear = {.linear_coordinates = true};
     variant->places = index_map_build(target->arena, variant->path, variant->result, linear, &why);
     variant->places = variant->places ? variant->places : variant->map;
     sample_typical(target, variant, not_empty, &variant->typical);
+    return true;
+}
+
+/* Parts that share a variant may differ in which steps copy, and so in what a write reaches. */
+static bool check_writes(const Target *target, Error *error) {
+    for (size_t p = 0; p < target->analysis->parts.count; p++) {
+        const Part *part = &target->analysis->parts.items[p];
+        for (size_t i = 0; !part->trace->raised && i < part->trace->steps.count; i++) {
+            const Step *step = part->trace->steps.items[i];
+            if (!(step->traits & TRAIT_WRITES)) {
+                continue;
+            }
+            Path *path = path_within(target->prover, part->condition);
+            if (!path_proves(path,
+                             sym_not(tensor_aliases_itself(target->arena, path, &step->tensor)))) {
+                return refuse_as_no_gather(target, (NotAGather){step, WRITES_TWICE}, error);
+            }
+        }
+    }
     return true;
 }
 
@@ -83,7 +117,7 @@ const Target *target_of(Arena *arena, const Analysis *analysis, Error *error) {
         .prefix = str_format(arena, "%s_", spec->name.text),
     };
     declare_sizes(target);
-    if (!variants_find(target, error)) {
+    if (!variants_find(target, error) || !check_writes(target, error)) {
         return NULL;
     }
     for (size_t i = 0; i < target->variants.count; i++) {
@@ -106,6 +140,27 @@ bool target_has_arithmetic(const Target *target) {
         }
     }
     return false;
+}
+
+const char *target_left_to_caller(const Target *target) {
+    for (size_t v = 0; v < target->variants.count; v++) {
+        const Variant *variant = &target->variants.items[v];
+        const char *names = NULL;
+        for (const Step *step = trace_result(variant->trace); step != variant->result;
+             step = step->previous) {
+            if (step->traits & TRAIT_REDUCES) {
+                names = str_format(target->arena, "`%s`%s%s", step->op, names ? ", then " : "",
+                                   names ? names : "");
+            }
+        }
+        if (names) {
+            return str_format(target->arena,
+                              "The last reduction (%s) is left to the caller: the gather's result "
+                              "is the tensor to reduce.",
+                              names);
+        }
+    }
+    return NULL;
 }
 
 size_t trace_move_count(const Trace *trace, MoveKind kind) {

@@ -50,6 +50,9 @@ const Target *target_of(Arena *arena, const Analysis *analysis, Error *error);
 bool target_has_sizes(const Target *target);
 bool target_has_arithmetic(const Target *target);
 
+/* A sentence that names the reductions that end the chain, or NULL if there are none. */
+const char *target_left_to_caller(const Target *target);
+
 /* Whether view_as_complex is among the steps. */
 bool target_pairs_up(const Target *target);
 SymPool *target_pool(const Target *target);

@@ -1,6 +1,10 @@
 #include "codegen/values.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+#include "analyzer/ops/compute.h"
+#include "analyzer/ops/constants.h"
 
 const char VALUE_PRAGMAS[] =
     "/* Each step rounds on its own, as in PyTorch: no multiply may fuse with the next add. */\n"
@@ -39,6 +43,13 @@ static const Definition HELPERS[] = {
      "    const uint32_t large = rest >= 0x47800000u ? beyond : normal;\n"
      "    const uint32_t if_tiny = 0u - (uint32_t)(rest < 0x38800000u);\n"
      "    return (uint16_t)((bits >> 16 & 0x8000u) | (subnormal & if_tiny) | (large & ~if_tiny));\n"
+     "}\n"},
+    {"to_odd_float",
+     "/* Rounds to odd, after which a second rounding is as good as one. */\n"
+     "static inline float @(double value) {\n"
+     "    const float near = (float)value;\n"
+     "    const uint32_t inexact = (double)near < value || (double)near > value;\n"
+     "    return $float_of(($bits_of(near) - (fabs((double)near) > fabs(value))) | inexact);\n"
      "}\n"},
     {"from_bfloat16", "static inline float @(uint16_t half) {\n"
                       "    return $float_of((uint32_t)half << 16);\n"
@@ -238,19 +249,156 @@ ValueOperand value_operand(Definitions *definitions, const ValueChange *change) 
     return (ValueOperand){.table = table, .type = c_type(dtype)};
 }
 
-static const char OPERATORS[] = {
-    [VALUE_ADD] = '+', [VALUE_SUBTRACT] = '-', [VALUE_MULTIPLY] = '*', [VALUE_DIVIDE] = '/'};
+static const char OPERATORS[] = {[VALUE_ADD] = '+',
+                                 [VALUE_SUBTRACT] = '-',
+                                 [VALUE_MULTIPLY] = '*',
+                                 [VALUE_DIVIDE] = '/',
+                                 [VALUE_BIT_AND] = '&'};
+
+static const char *wrapping_type(DType dtype) {
+    return dtype_size(dtype) == 8 ? "uint64_t" : "uint32_t";
+}
+
+/* A function of `a` and `b` in the dtype, for a formula that names them more than once. */
+static const char *call_formula(Definitions *definitions, const char *name, DType dtype,
+                                const char *body, const char *a, const char *b) {
+    Arena *arena = definitions->arena;
+    const char *type = c_type(dtype);
+    const char *code = str_format(arena, "static inline %s @(%s a%s) {\n    %s\n}\n", type, type,
+                                  b ? str_format(arena, ", %s b", type) : "", body);
+    const char *function =
+        definitions_add(definitions, str_format(arena, "%s_%s", name, dtype_name(dtype)), code);
+    return call(definitions, function, b ? str_format(arena, "%s, %s", a, b) : a);
+}
+
+/* A divisor of 0, at which PyTorch raises, gives 0 as in NumPy. */
+static const char *integer_quotient(Arena *arena, DType dtype, bool floors) {
+    const char *type = c_type(dtype);
+    if (dtype_kind(dtype) != NUMBER_SIGNED) {
+        return str_format(arena, "return (%s)(b == 0 ? 0 : a / b);", type);
+    }
+    return str_format(arena,
+                      "if (b == 0 || b == -1) {\n"
+                      "        return (%s)((%s)a * (%s)b);\n"
+                      "    }\n"
+                      "    return (%s)(a / b%s);",
+                      type, wrapping_type(dtype), wrapping_type(dtype), type,
+                      floors ? " - ((a % b != 0) & ((a < 0) != (b < 0)))" : "");
+}
+
+/* A count that is negative or past the width shifts every bit out. */
+static const char *integer_shift(Arena *arena, DType dtype, bool left) {
+    const char *type = c_type(dtype);
+    const char *wrapping = wrapping_type(dtype);
+    int bits = 8 * dtype_size(dtype);
+    if (left || dtype_kind(dtype) != NUMBER_SIGNED) {
+        return str_format(arena, "return (%s)((%s)b < %d ? (%s)a %s b : 0);", type, wrapping, bits,
+                          wrapping, left ? "<<" : ">>");
+    }
+    return str_format(arena, "return (%s)(a >> ((%s)b < %d ? b : %d));", type, wrapping, bits,
+                      bits - 1);
+}
 
 /* Unsigned arithmetic wraps, as PyTorch's does, where signed arithmetic would be undefined. */
-static const char *combine_integers(Arena *arena, const ValueChange *change, const char *left,
-                                    const char *right) {
-    if (change->to == DTYPE_BOOL) {
-        return str_format(arena, "(bool)(%s %c %s)", left,
-                          change->operation == VALUE_MULTIPLY ? '&' : '|', right);
+static const char *combine_integers(Definitions *definitions, const ValueChange *change,
+                                    const char *left, const char *right) {
+    Arena *arena = definitions->arena;
+    ValueOperation operation = change->operation;
+    DType dtype = change->to == DTYPE_BOOL ? DTYPE_UINT8 : change->to;
+    const char *result = NULL;
+    if (operation == VALUE_FLOOR_DIVIDE || operation == VALUE_TRUNCATED_DIVIDE) {
+        bool floors = operation == VALUE_FLOOR_DIVIDE;
+        result = call_formula(definitions, floors ? "floor_divide" : "divide", dtype,
+                              integer_quotient(arena, dtype, floors), left, right);
+    } else if (operation == VALUE_SHIFT_LEFT || operation == VALUE_SHIFT_RIGHT) {
+        bool is_left = operation == VALUE_SHIFT_LEFT;
+        result = call_formula(definitions, is_left ? "shift_left" : "shift_right", dtype,
+                              integer_shift(arena, dtype, is_left), left, right);
+    } else {
+        const char *wrapping = wrapping_type(dtype);
+        result = str_format(arena, "(%s)((%s)%s %c (%s)%s)", c_type(dtype), wrapping, left,
+                            OPERATORS[operation], wrapping, right);
     }
-    const char *wrapping = dtype_size(change->to) == 8 ? "uint64_t" : "uint32_t";
-    return str_format(arena, "(%s)((%s)%s %c (%s)%s)", c_type(change->to), wrapping, left,
-                      OPERATORS[change->operation], wrapping, right);
+    return value_cast(definitions, result, dtype, change->to);
+}
+
+/* "floorf" or "floor". */
+static const char *call_math(Definitions *definitions, const char *function, DType dtype,
+                             const char *arguments) {
+    return str_format(definitions->arena, "%s%s(%s)", function, dtype == DTYPE_FLOAT32 ? "f" : "",
+                      arguments);
+}
+
+/* Python's `//`, which is not floor(a / b) where the quotient rounds up to a whole number. */
+static const char *float_quotient(Definitions *definitions, DType dtype) {
+    const char *type = c_type(dtype);
+    return str_format(
+        definitions->arena,
+        "const %s rest = %s;\n"
+        "    const %s near = (a - rest) / b - (%s)(rest != 0 && (rest < 0) != (b < 0));\n"
+        "    const %s whole = %s + (%s)(near - %s > (%s)0.5);\n"
+        "    return b == 0 ? a / b : (near == 0 ? %s : whole);",
+        type, call_math(definitions, "fmod", dtype, "a, b"), type, type, type,
+        call_math(definitions, "floor", dtype, "near"), type,
+        call_math(definitions, "floor", dtype, "near"), type,
+        call_math(definitions, "copysign", dtype, "0, a / b"));
+}
+
+static const char *combine_floats(Definitions *definitions, const ValueChange *change,
+                                  const char *left, const char *right) {
+    Arena *arena = definitions->arena;
+    DType dtype = working_dtype(change->to);
+    switch (change->operation) {
+    case VALUE_FLOOR_DIVIDE:
+        return call_formula(definitions, "floor_divide", dtype, float_quotient(definitions, dtype),
+                            left, right);
+    case VALUE_TRUNCATED_DIVIDE:
+        return call_math(definitions, "trunc", dtype, str_format(arena, "%s / %s", left, right));
+    default:
+        return str_format(arena, "(%s %c %s)", left, OPERATORS[change->operation], right);
+    }
+}
+
+static bool operand_has_nan(const ValueChange *change) {
+    bool has_nan = !change->constant && isnan(change->number.real);
+    for (int64_t i = change->constant ? constant_count(change->constant) : 0; i-- > 0;) {
+        has_nan |= isnan(change->constant->values[i]);
+    }
+    return has_nan;
+}
+
+/* A comparison with NaN is false, so an element that is one stays. */
+static const char *bounded(Definitions *definitions, const ValueChange *change, const char *element,
+                           const char *bound) {
+    Arena *arena = definitions->arena;
+    bool from_below = change->operation == VALUE_AT_LEAST;
+    bool has_nan = operand_has_nan(change);
+    const char *name =
+        str_format(arena, "%s%s", from_below ? "at_least" : "at_most", has_nan ? "_or_nan" : "");
+    const char *body = str_format(arena, "return a %c b%s ? b : a;", from_below ? '<' : '>',
+                                  has_nan ? " || b != b" : "");
+    return call_formula(definitions, name, working_dtype(change->to), body, element, bound);
+}
+
+/* The operations that take no operand. */
+static const char *function_of(Definitions *definitions, const ValueChange *change,
+                               const char *element) {
+    static const char *const FUNCTIONS[] = {
+        [VALUE_ABS] = "fabs",    [VALUE_SQRT] = "sqrt", [VALUE_ROUND] = "rint",
+        [VALUE_FLOOR] = "floor", [VALUE_CEIL] = "ceil", [VALUE_TRUNCATE] = "trunc"};
+    DType dtype = change->to;
+    if (dtype_kind(dtype) == NUMBER_FLOAT) {
+        DType working = working_dtype(dtype);
+        const char *result = call_math(definitions, FUNCTIONS[change->operation], working,
+                                       value_cast(definitions, element, dtype, working));
+        return value_cast(definitions, result, working, dtype);
+    }
+    if (change->operation != VALUE_ABS || dtype_kind(dtype) != NUMBER_SIGNED) {
+        return element;
+    }
+    const char *body = str_format(definitions->arena, "return (%s)(a < 0 ? 0 - (%s)a : (%s)a);",
+                                  c_type(dtype), wrapping_type(dtype), wrapping_type(dtype));
+    return call_formula(definitions, "abs", dtype, body, element, NULL);
 }
 
 /* The operand is real. PyTorch treats it as complex all the same, and divides by Smith's method. */
@@ -288,41 +436,58 @@ static const char *combine_complex(Definitions *definitions, const ValueChange *
                 str_format(arena, "%s, %s", element, operand));
 }
 
-/* With 16-bit floats, a single factor or divisor keeps its 32 bits, and all else is rounded. */
-static bool operand_is_rounded(const ValueChange *change) {
-    bool scales = change->operation == VALUE_MULTIPLY || change->operation == VALUE_DIVIDE;
-    if (!is_half(change->to) || !scales) {
-        return is_half(change->to);
-    }
-    return change->constant && (change->reversed || change->constant->rank > 0);
-}
-
 static const char *combine(Definitions *definitions, const ValueChange *change, const char *element,
                            const char *operand) {
-    Arena *arena = definitions->arena;
     if (is_complex(change->to)) {
         return combine_complex(definitions, change, element, operand);
     }
     DType working = working_dtype(change->to);
-    if (operand_is_rounded(change)) {
+    if (is_half(change->to) && !change_keeps_single(change)) {
         operand = value_cast(definitions, operand, working, change->to);
         operand = value_cast(definitions, operand, change->to, working);
     }
     element = value_cast(definitions, element, change->to, working);
     const char *left = change->reversed ? operand : element;
     const char *right = change->reversed ? element : operand;
-    if (dtype_kind(change->to) != NUMBER_FLOAT) {
-        return combine_integers(arena, change, left, right);
+    const char *result = NULL;
+    if (change->operation == VALUE_AT_LEAST || change->operation == VALUE_AT_MOST) {
+        result = bounded(definitions, change, element, operand);
+    } else if (dtype_kind(change->to) == NUMBER_FLOAT) {
+        result = combine_floats(definitions, change, left, right);
+    } else {
+        result = combine_integers(definitions, change, left, right);
     }
-    const char *result = str_format(arena, "(%s %c %s)", left, OPERATORS[change->operation], right);
     return value_cast(definitions, result, working, change->to);
+}
+
+const char *value_obstacle(const ValueChange *change) {
+    if (change->operation > VALUE_DIVIDE && (is_complex(change->from) || is_complex(change->to))) {
+        return "complex numbers are only cast, added, subtracted, multiplied and divided";
+    }
+    bool is_whole_quotient =
+        change->operation == VALUE_FLOOR_DIVIDE || change->operation == VALUE_TRUNCATED_DIVIDE;
+    if (is_whole_quotient && is_half(change->to) && !change->numpy &&
+        !change_keeps_single(change)) {
+        return "PyTorch's whole quotients of two 16-bit float tensors depend on the processor";
+    }
+    return NULL;
 }
 
 const char *value_changed(Definitions *definitions, const ValueChange *change, const char *element,
                           const char *operand) {
-    element = value_cast(definitions, element, change->from, change->to);
+    DType from = change->from;
+    if (change->numpy && working_dtype(from) == DTYPE_FLOAT64 && change->to == DTYPE_FLOAT16) {
+        define_helpers(definitions);
+        element = str_format(definitions->arena, "%sto_odd_float(%s)", definitions->prefix,
+                             value_cast(definitions, element, from, DTYPE_FLOAT64));
+        from = DTYPE_FLOAT32;
+    }
+    element = value_cast(definitions, element, from, change->to);
     if (change->operation == VALUE_CAST) {
         return element;
+    }
+    if (!operation_has_operand(change->operation)) {
+        return function_of(definitions, change, element);
     }
     if (change->constant) {
         return combine(definitions, change, element, operand);

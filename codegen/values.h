@@ -45,6 +45,9 @@ const char *value_part(Definitions *definitions, DType dtype, const char *elemen
 /* The table of a change's constant, with `offset` left NULL. */
 ValueOperand value_operand(Definitions *definitions, const ValueChange *change);
 
+/* Why no C is generated for the change, or NULL. */
+const char *value_obstacle(const ValueChange *change);
+
 /* The element after the change. `operand` is an element of its table, or NULL for a number. */
 const char *value_changed(Definitions *definitions, const ValueChange *change, const char *element,
                           const char *operand);

@@ -49,7 +49,8 @@ static bool same_constant(const Constant *a, const Constant *b) {
 
 static bool same_change(const ValueChange *a, const ValueChange *b) {
     return a->operation == b->operation && a->to == b->to && a->reversed == b->reversed &&
-           same_scalar(a->number, b->number) && same_constant(a->constant, b->constant);
+           a->numpy == b->numpy && same_scalar(a->number, b->number) &&
+           same_constant(a->constant, b->constant);
 }
 
 static bool same_move(Path *path, const Move *a, const Move *b) {

@@ -167,6 +167,8 @@ static Axes follow_move(Meanings *meanings, const Step *step, const Move *move, 
         return follow_reduce(arena, move, before);
     case MOVE_VALUE:
     case MOVE_WRITE:
+    case MOVE_PICK:
+    case MOVE_RESIZE:
         break;
     }
     return before;

@@ -45,8 +45,26 @@ typedef enum {
     VALUE_ADD,
     VALUE_SUBTRACT,
     VALUE_MULTIPLY,
-    VALUE_DIVIDE
+    VALUE_DIVIDE,
+    VALUE_FLOOR_DIVIDE,
+    VALUE_TRUNCATED_DIVIDE,
+    VALUE_SHIFT_LEFT,
+    VALUE_SHIFT_RIGHT,
+    VALUE_BIT_AND,
+    VALUE_AT_LEAST, /* the larger of the two, or NaN if either is */
+    VALUE_AT_MOST,
+    /* These take no operand, as a cast takes none. */
+    VALUE_ABS,
+    VALUE_SQRT,
+    VALUE_ROUND, /* halves to even */
+    VALUE_FLOOR,
+    VALUE_CEIL,
+    VALUE_TRUNCATE
 } ValueOperation;
+
+static inline bool operation_has_operand(ValueOperation operation) {
+    return operation != VALUE_CAST && operation < VALUE_ABS;
+}
 
 /* A constant tensor, in row-major order. Each value is already rounded to the dtype. */
 typedef struct {
@@ -56,11 +74,15 @@ typedef struct {
     const double *values;
 } Constant;
 
-/* The element is cast to `to`, and then combined with the operand as PyTorch does in that dtype. */
+/*
+ * The element is cast to `to`, and then combined with the operand as PyTorch does in that dtype.
+ * VALUE_ABS of a complex element is the exception: it gives a real `to`.
+ */
 typedef struct {
     ValueOperation operation;
     DType from, to;
     bool reversed; /* the operand is on the left */
+    bool numpy;    /* float64 becomes float16 in one rounding, and not by way of float32 */
     Scalar number;
     const Constant *constant; /* the operand, broadcast from the last axis; NULL: `number` */
 } ValueChange;
@@ -72,6 +94,20 @@ typedef enum {
     REDUCE_MAX,
     REDUCE_MIN
 } Reduction;
+
+/* How F.interpolate finds the place in its source, as PyTorch does in floating point. */
+typedef enum {
+    RESIZE_NEAREST,       /* floor(out * scale) */
+    RESIZE_NEAREST_EXACT, /* floor((out + 0.5) * scale) */
+    RESIZE_LINEAR,        /* between the two neighbours of (out + 0.5) * scale - 0.5 */
+    RESIZE_LINEAR_CORNERS /* between those of out * scale */
+} ResizeMode;
+
+typedef struct {
+    ResizeMode mode;
+    Sym numerator, denominator; /* the scale is their quotient, rounded */
+    Sym rounding;               /* a ScaleRounding, which PyTorch may choose by the sizes */
+} Resizing;
 
 /* Below, `out` indexes the shape `to` and `in` the shape `from`. */
 typedef enum {
@@ -88,7 +124,9 @@ typedef enum {
     MOVE_VALUE,
     MOVE_OPAQUE, /* any computation; it stands for the identity if the shape stays */
     MOVE_REDUCE, /* over `reduce.axes`, which stay, with size 1 */
-    MOVE_WRITE   /* in place, with values that are not followed */
+    MOVE_WRITE,  /* in place, with values that are not followed */
+    MOVE_PICK,   /* in[axis] = positions[out[axis]] */
+    MOVE_RESIZE  /* along `axis`; the linear modes weigh two elements */
 } MoveKind;
 
 /* A set of kinds, as in `MOVE_BIT(MOVE_PAD) | MOVE_BIT(MOVE_ROLL)`. */
@@ -112,10 +150,13 @@ typedef struct {
             Scalar fill;
         } pad;
         Sym shift;
-        ValueChange value;
+        const int64_t *positions;
+        Resizing resize;
+        ValueChange value; /* in a step that writes in place too */
         struct {
             uint32_t axes; /* a bit each */
             Reduction kind;
+            DType from, to;
         } reduce;
     };
 } Move;

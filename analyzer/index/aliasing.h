@@ -4,6 +4,8 @@
 
 #include "analyzer/graph/tensor.h"
 
+#define WRITES_TWICE "it writes in place where two indices can share an element"
+
 /* The exact condition, which may have indices in it. */
 Sym tensor_aliases_itself(Arena *arena, Path *path, const Tensor *tensor);
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analyzer/ops/compute.h"
 #include "analyzer/ops/constants.h"
 #include "analyzer/ops/promote.h"
 
@@ -66,16 +67,13 @@ static double combine(const ValueChange *change, double value, double operand) {
     }
     double left = change->reversed ? rounded : value;
     double right = change->reversed ? value : rounded;
-    switch (change->operation) {
-    case VALUE_ADD:
-        return left + right;
-    case VALUE_SUBTRACT:
-        return left - right;
-    case VALUE_MULTIPLY:
-        return left * right;
-    default:
-        return right != 0 ? left / right : NAN;
+    bool divides = change->operation >= VALUE_DIVIDE && change->operation <= VALUE_TRUNCATED_DIVIDE;
+    bool is_unknown = isnan(left) || isnan(right) || (divides && right == 0);
+    if (is_unknown ||
+        (change->operation == VALUE_TRUNCATED_DIVIDE && dtype_is_inexact(change->to))) {
+        return NAN;
     }
+    return compute_operation(change->operation, left, right);
 }
 
 /* The element that comes nearest to wiping out the value that it is combined with. */
@@ -97,7 +95,7 @@ static double run(Arithmetic arithmetic, double value, bool guesses_constants) {
     for (size_t i = arithmetic.count; i-- > 0;) {
         const ValueChange *change = arithmetic.changes[i].value;
         value = cast(value, change->to);
-        if (change->constant && !guesses_constants) {
+        if (change->constant && (!guesses_constants || change->operation > VALUE_DIVIDE)) {
             return NAN;
         }
         if (change->operation != VALUE_CAST) {
@@ -136,6 +134,12 @@ static bool only_casts(const ValueChange *change) {
     if (change->operation == VALUE_CAST) {
         return true;
     }
+    if (change->operation >= VALUE_ROUND) {
+        return !dtype_is_inexact(change->from);
+    }
+    if (change->operation > VALUE_DIVIDE) {
+        return false;
+    }
     bool adds = change->operation == VALUE_ADD || change->operation == VALUE_SUBTRACT;
     bool commutes = change->operation == VALUE_ADD || change->operation == VALUE_MULTIPLY;
     return !change->constant && (commutes || !change->reversed) &&
@@ -172,7 +176,8 @@ static bool same_operand(const ValueChange *a, const ValueChange *b) {
 static bool same_change(const ValueChange *a, const ValueChange *b) {
     bool commutes = a->operation == VALUE_ADD || a->operation == VALUE_MULTIPLY;
     return a->operation == b->operation && a->to == b->to &&
-           (a->operation == VALUE_CAST ||
+           (a->numpy == b->numpy || a->to != DTYPE_FLOAT16) &&
+           (!operation_has_operand(a->operation) ||
             ((commutes || a->reversed == b->reversed) && same_operand(a, b)));
 }
 

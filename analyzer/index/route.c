@@ -9,6 +9,8 @@ static DType dtype_before(const Move *move, DType after) {
     switch (move->kind) {
     case MOVE_VALUE:
         return move->value.from;
+    case MOVE_REDUCE:
+        return move->reduce.from;
     case MOVE_TO_REAL:
         return dtype_complex_of(after);
     case MOVE_TO_COMPLEX:

@@ -1,6 +1,7 @@
 /* Each kind of move, read backwards: from an index into its result to one into its source. */
 #include "analyzer/index/walk.h"
 
+#include "analyzer/index/aliasing.h"
 #include "analyzer/index/windows.h"
 
 static const Scalar ZERO = {0};
@@ -185,6 +186,9 @@ static Form storage_position(const Walk *walk, const Tensor *tensor) {
 
 static bool back_strided(Walk *walk, const Leg *leg) {
     Nest *nest = walk->nest;
+    if (leg->step->written) {
+        return refuse(walk, leg, "it reads storage that was written in place");
+    }
     const Tensor *owner = &leg->step->owner->tensor;
     Form flat = storage_position(walk, &leg->step->tensor);
     if (is_complex(leg->dtype) && !is_complex(owner->dtype)) {
@@ -298,6 +302,11 @@ static bool back_value(Walk *walk, const Leg *leg) {
     if (walk->options.counts_halves && (is_complex(value->from) || is_complex(value->to))) {
         return refuse(walk, leg, "it computes with complex numbers whose halves move apart");
     }
+    if ((leg->step->traits & TRAIT_WRITES) &&
+        !nest_proves(nest,
+                     sym_not(tensor_aliases_itself(nest->arena, nest->path, &leg->step->tensor)))) {
+        return refuse(walk, leg, WRITES_TWICE);
+    }
     Form offset = form_int(nest, 0);
     for (int axis = 0; value->constant && axis < value->constant->rank; axis++) {
         int64_t size = value->constant->sizes[axis];
@@ -321,7 +330,7 @@ static bool back_reduce(Walk *walk, const Leg *leg) {
 }
 
 static bool back_write(Walk *walk, const Leg *leg) {
-    return refuse(walk, leg, "it writes in place");
+    return refuse(walk, leg, "it writes values that Mullion does not follow");
 }
 
 static bool (*const BACK[])(Walk *, const Leg *) = {

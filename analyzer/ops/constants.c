@@ -83,6 +83,11 @@ double constant_round(double value, DType dtype) {
     }
 }
 
+double constant_round_in(double value, DType dtype, bool numpy) {
+    return numpy && dtype == DTYPE_FLOAT16 ? round_to_bits(value, 11, -24, dtype)
+                                           : constant_round(value, dtype);
+}
+
 /* Makes the call's result a new constant, and gives its values to fill in, or NULL. */
 static double *start_constant(Call *call, DType dtype, const Shape *shape) {
     double *values = NULL;
@@ -157,7 +162,7 @@ static bool constant_from_lists(Call *call, const Arg *data, const Arg *dtype_ar
         if (!dtype_is_inexact(dtype) && !call_check_number(call, number, dtype)) {
             return false;
         }
-        values[i] = constant_round(number.real, dtype);
+        values[i] = constant_round_in(number.real, dtype, call->numpy);
     }
     return values != NULL;
 }

@@ -12,6 +12,9 @@ int64_t constant_count(const Constant *constant);
 /* The nearest value that the dtype holds; for an integer dtype, as a cast gives it. */
 double constant_round(double value, DType dtype);
 
+/* The same in either library: NumPy does not go to float16 by way of float32. */
+double constant_round_in(double value, DType dtype, bool numpy);
+
 /* Sets call->constant to what the call's moves make of its source's values. */
 bool constant_follow_moves(Call *call);
 

@@ -59,6 +59,11 @@ enum {
 };
 OpFunction step_to, step_cast, step_astype, step_ascontiguousarray, step_arithmetic, step_negate,
     step_outer;
+OpFunction step_add_in_place, step_divide;
+
+/* functions.c; a variant is a ValueOperation, or for step_relu its upper bound */
+OpFunction step_abs, step_float_function, step_to_whole, step_round;
+OpFunction step_clamp, step_bound, step_extremum, step_relu;
 
 /* constants.c */
 typedef enum {
@@ -72,7 +77,7 @@ enum {
 };
 OpFunction step_tensor, step_taper, step_numpy_taper, step_ones, step_array;
 
-/* uses.c; step_write's variant is a ValueOperation, or one of these, and the others' a Reduction */
+/* uses.c; step_write's variant is one of these, and the others' a Reduction */
 enum {
     WRITE_ANY = -1,
     WRITE_COPY = -2,

@@ -1,5 +1,6 @@
 /* Carries a constant's values through a step's moves, an element at a time. */
 #include "analyzer/ops/args.h"
+#include "analyzer/ops/compute.h"
 #include "analyzer/ops/constants.h"
 
 typedef struct {
@@ -30,27 +31,9 @@ static double element_at(const Constant *constant, const int64_t *at) {
 
 static double changed(const ValueChange *change, double element, const Index *index, int rank) {
     const Constant *constant = change->constant;
-    double own = constant_round(element, change->to);
-    double other =
-        constant ? element_at(constant, index->at + rank - constant->rank) : change->number.real;
-    /* A half-precision product or quotient takes a lone operand in single precision. */
-    bool stays_single = dtype_size(change->to) == 2 && dtype_kind(change->to) == NUMBER_FLOAT &&
-                        change->operation >= VALUE_MULTIPLY && !(constant && constant->rank > 0);
-    other = constant_round(other, stays_single ? DTYPE_FLOAT32 : change->to);
-    switch (change->operation) {
-    case VALUE_CAST:
-        return own;
-    case VALUE_ADD:
-        return own + other;
-    case VALUE_SUBTRACT:
-        return change->reversed ? other - own : own - other;
-    case VALUE_MULTIPLY:
-        return own * other;
-    default:
-        return !change->reversed ? own / other
-               : constant        ? other / own
-                                 : constant_round(1 / own, change->to) * other;
-    }
+    return compute_change(change, element,
+                          constant ? element_at(constant, index->at + rank - constant->rank)
+                                   : change->number.real);
 }
 
 static double moved_element(const Move *move, Line line, const Constant *from, const Index *out) {
@@ -66,7 +49,7 @@ static double moved_element(const Move *move, Line line, const Constant *from, c
     }
     int64_t size = from->sizes[move->axis];
     int64_t *place = &in.at[move->axis];
-    *place = line.start + line.step * *place;
+    *place = move->kind == MOVE_PICK ? move->positions[*place] : line.start + line.step * *place;
     if (*place < 0 || *place >= size) {
         if (move->kind == MOVE_PAD && move->pad.mode == PAD_CONSTANT) {
             return move->pad.fill.real;
@@ -91,6 +74,7 @@ static bool read_line(Call *call, const Move *move, Line *line) {
     case MOVE_PERMUTE:
     case MOVE_RESHAPE:
     case MOVE_VALUE:
+    case MOVE_PICK:
         return true;
     default:
         call_refuse(call, NULL, "`%s` is not supported on a constant tensor", call->op->label);

@@ -17,6 +17,12 @@ bool dtype_can_hold(DType to, DType from) {
     return category(to) >= category(from);
 }
 
+Interval dtype_range(DType dtype) {
+    Wide count = dtype == DTYPE_BOOL ? 2 : (Wide)1 << 8 * dtype_size(dtype);
+    Wide low = dtype_kind(dtype) == NUMBER_SIGNED ? -count / 2 : 0;
+    return (Interval){low, low + count - 1};
+}
+
 double dtype_largest(DType dtype) {
     switch (dtype) {
     case DTYPE_FLOAT16:

@@ -3,6 +3,7 @@
 #define MULLION_OPS_PROMOTE_H
 
 #include "analyzer/base/dtype.h"
+#include "analyzer/sym/sym.h"
 
 /* A weaker operand has a say only if it is of a higher kind, as a float is beside integers. */
 typedef enum {
@@ -31,6 +32,9 @@ bool dtype_holds_number(DType dtype, double number);
 /* The complex dtype that holds a float dtype, and the dtype of a complex one's halves. */
 DType dtype_complex_of(DType real);
 DType dtype_half_of(DType whole);
+
+/* The values of an integer dtype, or of bool. */
+Interval dtype_range(DType dtype);
 
 /* The largest finite value of a float or complex dtype. */
 double dtype_largest(DType dtype);

@@ -19,12 +19,15 @@ static bool check_operand_fits(Call *call, const Arg *operand) {
                          shape_text(call->arena, &call->tensor.shape)));
 }
 
-static bool check_holds(Call *call, DType result) {
-    if (dtype_can_hold(call->tensor.dtype, result)) {
+bool call_check_holds(Call *call, DType result) {
+    DType own = call->source->tensor.dtype;
+    bool drops_sign =
+        call->numpy && dtype_kind(own) == NUMBER_UNSIGNED && dtype_kind(result) == NUMBER_SIGNED;
+    if (dtype_can_hold(own, result) && !drops_sign) {
         return true;
     }
     call_invalid(call, "a result of %s cannot be written into a tensor of %s", dtype_name(result),
-                 dtype_name(call->tensor.dtype));
+                 dtype_name(own));
     return call_help(call, "convert the tensor first, or compute a new one");
 }
 
@@ -40,14 +43,7 @@ static bool has_float(const Arg *arg) {
 /* A float among the first two arguments, or the items of those, makes the result one. */
 static bool check_floats_fit(Call *call) {
     return !(has_float(&call->args[0]) || has_float(&call->args[1])) ||
-           check_holds(call, dtype_default_float(call->numpy));
-}
-
-static bool check_arithmetic(Call *call, ValueOperation operation) {
-    DType result = call->tensor.dtype;
-    return call_arithmetic_dtype(call, operation, &call->args[0], &result) &&
-           check_holds(call, result) && check_floats_fit(call) &&
-           check_operand_fits(call, &call->args[0]);
+           call_check_holds(call, dtype_default_float(call->numpy));
 }
 
 /* Of all the ways in which indices can share an element, PyTorch notices only a stride of 0. */
@@ -98,8 +94,6 @@ static bool check_mask(Call *call, const Arg *mask) {
 
 static bool check_written_values(Call *call) {
     switch (call->op->variant) {
-    case WRITE_ANY:
-        return true;
     case WRITE_COPY:
         return check_operand_fits(call, &call->args[0]);
     case WRITE_FILL:
@@ -107,11 +101,11 @@ static bool check_written_values(Call *call) {
     case WRITE_MASKED:
         return check_mask(call, &call->args[0]) && check_fill(call, &call->args[1]);
     case WRITE_FLOATS:
-        return check_holds(call, dtype_default_float(call->numpy));
+        return call_check_holds(call, dtype_default_float(call->numpy));
     case WRITE_PROMOTED:
         return check_floats_fit(call);
     default:
-        return check_arithmetic(call, (ValueOperation)call->op->variant);
+        return true;
     }
 }
 
@@ -124,13 +118,34 @@ static bool check_writable(Call *call) {
     return call->numpy || fills || check_not_expanded(call);
 }
 
-bool step_write(Call *call) {
-    if (!check_written_values(call) || !check_writable(call)) {
-        return false;
-    }
+static bool write_unfollowed(Call *call) {
+    call_start_from(call, call->source);
     Shape shape = call->tensor.shape;
     call_move(call, MOVE_WRITE, 0, &shape);
     return step_same(call);
+}
+
+bool step_write(Call *call) {
+    return check_written_values(call) && check_writable(call) && write_unfollowed(call);
+}
+
+bool call_write_back(Call *call, bool is_followed) {
+    const Tensor *own = &call->source->tensor;
+    if (!call_decide(call, shapes_equal(call->pool, &call->tensor.shape, &own->shape))) {
+        return call_invalid(call, "%s cannot be written into %s",
+                            shape_text(call->arena, &call->tensor.shape),
+                            shape_text(call->arena, &own->shape));
+    }
+    if (!call_check_holds(call, call->tensor.dtype)) {
+        return false;
+    }
+    call_cast(call, own->dtype);
+    call->tensor = *own;
+    if (!check_writable(call)) {
+        return false;
+    }
+    /* The other views of a constant would keep their old values. */
+    return is_followed && !call->source->constant ? step_same(call) : write_unfollowed(call);
 }
 
 static bool picks_an_element(Reduction reduction) {
@@ -172,9 +187,13 @@ bool call_reduce_axes(Call *call, uint32_t axes, Reduction reduction, const Arg 
     Move *move = call_move(call, MOVE_REDUCE, 0, &to);
     move->reduce.axes = axes;
     move->reduce.kind = reduction;
+    move->reduce.from = call->tensor.dtype;
     Tensor operand = call->tensor;
-    return choose_reduced_dtype(call, reduction, dtype) &&
-           (call->numpy ? allocate_elementwise(call, &operand, 1) : allocate_contiguous(call));
+    if (!choose_reduced_dtype(call, reduction, dtype)) {
+        return false;
+    }
+    move->reduce.to = call->tensor.dtype;
+    return call->numpy ? allocate_elementwise(call, &operand, 1) : allocate_contiguous(call);
 }
 
 /* The arguments are dim and keepdim. To PyTorch, an empty list of axes means all of them. */

@@ -11,12 +11,25 @@
 #include "analyzer/ops/promote.h"
 #include "analyzer/ops/strided.h"
 #include "analyzer/ops/strides.h"
+#include "analyzer/ops/uses.h"
 
-static void record_change(Call *call, ValueChange change) {
+void call_change(Call *call, ValueChange change) {
     Shape shape = call->tensor.shape;
     change.from = call->tensor.dtype;
+    change.numpy = call->numpy;
+    /* NumPy makes a Python number an element of the dtype first. */
+    if (call->numpy && change.to == DTYPE_FLOAT16) {
+        change.number = (Scalar){.is_float = true,
+                                 .real = constant_round_in(change.number.real, change.to, true)};
+    }
     call_move(call, MOVE_VALUE, 0, &shape)->value = change;
     call->tensor.dtype = change.to;
+}
+
+void call_cast(Call *call, DType dtype) {
+    if (dtype != call->tensor.dtype) {
+        call_change(call, (ValueChange){.operation = VALUE_CAST, .to = dtype});
+    }
 }
 
 /* PyTorch's `to` copies nothing if the tensor merely looks like the format that is asked for. */
@@ -34,7 +47,7 @@ static Sym passes_for(const Call *call, MemoryFormat format) {
 
 bool call_convert(Call *call, DType dtype, MemoryFormat format, bool always_copy) {
     if (dtype != call->tensor.dtype) {
-        record_change(call, (ValueChange){.operation = VALUE_CAST, .to = dtype});
+        call_cast(call, dtype);
     } else if (!always_copy && call_decide(call, passes_for(call, format))) {
         return step_same(call);
     }
@@ -118,10 +131,9 @@ static bool read_promotee(Call *call, const Arg *arg, Promotee *promotee) {
 
 /* NumPy refuses a Python integer that the array's dtype cannot hold, where PyTorch wraps it. */
 static bool check_integer_fits(Call *call, Sym number, DType dtype) {
-    Wide range = (Wide)1 << 8 * dtype_size(dtype);
-    Wide lowest = dtype_kind(dtype) == NUMBER_SIGNED ? -range / 2 : 0;
+    Interval range = dtype_range(dtype);
     return call_decide(call,
-                       sym_and(sym_ge_int(number, lowest), sym_lt_int(number, lowest + range))) ||
+                       sym_and(sym_ge_int(number, range.low), sym_le_int(number, range.high))) ||
            call_invalid(call, "%s does not fit in %s", sym_text(number), dtype_name(dtype));
 }
 
@@ -162,6 +174,10 @@ bool call_arithmetic_dtype(Call *call, ValueOperation operation, const Arg *othe
     if (operation == VALUE_DIVIDE && !dtype_is_inexact(*dtype)) {
         *dtype = dtype_default_float(call->numpy);
     }
+    bool keeps_bools = operation < VALUE_FLOOR_DIVIDE || operation >= VALUE_BIT_AND;
+    if (call->numpy && *dtype == DTYPE_BOOL && !keeps_bools) {
+        *dtype = DTYPE_INT8;
+    }
     bool must_fit = call->numpy && other->kind == ARG_INT && !dtype_is_inexact(*dtype);
     return !must_fit || check_integer_fits(call, other->integer, *dtype);
 }
@@ -186,79 +202,158 @@ bool call_broadcast_shape(Call *call, const Shape *other, Shape *shape) {
     return true;
 }
 
+static bool is_in_place(const Call *call) {
+    return call->op->traits & TRAIT_WRITES;
+}
+
 /* PyTorch first copies an operand of another dtype, and the copy's strides are the ones that count.
  */
 static Tensor as_operand(const Call *call, const Tensor *tensor, DType dtype) {
     Call scratch = *call;
     scratch.tensor = *tensor;
-    if (tensor->dtype != dtype && !call->numpy) {
+    if (tensor->dtype != dtype && !call->numpy && !is_in_place(call)) {
         allocate_like(&scratch, tensor);
     }
     return scratch.tensor;
 }
 
-/* `other` is the operand's layout; a number's has no axes. */
-static bool combine(Call *call, ValueChange change, const Tensor *other) {
-    Shape shape;
-    if (!call_broadcast_shape(call, &other->shape, &shape)) {
-        return false;
+bool call_store_result(Call *call, const Tensor *const *operands, int count, bool is_followed) {
+    if (is_in_place(call)) {
+        return call_write_back(call, is_followed);
     }
-    Tensor operands[2];
-    operands[change.reversed] = as_operand(call, &call->tensor, change.to);
-    operands[!change.reversed] = as_operand(call, other, change.to);
-    if (!call_expand_to(call, &shape)) {
-        return false;
+    Tensor converted[MAX_OPERANDS];
+    for (int i = 0; i < count; i++) {
+        converted[i] = as_operand(call, operands[i], call->tensor.dtype);
     }
-    record_change(call, change);
-    return allocate_elementwise(call, operands, 2);
+    return allocate_elementwise(call, converted, count);
 }
 
-static bool combine_with_number(Call *call, ValueChange change) {
-    Tensor number = {.dtype = change.to, .offset = call_int(call, 0)};
-    if (change.operation != VALUE_DIVIDE || !change.reversed) {
-        return combine(call, change, &number);
+static bool arg_is_data(const Arg *arg) {
+    return arg->kind == ARG_TENSOR && !arg->tensor->constant;
+}
+
+bool call_knows_operand(const Call *call, const Arg *other) {
+    int64_t settled = 0;
+    if (is_in_place(call) && other->kind == ARG_INT) {
+        return path_constant(call->path, other->integer, &settled);
     }
-    if (call->numpy) {
+    return !arg_is_data(other);
+}
+
+static bool refuse_data(Call *call, const Arg *other) {
+    call_refuse(call, other,
+                "arithmetic between two tensors that come from the input is not supported");
+    return call_help(call, "stand in for it with `opaque(x)`");
+}
+
+bool call_combine(Call *call, ValueChange change, const Arg *other) {
+    if (arg_is_data(other) && !is_in_place(call)) {
+        return refuse_data(call, other);
+    }
+    if (other->kind == ARG_TENSOR) {
+        Shape shape;
+        change.constant = other->tensor->constant;
+        if (!call_broadcast_shape(call, &other->tensor->tensor.shape, &shape) ||
+            !call_expand_to(call, &shape)) {
+            return false;
+        }
+    } else if (call_knows_operand(call, other) && !arg_number(call, other, &change.number)) {
+        return false;
+    } else if (call->numpy && change.operation == VALUE_DIVIDE && change.reversed) {
         /* As a constant, since only PyTorch turns `2 / x` into `x.reciprocal() * 2`. */
         double *value = NULL;
-        change.constant = constant_new(call, change.to, &number.shape, &value);
-        *value = constant_round(change.number.real, change.to);
-        return combine(call, change, &number);
+        change.constant = constant_new(call, change.to, &(Shape){0}, &value);
+        *value = constant_round_in(change.number.real, change.to, true);
     }
-    Tensor operands[2] = {as_operand(call, &call->tensor, change.to), number};
-    record_change(call, change);
-    allocate_elementwise(call, operands, 1);
-    operands[0] = call->tensor;
-    return allocate_elementwise(call, operands, 2);
+    call_change(call, change);
+    return true;
 }
 
-static bool apply_arithmetic(Call *call, ValueOperation operation, bool reversed, Arg other) {
-    if (other.kind == ARG_TENSOR && !other.tensor->constant) {
-        if (!call->source->constant) {
-            call_refuse(call, &other,
-                        "arithmetic between two tensors that come from the input is not supported");
-            return call_help(call, "stand in for it with `opaque(x)`");
-        }
+static bool divisor_has_zero(const ValueChange *change) {
+    bool has_zero = !change->constant && constant_round(change->number.real, change->to) == 0;
+    for (int64_t i = change->constant ? constant_count(change->constant) : 0; i-- > 0;) {
+        has_zero |= constant_round(change->constant->values[i], change->to) == 0;
+    }
+    return has_zero;
+}
+
+bool call_check_dtype_suits(Call *call, ValueOperation operation, DType dtype) {
+    bool takes_bits = operation >= VALUE_SHIFT_LEFT && operation <= VALUE_BIT_AND;
+    if (takes_bits && dtype_is_inexact(dtype)) {
+        call_invalid(call, "`%s` needs integers, not %s", call->op->label, dtype_name(dtype));
+        return call_help(call, "convert first, with `int()` or `long()`");
+    }
+    bool needs_order =
+        operation >= VALUE_FLOOR_DIVIDE && (!call->numpy || operation < VALUE_AT_LEAST);
+    return !(needs_order && dtype_kind(dtype) == NUMBER_COMPLEX) ||
+           call_invalid(call, "`%s` does not take complex numbers", call->op->label);
+}
+
+/* NumPy gives 0 where PyTorch raises. */
+static bool check_integer_divisor(Call *call) {
+    const ValueChange *change = &call->moves.items[call->moves.count - 1]->value;
+    bool divides =
+        change->operation == VALUE_FLOOR_DIVIDE || change->operation == VALUE_TRUNCATED_DIVIDE;
+    if (call->numpy || !divides || change->reversed || dtype_is_inexact(change->to) ||
+        !divisor_has_zero(change) ||
+        call_decide(call, shape_is_empty(call->pool, &call->tensor.shape))) {
+        return true;
+    }
+    return call_invalid(call, "the divisor is 0 in %s", dtype_name(change->to));
+}
+
+static bool apply_arithmetic(Call *call, ValueOperation operation, bool reversed, Arg other,
+                             bool is_followed) {
+    if (arg_is_data(&other) && call->source->constant && !is_in_place(call)) {
         const Step *constant = call->source;
         call_start_from(call, other.tensor);
         other.tensor = constant;
         reversed = !reversed;
     }
     ValueChange change = {.operation = operation, .reversed = reversed};
-    if (!call_arithmetic_dtype(call, operation, &other, &change.to)) {
+    Tensor own = call->tensor;
+    if (!call_arithmetic_dtype(call, operation, &other, &change.to) ||
+        !call_check_dtype_suits(call, operation, change.to) ||
+        !call_combine(call, change, &other) ||
+        (call_knows_operand(call, &other) && !check_integer_divisor(call))) {
         return false;
     }
-    if (other.kind != ARG_TENSOR) {
-        return arg_number(call, &other, &change.number) && combine_with_number(call, change);
+    Tensor number = {.dtype = change.to, .offset = call_int(call, 0)};
+    if (operation == VALUE_DIVIDE && reversed && other.kind != ARG_TENSOR && !call->numpy) {
+        /* The reciprocal is a tensor of its own. */
+        call_store_result(call, (const Tensor *[]){&own}, 1, true);
+        own = call->tensor;
+        reversed = false;
     }
-    change.constant = other.tensor->constant;
-    return combine(call, change, &other.tensor->tensor);
+    const Tensor *operands[2];
+    operands[reversed] = &own;
+    operands[!reversed] = other.kind == ARG_TENSOR ? &other.tensor->tensor : &number;
+    return call_store_result(call, operands, 2, is_followed && call_knows_operand(call, &other));
 }
 
 bool step_arithmetic(Call *call) {
     int variant = call->op->variant;
     return apply_arithmetic(call, (ValueOperation)(variant & ~OPERAND_FIRST),
-                            variant & OPERAND_FIRST, call->args[0]);
+                            variant & OPERAND_FIRST, call->args[0], true);
+}
+
+/* With another `alpha`, PyTorch rounds once or twice, by the processor. */
+bool step_add_in_place(Call *call) {
+    const Arg *alpha = &call->args[1];
+    if (alpha->kind == ARG_FLOAT && !call_check_holds(call, dtype_default_float(call->numpy))) {
+        return false;
+    }
+    bool is_one = alpha->kind == ARG_INT ? sym_is_int(alpha->integer, 1) : alpha->real == 1;
+    return apply_arithmetic(call, (ValueOperation)call->op->variant, false, call->args[0], is_one);
+}
+
+bool step_divide(Call *call) {
+    static const char *const MODES[] = {"floor", "trunc", NULL};
+    static const ValueOperation OPERATIONS[] = {VALUE_FLOOR_DIVIDE, VALUE_TRUNCATED_DIVIDE,
+                                                VALUE_DIVIDE};
+    int mode = 2;
+    return (arg_is_none(&call->args[1]) || arg_choice(call, &call->args[1], MODES, &mode)) &&
+           apply_arithmetic(call, OPERATIONS[mode], false, call->args[0], true);
 }
 
 bool step_negate(Call *call) {
@@ -266,10 +361,10 @@ bool step_negate(Call *call) {
     if (operand.dtype == DTYPE_BOOL) {
         return call_invalid(call, "bools cannot be negated");
     }
-    record_change(
+    call_change(
         call,
         (ValueChange){.operation = VALUE_MULTIPLY, .to = operand.dtype, .number = {false, -1, -1}});
-    return allocate_elementwise(call, &operand, 1);
+    return call_store_result(call, (const Tensor *[]){&operand}, 1, true);
 }
 
 bool step_outer(Call *call) {
@@ -284,5 +379,5 @@ bool step_outer(Call *call) {
         return call_refuse(call, &call->args[0], "`outer` is supported with a constant vector");
     }
     return call_insert_axis(call, 1) &&
-           apply_arithmetic(call, VALUE_MULTIPLY, false, call->args[0]);
+           apply_arithmetic(call, VALUE_MULTIPLY, false, call->args[0], true);
 }

@@ -4,6 +4,26 @@
 
 #include "analyzer/ops/copies.h"
 
+enum {
+    MAX_OPERANDS = 3
+};
+
+/* Record a change of each element. The strides are the caller's to set. */
+void call_change(Call *call, ValueChange change);
+void call_cast(Call *call, DType dtype);
+
+/* The same with an operand, a number or a tensor, to whose shape the call's is broadcast. */
+bool call_combine(Call *call, ValueChange change, const Arg *other);
+
+/* Ends a value step: in place if it is a write, and else in a tensor laid out as its operands. */
+bool call_store_result(Call *call, const Tensor *const *operands, int count, bool is_followed);
+
+/* False for data, and in place for a number that takes too many values to follow. */
+bool call_knows_operand(const Call *call, const Arg *other);
+
+/* Raises if the operation has no meaning in the dtype, as a shift has none in floats. */
+bool call_check_dtype_suits(Call *call, ValueOperation operation, DType dtype);
+
 /* A cast, a copy into another format, both or neither. */
 bool call_convert(Call *call, DType dtype, MemoryFormat format, bool always_copy);
 

@@ -4,8 +4,8 @@
 #include "analyzer/index/map.h"
 
 const Step *gathered_step(const Trace *trace) {
-    const Step *step = trace->steps.items[trace->steps.count - 1];
-    while (step->traits & (TRAIT_WRITES | TRAIT_SAVES | TRAIT_REDUCES)) {
+    const Step *step = trace_result(trace);
+    while (step->traits & (TRAIT_SAVES | TRAIT_REDUCES)) {
         step = step->previous;
     }
     return step;

@@ -17,7 +17,7 @@ typedef struct {
 /* For a trace at fixed sizes, such as an overview's. */
 Batches batches_of(const Analysis *analysis, const Trace *trace);
 
-/* The tensor that `gen` gathers: the result, or what the use that ends the chain is given. */
+/* The tensor that `gen` gathers: the result, or what a last reduction or save is given. */
 const Step *gathered_step(const Trace *trace);
 
 /* How many leading axes of it count windows, by `window_rank` or else by what its axes mean. Gives

@@ -36,7 +36,12 @@ const Generated *generate_or_refuse(Run *run, const Layout *layout, GenerateOpti
     if (!generated) {
         error.span = error.span.source ? error.span : layout->spec->steps.span;
         run_error(run, &error);
-    } else if (option_given(&run->arguments, OPTION_EXPLAIN)) {
+        return NULL;
+    }
+    if (generated->remark) {
+        run_remark(run, "`%s`: %s", layout->spec->name.text, generated->remark);
+    }
+    if (option_given(&run->arguments, OPTION_EXPLAIN)) {
         run_say(run, "%s (%s)", layout->spec->name.text, layout->spec->source->path);
         run_say_lines(run, "  ", generated->explanation);
     }

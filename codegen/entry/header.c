@@ -27,6 +27,9 @@ static void write_summary(const Target *target, Writer *writer) {
     text_add_format(&text, "Window: %s\n\n",
                     sym_list_text(arena, result->sizes + variant->window_axes,
                                   result->rank - variant->window_axes));
+    if (target_left_to_caller(target)) {
+        text_add_format(&text, "%s\n\n", target_left_to_caller(target));
+    }
     text_add(&text, "The functions allocate nothing and keep no state. A refused call writes "
                     "nothing.");
     writer_comment(writer, "%s", text_string(&text));

@@ -13,7 +13,7 @@ LARGE_FACTOR = 100
 MAX_RANK = 8
 FIRST_SIZE = re.compile(r"(x\.unfold\(|x\.narrow\(|window\(x, )-?\d+|F\.\w+\(|np\.pad|x\[")
 POSITIVE_NUMBER = re.compile(r"(?<![-\w])(?<!value=)(?<!values=)(?<!values=\(0, )[1-9]\d*")
-ENDS_A_CHAIN = re.compile(r"_\(|\.(sum|mean|amax|max|reduce)\(")
+ENDS_A_CHAIN = re.compile(r"(zero|fill)_\(|\.(sum|mean|amax|max|reduce)\(")
 
 
 def enlarge(random, shape):
@@ -119,11 +119,12 @@ def other_chain(random, steps, shape):
     return steps + detour(Dice(random, shape, False))
 
 
-def random_chain(seed, large):
+def random_chain(seed, large, always_typed):
     """A chain and its record, which depend on the seed alone."""
     random = Random(seed)
     while True:
         library, typed = "numpy" if random.random() < 0.15 else "torch", random.random() < 0.25
+        typed = typed or always_typed
         chain = {"input": random_input(random, library, typed, large), "steps": []}
         chain |= {"typed": True} if typed else {}
         if chain["input"]["shape"] and random.random() < 0.1:

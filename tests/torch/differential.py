@@ -19,6 +19,7 @@ def parse_options():
     parser.add_argument("--chains", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0, help="that of the first chain")
     parser.add_argument("--large", action="store_true", help="100 times the elements")
+    parser.add_argument("--typed", action="store_true", help="only chains with value steps")
     parser.add_argument("--kernel-every", type=int, default=100, metavar="N", help="0: none")
     parser.add_argument("--show", type=int, default=5, metavar="N", help="mismatches to shrink")
     parser.add_argument("--keep", metavar="FILE", help="add the shrunk mismatches to this file")
@@ -49,7 +50,7 @@ def show(options, seed, chain, record, with_kernel):
 
 
 def run_batch(options, seeds, counts):
-    made = [chains.random_chain(seed, options.large) for seed in seeds]
+    made = [chains.random_chain(seed, options.large, options.typed) for seed in seeds]
     layouts = cases.analyse(options.mullion, [chain for chain, _ in made])
     for seed, (chain, record), layout in zip(seeds, made, layouts, strict=True):
         with_kernel = options.kernel_every and seed % options.kernel_every == 0
@@ -79,7 +80,10 @@ def main():
     seeds = range(options.seed, options.seed + options.chains)
     if options.record:
         with open(options.record, "w", encoding="utf-8") as file:
-            file.writelines(case_line(*chains.random_chain(seed, options.large)) for seed in seeds)
+            file.writelines(
+                case_line(*chains.random_chain(seed, options.large, options.typed))
+                for seed in seeds
+            )
         return 0
     counts = collections.Counter()
     for start in range(0, len(seeds), BATCH):

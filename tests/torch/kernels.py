@@ -11,11 +11,16 @@ import tempfile
 import numpy as np
 import oracle
 import torch
-from cases import is_numpy, spec_text
+from cases import spec_text
 
 COMPILER = shlex.split(os.environ.get("KERNEL_CC", "cc -O1 -march=native"))
 TAPER = re.compile(r"_window\(|np\.(hanning|hamming|blackman|bartlett)")
-NO_GATHER = re.compile(r"_\(|\.(sum|mean|amax|max|reduce|fold)\(")
+NO_GATHER = re.compile(r"(zero|fill)_\(|\.(sum|mean|amax|max|reduce|fold)\(")
+COMPUTES = re.compile(
+    r"x [-+*/<>&]|[-+*/] ?x$|_\(|\.(div|abs|sqrt|round|rint|floor|ceil|trunc|relu|cl[ai]|m..imum)"
+)
+# What `gen` rightly refuses, mostly since the library's own result is not the same everywhere.
+UNDEFINED = re.compile("share an element|written in place|depend on the processor")
 
 
 def is_comparable(chain, record):
@@ -25,13 +30,11 @@ def is_comparable(chain, record):
     dtypes = [step[3] for step in record["steps"]]
     tapered = False
     for step, before, after in zip(chain["steps"], dtypes, dtypes[1:]):
-        computes = re.search(r"x [-+*/]|[-+*/] ?x$", step)
+        computes = COMPUTES.search(step)
         if tapered and (computes or before != after):
             return False
         tapered = tapered or TAPER.search(step)
-        if NO_GATHER.search(step) or (computes and "complex" in after):
-            return False
-        if computes and is_numpy(chain) and after == "float16":
+        if NO_GATHER.search(step) or (computes and "complex" in before + after):
             return False
         if re.match("b?float|complex", before) and "int" in after:
             return False
@@ -85,7 +88,7 @@ def mismatch(mullion, chain, record):
     with tempfile.TemporaryDirectory() as folder:
         library = build(mullion, chain, pathlib.Path(folder))
         if isinstance(library, str):
-            return library
+            return None if UNDEFINED.search(library) else library
     sizes = list(oracle.default_sizes(chain).values())
     arguments = [(ctypes.c_int64 * len(sizes))(*sizes)] if sizes else []
     for buffer in (source, output):

@@ -318,6 +318,39 @@ def arithmetic(d):
     return operand and d.pick(f"x {sign} {operand}", f"x {sign} {operand}", f"{operand} {sign} x")
 
 
+def whole_arithmetic(d):
+    sign = d.pick("//", "//", ">>", "<<", "&")
+    operand = d.pick(1, 2, 3, 7, -3, 9, 300, 0 if d.fault() else 2, 0.3, constant(d))
+    if operand is not None and not d.is_numpy and d.random.random() < 0.2:
+        return f"x.div({operand}, rounding_mode='{d.pick('floor', 'trunc')}')"
+    return None if operand is None else f"x {sign} {operand}"
+
+
+def function(d):
+    name = d.pick("abs", "sqrt", "round", "floor", "ceil", "trunc")
+    if d.is_numpy:
+        return d.pick(*[f"np.{name}(x)"] * 4, "np.rint(x)", f"x.round({d.pick(1, -1)})")
+    return d.pick(*[f"x.{name}()"] * 4, "F.relu(x)", f"x.round(decimals={d.pick(1, -1)})")
+
+
+def bounds(d):
+    if d.random.random() < 0.3:
+        return d.pick(constant(d), None), constant(d)
+    return d.pick(None, 0, 16, -5, 0.5), d.pick(None, 50, 60.25, 300)
+
+
+def clamp(d):
+    low, high = bounds(d)
+    if d.is_numpy:
+        return d.pick(f"x.clip({low}, {high})", high and f"np.maximum(x, {high})")
+    other = constant(d)
+    return d.pick(
+        *[f"x.clamp({low}, {high})"] * 3,
+        high and f"x.clamp_{d.pick('min', 'max')}({high})",
+        other and f"torch.{d.pick('maximum', 'minimum')}(x, {other})",
+    )
+
+
 def taper(d):
     length = d.size(-1) + d.fault()
     if d.is_numpy:
@@ -328,13 +361,16 @@ def taper(d):
 
 
 def write(d):
+    operand = d.pick(1, 3, 0.5, "(1 / 3)", constant(d) or 2)
+    name = d.pick("add", "sub", "mul", "truediv", "floordiv", "rshift")
     if d.is_numpy:
-        return d.pick("x.__iadd__(1)", "x.__imul__(0.5)")
+        return f"x.__i{name}__({operand})"
     number = d.pick(1, -1, 0.5, 300, -1e9)
     return d.pick(
-        *("x.add_(1)", "x.mul_(0.5)", "x.div_(2)", "x.zero_()", "x.sqrt_()"),
-        f"x.fill_({number})",
-        f"x.masked_fill_(torch.tensor(True), {number})",
+        *[f"x.__i{name}__({operand})"] * 4,
+        *[f"x.{d.pick('sqrt', 'abs', 'neg', 'round', 'floor', 'ceil', 'relu')}_()"] * 2,
+        f"x.clamp_({', '.join(map(str, bounds(d)))})",
+        *("x.zero_()", f"x.fill_({number})", f"x.masked_fill_(torch.tensor(True), {number})"),
     )
 
 
@@ -407,14 +443,20 @@ TORCH_TYPED = [
     (4, reduction),
     (1, lambda d: pattern(d, "einops.reduce")),
     (6, taper),
-    (6, write),
+    (20, write),
+    (12, whole_arithmetic),
+    (15, function),
+    (12, clamp),
 ]
 NUMPY_TYPED = [
     (30, arithmetic),
     (12, lambda d: f"x.astype({d.dtype()})"),
     (4, reduction),
     (4, taper),
-    (4, write),
+    (10, write),
+    (8, whole_arithmetic),
+    (10, function),
+    (8, clamp),
 ]
 
 

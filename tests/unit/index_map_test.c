@@ -114,7 +114,7 @@ static void some_results_are_no_gather(void **state) {
         {"F.fold(x, (3, 3), 2)", "overlap"},
         {"opaque(x)", "any computation"},
         {"sum(0)", "combines"},
-        {"add_(1)", "in place"},
+        {"exp_()", "does not follow"},
         {"torch.view_as_real(x.to(torch.complex64))", "complex"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {

@@ -168,7 +168,8 @@ static void expected_elements(void **state) {
          WIDE_RANGES "expect: {same_as: ['F.pad(x.flip([1]), (3, 3, 3, 3))']}", "| always"},
         {"[4, 0]", "flip([0])", ROUND_TRIP, NULL},
         {"[4]", "add_(1)", "expect: {round_trip: true, shape: [5]}", "should be [5]"},
-        {"[4]", "add_(1)", ROUND_TRIP, "unknown"},
+        {"[4]", "add_(1)", ROUND_TRIP, "after 1 value step"},
+        {"[4]", "exp_()", ROUND_TRIP, "unknown"},
     };
     check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
 }
