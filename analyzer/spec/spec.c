@@ -1,4 +1,4 @@
-/* Reads a file's documents one by one, and tells layouts from the other YAML in a project. */
+/* Reads a file's documents one by one. */
 #include "analyzer/spec/spec.h"
 
 #include <ctype.h>
@@ -7,6 +7,7 @@
 #include "analyzer/base/unicode.h"
 #include "analyzer/spec/keys.h"
 #include "analyzer/spec/limits.h"
+#include "analyzer/spec/recognize.h"
 
 struct SpecReader {
     YamlStream *stream;
@@ -51,79 +52,6 @@ SpecReader *spec_reader_open(Arena *arena, const Source *source, Thresholds defa
     return reader;
 }
 
-typedef enum {
-    MENTION_NONE,
-    MENTION_NESTED,
-    MENTION_OUTERMOST /* at the start of a line */
-} Mention;
-
-/* Goes by the text alone, which may not be YAML. */
-static Mention mention_of_key(Span document, const char *key) {
-    const char *text = document.source->text;
-    size_t length = strlen(key);
-    Mention mention = MENTION_NONE;
-    for (size_t at = document.start; at + length < document.end; at++) {
-        if (text[at] != key[0] || strncmp(text + at, key, length) != 0) {
-            continue;
-        }
-        const char *after = text + at + length;
-        char before = (char)(at == document.start ? '\n' : text[at - 1]);
-        if (!isalnum((unsigned char)before) && before != '_' &&
-            after[strspn(after, "\"' ")] == ':') {
-            if (before == '\n' || before == '\r') {
-                return MENTION_OUTERMOST;
-            }
-            mention = MENTION_NESTED;
-        }
-    }
-    return mention;
-}
-
-static bool has_only_layout_keys(const YamlNode *map) {
-    for (size_t i = 0; i < map->entries.count; i++) {
-        if (!nearest_key(LAYOUT_TYPE.keys, map->entries.items[i].key->scalar.text)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* The settings of a training run count their steps: `steps: 1000`, or `steps: [30000, 60000]`. */
-static bool counts_steps(const YamlNode *root) {
-    const YamlEntry *steps = yaml_find(root, "steps");
-    const YamlNode *first = steps && list_length(steps->value) ? list_item(steps->value, 0) : NULL;
-    return first && first->kind == YAML_SCALAR && first->scalar.length > 0 &&
-           first->scalar.text[strspn(first->scalar.text, "0123456789_.e+-")] == '\0';
-}
-
-/*
- * Two of `input`, `shape` and `steps` make a layout, so that one with a slip in it is not passed
- * over. One alone does not: pipelines have `steps`, and the settings of a model have `input`.
- * Beside keys that no layout has, it takes `shape` and `steps`.
- */
-static bool looks_like_layout(const YamlDocument *document) {
-    const YamlNode *root = document->root;
-    if (root && root->kind == YAML_MAP) {
-        bool has_shape = mention_of_key(document->span, "shape") != MENTION_NONE;
-        bool has_steps = yaml_find(root, "steps") && !counts_steps(root);
-        if (has_shape && has_steps) {
-            return true;
-        }
-        return (has_shape || (has_steps && yaml_find(root, "input"))) && has_only_layout_keys(root);
-    }
-    Mention shape = mention_of_key(document->span, "shape");
-    Mention input = mention_of_key(document->span, "input");
-    Mention steps = mention_of_key(document->span, "steps");
-    int outermost = (input == MENTION_OUTERMOST) + (steps == MENTION_OUTERMOST);
-    return outermost == 2 || (shape && (outermost == 1 || (input && steps)));
-}
-
-/* After a first document that is none, a file without these is not parsed any further. */
-static bool may_hold_layouts(const Source *source) {
-    return strstr(source->text, "steps") &&
-           (strstr(source->text, "input") || strstr(source->text, "shape"));
-}
-
 static bool read_document(const YamlNode *root, bool is_layout, Reading *reading) {
     const char *help = "a layout has `input: {shape: [...]}` and `steps: [...]`";
     Span start = {root->span.source, root->span.start, root->span.start};
@@ -132,6 +60,12 @@ static bool read_document(const YamlNode *root, bool is_layout, Reading *reading
                             root->kind == YAML_LIST ? "put `---` between layouts" : help,
                             "this is no layout: it is %s, not keys with values",
                             root->kind == YAML_LIST ? "a list" : "plain text");
+    }
+    const YamlNode *nested = nested_layout(root);
+    if (nested) {
+        return reading_fail(reading, (Span){start.source, nested->span.start, nested->span.start},
+                            "move it to the top level, and put `---` between layouts",
+                            "this layout is inside another key");
     }
     if (!is_layout && !yaml_find(root, "input") && !yaml_find(root, "steps")) {
         return reading_fail(reading, start, help,

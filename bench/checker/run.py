@@ -78,6 +78,39 @@ def time_ranges(mullion: str, specs: list[str], folder: Path) -> list[float]:
     return sorted(cost.seconds for cost in measure(commands, 3).values())
 
 
+def write_python_project(folder: Path, scale: int) -> str:
+    """Layouts that each call a function of one long file, and get a finding with a fix."""
+    folder.mkdir()
+    function = "def cut_{}(x):\n    return x.unfold(1, 4, 4).permute(0, 2, 1).contiguous()\n\n\n"
+    (folder / "model.py").write_text("".join(map(function.format, range(1200 * scale))))
+    layout = "---\npython: model.py\ninput: {{shape: [2, 18]}}\nsteps: [cut_{}(x)]\n"
+    (folder / "specs.yaml").write_text("".join(map(layout.format, range(100 * scale))))
+    return str(folder)
+
+
+def write_waived_project(folder: Path, scale: int) -> str:
+    (folder / "specs").mkdir(parents=True)
+    waivers = "waive:\n"
+    for number in range(500 * scale):
+        (folder / f"specs/layout_{number}.yaml").write_text(
+            "input: {shape: [18]}\nsteps: ['unfold(0, 4, 4)']\n"
+        )
+        waivers += f"- {{files: 'specs/.*_{number}\\.yaml$', rules: dropped-edge}}\n"
+    (folder / "mullion.yaml").write_text(waivers)
+    return str(folder)
+
+
+def growth_commands(mullion: str, folder: Path) -> dict[str, list[str]]:
+    commands = {}
+    for scale in (1, 10):
+        label = f"{100 * scale:,} layouts on {1200 * scale:,} functions"
+        commands[label] = [mullion, "check", write_python_project(folder / f"py_{scale}", scale)]
+    for scale in (1, 10):
+        label = f"{500 * scale:,} files, as many waivers"
+        commands[label] = [mullion, "check", write_waived_project(folder / f"w_{scale}", scale)]
+    return commands
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mullion")
@@ -92,10 +125,11 @@ def main() -> None:
             commands[f"{count:,} fixed layouts, text"] = [options.mullion, "check", path]
             commands[f"{count:,} fixed layouts, JSON"] = [options.mullion, "check", path]
             commands[f"{count:,} fixed layouts, JSON"] += ["--format", "json"]
+        commands |= growth_commands(options.mullion, folder)
         if options.torch_python:
             commands["import PyTorch, try one"] = [options.torch_python, "-c", TRY_ONE_IN_PYTORCH]
         for label, cost in measure(commands, 3).items():
-            print(f"{label:32} {cost.seconds:7.2f} s {cost.mebibytes:7.1f} MiB")
+            print(f"{label:36} {cost.seconds:7.2f} s {cost.mebibytes:7.1f} MiB")
         rng = random.Random(0)
         specs = [random_layout(rng, number, free=True) for number in range(50)]
         if options.ranges:

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analyzer/base/paths.h"
 #include "cli/text/snippet.h"
 
 Place place_of(Span span) {
@@ -173,21 +174,7 @@ const char *project_path(Arena *arena, const char *path) {
         path[strlen(folder)] == '/') {
         path += strlen(folder) + 1;
     }
-    Strings parts = split_words(arena, path, "/");
-    size_t kept = 0;
-    for (size_t i = 0; i < parts.count; i++) {
-        if (str_equal(parts.items[i], "..") && kept > 0 &&
-            !str_equal(parts.items[kept - 1], "..")) {
-            kept--;
-        } else if (!str_equal(parts.items[i], ".")) {
-            parts.items[kept++] = parts.items[i];
-        }
-    }
-    Text text = {.arena = arena};
-    for (size_t i = 0; i < kept; i++) {
-        text_add_format(&text, "%s%s", i || path[0] == '/' ? "/" : "", parts.items[i]);
-    }
-    return kept ? text_string(&text) : ".";
+    return path_tidy(arena, path);
 }
 
 static const char *fingerprint(Printer *printer, const char *identity) {

@@ -34,7 +34,13 @@ static void add_command(Text *text, Severity severity, const char *rule, Place p
     if (place.file && place.start.line == place.end.line) {
         text_add_format(text, ",col=%zu,endColumn=%zu", place.start.column, place.end.column);
     }
+    /* Past ten of a level there is no annotation, and the log has only the message. */
     text_add(text, "::");
+    if (place.file) {
+        add_escaped(text, project_path(text->arena, place.file), SPECIAL_IN_MESSAGE);
+        text_add_format(text, ":%zu:%zu: ", place.start.line, place.start.column);
+    }
+    text_add_format(text, "[%s] ", rule);
     add_escaped(text, message, SPECIAL_IN_MESSAGE);
     text_add(text, "\n");
 }

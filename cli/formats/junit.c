@@ -33,15 +33,21 @@ static bool is_failure(const Printer *printer, const Finding *finding) {
     return (int)finding->severity >= failing;
 }
 
-static void add_finding(Printer *printer, const Layout *layout, const Finding *finding) {
+/* Services keep one of the cases that have the same class and name. */
+static const char *unique(Printer *printer, const char *name) {
+    size_t uses = table_use(printer->fingerprints, name)->uses;
+    return uses > 1 ? str_format(printer->text->arena, "%s (%zu)", name, uses) : name;
+}
+
+static void add_finding(Printer *printer, const Layout *layout, const char *suite,
+                        const Finding *finding) {
     Arena *arena = layout->arena;
     Text *text = printer->text;
     const char *rule = rule_get(finding->rule)->name;
     Span span = finding_span(layout, finding);
     const char *details =
         str_format(arena, "%s: %s", place_text(arena, span), finding_paragraph(layout, finding));
-    open_case(text, layout->spec->name.text,
-              str_format(arena, "%s at step %d", rule, finding->step), place_of(span));
+    open_case(text, suite, str_format(arena, "%s at step %d", rule, finding->step), place_of(span));
     if (is_failure(printer, finding)) {
         add_outcome(text, "failure", rule, finding_headline(layout, finding), details);
     } else {
@@ -62,25 +68,25 @@ static void add_layout(Printer *printer, const Layout *layout) {
     for (size_t i = 0; i < findings.count; i++) {
         failures += is_failure(printer, &findings.items[i]);
     }
-    open_suite(printer->text,
-               str_format(layout->arena, "%s: %s", project_path(layout->arena, spec->source->path),
-                          spec->name.text),
-               findings.count ? findings.count : 1, failures, 0);
+    const char *file = project_path(layout->arena, spec->source->path);
+    const char *suite = unique(printer, str_format(layout->arena, "%s: %s", file, spec->name.text));
+    open_suite(printer->text, suite, findings.count ? findings.count : 1, failures, 0);
     for (size_t i = 0; i < findings.count; i++) {
-        add_finding(printer, layout, &findings.items[i]);
+        add_finding(printer, layout, suite, &findings.items[i]);
     }
     if (findings.count == 0) {
-        open_case(printer->text, spec->name.text, "no findings", place_of(layout_span(layout)));
+        open_case(printer->text, suite, "no findings", place_of(layout_span(layout)));
         text_add(printer->text, "    </testcase>\n");
     }
     text_add(printer->text, "  </testsuite>\n");
 }
 
-static void add_problems(Text *text, const Problem *problems, size_t count) {
+static void add_problems(Printer *printer, const Problem *problems, size_t count) {
+    Text *text = printer->text;
     open_suite(text, "unusable specs", count, 0, count);
     for (size_t i = 0; i < count; i++) {
         const Problem *problem = &problems[i];
-        open_case(text, UNUSABLE_SPEC, problem_place_text(text->arena, problem),
+        open_case(text, UNUSABLE_SPEC, unique(printer, problem_place_text(text->arena, problem)),
                   problem_place(problem));
         add_outcome(text, "error", UNUSABLE_SPEC, problem->message,
                     problem_paragraph(text->arena, problem));
@@ -92,7 +98,7 @@ static void add_problems(Text *text, const Problem *problems, size_t count) {
 static void end(Printer *printer) {
     const Run *run = printer->run;
     if (run->problems.count > 0) {
-        add_problems(printer->text, run->problems.items, run->problems.count);
+        add_problems(printer, run->problems.items, run->problems.count);
     }
     text_add(printer->text, "</testsuites>\n");
 }

@@ -1,7 +1,9 @@
 /* `--format sarif`: SARIF 2.1.0, for code scanning services and editors. */
 #include "analyzer/base/version.h"
 #include "cli/formats/finding.h"
+#include "cli/formats/line_hash.h"
 #include "cli/text/escape.h"
+#include "cli/text/snippet.h"
 
 /* In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
 static const char *literal(Arena *arena, const char *message) {
@@ -127,6 +129,10 @@ static void add_result(Printer *printer, const Layout *layout, const Finding *fi
     add_locations(json, place_of(finding_span(layout, finding)));
     add_calls(json, finding->site.caller);
     json_open_object(json, "partialFingerprints");
+    Span shown = span_as_typed(finding_span(layout, finding));
+    json_string(
+        json, "primaryLocationLineHash",
+        line_hash(printer->fingerprints, layout->arena, shown.source, place_of(shown).start.line));
     json_string(json, "mullion/v1", finding_fingerprint(printer, layout, finding));
     json_close_object(json);
     const Fix *fix = layout_fix(layout, finding);
@@ -137,6 +143,34 @@ static void add_result(Printer *printer, const Layout *layout, const Finding *fi
     json_string(json, "layout", layout->spec->name.text);
     json_integer(json, "step", finding->step);
     json_string(json, "when", when_name(finding->when));
+    json_close_object(json);
+    json_close_object(json);
+}
+
+static void add_unusable_rule(Json *json) {
+    const char *details =
+        "A spec or a configuration cannot be used, so what it covers is not checked.";
+    json_open_object(json, NULL);
+    json_string(json, "id", UNUSABLE_SPEC);
+    add_message(json, "shortDescription", "A file cannot be used");
+    add_message(json, "fullDescription", details);
+    add_message(json, "help", details);
+    json_open_object(json, "defaultConfiguration");
+    json_string(json, "level", "error");
+    json_close_object(json);
+    json_close_object(json);
+}
+
+static void add_problem(Printer *printer, const Problem *problem) {
+    Json *json = &printer->json;
+    json_open_object(json, NULL);
+    json_string(json, "ruleId", UNUSABLE_SPEC);
+    json_integer(json, "ruleIndex", RULE_COUNT);
+    json_string(json, "level", "error");
+    add_message(json, "message", problem_paragraph(json->text->arena, problem));
+    add_locations(json, problem_place(problem));
+    json_open_object(json, "partialFingerprints");
+    json_string(json, "mullion/v1", problem_fingerprint(printer, problem));
     json_close_object(json);
     json_close_object(json);
 }
@@ -161,6 +195,7 @@ static void begin(Printer *printer) {
     for (RuleId id = 0; id < RULE_COUNT; id++) {
         add_rule(json, rule_get(id));
     }
+    add_unusable_rule(json);
     json_close_array(json);
     json->broken_levels--;
     json_close_object(json);
@@ -179,10 +214,18 @@ static void add_layout(Printer *printer, const Layout *layout) {
 static void end(Printer *printer) {
     Json *json = &printer->json;
     const Run *run = printer->run;
+    /* Code scanning drops all of a run that failed, and any run with a result that has no place. */
+    bool has_results = printer->tally.layouts > 0;
+    for (size_t i = 0; i < run->problems.count; i++) {
+        if (run->problems.items[i].file) {
+            add_problem(printer, &run->problems.items[i]);
+            has_results = true;
+        }
+    }
     json_close_array(json);
     json_open_array(json, "invocations");
     json_open_object(json, NULL);
-    json_bool(json, "executionSuccessful", run->problems.count == 0);
+    json_bool(json, "executionSuccessful", has_results || run->problems.count == 0);
     json_open_array(json, "toolExecutionNotifications");
     for (size_t i = 0; i < run->problems.count; i++) {
         json_open_object(json, NULL);

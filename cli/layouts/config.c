@@ -3,21 +3,11 @@
 #include <string.h>
 
 #include "analyzer/spec/keys.h"
-#include "cli/layouts/pattern.h"
-
-/* In one configuration. Aliases can repeat a list, so a limit for each would be none. */
-enum {
-    MAX_PATTERNS = 10000,
-    MAX_PATTERN_BYTES = 16 << 20
-};
+#include "cli/layouts/pattern_set.h"
+#include "cli/system/files.h"
 
 typedef struct {
-    Words texts;
-    VEC(const Pattern *) compiled;
-} Patterns;
-
-typedef struct {
-    Patterns files;
+    Words files;
     bool rules[RULE_COUNT];
 } FileWaiver;
 
@@ -26,25 +16,16 @@ typedef VEC(FileWaiver) FileWaivers;
 struct Config {
     Thresholds thresholds;
     RuleLevel levels[RULE_COUNT];
-    Patterns include, exclude;
+    Words include, exclude;
     FileWaivers waivers;
+    const PatternSet *patterns;        /* `include`, then `exclude`, then those of the waivers */
+    VEC(const FileWaiver *) waiver_of; /* for each of the last */
+    bool *has_included;                /* for each of the first: whether a path has matched it */
 };
 
 static bool read_patterns(Reading *reading, const ValueType *type, const YamlNode *node,
                           void *field) {
-    Words *words = &((Patterns *)field)->texts;
-    if (!WORDS_TYPE.read(reading, type, node, words)) {
-        return false;
-    }
-    for (size_t i = 0; i < words->count; i++) {
-        /* As a pattern, this glob is valid and matches nothing. */
-        if (strstr(words->items[i].text, "/*.")) {
-            return reading_fail(reading, words->items[i].span, "write `.*` for any text",
-                                "`%s` is a glob, but patterns are regular expressions",
-                                words->items[i].text);
-        }
-    }
-    return true;
+    return WORDS_TYPE.read(reading, type, node, field);
 }
 
 static bool find_adjustable_rule(Reading *reading, Word name, RuleId *rule) {
@@ -118,7 +99,8 @@ static const ValueType LEVELS_TYPE = {
     .choices = (const char *const[]){"default", "off", "note", "warning", "error", NULL}};
 
 static const Key WAIVER_KEYS[] = {
-    {"files", &PATTERNS_TYPE, offsetof(FileWaiver, files), "Patterns for the spec files.", true},
+    {"files", &PATTERNS_TYPE, offsetof(FileWaiver, files), "Patterns for specs and Python files.",
+     true},
     {"rules", &RULE_SET_TYPE, offsetof(FileWaiver, rules), "The rules waived in them.", true},
     {0},
 };
@@ -141,43 +123,26 @@ static const Key CONFIG_KEYS[] = {
 
 const ValueType CONFIG_TYPE = {read_mapping, "@", .keys = CONFIG_KEYS};
 
-typedef struct {
-    Reading *reading;
-    size_t total, done, bytes;
-} Compiling;
-
-static bool compile_list(Compiling *compiling, Patterns *patterns) {
-    Reading *reading = compiling->reading;
-    for (size_t i = 0; i < patterns->texts.count; i++) {
-        Word text = patterns->texts.items[i];
-        if (++compiling->done > MAX_PATTERNS || compiling->bytes > MAX_PATTERN_BYTES) {
-            return reading_fail(reading, text.span, NULL,
-                                "a configuration may have %d patterns, which compile to %s",
-                                MAX_PATTERNS, str_from_bytes(reading->arena, MAX_PATTERN_BYTES));
-        }
-        const Pattern *pattern =
-            pattern_compile(reading->arena, text, compiling->total, reading->error);
-        if (!pattern) {
-            return false;
-        }
-        compiling->bytes += pattern_bytes(pattern);
-        VEC_PUSH(reading->arena, patterns->compiled, pattern);
+static void add_words(Arena *arena, Words *all, Words more) {
+    for (size_t i = 0; i < more.count; i++) {
+        VEC_PUSH(arena, *all, more.items[i]);
     }
-    return true;
 }
 
 static bool compile_patterns(Reading *reading, Config *config) {
-    Compiling compiling = {.reading = reading,
-                           .total = config->include.texts.count + config->exclude.texts.count};
+    Words all = {0};
+    add_words(reading->arena, &all, config->include);
+    add_words(reading->arena, &all, config->exclude);
     for (size_t i = 0; i < config->waivers.count; i++) {
-        compiling.total += config->waivers.items[i].files.texts.count;
+        const FileWaiver *waiver = &config->waivers.items[i];
+        add_words(reading->arena, &all, waiver->files);
+        for (size_t k = 0; k < waiver->files.count; k++) {
+            VEC_PUSH(reading->arena, config->waiver_of, waiver);
+        }
     }
-    bool compiled =
-        compile_list(&compiling, &config->include) && compile_list(&compiling, &config->exclude);
-    for (size_t i = 0; compiled && i < config->waivers.count; i++) {
-        compiled = compile_list(&compiling, &config->waivers.items[i].files);
-    }
-    return compiled;
+    config->has_included = ARENA_ARRAY(reading->arena, bool, config->include.count);
+    config->patterns = pattern_set_compile(reading->arena, all, reading->error);
+    return config->patterns != NULL;
 }
 
 static bool read_root(Reading *reading, const YamlNode *root, Config *config) {
@@ -209,67 +174,85 @@ const Config *config_read(Arena *arena, const Source *source, Error *error) {
     return config;
 }
 
-/* False on an error; a pattern that runs away must not pass for one that does not match. */
-static bool matches_any(Patterns patterns, Arena *arena, const char *path, bool *found,
-                        Error *error) {
-    *found = false;
-    for (size_t i = 0; i < patterns.compiled.count && !*found; i++) {
-        if (!pattern_search(patterns.compiled.items[i], arena, path, found, error)) {
-            return false;
+/* Adds what the patterns say of the file, which they see from the configuration's folder. */
+static bool apply_patterns(FileConfig *file, Arena *scratch, const char *path, Error *error) {
+    const Config *config = file->config;
+    const char *slash = str_ends_with(path, "/") ? "/" : "";
+    path = str_copy(scratch, path, strlen(path) - strlen(slash));
+    const char *folder = path_resolve_folder(scratch, path_beside(scratch, path, "."));
+    folder += str_starts_with(folder, file->folder) ? strlen(file->folder) : 0;
+    PatternNumbers found = {0};
+    if (!pattern_set_search(config->patterns, scratch,
+                            str_format(scratch, "%s%s%s", folder, path_name(path), slash), &found,
+                            error)) {
+        return false;
+    }
+    size_t first_waiver = config->include.count + config->exclude.count;
+    file->not_included = config->include.count > 0;
+    for (size_t i = 0; i < found.count; i++) {
+        size_t number = found.items[i];
+        if (number < config->include.count) {
+            file->not_included = false;
+            config->has_included[number] = true;
+        } else if (number < first_waiver) {
+            file->excluded = true;
+        }
+        for (RuleId rule = 0; number >= first_waiver && rule < RULE_COUNT; rule++) {
+            file->waived[rule] |= config->waiver_of.items[number - first_waiver]->rules[rule];
         }
     }
     return true;
 }
 
-bool config_for_path(const Config *config, Arena *arena, const char *path, FileConfig *result,
-                     Error *error) {
-    *result = (FileConfig){.thresholds = config ? config->thresholds : DEFAULT_THRESHOLDS};
+bool config_for_path(const Config *config, const char *folder, Arena *scratch, const char *path,
+                     FileConfig *result, Error *error) {
+    *result = (FileConfig){config, folder, .thresholds = DEFAULT_THRESHOLDS};
     if (!config) {
         return true;
     }
+    result->thresholds = config->thresholds;
     memcpy(result->levels, config->levels, sizeof result->levels);
-    if (!path) {
-        return true;
+    return !path || !config->patterns || apply_patterns(result, scratch, path, error);
+}
+
+const Word *config_unused_include(const Config *config) {
+    for (size_t i = 0; i < config->include.count; i++) {
+        if (!config->has_included[i]) {
+            return &config->include.items[i];
+        }
     }
-    bool included = false;
-    if (!matches_any(config->include, arena, path, &included, error) ||
-        !matches_any(config->exclude, arena, path, &result->excluded, error)) {
-        return false;
-    }
-    result->not_included = config->include.texts.count > 0 && !included;
-    for (size_t i = 0; i < config->waivers.count; i++) {
-        const FileWaiver *waiver = &config->waivers.items[i];
-        bool applies = false;
-        if (!matches_any(waiver->files, arena, path, &applies, error)) {
+    return NULL;
+}
+
+/* A finding is waived for its spec's path, and for that of the Python file that it shows. */
+static bool sort_findings(const FileConfig *config, Findings findings, bool waived, Analysis *into,
+                          Error *error) {
+    for (size_t i = 0; i < findings.count; i++) {
+        Finding finding = findings.items[i];
+        RuleLevel level = config->levels[finding.rule];
+        if (level == LEVEL_OFF) {
+            continue;
+        }
+        if (level != LEVEL_DEFAULT) {
+            finding.severity = (Severity)(SEVERITY_NOTE + (level - LEVEL_NOTE));
+        }
+        FileConfig shown = *config;
+        const Source *source = finding.site.span.source;
+        if (config->config && config->config->waivers.count > 0 && source &&
+            source != into->spec->source &&
+            !apply_patterns(&shown, into->arena, source->path, error)) {
             return false;
         }
-        for (RuleId rule = 0; applies && rule < RULE_COUNT; rule++) {
-            result->waived[rule] = result->waived[rule] || waiver->rules[rule];
-        }
+        Findings *list = waived || shown.waived[finding.rule] ? &into->waived : &into->findings;
+        VEC_PUSH(into->arena, *list, finding);
     }
     return true;
 }
 
-static void sort_finding(const FileConfig *config, Finding finding, bool waived, Analysis *into) {
-    RuleLevel level = config->levels[finding.rule];
-    if (level == LEVEL_OFF) {
-        return;
-    }
-    if (level != LEVEL_DEFAULT) {
-        finding.severity = (Severity)(SEVERITY_NOTE + (level - LEVEL_NOTE));
-    }
-    Findings *list = waived || config->waived[finding.rule] ? &into->waived : &into->findings;
-    VEC_PUSH(into->arena, *list, finding);
-}
-
-const Analysis *config_apply(const FileConfig *config, const Analysis *analysis) {
+const Analysis *config_apply(const FileConfig *config, const Analysis *analysis, Error *error) {
     Analysis *graded = arena_copy(analysis->arena, analysis, sizeof *analysis);
     graded->findings = graded->waived = (Findings){0};
-    for (size_t i = 0; i < analysis->waived.count; i++) {
-        sort_finding(config, analysis->waived.items[i], true, graded);
-    }
-    for (size_t i = 0; i < analysis->findings.count; i++) {
-        sort_finding(config, analysis->findings.items[i], false, graded);
-    }
-    return graded;
+    bool sorted = sort_findings(config, analysis->waived, true, graded, error) &&
+                  sort_findings(config, analysis->findings, false, graded, error);
+    return sorted ? graded : NULL;
 }

@@ -14,15 +14,17 @@ typedef enum {
     LEVEL_ERROR
 } RuleLevel;
 
-/* What the configuration says about one spec file. */
+typedef struct Config Config;
+
+/* What the configuration says about one file. */
 typedef struct {
+    const Config *config; /* or NULL */
+    const char *folder;   /* of the configuration, as path_resolve_folder gives it */
     bool excluded, not_included;
     Thresholds thresholds; /* for spec_reader_open */
     RuleLevel levels[RULE_COUNT];
     bool waived[RULE_COUNT];
 } FileConfig;
-
-typedef struct Config Config;
 
 /* The table of its keys. */
 extern const struct ValueType CONFIG_TYPE;
@@ -30,11 +32,15 @@ extern const struct ValueType CONFIG_TYPE;
 /* Gives NULL and sets the error if the file cannot be used. */
 const Config *config_read(Arena *arena, const Source *source, Error *error);
 
-/* `path` is from the configuration's folder, or NULL. A NULL config gives the defaults. */
-bool config_for_path(const Config *config, Arena *arena, const char *path, FileConfig *result,
-                     Error *error);
+/* `path` may be NULL, and a folder's ends in a slash. A NULL config gives the defaults. */
+bool config_for_path(const Config *config, const char *folder, Arena *scratch, const char *path,
+                     FileConfig *result, Error *error);
 
-/* The analysis with its findings regraded, waived or dropped as the configuration says. */
-const Analysis *config_apply(const FileConfig *config, const Analysis *analysis);
+/* A pattern under `include` that no path has matched so far, or NULL. */
+const Word *config_unused_include(const Config *config);
+
+/* The analysis with its findings regraded, waived or dropped as the configuration says. Gives NULL
+ * and sets the error if a pattern fails. */
+const Analysis *config_apply(const FileConfig *config, const Analysis *analysis, Error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,7 +17,8 @@
 typedef struct {
     Run *run;
     Inputs inputs;
-    Table named; /* by identity, with the path as its note */
+    Table named;   /* by identity, with the path as its note */
+    Strings links; /* that were not followed */
 } Search;
 
 static const char *identity_of(Arena *arena, const struct stat *status) {
@@ -27,13 +29,13 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Hidden entries and other projects' packages are left out. */
+/* Hidden entries that are not named for Mullion, and other projects' packages, are left out. */
 static Strings list_folder(Arena *arena, DIR *directory) {
     Strings names = {0};
     for (const struct dirent *entry; (entry = readdir(directory));) {
         const char *name = entry->d_name;
-        if (name[0] != '.' && !str_equal(name, "node_modules") &&
-            !str_equal(name, "site-packages")) {
+        bool is_hidden = name[0] == '.' && strncasecmp(name, ".mullion", strlen(".mullion")) != 0;
+        if (!is_hidden && !str_equal(name, "node_modules") && !str_equal(name, "site-packages")) {
             VEC_PUSH(arena, names, str_format(arena, "%s", name));
         }
     }
@@ -71,6 +73,9 @@ static void search_entry(Search *search, Arena *scratch, const char *path) {
     } else if (is_spec_file(scratch, path, &status)) {
         input.identity = identity_of(arena, &status);
     } else {
+        if (S_ISLNK(status.st_mode)) {
+            VEC_PUSH(arena, search->links, str_format(arena, "%s", path));
+        }
         return;
     }
     input.path = str_format(arena, "%s", path);
@@ -137,6 +142,46 @@ static void prefer_named(Search *search) {
     }
 }
 
+/* A link could lead anywhere, so only the files right inside its folder are looked at. */
+static const char *unread_spec_behind(Arena *arena, const char *link, const Table *collected) {
+    DIR *directory = opendir(link);
+    if (!directory) {
+        return NULL;
+    }
+    Strings names = list_folder(arena, directory);
+    closedir(directory);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(arena, link, names.items[i]);
+        struct stat status;
+        if (has_spec_extension(path) && lstat(path, &status) == 0 &&
+            is_spec_file(arena, path, &status) &&
+            !table_find(collected, identity_of(arena, &status)) && starts_like_spec(path)) {
+            return path;
+        }
+    }
+    return NULL;
+}
+
+static void add_links_to_specs(Search *search) {
+    Arena *arena = search->run->arena;
+    Table collected = {.arena = arena};
+    for (size_t i = 0; search->links.count > 0 && i < search->inputs.count; i++) {
+        const char *identity = search->inputs.items[i].identity;
+        table_use(&collected, identity ? identity : "");
+    }
+    for (size_t i = 0; i < search->links.count; i++) {
+        Arena *scratch = arena_child(arena);
+        const char *spec = unread_spec_behind(scratch, search->links.items[i], &collected);
+        if (spec) {
+            VEC_PUSH(arena, search->inputs,
+                     (Input){.path = search->links.items[i],
+                             .found = true,
+                             .linked_spec = str_format(arena, "%s", spec)});
+        }
+        arena_free(scratch);
+    }
+}
+
 Inputs inputs_collect(Run *run) {
     Search search = {.run = run, .named = {.arena = run->arena}};
     const Source *source = inline_layout(run);
@@ -147,5 +192,6 @@ Inputs inputs_collect(Run *run) {
         add_operand(&search, run->arguments.operands.items[i]);
     }
     prefer_named(&search);
+    add_links_to_specs(&search);
     return search.inputs;
 }

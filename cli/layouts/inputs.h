@@ -10,6 +10,8 @@ typedef struct {
     bool found;           /* in a folder, so it is passed over if it is no spec */
     const char *identity; /* the same for every path to one file; NULL if that is not known */
     int folder_fault;     /* if it is a folder that cannot be searched, the errno value */
+    const char
+        *linked_spec; /* if it is a link to a folder, a spec there that is not otherwise read */
 } Input;
 
 typedef VEC(Input) Inputs;

@@ -92,11 +92,12 @@ static void analyse_and_visit(Pass *pass, Arena *arena, Spec *spec) {
                  str_format(arena, "%s, layout %s", file->progress, spec->name.text));
     Error error = {0};
     const Analysis *full = analyze(arena, spec, options, &error);
-    if (!full) {
+    const Analysis *graded = full ? config_apply(&file->config, full, &error) : NULL;
+    if (!graded) {
         refuse(pass, &error);
         return;
     }
-    const Analysis *selected = selection_apply(selection, config_apply(&file->config, full));
+    const Analysis *selected = selection_apply(selection, graded);
     Layout layout = {
         arena, spec, full, selected, selection->has_budget, findings_by_cause(selected)};
     pass->visitor.visit(pass->visitor.context, &layout);
@@ -150,7 +151,7 @@ size_t layouts_try(const SpecFile *file, const Source *source, Visitor visitor) 
 
 /* Most JSON in a project is something else, and much of it is not even valid. */
 static bool is_other_json(const SpecFile *file) {
-    return file->input->found && str_ends_with(file->input->path, ".json") &&
+    return file->input->found && has_json_extension(file->input->path) &&
            !looks_like_json_spec(file->source);
 }
 
@@ -162,9 +163,31 @@ static void refuse_folder(SpecFile *file, ConfigFinder *finder) {
         file->config.excluded) {
         return;
     }
-    error_set(&error, file->arena, file_span(file->arena, input->path),
-              "cannot read the folder: %s", strerror(input->folder_fault));
+    Span place = file_span(file->arena, input->path);
+    if (input->linked_spec) {
+        error_set(&error, file->arena, place,
+                  "links to folders are not followed, so %s is not read", input->linked_spec);
+        error.help = "name the link on the command line, or exclude it in " CONFIG_FILE_NAME;
+    } else {
+        error_set(&error, file->arena, place, "cannot read the folder: %s",
+                  strerror(input->folder_fault));
+    }
     run_error(file->run, &error);
+}
+
+/* A spec, or another tool's file, may have such a name too. */
+static bool is_misnamed_config(SpecFile *file) {
+    Error error = {0};
+    if (!file->input->found || !config_is_misnamed(file->input->path) ||
+        option_given(&file->run->arguments, OPTION_CONFIG) ||
+        !config_read(file->arena, file->source, &error)) {
+        return false;
+    }
+    error = (Error){file_span(file->arena, file->input->path),
+                    "this looks like a configuration, but is not read under this name",
+                    "name it " CONFIG_FILE_NAME};
+    run_error(file->run, &error);
+    return true;
 }
 
 /* `seen` gets a file only once it is taken, so that an excluded link does not hide its target. */
@@ -174,14 +197,18 @@ static bool open_file(SpecFile *file, ConfigFinder *finder, Table *seen) {
     if (!config_find(finder, input->path, &file->config, &error)) {
         return error.message && run_error(file->run, &error);
     }
-    if ((input->found && (file->config.excluded || file->config.not_included)) ||
+    bool is_left_out = input->found && file->config.not_included && !file->config.excluded;
+    if (is_left_out && starts_like_spec(input->path)) {
+        config_note_left_out(finder, input->path);
+    }
+    if (is_left_out || (input->found && file->config.excluded) ||
         (input->identity && table_use(seen, input->identity)->uses > 1)) {
         return false;
     }
     file->source =
         input->source ? input->source : file_read_source(file->arena, input->path, &error);
     if (file->source) {
-        return !is_other_json(file);
+        return !is_misnamed_config(file) && !is_other_json(file);
     }
     /* A folder may hold data that is too large for a spec, or in another encoding. */
     bool is_data = input->found && file_start_lacks(input->path, "shape");
@@ -214,7 +241,7 @@ void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *ho
                          .input = &inputs.items[i]};
         file.progress = str_format(file.arena, "file %zu of %zu", i + 1, inputs.count);
         progress_say(&run->console.progress, file.progress);
-        if (file.input->folder_fault) {
+        if (file.input->folder_fault || file.input->linked_spec) {
             refuse_folder(&file, finder);
         } else if (open_file(&file, finder, &seen)) {
             if (hook) {
@@ -227,6 +254,7 @@ void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *ho
         arena_free(file.arena);
     }
     progress_stop(&run->console.progress);
+    config_check_includes(finder, run);
     if (run->problems.count > 0 || run->console.fault) {
         return;
     }

@@ -1,13 +1,17 @@
 #include "cli/system/files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "analyzer/spec/recognize.h"
 
 enum {
     FIRST_READ_BYTES = 4096,
@@ -15,28 +19,34 @@ enum {
     WRITER_WAIT_MILLISECONDS = 1000
 };
 
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
 bool has_yaml_extension(const char *path) {
-    return str_ends_with(path, ".yaml") || str_ends_with(path, ".yml");
+    return has_extension(path, ".yaml") || has_extension(path, ".yml");
+}
+
+bool has_json_extension(const char *path) {
+    return has_extension(path, ".json");
 }
 
 bool has_spec_extension(const char *path) {
-    return has_yaml_extension(path) || str_ends_with(path, ".json");
+    return has_yaml_extension(path) || has_json_extension(path);
 }
 
-static bool has_json_key(const char *text, const char *quoted) {
-    for (const char *at = text; (at = strstr(at, quoted));) {
-        at += strlen(quoted);
-        if (at[strspn(at, " \t\r\n")] == ':') {
-            return true;
-        }
-    }
-    return false;
+static bool is_json_report(const Source *source) {
+    Span all = {source, 0, source->length};
+    return (spec_mentions_key(all, "layouts") && spec_mentions_key(all, "sizes")) ||
+           (spec_mentions_key(all, "functions") && spec_mentions_key(all, "findings"));
 }
 
 bool looks_like_json_spec(const Source *source) {
-    const char *text = source->text;
-    bool is_report = has_json_key(text, "\"layouts\"") && has_json_key(text, "\"sizes\"");
-    return strstr(text, "\"steps\"") && strstr(text, "\"input\"") && !is_report;
+    Span all = {source, 0, source->length};
+    int keys = spec_mentions_key(all, "input") + spec_mentions_key(all, "steps") +
+               (spec_mentions_key(all, "shape") || spec_mentions_key(all, "expect"));
+    return keys >= 2 && !is_json_report(source);
 }
 
 bool is_disguised(Arena *arena, const char *path) {
@@ -142,16 +152,29 @@ bool file_start_lacks(const char *path, const char *word) {
     close(descriptor);
     size_t kept = 0;
     for (ssize_t i = 0; i < length; i++) {
-        start[kept] = start[i];
+        start[kept] = (char)tolower((unsigned char)start[i]);
         kept += start[i] != '\0';
     }
     start[kept] = '\0';
     return length >= 0 && !strstr(start, word);
 }
 
+bool starts_like_spec(const char *path) {
+    return !file_start_lacks(path, "shape") && !file_start_lacks(path, "steps") &&
+           !file_start_lacks(path, "input");
+}
+
 const char *path_resolve(Arena *arena, const char *path) {
     char resolved[PATH_MAX];
     return realpath(path, resolved) ? str_format(arena, "%s", resolved) : NULL;
+}
+
+const char *path_resolve_folder(Arena *arena, const char *folder) {
+    const char *resolved = path_resolve(arena, folder);
+    if (!resolved) {
+        return "";
+    }
+    return str_ends_with(resolved, "/") ? resolved : str_format(arena, "%s/", resolved);
 }
 
 /* Why the path cannot be taken for Python source, or NULL. */

@@ -40,3 +40,8 @@ TableEntry *table_use(Table *table, const char *key) {
     entry->uses++;
     return entry;
 }
+
+const TableEntry *table_find(const Table *table, const char *key) {
+    const TableEntry *entry = table->capacity ? find_slot(table, key) : NULL;
+    return entry && entry->key ? entry : NULL;
+}

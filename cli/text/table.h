@@ -20,6 +20,9 @@ typedef struct {
 /* The key's entry, made with a copy of the key if it is new. It lasts until the next call. */
 TableEntry *table_use(Table *table, const char *key);
 
+/* NULL if the key has none. */
+const TableEntry *table_find(const Table *table, const char *key);
+
 /* FNV-1a, which is the same on every machine. */
 uint64_t hash_string(const char *string);
 

@@ -1,8 +1,10 @@
 """mullion.yaml: where it is found, what it sets, and how a faulty one is refused."""
 
+import random
+import re
 import resource
 
-from harness import CLEAN, DROPS, NOTED, SANITIZED, Case, code_block, limit
+from harness import CALLER, CLEAN, DROPS, MODEL, NOTED, SANITIZED, Case, code_block, limit
 
 
 class Configuration(Case):
@@ -44,6 +46,54 @@ class Configuration(Case):
         old, new = self.json("check", ".", status=1)["layouts"]
         self.assertEqual((len(old["findings"]), len(old["waived"])), (0, 1))
         self.assertEqual((len(new["findings"]), len(new["waived"])), (1, 0))
+
+    def test_rules_are_waived_by_the_python_file_that_a_finding_shows(self):
+        self.write("specs/a.yaml", CALLER.replace("model.py", "../src/model.py"))
+        self.write("src/model.py", MODEL)
+        self.write("mullion.yaml", "waive: [{files: '^src/model\\.py$', rules: dropped-edge}]")
+        self.assertEqual(len(self.json("check", ".")["layouts"][0]["waived"]), 1)
+        self.mullion("check", "a.yaml", cwd=self.folder / "specs")
+        self.write("mullion.yaml", "waive: [{files: '^model', rules: dropped-edge}]")
+        self.mullion("check", ".", status=1)
+
+    def test_a_glob_is_refused_with_a_pattern_that_works(self):
+        self.write("ok.yaml", CLEAN)
+        self.write("specs/vit_base.yaml", DROPS)
+        for glob in ("specs/vit_*.yaml", "vit_b?s?.yaml", "./specs", "spe*/vit_base.yaml"):
+            self.write("mullion.yaml", f"include: ['ok.yaml', '{glob}']")
+            message = self.refusal("check", ".")
+            self.assertIn(f"`{glob}` is a glob", message)
+            pattern = re.search("help: write (.*)", message)[1]
+            self.write("mullion.yaml", f"include: ['ok.yaml', {pattern}]")
+            self.assertEqual(self.names(".", status=1), ["ok", "vit_base"])
+
+    def test_an_include_that_matches_nothing_must_leave_no_spec_out(self):
+        self.write("mullion.yaml", "include: ['^ok/', '^spces/']")
+        self.write("ok/a.yaml", CLEAN)
+        self.write("compose.yaml", "services: {}")
+        self.mullion("check", ".")
+        self.write("specs/b.yaml", DROPS)
+        self.assertRegex(self.refusal("check", "."), "`.spces/` matches no file.*specs/b.yaml")
+        self.mullion("check", "ok")
+
+    def test_two_in_a_folder_are_refused(self):
+        for name, text in {"a.yaml": CLEAN, "mullion.yaml": "", "mullion.yml": ""}.items():
+            self.write(name, text)
+        self.assertIn("two configurations", self.refusal("check", "a.yaml"))
+
+    def test_patterns_match_as_regular_expressions_do(self):
+        rng = random.Random(0)
+        atoms = ["a", "b", "ab", "c", "a?", "b+", "c{0,2}", "(a|cc)", "(?:bc)?", "[ab]", "[]c]"]
+        atoms += ["\\w", "|^a", "\\x61", "(?i:A)"]
+        names = sorted({"".join(rng.choices("abc", k=rng.randint(1, 6))) for _ in range(40)})
+        for name in names:
+            self.write(f"{name}.yaml", CLEAN)
+        self.write("z.yml", CLEAN)
+        for _ in range(40):
+            patterns = [f"^{''.join(rng.choices(atoms, k=4))}\\.yaml" for _ in range(3)]
+            self.write("mullion.yaml", "exclude:\n" + "".join(f"- '{p}'\n" for p in patterns))
+            kept = [n for n in names if not any(re.search(p, f"{n}.yaml") for p in patterns)]
+            self.assertEqual(self.names("z.yml", "."), ["z", *kept], patterns)
 
     def test_the_documented_example_is_usable(self):
         self.write("mullion.yaml", code_block("configuration.md", "yaml", "waive:"))

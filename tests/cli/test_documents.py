@@ -6,7 +6,7 @@ import shlex
 import shutil
 import unittest
 
-from harness import CLEAN, MULLION, ROOT, Case, code_block
+from harness import CLEAN, MULLION, ROOT, UNUSABLE, Case, code_block
 
 TILES = (
     "params:\n  N: {min: 1, max: 4, default: 1}\n  H: {min: 8, max: 1200, default: 16}\n"
@@ -247,3 +247,21 @@ class Snippets(Case):
                 self.run_program("sh", "-c", line, env={"GITHUB_STEP_SUMMARY": "summary.md"})
         made = {"summary.md", "mullion.sarif", "code-quality.json", "junit.xml", "report.html"}
         self.assertLessEqual(made, {name for name, content in self.snapshot().items() if content})
+
+    def test_ci_services_get_their_reports_when_a_spec_is_unusable(self):
+        self.write("specs/unusable.yaml", UNUSABLE)
+        github = code_block("ci.md", "yaml", "upload-sarif").split("run: |")[1].split("- if")[0]
+        gitlab = code_block("ci.md", "yaml", "codequality").split("  script:")[1]
+        for block, status in ((github, 0), (gitlab, 2)):
+            script = "\n".join(re.findall(r"mullion (?:check|report) .*", block))
+            self.run_program(
+                "sh", "-ec", script, status=status, env={"GITHUB_STEP_SUMMARY": "summary.md"}
+            )
+        for name in (
+            "summary.md",
+            "mullion.sarif",
+            "code-quality.json",
+            "junit.xml",
+            "report.html",
+        ):
+            self.assertIn("unusable.yaml", self.read(name))

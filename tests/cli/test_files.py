@@ -50,6 +50,37 @@ class Folders(Case):
             os.truncate(self.write(name, "rows: 1\n"), 40 << 20)
         self.assertEqual(self.names("."), ["a"])
 
+    def test_what_looks_meant_for_mullion_is_used(self):
+        for name in ("UPPER.YAML", "Mixed.Yml", ".mullion/hidden.yaml"):
+            self.write(name, DROPS)
+        self.write("J.JSON", '{"input": {"shape": [4]}, "steps": []}')
+        self.assertEqual(self.names(".", status=1), ["hidden", "J", "Mixed", "UPPER"])
+
+    def test_or_else_it_is_reported(self):
+        self.write("good.yaml", CLEAN)
+        for name, text, message in [
+            ("capitals.yaml", "Input:\n  Shape: [4]\nSteps: [t()]\n", "did you mean `input`"),
+            ("a.json", '{"Input": {"Shape": [4]}, "Steps": []}', "did you mean `input`"),
+            ("no_input.yaml", "expect: {round_trip: true}\nsteps: [t()]\n", "no `input`"),
+            ("nested.yaml", "a:\n  input: {shape: [4]}\n  steps: []\n", "2:3: this layout is in"),
+            (".mullion.yaml", "budget: 1 GiB\n", "name it mullion.yaml"),
+            ("Mullion.YAML", "budget: 1 GiB\n", "name it mullion.yaml"),
+        ]:
+            with self.subTest(name):
+                path = self.write(name, text)
+                self.assertRegex(self.refusal("check", "."), f"(?s)^{name}:.*{message}")
+                path.unlink()
+
+    def test_specs_behind_a_link_to_a_folder_are_reported(self):
+        self.write("project/a.yaml", CLEAN)
+        self.write("shared/b.yaml", DROPS)
+        (self.folder / "project/more").symlink_to("../shared")
+        self.assertIn("project/more/b.yaml is not read", self.refusal("check", "project"))
+        self.assertEqual(self.names("project", "project/more", status=1), ["a", "b"])
+        self.assertEqual(self.names(".", status=1), ["a", "b"])
+        self.write("project/mullion.yaml", "exclude: '^more/'")
+        self.assertEqual(self.names("project"), ["a"])
+
     def test_a_spec_that_cannot_be_decoded_is_not_passed_over(self):
         self.write("a.yaml", b"# caf\xe9\n" + CLEAN.encode())
         self.assertIn("a.yaml:1:", self.refusal("check", "."))
@@ -134,6 +165,20 @@ class PythonFiles(Case):
         self.assertEqual((finding["file"], finding["line"]), ("specs/model.py", 2))
         calls = [(call["file"], call["line"]) for call in finding["calls"]]
         self.assertEqual(calls, [("specs/model.py", 6), ("specs/a.yaml", 4)])
+
+    def test_its_coding_line_is_followed(self):
+        self.write("a.yaml", CALLER)
+        self.write("model.py", b"# -*- coding: latin-1 -*-\n# caf\xe9\n" + MODEL.encode())
+        self.assertEqual(self.rules("a.yaml", status=1), ["dropped-edge"])
+
+    def test_a_long_file_serves_many_layouts(self):
+        filler = "def f{}(a, b):\n    return a.permute(0, 2, 1).reshape(b, -1) + [a, b, 1]\n"
+        self.write("model.py", MODEL + "".join(map(filler.format, range(12000))))
+        for name in "abc":
+            self.write(f"{name}/s.yaml", CALLER.replace("model.py", "../model.py"))
+        layouts = self.json("check", ".", status=1)["layouts"]
+        findings = [finding for layout in layouts for finding in layout["findings"]]
+        self.assertEqual([(f["file"], "fix" in f) for f in findings], [("model.py", True)] * 3)
 
     def test_python_is_no_spec(self):
         self.write("my model.py", MODEL)

@@ -44,6 +44,7 @@ class Formats(Case):
         levels = [line.split()[0] for line in lines]
         self.assertEqual(levels, ["::warning", "::notice", "::warning", "::error", "::error"])
         self.assertIn("file=specs/ranged.yaml,line=5,endLine=5,col=5,endColumn=20::", lines[2])
+        self.assertIn("::specs/ranged.yaml:5:5: [dropped-edge] ", lines[2])
         self.assertRegex(lines[2], "%0Awhen: .*%25 4")
         self.assertIn("(unusable-spec),file=specs/unusable.yaml,line=3", lines[4])
 
@@ -80,14 +81,50 @@ class Formats(Case):
         log = json.loads(self.output("sarif"))
         (run,) = log["runs"]
         self.assertEqual((log["version"], run["columnKind"]), ("2.1.0", "unicodeCodePoints"))
-        for result in run["results"]:
+        *findings, unusable = run["results"]
+        for result in findings:
             rule = run["tool"]["driver"]["rules"][result["ruleIndex"]]
             self.assertEqual(rule["id"], result["ruleId"])
             self.assertIn(f"mullion explain {rule['id']}", rule["help"]["text"])
+        self.assertEqual(
+            unusable["ruleId"], run["tool"]["driver"]["rules"][unusable["ruleIndex"]]["id"]
+        )
+        self.assertIn("specs/unusable.yaml", json.dumps(unusable["locations"]))
         self.assertEqual([call["id"] for call in run["results"][0]["relatedLocations"]], [1, 2])
         (invocation,) = run["invocations"]
-        self.assertFalse(invocation["executionSuccessful"])
+        self.assertTrue(invocation["executionSuccessful"])
         self.assertEqual(len(invocation["toolExecutionNotifications"]), 1)
+
+    def test_a_sarif_run_that_read_nothing_has_failed(self):
+        (self.folder / "empty").mkdir()
+        (run,) = json.loads(self.output("sarif", path="empty"))["runs"]
+        self.assertEqual(
+            (run["results"], run["invocations"][0]["executionSuccessful"]), ([], False)
+        )
+
+    def test_sarif_has_the_line_hash_that_code_scanning_computes(self):
+        text = "---\r\n".join([DROPS.replace("4)", "4)\t# é𝄞")] * 5)
+        self.write("a.yaml", text)
+        log = json.loads(self.mullion("check", "a.yaml", "--format", "sarif", status=1).stdout)
+        lines = re.sub("[ \t\r]", "", text).splitlines(keepends=True)
+        values = []
+        for number in range(len(lines)):
+            rest = ("".join(lines[number:]) + "\uffff" + "\0" * 100).encode("utf-16-le")
+            units = memoryview(rest).cast("H")[:100]
+            values.append(sum(unit * 37 ** (99 - i) for i, unit in enumerate(units)) % 2**64)
+        self.assertEqual(
+            [
+                r["partialFingerprints"]["primaryLocationLineHash"]
+                for r in log["runs"][0]["results"]
+            ],
+            [f"{values[i]:x}:{values[: i + 1].count(values[i])}" for i in range(2, len(lines), 4)],
+        )
+
+    def test_junit_cases_have_identities_of_their_own(self):
+        self.write("specs/twins.yaml", "---\n".join([DROPS, DROPS, CLEAN, CLEAN]))
+        self.write("specs/other/twins.yaml", DROPS)
+        cases = ElementTree.fromstring(self.output("junit")).findall(".//testcase")
+        self.assertEqual(len({(case.get("classname"), case.get("name")) for case in cases}), 11)
 
     def test_a_sarif_fix_applies_by_code_points(self):
         spec = "{description: é𝄞, input: {shape: [4, 6]}, steps: [t(), view(24)]}"
@@ -121,7 +158,7 @@ class Formats(Case):
             issues = json.loads(self.output("gitlab", path=path))
             results = json.loads(self.output("sarif", path=path))["runs"][0]["results"]
             marks = [issue["fingerprint"] for issue in issues]
-            self.assertEqual(marks[:-1], [r["partialFingerprints"]["mullion/v1"] for r in results])
+            self.assertEqual(marks, [r["partialFingerprints"]["mullion/v1"] for r in results])
             return marks
 
         twins = "---\n".join([DROPS] * 40)

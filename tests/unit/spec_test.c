@@ -295,24 +295,38 @@ static void refuses_faulty_steps(void **state) {
 }
 
 static void tells_layouts_from_other_yaml(void **state) {
-    static const char *const FOREIGN[] = {"on: push\njobs:\n  a:\n    steps:\n      - run: make",
-                                          "steps:\n  - script: make",
-                                          "- a\n- b",
-                                          "words",
-                                          "input: {shape: [3]}\noptimizer: adam",
-                                          "image: {{ .Values.image }}\n\t",
-                                          "a: !Ref b\njob:\n  steps: []\n  input: c",
-                                          "a: 1\na: 2",
-                                          (INPUT "lr: 0.1\nsteps: 1e3"),
-                                          "shape: [64]\nsteps: [300, 600]\nsolver: ddim",
-                                          "input: data/\noutput: out/\nsteps: [resize, crop]"};
+    static const char *const FOREIGN[] = {
+        "on: push\njobs:\n  a:\n    steps:\n      - run: make",
+        "steps:\n  - script: make",
+        "- a\n- b",
+        "words",
+        "input: {shape: [3]}\noptimizer: adam",
+        "image: {{ .Values.image }}\n\t",
+        "a: !Ref b\njob:\n  steps: []\n  input: c",
+        "a: 1\na: 2",
+        (INPUT "lr: 0.1\nsteps: 1e3"),
+        "shape: [64]\nsteps: [300, 600]\nsolver: ddim",
+        "input: data/\noutput: out/\nsteps: [resize, crop]",
+        "name: build\nparams: {a: 1}\nsteps: [make all, make test]",
+        "python: '3.12'\nsteps: [lint]",
+        "steps: [login]\nexpect: {status: 200}",
+        "model:\n  input: {shape: [3]}\n  steps: 50",
+        "data: {shape: [3]}\nstep: fit\nlr: 1"};
     static const char *const FAULTY[] = {INPUT,
                                          (BODY "zebra: 1"),
                                          "input: [1, 2]\nsteps: [t]",
                                          (INPUT "step: []"),
                                          "inputs: {shape: [1]}\nsteps: []",
                                          "input:\n\tshape: [1]",
-                                         "- input: {shape: [1]}\n  steps: []"};
+                                         "- input: {shape: [1]}\n  steps: []",
+                                         "Input:\n  Shape: [4, 9]\nSteps:\n  - unfold(1, 4, 4)",
+                                         "INPUT:\n\tSHAPE: [1]",
+                                         "expect: {round_trip: true}\nsteps: [t]",
+                                         "steps: ['unfold(0, 4, 4)']",
+                                         "python: m.py\nsteps: |\n  y = f(x)",
+                                         "input: [4, 9]\nstep: ['x.t()']\nauthor: me",
+                                         "layouts:\n  - input: {shape: [1]}\n    steps: []",
+                                         "tiles: {input: {shape: [1]}, steps: []}"};
     Spec spec;
     Error error;
     for (size_t i = 0; i < COUNT_OF(FOREIGN); i++) {
