@@ -21,7 +21,7 @@ $(BUILD)/share/%: $(MULLION)
 	@mkdir -p $(@D)
 	@$(MULLION) $(PRINT) > $@
 
-.PHONY: install uninstall dist deb docs
+.PHONY: install uninstall dist deb wheel docs
 install: $(MULLION) $(addprefix $(BUILD)/share/,$(SHARED))
 	umask 022 && mkdir -p "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 $(MULLION) "$(DESTDIR)$(PREFIX)/bin/mullion"
@@ -43,6 +43,9 @@ deb: $(MULLION)
 	@$(RM) -r $(BUILD)/deb
 	@$(MAKE) --no-print-directory -s install DESTDIR=$(BUILD)/deb/debian/mullion PREFIX=/usr
 	@sh cli/packaging/deb.sh $(VERSION) "$(MAINTAINER)" $(BUILD)
+
+wheel: $(call objects,cli/main.c) $(LIBRARY)
+	@CC='$(CC)' $(PYTHON) -B cli/packaging/wheel_backend.py $(BUILD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS)
 
 docs: $(MULLION)
 	$(MULLION) explain --format markdown > $(BUILD)/rules.md

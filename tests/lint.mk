@@ -2,7 +2,7 @@
 RUFF ?= ruff
 MYPY ?= mypy
 C_FILES = $(sort $(shell find analyzer cli codegen tests bench docs -name '*.[ch]'))
-TYPED_PYTHON = $(sort $(shell find bench docs specs -name '*.py'))
+TYPED_PYTHON = $(sort $(shell find bench cli docs specs -name '*.py'))
 
 .PHONY: lint lint-format lint-python format
 lint: lint-format lint-python $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
@@ -14,7 +14,7 @@ lint-format:
 lint-python:
 	$(RUFF) check .
 	$(RUFF) format --check .
-	MYPYPATH=bench $(MYPY) --strict --ignore-missing-imports --explicit-package-bases \
+	MYPYPATH=bench:cli/packaging $(MYPY) --strict --ignore-missing-imports --explicit-package-bases \
 		--cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
 
 # A file that includes generated code sets TIDY_FLAGS, and makes its stamp depend on that code.

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import unittest
 
 from harness import CLEAN, DROPS, ROOT, Case, code_block
@@ -37,6 +38,13 @@ class Installation(Case):
         self.do_the_main_job("staged root/opt/m/bin/mullion")
         self.run_program(*MAKE, "uninstall", "dist", *where, cwd=hidden)
         self.assertEqual(self.installed("staged root"), [])
+
+    @unittest.skipUnless((ROOT / ".git").exists(), "needs a clone")
+    def test_from_a_git_url_with_pip(self):
+        self.run_program(sys.executable, "-m", "venv", "env")
+        self.run_program("env/bin/pip", "install", "--no-index", f"git+{ROOT.as_uri()}")
+        self.run_program("env/bin/python", "-m", "mullion", "--version")
+        self.do_the_main_job("env/bin/mullion")
 
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "needs dpkg-dev")
     def test_from_the_package(self):

@@ -7,7 +7,7 @@ comma := ,
 .PHONY: test-cli test-install
 suites: test-cli
 
-test-cli: $(MULLION) $(FAULTY)
+test-cli: $(MULLION) $(FAULTY) $(if $(SANITIZED)$(filter-out test_wheel,$(ONLY)),,wheel)
 	@MULLION=$(abspath $(MULLION)) MULLION_FAULTY=$(abspath $(FAULTY)) UPDATE=$(UPDATE) \
 	    SANITIZED=$(SANITIZED) $(PYTHON) -B -m unittest discover -s tests/cli -p '$(or $(ONLY),test_*).py'
 
