@@ -1,7 +1,7 @@
 # `make test` runs `suites` twice: as built, and under ASan and UBSan.
 # A folder joins in with a line such as `suites: test-cli` in its own targets.mk.
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c tests/unit/*/*_test.c))
 TEST_SUPPORT := $(BUILD)/libsupport.a
 
 .PHONY: always test suites test-unit test-sanitized

@@ -39,13 +39,13 @@ static const char *reordering(Arena *arena, Order order, bool numpy) {
                       text_string(count == 2 ? &moved : &all));
 }
 
-static void swap_text(Repair *repair, Proposal *proposal, const Spot *first_spot,
-                      const PyNode *first, const Spot *second_spot, const PyNode *second) {
+static void swap_text(Repair *repair, Proposal *proposal, const CallSite *first_call,
+                      const PyNode *first, const CallSite *second_call, const PyNode *second) {
     Arena *arena = repair->arena;
-    change_text(repair, proposal, first_spot, stretch_of(first),
-                spot_text(arena, second_spot, stretch_of(second)));
-    change_text(repair, proposal, second_spot, stretch_of(second),
-                spot_text(arena, first_spot, stretch_of(first)));
+    change_text(repair, proposal, first_call, range_of(first),
+                call_site_text(arena, second_call, range_of(second)));
+    change_text(repair, proposal, second_call, range_of(second),
+                call_site_text(arena, first_call, range_of(first)));
 }
 
 static bool is_unfold(const Step *step) {
@@ -55,25 +55,25 @@ static bool is_unfold(const Step *step) {
 static void propose_swapping_unfolds(Repair *repair) {
     static const char *const KEYWORDS[] = {"dimension", "size", "step"};
     const Step *steps[] = {repair->previous, repair->step};
-    const Spot *spots[] = {
-        is_unfold(steps[0]) && is_unfold(steps[1]) ? spot_of_step(repair, steps[0]) : NULL,
-        repair->spot};
-    if (!spots[0] || spots[0]->code.source != spots[1]->code.source) {
+    const CallSite *calls[] = {
+        is_unfold(steps[0]) && is_unfold(steps[1]) ? call_of_step(repair, steps[0]) : NULL,
+        repair->call};
+    if (!calls[0] || calls[0]->code.source != calls[1]->code.source) {
         return;
     }
     Proposal *proposal = propose(repair, true, "cut the axes in the order that the input has them");
     for (size_t i = 0; i < COUNT_OF(KEYWORDS); i++) {
-        const PyNode *nodes[] = {spot_argument(spots[0], i, KEYWORDS[i]),
-                                 spot_argument(spots[1], i, KEYWORDS[i])};
+        const PyNode *nodes[] = {call_site_argument(calls[0], i, KEYWORDS[i]),
+                                 call_site_argument(calls[1], i, KEYWORDS[i])};
         if (!nodes[0] || !nodes[1]) {
             withdraw_proposal(repair);
             return;
         }
         if (i > 0) {
-            swap_text(repair, proposal, spots[0], nodes[0], spots[1], nodes[1]);
+            swap_text(repair, proposal, calls[0], nodes[0], calls[1], nodes[1]);
         }
         for (int k = 0; i == 0 && k < 2; k++) {
-            change_text(repair, proposal, spots[k], stretch_of(nodes[k]),
+            change_text(repair, proposal, calls[k], range_of(nodes[k]),
                         str_format(repair->arena, "%d", steps[1 - k]->moves.items[0]->axis));
         }
     }
@@ -104,22 +104,22 @@ static Order insides_sorted(Axes axes) {
 void propose_window_order(Repair *repair) {
     propose_swapping_unfolds(repair);
     Order order = insides_sorted(meanings_at_witness(repair)->steps.items[repair->step->id]);
-    const char *call = reordering(repair->arena, order, repair->step->numpy);
-    PyNodes dimensions = one_per_axis(repair->spot->arguments, order.rank);
-    if (!call) {
+    const char *method = reordering(repair->arena, order, repair->step->numpy);
+    PyNodes dimensions = one_per_axis(repair->call->arguments, order.rank);
+    if (!method) {
         return;
     }
     Proposal *proposal =
         propose(repair, true, "put the insides of the windows in the input's order");
     if (!str_equal(repair->op, "permute") || dimensions.count == 0) {
-        add_step(repair, proposal, CHANGE_AFTER, repair->spot, "", call);
+        add_step(repair, proposal, CHANGE_AFTER, repair->call, "", method);
         return;
     }
     for (int i = 0; i < order.rank; i++) {
         if (order.axis[i] != i) {
-            change_text(repair, proposal, repair->spot, stretch_of(dimensions.items[i]),
-                        spot_text(repair->arena, repair->spot,
-                                  stretch_of(dimensions.items[order.axis[i]])));
+            change_text(repair, proposal, repair->call, range_of(dimensions.items[i]),
+                        call_site_text(repair->arena, repair->call,
+                                       range_of(dimensions.items[order.axis[i]])));
         }
     }
 }
@@ -132,7 +132,7 @@ static bool is_uncut(Axes axes, int axis) {
 void propose_other_dimension(Repair *repair) {
     const Window *window = nested_window_at(meanings_at_witness(repair), repair->step);
     const char *keyword = str_equal(repair->op, "window") ? "dim" : "dimension";
-    const PyNode *argument = spot_argument(repair->spot, 0, keyword);
+    const PyNode *argument = call_site_argument(repair->call, 0, keyword);
     if (!window || !argument || (!is_unfold(repair->step) && !str_equal(repair->op, "window"))) {
         return;
     }
@@ -148,7 +148,7 @@ void propose_other_dimension(Repair *repair) {
             Proposal *proposal =
                 propose(repair, true, "cut axis %s, which is dimension %d",
                         factors_text(repair->arena, axes.axis[guesses[i]]), guesses[i]);
-            change_text(repair, proposal, repair->spot, stretch_of(argument),
+            change_text(repair, proposal, repair->call, range_of(argument),
                         str_format(repair->arena, "%d", guesses[i]));
         }
     }
@@ -190,22 +190,22 @@ static bool splits_or_merges(const Shape *from, Order order, const Shape *to) {
 }
 
 typedef enum {
-    PLACE_BATCH,
-    PLACE_PLAIN,
-    PLACE_GRID,
-    PLACE_INSIDE,
-    PLACE_COUNT
-} Place;
+    AXIS_BATCH,
+    AXIS_PLAIN,
+    AXIS_GRID,
+    AXIS_INSIDE,
+    AXIS_KIND_COUNT
+} AxisKind;
 
-static Place place_of(Axes axes, int axis, bool has_batch) {
-    return factors_have_role(axes.axis[axis], ROLE_GRID)     ? PLACE_GRID
-           : factors_have_role(axes.axis[axis], ROLE_INSIDE) ? PLACE_INSIDE
-           : axis == 0 && has_batch                          ? PLACE_BATCH
-                                                             : PLACE_PLAIN;
+static AxisKind kind_of_axis(Axes axes, int axis, bool has_batch) {
+    return factors_have_role(axes.axis[axis], ROLE_GRID)     ? AXIS_GRID
+           : factors_have_role(axes.axis[axis], ROLE_INSIDE) ? AXIS_INSIDE
+           : axis == 0 && has_batch                          ? AXIS_BATCH
+                                                             : AXIS_PLAIN;
 }
 
-/* The usual ways to lay out windows, as the rank of each Place. */
-static const int WINDOW_LAYOUTS[][PLACE_COUNT] = {
+/* The usual ways to lay out windows, as the rank of each AxisKind. */
+static const int WINDOW_LAYOUTS[][AXIS_KIND_COUNT] = {
     {0, 2, 1, 2}, /* the grid first, and the rest as it is */
     {0, 2, 1, 3}, /* tokens of [c, k, k] */
     {0, 3, 1, 2}, /* tokens of [k, k, c] */
@@ -239,18 +239,18 @@ static Order order_of_sizes(const Shape *from, const Shape *to) {
 }
 
 static void propose_reordering(Repair *repair, Order order) {
-    const char *call = reordering(repair->arena, order, repair->previous->numpy);
-    if (!call) {
+    const char *method = reordering(repair->arena, order, repair->previous->numpy);
+    if (!method) {
         return;
     }
-    const char *summary = str_format(repair->arena, "reorder the axes with %s first", call + 1);
+    const char *summary = str_format(repair->arena, "reorder the axes with %s first", method + 1);
     for (size_t i = 0; i < repair->proposals.count; i++) {
         if (str_equal(repair->proposals.items[i]->summary, summary)) {
             return;
         }
     }
     Proposal *proposal = propose(repair, true, "%s", summary);
-    add_step(repair, proposal, CHANGE_BEFORE, repair->spot, "", call);
+    add_step(repair, proposal, CHANGE_BEFORE, repair->call, "", method);
     if (str_starts_with(repair->op, "view")) {
         change_view_to_reshape(repair, proposal);
     }
@@ -277,9 +277,9 @@ static void propose_swapping_sizes(Repair *repair, Scramble scramble) {
     const Shape *shape = &repair->step->tensor.shape;
     int first = (int)(group->to.axis - group->result.axis), wrong[MAX_RANK], count = 0;
     const PyNode *parts =
-        str_equal(repair->op, "unflatten") ? spot_argument(repair->spot, 1, "sizes") : NULL;
+        str_equal(repair->op, "unflatten") ? call_site_argument(repair->call, 1, "sizes") : NULL;
     PyNodes sizes = parts ? one_per_axis((PyNodes){&parts, 1, 1}, group->to.rank)
-                          : one_per_axis(repair->spot->arguments, shape->rank);
+                          : one_per_axis(repair->call->arguments, shape->rank);
     const Factor *factor = group->factors.items;
     for (int axis = first; axis < first + group->to.rank; axis++) {
         if (!sym_is_int(shape->sizes[axis], 1) && factor++->size != shape->sizes[axis]) {
@@ -288,7 +288,7 @@ static void propose_swapping_sizes(Repair *repair, Scramble scramble) {
     }
     if (count == 2 && sizes.count > 0) {
         swap_text(repair, propose(repair, true, "give the sizes in the order that the axes have"),
-                  repair->spot, sizes.items[wrong[0]], repair->spot, sizes.items[wrong[1]]);
+                  repair->call, sizes.items[wrong[0]], repair->call, sizes.items[wrong[1]]);
     }
 }
 
@@ -307,8 +307,8 @@ void propose_unscrambling(Repair *repair) {
     for (size_t i = 0; i < 2 * COUNT_OF(WINDOW_LAYOUTS); i++) {
         int keys[MAX_RANK];
         for (int axis = 0; axis < axes.rank; axis++) {
-            Place place = place_of(axes, axis, i < COUNT_OF(WINDOW_LAYOUTS));
-            keys[axis] = WINDOW_LAYOUTS[i % COUNT_OF(WINDOW_LAYOUTS)][place];
+            AxisKind kind = kind_of_axis(axes, axis, i < COUNT_OF(WINDOW_LAYOUTS));
+            keys[axis] = WINDOW_LAYOUTS[i % COUNT_OF(WINDOW_LAYOUTS)][kind];
         }
         propose_permute(repair, order_by(keys, axes.rank));
     }

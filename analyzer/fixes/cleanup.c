@@ -1,8 +1,8 @@
 /* Fixes that change one word: they add or drop a copy, an assignment or a waiver. */
 #include <string.h>
 
-#include "analyzer/fixes/items.h"
 #include "analyzer/fixes/proposal.h"
+#include "analyzer/fixes/yaml_edits.h"
 #include "analyzer/rules/discarded.h"
 
 /* Whether a later step sees where elements are stored, and not just what they are. */
@@ -22,7 +22,7 @@ void propose_reshape(Repair *repair) {
 
 void propose_clone(Repair *repair) {
     add_step(repair, propose(repair, false, "clone first, so that only these elements are saved"),
-             CHANGE_BEFORE, repair->spot, "", ".clone()");
+             CHANGE_BEFORE, repair->call, "", ".clone()");
 }
 
 void propose_dropping_copy(Repair *repair) {
@@ -33,9 +33,9 @@ void propose_dropping_copy(Repair *repair) {
                   storage_is_seen(repair->finding->fixed, repair->step);
     /* A function in a Python file, or a size that --set hides, may need the copy that this does
      * not. */
-    unsafe |= repair->spot->piece < 0 || repair->analysis->options.setting_count > 0;
+    unsafe |= repair->call->piece < 0 || repair->analysis->options.setting_count > 0;
     add_step(repair, propose(repair, unsafe, "remove `%s`", repair->op), CHANGE_REMOVE,
-             repair->spot, "", "");
+             repair->call, "", "");
 }
 
 /* A `# mullion: allow` comment that names only this rule, with the space before it. */
@@ -68,14 +68,14 @@ void propose_dropping_waiver(Repair *repair) {
     propose(repair, false, "remove the waiver")->edit = (TextEdit){rule, ""};
 }
 
-static void propose_assignment(Repair *repair, const Spot *spot, const PyNode *tensor) {
+static void propose_assignment(Repair *repair, const CallSite *call, const PyNode *tensor) {
     while (tensor && tensor->kind != PY_NAME) {
         tensor = tensor->left;
     }
     if (tensor) {
-        size_t start = spot->call->span.start;
-        change_text(repair, propose(repair, true, "assign the result to `%s`", tensor->text), spot,
-                    (Stretch){start, start}, str_format(repair->arena, "%s = ", tensor->text));
+        size_t start = call->node->span.start;
+        change_text(repair, propose(repair, true, "assign the result to `%s`", tensor->text), call,
+                    (CodeRange){start, start}, str_format(repair->arena, "%s = ", tensor->text));
     }
 }
 
@@ -109,12 +109,12 @@ void propose_keeping_result(Repair *repair) {
     if (!trace || trace->steps.count == 0) {
         return;
     }
-    const Spot *spot = spot_at(repair->arena, repair->analysis->spec, repair->finding->site,
-                               trace->steps.items[0]);
-    const PyNode *call = spot && spot->call->kind == PY_CALL ? spot->call : NULL;
-    if (call && !names_library(call->left)) {
-        propose_assignment(repair, spot, call->left);
-    } else if (call && call->items.count > 0) {
-        propose_assignment(repair, spot, call->items.items[0]);
+    const CallSite *call = call_site_at(repair->arena, repair->analysis->spec,
+                                        repair->finding->site, trace->steps.items[0]);
+    const PyNode *node = call && call->node->kind == PY_CALL ? call->node : NULL;
+    if (node && !names_library(node->left)) {
+        propose_assignment(repair, call, node->left);
+    } else if (node && node->items.count > 0) {
+        propose_assignment(repair, call, node->items.items[0]);
     }
 }

@@ -29,8 +29,8 @@ static bool is_wildcard(const PyNode *size) {
 }
 
 /* In a list only `x` comes from the tensor. In a block any name may. */
-static bool follows_tensor(const Repair *repair, const Spot *spot, const PyNode *size) {
-    bool in_list = spot->piece >= 0 && !repair->analysis->spec->steps.block;
+static bool follows_tensor(const Repair *repair, const CallSite *call, const PyNode *size) {
+    bool in_list = call->piece >= 0 && !repair->analysis->spec->steps.block;
     PyNodes nodes = nodes_of(repair->arena, size);
     for (size_t i = 0; i < nodes.count; i++) {
         if (nodes.items[i]->kind == PY_NAME && (!in_list || str_equal(nodes.items[i]->text, "x"))) {
@@ -43,11 +43,11 @@ static bool follows_tensor(const Repair *repair, const Spot *spot, const PyNode 
 static bool make_room_in(Repair *repair, Proposal *proposal, const Meanings *meanings,
                          const Step *reshape, uint32_t axes) {
     const Shape *shape = &reshape->tensor.shape;
-    const Spot *spot = spot_of_step(repair, reshape);
-    if (!spot || spot->code.source != repair->spot->code.source) {
+    const CallSite *call = call_of_step(repair, reshape);
+    if (!call || call->code.source != repair->call->code.source) {
         return true;
     }
-    PyNodes sizes = one_per_axis(spot->arguments, shape->rank);
+    PyNodes sizes = one_per_axis(call->arguments, shape->rank);
     bool has_wildcard = false;
     for (size_t i = 0; i < sizes.count; i++) {
         has_wildcard |= is_wildcard(sizes.items[i]);
@@ -56,14 +56,14 @@ static bool make_room_in(Repair *repair, Proposal *proposal, const Meanings *mea
         const PyNode *size = sizes.items[i];
         Factors row = meanings->steps.items[reshape->id].axis[i];
         Wide old = sym_value(shape->sizes[i]), grown = grown_size(repair, meanings, row, old, axes);
-        if (grown == old || follows_tensor(repair, spot, size)) {
+        if (grown == old || follows_tensor(repair, call, size)) {
             continue;
         }
         if (size->kind == PY_INT && !needs_formula(repair)) {
-            change_text(repair, proposal, spot, stretch_of(size),
+            change_text(repair, proposal, call, range_of(size),
                         str_from_wide(repair->arena, grown));
         } else if (!has_wildcard) {
-            change_text(repair, proposal, spot, stretch_of(size), "-1");
+            change_text(repair, proposal, call, range_of(size), "-1");
             has_wildcard = true;
         } else {
             return false;

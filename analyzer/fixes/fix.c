@@ -104,7 +104,7 @@ static Repair repair_of(Arena *arena, const Analysis *analysis, const Finding *f
         repair.op = repair.step->op;
     }
     if (repair.previous) {
-        repair.spot = spot_at(arena, analysis->spec, finding->site, repair.previous);
+        repair.call = call_site_at(arena, analysis->spec, finding->site, repair.previous);
     }
     return repair;
 }
@@ -130,7 +130,7 @@ static const Proposal *try_proposals(Arena *arena, const Analysis *analysis, con
     Repair repair = repair_of(arena, analysis, finding);
     bool is_about_text =
         finding->rule == RULE_UNUSED_ALLOW || finding->rule == RULE_DISCARDED_RESULT;
-    if (repair.spot || is_about_text) {
+    if (repair.call || is_about_text) {
         PROPOSERS[finding->rule](&repair);
     }
     for (size_t i = 0; i < repair.proposals.count && i < MAX_PROPOSALS; i++) {
@@ -163,12 +163,12 @@ static TextEdit difference(Arena *arena, Span before, const Source *after) {
     return (TextEdit){before, str_copy(arena, after->text + start, end + rest_of_line - start)};
 }
 
-/* Mends the steps that raise once the first no longer does, and folds that into the trial. */
-static bool mend_later_raises(Arena *arena, Trial *trial, bool *unsafe) {
+/* Fixes the steps that raise once the first no longer does, and folds that into the trial. */
+static bool fix_later_raises(Arena *arena, Trial *trial, bool *unsafe) {
     for (int round = 1; first_raise(trial->analysis); round++) {
         Trial next = {0};
         const Proposal *proposal =
-            round < MAX_RAISES_MENDED
+            round < MAX_RAISES_FIXED
                 ? try_proposals(arena, trial->analysis, first_raise(trial->analysis), &next)
                 : NULL;
         if (!proposal || next.before.source != trial->after) {
@@ -233,7 +233,7 @@ const Fix *fix_for(const Analysis *analysis, const Finding *finding) {
     const Proposal *proposal = try_proposals(scratch, analysis, finding, &trial);
     bool unsafe = proposal && proposal->unsafe;
     Fix *fix = NULL;
-    if (proposal && mend_later_raises(scratch, &trial, &unsafe)) {
+    if (proposal && fix_later_raises(scratch, &trial, &unsafe)) {
         fix = copy_out(analysis, proposal, &trial);
         /* A copy in place of a view keeps the values, but not what a later write does. */
         fix->unsafe = unsafe || count_of(trial.analysis, RULE_LOST_WRITE) >

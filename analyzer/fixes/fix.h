@@ -8,7 +8,7 @@
 enum {
     MAX_FIXED_FINDINGS = 16, /* in a layout; later ones get their fixes once these are made */
     MAX_PROPOSALS = 3,       /* for a finding */
-    MAX_RAISES_MENDED = 4    /* by one fix */
+    MAX_RAISES_FIXED = 4     /* by one fix */
 };
 
 typedef struct {

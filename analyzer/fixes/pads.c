@@ -19,9 +19,9 @@ static const char *amounts_text(Arena *arena, const PadAmounts *amounts, const S
     return str_format(arena, "(%s)", text_string(&text));
 }
 
-void add_pad(Repair *repair, Proposal *proposal, const Spot *spot, const Step *padded,
+void add_pad(Repair *repair, Proposal *proposal, const CallSite *call, const Step *padded,
              const PadAmounts *amounts) {
-    add_step(repair, proposal, CHANGE_BEFORE, spot, padded->numpy ? "np.pad(" : "F.pad(",
+    add_step(repair, proposal, CHANGE_BEFORE, call, padded->numpy ? "np.pad(" : "F.pad(",
              str_format(repair->arena, ", %s)", amounts_text(repair->arena, amounts, padded)));
 }
 
@@ -31,19 +31,19 @@ static PyNodes items_of(const PyNode *node) {
                                   : (PyNodes){0};
 }
 
-static const char *amount_of(Arena *arena, const Spot *spot, const PyNode *node) {
+static const char *amount_of(Arena *arena, const CallSite *call, const PyNode *node) {
     return node->kind == PY_INT && node->integer == 0 ? NULL
-                                                      : spot_text(arena, spot, stretch_of(node));
+                                                      : call_site_text(arena, call, range_of(node));
 }
 
-const Spot *read_pad(const Repair *repair, const Step *step, PadAmounts *amounts) {
+const CallSite *read_pad(const Repair *repair, const Step *step, PadAmounts *amounts) {
     bool is_pad = str_equal(step->op, step->numpy ? "np.pad" : "F.pad");
-    const Spot *spot = is_pad ? spot_of_step(repair, step) : NULL;
-    if (!spot || spot->arguments.count != 1 || spot->code.source != repair->spot->code.source ||
-        strchr(spot_text(repair->arena, spot, stretch_of(spot->call)), '#')) {
+    const CallSite *call = is_pad ? call_of_step(repair, step) : NULL;
+    if (!call || call->arguments.count != 1 || call->code.source != repair->call->code.source ||
+        strchr(call_site_text(repair->arena, call, range_of(call->node)), '#')) {
         return NULL;
     }
-    PyNodes items = items_of(spot->arguments.items[0]);
+    PyNodes items = items_of(call->arguments.items[0]);
     size_t rank = (size_t)step->tensor.shape.rank,
            pairs = step->numpy ? items.count : items.count / 2;
     for (size_t i = 0; i < pairs; i++) {
@@ -53,14 +53,14 @@ const Spot *read_pad(const Repair *repair, const Step *step, PadAmounts *amounts
             return NULL;
         }
         size_t axis = step->numpy ? i : rank - 1 - i;
-        amounts->before[axis] = amount_of(repair->arena, spot, pair.items[0]);
-        amounts->after[axis] = amount_of(repair->arena, spot, pair.items[1]);
+        amounts->before[axis] = amount_of(repair->arena, call, pair.items[0]);
+        amounts->after[axis] = amount_of(repair->arena, call, pair.items[1]);
     }
-    return pairs > 0 ? spot : NULL;
+    return pairs > 0 ? call : NULL;
 }
 
-void change_pad(Repair *repair, Proposal *proposal, const Spot *spot, const Step *pad,
+void change_pad(Repair *repair, Proposal *proposal, const CallSite *call, const Step *pad,
                 const PadAmounts *amounts) {
-    change_text(repair, proposal, spot, stretch_of(spot->arguments.items[0]),
+    change_text(repair, proposal, call, range_of(call->arguments.items[0]),
                 amounts_text(repair->arena, amounts, pad));
 }

@@ -9,15 +9,15 @@ typedef struct {
     const char *before[MAX_RANK], *after[MAX_RANK];
 } PadAmounts;
 
-/* Pads `padded`, the tensor that the spot takes. */
-void add_pad(Repair *repair, Proposal *proposal, const Spot *spot, const Step *padded,
+/* Pads `padded`, the tensor that the call takes. */
+void add_pad(Repair *repair, Proposal *proposal, const CallSite *call, const Step *padded,
              const PadAmounts *amounts);
 
-/* The spot and the amounts of a step that pads with zeros and lists its amounts; else NULL. */
-const Spot *read_pad(const Repair *repair, const Step *step, PadAmounts *amounts);
+/* The call and the amounts of a step that pads with zeros and lists its amounts; else NULL. */
+const CallSite *read_pad(const Repair *repair, const Step *step, PadAmounts *amounts);
 
 /* Gives a pad that read_pad has read other amounts. */
-void change_pad(Repair *repair, Proposal *proposal, const Spot *spot, const Step *pad,
+void change_pad(Repair *repair, Proposal *proposal, const CallSite *call, const Step *pad,
                 const PadAmounts *amounts);
 
 #endif

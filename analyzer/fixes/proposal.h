@@ -4,21 +4,21 @@
 
 #include "analyzer/axes/meaning.h"
 #include "analyzer/fixes/fix.h"
-#include "analyzer/fixes/spot.h"
+#include "analyzer/rules/call_site.h"
 
 typedef enum {
-    CHANGE_REPLACE, /* `stretch` by `text` */
-    CHANGE_BEFORE,  /* a new step, which the spot's takes instead of its tensor */
-    CHANGE_AFTER,   /* a new step, which takes the spot's result */
-    CHANGE_REMOVE   /* the spot's step */
+    CHANGE_REPLACE, /* `range` by `text` */
+    CHANGE_BEFORE,  /* a new step, which the call's takes instead of its tensor */
+    CHANGE_AFTER,   /* a new step, which takes the call's result */
+    CHANGE_REMOVE   /* the call's step */
 } ChangeKind;
 
 /* A new step is `function`, then its tensor, then `text`: "F.pad(" and ", (0, 2))", or "" and
  * ".t()". */
 typedef struct {
     ChangeKind kind;
-    const Spot *spot;
-    Stretch stretch;
+    const CallSite *call;
+    CodeRange range;
     const char *function, *text;
 } Change;
 
@@ -37,7 +37,7 @@ typedef struct {
     const Step *step;     /* at the witness; NULL if it raises */
     const Step *previous; /* at the witness */
     const char *op;
-    const Spot *spot; /* NULL if the step is not a call */
+    const CallSite *call; /* NULL if the step is not a call */
     VEC(Proposal *) proposals;
 } Repair;
 
@@ -46,16 +46,16 @@ Proposal *propose(Repair *repair, bool unsafe, const char *format, ...) PRINTF_L
 /* Takes back the latest. */
 void withdraw_proposal(Repair *repair);
 
-void change_text(Repair *repair, Proposal *proposal, const Spot *spot, Stretch stretch,
+void change_text(Repair *repair, Proposal *proposal, const CallSite *call, CodeRange range,
                  const char *text);
 void change_argument(Repair *repair, Proposal *proposal, size_t position, const char *keyword,
                      const char *text);
 void change_keyword(Repair *repair, Proposal *proposal, const char *keyword, const char *text);
 void change_view_to_reshape(Repair *repair, Proposal *proposal);
-void add_step(Repair *repair, Proposal *proposal, ChangeKind kind, const Spot *spot,
+void add_step(Repair *repair, Proposal *proposal, ChangeKind kind, const CallSite *call,
               const char *function, const char *text);
 
-const Spot *spot_of_step(const Repair *repair, const Step *step);
+const CallSite *call_of_step(const Repair *repair, const Step *step);
 const Meanings *meanings_at_witness(const Repair *repair);
 
 /* Whether a number would not do: there are free sizes, or the code is a function in a Python file,

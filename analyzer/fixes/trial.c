@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "analyzer/fixes/draft.h"
+#include "analyzer/fixes/edit_plan.h"
 #include "analyzer/interpreter/module.h"
 
 /* Serves an edited Python file in place of the one on disk. */
@@ -50,23 +50,23 @@ static bool same_code(Excerpt code, const char *meant) {
     return memcmp(code.text, meant, common) == 0 && strspn(rest, " \n") >= extra;
 }
 
-static bool reads_as_meant(const Spec *spec, const Draft *draft) {
-    bool same = piece_count(&spec->steps) == draft->pieces.count;
-    for (size_t i = 0; same && i < draft->pieces.count; i++) {
-        same = !draft->pieces.items[i] ||
-               same_code(piece_code(&spec->steps, i), draft->pieces.items[i]);
+static bool reads_as_meant(const Spec *spec, const EditPlan *plan) {
+    bool same = piece_count(&spec->steps) == plan->pieces.count;
+    for (size_t i = 0; same && i < plan->pieces.count; i++) {
+        same =
+            !plan->pieces.items[i] || same_code(piece_code(&spec->steps, i), plan->pieces.items[i]);
     }
     return same;
 }
 
 static const Spec *read_again(Arena *arena, const Spec *old, const Source *source,
-                              const Draft *draft) {
+                              const EditPlan *plan) {
     Spec *spec = ARENA_NEW(arena, Spec);
     Error error = {0};
     SpecReader *reader = spec_reader_open(arena, source, old->thresholds);
     SpecOutcome outcome = spec_reader_next(reader, arena, spec, &error);
     spec_reader_close(reader);
-    return outcome == SPEC_READ && reads_as_meant(spec, draft) ? spec : NULL;
+    return outcome == SPEC_READ && reads_as_meant(spec, plan) ? spec : NULL;
 }
 
 static Trial python_trial(Arena *arena, const Spec *spec, AnalysisOptions options,
@@ -87,17 +87,17 @@ Trial trial_of(Arena *arena, const Analysis *analysis, const Proposal *proposal,
     AnalysisOptions options = analysis->options;
     options.work_limit = work_limit;
     options.verdicts_only = true;
-    for (DraftStyle style = 0; style < DRAFT_STYLE_COUNT; style++) {
-        Draft draft = draft_of(arena, analysis->spec, proposal, style);
-        if (!draft.possible) {
+    for (EditStyle style = 0; style < EDIT_STYLE_COUNT; style++) {
+        EditPlan plan = edit_plan_of(arena, analysis->spec, proposal, style);
+        if (!plan.possible) {
             continue;
         }
-        if (draft.edits.items[0].span.source != analysis->spec->source) {
-            return python_trial(arena, analysis->spec, options, draft.edits);
+        if (plan.edits.items[0].span.source != analysis->spec->source) {
+            return python_trial(arena, analysis->spec, options, plan.edits);
         }
-        Trial trial = {.edits = draft.edits, .before = document_of(analysis->spec, draft.edits)};
-        trial.after = edited_source(arena, trial.before, draft.edits);
-        const Spec *spec = read_again(arena, analysis->spec, trial.after, &draft);
+        Trial trial = {.edits = plan.edits, .before = document_of(analysis->spec, plan.edits)};
+        trial.after = edited_source(arena, trial.before, plan.edits);
+        const Spec *spec = read_again(arena, analysis->spec, trial.after, &plan);
         if (spec) {
             trial.analysis = analyze(arena, spec, options, &(Error){0});
             return trial;

@@ -46,9 +46,9 @@ static const char *operand(Arena *arena, Sym e) {
 
 /* The size or the step as the user wrote it, so that it follows their parameters. */
 static const char *written(const Repair *repair, size_t position, const char *keyword, Sym value) {
-    const PyNode *argument = spot_argument(repair->spot, position, keyword);
+    const PyNode *argument = call_site_argument(repair->call, position, keyword);
     return argument && !is_op(repair, "F.unfold") && !is_op(repair, "sliding_window_view")
-               ? spot_operand(repair->arena, repair->spot, argument)
+               ? call_site_operand(repair->arena, repair->call, argument)
                : operand(repair->arena, value);
 }
 
@@ -118,7 +118,7 @@ static Proposal *propose_window(Repair *repair, const char *summary) {
 }
 
 /* Sets the amount at the end of each axis that needs one. False if such an axis has one already. */
-static bool pad_ends(const Repair *repair, const Spot *spot, PadAmounts *amounts) {
+static bool pad_ends(const Repair *repair, const CallSite *call, PadAmounts *amounts) {
     Arena *arena = repair->arena;
     bool formula = needs_formula(repair);
     Cuts cuts = formula ? cuts_of(repair) : cuts_in(repair, repair->finding->fixed);
@@ -126,8 +126,9 @@ static bool pad_ends(const Repair *repair, const Spot *spot, PadAmounts *amounts
     for (size_t i = 0; i < cuts.windows.count; i++) {
         const Move *move = cuts.windows.items[i];
         Sym data = cuts.previous->tensor.shape.sizes[move->axis];
-        const char *amount = formula ? padding_formula(repair, move, data, spot_tensor(arena, spot))
-                                     : str_from_wide(arena, padding_to_fit(move, data));
+        const char *amount =
+            formula ? padding_formula(repair, move, data, call_site_tensor(arena, call))
+                    : str_from_wide(arena, padding_to_fit(move, data));
         if (!str_equal(amount, "0")) {
             were_free &= !amounts->before[move->axis] && !amounts->after[move->axis];
             amounts->after[move->axis] = amount;
@@ -137,25 +138,25 @@ static bool pad_ends(const Repair *repair, const Spot *spot, PadAmounts *amounts
 }
 
 /* Each pad is a copy, so one that `padded` comes from takes the new amounts too. */
-static void propose_padding(Repair *repair, const Spot *spot, const Step *padded) {
+static void propose_padding(Repair *repair, const CallSite *call, const Step *padded) {
     Proposal *proposal = propose_window(repair, PAD_TO_FIT);
     PadAmounts amounts = {0};
-    const Spot *pad = padded->site.caller == repair->finding->site.caller
-                          ? read_pad(repair, padded, &amounts)
-                          : NULL;
+    const CallSite *pad = padded->site.caller == repair->finding->site.caller
+                              ? read_pad(repair, padded, &amounts)
+                              : NULL;
     if (pad && pad_ends(repair, pad, &amounts)) {
         change_pad(repair, proposal, pad, padded, &amounts);
         return;
     }
     amounts = (PadAmounts){0};
-    pad_ends(repair, spot, &amounts);
-    add_pad(repair, proposal, spot, padded, &amounts);
+    pad_ends(repair, call, &amounts);
+    add_pad(repair, proposal, call, padded, &amounts);
 }
 
 static void propose_edge(Repair *repair, const char *edge, const char *summary) {
     Proposal *proposal = propose_window(repair, summary);
-    const Spot *spot = repair->spot;
-    change_text(repair, proposal, spot, spot->name, "window");
+    const CallSite *call = repair->call;
+    change_text(repair, proposal, call, call->name, "window");
     change_keyword(repair, proposal, "dimension", "dim");
     change_argument(repair, proposal, 4, "edge", edge);
 }
@@ -174,19 +175,19 @@ void propose_fitting(Repair *repair) {
     }
     if (is_op(repair, "window")) {
         propose_edges(repair);
-        propose_padding(repair, repair->spot, repair->previous);
+        propose_padding(repair, repair->call, repair->previous);
         return;
     }
     const Step *first =
         is_op(repair, "unfold") ? first_unfold(repair, cuts.windows.items[0]->axis) : NULL;
-    const Spot *earlier = first ? spot_of_step(repair, first) : NULL;
-    propose_padding(repair, earlier ? earlier : repair->spot,
+    const CallSite *earlier = first ? call_of_step(repair, first) : NULL;
+    propose_padding(repair, earlier ? earlier : repair->call,
                     earlier ? first->previous : repair->previous);
     /* `window` is a step of specs, which the user's own Python cannot call. */
-    if (is_op(repair, "unfold") && repair->spot->piece >= 0) {
+    if (is_op(repair, "unfold") && repair->call->piece >= 0) {
         propose_edges(repair);
     } else if (earlier) {
-        propose_padding(repair, repair->spot, repair->previous);
+        propose_padding(repair, repair->call, repair->previous);
     }
 }
 

@@ -11,7 +11,7 @@ COMMENTED = (
     "# Größe 𝄞\ninput:   {shape: [4, 6]}   # kept\nsteps:\n"
     "  - t()   # first\n\n  - view(24)\t# second\n# the end"
 )
-MENDED = COMMENTED.replace("view(24)", "reshape(24)")
+FIXED = COMMENTED.replace("view(24)", "reshape(24)")
 
 
 class Fix(Case):
@@ -26,7 +26,7 @@ class Fix(Case):
             with self.subTest(encoding=encoding, line_break=line_break):
                 before, after = (
                     mark + text.replace("\n", line_break).encode(encoding)
-                    for text in (COMMENTED, MENDED)
+                    for text in (COMMENTED, FIXED)
                 )
                 path = self.write("a.yaml", before)
                 done = self.mullion("check", "a.yaml", "--fix")
@@ -80,14 +80,14 @@ class Fix(Case):
         (self.folder / "link.yaml").symlink_to(target)
         self.mullion("check", "link.yaml", "--fix")
         self.assertTrue((self.folder / "link.yaml").is_symlink())
-        self.assertEqual((self.read("real/a.yaml"), target.stat().st_mode & 0o777), (MENDED, 0o640))
+        self.assertEqual((self.read("real/a.yaml"), target.stat().st_mode & 0o777), (FIXED, 0o640))
 
     @unittest.skipUnless(os.geteuid() == 0, "only the superuser may give a file away")
     def test_the_owner_is_kept(self):
         path = self.write("a.yaml", COMMENTED)
         os.chown(path, NOBODY, NOBODY)
         self.mullion("check", "a.yaml", "--fix")
-        self.assertEqual((self.read("a.yaml"), path.stat().st_uid), (MENDED, NOBODY))
+        self.assertEqual((self.read("a.yaml"), path.stat().st_uid), (FIXED, NOBODY))
 
     def test_a_clean_file_is_not_touched(self):
         path = self.write("a.yaml", CLEAN)

@@ -1,5 +1,5 @@
 /* These go by the look of the text. An edit that guesses wrong is caught when it is read back. */
-#include "analyzer/fixes/items.h"
+#include "analyzer/fixes/yaml_edits.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * A step's site counts bytes of the file, where YAML's quotes and mappings stand between it and the
  * Python. So the code is parsed again on its own, and the same node is taken from that tree.
  */
-#include "analyzer/fixes/spot.h"
+#include "analyzer/rules/call_site.h"
 
 #include <string.h>
 
@@ -14,12 +14,12 @@ size_t piece_count(const Chain *chain) {
     return chain->block ? 1 : chain->items.count;
 }
 
-Stretch stretch_of(const PyNode *node) {
-    return (Stretch){node->span.start, node->span.end};
+CodeRange range_of(const PyNode *node) {
+    return (CodeRange){node->span.start, node->span.end};
 }
 
-const char *spot_text(Arena *arena, const Spot *spot, Stretch stretch) {
-    return str_copy(arena, spot->code.text + stretch.start, stretch.end - stretch.start);
+const char *call_site_text(Arena *arena, const CallSite *call, CodeRange range) {
+    return str_copy(arena, call->code.text + range.start, range.end - range.start);
 }
 
 static bool is_primary(const PyNode *node) {
@@ -27,23 +27,23 @@ static bool is_primary(const PyNode *node) {
            node->kind == PY_CALL || node->kind == PY_SUBSCRIPT;
 }
 
-const char *spot_operand(Arena *arena, const Spot *spot, const PyNode *node) {
-    const char *text = spot_text(arena, spot, stretch_of(node));
+const char *call_site_operand(Arena *arena, const CallSite *call, const PyNode *node) {
+    const char *text = call_site_text(arena, call, range_of(node));
     return is_primary(node) ? text : str_format(arena, "(%s)", text);
 }
 
-const char *spot_tensor(Arena *arena, const Spot *spot) {
-    if (spot->tensor.start == spot->tensor.end) {
+const char *call_site_tensor(Arena *arena, const CallSite *call) {
+    if (call->tensor.start == call->tensor.end) {
         return "x";
     }
-    const char *text = spot_text(arena, spot, spot->tensor);
-    return spot->tensor_is_sum ? str_format(arena, "(%s)", text) : text;
+    const char *text = call_site_text(arena, call, call->tensor);
+    return call->tensor_is_sum ? str_format(arena, "(%s)", text) : text;
 }
 
-const PyNode *spot_argument(const Spot *spot, size_t position, const char *keyword) {
+const PyNode *call_site_argument(const CallSite *call, size_t position, const char *keyword) {
     bool counted = true;
-    for (size_t i = 0; i < spot->arguments.count; i++) {
-        const PyNode *argument = spot->arguments.items[i];
+    for (size_t i = 0; i < call->arguments.count; i++) {
+        const PyNode *argument = call->arguments.items[i];
         counted &= argument->kind != PY_STAR && argument->kind != PY_KEYWORD;
         if (argument->kind == PY_KEYWORD ? str_equal(argument->text, keyword)
                                          : counted && i == position) {
@@ -106,33 +106,33 @@ static bool is_name(const PyNode *node, const char *name) {
 }
 
 /* Only the items of a list may leave the tensor out. */
-static bool takes_tensor_first(const PyNode *call, bool in_list, const Step *previous) {
-    if (call->items.count == 0 || call->items.items[0]->kind == PY_KEYWORD) {
+static bool takes_tensor_first(const PyNode *node, bool in_list, const Step *previous) {
+    if (node->items.count == 0 || node->items.items[0]->kind == PY_KEYWORD) {
         return false;
     }
-    const PyNode *first = call->items.items[0];
-    bool takes_other = call->left->text && str_ends_with(call->left->text, "_as");
+    const PyNode *first = node->items.items[0];
+    bool takes_other = node->left->text && str_ends_with(node->left->text, "_as");
     return !in_list || is_name(first, "x") || (is_name(first, "input") && !takes_other) ||
            span_holds(first->span, previous->site.span);
 }
 
-static void take_apart(Spot *spot, bool has_tensor_argument) {
-    const PyNode *call = spot->call, *callee = call->kind == PY_CALL ? call->left : call;
-    spot->name = (Stretch){callee->kind == PY_ATTRIBUTE ? callee->pivot : callee->span.start,
-                           callee->span.end};
-    spot->arguments = call->items;
-    spot->tensor = (Stretch){call->span.start, call->span.start};
-    if (spot->is_method) {
-        spot->tensor.end = spot->name.start;
-        while (spot->tensor.end > spot->tensor.start &&
-               strchr(". \t\r\n\\", spot->code.text[spot->tensor.end - 1])) {
-            spot->tensor.end--;
+static void take_apart(CallSite *call, bool has_tensor_argument) {
+    const PyNode *node = call->node, *callee = node->kind == PY_CALL ? node->left : node;
+    call->name = (CodeRange){callee->kind == PY_ATTRIBUTE ? callee->pivot : callee->span.start,
+                             callee->span.end};
+    call->arguments = node->items;
+    call->tensor = (CodeRange){node->span.start, node->span.start};
+    if (call->is_method) {
+        call->tensor.end = call->name.start;
+        while (call->tensor.end > call->tensor.start &&
+               strchr(". \t\r\n\\", call->code.text[call->tensor.end - 1])) {
+            call->tensor.end--;
         }
     } else if (has_tensor_argument) {
-        spot->tensor = stretch_of(call->items.items[0]);
-        spot->tensor_is_sum = !is_primary(call->items.items[0]);
-        spot->arguments.items++;
-        spot->arguments.count--;
+        call->tensor = range_of(node->items.items[0]);
+        call->tensor_is_sum = !is_primary(node->items.items[0]);
+        call->arguments.items++;
+        call->arguments.count--;
     }
 }
 
@@ -145,37 +145,38 @@ static size_t count_uses_of_x(PyNodes nodes) {
 }
 
 /* A step put before the item would change what `x.size(0)` means anywhere in it. */
-static void place_in_item(Arena *arena, Spot *spot, PyNodes nodes) {
-    size_t named = spot->tensor.start < spot->tensor.end;
-    spot->opens_item = str_equal(spot_tensor(arena, spot), "x") && count_uses_of_x(nodes) == named;
-    spot->closes_item = nodes.items[0] == spot->call;
+static void place_in_item(Arena *arena, CallSite *call, PyNodes nodes) {
+    size_t named = call->tensor.start < call->tensor.end;
+    call->opens_item =
+        str_equal(call_site_tensor(arena, call), "x") && count_uses_of_x(nodes) == named;
+    call->closes_item = nodes.items[0] == call->node;
 }
 
-static const PyNode *find_piece(const Spec *spec, Span site, Spot *spot) {
+static const PyNode *find_piece(const Spec *spec, Span site, CallSite *call) {
     for (size_t i = 0; i < piece_count(&spec->steps); i++) {
         Excerpt code = piece_code(&spec->steps, i);
         if (span_holds(excerpt_span(&code, 0, code.length), site)) {
-            *spot = (Spot){.code = code, .piece = (int)i};
+            *call = (CallSite){.code = code, .piece = (int)i};
             return spec->steps.block ? spec->steps.block : spec->steps.items.items[i].node;
         }
     }
     return NULL;
 }
 
-const Spot *spot_at(Arena *arena, const Spec *spec, Site site, const Step *previous) {
-    Spot *spot = ARENA_NEW(arena, Spot);
-    const PyNode *written = find_piece(spec, site.span, spot);
+const CallSite *call_site_at(Arena *arena, const Spec *spec, Site site, const Step *previous) {
+    CallSite *call = ARENA_NEW(arena, CallSite);
+    const PyNode *written = find_piece(spec, site.span, call);
     if (!written && (!site.span.source || site.span.source == spec->source)) {
         return NULL;
     }
     if (!written) {
-        *spot = (Spot){.code = excerpt_of_source(site.span.source), .piece = -1};
+        *call = (CallSite){.code = excerpt_of_source(site.span.source), .piece = -1};
     }
     bool in_list = written && !spec->steps.block;
     Error error = {0};
-    Excerpt alone = excerpt_of_source(source_new(arena, "", spot->code.text, spot->code.length));
+    Excerpt alone = excerpt_of_source(source_new(arena, "", call->code.text, call->code.length));
     const PyNode *tree = in_list ? py_parse_step(arena, alone, &error)
-                                 : py_parse_block(arena, written ? alone : spot->code, &error);
+                                 : py_parse_block(arena, written ? alone : call->code, &error);
     if (!tree) {
         return NULL;
     }
@@ -184,11 +185,11 @@ const Spot *spot_at(Arena *arena, const Spec *spec, Site site, const Step *previ
     if (index == in_file.count || nodes.count != in_file.count) {
         return NULL;
     }
-    spot->call = nodes.items[index];
-    spot->is_method = in_file.items[index]->span.start < site.span.start;
-    take_apart(spot, takes_tensor_first(in_file.items[index], in_list, previous));
+    call->node = nodes.items[index];
+    call->is_method = in_file.items[index]->span.start < site.span.start;
+    take_apart(call, takes_tensor_first(in_file.items[index], in_list, previous));
     if (in_list) {
-        place_in_item(arena, spot, nodes);
+        place_in_item(arena, call, nodes);
     }
-    return spot;
+    return call;
 }

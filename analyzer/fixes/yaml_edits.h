@@ -1,6 +1,6 @@
 /* Edits that add and remove whole items of a YAML list, and leave its comments where they are. */
-#ifndef MULLION_FIXES_ITEMS_H
-#define MULLION_FIXES_ITEMS_H
+#ifndef MULLION_FIXES_YAML_EDITS_H
+#define MULLION_FIXES_YAML_EDITS_H
 
 #include "analyzer/fixes/fix.h"
 

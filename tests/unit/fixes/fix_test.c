@@ -1,8 +1,8 @@
 /* What each fix does to the steps, and to the text of the file. */
 #include <string.h>
 
-#include "analyzer/fixes/draft.h"
-#include "analyzer/fixes/items.h"
+#include "analyzer/fixes/edit_plan.h"
+#include "analyzer/fixes/yaml_edits.h"
 #include "tests/support/short_spec.h"
 
 static const Fix *fix_of(const Analysis *analysis, RuleId rule) {
@@ -327,7 +327,7 @@ static void python_is_fixed_by_a_formula_that_is_only_shown(void **state) {
     assert_string_equal(steps_text(*state, fix), "y = frames(x, 4, 4); return y");
 }
 
-static void python_is_mended_in_its_own_file_however_many_steps_raise(void **state) {
+static void python_is_fixed_in_its_own_file_however_many_steps_raise(void **state) {
     const char *python =
         "def twice(x):\n    x = x.t().view(40)\n    return x.view(4, 10).t().view(40)\n";
     const char *yaml = "python: model.py\n" INPUT "steps: [twice(x)]\n";
@@ -368,7 +368,7 @@ int main(void) {
         ARENA_TEST(fixes_change_the_steps),
         ARENA_TEST(edits_keep_the_rest_of_the_file),
         ARENA_TEST(python_is_fixed_by_a_formula_that_is_only_shown),
-        ARENA_TEST(python_is_mended_in_its_own_file_however_many_steps_raise),
+        ARENA_TEST(python_is_fixed_in_its_own_file_however_many_steps_raise),
         ARENA_TEST(quoting_keeps_any_text),
         ARENA_TEST(a_size_that_is_set_still_gets_a_formula),
         ARENA_TEST(only_the_first_findings_get_fixes),
