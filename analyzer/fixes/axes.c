@@ -1,4 +1,9 @@
-/* Fixes that put axes in the order that was meant. */
+/*
+ * Fixes that put axes in the order that was meant. For a scrambling reshape that order is a guess.
+ * Each usual order is proposed if the reshape would then only merge neighbours, and the trial keeps
+ * the first that no longer scrambles. For [n, c, gh, gw, k, k] reshaped to [n, gh * gw, c * k * k],
+ * putting the grid first gives `permute(0, 2, 3, 1, 4, 5)`.
+ */
 #include "analyzer/axes/order.h"
 #include "analyzer/axes/scramble.h"
 #include "analyzer/fixes/proposal.h"
@@ -198,10 +203,13 @@ typedef enum {
 } AxisKind;
 
 static AxisKind kind_of_axis(Axes axes, int axis, bool has_batch) {
-    return factors_have_role(axes.axis[axis], ROLE_GRID)     ? AXIS_GRID
-           : factors_have_role(axes.axis[axis], ROLE_INSIDE) ? AXIS_INSIDE
-           : axis == 0 && has_batch                          ? AXIS_BATCH
-                                                             : AXIS_PLAIN;
+    if (factors_have_role(axes.axis[axis], ROLE_GRID)) {
+        return AXIS_GRID;
+    }
+    if (factors_have_role(axes.axis[axis], ROLE_INSIDE)) {
+        return AXIS_INSIDE;
+    }
+    return axis == 0 && has_batch ? AXIS_BATCH : AXIS_PLAIN;
 }
 
 /* The usual ways to lay out windows, as the rank of each AxisKind. */
@@ -232,8 +240,12 @@ static Order order_of_sizes(const Shape *from, const Shape *to) {
         while (k < to->rank && (taken[k] || to->sizes[k] != from->sizes[i])) {
             k++;
         }
-        keys[i] = k < to->rank ? k : i > 0 ? keys[i - 1] : 0;
-        taken[k < to->rank ? k : 0] |= k < to->rank;
+        if (k < to->rank) {
+            keys[i] = k;
+            taken[k] = true;
+        } else {
+            keys[i] = i > 0 ? keys[i - 1] : 0;
+        }
     }
     return order_by(keys, from->rank);
 }

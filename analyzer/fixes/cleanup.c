@@ -5,12 +5,6 @@
 #include "analyzer/fixes/yaml_edits.h"
 #include "analyzer/rules/discarded.h"
 
-/* Whether a later step sees where elements are stored, and not just what they are. */
-static bool storage_is_seen(const Trace *trace, const Step *step) {
-    const Step *last = trace->steps.items[trace->steps.count - 1];
-    return any_step_since(step, last, MOVE_BIT(MOVE_STRIDED), TRAIT_WRITES);
-}
-
 void propose_reshape(Repair *repair) {
     if (!str_starts_with(repair->op, "view")) {
         return;
@@ -29,50 +23,83 @@ void propose_dropping_copy(Repair *repair) {
     if (repair->finding->when != WHEN_ALWAYS || !repair->step) {
         return;
     }
-    bool unsafe = repair->step->effect == EFFECT_COPY &&
-                  storage_is_seen(repair->finding->fixed, repair->step);
-    /* A function in a Python file, or a size that --set hides, may need the copy that this does
-     * not. */
-    unsafe |= repair->call->piece < 0 || repair->analysis->options.setting_count > 0;
+    /* Other callers of a Python function, or sizes that --set hides, may need the copy. */
+    bool unsafe = repair->call->piece < 0 || repair->analysis->options.setting_count > 0;
     add_step(repair, propose(repair, unsafe, "remove `%s`", repair->op), CHANGE_REMOVE,
              repair->call, "", "");
 }
 
-/* A `# mullion: allow` comment that names only this rule, with the space before it. */
-static bool find_comment(Span rule, Span *comment) {
-    const char *text = rule.source->text;
-    Span line = source_line(rule.source, source_position(rule.source, rule.start).line);
-    const char *hash = memchr(text + line.start, '#', rule.end - line.start);
-    if (!hash ||
-        (text + rule.start > hash && memchr(hash, ',', (size_t)(text + rule.start - hash))) ||
-        memchr(text + rule.start, ',', line.end - rule.start)) {
-        return false;
+static size_t before_any(const Source *source, size_t offset, const char *characters) {
+    while (offset > 0 && strchr(characters, source->text[offset - 1])) {
+        offset--;
     }
-    *comment = (Span){rule.source, (size_t)(hash - text), line.end};
-    while (comment->start > line.start && text[comment->start - 1] == ' ') {
-        comment->start--;
+    return offset;
+}
+
+/* Where the `mullion:` is of the comment that names the rule; 0 if the rule is under `allow:`. */
+static size_t directive_before(Span rule) {
+    static const char WORD[] = "mullion:";
+    size_t end = before_any(rule.source, rule.start, "abcdefghijklmnopqrstuvwxyz-_, ");
+    bool follows_word =
+        end > strlen(WORD) && str_starts_with(rule.source->text + end - strlen(WORD), WORD);
+    return follows_word ? end - strlen(WORD) : 0;
+}
+
+/*
+ * Takes the rule out of a comment, and leaves the user's own words:
+ *
+ *     # mullion: allow gap, row-spill     ->  # mullion: allow row-spill
+ *     # mirrored  # mullion: allow gap    ->  # mirrored
+ *     # mullion: allow gap (every third)  ->  # (every third)
+ */
+static Span comment_removal(Span rule, size_t directive) {
+    const Source *source = rule.source;
+    const char *text = source->text;
+    size_t before = before_any(source, rule.start, " ");
+    if (text[before - 1] == ',') {
+        return (Span){source, before - 1, rule.end};
     }
-    return true;
+    size_t end = rule.end + strspn(text + rule.end, " \t");
+    if (text[rule.end] == ',') {
+        size_t next = rule.end + strspn(text + rule.end, ", ");
+        if (text[next] >= 'a' && text[next] <= 'z') {
+            return (Span){source, rule.start, next};
+        }
+        end = next;
+    }
+    size_t hash = before_any(source, directive, " ") - 1;
+    size_t number = source_position(source, rule.start).line;
+    Span line = source_line(source, number);
+    if (end < line.end) {
+        return (Span){source, text[end] == '#' ? hash : directive, end};
+    }
+    size_t start = before_any(source, hash, " \t");
+    bool is_whole_line = start == line.start && number < source->line_count;
+    return (Span){source, start, is_whole_line ? source->line_starts[number] : line.end};
 }
 
 void propose_dropping_waiver(Repair *repair) {
-    Span rule = repair->finding->site.span, comment;
+    Span rule = repair->finding->site.span;
     if (!rule.source) {
         return;
     }
-    if (find_comment(rule, &comment)) {
-        propose(repair, false, "remove the waiver")->edit = (TextEdit){comment, ""};
+    size_t directive = directive_before(rule);
+    if (directive) {
+        Proposal *proposal = propose(repair, false, "remove the waiver");
+        proposal->edit = (TextEdit){comment_removal(rule, directive), ""};
+        proposal->edits_comment = true;
         return;
     }
     propose(repair, false, "remove the waiver")->edit = value_removed(rule);
     propose(repair, false, "remove the waiver")->edit = (TextEdit){rule, ""};
 }
 
+/* In `x.t().flip(0)` the tensor is `x`. In `self.a.t()` and `xs[0].t()` it has no plain name. */
 static void propose_assignment(Repair *repair, const CallSite *call, const PyNode *tensor) {
-    while (tensor && tensor->kind != PY_NAME) {
-        tensor = tensor->left;
+    while (tensor->kind == PY_CALL && tensor->left->kind == PY_ATTRIBUTE) {
+        tensor = tensor->left->left;
     }
-    if (tensor) {
+    if (tensor->kind == PY_NAME && !str_equal(tensor->text, "self")) {
         size_t start = call->node->span.start;
         change_text(repair, propose(repair, true, "assign the result to `%s`", tensor->text), call,
                     (CodeRange){start, start}, str_format(repair->arena, "%s = ", tensor->text));
@@ -109,11 +136,11 @@ void propose_keeping_result(Repair *repair) {
     if (!trace || trace->steps.count == 0) {
         return;
     }
-    const CallSite *call = call_site_at(repair->arena, repair->analysis->spec,
+    const CallSite *call = call_site_at(repair->arena, repair->analysis->program,
                                         repair->finding->site, trace->steps.items[0]);
     const PyNode *node = call && call->node->kind == PY_CALL ? call->node : NULL;
     if (node && !names_library(node->left)) {
-        propose_assignment(repair, call, node->left);
+        propose_assignment(repair, call, node);
     } else if (node && node->items.count > 0) {
         propose_assignment(repair, call, node->items.items[0]);
     }

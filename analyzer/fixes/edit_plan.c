@@ -1,10 +1,18 @@
-/* Turns changes into edits of the Python, and those into edits of the file that the Python is in.
+/*
+ * Turns changes into edits of the Python, and those into edits of the file that the Python is in.
+ * A pad before the step of `- window: [1, 3, 3]` is, in each style:
+ *
+ *     EDIT_ITEMS     a line `- F.pad(x, (0, 2))` above it
+ *     EDIT_CHAINED   not possible, since the file has no parentheses to put it in
+ *     EDIT_QUOTED    - "F.pad(x, (0, 2)).window(1, 3, 3)"
+ *     EDIT_KEYED     - step: "F.pad(x, (0, 2)).window(1, 3, 3)"
  */
 #include "analyzer/fixes/edit_plan.h"
 
 #include <string.h>
 
 #include "analyzer/fixes/yaml_edits.h"
+#include "analyzer/interpreter/module.h"
 
 typedef struct {
     Arena *arena;
@@ -64,6 +72,12 @@ static void chain_before(Planner *planner, const Change *change, TextEdits *edit
                   str_format(arena, "%s%s", wraps ? ")" : "", change->text));
 }
 
+/* With the line break before its dot, unless a comment ends there. */
+static size_t start_of_method(const CallSite *call) {
+    size_t end = call->tensor.end;
+    return memchr(call->code.text + end, '#', call->dot - end) ? call->dot : end;
+}
+
 static void chain_change(Planner *planner, const Change *change, TextEdits *edits) {
     CodeRange whole = range_of(change->call->node);
     switch (change->kind) {
@@ -79,7 +93,7 @@ static void chain_change(Planner *planner, const Change *change, TextEdits *edit
         break;
     case CHANGE_REMOVE:
         if (change->call->is_method) {
-            add_code_edit(planner, edits, change->call->tensor.end, whole.end, "");
+            add_code_edit(planner, edits, start_of_method(change->call), whole.end, "");
         } else {
             add_code_edit(planner, edits, whole.start, whole.end,
                           call_site_tensor(planner->arena, change->call));
@@ -136,8 +150,6 @@ static void rewrite_value(Planner *planner, Span value, const char *code) {
     while (value.end > value.start && strchr(" \r\n", value.source->text[value.end - 1])) {
         value.end--;
     }
-    bool loses_comment = memchr(value.source->text + value.start, '#', value.end - value.start);
-    planner->plan.possible &= !loses_comment;
     add_edit(planner, &planner->plan.edits,
              (TextEdit){value, str_format(planner->arena, "%s%s", key, quoted)});
 }
@@ -194,7 +206,45 @@ static void plan_piece(Planner *planner, int piece) {
     }
 }
 
-EditPlan edit_plan_of(Arena *arena, const Spec *spec, const Proposal *proposal, EditStyle style) {
+/* Before the first statement that a docstring or `from __future__` does not have to precede. */
+static TextEdit import_inserted(Arena *arena, const Module *module, const char *import) {
+    PyNodes statements = module->tree->body->items;
+    size_t start = 0;
+    for (size_t i = 0; i < statements.count; i++) {
+        const PyNode *statement = statements.items[i];
+        bool is_defined = statement->kind == PY_FUNCTION || statement->kind == PY_CLASS;
+        bool is_decorated = is_defined && statement->left && statement->left->items.count > 0;
+        start = (is_decorated ? statement->left->items.items[0] : statement)->span.start;
+        bool is_future = statement->kind == PY_IMPORT &&
+                         str_starts_with(statement->items.items[0]->left->text, "__future__");
+        if (statement->kind != PY_STRING && !is_future) {
+            break;
+        }
+    }
+    Span line = source_line(module->source, source_position(module->source, start).line);
+    return (TextEdit){{module->source, line.start, line.start}, str_format(arena, "%s\n", import)};
+}
+
+/* Whether all that follows a `#` on the edited lines is still there afterwards. */
+static bool keeps_comments(Arena *arena, TextEdits edits) {
+    const Source *source = edits.items[0].span.source;
+    size_t first = source_position(source, edits.items[0].span.start).line;
+    size_t last = source_position(source, edits.items[edits.count - 1].span.end).line;
+    Span lines = {source, source_line(source, first).start, source_line(source, last).end};
+    const char *after = edited_text(arena, lines, edits);
+    for (size_t number = first; number <= last && after; number++) {
+        const char *line = span_text(arena, source_line(source, number));
+        const char *comment = line[0] == '#' ? line : strstr(line, " #");
+        comment = comment ? comment : strstr(line, "\t#");
+        after = comment ? strstr(after, strchr(comment, '#')) : after;
+        after = comment && after ? after + 1 : after;
+    }
+    return after != NULL;
+}
+
+EditPlan edit_plan_of(Arena *arena, const Program *program, const Proposal *proposal,
+                      EditStyle style) {
+    const Spec *spec = program->spec;
     Planner planner = {arena, &spec->steps, proposal, style, {.possible = true}};
     if (proposal->edit.replacement) {
         add_edit(&planner, &planner.plan.edits, proposal->edit);
@@ -202,13 +252,19 @@ EditPlan edit_plan_of(Arena *arena, const Spec *spec, const Proposal *proposal, 
         bool removed = false;
         edit_in_place(&planner, proposal->changes.items[0].call->code, '\0',
                       code_edits(&planner, -1, &removed));
+        if (proposal->import) {
+            Span file = {proposal->changes.items[0].call->code.source, 0, 0};
+            add_edit(&planner, &planner.plan.edits,
+                     import_inserted(arena, module_at(program, file), proposal->import));
+        }
     }
     for (int piece = 0; piece < (int)piece_count(&spec->steps); piece++) {
         plan_items(&planner, piece, CHANGE_BEFORE);
         plan_piece(&planner, piece);
         plan_items(&planner, piece, CHANGE_AFTER);
     }
-    planner.plan.possible &= planner.plan.edits.count > 0;
+    planner.plan.possible = planner.plan.possible && planner.plan.edits.count > 0 &&
+                            (proposal->edits_comment || keeps_comments(arena, planner.plan.edits));
     if (proposal->edit.replacement && spec->steps.block) {
         planner.plan.pieces.items[0] = NULL;
     }

@@ -22,7 +22,8 @@ typedef struct {
     VEC(const char *) pieces; /* the code that each item, or the block, must then have; NULL: any */
 } EditPlan;
 
-EditPlan edit_plan_of(Arena *arena, const Spec *spec, const Proposal *proposal, EditStyle style);
+EditPlan edit_plan_of(Arena *arena, const Program *program, const Proposal *proposal,
+                      EditStyle style);
 
 /* The span's text with the edits made. They are ascending, apart and inside it. */
 const char *edited_text(Arena *arena, Span span, TextEdits edits);

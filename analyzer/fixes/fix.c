@@ -1,9 +1,13 @@
-/* Asks a finding's rule for proposals, and offers the first that passes when it is analysed again.
+/*
+ * A finding's rule makes proposals. Each is planned as edits to the file (edit_plan.c), and the
+ * edited file is analysed (trial.c). The first that removes the finding and does no harm is the
+ * fix. It is safe only if the code is then proved to do what it did (safety.c).
  */
 #include "analyzer/fixes/fix.h"
 
 #include <string.h>
 
+#include "analyzer/fixes/safety.h"
 #include "analyzer/fixes/trial.h"
 
 typedef void Proposer(Repair *repair);
@@ -98,13 +102,13 @@ static Repair repair_of(Arena *arena, const Analysis *analysis, const Finding *f
     if (trace && rule_raises(finding->rule) && trace->raised) {
         repair.previous = trace->raised->previous;
         repair.op = trace->raised->op;
-    } else if (trace && (size_t)finding->step < trace->steps.count) {
-        repair.step = trace->steps.items[finding->step];
+    } else if (finding->at) {
+        repair.step = finding->at;
         repair.previous = repair.step->previous;
         repair.op = repair.step->op;
     }
     if (repair.previous) {
-        repair.call = call_site_at(arena, analysis->spec, finding->site, repair.previous);
+        repair.call = call_site_at(arena, analysis->program, finding->site, repair.previous);
     }
     return repair;
 }
@@ -235,9 +239,8 @@ const Fix *fix_for(const Analysis *analysis, const Finding *finding) {
     Fix *fix = NULL;
     if (proposal && fix_later_raises(scratch, &trial, &unsafe)) {
         fix = copy_out(analysis, proposal, &trial);
-        /* A copy in place of a view keeps the values, but not what a later write does. */
-        fix->unsafe = unsafe || count_of(trial.analysis, RULE_LOST_WRITE) >
-                                    count_of(analysis, RULE_LOST_WRITE);
+        bool changes_steps = proposal->changes.count > 0;
+        fix->unsafe = unsafe || (changes_steps && !fix_keeps_behaviour(analysis, trial.analysis));
     }
     arena_free(scratch);
     return fix;

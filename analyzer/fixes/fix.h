@@ -20,7 +20,7 @@ typedef VEC(TextEdit) TextEdits;
 
 typedef struct {
     const char *summary;
-    bool unsafe;             /* it changes the result's values or shape */
+    bool unsafe;             /* it may change what the code does */
     bool writable;           /* false for Python code, whose fixes are only shown */
     VEC(const char *) steps; /* the whole new list; for a block, its lines */
     TextEdits edits;         /* ascending and apart; quoted and indented for the file they are in */

@@ -61,7 +61,7 @@ void add_step(Repair *repair, Proposal *proposal, ChangeKind kind, const CallSit
 
 const CallSite *call_of_step(const Repair *repair, const Step *step) {
     return step->previous
-               ? call_site_at(repair->arena, repair->analysis->spec, step->site, step->previous)
+               ? call_site_at(repair->arena, repair->analysis->program, step->site, step->previous)
                : NULL;
 }
 

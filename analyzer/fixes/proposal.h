@@ -24,9 +24,11 @@ typedef struct {
 
 typedef struct {
     const char *summary;
-    bool unsafe;
+    bool unsafe;         /* it is meant to change the result; if not, that is still to be proved */
+    const char *import;  /* a statement that the Python file needs for the changes, or NULL */
     VEC(Change) changes; /* in one file */
     TextEdit edit; /* instead of changes, for what is not a step; else its replacement is NULL */
+    bool edits_comment; /* all others must leave each comment whole */
 } Proposal;
 
 /* What is known of a finding, and the proposals for it, the best first. */

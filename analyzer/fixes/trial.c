@@ -88,7 +88,7 @@ Trial trial_of(Arena *arena, const Analysis *analysis, const Proposal *proposal,
     options.work_limit = work_limit;
     options.verdicts_only = true;
     for (EditStyle style = 0; style < EDIT_STYLE_COUNT; style++) {
-        EditPlan plan = edit_plan_of(arena, analysis->spec, proposal, style);
+        EditPlan plan = edit_plan_of(arena, analysis->program, proposal, style);
         if (!plan.possible) {
             continue;
         }

@@ -20,8 +20,9 @@
 
 typedef struct {
     Arena *arena;
-    VEC(Step *) steps; /* by id */
-    Steps writes;      /* in the order in which they ran */
+    VEC(Step *) steps;  /* by id */
+    Steps writes;       /* in the order in which they ran */
+    Steps layout_reads; /* each tensor whose strides, offset or identity the code asked for */
 } Graph;
 
 Graph *graph_new(Arena *arena);

@@ -129,6 +129,9 @@ bool attribute_find(Eval *eval, Value value, const char *name, Value *found) {
     Member member;
     switch (value.type) {
     case TYPE_TENSOR:
+        if (str_lists("_strides _offset _contiguous", name)) {
+            VEC_PUSH(eval->arena, eval->graph->layout_reads, value.handle->step);
+        }
         return tensor_attribute(eval, value, name, found);
     case TYPE_OBJECT:
         return find_on_object(eval, value, name, found);

@@ -32,8 +32,7 @@ static bool check_window_fits(Call *call, int axis, WindowShape window) {
                "a window of %s%s does not fit in axis %d, whose size is %s", sym_text(extent),
                dilated, axis, sym_text(length));
     call_label(call, "the shape is %s", shape);
-    return call_help(call, "check the axis, or pad it by %s, as `window(..., edge='pad')` does",
-                     sym_text(sym_sub(extent, length)));
+    return call_help(call, "check the axis, or pad it by %s", sym_text(sym_sub(extent, length)));
 }
 
 bool call_cut_windows(Call *call, int axis, WindowShape window) {

@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
+#include "analyzer/rules/advice.h"
 #include "analyzer/rules/batches.h"
+#include "analyzer/rules/copies.h"
 #include "analyzer/rules/sighting.h"
 #include "analyzer/rules/stitching.h"
 #include "analyzer/sym/print.h"
@@ -128,11 +130,13 @@ const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options,
                    .prover = prover_new(program->pool, program->allowed, options.work_limit)};
     Suspicions suspicions = {0};
     if (!settle_defaults(analysis, error) || !explore(analysis, &suspicions, error)) {
+        advise_on_refusal(arena, spec, error);
         return NULL;
     }
     /* Exploring, judging and whatever the caller asks next each get the whole work limit. */
     analysis->prover = prover_with_limit(analysis->prover, options.work_limit);
     verdicts_reach(analysis, suspicions);
+    advise_on_redundant_copies(analysis);
     analysis->prover = prover_with_limit(analysis->prover, options.work_limit);
     if (!waivers_apply(analysis, error)) {
         return NULL;

@@ -44,8 +44,15 @@ typedef struct {
     bool exact;
 } WorstPeak;
 
+/* Whether another layout needs the waiver that names its rule at this place of a Python file. */
+typedef struct {
+    bool (*need_waiver)(void *context, Span rule); /* NULL if there is no other */
+    void *context;
+} OtherLayouts;
+
 typedef struct {
     SourceLoader loader;
+    OtherLayouts others;
     const Setting *settings;
     size_t setting_count;
     int64_t work_limit; /* 0: DEFAULT_WORK_LIMIT */
@@ -63,6 +70,7 @@ typedef struct {
     Sym unexplored;    /* the sizes that the work limit left out of the parts */
     Findings findings; /* by step, then by rule */
     Findings waived;
+    VEC(Span) needed_waivers; /* in Python files: those that it uses, or may at sizes not seen */
 } Analysis;
 
 /* Gives NULL and sets the error if the spec is unusable. */

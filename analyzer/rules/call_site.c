@@ -1,10 +1,13 @@
 /*
- * A step's site counts bytes of the file, where YAML's quotes and mappings stand between it and the
- * Python. So the code is parsed again on its own, and the same node is taken from that tree.
+ * In a spec, a step's site counts bytes of the file, where YAML's quotes and mappings stand between
+ * it and the Python. So the code is parsed again on its own, and the same node is taken from that
+ * tree. A Python file's own tree serves as it is.
  */
 #include "analyzer/rules/call_site.h"
 
 #include <string.h>
+
+#include "analyzer/interpreter/module.h"
 
 Excerpt piece_code(const Chain *chain, size_t piece) {
     return chain->block ? chain->block_code : chain->items.items[piece].code;
@@ -67,25 +70,33 @@ PyNodes one_per_axis(PyNodes nodes, int rank) {
     return nodes.count == (size_t)rank ? nodes : (PyNodes){0};
 }
 
+static bool span_holds(Span outer, Span inner) {
+    return outer.source == inner.source && outer.start <= inner.start && inner.end <= outer.end;
+}
+
 typedef struct {
     Arena *arena;
+    Span around; /* or no place, for all nodes */
     PyNodes nodes;
-} Listing;
+} NodeSearch;
 
 static bool list_node(void *context, const PyNode *node) {
-    Listing *listing = context;
-    VEC_PUSH(listing->arena, listing->nodes, node);
-    return true;
+    NodeSearch *search = context;
+    bool is_wanted = !search->around.source || span_holds(node->span, search->around);
+    if (is_wanted) {
+        VEC_PUSH(search->arena, search->nodes, node);
+    }
+    return is_wanted || node->kind == PY_MODULE || node->kind == PY_BLOCK;
+}
+
+PyNodes nodes_around(Arena *arena, const PyNode *root, Span span) {
+    NodeSearch search = {arena, span, {0}};
+    py_walk(arena, root, list_node, &search);
+    return search.nodes;
 }
 
 PyNodes nodes_of(Arena *arena, const PyNode *root) {
-    Listing listing = {.arena = arena};
-    py_walk(arena, root, list_node, &listing);
-    return listing.nodes;
-}
-
-static bool span_holds(Span outer, Span inner) {
-    return outer.source == inner.source && outer.start <= inner.start && inner.end <= outer.end;
+    return nodes_around(arena, root, (Span){0});
 }
 
 /* The innermost call that the site ends, or else the name that it is; `count` if there is none. */
@@ -116,18 +127,26 @@ static bool takes_tensor_first(const PyNode *node, bool in_list, const Step *pre
            span_holds(first->span, previous->site.span);
 }
 
+/* Closing parentheses, line breaks and comments may stand between a receiver and its dot. */
+static void find_receiver_end(CallSite *call, const PyNode *receiver) {
+    const char *text = call->code.text;
+    size_t at = call->tensor.end = receiver->span.end;
+    while (at < call->name.start && text[at] != '.') {
+        call->tensor.end = text[at] == ')' ? at + 1 : call->tensor.end;
+        at += text[at] == '#' ? strcspn(text + at, "\r\n") : 1;
+    }
+    call->dot = at;
+}
+
 static void take_apart(CallSite *call, bool has_tensor_argument) {
     const PyNode *node = call->node, *callee = node->kind == PY_CALL ? node->left : node;
     call->name = (CodeRange){callee->kind == PY_ATTRIBUTE ? callee->pivot : callee->span.start,
                              callee->span.end};
     call->arguments = node->items;
     call->tensor = (CodeRange){node->span.start, node->span.start};
+    call->is_method &= callee->kind == PY_ATTRIBUTE;
     if (call->is_method) {
-        call->tensor.end = call->name.start;
-        while (call->tensor.end > call->tensor.start &&
-               strchr(". \t\r\n\\", call->code.text[call->tensor.end - 1])) {
-            call->tensor.end--;
-        }
+        find_receiver_end(call, callee->left);
     } else if (has_tensor_argument) {
         call->tensor = range_of(node->items.items[0]);
         call->tensor_is_sum = !is_primary(node->items.items[0]);
@@ -163,24 +182,39 @@ static const PyNode *find_piece(const Spec *spec, Span site, CallSite *call) {
     return NULL;
 }
 
-const CallSite *call_site_at(Arena *arena, const Spec *spec, Site site, const Step *previous) {
-    CallSite *call = ARENA_NEW(arena, CallSite);
-    const PyNode *written = find_piece(spec, site.span, call);
-    if (!written && (!site.span.source || site.span.source == spec->source)) {
-        return NULL;
+const Module *module_at(const Program *program, Span span) {
+    for (size_t i = 0; i < program->modules->files.count; i++) {
+        if (program->modules->files.items[i].source == span.source) {
+            return &program->modules->files.items[i];
+        }
     }
-    if (!written) {
-        *call = (CallSite){.code = excerpt_of_source(site.span.source), .piece = -1};
-    }
-    bool in_list = written && !spec->steps.block;
+    return NULL;
+}
+
+static const PyNode *parse_alone(Arena *arena, Excerpt code, bool in_list) {
+    Excerpt alone = excerpt_of_source(source_new(arena, "", code.text, code.length));
     Error error = {0};
-    Excerpt alone = excerpt_of_source(source_new(arena, "", call->code.text, call->code.length));
-    const PyNode *tree = in_list ? py_parse_step(arena, alone, &error)
-                                 : py_parse_block(arena, written ? alone : call->code, &error);
-    if (!tree) {
-        return NULL;
+    return in_list ? py_parse_step(arena, alone, &error) : py_parse_block(arena, alone, &error);
+}
+
+const CallSite *call_site_at(Arena *arena, const Program *program, Site site,
+                             const Step *previous) {
+    CallSite *call = ARENA_NEW(arena, CallSite);
+    const Module *module = module_at(program, site.span);
+    bool in_list = !module && !program->spec->steps.block;
+    PyNodes nodes, in_file;
+    if (module) {
+        *call = (CallSite){.code = excerpt_of_source(module->source), .piece = -1};
+        nodes = in_file = nodes_around(arena, module->tree, site.span);
+    } else {
+        const PyNode *written = find_piece(program->spec, site.span, call);
+        const PyNode *tree = written ? parse_alone(arena, call->code, in_list) : NULL;
+        if (!tree) {
+            return NULL;
+        }
+        nodes = nodes_of(arena, tree);
+        in_file = nodes_of(arena, written);
     }
-    PyNodes nodes = nodes_of(arena, tree), in_file = written ? nodes_of(arena, written) : nodes;
     size_t index = find_call(in_file, site.span);
     if (index == in_file.count || nodes.count != in_file.count) {
         return NULL;

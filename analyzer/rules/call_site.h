@@ -1,4 +1,5 @@
-/* Where a step is written: its call, taken apart so that a fix can change a piece of it. */
+/* Where a step is written: its call, taken apart so that help can quote a piece of it
+ * and a fix can change one. */
 #ifndef MULLION_RULES_CALL_SITE_H
 #define MULLION_RULES_CALL_SITE_H
 
@@ -18,13 +19,17 @@ typedef struct {
     bool is_method;
     CodeRange tensor;   /* the receiver or first argument; empty if the item leaves `x` out */
     bool tensor_is_sum; /* it needs parentheses before a method */
+    size_t dot;         /* of a method: the `.` before its name */
     PyNodes arguments;  /* after the tensor */
     bool opens_item;    /* it is the first step of a list's item, and takes `x` as it comes */
     bool closes_item;   /* it is the last */
 } CallSite;
 
+/* The Python file that the span is in; NULL if it is in the spec. */
+const Module *module_at(const Program *program, Span span);
+
 /* NULL unless the site is a call, or a bare name that stands for one. */
-const CallSite *call_site_at(Arena *arena, const Spec *spec, Site site, const Step *previous);
+const CallSite *call_site_at(Arena *arena, const Program *program, Site site, const Step *previous);
 
 /* An argument's value, by its place after the tensor or by its keyword; NULL if it is not given. */
 const PyNode *call_site_argument(const CallSite *call, size_t position, const char *keyword);
@@ -34,6 +39,9 @@ PyNodes one_per_axis(PyNodes nodes, int rank);
 
 /* The node and all below it. */
 PyNodes nodes_of(Arena *arena, const PyNode *root);
+
+/* Those of them that hold the span, from the outermost in. */
+PyNodes nodes_around(Arena *arena, const PyNode *root, Span span);
 
 CodeRange range_of(const PyNode *node);
 const char *call_site_text(Arena *arena, const CallSite *call, CodeRange range);

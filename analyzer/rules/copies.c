@@ -1,5 +1,7 @@
 /* The rules about copies that are hidden, needless or missing. */
-#include "analyzer/rules/rule.h"
+#include "analyzer/rules/copies.h"
+
+#include "analyzer/rules/advice.h"
 #include "analyzer/sym/print.h"
 
 static const char *strides_text(const RuleRun *run, const Tensor *tensor) {
@@ -12,13 +14,25 @@ static Sym copies(RuleRun *run, const Step *step) {
     return sym_bool(path_pool(run->path), step->effect == EFFECT_COPY);
 }
 
+/* A `contiguous()` before the step takes its copy over, unless the step itself reorders. */
+static const char *hidden_copy_help(RuleRun *run, const Step *step) {
+    const char *waiver = advice_waiver(run, step, RULE_HIDDEN_COPY);
+    if (sym_is_true(tensor_is_contiguous(&step->previous->tensor)) ||
+        step_makes_move(step, MOVE_BIT(MOVE_PERMUTE)) ||
+        (step->numpy && str_equal(step->op, "flatten"))) {
+        return str_format(run->arena, "if the copy is meant, say so with %s", waiver);
+    }
+    return str_format(run->arena,
+                      "if the copy is meant, say so with %s before this step, or with %s",
+                      step->numpy ? "`copy()`" : "`contiguous()`", waiver);
+}
+
 static Remark describe_hidden_copy(RuleRun *run, const Step *step) {
     return (Remark){str_format(run->arena, "`%s` copies %s", step->op,
                                str_from_bytes(run->arena, sym_value(step->bytes))),
                     str_format(run->arena, "no view of %s has this shape",
                                strides_text(run, &step->previous->tensor)),
-                    "if the copy is meant, say so with `contiguous()` before this step, or with "
-                    "`allow: [hidden-copy]`"};
+                    hidden_copy_help(run, step)};
 }
 
 const Rule HIDDEN_COPY_RULE = {
@@ -52,7 +66,8 @@ static bool may_be_strided(const Spec *spec, const Step *step) {
 
 static Remark describe_non_contiguous(RuleRun *run, const Step *step) {
     return (Remark){"the result is not contiguous", strides_text(run, &step->tensor),
-                    "end with `contiguous()` if the next operator needs it"};
+                    str_format(run->arena, "end with %s if the next operator needs it",
+                               step->numpy ? "`copy()`" : "`contiguous()`")};
 }
 
 const Rule NON_CONTIGUOUS_RULE = {
@@ -92,22 +107,84 @@ static const Step *second_copy(const Trace *trace, const Step *step) {
     return NULL;
 }
 
+/* Whether the code could tell a view from the step's copy before `again` has copied that. */
+static bool copy_is_noticed(const Graph *graph, const Step *step, const Step *again) {
+    for (size_t i = 0; i < graph->layout_reads.count; i++) {
+        if (graph->layout_reads.items[i]->owner == step) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < graph->writes.count; i++) {
+        const Step *write = graph->writes.items[i];
+        if (write->owner == step->previous->owner && write->id > step->id &&
+            write->id < again->id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `np.ascontiguousarray` may cast as well, which is a move. */
+static bool is_needless(const Trace *trace, const Step *step) {
+    if (step->moves.count > 0) {
+        return false;
+    }
+    if (step->effect != EFFECT_COPY) {
+        return true;
+    }
+    const Step *again = second_copy(trace, step);
+    return again && !copy_is_noticed(trace->graph, step, again);
+}
+
 static Sym is_redundant(RuleRun *run, const Step *step) {
-    return sym_bool(path_pool(run->path),
-                    step->effect != EFFECT_COPY || second_copy(run->trace, step));
+    return sym_bool(path_pool(run->path), is_needless(run->trace, step));
 }
 
 static Remark describe_redundant_copy(RuleRun *run, const Step *step) {
     if (step->effect != EFFECT_COPY) {
         return (Remark){str_format(run->arena, "`%s` does nothing", step->op),
-                        "the tensor already has that layout",
-                        "leave it out, unless other sizes need it"};
+                        "the tensor already has that layout", "leave it out"};
     }
     const Step *again = second_copy(run->trace, step);
+    /* Other steps pass on the order of the strides that they are given. */
+    bool sets_layout = again->traits & TRAIT_CONTIGUOUS;
     return (Remark){str_format(run->arena, "`%s` copies %s that step %d copies again", step->op,
                                str_from_bytes(run->arena, sym_value(step->bytes)), again->number),
                     NULL,
-                    str_format(run->arena, "leave it out: `%s` can read the view", again->op)};
+                    str_format(run->arena, "%s `%s`, which can read the view",
+                               sets_layout ? "leave the copy to" : "move it after", again->op)};
+}
+
+static bool is_needed_somewhere(const Analysis *analysis, Span span) {
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        const Trace *trace = analysis->parts.items[i].trace;
+        for (size_t k = 0; k < trace->graph->steps.count; k++) {
+            const Step *step = trace->graph->steps.items[k];
+            if (step->traits & TRAIT_CONTIGUOUS && span_equal(step->site.span, span) &&
+                !is_needless(trace, step)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void advise_on_redundant_copies(Analysis *analysis) {
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        Finding *finding = &analysis->findings.items[i];
+        const char **help = &finding->remark.help;
+        if (finding->rule != RULE_REDUNDANT_COPY || !*help) {
+            continue;
+        }
+        if (is_needed_somewhere(analysis, finding->site.span)) {
+            *help = finding->when == WHEN_SOMETIMES ? "keep it, since other allowed sizes need it"
+                                                    : "keep it, since other calls need it";
+        } else if (!finding->exact || analysis->options.setting_count > 0) {
+            *help = "keep it, unless a check of all the allowed sizes finds that none needs it";
+        } else if (finding->site.span.source != analysis->spec->source) {
+            *help = str_format(analysis->arena, "if no other caller needs it, %s", *help);
+        }
+    }
 }
 
 const Rule REDUNDANT_COPY_RULE = {
@@ -121,5 +198,5 @@ const Rule REDUNDANT_COPY_RULE = {
                "for nothing.",
     .example = "input: {shape: [2, 3, 4, 5]}\nsteps:\n  - permute(0, 2, 3, 1)\n  - contiguous()\n"
                "  - transpose(1, 2)\n  - contiguous()\n",
-    .remedy = "Leave the first `contiguous()` out.",
+    .remedy = "Leave the first `contiguous()` out, unless other sizes or other callers need it.",
 };

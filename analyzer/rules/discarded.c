@@ -41,8 +41,9 @@ Remark discarded_remark(const RuleRun *run, const Site *site) {
                         str_format(run->arena, "end the block with `return %s`", name)};
     }
     return (Remark){message, "it returns a new tensor and leaves its operand as it was",
-                    "assign the result, as in `x = x.permute(...)`; a block gives what it returns, "
-                    "or else `x`"};
+                    site->span.source == run->spec->source
+                        ? "assign the result; a block gives what it returns, or else `x`"
+                        : "assign the result, or return it"};
 }
 
 const Rule DISCARDED_RESULT_RULE = {

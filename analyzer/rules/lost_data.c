@@ -1,5 +1,6 @@
 /* dropped-edge and gap: data that a window step leaves in no window. */
 #include "analyzer/coverage/loss.h"
+#include "analyzer/rules/advice.h"
 #include "analyzer/rules/run_meanings.h"
 #include "analyzer/sym/print.h"
 
@@ -55,31 +56,27 @@ static const char *cover_label(RuleRun *run, const AxisLoss *loss) {
                       sym_text(last));
 }
 
-/* F.pad's amounts for adding enough at the end of each such axis that one more window fits. */
+/* Enough at the end of each axis with a tail that one more window fits. */
 static const char *padding_to_fit(RuleRun *run, const Step *step) {
     Losses losses = losses_of(run->arena, run->path, step, LOSS_AT_EDGE);
-    Text amounts = {.arena = run->arena};
-    size_t left = losses.count;
-    for (int axis = step->previous->tensor.shape.rank - 1; left > 0 && axis >= 0; axis--) {
-        Sym amount = sym_int(path_pool(run->path), 0);
-        for (size_t i = 0; i < losses.count; i++) {
-            const Windows *windows = &losses.items[i].windows;
-            if (losses.items[i].axis == axis) {
-                amount = sym_sub(sym_add(windows_end(windows), windows->step), windows->length);
-                left--;
-            }
+    PadAmounts amounts = {0};
+    for (size_t i = 0; i < losses.count; i++) {
+        const Windows *windows = &losses.items[i].windows;
+        if (losses.items[i].axis >= 0) {
+            amounts.after[losses.items[i].axis] =
+                sym_text(sym_sub(sym_add(windows_end(windows), windows->step), windows->length));
         }
-        text_add_format(&amounts, "%s0, %s", amounts.length ? ", " : "", sym_text(amount));
     }
-    return text_string(&amounts);
+    return pad_amounts_text(run->arena, &amounts, step->previous);
 }
 
 static const char *edge_help(RuleRun *run, const Step *step, const AxisLoss *loss) {
     const Windows *windows = &loss->windows;
-    const char *pad = step->numpy ? "pad first with np.pad"
-                                  : str_format(run->arena, "pad first with F.pad(x, (%s))",
-                                               padding_to_fit(run, step));
-    if (step->tensor.shape.rank != step->previous->tensor.shape.rank + 1) {
+    const char *pad = str_format(
+        run->arena, "%spad first with %s", run->program->sizes.count ? "at these sizes, " : "",
+        advice_call(run, step, pad_function(step->previous), padding_to_fit(run, step)));
+    /* `window` is a step of specs, which the user's own Python cannot call. */
+    if (step->site.span.source != run->spec->source || !str_lists("unfold window", step->op)) {
         return pad;
     }
     const char *dilation = sym_is_int(windows->dilation, 1)
@@ -154,9 +151,10 @@ const Rule DROPPED_EDGE_RULE = {
                "  axes: [n, c, h, w]\n"
                "steps:\n"
                "  - unfold(2, 512, 384)\n",
-    .remedy = "Pad the axis until the last window fits, with `F.pad` or `window(..., edge='pad')`, "
-              "or add one window flush with the end, with `window(..., edge='shift')`. If the "
-              "tail is not wanted, slice it off first or waive the rule.",
+    .remedy =
+        "Pad the axis until the last window fits, with `F.pad` or `np.pad`. A spec's own steps may "
+        "also use `window` with `edge='pad'`, or with `edge='shift'` for one more window flush "
+        "with the end. If the tail is not wanted, slice it off first or waive the rule.",
 };
 
 const Rule GAP_RULE = {

@@ -1,4 +1,4 @@
-/* Layouts with the right shape and the wrong contents. analyzer/meaning/ finds them; this words
+/* Layouts with the right shape and the wrong contents. analyzer/axes/ finds them; this words
  * them. */
 #include "analyzer/axes/order.h"
 #include "analyzer/axes/scramble.h"
@@ -138,8 +138,10 @@ static Remark describe_scramble(RuleRun *run, const Step *step) {
     return (Remark){
         scramble_message(run, scramble),
         str_format(run->arena, "reshapes %s", meaning_shape_text(meanings, step->previous)),
-        "a reshape never reorders elements: give the sizes in the order that the axes have, or "
-        "permute first",
+        str_format(run->arena,
+                   "a reshape never reorders elements: give the sizes in the order that the axes "
+                   "have, or %s first",
+                   step->numpy ? "transpose" : "permute"),
     };
 }
 
@@ -181,8 +183,9 @@ static Remark describe_spill(RuleRun *run, const Step *step) {
                    sym_text(owner->shape.sizes[spill.axis])),
         str_format(run->arena,
                    "a row holds (length - size) // step + 1 windows, and the strides here are %s; "
-                   "unfold works both out",
-                   sym_list_text(run->arena, owner->strides, owner->shape.rank)),
+                   "%s works both out",
+                   sym_list_text(run->arena, owner->strides, owner->shape.rank),
+                   step->numpy ? "`sliding_window_view`" : "`unfold`"),
     };
 }
 

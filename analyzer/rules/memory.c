@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analyzer/rules/rule.h"
+#include "analyzer/rules/advice.h"
 #include "analyzer/rules/stitching.h"
 #include "analyzer/sym/print.h"
 
@@ -34,9 +34,6 @@ static Sym if_allocates(const Step *step, Sym condition) {
     return step->effect == EFFECT_COPY ? condition : sym_bool(sym_pool(condition), false);
 }
 
-static const char IN_BATCHES[] = "keep the windows as a view and copy a batch at a time; `mullion "
-                                 "report` gives the batch that fits";
-
 static Sym exceeds_budget(RuleRun *run, const Step *step) {
     Sym exceeds = sym_gt_int(step_live_bytes(run->trace, step), run->spec->thresholds.budget);
     return step->effect == EFFECT_INPUT ? exceeds : if_allocates(step, exceeds);
@@ -60,7 +57,7 @@ static Remark describe_over_budget(RuleRun *run, const Step *step) {
         (Remark){str_format(arena, "%s are live at once, %s", bytes_text(run, live), excess),
                  str_format(arena, "allocates %s while %s are held", bytes_text(run, step->bytes),
                             bytes_text(run, sym_sub(live, step->bytes))),
-                 IN_BATCHES});
+                 advice_on_size(run, step, "budget")});
 }
 
 const Rule OVER_BUDGET_RULE = {
@@ -101,7 +98,7 @@ static Remark describe_blowup(RuleRun *run, const Step *step) {
         str_format(run->arena, "`%s` allocates %s, %s", step->op, bytes_text(run, step->bytes),
                    share),
         str_format(run->arena, "`max_expansion` is %g", run->spec->thresholds.max_expansion),
-        IN_BATCHES};
+        advice_on_size(run, step, "max_expansion")};
 }
 
 const Rule MEMORY_BLOWUP_RULE = {
@@ -113,7 +110,8 @@ const Rule MEMORY_BLOWUP_RULE = {
     .describe = describe_blowup,
     .summary = "A step allocates more than `max_expansion` times the input's bytes.",
     .details = "Overlapping windows cost nothing as a view. Once copied, each axis grows by "
-               "`windows * size / length`, and the axes multiply.",
+               "`windows * size / length`, and the axes multiply. A cast to a wider dtype "
+               "multiplies that again.",
     .example = "input: {shape: [1, 3, 512, 512]}\nsteps:\n  - F.unfold(x, 7, padding=3)\n",
     .remedy = "Use a larger step, copy the windows a batch at a time, or raise `max_expansion` if "
               "the growth is meant.",

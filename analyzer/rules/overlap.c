@@ -1,7 +1,7 @@
 /* overlapping-write and summed-overlap: one element reached through more than one index. */
 #include "analyzer/index/aliasing.h"
 #include "analyzer/index/windows.h"
-#include "analyzer/rules/rule.h"
+#include "analyzer/rules/advice.h"
 #include "analyzer/sym/print.h"
 
 static Sym writes_to_aliases(RuleRun *run, const Step *step) {
@@ -12,7 +12,9 @@ static Remark describe_aliases(RuleRun *run, const Step *step) {
     Remark remark = {
         .message =
             str_format(run->arena, "`%s` writes in place where indices share an element", step->op),
-        .help = "write to a copy, made with clone(), or write before the windows are cut",
+        .help = str_format(run->arena,
+                           "write to a copy, made with %s, or write before the windows are cut",
+                           advice_copy(step)),
     };
     int rank = step->tensor.shape.rank;
     Sym first[MAX_RANK];

@@ -10,7 +10,7 @@ const Rule WINDOW_TOO_LARGE_RULE = {
                "shortest clip or the smallest image, which nobody tried.",
     .example = "params:\n  T: {min: 160, max: 480000}\ninput: {shape: [1, T]}\n"
                "steps:\n  - unfold(1, 400, 160)\n",
-    .remedy = "Pad the axis to at least one window, as `window(..., edge='pad')` does, or rule "
+    .remedy = "Pad the axis to at least one window, or rule "
               "short inputs out with `assume`.",
 };
 

@@ -1,5 +1,6 @@
 /* Rules about the uses that end a chain: writes, saves and reductions. */
 #include "analyzer/axes/axes.h"
+#include "analyzer/rules/advice.h"
 #include "analyzer/rules/run_meanings.h"
 
 static Sym holds_if_any_element(const RuleRun *run, const Step *step, bool holds) {
@@ -42,8 +43,8 @@ static Remark describe_lost_write(RuleRun *run, const Step *step) {
                    "this writes to a copy that `%s` made at step %d, so the input does not change",
                    copy->op, copy->number),
         "writes to the copy",
-        str_format(run->arena, "write before the `%s`; if the copy is meant, say so with clone()",
-                   copy->op),
+        str_format(run->arena, "write before the `%s`; if the copy is meant, say so with %s",
+                   copy->op, advice_copy(step)),
     };
 }
 
@@ -82,7 +83,8 @@ static Remark describe_aliased_write(RuleRun *run, const Step *step) {
     return (Remark){
         str_format(run->arena, "`%s` writes through a view, so it changes the input", step->op),
         "shares the input's storage",
-        "clone() first if the input must not change, or if it is a leaf that requires grad",
+        str_format(run->arena, "call %s first if the input must not change%s", advice_copy(step),
+                   step->numpy ? "" : ", or if it is a leaf that requires grad"),
     };
 }
 
@@ -121,7 +123,7 @@ static Remark describe_retained(RuleRun *run, const Step *step) {
                    str_from_bytes(run->arena, sym_value(step->owner->bytes)),
                    str_from_bytes(run->arena, sym_value(own_bytes(run, step)))),
         "writes the whole storage",
-        "clone() before saving",
+        "call `clone()` before saving",
     };
 }
 
@@ -186,11 +188,14 @@ static Sym only_pools(RuleRun *run, const Step *step) {
 
 static Remark describe_pooling(RuleRun *run, const Step *step) {
     const char *extra = reduction_of(step) == REDUCE_SUM ? ", times the window's size" : "";
+    const char *full_name =
+        str_format(run->arena, FUNCTIONAL ".%s_pool%dd",
+                   reduction_of(step) == REDUCE_MAX ? "max" : "avg", pooled_axes(run, step));
     return (Remark){
         "the windows are only reduced, which a pooling operator does without them",
         str_format(run->arena, "reduces %s", meaning_shape_text(run_meanings(run), step->previous)),
-        str_format(run->arena, "use F.%s_pool%dd%s",
-                   reduction_of(step) == REDUCE_MAX ? "max" : "avg", pooled_axes(run, step), extra),
+        str_format(run->arena, "use %s%s",
+                   library_name_at(run->arena, run->program, step->site, full_name).name, extra),
     };
 }
 

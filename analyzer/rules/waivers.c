@@ -203,6 +203,9 @@ static void report_unused(Waiving *waiving, const Permit *permit, Finding findin
                               raises ? "PyTorch would raise, so this rule cannot be waived"
                                      : "the rule holds at no allowed size",
                               "delete the waiver"};
+    if (!raises && permit->waiver.rule.span.source != waiving->analysis->spec->source) {
+        finding.remark.help = "delete the waiver, unless a spec that is not in this run needs it";
+    }
     bool waived = is_waived(waiving, &finding);
     finding.site.span = permit->waiver.rule.span;
     add_unused(waiving, waived, finding, name);
@@ -218,11 +221,37 @@ static bool sees_all_sizes(const Analysis *analysis) {
     return sym_is_false(analysis->unexplored);
 }
 
+static bool is_in_python_file(const Analysis *analysis, const Permit *permit) {
+    const Source *source = permit->waiver.rule.span.source;
+    return source && source != analysis->spec->source;
+}
+
+/* A trial's edit may have moved the waiver, which the other layouts know by its place. */
+static bool serves_other_layouts(const Analysis *analysis, const Permit *permit) {
+    OtherLayouts others = analysis->options.others;
+    return is_in_python_file(analysis, permit) && others.need_waiver &&
+           (analysis->options.verdicts_only ||
+            others.need_waiver(others.context, permit->waiver.rule.span));
+}
+
+static void list_needed(const Waiving *waiving) {
+    Analysis *analysis = waiving->analysis;
+    bool sees_all = sees_all_sizes(analysis);
+    for (size_t i = 0; i < waiving->permits.count; i++) {
+        const Permit *permit = &waiving->permits.items[i];
+        if (is_in_python_file(analysis, permit) && !permit->is_repeat &&
+            (permit->used || !sees_all)) {
+            VEC_PUSH(analysis->arena, analysis->needed_waivers, permit->waiver.rule.span);
+        }
+    }
+}
+
 static void report_all_unused(Waiving *waiving) {
     Finding finding = {0};
     for (size_t i = 0; i < waiving->permits.count; i++) {
         const Permit *permit = &waiving->permits.items[i];
-        if (permit->used || permit->is_repeat || permit->rule == RULE_UNUSED_ALLOW) {
+        if (permit->used || permit->is_repeat || permit->rule == RULE_UNUSED_ALLOW ||
+            serves_other_layouts(waiving->analysis, permit)) {
             continue;
         }
         if (!finding.holds) {
@@ -267,6 +296,7 @@ bool waivers_apply(Analysis *analysis, Error *error) {
     if (sees_all_sizes(analysis)) {
         report_all_unused(&waiving);
     }
+    list_needed(&waiving);
     return true;
 }
 
@@ -276,7 +306,8 @@ const Rule UNUSED_ALLOW_RULE = {
     .summary = "A waiver waives nothing, at any allowed size.",
     .details = "A waiver that has outlived its finding would hide the next one. The rules that "
                "mean PyTorch would raise cannot be waived at all. With `--set` this rule is not "
-               "checked, since the waiver may serve other sizes.",
+               "checked, since the waiver may serve other sizes. A waiver in a Python file is "
+               "unused only if no layout of the run uses it.",
     .example = "input: {shape: [12]}\nallow: [dropped-edge]\nsteps:\n  - unfold(0, 4, 4)\n",
     .remedy = "Delete the waiver.",
 };

@@ -1,3 +1,10 @@
+/*
+ * The edits say which lines changed, so a diff needs no search. Each current line keeps its number
+ * in the original until an edit touches it, and the numbered lines are the diff's context:
+ *
+ *     original   a b c       current   a B x c
+ *                            origins   1 0 0 3      diff   a -b +B +x c
+ */
 #include "cli/fix/revision.h"
 
 #include <string.h>
@@ -183,9 +190,11 @@ static void add_diff_line(Text *text, bool colour, DiffLine line) {
         }
     }
     add_styled(text, colour, style, text_string(&piece));
-    text_add(text, line.line.end == content.end       ? "\n\\ No newline at end of file\n"
-                   : line.line.end == content.end + 2 ? "\r\n"
-                                                      : "\n");
+    if (line.line.end == content.end) {
+        text_add(text, "\n\\ No newline at end of file\n");
+    } else {
+        text_add(text, line.line.end == content.end + 2 ? "\r\n" : "\n");
+    }
 }
 
 /* Where the hunk that has the change at `first` ends. */

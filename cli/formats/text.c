@@ -157,15 +157,25 @@ static void add_concise_layout(Printer *printer, const Layout *layout) {
     }
 }
 
+/* `--fix` refuses `--set`, and has nowhere to write standard input. */
+static const char *fix_option(const Arguments *arguments) {
+    bool refused = option_given(arguments, OPTION_SET);
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        refused |= str_lists("- /dev/stdin", arguments->operands.items[i]);
+    }
+    return refused ? "fixed by the patch from --diff" : "fixed with --fix";
+}
+
 static void add_fix_counts(Printer *printer) {
     const Tally *tally = &printer->tally;
+    const char *how = fix_option(&printer->run->arguments);
     if (tally->safe_fixes > 0) {
-        text_add_format(printer->text, "%zu can be fixed with --fix.\n", tally->safe_fixes);
+        text_add_format(printer->text, "%zu can be %s.\n", tally->safe_fixes, how);
     }
     if (tally->unsafe_fixes > 0) {
         text_add_format(printer->text,
-                        "%zu%s can be fixed with --fix --unsafe-fixes, which changes the result.\n",
-                        tally->unsafe_fixes, tally->safe_fixes ? " more" : "");
+                        "%zu%s can be %s --unsafe-fixes, which changes the result.\n",
+                        tally->unsafe_fixes, tally->safe_fixes ? " more" : "", how);
     }
 }
 

@@ -235,6 +235,7 @@ static bool sort_findings(const FileConfig *config, Findings findings, bool waiv
         }
         if (level != LEVEL_DEFAULT) {
             finding.severity = (Severity)(SEVERITY_NOTE + (level - LEVEL_NOTE));
+            finding.holds_when_large = finding.holds;
         }
         FileConfig shown = *config;
         const Source *source = finding.site.span.source;

@@ -2,12 +2,19 @@
 
 #include <setjmp.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "analyzer/rules/causes.h"
 #include "cli/layouts/config_finder.h"
 #include "cli/layouts/inline_layout.h"
+#include "cli/layouts/shared_waivers.h"
 #include "cli/system/files.h"
 #include "cli/text/table.h"
+
+struct RunFiles {
+    Inputs inputs;
+    SharedWaivers waivers;
+};
 
 /* One pass over the documents of a source. */
 typedef struct {
@@ -15,6 +22,7 @@ typedef struct {
     const Source *source;
     Visitor visitor;
     bool quiet;
+    bool notes_waivers; /* and does nothing else, for every layout whether selected or not */
     SpecReader *reader;
     bool reading; /* inside the reader, which cannot go on if it is left early */
     bool ended;
@@ -61,7 +69,7 @@ static bool within_limit(Arena *parent, size_t limit, void (*work)(void *, Arena
 
 static void refuse(Pass *pass, const Error *error) {
     pass->unusable++;
-    if (!pass->quiet) {
+    if (!pass->quiet && !pass->notes_waivers) {
         Error placed = *error;
         placed.span = error->span.source ? error->span : pass->place;
         placed.help = is_inline(pass->source) ? inline_help(error->help) : error->help;
@@ -70,7 +78,7 @@ static void refuse(Pass *pass, const Error *error) {
 }
 
 static bool is_selected(Pass *pass, Arena *arena, const Spec *spec) {
-    const Pattern *match = pass->file->selection->match;
+    const Pattern *match = pass->notes_waivers ? NULL : pass->file->selection->match;
     bool found = !match;
     Error error = {0};
     if (match && !pattern_search(match, arena, spec->name.text, &found, &error)) {
@@ -80,18 +88,46 @@ static bool is_selected(Pass *pass, Arena *arena, const Spec *spec) {
     return found;
 }
 
+static void note_all_waivers(const SpecFile *current);
+
+static const Analysis *analyse(const Pass *pass, Arena *arena, const Spec *spec, Error *error) {
+    const SpecFile *file = pass->file;
+    SharedWaivers *waivers = &file->all->waivers;
+    Arena *own = arena_child(arena);
+    AnalysisOptions options = selection_options(file->run, file->selection, own, spec);
+    options.others = pass->notes_waivers ? (OtherLayouts){0} : shared_waivers_ask(waivers);
+    const Analysis *analysis = analyze(own, spec, options, error);
+    if (!analysis) {
+        return NULL;
+    }
+    shared_waivers_note(waivers, analysis);
+    if (!waivers->was_missed) {
+        return analysis;
+    }
+    arena_free(own);
+    waivers->was_missed = false;
+    waivers->is_complete = true;
+    note_all_waivers(file);
+    return analyse(pass, arena, spec, error);
+}
+
 static void analyse_and_visit(Pass *pass, Arena *arena, Spec *spec) {
     const SpecFile *file = pass->file;
     Selection *selection = file->selection;
     pass->layouts++;
-    AnalysisOptions options = selection_options(file->run, selection, arena, spec);
     if (selection->has_budget) {
         spec->thresholds.budget = selection->budget;
     }
+    Error error = {0};
+    if (pass->notes_waivers) {
+        if (spec->python.count > 0) {
+            analyse(pass, arena, spec, &error);
+        }
+        return;
+    }
     progress_say(&file->run->console.progress,
                  str_format(arena, "%s, layout %s", file->progress, spec->name.text));
-    Error error = {0};
-    const Analysis *full = analyze(arena, spec, options, &error);
+    const Analysis *full = analyse(pass, arena, spec, &error);
     const Analysis *graded = full ? config_apply(&file->config, full, &error) : NULL;
     if (!graded) {
         refuse(pass, &error);
@@ -100,6 +136,10 @@ static void analyse_and_visit(Pass *pass, Arena *arena, Spec *spec) {
     const Analysis *selected = selection_apply(selection, graded);
     Layout layout = {
         arena, spec, full, selected, selection->has_budget, findings_by_cause(selected)};
+    if (!pass->quiet) {
+        layout.reported =
+            shared_waivers_report_once(&file->all->waivers, selected, layout.reported);
+    }
     pass->visitor.visit(pass->visitor.context, &layout);
 }
 
@@ -147,6 +187,37 @@ size_t layouts_try(const SpecFile *file, const Source *source, Visitor visitor) 
     Pass pass = {.file = file, .source = source, .visitor = visitor, .quiet = true};
     run_pass(&pass);
     return pass.unusable;
+}
+
+/* A pipe cannot be read twice. What is wrong with a file is said when its own turn comes. */
+static const Source *read_ahead(SpecFile *file, ConfigFinder *finder) {
+    const Input *input = file->input;
+    Error error = {0};
+    struct stat status;
+    bool is_taken = input->path && stat(input->path, &status) == 0 && S_ISREG(status.st_mode) &&
+                    config_find(finder, input->path, &file->config, &error) &&
+                    !(input->found && (file->config.excluded || file->config.not_included));
+    return is_taken ? file_read_source(file->arena, input->path, &error) : NULL;
+}
+
+static void note_all_waivers(const SpecFile *current) {
+    Run *run = current->run;
+    Arena *arena = arena_child(run->arena);
+    ConfigFinder *finder = config_finder_new(arena, option_value(&run->arguments, OPTION_CONFIG));
+    Inputs inputs = current->all->inputs;
+    for (size_t i = 0; i < inputs.count; i++) {
+        SpecFile file = *current;
+        file.arena = arena_child(arena);
+        file.input = &inputs.items[i];
+        if (file.input != current->input) {
+            file.source = read_ahead(&file, finder);
+        }
+        if (file.source) {
+            run_pass(&(Pass){.file = &file, .source = file.source, .notes_waivers = true});
+        }
+        arena_free(file.arena);
+    }
+    arena_free(arena);
 }
 
 /* Most JSON in a project is something else, and much of it is not even valid. */
@@ -231,12 +302,14 @@ void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *ho
     ConfigFinder *finder =
         config_finder_new(run->arena, option_value(&run->arguments, OPTION_CONFIG));
     Inputs inputs = inputs_collect(run);
+    RunFiles all = {inputs, {.needed = {.arena = run->arena}, .reported = {.arena = run->arena}}};
     Table seen = {.arena = run->arena};
     size_t layouts = 0;
     progress_start(&run->console.progress);
     for (size_t i = 0; i < inputs.count && !run->console.fault; i++) {
         SpecFile file = {.run = run,
                          .selection = selection,
+                         .all = &all,
                          .arena = arena_child(run->arena),
                          .input = &inputs.items[i]};
         file.progress = str_format(file.arena, "file %zu of %zu", i + 1, inputs.count);

@@ -35,10 +35,13 @@ typedef struct {
     void *context;
 } Visitor;
 
+typedef struct RunFiles RunFiles;
+
 /* A file that is being read. */
 typedef struct {
     Run *run;
     Selection *selection;
+    RunFiles *all;
     Arena *arena;
     const Input *input;
     FileConfig config;

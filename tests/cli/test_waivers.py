@@ -34,6 +34,45 @@ class Scopes(Case):
         self.assertEqual(self.findings(first, ALLOW, second), ["dropped-edge"])
 
 
+class SharedFiles(Case):
+    def setUp(self):
+        super().setUp()
+        self.write("m.py", f"def frames(x):\n    return x.unfold(-1, 400, 160)  {ALLOW}\n")
+
+    def spec(self, length, path="m.py"):
+        head = f"python: {path}\nallow: [non-contiguous]\n"
+        return head + f"input: {{shape: [1, {length}]}}\nsteps: [frames(x)]\n"
+
+    def test_a_waiver_that_any_layout_of_the_run_uses_is_not_unused(self):
+        self.write("train.yaml", self.spec(16080))
+        self.write("sub/serve.yaml", self.spec(16000, "../m.py"))
+        self.assertEqual(self.rules("train.yaml", "sub"), [])
+        self.assertEqual(self.rules("sub", "train.yaml"), [])
+        self.assertEqual(self.rules(".", "--match", "train"), [])
+        self.assertEqual(self.rules("-", "sub", input=self.spec(16080).encode()), [])
+        alone = self.mullion("check", "train.yaml", status=1).stdout
+        self.assertIn("unless a spec that is not in this run needs it", alone)
+
+    def test_so_it_is_in_one_file(self):
+        specs = f"name: a\n{self.spec(16080)}---\nname: b\n{self.spec(16000)}"
+        self.assertEqual(self.rules("-", input=specs.encode()), [])
+
+    def test_sizes_that_set_hides_may_need_it(self):
+        self.write("a.yaml", self.spec(16080))
+        self.write("b.yaml", "params: {T: [16000, 16080]}\n" + self.spec("T"))
+        self.assertEqual(self.rules(".", "--set", "T=16080"), [])
+
+    def test_one_that_none_uses_is_reported_once(self):
+        self.write("a.yaml", self.spec(16080))
+        self.write("b.yaml", self.spec(560))
+        self.write("c.yaml", self.spec("nonsense"))
+        done = self.mullion("check", ".", status=2)
+        self.assertEqual(
+            (done.stdout.count("[unused-allow]"), done.stderr.count("c.yaml:")), (1, 1)
+        )
+        self.assertEqual(self.rules(".", status=2), ["unused-allow"] * 2)
+
+
 class OpaqueCalls(Case):
     def test_one_on_a_line_of_its_own_discards_nothing(self):
         self.write(

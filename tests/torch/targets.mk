@@ -12,7 +12,7 @@ INSTALL_WITH_CONDA = $(CONDA) create -y -q -p $(abspath $(TORCH_ENV)) --override
 INSTALL_WITH_PIP = $(PYTHON) -m venv $(TORCH_ENV) && \
     $(TORCH_ENV)/bin/python -m pip install 'torch==2.13.*' 'numpy>=2' einops
 
-.PHONY: deps-torch test-torch test-recorded
+.PHONY: deps-torch test-torch test-recorded test-following
 deps-torch:
 	$(if $(CONDA),$(INSTALL_WITH_CONDA),$(INSTALL_WITH_PIP))
 
@@ -20,7 +20,14 @@ test-torch: $(MULLION)
 	@$(TORCH_PYTHON) -c 'import einops, numpy, torch' 2>/dev/null || \
 	    { echo 'PyTorch, NumPy or einops is missing: run `make deps-torch`, or set TORCH_PYTHON'; exit 1; }
 	$(TORCH_PYTHON) -B tests/torch/differential.py $(MULLION) --chains $(CHAINS) --seed $(SEED)
+	@$(MAKE) --no-print-directory test-following PYTHON=$(TORCH_PYTHON)
 
 suites: test-recorded
 test-recorded: $(MULLION)
 	@$(PYTHON) -B tests/torch/replay.py $(MULLION) $(wildcard tests/torch/recorded/*.jsonl)
+
+# Follows help and safe fixes, and runs the code. Without PyTorch, only the NumPy half runs.
+suites: test-following
+test-following: $(MULLION)
+	@if $(PYTHON) -c 'import numpy' 2>/dev/null; then MULLION=$(abspath $(MULLION)) SEED=$(SEED) \
+	    $(PYTHON) -B -m unittest discover -s tests/torch; else echo 'No NumPy: skipped $@'; fi

@@ -61,7 +61,8 @@ static void dropped_edges(void **state) {
         {"[6, 2]", "torch.view_as_complex(F.pad(x, (0, 0, 1, 0)).roll(-1, 0)).unfold(0, 3, 3)", "",
          NULL},
         {"[9], axes: [t]", "unfold(0, 5, 5)", "", "1 window covers 0..4"},
-        {"[9], library: numpy", "window(0, 5, 5)", "", "pad first with np.pad, or use window("},
+        {"[9], library: numpy", "window(0, 5, 5)", "",
+         "pad first with np.pad(x, ((0, 1))), or use window("},
         {"[0, 10]", "unfold(1, 3, 3)", "", NULL},
     };
     check_cases(*state, RULE_DROPPED_EDGE, CASES, COUNT_OF(CASES));

@@ -292,6 +292,26 @@ static const TextCase TEXTS[] = {
      "steps: |\n  x = x.flatten()\n"},
     {RULE_UNUSED_ALLOW, "steps: |\n  x = x.t()  # mullion: allow non-contiguous, gap\n",
      "steps: |\n  x = x.t()  # mullion: allow non-contiguous\n"},
+    {RULE_UNUSED_ALLOW, "steps: |\n  x = x.flip(1)  # camera is mirrored # mullion: allow gap\n",
+     "steps: |\n  x = x.flip(1)  # camera is mirrored\n"},
+    {RULE_UNUSED_ALLOW, "steps: |\n  x = x.flip(1)  # mullion: allow gap (left, then right)\n",
+     "steps: |\n  x = x.flip(1)  # (left, then right)\n"},
+    {RULE_UNUSED_ALLOW, "steps: |\n  x = x.flip(1)  #mullion:allow gap  # noqa: E501\n",
+     "steps: |\n  x = x.flip(1)  # noqa: E501\n"},
+    {RULE_UNUSED_ALLOW, "steps: |\r\n  # mullion: allow gap\r\n  x = x.flip(len('#'))\r\n",
+     "steps: |\r\n  x = x.flip(len('#'))\r\n"},
+    {RULE_UNUSED_ALLOW, "steps: |\n  x = x.flip(len('#'))  # mullion: allow gap\n",
+     "steps: |\n  x = x.flip(len('#'))\n"},
+    {RULE_UNUSED_ALLOW, "steps: \"x = x.flip(1)  # mullion: allow gap\\nx = x * 2\"\n",
+     "steps: \"x = x.flip(1)  # \\nx = x * 2\"\n"},
+    {RULE_REDUNDANT_COPY, "steps: |\n  x = (x  # as given.\n    .contiguous()\n    .flip(1))\n",
+     "steps: |\n  x = (x  # as given.\n    \n    .flip(1))\n"},
+    {RULE_REDUNDANT_COPY, "steps: |\n  x = x.contiguous(  # why\n  ).flip(1)\n", ""},
+    {RULE_DROPPED_EDGE, "steps: |\n  x = ((x + 1)  # shifted.\n    .unfold(1, 3, 3))\n",
+     "steps: |\n  x = (F.pad((x + 1), (0, 2))  # shifted.\n    .unfold(1, 3, 3))\n"},
+    {RULE_DROPPED_EDGE, "steps: |\n  y = x.unfold(1, 3, 3).reshape(4, 9)\n  x = x.flip(0)\n",
+     "steps: |\n  y = F.pad(x, (0, 2)).unfold(1, 3, 3).reshape(4, 12)\n  x = x.flip(0)\n"},
+    {RULE_DISCARDED_RESULT, "steps: |\n  ys = [x]\n  ys[0].flatten()\n  return ys[0]\n", ""},
     {RULE_DISCARDED_RESULT, "steps: |\n  x.flatten()\n  return x\n",
      "steps: |\n  x = x.flatten()\n  return x\n"},
     {RULE_DISCARDED_RESULT, "steps: |\n  x = x.t()\n  y = (x * 2).flatten()\n",
@@ -321,9 +341,10 @@ static void python_is_fixed_by_a_formula_that_is_only_shown(void **state) {
     const Fix *fix = fix_of(analysis, RULE_DROPPED_EDGE);
     assert_non_null(fix);
     assert_false(fix->writable);
-    assert_contains(
+    assert_string_equal(
         fixed_text(*state, fix),
-        "return F.pad(wave, (0, (size - wave.shape[1]) % hop)).unfold(-1, size, hop)\n");
+        "import torch\ndef frames(wave, size, hop):\n    return torch.nn.functional.pad(wave, (0, "
+        "(size - wave.shape[1]) % hop)).unfold(-1, size, hop)\n");
     assert_string_equal(steps_text(*state, fix), "y = frames(x, 4, 4); return y");
 }
 
@@ -336,6 +357,13 @@ static void python_is_fixed_in_its_own_file_however_many_steps_raise(void **stat
     assert_string_equal(
         fixed_text(*state, fix),
         "def twice(x):\n    x = x.t().reshape(40)\n    return x.view(4, 10).t().reshape(40)\n");
+}
+
+static void a_formula_does_not_run_the_users_code_twice(void **state) {
+    const char *python = "def f(x):\n    return x.add_(1).unfold(1, 4, 4)\n";
+    const char *yaml = "python: m.py\n" INPUT "steps: [f(x)]\n";
+    const Analysis *analysis = try_layout(*state, yaml, python, (AnalysisOptions){0}, &(Error){0});
+    assert_null(fix_of(analysis, RULE_DROPPED_EDGE));
 }
 
 static void quoting_keeps_any_text(void **state) {
@@ -369,6 +397,7 @@ int main(void) {
         ARENA_TEST(edits_keep_the_rest_of_the_file),
         ARENA_TEST(python_is_fixed_by_a_formula_that_is_only_shown),
         ARENA_TEST(python_is_fixed_in_its_own_file_however_many_steps_raise),
+        ARENA_TEST(a_formula_does_not_run_the_users_code_twice),
         ARENA_TEST(quoting_keeps_any_text),
         ARENA_TEST(a_size_that_is_set_still_gets_a_formula),
         ARENA_TEST(only_the_first_findings_get_fixes),
