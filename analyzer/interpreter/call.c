@@ -4,23 +4,26 @@
 #include "analyzer/interpreter/eval.h"
 
 Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value) {
-    Arguments longer = {0};
+    size_t count = arguments.count + 1;
+    Arguments longer = {ARENA_ARRAY(eval->arena, Argument, count), count, count};
     eval_spend(eval, arguments.count);
-    for (size_t i = 0; i <= arguments.count; i++) {
-        if (i == position) {
-            VEC_PUSH(eval->arena, longer, {value, NULL, eval->place.at});
-        }
-        if (i < arguments.count) {
-            VEC_PUSH(eval->arena, longer, arguments.items[i]);
-        }
+    for (size_t i = 0; i < arguments.count; i++) {
+        longer.items[i + (i >= position)] = arguments.items[i];
     }
+    longer.items[position] = (Argument){value, NULL, eval->place.at};
     return longer;
+}
+
+static Value evaluate_or_unknown(Eval *eval, const PyNode *node) {
+    return evaluate_or_defer(eval, node, NULL);
 }
 
 static void add_unpacked(Eval *eval, Arguments *arguments, const PyNode *node, Span span) {
     bool named = node->kind == PY_DOUBLE_STAR;
+    Value unpacked = evaluate(eval, node->left);
     const Items *items =
-        collection_from(eval, named ? TYPE_DICT : TYPE_TUPLE, evaluate(eval, node->left)).items;
+        (named ? collection_mapping(eval, unpacked) : collection_from(eval, TYPE_TUPLE, unpacked))
+            .items;
     for (size_t i = 0; i < items->count; i++) {
         const char *keyword = named ? string_of(eval, items->items[i++]) : NULL;
         VEC_PUSH(eval->arena, *arguments, {items->items[i], keyword, span});
@@ -48,6 +51,19 @@ static Arguments evaluate_arguments(Eval *eval, const PyNode *call,
     }
     eval_spend(eval, 2 * positional.count);
     return positional;
+}
+
+/* What `print` shows does not matter, but computing it may raise or change something. */
+static void evaluate_shown(Eval *eval, const PyNode *node) {
+    if (node->kind == PY_FORMAT) {
+        for (size_t i = 0; i < node->items.count; i++) {
+            evaluate_shown(eval, node->items.items[i]);
+        }
+    } else if (node->kind != PY_STRING) {
+        bool is_wrapped = node->kind == PY_KEYWORD || node->kind == PY_FIELD ||
+                          node->kind == PY_STAR || node->kind == PY_DOUBLE_STAR;
+        evaluate_or_defer(eval, is_wrapped ? node->left : node, NULL);
+    }
 }
 
 static const Argument *first_tensor(Arguments arguments) {
@@ -190,7 +206,8 @@ static Value evaluate_opaque_call(Eval *eval, const PyNode *node, const char *na
 static Value evaluate_callee_name(Eval *eval, const char *name, bool at_head) {
     Value found = value_none();
     bool is_own = name_find(eval, name, &found);
-    if (is_own && (found.type >= TYPE_SYMBOL || eval->place.env->module)) {
+    if (is_own &&
+        (found.type >= TYPE_SYMBOL || eval->place.env->module || eval->place.env->in_library)) {
         return found;
     }
     if (!is_own && !at_head && library_usual(eval, name, &found)) {
@@ -232,9 +249,14 @@ Value evaluate_call(Eval *eval, const PyNode *node) {
     }
     eval_locate(eval, span);
     if (callee.type == TYPE_SYMBOL && library_is_output(callee.text)) {
+        for (size_t i = 0; i < node->items.count; i++) {
+            evaluate_shown(eval, node->items.items[i]);
+        }
         return str_starts_with(callee.text, "builtins.") ? value_none() : callee;
     }
-    Arguments arguments = evaluate_arguments(eval, node, evaluate);
+    bool lenient =
+        eval->place.constructing && !eval->place.env->in_library && callee.type != TYPE_SYMBOL;
+    Arguments arguments = evaluate_arguments(eval, node, lenient ? evaluate_or_unknown : evaluate);
     if (node == eval->headless) {
         arguments = supply_x(eval, callee, node, arguments);
     }
@@ -249,9 +271,13 @@ static Value call_method(Eval *eval, const Method *method, Arguments arguments) 
     return tensor_call_method(eval, method->name, arguments);
 }
 
-static Value call_unknown(Eval *eval, const Unknown *unknown, Arguments arguments) {
+static Value call_unknown(Eval *eval, Value callee, Arguments arguments) {
+    const Unknown *unknown = callee.unknown;
     if (name_is_opaque(eval, unknown->name)) {
         return call_opaque(eval, unknown->name, arguments);
+    }
+    if (unknown->cause.source) {
+        eval_known(eval, callee);
     }
     const char *dot = strrchr(unknown->name, '.');
     const char *name = dot ? dot + 1 : unknown->name;
@@ -274,14 +300,25 @@ Value call_value(Eval *eval, Value callee, Arguments arguments) {
     case TYPE_CLASS:
         return class_construct(eval, callee.closure, arguments);
     case TYPE_OBJECT:
+        if (callee.object->of_class && name_is_opaque(eval, callee.object->of_class->body->name)) {
+            return call_opaque(eval, callee.object->of_class->body->name, arguments);
+        }
         return object_call(eval, callee, arguments);
     case TYPE_UNKNOWN:
-        return call_unknown(eval, callee.unknown, arguments);
+        return call_unknown(eval, callee, arguments);
     default:
         eval_mismatch(eval, callee, "something to call");
     }
 }
 
+Value call_with_all(Eval *eval, Value callee, const Value *values, size_t count) {
+    Arguments arguments = {ARENA_ARRAY(eval->arena, Argument, count), count, count};
+    for (size_t i = 0; i < count; i++) {
+        arguments.items[i] = (Argument){values[i], NULL, eval->place.at};
+    }
+    return call_value(eval, callee, arguments);
+}
+
 Value call_with(Eval *eval, Value callee, Value argument) {
-    return call_value(eval, callee, arguments_with(eval, (Arguments){0}, 0, argument));
+    return call_with_all(eval, callee, &argument, 1);
 }

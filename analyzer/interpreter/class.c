@@ -1,15 +1,7 @@
-/*
- * Classes and their members. A class's body is not run as a whole: each statement of it runs when a
- * name that it binds is first asked for, so that the rest may be anything.
- */
-#include "analyzer/interpreter/eval.h"
+/* Classes: running their bodies, the order of their bases, and making their objects. */
+#include <string.h>
 
-Value class_define(Eval *eval, Closure *closure) {
-    eval_spend(eval, closure->node->body->items.count / 4);
-    closure->body = ARENA_NEW(eval->arena, ClassBody);
-    closure->body->scopes = ARENA_ARRAY(eval->arena, Env *, closure->node->body->items.count);
-    return (Value){.type = TYPE_CLASS, .closure = closure};
-}
+#include "analyzer/interpreter/eval.h"
 
 static bool comes_later_in_any(const Classes *lists, size_t count, const Closure *wanted) {
     for (size_t i = 0; i < count; i++) {
@@ -47,175 +39,220 @@ static const Closure *take_head(Eval *eval, Classes *lists, size_t count) {
     return head;
 }
 
-static Classes known_bases(Eval *eval, const Closure *of_class) {
-    Classes bases = {0};
-    const PyNodes *written = &of_class->node->items;
-    for (size_t i = 0; i < written->count; i++) {
-        Value base = value_none();
-        if (py_dotted_name(eval->arena, written->items[i]) &&
-            !try_evaluate(eval, written->items[i], &base)) {
-            eval_commit(eval);
-        }
-        if (base.type == TYPE_CLASS && base.closure != of_class) {
-            VEC_PUSH(eval->arena, bases, base.closure);
-        } else {
-            of_class->body->has_unknown_base = true;
-        }
-    }
-    return bases;
+static Closure *class_new(Eval *eval, const PyNode *node, const char *name) {
+    Closure *of_class = ARENA_NEW(eval->arena, Closure);
+    *of_class = (Closure){.node = node, .env = eval->place.env};
+    of_class->attributes = ARENA_NEW(eval->arena, Bindings);
+    of_class->body = ARENA_NEW(eval->arena, ClassBody);
+    of_class->body->name = name;
+    return of_class;
 }
 
-static Classes class_lineage(Eval *eval, const Closure *of_class) {
-    if (of_class->body->lineage.count > 0) {
-        return of_class->body->lineage;
+/* NULL for one that has no bearing on the class's members, or is a built-in type. */
+static const Closure *base_class(Eval *eval, ClassBody *body, const PyNode *written) {
+    const char *text = span_text(eval->arena, written->span);
+    Value base = evaluate_or_defer(eval, written, text);
+    if (base.type == TYPE_CLASS) {
+        return base.closure;
     }
-    Place outer = closure_enter(eval, of_class);
-    eval_descend(eval);
-    Classes bases = known_bases(eval, of_class);
-    Classes *lists = ARENA_ARRAY(eval->arena, Classes, bases.count + 1);
-    for (size_t i = 0; i < bases.count; i++) {
-        lists[i] = class_lineage(eval, bases.items[i]);
+    const char *name = base.type == TYPE_SYMBOL ? base.text : "";
+    if (str_lists("builtins.dict builtins.list builtins.tuple builtins.set builtins.str "
+                  "builtins.int builtins.float",
+                  name)) {
+        body->builtin = strchr(name, '.') + 1;
+        return NULL;
+    }
+    if (str_lists("builtins.object abc.ABC typing.Generic typing.Protocol", name)) {
+        return NULL;
+    }
+    Closure *unknown = class_new(eval, NULL, text);
+    unknown->body->has_unknown_base = true;
+    VEC_PUSH(eval->arena, unknown->body->lineage, unknown);
+    return unknown;
+}
+
+static void inherit(Eval *eval, const Closure *of_class) {
+    ClassBody *body = of_class->body;
+    const PyNodes *written = &of_class->node->items;
+    Classes *lists = ARENA_ARRAY(eval->arena, Classes, written->count + 1);
+    Classes bases = {0};
+    for (size_t i = 0; i < written->count; i++) {
+        const PyNode *node = written->items[i];
+        if (node->kind == PY_KEYWORD && str_equal(node->text, "metaclass")) {
+            body->has_metaclass = !node->left->text || !str_equal(node->left->text, "ABCMeta");
+        }
+        const Closure *base = node->kind == PY_KEYWORD ? NULL : base_class(eval, body, node);
+        if (base) {
+            lists[bases.count] = base->body->lineage;
+            VEC_PUSH(eval->arena, bases, base);
+            body->builtin = body->builtin ? body->builtin : base->body->builtin;
+            body->has_unknown_base |= base->body->has_unknown_base;
+            body->has_library_base |= base->body->has_library_base;
+            body->has_metaclass |= base->body->has_metaclass;
+            body->sets_attributes |= base->body->sets_attributes;
+        }
     }
     lists[bases.count] = bases;
-    Classes lineage = {0};
     for (const Closure *next = of_class; next; next = take_head(eval, lists, bases.count + 1)) {
-        VEC_PUSH(eval->arena, lineage, next);
+        VEC_PUSH(eval->arena, body->lineage, next);
     }
-    eval->place = outer;
-    of_class->body->lineage = lineage;
-    return lineage;
 }
 
-/* The variables that the statement at `index` leaves. */
-static const Bindings *run_statement(Eval *eval, const Closure *of_class, size_t index) {
-    if (!of_class->body->scopes[index]) {
-        Place outer = closure_enter(eval, of_class);
-        Env *scope = env_inside(eval, of_class->env);
-        scope->owner = of_class;
-        scope->statement = index;
-        eval->place.env = scope;
-        Value ignored;
-        execute_body(eval, of_class->node->body->items.items[index], &ignored);
-        eval->place = outer;
-        of_class->body->scopes[index] = scope;
-    }
-    return &of_class->body->scopes[index]->variables;
-}
-
-/* Among the statements before `end` of the class itself. A setter is found only if it is wanted. */
-static bool find_own(Eval *eval, const Closure *of_class, size_t end, MemberQuery query,
-                     Member *member) {
-    eval_spend(eval, 1 + end / 8);
-    for (size_t i = end; i-- > 0;) {
-        const PyNode *statement = of_class->node->body->items.items[i];
-        bool is_function = statement->kind == PY_FUNCTION;
-        if (!code_binds(eval, statement, query.name) ||
-            (is_function && function_has_decorator(statement, "setter")) != query.setter) {
-            continue;
+/* Each annotation is kept as its text, which is enough to tell a field from a `ClassVar`. */
+static void note_annotations(Eval *eval, const Closure *of_class) {
+    Value annotations = value_collection(eval->arena, TYPE_DICT);
+    const PyNodes *statements = &of_class->node->body->items;
+    for (size_t i = 0; i < statements->count; i++) {
+        const PyNode *node = statements->items[i];
+        if ((node->kind == PY_ASSIGN || node->kind == PY_PASS) && node->test &&
+            node->left->kind == PY_NAME) {
+            Value text = value_string(span_text(eval->arena, node->test->span));
+            collection_set(eval, annotations, value_string(node->left->text), &text);
         }
-        const Value *value = bindings_find(run_statement(eval, of_class, i), query.name);
-        if (value) {
-            *member = (Member){*value, statement};
+    }
+    if (annotations.items->count > 0) {
+        eval_bind(eval, of_class->attributes, "__annotations__", annotations);
+    }
+}
+
+static void note_member(Eval *eval, const Closure *of_class, const char *name, Value value) {
+    of_class->body->sets_attributes |=
+        str_equal(name, "__setattr__") || object_has_method(eval, value, "__set__");
+}
+
+void class_set(Eval *eval, const Closure *of_class, const char *name, Value value) {
+    note_member(eval, of_class, name, value);
+    eval_bind(eval, of_class->attributes, name, value);
+}
+
+static void run_body(Eval *eval, Closure *of_class) {
+    Env *outer = eval->place.env;
+    Env *scope = env_inside(eval, outer);
+    scope->owner = of_class;
+    scope->code = of_class->node;
+    scope->lenient = !scope->in_library;
+    of_class->attributes = &scope->variables;
+    eval->place.env = scope;
+    Value ignored;
+    execute_body(eval, of_class->node->body, &ignored);
+    eval->place.env = outer;
+    for (size_t i = 0; i < scope->variables.count; i++) {
+        Binding member = scope->variables.items[i];
+        note_member(eval, of_class, member.name, member.value);
+        Value owner_and_name[] = {value_class(of_class), value_string(member.name)};
+        object_try(eval, member.value, "__set_name__", owner_and_name, 2, &ignored);
+    }
+    if (!scope->in_library) {
+        note_annotations(eval, of_class);
+    }
+}
+
+static void tell_bases(Eval *eval, const Closure *of_class) {
+    Value hook;
+    if (!class_find(eval, of_class, of_class, "__init_subclass__", &hook) ||
+        hook.type == TYPE_UNKNOWN) {
+        return;
+    }
+    Arguments arguments = {0};
+    for (size_t i = 0; i < of_class->node->items.count; i++) {
+        const PyNode *node = of_class->node->items.items[i];
+        if (node->kind == PY_KEYWORD && !str_equal(node->text, "metaclass")) {
+            VEC_PUSH(eval->arena, arguments, {evaluate(eval, node->left), node->text, node->span});
+        }
+    }
+    hook = hook.type == TYPE_OBJECT ? attribute_of(eval, hook, "__func__") : hook;
+    call_value(eval, hook, arguments_with(eval, arguments, 0, value_class(of_class)));
+}
+
+Value class_define(Eval *eval, const PyNode *node) {
+    Closure *of_class = class_new(eval, node, node->text);
+    of_class->body->has_library_base = eval->place.env->in_library;
+    inherit(eval, of_class);
+    run_body(eval, of_class);
+    tell_bases(eval, of_class);
+    return value_class(of_class);
+}
+
+/* What a base that is not known may have replaced, or what a metaclass may have changed. */
+static Value doubtful_member(Eval *eval, const Closure *doubt, const char *name) {
+    Unknown unknown = {.name = name};
+    if (doubt->node) {
+        unknown.message = str_format(eval->arena,
+                                     "`%s.%s` depends on a metaclass, which Mullion "
+                                     "does not follow",
+                                     doubt->body->name, name);
+    } else {
+        unknown.message = str_format(eval->arena,
+                                     "the base class `%s` is not known, and may have "
+                                     "its own `%s`",
+                                     doubt->body->name, name);
+        unknown.help = "list the file that defines it under `python:`";
+    }
+    return value_unknown(eval->arena, unknown);
+}
+
+bool class_find(Eval *eval, const Closure *of_class, const Closure *after, const char *name,
+                Value *member) {
+    const Classes *lineage = &of_class->body->lineage;
+    const Closure *unknown = NULL;
+    bool has_begun = !after;
+    for (size_t i = 0; i < lineage->count; i++) {
+        const Closure *next = lineage->items[i];
+        eval_spend(eval, next->attributes->count / 32);
+        const Value *found = has_begun ? bindings_find(next->attributes, name) : NULL;
+        if (found && unknown && !next->env->in_library) {
+            *member = doubtful_member(eval, unknown, name);
+        } else if (found && of_class->body->has_metaclass && found->type < TYPE_FUNCTION) {
+            *member = doubtful_member(eval, of_class, name);
+        } else if (found) {
+            *member = *found;
+        }
+        if (found) {
             return true;
         }
+        unknown = has_begun && !next->node ? next : unknown;
+        has_begun |= next == after;
     }
-    return false;
+    return !has_begun && class_find(eval, after, after, name, member);
 }
 
-bool class_find(Eval *eval, const Closure *of_class, MemberQuery query, Member *member) {
-    Classes lineage = class_lineage(eval, of_class);
-    bool has_begun = !query.after;
-    for (size_t i = 0; i < lineage.count; i++) {
-        const Closure *next = lineage.items[i];
-        if (has_begun && find_own(eval, next, next->node->body->items.count, query, member)) {
-            return true;
-        }
-        has_begun |= next == query.after;
+static Value allocate(Eval *eval, const Closure *of_class, Arguments arguments) {
+    Value maker;
+    if (class_find(eval, of_class, NULL, "__new__", &maker)) {
+        maker = member_bind(eval, maker, value_class(of_class), of_class, "__new__");
+    } else if (of_class->body->builtin) {
+        maker =
+            value_symbol(str_format(eval->arena, "builtins.%s.__new__", of_class->body->builtin));
+    } else {
+        return object_new(eval, of_class);
     }
-    return !has_begun && class_find(eval, query.after, query, member);
-}
-
-bool class_variable(Eval *eval, const Env *scope, const char *name, Value *value) {
-    Member member;
-    if (!find_own(eval, scope->owner, scope->statement, (MemberQuery){.name = name}, &member)) {
-        return false;
-    }
-    *value = member.value;
-    return true;
-}
-
-/* An annotated name in the body of a dataclass, or NULL. */
-static const char *field_name(const PyNode *statement) {
-    bool is_field = (statement->kind == PY_ASSIGN || statement->kind == PY_PASS) &&
-                    statement->test && statement->left->kind == PY_NAME;
-    return is_field ? statement->left->text : NULL;
-}
-
-/* Each is bound to None: only the names and their order matter. */
-static Bindings fields_of(Eval *eval, Classes lineage) {
-    Bindings fields = {0};
-    for (size_t i = lineage.count; i-- > 0;) {
-        const PyNode *node = lineage.items[i]->node;
-        eval_spend(eval, 1 + node->body->items.count);
-        for (size_t k = 0; function_has_decorator(node, "dataclass") && k < node->body->items.count;
-             k++) {
-            const char *name = field_name(node->body->items.items[k]);
-            if (name) {
-                eval_bind(eval, &fields, name, value_none());
-            }
-        }
-    }
-    return fields;
-}
-
-/* The fields are the parameters of a dataclass's `__init__`. Defaults stay in the class. */
-static void fill_fields(Eval *eval, const Closure *dataclass, Value object, Arguments arguments) {
-    Bindings fields = fields_of(eval, class_lineage(eval, dataclass));
-    Bindings *attributes = object.object->attributes;
-    for (size_t i = 0; i < arguments.count; i++) {
-        const char *name = arguments.items[i].keyword;
-        if (!name && i < fields.count && !dataclass->body->has_unknown_base) {
-            name = fields.items[i].name;
-        }
-        if (!name || !bindings_find(&fields, name) || bindings_find(attributes, name)) {
-            eval_refuse(eval, NULL, "these arguments do not match the fields of the dataclass");
-        }
-        eval_bind(eval, attributes, name, arguments.items[i].value);
-    }
-}
-
-/* The dataclass whose generated `__init__` makes objects of this class, or NULL. */
-static const Closure *constructing_dataclass(Eval *eval, const Closure *of_class) {
-    Classes lineage = class_lineage(eval, of_class);
-    for (size_t i = 0; i < lineage.count; i++) {
-        const Closure *next = lineage.items[i];
-        MemberQuery query = {.name = "__init__"};
-        Member member;
-        if (find_own(eval, next, next->node->body->items.count, query, &member)) {
-            return NULL;
-        }
-        if (function_has_decorator(next->node, "dataclass")) {
-            return next;
-        }
-    }
-    return NULL;
+    return call_value(eval, maker, arguments_with(eval, arguments, 0, value_class(of_class)));
 }
 
 Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments) {
-    Value object = object_new(eval, of_class);
-    const Closure *dataclass = constructing_dataclass(eval, of_class);
-    if (dataclass) {
-        fill_fields(eval, dataclass, object, arguments);
-        arguments = (Arguments){0};
+    Value member;
+    if (of_class->body->has_metaclass) {
+        eval_unsupported(eval, "making an object of a class that has a metaclass");
     }
-    MemberQuery query = {.name = dataclass ? "__post_init__" : "__init__"};
-    Member constructor;
-    if (class_find(eval, of_class, query, &constructor)) {
+    if (!of_class->env->in_library &&
+        (class_find(eval, of_class, NULL, "__getattribute__", &member) ||
+         class_find(eval, of_class, NULL, "__del__", &member))) {
+        eval_unsupported(eval, "a class with `__getattribute__` or `__del__`");
+    }
+    Value object = allocate(eval, of_class, arguments);
+    if (object.type != TYPE_OBJECT || !is_instance(eval, object, value_class(of_class))) {
+        return object;
+    }
+    if (class_find(eval, of_class, NULL, "__init__", &member)) {
         bool outer = eval->place.constructing;
         eval->place.constructing = true;
-        call_value(eval, constructor.value, arguments_with(eval, arguments, 0, object));
+        call_value(eval, member, arguments_with(eval, arguments, 0, object));
         eval->place.constructing = outer;
-    } else if (arguments.count > 0) {
+    } else if (of_class->body->builtin &&
+               library_method(eval, value_plain(object), "__init__", &member)) {
+        call_value(eval, member, arguments);
+    } else if (arguments.count > 0 && !of_class->body->builtin &&
+               !class_find(eval, of_class, NULL, "__new__", &member)) {
         eval_unsupported(eval, "making an object of a class that has no `__init__`");
     }
     return object;

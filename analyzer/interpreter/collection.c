@@ -10,9 +10,11 @@ static void push(Eval *eval, Items *items, Value item) {
 }
 
 static size_t position_of(Eval *eval, const Items *items, size_t stride, Value wanted) {
+    if (wanted.type >= TYPE_LIST && wanted.type <= TYPE_DICT) {
+        eval_raise_as(eval, "TypeError", "%s cannot be a key, or be in a set", value_kind(wanted));
+    }
     size_t i = 0;
-    while (i < items->count &&
-           !eval_decide(eval, compare_values(eval, OP_EQUAL, items->items[i], wanted))) {
+    while (i < items->count && !eval_decide(eval, compare_keys(eval, items->items[i], wanted))) {
         i += stride;
     }
     return i;
@@ -28,7 +30,7 @@ void collection_add(Eval *eval, Value collection, Value item) {
     if (collection.type == TYPE_DICT) {
         Value pair = collection_from(eval, TYPE_TUPLE, item);
         if (pair.items->count != 2) {
-            eval_raise(eval, "a dict is made of pairs");
+            eval_raise_as(eval, "ValueError", "a dict is made of pairs");
         }
         collection_set(eval, collection, pair.items->items[0], &pair.items->items[1]);
     } else if (collection.type != TYPE_SET || position_of(eval, items, 1, item) == items->count) {
@@ -36,37 +38,16 @@ void collection_add(Eval *eval, Value collection, Value item) {
     }
 }
 
-static Value characters_of(Eval *eval, Value string) {
-    Value characters = value_collection(eval->arena, TYPE_TUPLE);
-    for (const char *at = string_of(eval, string); *at;) {
-        size_t length = 1;
-        while (((unsigned char)at[length] & 0xC0) == 0x80) {
-            length++;
-        }
-        push(eval, characters.items, value_string(str_copy(eval->arena, at, length)));
-        at += length;
-    }
-    return characters;
-}
-
 void collection_extend(Eval *eval, Value collection, Value iterable) {
-    if (iterable.type == TYPE_STRING) {
-        iterable = characters_of(eval, iterable);
-    } else if (iterable.type == TYPE_TENSOR) {
-        iterable = call_with(eval, attribute_of(eval, iterable, "unbind"), eval_int(eval, 0));
-    } else if (value_is_number(iterable) || iterable.type == TYPE_NONE) {
-        eval_raise(eval, "%s has no items to unpack or loop over", value_kind(iterable));
-    } else if (iterable.type == TYPE_SET && iterable.items->count > 1) {
-        eval_unsupported(eval, "the order of a set");
-    } else if (iterable.type < TYPE_TUPLE || iterable.type > TYPE_DICT) {
-        eval_mismatch(eval, iterable, "a sequence");
-    }
-    for (Value item; iterable.type == TYPE_ITERATOR && iterator_next(eval, iterable, &item);) {
-        collection_add(eval, collection, item);
+    bool is_merge = iterable.type == TYPE_DICT && collection.type == TYPE_DICT;
+    bool is_union = iterable.type == TYPE_SET && collection.type == TYPE_SET;
+    if (!value_is_sequence(iterable) && !is_merge && !is_union) {
+        iterator_drain(eval, iterator_of(eval, iterable), collection);
+        return;
     }
     Items source = *iterable.items;
-    for (size_t i = 0; i < source.count; i += iterable.type == TYPE_DICT ? 2 : 1) {
-        if (iterable.type == TYPE_DICT && collection.type == TYPE_DICT) {
+    for (size_t i = 0; i < source.count; i += is_merge ? 2 : 1) {
+        if (is_merge) {
             collection_set(eval, collection, source.items[i], &source.items[i + 1]);
         } else {
             collection_add(eval, collection, source.items[i]);
@@ -85,6 +66,16 @@ const Items *collection_members(Eval *eval, Value iterable) {
                                      : collection_from(eval, TYPE_TUPLE, iterable).items;
 }
 
+Value collection_mapping(Eval *eval, Value mapping) {
+    if (mapping.type == TYPE_OBJECT) {
+        return call_with(eval, value_symbol("builtins.dict"), mapping);
+    }
+    if (mapping.type != TYPE_DICT) {
+        eval_mismatch(eval, mapping, "a dict after `**`");
+    }
+    return mapping;
+}
+
 Value collection_of_integers(Eval *eval, const Sym *integers, int count) {
     Value tuple = value_collection(eval->arena, TYPE_TUPLE);
     for (int i = 0; i < count; i++) {
@@ -93,26 +84,13 @@ Value collection_of_integers(Eval *eval, const Sym *integers, int count) {
     return tuple;
 }
 
-Value collection_range(Eval *eval, Sym start, Sym stop, Sym step) {
-    if (!eval_decide(eval, sym_ne_int(step, 0))) {
-        eval_raise(eval, "the step of a range cannot be zero");
-    }
-    Sym length = sym_max(sym_ceil_div(sym_sub(stop, start), step), sym_int(eval->pool, 0));
-    Wide count = eval_constant(eval, length, "the length of this range");
-    Value range = value_collection(eval->arena, TYPE_RANGE);
-    for (Wide i = 0; i < count; i++) {
-        push(eval, range.items, value_int(sym_add(start, sym_mul_int(step, i))));
-    }
-    return range;
-}
-
 static size_t checked_index(Eval *eval, Value sequence, Value index) {
     Sym position = integer_of(eval, index);
     Wide count = sequence.items->count;
     if (!eval_decide(eval, sym_and(sym_ge_int(position, -count), sym_lt_int(position, count)))) {
-        eval_raise(eval, "index %s is out of range for %s of %zu item%s",
-                   string_from(eval, index).text, value_kind(sequence), sequence.items->count,
-                   str_plural(count));
+        eval_raise_as(eval, "IndexError", "index %s is out of range for %s of %zu item%s",
+                      string_from(eval, index).text, value_kind(sequence), sequence.items->count,
+                      str_plural(count));
     }
     return (size_t)wide_floor_mod(eval_constant(eval, position, "this index"), count);
 }
@@ -139,7 +117,7 @@ static Selection select_slice(Eval *eval, Value slice, Wide length) {
                     ? 1
                     : eval_constant(eval, integer_of(eval, parts[2]), "this slice");
     if (step == 0) {
-        eval_raise(eval, "the step of a slice cannot be zero");
+        eval_raise_as(eval, "ValueError", "the step of a slice cannot be zero");
     }
     Wide start = slice_end(eval, parts[0], length, step, step < 0 ? length - 1 : 0);
     Wide stop = slice_end(eval, parts[1], length, step, step < 0 ? -1 : length);
@@ -147,7 +125,7 @@ static Selection select_slice(Eval *eval, Value slice, Wide length) {
 }
 
 static Value string_get(Eval *eval, Value string, Value index) {
-    Value picked = collection_get(eval, characters_of(eval, string), index);
+    Value picked = collection_get(eval, string_characters(eval, string), index);
     if (index.type != TYPE_SLICE) {
         return picked;
     }
@@ -158,14 +136,40 @@ static Value string_get(Eval *eval, Value string, Value index) {
     return value_string(text_string(&text));
 }
 
+/* What `__getitem__`, `__missing__` or `__class_getitem__` gives, if there is one to ask. */
+static bool get_by_method(Eval *eval, Value collection, Value index, Value *item) {
+    if (collection.type == TYPE_CLASS) {
+        bool has_method = attribute_find(eval, collection, "__class_getitem__", item);
+        if (has_method && item->type == TYPE_FUNCTION && item->closure->env->owner) {
+            *item = value_method(eval->arena, collection, "__class_getitem__", *item);
+        }
+        *item = has_method ? call_with(eval, *item, index) : collection;
+        return true;
+    }
+    Value plain = value_plain(collection);
+    return object_try(eval, collection, "__getitem__", &index, 1, item) ||
+           (plain.type == TYPE_DICT && object_has_method(eval, collection, "__missing__") &&
+            !dict_find(eval, plain, index) &&
+            object_try(eval, collection, "__missing__", &index, 1, item));
+}
+
 Value collection_get(Eval *eval, Value collection, Value index) {
+    Value item;
+    if (get_by_method(eval, collection, index, &item)) {
+        return item;
+    }
+    collection = value_plain(collection);
     if (collection.type == TYPE_STRING) {
         return string_get(eval, collection, index);
+    }
+    if (collection.type == TYPE_RANGE) {
+        return range_get(eval, collection.range, index);
     }
     if (collection.type == TYPE_DICT) {
         const Value *found = dict_find(eval, collection, index);
         if (!found) {
-            eval_raise(eval, "the dict has no key %s", string_from(eval, index).text);
+            eval_raise_as(eval, "KeyError", "the dict has no key %s",
+                          string_from(eval, index).text);
         }
         return *found;
     }
@@ -203,10 +207,15 @@ static void set_slice(Eval *eval, Items *items, Selection picked, const Value *i
         return;
     }
     if (!item) {
-        eval_unsupported(eval, "`del` of a slice with a step");
+        for (size_t i = 0; i < picked.count; i++) {
+            size_t last_first = picked.step > 0 ? picked.count - 1 - i : i;
+            splice(eval, items, (size_t)(picked.start + picked.step * last_first), 1, &given);
+        }
+        return;
     }
     if (given.count != picked.count) {
-        eval_raise(eval, "%zu items cannot replace a slice of %zu", given.count, picked.count);
+        eval_raise_as(eval, "ValueError", "%zu items cannot replace a slice of %zu", given.count,
+                      picked.count);
     }
     for (size_t i = 0; i < picked.count; i++) {
         items->items[picked.start + picked.step * i] = given.items[i];
@@ -228,12 +237,18 @@ static void set_key(Eval *eval, Value dict, Value key, const Value *item) {
 }
 
 void collection_set(Eval *eval, Value collection, Value index, const Value *item) {
+    Value given[] = {index, item ? *item : value_none()};
+    if (object_try(eval, collection, item ? "__setitem__" : "__delitem__", given, item ? 2 : 1,
+                   given)) {
+        return;
+    }
+    collection = value_plain(collection);
     if (collection.type == TYPE_DICT) {
         set_key(eval, collection, index, item);
         return;
     }
     if (collection.type == TYPE_TUPLE) {
-        eval_raise(eval, "the items of a tuple or a shape cannot be changed");
+        eval_raise_as(eval, "TypeError", "the items of a tuple or a shape cannot be changed");
     }
     if (collection.type != TYPE_LIST) {
         eval_mismatch(eval, collection, "a list to assign into");

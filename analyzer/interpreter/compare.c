@@ -3,16 +3,20 @@
 
 #include "analyzer/interpreter/real.h"
 
+static const char *const METHODS[] = {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"};
+
 Sym compare_integers(PyOperator op, Sym left, Sym right) {
     static Sym (*const COMPARISONS[])(Sym, Sym) = {sym_eq, sym_ne, sym_lt, sym_le, sym_gt, sym_ge};
     return COMPARISONS[op - OP_EQUAL](left, right);
 }
 
-/* Of a library's names, only types and memory formats are known to stand for themselves. */
+/* Of a library's names, only types, memory formats and functions are known to stand for themselves.
+ */
 static void require_comparable(Eval *eval, Value value) {
     if (value.type != TYPE_SYMBOL) {
         eval_known(eval, value);
-    } else if (!str_starts_with(value.text, "builtins.") && !library_is_constant(value.text)) {
+    } else if (!str_starts_with(value.text, "builtins.") && !library_is_constant(value.text) &&
+               !library_knows(eval, value.text)) {
         eval_mismatch(eval, value, "a value to compare");
     }
 }
@@ -46,6 +50,16 @@ static Sym identical(Eval *eval, Value a, Value b) {
     case TYPE_FUNCTION:
     case TYPE_CLASS:
         return sym_bool(eval->pool, a.closure == b.closure);
+    case TYPE_OBJECT:
+        return sym_bool(eval->pool, a.object->attributes == b.object->attributes);
+    case TYPE_LIST:
+    case TYPE_SET:
+    case TYPE_DICT:
+        return sym_bool(eval->pool, a.items == b.items);
+    case TYPE_ITERATOR:
+        return sym_bool(eval->pool, a.iterator == b.iterator);
+    case TYPE_MODULE:
+        return sym_bool(eval->pool, a.space == b.space);
     default:
         eval_unsupported(eval, str_format(eval->arena, "this comparison with %s", value_kind(a)));
     }
@@ -75,48 +89,116 @@ static Sym equal(Eval *eval, Value a, Value b) {
         const char *first = string_of(eval, a);
         return sym_bool(eval->pool, str_equal(first, string_of(eval, b)));
     }
+    if (a.type == b.type && a.type == TYPE_RANGE) {
+        return range_equal(a.range, b.range);
+    }
+    if (a.type == b.type && (a.type == TYPE_SET || a.type == TYPE_DICT)) {
+        return truth_of(eval, call_with(eval, attribute_of(eval, a, "__eq__"), b));
+    }
     if (a.type != b.type || !(value_is_sequence(a) || a.type == TYPE_SLICE)) {
         return identical(eval, a, b);
     }
     Sym all = sym_bool(eval->pool, a.items->count == b.items->count);
     for (size_t i = 0; i < a.items->count && !sym_is_false(all); i++) {
-        all = sym_and(all, compare_values(eval, OP_EQUAL, a.items->items[i], b.items->items[i]));
+        all = sym_and(all, compare_keys(eval, a.items->items[i], b.items->items[i]));
     }
     return all;
 }
 
 static Sym contains(Eval *eval, Value collection, Value item) {
+    Value answer;
+    if (object_try(eval, collection, "__contains__", &item, 1, &answer)) {
+        return truth_of(eval, answer);
+    }
+    collection = value_plain(collection);
     if (collection.type == TYPE_STRING) {
         const char *text = string_of(eval, collection);
         return sym_bool(eval->pool, strstr(text, string_of(eval, item)) != NULL);
     }
+    if (collection.type == TYPE_RANGE && item.type == TYPE_INT) {
+        return range_contains(eval, collection.range, item.sym);
+    }
     if (collection.type == TYPE_ITERATOR) {
-        eval_unsupported(eval, "`in` on an iterator");
+        bool found = false;
+        for (Value next; !found && iterator_next(eval, collection.iterator, &next);) {
+            found = eval_decide(eval, compare_values(eval, OP_EQUAL, item, next));
+        }
+        return sym_bool(eval->pool, found);
     }
     const Items *items = collection_members(eval, collection);
     Sym any = sym_bool(eval->pool, false);
     for (size_t i = 0; i < items->count && !sym_is_true(any); i++) {
-        any = sym_or(any, compare_values(eval, OP_EQUAL, item, items->items[i]));
+        any = sym_or(any, compare_keys(eval, item, items->items[i]));
     }
     return any;
 }
 
 /* Sequences are ordered by their first items that differ, and then by length. */
 static Sym ordered(Eval *eval, PyOperator op, Value a, Value b) {
+    if (a.type == b.type && a.type == TYPE_STRING) {
+        const char *first = string_of(eval, a);
+        int order = strcmp(first, string_of(eval, b));
+        return compare_integers(op, sym_int(eval->pool, order), sym_int(eval->pool, 0));
+    }
+    if (a.type == b.type && a.type == TYPE_SET) {
+        return truth_of(eval, call_with(eval, attribute_of(eval, a, METHODS[op - OP_EQUAL]), b));
+    }
     if (a.type != b.type || !value_is_sequence(a)) {
         eval_mismatch(eval, value_is_number(a) ? b : a, "a number to compare");
     }
     Sym result = compare_integers(op, eval_int(eval, a.items->count).sym,
                                   eval_int(eval, b.items->count).sym);
-    for (size_t i = (size_t)wide_min(a.items->count, b.items->count); i-- > 0;) {
-        Sym same = compare_values(eval, OP_EQUAL, a.items->items[i], b.items->items[i]);
+    size_t common = (size_t)wide_min(a.items->count, b.items->count);
+    size_t deciding = 0;
+    for (bool may_go_on = true; deciding < common && may_go_on; deciding++) {
+        may_go_on =
+            !sym_is_false(compare_keys(eval, a.items->items[deciding], b.items->items[deciding]));
+    }
+    for (size_t i = deciding; i-- > 0;) {
+        Sym same = compare_keys(eval, a.items->items[i], b.items->items[i]);
+        if (sym_is_true(same)) {
+            continue;
+        }
         Sym settles = compare_values(eval, op, a.items->items[i], b.items->items[i]);
         result = sym_or(sym_and(same, result), sym_and(sym_not(same), settles));
     }
     return result;
 }
 
+static bool ask_object(Eval *eval, PyOperator op, Value object, Value other, Sym *answer) {
+    bool by_equality = op == OP_NOT_EQUAL && !object_has_method(eval, object, "__ne__");
+    Value result;
+    if (!object_try(eval, object, METHODS[by_equality ? 0 : op - OP_EQUAL], &other, 1, &result) ||
+        value_is_not_implemented(result)) {
+        return false;
+    }
+    *answer = by_equality ? sym_not(truth_of(eval, result)) : truth_of(eval, result);
+    return true;
+}
+
+static bool compare_objects(Eval *eval, PyOperator op, Value left, Value right, Sym *answer) {
+    static const PyOperator MIRRORED[] = {OP_EQUAL,         OP_NOT_EQUAL, OP_GREATER,
+                                          OP_GREATER_EQUAL, OP_LESS,      OP_LESS_EQUAL};
+    if (ask_object(eval, op, left, right, answer) ||
+        ask_object(eval, MIRRORED[op - OP_EQUAL], right, left, answer)) {
+        return true;
+    }
+    if ((left.type == TYPE_OBJECT && !object_is_complete(eval, left)) ||
+        (right.type == TYPE_OBJECT && !object_is_complete(eval, right))) {
+        eval_unsupported(eval, "comparing an object whose class is not known in full");
+    }
+    return false;
+}
+
 static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
+    Sym answer = NULL;
+    if (op <= OP_GREATER_EQUAL && (left.type == TYPE_OBJECT || right.type == TYPE_OBJECT)) {
+        if (compare_objects(eval, op, left, right, &answer)) {
+            return answer;
+        }
+        left = value_plain(left);
+        right = value_plain(right);
+    }
     if (op <= OP_GREATER_EQUAL && value_is_whole(left) && value_is_whole(right)) {
         return compare_integers(op, integer_of(eval, left), integer_of(eval, right));
     }
@@ -154,4 +236,16 @@ Sym compare_values(Eval *eval, PyOperator op, Value left, Value right) {
     Sym result = compare_known(eval, op, left, right);
     eval->place.depth--;
     return result;
+}
+
+Sym compare_keys(Eval *eval, Value left, Value right) {
+    bool has_identity = left.type == TYPE_OBJECT || left.type == TYPE_TENSOR;
+    if (has_identity && sym_is_true(identical(eval, left, right))) {
+        return sym_bool(eval->pool, true);
+    }
+    if (left.type == TYPE_STRING && right.type == TYPE_STRING && !left.vague && !right.vague) {
+        eval_spend(eval, 1);
+        return sym_bool(eval->pool, str_equal(left.text, right.text));
+    }
+    return compare_values(eval, OP_EQUAL, left, right);
 }

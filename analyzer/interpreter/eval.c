@@ -74,13 +74,7 @@ bool eval_attempt(Eval *eval, void (*work)(Eval *eval, void *context), void *con
 }
 
 void eval_stop(Eval *eval, const Raise *raised) {
-    if (raised && eval->place.catching) {
-        eval->error = (Error){raised->site.span,
-                              "this raises inside a `try`, and Mullion does not follow `except`",
-                              "test for the case with `if`, or rule its sizes out with `assume`"};
-    } else {
-        eval->raised = raised;
-    }
+    eval->raised = raised;
     longjmp(*eval->place.escape, 1);
 }
 
@@ -105,16 +99,30 @@ void eval_refuse(Eval *eval, const char *help, const char *format, ...) {
     eval_stop(eval, NULL);
 }
 
-void eval_raise(Eval *eval, const char *format, ...) {
+static const Raise *raise_here(Eval *eval, const char *message) {
     Raise *raised = ARENA_NEW(eval->arena, Raise);
-    va_list arguments;
-    va_start(arguments, format);
     *raised = (Raise){.kind = RAISE_INVALID_STEP,
                       .op = PYTHON_RAISE,
                       .site = eval_site(eval),
                       .previous = eval->latest,
-                      .remark = {.message = str_vformat(eval->arena, format, arguments)}};
+                      .remark = {.message = message}};
+    return raised;
+}
+
+void eval_raise(Eval *eval, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const Raise *raised = raise_here(eval, str_vformat(eval->arena, format, arguments));
     va_end(arguments);
+    eval_stop(eval, raised);
+}
+
+void eval_raise_as(Eval *eval, const char *type, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const Raise *raised = raise_here(eval, str_vformat(eval->arena, format, arguments));
+    va_end(arguments);
+    VEC_PUSH(eval->arena, eval->exceptions, {raised, type, value_none()});
     eval_stop(eval, raised);
 }
 
@@ -180,6 +188,10 @@ void eval_descend(Eval *eval) {
     }
 }
 
+void eval_speculate(Eval *eval) {
+    eval->place.speculating = ++eval->speculations;
+}
+
 void eval_commit(Eval *eval) {
     if (eval->place.speculating) {
         eval_stop(eval, NULL);
@@ -222,6 +234,7 @@ Wide eval_constant(Eval *eval, Sym integer, const char *what) {
 
 Value eval_known(Eval *eval, Value value) {
     if (value.type == TYPE_UNKNOWN) {
+        eval->place.at = value.unknown->cause.source ? value.unknown->cause : eval->place.at;
         eval_refuse(eval, value.unknown->help, "%s", value.unknown->message);
     }
     return value;
@@ -240,7 +253,7 @@ void eval_bind(Eval *eval, Bindings *bindings, const char *name, Value value) {
     Value *bound = bindings_find(bindings, name);
     if (bound) {
         *bound = value;
-    } else if (bindings->count < MAX_VARIABLES) {
+    } else if (bindings->count < MAX_VARIABLES || eval->place.env->lenient) {
         VEC_PUSH(eval->arena, *bindings, {name, value});
     } else {
         eval_refuse(eval, NULL, "a function may have at most %d variables", MAX_VARIABLES);
@@ -250,6 +263,21 @@ void eval_bind(Eval *eval, Bindings *bindings, const char *name, Value value) {
 Env *env_inside(Eval *eval, Env *parent) {
     eval_spend(eval, 8);
     Env *env = ARENA_NEW(eval->arena, Env);
-    *env = (Env){.parent = parent, .module = parent->module, .in_library = parent->in_library};
+    *env = (Env){.parent = parent,
+                 .module = parent->module,
+                 .space = parent->space,
+                 .in_library = parent->in_library};
     return env;
+}
+
+Place eval_enter(Eval *eval, Env *env) {
+    Place outer = eval->place;
+    eval->place = (Place){.env = env,
+                          .at = outer.at,
+                          .depth = outer.depth,
+                          .call_depth = outer.call_depth,
+                          .visible_params = outer.visible_params,
+                          .escape = outer.escape};
+    eval_descend(eval);
+    return outer;
 }

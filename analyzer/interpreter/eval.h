@@ -10,7 +10,7 @@
 
 #include <setjmp.h>
 
-#include "analyzer/interpreter/module.h"
+#include "analyzer/interpreter/project.h"
 #include "analyzer/interpreter/value.h"
 
 enum {
@@ -25,24 +25,48 @@ enum {
 
 struct Env {
     Bindings variables;
-    Env *parent;          /* of the enclosing function */
-    const Module *module; /* NULL in the spec */
-    const PyNode *code;   /* the body that runs in it, or NULL */
-    const Closure *owner; /* the class whose body this is */
-    size_t statement;     /* and which statement of that body runs in it */
+    Env *parent;             /* of the enclosing function, and in the end of the file */
+    const Module *module;    /* NULL in the spec */
+    struct Namespace *space; /* of that file */
+    const PyNode *code;      /* the function, class or block that runs in it, or NULL */
+    const Closure *owner;    /* the class whose body this is */
     bool in_comprehension;
     bool in_library; /* a recipe, whose steps and errors belong to the call that led to it */
+    bool lenient;    /* a statement that is not understood matters only where its work is used */
 };
 
+/* A file or a folder that has been imported in this run. */
+typedef struct Namespace {
+    const ProjectPath *path;
+    Env *env;                      /* its global variables; `env->module` is NULL for a folder */
+    VEC(const char *) in_progress; /* the names that are being looked for, to end a circle */
+    Bindings changed;              /* the names that were given a new value after it had run */
+    bool has_run;
+} Namespace;
+
+/* A class or function of the library, once it has been made in this run. */
 typedef struct {
-    const Definition *definition;
+    const struct Recipe *recipe;
     Value value;
 } Global;
+
+/* A list, dict, set or tensor that code which was not understood may have changed. */
+typedef struct {
+    const void *identity;
+    Value unknown;
+} Spoiled;
 
 typedef struct {
     const Step *step;
     Site site;
 } Dropped;
+
+/* What `except` sees of a raise, where that is known. */
+typedef struct {
+    const Raise *raised;
+    const char *type; /* the built-in exceptions that it may be, or NULL if the code gave one */
+    Value object;
+} Exception;
 
 #define PYTHON_RAISE "python" /* Raise.op, when the code itself raises */
 
@@ -54,11 +78,11 @@ typedef struct {
     int depth, call_depth;
     Sym branches; /* what the enclosing `if`s say of the sizes, or NULL */
     size_t visible_params;
-    const Definition *defining; /* the file's constant that is being computed, or NULL */
-    const Module *defining_in;
-    bool speculating;  /* it must neither split the path nor change anything */
-    bool catching;     /* inside a `try` with handlers */
-    bool constructing; /* inside an `__init__` */
+    Generator *generator;  /* whose body this is, or NULL */
+    const PyNode *trying;  /* the innermost `try` whose body this is, or NULL */
+    const Raise *handling; /* inside an `except` */
+    size_t speculating;    /* if not 0, it must neither split the path nor change anything */
+    bool constructing;     /* inside an `__init__` */
     jmp_buf *escape;
 } Place;
 
@@ -71,12 +95,15 @@ typedef struct {
     const int64_t *sizes; /* or NULL */
     Place place;
     int64_t work, pool_work; /* the second is as much of the pool's as has been seen */
-    size_t overflows;        /* the pool's count at the start */
+    size_t speculations;
+    size_t overflows; /* the pool's count at the start */
 
     Value *params;
     bool *params_known;
     bool declaring; /* the free sizes have no symbols yet */
     VEC(Global) globals;
+    VEC(Namespace *) spaces;
+    VEC(Spoiled) spoiled;
     Value self;
 
     const PyNode *headless;     /* the call in a list's item that may leave `x` out */
@@ -88,6 +115,7 @@ typedef struct {
     Waivers block_waivers, waivers;
 
     const Raise *raised;
+    VEC(Exception) exceptions;
     Error error;
 } Eval;
 
@@ -98,6 +126,14 @@ typedef struct {
 } Argument;
 
 typedef VEC(Argument) Arguments;
+
+typedef enum {
+    FLOW_NEXT,
+    FLOW_BREAK,
+    FLOW_CONTINUE,
+    FLOW_RETURN,
+    FLOW_YIELD
+} Flow;
 
 /* eval.c: stopping, limits and questions about the sizes */
 
@@ -118,6 +154,10 @@ bool eval_attempt(Eval *eval, void (*work)(Eval *eval, void *context), void *con
 _Noreturn void eval_refuse(Eval *eval, const char *help, const char *format, ...) PRINTF_LIKE(3, 4);
 _Noreturn void eval_raise(Eval *eval, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* With the built-in exception that Python raises, so that an `except` can be followed. */
+_Noreturn void eval_raise_as(Eval *eval, const char *type, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
 /* Stops with what an operation raised, or with NULL for the error that it set. */
 _Noreturn void eval_stop(Eval *eval, const Raise *raised);
 
@@ -133,6 +173,9 @@ void eval_spend(Eval *eval, size_t work);
 /* Brackets each recursion, with `eval->place.depth--` after it. */
 void eval_descend(Eval *eval);
 
+/* Starts a speculation, which lasts until the place is put back. */
+void eval_speculate(Eval *eval);
+
 /* Comes before anything that a speculation could not take back. */
 void eval_commit(Eval *eval);
 
@@ -147,6 +190,9 @@ Value eval_bool(const Eval *eval, bool truth);
 void eval_bind(Eval *eval, Bindings *bindings, const char *name, Value value);
 Env *env_inside(Eval *eval, Env *parent);
 
+/* Goes to code that does not depend on where it is needed. Returns the place to come back to. */
+Place eval_enter(Eval *eval, Env *env);
+
 /* names.c */
 
 /* Among what the spec and its files define. name_lookup goes on to the usual meanings. */
@@ -157,11 +203,33 @@ Value *name_variable(const Eval *eval, const char *name);
 bool name_parameter(Eval *eval, const char *name, Value *value);
 Value parameter_value(Eval *eval, size_t index);
 
-/* Whether the statement, or one in a block of it, may give the name a value in its own scope. */
-bool code_binds(Eval *eval, const PyNode *statement, const char *name);
+/* These two follow `global` and `nonlocal`. */
+void name_assign(Eval *eval, const char *name, Value value);
+void name_delete(Eval *eval, const char *name);
 
-/* What a name in another module means: a definition in one of the spec's files, or a symbol. */
-Value name_imported(Eval *eval, const char *full_name);
+/* imports.c */
+
+/* Runs the file, unless it has run. */
+Namespace *namespace_of(Eval *eval, const ProjectPath *path);
+bool namespace_find(Eval *eval, Namespace *space, const char *name, Value *value);
+
+/* With the files in its folder, as `package.name` sees it. */
+bool namespace_attribute(Eval *eval, Namespace *space, const char *name, Value *value);
+void namespace_set(Eval *eval, Namespace *space, const char *name, Value value);
+Value import_value(Eval *eval, const PyNode *alias);
+void execute_import(Eval *eval, const PyNode *node);
+
+/* lenient.c */
+
+/* An unknown value that goes by `name`, if the expression is not understood. */
+Value evaluate_or_defer(Eval *eval, const PyNode *node, const char *name);
+
+/* After a guard has failed: goes on, and takes all that `node` may have set for unknown. */
+Value lenient_skip(Eval *eval, const PyNode *node, const char *name);
+Flow execute_leniently(Eval *eval, const PyNode *node, Value *returned);
+
+/* The value, or an unknown one if skipped code may have changed it. */
+Value lenient_checked(Eval *eval, Value value);
 
 /* operators.c */
 
@@ -174,6 +242,8 @@ Value operate_in_place(Eval *eval, PyOperator op, Value left, Value right);
 /* compare.c */
 
 Sym compare_values(Eval *eval, PyOperator op, Value left, Value right);
+/* As a list, a set or a dict compares what it holds: a value is equal to itself. */
+Sym compare_keys(Eval *eval, Value left, Value right);
 Sym compare_integers(PyOperator op, Sym left, Sym right);
 
 /* collection.c */
@@ -184,29 +254,54 @@ Value collection_from(Eval *eval, Type type, Value iterable);
 
 /* The items, for a use to which their order does not matter: a set has none that is known. */
 const Items *collection_members(Eval *eval, Value iterable);
+/* A dict, from anything that `**` takes. */
+Value collection_mapping(Eval *eval, Value mapping);
 Value collection_of_integers(Eval *eval, const Sym *integers, int count);
-Value collection_range(Eval *eval, Sym start, Sym stop, Sym step);
 Value collection_get(Eval *eval, Value collection, Value index);
 
 /* With NULL for `item`, deletes. */
 void collection_set(Eval *eval, Value collection, Value index, const Value *item);
 
-/* iterator.c */
+/* range.c */
 
-/* Runs `work`, which adds to the iterator. */
-void iterator_fill(Eval *eval, Value iterator, void (*work)(Eval *eval, void *context),
-                   void *context);
-bool iterator_next(Eval *eval, Value iterator, Value *item);
-bool iterator_raises_next(Value iterator);
+Value range_new(Eval *eval, Sym start, Sym stop, Sym step);
+Value range_item(const Range *range, Sym position);
+Value range_get(Eval *eval, const Range *range, Value index);
+Sym range_contains(Eval *eval, const Range *range, Sym integer);
+Sym range_equal(const Range *a, const Range *b);
 
-/* A walk that sees changes to a list, and takes from an iterator only what it reads. */
-typedef struct {
-    Value items;
-    size_t taken;
-} Loop;
+/* iterator.c: every loop, comprehension, unpacking and built-in goes through the first two. */
 
-Loop loop_over(Eval *eval, Value iterable);
-bool loop_next(Eval *eval, Loop *loop, Value *item);
+Iterator *iterator_of(Eval *eval, Value iterable);
+bool iterator_next(Eval *eval, Iterator *iterator, Value *item);
+
+/* Adds all that is left to the collection. A generator then runs through without stopping. */
+void iterator_drain(Eval *eval, Iterator *iterator, Value collection);
+Value iterator_new(Eval *eval, IteratorKind kind, Value source);
+
+/* generator.c */
+
+Value generator_new(Eval *eval, const PyNode *body, Env *env);
+Value evaluate_comprehension(Eval *eval, const PyNode *node);
+
+/* Runs it to its next `yield`. False if it ends first. Either way `passed` has the value. */
+bool generator_resume(Eval *eval, Iterator *iterator);
+
+/* exception.c */
+
+_Noreturn void execute_raise(Eval *eval, const PyNode *node);
+void execute_assert(Eval *eval, const PyNode *node);
+
+/* The raise that this exception came from, or a new one for it. */
+const Raise *exception_raise_of(Eval *eval, Value exception);
+
+/* Whether `except types:` takes it. */
+bool exception_matches(Eval *eval, const Raise *raised, Value types);
+bool exception_is(Eval *eval, const Raise *raised, const char *type);
+Value exception_object(Eval *eval, const Raise *raised);
+
+/* Runs `work`, and returns what it raised, or NULL. A refusal goes on. */
+const Raise *exception_catch(Eval *eval, void (*work)(Eval *eval, void *context), void *context);
 
 /* strings.c */
 
@@ -214,6 +309,16 @@ const char *string_of(Eval *eval, Value value);
 
 /* Python's str(). */
 Value string_from(Eval *eval, Value value);
+Value string_repr(Eval *eval, Value value);
+
+/* `format(value, spec)`, `text.format(*values, **named)` and `text % values`. */
+Value string_format(Eval *eval, Value value, const char *spec);
+Value string_fill(Eval *eval, Value text, Value values, Value named);
+Value string_interpolate(Eval *eval, Value text, Value values);
+
+/* `{value!r:>8}`, where `rest` is what follows the value. */
+Value string_field(Eval *eval, Value value, const char *rest);
+Value string_characters(Eval *eval, Value string);
 Value string_join(Eval *eval, Value left, Value right);
 
 /* expression.c */
@@ -229,7 +334,19 @@ bool try_evaluate(Eval *eval, const PyNode *node, Value *value);
 
 void assign_to(Eval *eval, const PyNode *target, Value value);
 
-/* Runs statements. True if they return, and then `returned` has the value. */
+void execute_simple(Eval *eval, const PyNode *node);
+void note_waivers(Eval *eval, Span span);
+
+/* pattern.c */
+
+bool pattern_matches(Eval *eval, const PyNode *pattern, Value subject);
+
+/* control.c */
+
+/* Runs a statement. After FLOW_RETURN, `returned` has the value. */
+Flow execute(Eval *eval, const PyNode *node, Value *returned);
+
+/* Runs statements that are in no loop. True if they return. */
 bool execute_body(Eval *eval, const PyNode *block, Value *returned);
 
 /* call.c */
@@ -243,6 +360,7 @@ bool name_is_opaque(Eval *eval, const char *dotted);
 /* Whether it is an attribute that the spec lists as opaque: a layer, and so not None. */
 bool is_opaque_layer(Eval *eval, Value value);
 Value call_value(Eval *eval, Value callee, Arguments arguments);
+Value call_with_all(Eval *eval, Value callee, const Value *values, size_t count);
 Value call_with(Eval *eval, Value callee, Value argument);
 Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value);
 
@@ -252,45 +370,59 @@ Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value
 Value function_define(Eval *eval, const PyNode *node);
 Value function_call(Eval *eval, const Closure *function, Arguments arguments);
 
-/* Goes to where it was defined, with its file as it was then. Returns the place to come back to. */
-Place closure_enter(Eval *eval, const Closure *closure);
-bool function_has_decorator(const PyNode *function, const char *name);
-
 /* class.c */
 
-typedef struct {
-    const char *name;
-    const Closure *after; /* for `super()`: the search starts after this class; or NULL */
-    bool setter;          /* the property's setter is wanted */
-} MemberQuery;
+Value class_define(Eval *eval, const PyNode *node);
 
-typedef struct {
-    Value value;
-    const PyNode *statement; /* that defines it */
-} Member;
-
-Value class_define(Eval *eval, Closure *closure);
-bool class_find(Eval *eval, const Closure *of_class, MemberQuery query, Member *member);
-
-/* A name as a statement in a class's body sees it, if a statement above has bound it. */
-bool class_variable(Eval *eval, const Env *scope, const char *name, Value *value);
+/* Searches the lineage, after the class `after` unless that is NULL. */
+bool class_find(Eval *eval, const Closure *of_class, const Closure *after, const char *name,
+                Value *member);
+void class_set(Eval *eval, const Closure *of_class, const char *name, Value value);
 Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments);
 
 /* object.c */
 
-Value attribute_of(Eval *eval, Value value, const char *name);
-bool attribute_find(Eval *eval, Value value, const char *name, Value *found);
 Value object_new(Eval *eval, const Closure *of_class);
 
 /* The same object, now of this class if it was of none. */
 Value object_as(Eval *eval, Value object, const Closure *of_class);
+bool object_find(Eval *eval, Value object, const char *name, Value *found);
 void object_set(Eval *eval, Value object, const char *name, Value value);
+
+/* As `object.__setattr__` does it: a `__setattr__` of the class is not asked. */
+void object_store(Eval *eval, Value object, const char *name, Value value);
 bool object_has_method(Eval *eval, Value object, const char *name);
+
+/* Calls a special method, such as `__getitem__`, with `count` values. False if there is none. */
+bool object_try(Eval *eval, Value object, const char *name, const Value *values, size_t count,
+                Value *result);
+
+/* Whether an attribute that it does not have is sure to be missing in Python too. */
+bool object_is_complete(const Eval *eval, Value object);
 Sym object_truth(Eval *eval, Value object);
 Value object_call(Eval *eval, Value object, Arguments arguments);
 
+/* A class's member as `owner.name` gives it, where the owner is an object or the class. */
+Value member_bind(Eval *eval, Value member, Value owner, const Closure *of_class, const char *name);
+
 /* `super()`, or with two values, `super(Class, object)`. */
 Value object_super(Eval *eval, const Value *values, size_t count);
+
+/* attributes.c */
+
+Value attribute_of(Eval *eval, Value value, const char *name);
+bool attribute_find(Eval *eval, Value value, const char *name, Value *found);
+
+/* As attribute_find, and refuses where it cannot tell that Python would find none. */
+bool attribute_test(Eval *eval, Value value, const char *name, Value *found);
+void attribute_set(Eval *eval, Value owner, const char *name, Value value);
+void attribute_delete(Eval *eval, Value owner, const char *name);
+
+/* types.c */
+
+bool is_instance(Eval *eval, Value value, Value types);
+bool is_subclass(Eval *eval, Value type, Value types);
+Value type_of(Eval *eval, Value value);
 
 /* library.c */
 
@@ -301,6 +433,9 @@ void library_suggest(Suggestion *suggestion);
 /* A dtype, a constant, or else a symbol. */
 Value library_value(Eval *eval, const char *full_name);
 Value library_call(Eval *eval, const char *full_name, Arguments arguments);
+
+/* Whether calling it is understood. */
+bool library_knows(const Eval *eval, const char *full_name);
 
 /* A method or attribute of a built-in type, if a recipe gives it. */
 bool library_method(Eval *eval, Value receiver, const char *name, Value *found);
@@ -322,24 +457,30 @@ bool library_is_transparent(const char *name);
 
 /* builtins.c */
 
-bool builtin_exists(const char *full_name);
+/* The table's own copy of the name, or NULL. */
+const char *builtin_named(const char *full_name);
 Value builtin_call(Eval *eval, const char *full_name, Arguments arguments);
 void builtin_suggest(Suggestion *suggestion);
 
 /* recipes.c */
 
-typedef struct {
-    const char *names; /* full names, with spaces between */
-    const char *code;  /* a lambda or a `def` */
+typedef struct Recipe {
+    const char *name;
+    size_t number;            /* the same for each name of one recipe */
+    const char *const *lines; /* up to a NULL */
 } Recipe;
 
-extern const Recipe RECIPES[];
-extern const size_t RECIPE_COUNT;
+const Recipe *recipe_find(const char *full_name);
+
+/* Whether it is a `def` or a lambda, and not a class or a constant. */
+bool recipe_is_function(const Recipe *recipe);
+Value recipe_value(Eval *eval, const Recipe *recipe);
 
 /* tensors.c */
 
 /* An attribute or method of a tensor. False if there is none. */
 bool tensor_attribute(Eval *eval, Value tensor, const char *name, Value *found);
+void tensor_set_data(Value tensor, Value data);
 Value tensor_call_method(Eval *eval, const char *name, Arguments arguments);
 Value tensor_operator(Eval *eval, const char *method, Value tensor, Value operand);
 Value tensor_apply(Eval *eval, const Op *op, Arguments arguments);

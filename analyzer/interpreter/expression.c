@@ -12,7 +12,8 @@ static void add_element(Eval *eval, Value collection, const PyNode *element) {
     if (element->kind == PY_STAR || element->kind == PY_DOUBLE_STAR) {
         Value unpacked = evaluate(eval, element->left);
         eval_locate(eval, element->span);
-        collection_extend(eval, collection, unpacked);
+        collection_extend(eval, collection,
+                          element->kind == PY_STAR ? unpacked : collection_mapping(eval, unpacked));
     } else if (element->kind == PY_PAIR) {
         Value key = evaluate(eval, element->left);
         Value item = evaluate(eval, element->right);
@@ -31,51 +32,12 @@ static Value evaluate_display(Eval *eval, const PyNode *node) {
     return collection;
 }
 
-typedef struct {
-    const PyNode *node;
-    Value first; /* what the first `for` runs over, which is evaluated outside */
-    Value result;
-} Comprehension;
-
-static void run_clauses(Eval *eval, const Comprehension *comprehension, size_t index) {
-    const PyNode *node = comprehension->node;
-    if (index == node->items.count) {
-        add_element(eval, comprehension->result, node->left);
-        return;
-    }
-    const PyNode *clause = node->items.items[index];
-    eval_descend(eval);
-    if (clause->kind == PY_FOR) {
-        Loop loop = loop_over(eval, index ? evaluate(eval, clause->right) : comprehension->first);
-        for (Value item; loop_next(eval, &loop, &item);) {
-            assign_to(eval, clause->left, item);
-            run_clauses(eval, comprehension, index + 1);
-        }
-    } else if (eval_decide(eval, evaluate_condition(eval, clause->test))) {
-        run_clauses(eval, comprehension, index + 1);
-    }
-    eval->place.depth--;
-}
-
-static void run_comprehension(Eval *eval, void *comprehension) {
-    Env *outer = eval->place.env;
-    eval->place.env = env_inside(eval, outer);
-    eval->place.env->in_comprehension = true;
-    run_clauses(eval, comprehension, 0);
-    eval->place.env = outer;
-}
-
-static Value evaluate_comprehension(Eval *eval, const PyNode *node) {
-    Type braces = node->left->kind == PY_PAIR ? TYPE_DICT : TYPE_SET;
-    Type type = node->text[0] == '[' ? TYPE_LIST : node->text[0] == '(' ? TYPE_ITERATOR : braces;
-    Comprehension comprehension = {node, evaluate(eval, node->items.items[0]->right),
-                                   value_collection(eval->arena, type)};
-    if (type == TYPE_ITERATOR) {
-        iterator_fill(eval, comprehension.result, run_comprehension, &comprehension);
-    } else {
-        run_comprehension(eval, &comprehension);
-    }
-    return comprehension.result;
+/* An entry of a dict comprehension. */
+static Value evaluate_pair(Eval *eval, const PyNode *node) {
+    Value pair = value_collection(eval->arena, TYPE_TUPLE);
+    collection_add(eval, pair, evaluate(eval, node->left));
+    collection_add(eval, pair, evaluate(eval, node->right));
+    return pair;
 }
 
 static Value evaluate_walrus(Eval *eval, const PyNode *node) {
@@ -85,17 +47,21 @@ static Value evaluate_walrus(Eval *eval, const PyNode *node) {
     while (env->in_comprehension) {
         env = env->parent;
     }
-    eval_bind(eval, &env->variables, node->left->text, value);
+    Env *inner = eval->place.env;
+    eval->place.env = env;
+    name_assign(eval, node->left->text, value);
+    eval->place.env = inner;
     return value;
 }
 
 static Value evaluate_format(Eval *eval, const PyNode *node) {
     Value text = value_string("");
+    text.vague = node->inexact;
     for (size_t i = 0; i < node->items.count; i++) {
         const PyNode *piece = node->items.items[i];
         bool is_field = piece->kind == PY_FIELD;
-        Value part = string_from(eval, evaluate(eval, is_field ? piece->left : piece));
-        part.vague |= is_field && piece->text;
+        Value part = evaluate(eval, is_field ? piece->left : piece);
+        part = string_field(eval, part, is_field && piece->text ? piece->text : "");
         text = string_join(eval, text, part);
     }
     return text;
@@ -139,7 +105,7 @@ static Value evaluate_attribute(Eval *eval, const PyNode *node) {
     }
     /* `self.grid.size` is the parameter `size`, even if `grid` is a parameter too. */
     Value parameter;
-    if (base.type <= TYPE_RANGE && is_under_self(eval, node) &&
+    if (base.type <= TYPE_LIST && is_under_self(eval, node) &&
         name_parameter(eval, node->text, &parameter)) {
         return parameter;
     }
@@ -167,7 +133,7 @@ static Value evaluate_operand(Eval *eval, const PyNode *node, bool as_condition)
 
 static void run_speculation(Eval *eval, void *context) {
     Speculation *speculation = context;
-    eval->place.speculating = true;
+    eval_speculate(eval);
     speculation->value = evaluate_operand(eval, speculation->node, speculation->as_condition);
 }
 
@@ -241,7 +207,7 @@ static Value evaluate_node(Eval *eval, const PyNode *node) {
     case PY_FLOAT:
         return real_constant(eval, node->real);
     case PY_STRING:
-        return value_string(node->text);
+        return (Value){.type = TYPE_STRING, .vague = node->inexact, .text = node->text};
     case PY_FORMAT:
         return evaluate_format(eval, node);
     case PY_TRUE:
@@ -256,6 +222,8 @@ static Value evaluate_node(Eval *eval, const PyNode *node) {
     case PY_SET:
     case PY_DICT:
         return evaluate_display(eval, node);
+    case PY_PAIR:
+        return evaluate_pair(eval, node);
     case PY_ATTRIBUTE:
         return evaluate_attribute(eval, node);
     case PY_CALL:
@@ -281,6 +249,8 @@ static Value evaluate_node(Eval *eval, const PyNode *node) {
         return evaluate_walrus(eval, node);
     case PY_LAMBDA:
         return function_define(eval, node);
+    case PY_YIELD:
+        eval_unsupported(eval, "`yield` inside an expression");
     case PY_COMPREHENSION:
         return evaluate_comprehension(eval, node);
     default:
@@ -292,7 +262,7 @@ Value evaluate(Eval *eval, const PyNode *node) {
     Span outer = eval->place.at;
     eval_locate(eval, node->span);
     eval_descend(eval);
-    Value value = evaluate_node(eval, node);
+    Value value = lenient_checked(eval, evaluate_node(eval, node));
     eval->place.depth--;
     eval->place.at = outer;
     return value;

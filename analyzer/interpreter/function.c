@@ -7,81 +7,77 @@ static const PyNode *decorator_name(const PyNode *decorator) {
     return decorator->kind == PY_CALL ? decorator->left : decorator;
 }
 
-bool function_has_decorator(const PyNode *function, const char *name) {
-    for (size_t i = 0; function->left && i < function->left->items.count; i++) {
-        const PyNode *decorator = decorator_name(function->left->items.items[i]);
-        bool is_named = decorator->kind == PY_NAME || decorator->kind == PY_ATTRIBUTE;
-        if (is_named && str_equal(decorator->text, name)) {
-            return true;
-        }
-    }
-    return false;
+/* One that only enters the function in a registry, or is known to change nothing. */
+static bool is_harmless(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return library_is_transparent(name) || str_starts_with(dot ? dot + 1 : name, "register");
 }
 
-/* One that the spec's files define is run. One from a library must be known to change nothing. */
-static Value apply_decorator(Eval *eval, const PyNode *decorator, Value function) {
+/* What to call with the function, or None. One from a library must be known to change nothing. */
+static Value evaluate_decorator(Eval *eval, const PyNode *decorator) {
     const char *name = py_dotted_name(eval->arena, decorator_name(decorator));
     eval_locate(eval, decorator->span);
     if (name && name_is_opaque(eval, name)) {
-        return function;
+        return value_none();
     }
-    if (name && strchr(name, '.') &&
-        (library_is_transparent(name) || str_ends_with(name, ".setter"))) {
-        return function;
+    Value found = name ? evaluate_or_defer(eval, decorator_name(decorator), name) : value_none();
+    if (found.type == TYPE_SYMBOL &&
+        (library_is_transparent(found.text) || !library_knows(eval, found.text))) {
+        if (!is_harmless(name) && !is_harmless(found.text)) {
+            eval_refuse(eval, "if it changes nothing, list its name under `opaque:`",
+                        "Mullion does not know what this decorator does");
+        }
+        return value_none();
     }
-    Value found = evaluate(eval, decorator_name(decorator));
-    if (found.type == TYPE_FUNCTION || found.type == TYPE_CLASS) {
-        return call_with(eval, evaluate(eval, decorator), function);
+    if (found.type == TYPE_UNKNOWN && is_harmless(name)) {
+        return value_none();
     }
-    if (found.type != TYPE_SYMBOL || !library_is_transparent(found.text)) {
-        eval_refuse(eval, "if it changes nothing, list its name under `opaque:`",
-                    "Mullion does not know what this decorator does");
+    return eval_known(eval, evaluate(eval, decorator));
+}
+
+static bool is_literal(const PyNode *node) {
+    return node->kind > PY_NAME && node->kind <= PY_ELLIPSIS && node->kind != PY_FORMAT;
+}
+
+/* A default that is not understood matters only if it is used. */
+static Value close_over(Eval *eval, const PyNode *node) {
+    eval_spend(eval, 4 + node->items.count / 4);
+    Closure *closure = ARENA_NEW(eval->arena, Closure);
+    *closure = (Closure){.node = node, .env = eval->place.env};
+    closure->attributes = ARENA_NEW(eval->arena, Bindings);
+    closure->defaults = ARENA_ARRAY(eval->arena, Default, node->items.count);
+    for (size_t i = 0; i < node->items.count; i++) {
+        const PyNode *parameter = node->items.items[i];
+        if (parameter->left && !is_literal(parameter->left)) {
+            closure->defaults[i] =
+                (Default){true, evaluate_or_defer(eval, parameter->left, parameter->text)};
+        }
     }
-    return function;
+    return (Value){.type = TYPE_FUNCTION, .closure = closure};
 }
 
 Value function_define(Eval *eval, const PyNode *node) {
-    Closure *closure = ARENA_NEW(eval->arena, Closure);
-    *closure = (Closure){.node = node, .env = eval->place.env};
-    closure->within = eval->place.defining_in == closure->env->module ? eval->place.defining : NULL;
-    if (node->kind == PY_CLASS) {
-        return class_define(eval, closure);
-    }
-    eval_spend(eval, 4 + node->items.count);
-    closure->defaults = ARENA_ARRAY(eval->arena, Default, node->items.count);
-    for (size_t i = 0; eval->place.env->code && i < node->items.count; i++) {
-        const PyNode *given = node->items.items[i]->left;
-        closure->defaults[i] =
-            (Default){given != NULL, given ? evaluate(eval, given) : value_none()};
-    }
-    Value function = {.type = TYPE_FUNCTION, .closure = closure};
-    size_t decorators = node->left ? node->left->items.count : 0;
-    if (decorators > MAX_CALL_DEPTH) {
+    size_t count = node->left ? node->left->items.count : 0;
+    if (count > MAX_CALL_DEPTH) {
         eval_refuse(eval, NULL, "a function may have at most %d decorators", MAX_CALL_DEPTH);
     }
-    for (size_t i = decorators; i-- > 0;) {
-        function = apply_decorator(eval, node->left->items.items[i], function);
+    Value *decorators = count ? ARENA_ARRAY(eval->arena, Value, count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        decorators[i] = evaluate_decorator(eval, node->left->items.items[i]);
     }
-    return function;
+    Value defined = node->kind == PY_CLASS ? class_define(eval, node) : close_over(eval, node);
+    for (size_t i = count; i-- > 0;) {
+        eval_locate(eval, node->left->items.items[i]->span);
+        defined =
+            decorators[i].type == TYPE_NONE ? defined : call_with(eval, decorators[i], defined);
+    }
+    return defined;
 }
 
-Place closure_enter(Eval *eval, const Closure *closure) {
-    Place outer = eval->place;
-    eval->place.env = closure->env;
-    eval->place.defining = closure->within;
-    eval->place.defining_in = closure->within ? closure->env->module : NULL;
-    return outer;
-}
-
-/* Outside a function, a default is computed on first use: an unused one may be anything. */
 static Value default_value(Eval *eval, const Closure *function, size_t index) {
-    Default *given = &function->defaults[index];
-    if (!given->computed) {
-        Place outer = closure_enter(eval, function);
-        *given = (Default){true, evaluate(eval, function->node->items.items[index]->left)};
-        eval->place = outer;
-    }
-    return given->value;
+    const Default *given = &function->defaults[index];
+    return given->computed ? given->value
+                           : evaluate(eval, function->node->items.items[index]->left);
 }
 
 static size_t bind_positional(Eval *eval, const PyNode *function, Arguments arguments,
@@ -111,16 +107,21 @@ static size_t bind_positional(Eval *eval, const PyNode *function, Arguments argu
 
 static void bind_keyword(Eval *eval, const PyNode *function, Argument argument,
                          Bindings *variables) {
-    Suggestion suggestion = {.typed = argument.keyword};
     eval_spend(eval, function->items.count * (1 + variables->count / 16));
     for (size_t i = 0; i < function->items.count; i++) {
         const PyNode *parameter = function->items.items[i];
         const Value *bound = bindings_find(variables, parameter->text);
         if (parameter->op == OP_DOUBLE_STAR && bound->type == TYPE_DICT) {
+            if (eval_decide(eval,
+                            compare_values(eval, OP_IN, value_string(argument.keyword), *bound))) {
+                eval_refuse(eval, NULL, "`%s` is given `%s` twice", function->text,
+                            argument.keyword);
+            }
             collection_set(eval, *bound, value_string(argument.keyword), &argument.value);
             return;
         }
-        if (parameter->op != OP_STAR && str_equal(parameter->text, argument.keyword)) {
+        if (parameter->op != OP_STAR && !parameter->positional_only &&
+            str_equal(parameter->text, argument.keyword)) {
             if (bound) {
                 eval_refuse(eval, NULL, "`%s` is given `%s` twice", function->text,
                             argument.keyword);
@@ -128,20 +129,19 @@ static void bind_keyword(Eval *eval, const PyNode *function, Argument argument,
             eval_bind(eval, variables, parameter->text, argument.value);
             return;
         }
-        suggestion_offer(&suggestion, parameter->text);
+    }
+    Suggestion suggestion = {.typed = argument.keyword};
+    for (size_t i = 0; i < function->items.count; i++) {
+        suggestion_offer(&suggestion, function->items.items[i]->text);
     }
     eval_refuse(eval, suggestion_help(eval->arena, &suggestion), "`%s` has no parameter `%s`",
                 function->text, argument.keyword);
 }
 
-static const Closure *class_of_method(const Closure *function) {
-    return function_has_decorator(function->node, "staticmethod") ? NULL : function->env->owner;
-}
-
 static Env *bind_arguments(Eval *eval, const Closure *function, Arguments arguments) {
     const PyNode *node = function->node;
     Env *env = env_inside(eval, function->env);
-    env->code = node->body;
+    env->code = node;
     for (size_t i = bind_positional(eval, node, arguments, &env->variables); i < arguments.count;
          i++) {
         bind_keyword(eval, node, arguments.items[i], &env->variables);
@@ -152,7 +152,7 @@ static Env *bind_arguments(Eval *eval, const Closure *function, Arguments argume
             continue;
         }
         if (!parameter->left) {
-            bool is_method = class_of_method(function) != NULL;
+            bool is_method = function->env->owner != NULL;
             eval_refuse(eval, is_method ? "a method is called as `Class.method(self, ...)`" : NULL,
                         "`%s` is not given its argument `%s`", node->text, parameter->text);
         }
@@ -163,16 +163,20 @@ static Env *bind_arguments(Eval *eval, const Closure *function, Arguments argume
 
 Value function_call(Eval *eval, const Closure *function, Arguments arguments) {
     const PyNode *node = function->node;
-    if (node->op != OP_NONE) {
-        eval_unsupported(eval, node->op == OP_ASYNC ? "an async function" : "a generator function");
+    if (node->op == OP_ASYNC) {
+        eval_unsupported(eval, "an async function");
     }
     if (eval->place.call_depth >= MAX_CALL_DEPTH) {
         eval_refuse(eval, NULL, "calls are nested more than %d deep", MAX_CALL_DEPTH);
     }
     Env *env = bind_arguments(eval, function, arguments);
     Value *first = env->variables.count > 0 ? &env->variables.items[0].value : NULL;
-    if (first && first->type == TYPE_OBJECT && class_of_method(function)) {
-        *first = object_as(eval, *first, class_of_method(function));
+    if (first && first->type == TYPE_OBJECT && function->env->owner) {
+        *first = object_as(eval, *first, function->env->owner);
+    }
+    if (node->op == OP_YIELDS) {
+        eval_commit(eval);
+        return generator_new(eval, node->body, env);
     }
     Place outer = eval->place;
     if (!env->in_library) {
@@ -181,7 +185,7 @@ Value function_call(Eval *eval, const Closure *function, Arguments arguments) {
         eval->place.caller = arena_copy(eval->arena, &site, sizeof site);
     }
     eval->place.env = env;
-    eval->place.call_depth++;
+    eval->place.call_depth += !env->in_library;
     Value result = value_none();
     if (node->kind == PY_LAMBDA) {
         result = evaluate(eval, node->body);

@@ -1,8 +1,13 @@
 /* What a library's names mean: a step, a built-in function, a recipe or a constant. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "analyzer/interpreter/real.h"
+
+enum {
+    LONGEST_NAME = 96
+};
 
 static const struct {
     const char *name, *meaning;
@@ -24,18 +29,17 @@ static const struct {
     {"print", "builtins.print"},
     {"object", "builtins.object"},
     {"bytes", "builtins.bytes"},
-    {"staticmethod", "builtins.staticmethod"},
-    {"classmethod", "builtins.classmethod"},
-    {"property", "builtins.property"},
+    {"complex", "builtins.complex"},
+    {"NotImplemented", "builtins.NotImplemented"},
     {"Ellipsis", "builtins.Ellipsis"},
 };
 
 /* Decorators and context managers, by the last part of their names. */
 static const char TRANSPARENT[] =
-    "staticmethod classmethod property cached_property abstractmethod override final wraps "
-    "cache lru_cache no_grad enable_grad inference_mode set_grad_enabled autocast custom_fwd "
+    "abstractmethod override overload final unique no_grad enable_grad inference_mode "
+    "set_grad_enabled autocast custom_fwd custom_bwd catch_warnings sdp_kernel sdpa_kernel "
     "record_function script script_if_tracing script_method export ignore unused wrap compile "
-    "disable allow_in_graph jit njit deprecated beartype jaxtyped typechecked nullcontext "
+    "disable allow_in_graph jit njit deprecated beartype jaxtyped typechecked "
     "register_notrace_function auto_docstring add_start_docstrings replace_return_docstrings "
     "add_start_docstrings_to_model_forward add_code_sample_docstrings";
 
@@ -76,70 +80,45 @@ bool library_is_output(const char *full_name) {
            str_ends_with(full_name, "._log_api_usage_once");
 }
 
-static const Recipe *find_recipe(const char *full_name) {
-    for (size_t i = 0; i < RECIPE_COUNT; i++) {
-        if (str_lists(RECIPES[i].names, full_name)) {
-            return &RECIPES[i];
-        }
-    }
-    return NULL;
-}
-
-static Value recipe_function(Eval *eval, const Recipe *recipe, const char *full_name) {
-    Modules *modules = eval->program->modules;
-    Arena *arena = modules->arena;
-    if (!modules->recipes) {
-        modules->recipes = ARENA_ARRAY(arena, const PyNode *, RECIPE_COUNT);
-    }
-    const PyNode **node = &modules->recipes[recipe - RECIPES];
-    if (!*node) {
-        Excerpt code = {.text = recipe->code, .length = strlen(recipe->code)};
-        const PyNode *parsed = py_parse_step(arena, code, &eval->error);
-        if (!parsed) {
-            eval_stop(eval, NULL);
-        }
-        PyNode *named = arena_copy(
-            arena, parsed->body->kind == PY_BLOCK ? parsed->body->items.items[0] : parsed,
-            sizeof *named);
-        named->text = str_format(arena, "%s", last_part(full_name));
-        *node = named;
-    }
-    Env *outer = eval->place.env;
-    eval->place.env = ARENA_NEW(eval->arena, Env);
-    eval->place.env->in_library = true;
-    Value function = function_define(eval, *node);
-    eval->place.env = outer;
-    return function;
-}
-
 static const char *type_prefix(Value value) {
     static const char *const PREFIXES[TYPE_UNKNOWN + 1] = {
-        [TYPE_INT] = "int",     [TYPE_FLOAT] = "float", [TYPE_STRING] = "str",
-        [TYPE_TUPLE] = "tuple", [TYPE_LIST] = "list",   [TYPE_DICT] = "dict"};
+        [TYPE_BOOL] = "int",    [TYPE_INT] = "int",           [TYPE_FLOAT] = "float",
+        [TYPE_STRING] = "str",  [TYPE_TUPLE] = "tuple",       [TYPE_LIST] = "list",
+        [TYPE_SET] = "set",     [TYPE_DICT] = "dict",         [TYPE_SLICE] = "slice",
+        [TYPE_RANGE] = "range", [TYPE_ITERATOR] = "iterator", [TYPE_DTYPE] = "dtype",
+        [TYPE_CLASS] = "type",  [TYPE_OBJECT] = "object"};
     if (value.type == TYPE_TENSOR) {
         return value.handle->step->numpy ? "ndarray" : "Tensor";
     }
     return PREFIXES[value.type] ? PREFIXES[value.type] : "none";
 }
 
+/* The library's own copy of the name "first.second", or NULL if it has no such function or class.
+ */
+static const char *find_named(const char *first, const char *second, const char *suffix) {
+    char name[LONGEST_NAME];
+    if (snprintf(name, sizeof name, "%s.%s%s", first, second, suffix) >= (int)sizeof name) {
+        return NULL;
+    }
+    const Recipe *recipe = recipe_find(name);
+    return recipe ? recipe->name : builtin_named(name);
+}
+
 bool library_method(Eval *eval, Value receiver, const char *name, Value *found) {
-    const char *full_name = str_format(eval->arena, "%s.%s", type_prefix(receiver), name);
-    const Recipe *recipe = find_recipe(full_name);
-    const Recipe *getter =
-        recipe ? NULL : find_recipe(str_format(eval->arena, "%s.get", full_name));
+    const char *method = find_named(type_prefix(receiver), name, "");
+    const char *getter = method ? NULL : find_named(type_prefix(receiver), name, ".get");
     if (getter) {
-        *found = call_with(eval, recipe_function(eval, getter, full_name), receiver);
+        *found = call_with(eval, value_symbol(getter), receiver);
         return true;
     }
     /* A spec may ask a NumPy array for `x.stride(0)` too. */
-    if (!recipe && receiver.type == TYPE_TENSOR && !eval->place.env->module) {
-        recipe = find_recipe(str_format(eval->arena, "Tensor.%s", name));
+    if (!method && receiver.type == TYPE_TENSOR && !eval->place.env->module) {
+        method = find_named("Tensor", name, "");
     }
-    if (recipe) {
-        *found =
-            value_method(eval->arena, receiver, name, recipe_function(eval, recipe, full_name));
+    if (method) {
+        *found = value_method(eval->arena, receiver, name, value_symbol(method));
     }
-    return recipe != NULL;
+    return method != NULL;
 }
 
 const Op *library_op(const Eval *eval, const char *full_name) {
@@ -158,9 +137,14 @@ bool library_usual(Eval *eval, const char *name, Value *value) {
             return true;
         }
     }
-    const char *builtin = str_format(eval->arena, "builtins.%s", name);
-    if (builtin_exists(builtin) || find_recipe(builtin)) {
-        *value = value_symbol(builtin);
+    const char *builtin = find_named("builtins", name, "");
+    if (builtin) {
+        *value = library_value(eval, builtin);
+        return true;
+    }
+    if (eval->place.env->in_library &&
+        str_lists("collections contextlib copy dataclasses enum tqdm types", name)) {
+        *value = value_symbol(name);
         return true;
     }
     /* `to(float16)`, as the spec writes dtypes elsewhere. */
@@ -196,6 +180,10 @@ Value library_value(Eval *eval, const char *full_name) {
     if (str_equal(full_name, "builtins.Ellipsis")) {
         return (Value){.type = TYPE_ELLIPSIS};
     }
+    const Recipe *recipe = recipe_find(full_name);
+    if (recipe) {
+        return recipe_is_function(recipe) ? value_symbol(full_name) : recipe_value(eval, recipe);
+    }
     Value dtype = {.type = TYPE_DTYPE};
     dtype.origin = str_starts_with(full_name, "torch.")   ? FROM_TORCH
                    : str_starts_with(full_name, "numpy.") ? FROM_NUMPY
@@ -204,7 +192,7 @@ Value library_value(Eval *eval, const char *full_name) {
     return is_dtype ? dtype : value_symbol(full_name);
 }
 
-/* `nn.Linear(...)` in an `__init__` is harmless until something calls it. */
+/* A layer that Mullion lacks is harmless until something calls it. */
 static bool makes_layer(const char *full_name) {
     const char *name = last_part(full_name);
     return str_starts_with(full_name, "torch.nn.") && name[0] >= 'A' && name[0] <= 'Z';
@@ -218,19 +206,49 @@ static bool has_tensor(Arguments arguments) {
     return any;
 }
 
+/* `dict.get(table, key)` is `table.get(key)`. */
+static const char *without_builtins(const char *full_name) {
+    bool is_method = str_starts_with(full_name, "builtins.") &&
+                     strchr(full_name, '.') != strrchr(full_name, '.');
+    return is_method ? strchr(full_name, '.') + 1 : full_name;
+}
+
+static const Recipe *find_recipe(const char *full_name) {
+    const Recipe *recipe = recipe_find(without_builtins(full_name));
+    const char *anywhere = recipe ? NULL : find_named("*", last_part(full_name), "");
+    return anywhere ? recipe_find(anywhere) : recipe;
+}
+
+bool library_knows(const Eval *eval, const char *full_name) {
+    return builtin_named(without_builtins(full_name)) || find_recipe(full_name) ||
+           (strchr(full_name, '.') && library_op(eval, full_name)) ||
+           library_is_output(full_name) || makes_layer(full_name);
+}
+
+static bool has_keyword(Arguments arguments) {
+    return arguments.count > 0 && arguments.items[arguments.count - 1].keyword;
+}
+
+/* Where a name is both, the function in C takes the positional form and the recipe the keywords. */
 Value library_call(Eval *eval, const char *full_name, Arguments arguments) {
-    if (builtin_exists(full_name)) {
-        return builtin_call(eval, full_name, arguments);
+    const char *plain_name = without_builtins(full_name);
+    if (plain_name != full_name && arguments.count > 0 && !str_starts_with(plain_name, "object.")) {
+        arguments.items[0].value = value_plain(arguments.items[0].value);
+    }
+    const Recipe *recipe = find_recipe(full_name);
+    if (builtin_named(plain_name) && !(recipe && has_keyword(arguments))) {
+        return builtin_call(eval, plain_name, arguments);
     }
     const Op *op = library_op(eval, full_name);
     if (op && has_tensor(arguments)) {
         return tensor_apply(eval, op, arguments);
     }
     const char *name = last_part(full_name);
-    const Recipe *recipe = find_recipe(full_name);
-    recipe = recipe ? recipe : find_recipe(str_format(eval->arena, "*.%s", name));
     if (recipe) {
-        return call_value(eval, recipe_function(eval, recipe, full_name), arguments);
+        return call_value(eval, recipe_value(eval, recipe), arguments);
+    }
+    if (library_is_output(full_name)) {
+        return value_none();
     }
     if (op) {
         return tensor_apply(eval, op, arguments);

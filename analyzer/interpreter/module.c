@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyzer/base/paths.h"
-
 typedef struct {
     Arena *arena;
     Module *module;
@@ -12,7 +10,7 @@ typedef struct {
 } Indexer;
 
 static void define(Indexer *indexer, const char *name, const PyNode *node, bool conditional) {
-    VEC_PUSH(indexer->arena, indexer->module->definitions, {name, node, conditional});
+    VEC_PUSH(indexer->arena, indexer->module->definitions, {name, node, conditional, false});
 }
 
 /* `a.b[0] = 1` and `a.append(1)` change `a`, if it is a constant of this file. */
@@ -41,7 +39,7 @@ static void define_targets(Indexer *indexer, const PyNode *target, const PyNode 
     }
 }
 
-static bool is_main_guard(const PyNode *node) {
+bool statement_is_main_guard(const PyNode *node) {
     return node->kind == PY_IF && node->test->kind == PY_COMPARE && !node->otherwise &&
            node->test->items.items[0]->op == OP_EQUAL && node->test->left->kind == PY_NAME &&
            str_equal(node->test->left->text, "__name__");
@@ -72,7 +70,7 @@ static bool index_statement(void *context, const PyNode *node) {
         }
         return false;
     default:
-        return node->kind >= PY_MODULE && !is_main_guard(node);
+        return node->kind >= PY_MODULE && !statement_is_main_guard(node);
     }
 }
 
@@ -202,49 +200,6 @@ const Module *module_parse(Arena *arena, const Source *source, Error *error) {
     }
     py_walk(arena, tree, index_globals, &indexer);
     sort_definitions(module);
+    module_schedule(arena, module);
     return module;
-}
-
-/* The error points into the spec, so that no line of a file that is not Python gets shown. */
-static bool refuse_file(Arena *arena, Word path, const Error *cause, Error *error) {
-    if (!cause->span.source || cause->span.source == path.span.source) {
-        return error_set(error, arena, path.span, "%s",
-                         cause->message ? cause->message : "there are no files to read");
-    }
-    Position at = source_position(cause->span.source, cause->span.start);
-    error_set(error, arena, path.span, "cannot read %s as Python: line %zu, column %zu: %s",
-              path.text, at.line, at.column, cause->message);
-    error->help = cause->help;
-    return false;
-}
-
-static bool load_file(Modules *modules, const Spec *spec, SourceLoader loader, Word path,
-                      size_t *total_bytes, Error *error) {
-    Arena *arena = modules->arena;
-    Error cause = {0};
-    const char *beside = path_beside(arena, spec->source->path, path.text);
-    const Module *module =
-        loader.load ? loader.load(loader.context, arena, beside, path.span, &cause) : NULL;
-    if (!module) {
-        return refuse_file(arena, path, &cause, error);
-    }
-    *total_bytes += module->source->length;
-    if (*total_bytes > PY_MAX_BYTES) {
-        return error_set(error, arena, path.span, "a layout's Python files may add up to %d MiB",
-                         PY_MAX_BYTES >> 20);
-    }
-    VEC_PUSH(arena, modules->files, *module);
-    return true;
-}
-
-Modules *modules_load(Arena *arena, const Spec *spec, SourceLoader loader, Error *error) {
-    Modules *modules = ARENA_NEW(arena, Modules);
-    modules->arena = arena;
-    size_t total_bytes = 0;
-    for (size_t i = 0; i < spec->python.count; i++) {
-        if (!load_file(modules, spec, loader, spec->python.items[i], &total_bytes, error)) {
-            return NULL;
-        }
-    }
-    return modules;
 }

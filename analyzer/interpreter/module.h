@@ -1,4 +1,5 @@
-/* The Python files of a spec, indexed by the names that they define. Nothing in them is run. */
+/* A Python file, indexed by the names that it defines. It is parsed once, and shared by all runs.
+ */
 #ifndef MULLION_INTERPRETER_MODULE_H
 #define MULLION_INTERPRETER_MODULE_H
 
@@ -9,6 +10,7 @@ typedef struct Definition {
     const char *name;
     const PyNode *node; /* a function, class, alias or assignment; anything else changes the name */
     bool conditional;   /* under an `if`, a `try` or a loop */
+    bool deferred;      /* it gives the same whenever it runs, so it waits until the name is read */
 } Definition;
 
 struct Module {
@@ -16,17 +18,12 @@ struct Module {
     const PyNode *tree;
     VEC(Definition) definitions; /* by name, then by place */
     size_t most_definitions;     /* of any one name, which is what module_find may have to read */
+    PyNodes active; /* the statements that must run on import: all that are not deferred */
+    PyNodes star_imports;
+    bool reaches_out; /* importing it may change another file of its project */
     Waivers waivers;
 };
 
-typedef struct Modules {
-    Arena *arena;
-    VEC(Module) files;
-    const PyNode **recipes; /* library.c's, each parsed on first use */
-    int64_t long_work;      /* what all runs together have spent beyond their free share */
-} Modules;
-
-Modules *modules_load(Arena *arena, const Spec *spec, SourceLoader loader, Error *error);
 const Module *module_parse(Arena *arena, const Source *source, Error *error);
 
 /*
@@ -35,11 +32,18 @@ const Module *module_parse(Arena *arena, const Source *source, Error *error);
  */
 const Definition *module_find(const Module *module, const char *name, size_t before, bool *unsure);
 
+/* Whether the dotted name starts with a package that is never the project's own, such as torch. */
+bool module_is_library(const char *name);
+
+/* Sorts the statements at the top level into those that are deferred and those that are active. */
+void module_schedule(Arena *arena, Module *module);
+
 /* The `# mullion: allow` comments of a parsed block or file. */
 bool waivers_in_comments(Arena *arena, const PyNode *tree, Waivers *waivers, Error *error);
 
 /* Whether the statement, apart from any block inside it, gives `name` a value. */
 bool statement_binds(const PyNode *statement, const char *name);
+bool statement_is_main_guard(const PyNode *node);
 bool statement_binds_attribute(const PyNode *statement, const char *name);
 
 #endif

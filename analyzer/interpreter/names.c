@@ -1,6 +1,6 @@
 /*
  * What a name means: a variable, then a parameter (in the spec) or a definition (in a file), then
- * the usual meaning. Parameters and a file's constants are computed when they are first read.
+ * the usual meaning. A parameter is computed when it is first read.
  */
 #include <string.h>
 
@@ -32,22 +32,16 @@ static Value free_parameter_value(Eval *eval, size_t index) {
                        : value_int(eval->program->sizes.items[number].symbol);
 }
 
-/* Moves to the top level of a file, or of the spec. Returns the place to come back to. */
-static Place enter_top_level(Eval *eval, const Module *module) {
-    Place outer = eval->place;
-    eval->place.env = ARENA_NEW(eval->arena, Env);
-    eval->place.env->module = module;
-    eval->place.caller = NULL;
-    return outer;
-}
-
 Value parameter_value(Eval *eval, size_t index) {
     const Param *param = &eval->program->spec->params.items[index];
     if (eval->params_known[index]) {
         return eval->params[index];
     }
     if (param->kind == PARAM_DERIVED) {
-        Place outer = enter_top_level(eval, NULL);
+        Place outer = eval->place;
+        eval->place.env = ARENA_NEW(eval->arena, Env);
+        eval->place.caller = NULL;
+        eval->place.constructing = false;
         eval->place.visible_params = index;
         eval->params[index] = evaluate(eval, param->value);
         eval->place = outer;
@@ -77,117 +71,42 @@ bool name_parameter(Eval *eval, const char *name, Value *value) {
     return true;
 }
 
-static Value compute_definition(Eval *eval, const Definition *definition) {
-    const PyNode *node = definition->node;
-    if (node->kind == PY_ALIAS) {
-        return name_imported(eval, node->left->text);
-    }
-    if (node->kind == PY_FUNCTION || node->kind == PY_CLASS) {
-        return function_define(eval, node);
-    }
-    Value ignored;
-    execute_body(eval, node, &ignored);
-    return *name_variable(eval, definition->name);
+static _Noreturn void raise_unbound(Eval *eval, const char *type, const char *name) {
+    eval_commit(eval);
+    eval_raise_as(eval, type, "`%s` is read before it has a value", name);
 }
 
-static Value definition_value(Eval *eval, const Module *module, const Definition *definition) {
-    eval_spend(eval, eval->globals.count / 16);
-    for (size_t i = 0; i < eval->globals.count; i++) {
-        if (eval->globals.items[i].definition == definition) {
-            return eval->globals.items[i].value;
-        }
-    }
-    Place outer = enter_top_level(eval, module);
-    eval_descend(eval);
-    eval->place.defining = definition;
-    eval->place.defining_in = module;
-    Value value = compute_definition(eval, definition);
-    eval->place = outer;
-    VEC_PUSH(eval->arena, eval->globals, {definition, value});
-    return value;
-}
-
-static const Definition *find_definition(Eval *eval, const Module *module, const char *name,
-                                         bool *unsure) {
-    const Place *place = &eval->place;
-    eval_spend(eval, 1 + module->most_definitions / 16);
-    size_t before = place->defining_in == module ? place->defining->node->span.start : SIZE_MAX;
-    return module_find(module, name, before, unsure);
-}
-
-static bool find_in_module(Eval *eval, const Module *module, const char *name, Value *value) {
+/* Whether the file has its own definition of the name, and not only an import of it. */
+static bool defines(const Module *module, const char *name) {
     bool unsure = false;
-    const Definition *definition = find_definition(eval, module, name, &unsure);
-    if (!definition) {
-        return false;
-    }
-    if (!unsure) {
-        *value = definition_value(eval, module, definition);
-    } else if (!name_parameter(eval, name, value)) {
-        Unknown unknown = {
-            .name = name,
-            .message = str_format(eval->arena, "`%s` depends on code that runs when %s is imported",
-                                  name, module->source->path),
-            .help = str_format(eval->arena, "give its value as the parameter `%s`", name)};
-        *value = value_unknown(eval->arena, unknown);
-    }
-    return true;
-}
-
-/* Whether "a.b.utils" or ".utils" names the file "models/utils.py", or a package that holds it. */
-static bool may_come_from(const Module *module, const char *package, size_t length) {
-    size_t start = length;
-    while (start > 0 && package[start - 1] != '.') {
-        start--;
-    }
-    size_t size = length - start;
-    for (const char *part = module->source->path; part; part = strchr(part, '/')) {
-        part += *part == '/';
-        if (size == 0 || (strncmp(part, package + start, size) == 0 &&
-                          (part[size] == '.' || part[size] == '/'))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-Value name_imported(Eval *eval, const char *full_name) {
-    const Modules *modules = eval->program->modules;
-    const char *dot = strrchr(full_name, '.');
-    for (size_t i = 0; dot && i < modules->files.count; i++) {
-        const Module *module = &modules->files.items[i];
-        bool unsure = false;
-        const Definition *found = find_definition(eval, module, dot + 1, &unsure);
-        Value value;
-        if (found && found->node->kind != PY_ALIAS && !library_op(eval, full_name) &&
-            may_come_from(module, full_name, (size_t)(dot - full_name)) &&
-            find_in_module(eval, module, dot + 1, &value)) {
-            return value;
-        }
-    }
-    return library_value(eval, full_name);
+    const Definition *found = module_find(module, name, SIZE_MAX, &unsure);
+    return py_names_count(&module->tree->scope->bound, name) > 0 &&
+           !(found && found->node->kind == PY_ALIAS);
 }
 
 /* A file that defines the name comes before one that imports it. */
 static bool find_in_any_file(Eval *eval, const char *name, Value *value) {
     const Modules *modules = eval->program->modules;
-    const Module *defines = NULL;
-    const Module *imports = NULL;
+    const ProjectPath *home = NULL;
+    eval_spend(eval, modules->files.count);
     for (size_t i = 0; i < modules->files.count; i++) {
-        const Module *module = &modules->files.items[i];
-        bool unsure = false;
-        const Definition *found = find_definition(eval, module, name, &unsure);
-        if (found && found->node->kind == PY_ALIAS) {
-            imports = imports ? imports : module;
-        } else if (found && defines && !str_equal(defines->source->path, module->source->path)) {
+        const ProjectPath *file = modules->files.items[i];
+        namespace_of(eval, file);
+        if (defines(file->module, name) && home) {
             eval_refuse(eval, "say which with a line such as `from FILE import NAME`",
-                        "both %s and %s define `%s`", defines->source->path, module->source->path,
-                        name);
-        } else if (found) {
-            defines = module;
+                        "both %s and %s define `%s`", home->file, file->file, name);
+        }
+        home = defines(file->module, name) ? file : home;
+    }
+    if (home && !namespace_find(eval, namespace_of(eval, home), name, value)) {
+        raise_unbound(eval, "NameError", name);
+    }
+    for (size_t i = 0; !home && i < modules->files.count; i++) {
+        if (namespace_find(eval, namespace_of(eval, modules->files.items[i]), name, value)) {
+            return true;
         }
     }
-    return (defines || imports) && find_in_module(eval, defines ? defines : imports, name, value);
+    return home != NULL;
 }
 
 static bool find_outside_functions(Eval *eval, const char *name, Value *value) {
@@ -195,52 +114,14 @@ static bool find_outside_functions(Eval *eval, const char *name, Value *value) {
     if (env->in_library) {
         return false;
     }
-    if (env->module) {
-        bool unsure = false;
-        return find_in_module(eval, env->module, name, value) ||
-               (module_find(env->module, "*", SIZE_MAX, &unsure) &&
-                find_in_any_file(eval, name, value));
+    if (env->space) {
+        return namespace_find(eval, env->space, name, value);
     }
     if (str_equal(name, "self")) {
         *value = eval->self;
         return true;
     }
     return name_parameter(eval, name, value) || find_in_any_file(eval, name, value);
-}
-
-typedef struct {
-    const char *name;
-    size_t before;
-    bool found;
-} BindingSearch;
-
-static bool search_for_binding(void *context, const PyNode *node) {
-    BindingSearch *search = context;
-    search->found |= node->span.end <= search->before && statement_binds(node, search->name);
-    return node->kind >= PY_MODULE && node->kind != PY_FUNCTION && node->kind != PY_CLASS;
-}
-
-static bool binds_before(Eval *eval, const PyNode *code, const char *name, size_t before) {
-    BindingSearch search = {name, before, false};
-    eval_spend(eval, (code->span.end - code->span.start) / 16);
-    py_walk(eval->arena, code, search_for_binding, &search);
-    return search.found;
-}
-
-bool code_binds(Eval *eval, const PyNode *statement, const char *name) {
-    bool has_block = statement->kind >= PY_IF && statement->kind <= PY_MATCH;
-    return has_block ? binds_before(eval, statement, name, SIZE_MAX)
-                     : statement_binds(statement, name);
-}
-
-/* Whether a statement above would have bound the name, had it run at these sizes. */
-static bool was_skipped(Eval *eval, const char *name) {
-    for (const Env *env = eval->place.env; env; env = env->parent) {
-        if (env->code && binds_before(eval, env->code, name, eval->place.at.start)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static const char *suggest_method(Eval *eval, const Module *module, const char *name) {
@@ -269,7 +150,7 @@ static const char *suggest_name(Eval *eval, const char *name, bool called) {
     }
     const Modules *modules = eval->program->modules;
     for (size_t i = 0; i < modules->files.count; i++) {
-        const Module *module = &modules->files.items[i];
+        const Module *module = modules->files.items[i]->module;
         eval_spend(eval, module->source->length / 16);
         const char *method = called && !home ? suggest_method(eval, module, name) : NULL;
         if (method) {
@@ -287,20 +168,77 @@ static const char *suggest_name(Eval *eval, const char *name, bool called) {
     return suggestion_help(eval->arena, &suggestion);
 }
 
-bool name_find(Eval *eval, const char *name, Value *value) {
-    const Env *scope = eval->place.env;
-    if (scope->owner && !bindings_find(&scope->variables, name) &&
-        class_variable(eval, scope, name, value)) {
-        return true;
+static bool is_function_scope(const Env *env) {
+    return env->code && env->parent && !env->owner;
+}
+
+static Env *outermost(Env *env) {
+    while (env->parent) {
+        env = env->parent;
     }
-    for (const Env *env = scope; env; env = env->parent) {
+    return env;
+}
+
+/* Where the name is kept, if a function around this code has it. Otherwise the top level. */
+static Env *home_of(Eval *eval, Env *env, const char *name) {
+    for (; env->parent; env = env->parent) {
         eval_spend(eval, env->variables.count / 16);
+        if (env->owner && env != eval->place.env) {
+            continue;
+        }
+        if (bindings_find(&env->variables, name)) {
+            return env;
+        }
+        const PyScope *scope = is_function_scope(env) ? env->code->scope : NULL;
+        if (scope && py_names_count(&scope->global, name)) {
+            return outermost(env);
+        }
+        if (scope && py_names_count(&scope->bound, name) &&
+            !py_names_count(&scope->nonlocal, name)) {
+            return env;
+        }
     }
-    const Value *variable = name_variable(eval, name);
+    return env;
+}
+
+bool name_find(Eval *eval, const char *name, Value *value) {
+    const Env *home = home_of(eval, eval->place.env, name);
+    const Value *variable = bindings_find(&home->variables, name);
     if (variable) {
         *value = *variable;
+    } else if (home->parent) {
+        raise_unbound(eval, home == eval->place.env ? "UnboundLocalError" : "NameError", name);
     }
     return variable || find_outside_functions(eval, name, value);
+}
+
+static Env *home_to_change(Eval *eval, const char *name) {
+    Env *env = eval->place.env;
+    const PyScope *scope = env->code && env->parent ? env->code->scope : NULL;
+    if (scope && py_names_count(&scope->global, name)) {
+        eval_commit(eval);
+        return outermost(env);
+    }
+    if (scope && py_names_count(&scope->nonlocal, name)) {
+        eval_commit(eval);
+        return home_of(eval, env->parent, name);
+    }
+    return env;
+}
+
+void name_assign(Eval *eval, const char *name, Value value) {
+    Env *home = home_to_change(eval, name);
+    if (home->space && !home->parent) {
+        namespace_set(eval, home->space, name, value);
+    } else {
+        eval_bind(eval, &home->variables, name, value);
+    }
+}
+
+void name_delete(Eval *eval, const char *name) {
+    Bindings *variables = &home_to_change(eval, name)->variables;
+    eval_spend(eval, variables->count / 16);
+    bindings_remove(variables, name);
 }
 
 Value name_lookup(Eval *eval, const char *name) {
@@ -313,8 +251,10 @@ Value name_lookup(Eval *eval, const char *name) {
 
 void name_refuse(Eval *eval, const char *name, bool called) {
     eval_commit(eval);
-    if (was_skipped(eval, name)) {
-        eval_raise(eval, "`%s` is read before it has a value", name);
+    const Env *top = outermost(eval->place.env);
+    const PyNode *code = top->module ? top->module->tree : top->code;
+    if (code && py_names_count(&code->scope->bound, name)) {
+        raise_unbound(eval, "NameError", name);
     }
     bool in_spec = !eval->place.env->module;
     if (in_spec && parameter_index(eval, name) < eval->program->spec->params.count) {

@@ -1,6 +1,4 @@
-/* Attributes, objects, and `self`, whose attributes are the spec's parameters. */
-#include <string.h>
-
+/* Objects, and `self`, whose attributes are the spec's parameters. */
 #include "analyzer/interpreter/eval.h"
 
 static Value boxed(Eval *eval, Object object) {
@@ -8,44 +6,55 @@ static Value boxed(Eval *eval, Object object) {
 }
 
 Value object_new(Eval *eval, const Closure *of_class) {
-    return boxed(eval, (Object){of_class, ARENA_NEW(eval->arena, Bindings), NULL});
+    return boxed(eval,
+                 (Object){.of_class = of_class, .attributes = ARENA_NEW(eval->arena, Bindings)});
 }
 
 Value object_as(Eval *eval, Value object, const Closure *of_class) {
-    const Closure *own = object.object->of_class;
-    return boxed(eval, (Object){own ? own : of_class, object.object->attributes, NULL});
+    Object same = *object.object;
+    if (same.of_class && !same.above) {
+        return object;
+    }
+    same.of_class = same.of_class ? same.of_class : of_class;
+    same.above = NULL;
+    return boxed(eval, same);
 }
 
-static bool find_member(Eval *eval, const Closure *of_class, const char *name, Member *member) {
-    return of_class && class_find(eval, of_class, (MemberQuery){.name = name}, member);
+static bool is_the_specs(const Eval *eval, const Object *object) {
+    return object->attributes == eval->self.object->attributes;
 }
 
-/* The `def` or lambda that the member is, also under a second name; else NULL. */
-static const PyNode *function_of(Member member) {
-    if (member.statement->kind == PY_FUNCTION) {
-        return member.statement;
-    }
-    bool is_written = member.value.type == TYPE_FUNCTION && !member.value.closure->env->in_library;
-    return is_written ? member.value.closure->node : NULL;
+static bool find_member(Eval *eval, Value object, const char *name, Value *member) {
+    return object.type == TYPE_OBJECT && object.object->of_class &&
+           class_find(eval, object.object->of_class, NULL, name, member);
 }
 
-static Value bind_member(Eval *eval, Member member, Value object, const Closure *of_class) {
-    const PyNode *function = function_of(member);
-    if (!function || function_has_decorator(function, "staticmethod")) {
-        return member.value;
+bool object_has_method(Eval *eval, Value object, const char *name) {
+    Value member;
+    return find_member(eval, object, name, &member);
+}
+
+Value member_bind(Eval *eval, Value member, Value owner, const Closure *of_class,
+                  const char *name) {
+    if (member.type == TYPE_FUNCTION && owner.type == TYPE_OBJECT) {
+        return value_method(eval->arena, owner, name, member);
     }
-    if (function_has_decorator(function, "classmethod")) {
-        object = (Value){.type = TYPE_CLASS, .closure = of_class};
-    } else if (object.type != TYPE_OBJECT) {
-        return member.value;
-    } else if (function_has_decorator(function, "property")) {
-        return call_with(eval, member.value, object);
-    } else if (function_has_decorator(function, "cached_property")) {
-        Value value = call_with(eval, member.value, object);
-        eval_bind(eval, object.object->attributes, function->text, value);
-        return value;
+    Value arguments[] = {owner.type == TYPE_OBJECT ? owner : value_none(), value_class(of_class)};
+    object_try(eval, member, "__get__", arguments, 2, &member);
+    return member;
+}
+
+bool object_try(Eval *eval, Value object, const char *name, const Value *values, size_t count,
+                Value *result) {
+    Value member;
+    if (!find_member(eval, object, name, &member)) {
+        return false;
     }
-    return value_method(eval->arena, object, function->text, member.value);
+    eval_descend(eval);
+    member = member_bind(eval, member, object, object.object->of_class, name);
+    *result = call_with_all(eval, member, values, count);
+    eval->place.depth--;
+    return true;
 }
 
 typedef struct {
@@ -59,166 +68,149 @@ static bool search_for_attribute(void *context, const PyNode *node) {
     return node->kind >= PY_MODULE;
 }
 
-/* A value in the class's body says nothing if `__init__`, which has not run, would replace it. */
-static bool is_replaced(Eval *eval, const Closure *of_class, const PyNode *member,
-                        const char *name) {
+/* A value in the class's body says nothing if an `__init__`, which has not run, would replace it.
+ */
+static bool is_replaced(Eval *eval, const Closure *of_class, Value member, const char *name) {
     AttributeSearch search = {name, false};
-    Member constructor;
-    if (member->kind != PY_FUNCTION && find_member(eval, of_class, "__init__", &constructor)) {
-        eval_spend(eval,
-                   (constructor.statement->span.end - constructor.statement->span.start) / 64);
-        py_walk(eval->arena, constructor.statement, search_for_attribute, &search);
+    if (member.type == TYPE_FUNCTION || object_has_method(eval, member, "__get__")) {
+        return false;
+    }
+    for (size_t i = 0; i < of_class->body->lineage.count; i++) {
+        const Closure *next = of_class->body->lineage.items[i];
+        const Value *constructor = bindings_find(next->attributes, "__init__");
+        if (constructor && constructor->type == TYPE_FUNCTION) {
+            const PyNode *code = constructor->closure->node;
+            eval_spend(eval, (code->span.end - code->span.start) / 64);
+            py_walk(eval->arena, code, search_for_attribute, &search);
+        }
     }
     return search.found;
 }
 
-static bool find_on_object(Eval *eval, Value value, const char *name, Value *found) {
+/* What every object has, or has from the built-in type that it extends. */
+static bool find_built_in(Eval *eval, Value value, const char *name, Value *found) {
     const Object *object = value.object;
+    if (object->plain.type != TYPE_NONE && library_method(eval, object->plain, name, found)) {
+        return true;
+    }
+    if (str_equal(name, "__class__") && object->of_class) {
+        *found = value_class(object->of_class);
+        return true;
+    }
+    return library_method(eval, object_as(eval, value, NULL), name, found);
+}
+
+typedef struct {
+    Value object, name, found;
+} Fallback;
+
+static void ask_fallback(Eval *eval, void *context) {
+    Fallback *fallback = context;
+    object_try(eval, fallback->object, "__getattr__", &fallback->name, 1, &fallback->found);
+}
+
+static bool find_by_fallback(Eval *eval, Value object, const char *name, Value *found) {
+    if (!object_has_method(eval, object, "__getattr__")) {
+        return false;
+    }
+    Fallback fallback = {object, value_string(name), value_none()};
+    const Raise *raised = exception_catch(eval, ask_fallback, &fallback);
+    if (raised && !exception_is(eval, raised, "AttributeError")) {
+        eval_stop(eval, raised);
+    }
+    *found = fallback.found;
+    return !raised;
+}
+
+/* `super()` in a class method: the attributes are the class's own. */
+static bool is_class_view(const Object *object) {
+    return object->of_class && object->attributes == object->of_class->attributes;
+}
+
+static bool find_above(Eval *eval, Value value, const char *name, Value *found) {
+    const Object *object = value.object;
+    const Closure *start = object->of_class ? object->of_class : object->above;
+    Value owner = is_class_view(object) ? value_class(start) : object_as(eval, value, start);
+    if (class_find(eval, start, object->above, name, found)) {
+        *found = member_bind(eval, *found, owner, start, name);
+        return true;
+    }
+    if (str_equal(name, "__new__") || str_equal(name, "__init_subclass__")) {
+        const char *base = start->body->builtin ? start->body->builtin : "object";
+        *found = value_symbol(str_format(eval->arena, "builtins.%s.%s", base, name));
+        return true;
+    }
+    return owner.type == TYPE_OBJECT &&
+           (find_built_in(eval, owner, name, found) || name_parameter(eval, name, found));
+}
+
+bool object_find(Eval *eval, Value value, const char *name, Value *found) {
+    const Object *object = value.object;
+    if (object->above) {
+        return find_above(eval, value, name, found);
+    }
+    eval_spend(eval, object->attributes->count / 16);
     const Value *own = bindings_find(object->attributes, name);
-    if (own && !object->above) {
+    if (own) {
         *found = *own;
         return true;
     }
-    bool is_the_specs = object->attributes == eval->self.object->attributes;
-    if (is_the_specs && !object->above && name_parameter(eval, name, found)) {
+    if (is_the_specs(eval, object) && name_parameter(eval, name, found)) {
         return true;
     }
-    const Closure *start = object->of_class ? object->of_class : object->above;
-    Member member;
-    if (start && class_find(eval, start, (MemberQuery){name, object->above, false}, &member) &&
-        !(is_the_specs && is_replaced(eval, start, member.statement, name))) {
-        *found = bind_member(eval, member, object_as(eval, value, NULL), start);
+    if (find_member(eval, value, name, found) &&
+        !(is_the_specs(eval, object) && is_replaced(eval, object->of_class, *found, name))) {
+        *found = member_bind(eval, *found, value, object->of_class, name);
         return true;
     }
-    if (object->above && str_equal(name, "__init__")) {
-        *found = value_symbol("mullion.ignore");
-        return true;
-    }
-    return name_parameter(eval, name, found);
+    return find_built_in(eval, value, name, found) ||
+           (!is_the_specs(eval, object) && find_by_fallback(eval, value, name, found));
 }
 
-static Value missing_parameter(Eval *eval, const char *owner, const char *name) {
-    Arena *arena = eval->arena;
-    Suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < eval->place.visible_params; i++) {
-        suggestion_offer(&suggestion, eval->program->spec->params.items[i].name.text);
-    }
-    eval_spend(eval, 8 + eval->place.visible_params + strlen(owner));
-    const char *full_name = str_format(arena, "%s.%s", owner, name);
-    const char *near =
-        suggestion.best ? str_format(arena, ", which has `%s`", suggestion.best) : "";
-    Unknown unknown = {.name = full_name,
-                       .message = str_format(arena, "`%s` has no value", full_name),
-                       .help = str_format(arena, "add `%s` under `params`%s", name, near),
-                       .under_self = true};
-    return value_unknown(arena, unknown);
+bool object_is_complete(const Eval *eval, Value object) {
+    return !is_the_specs(eval, object.object) && !object.object->of_class->body->has_unknown_base;
 }
 
-static bool find_on_slice(Value slice, const char *name, Value *found) {
-    static const char *const PARTS[] = {"start", "stop", "step"};
-    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
-        if (str_equal(name, PARTS[i])) {
-            *found = slice.items->items[i];
-            return true;
-        }
-    }
-    return false;
+static bool sets_attributes(Value object) {
+    return object.object->of_class && object.object->of_class->body->sets_attributes;
 }
 
-bool attribute_find(Eval *eval, Value value, const char *name, Value *found) {
-    Member member;
-    switch (value.type) {
-    case TYPE_TENSOR:
-        if (str_lists("_strides _offset _contiguous", name)) {
-            VEC_PUSH(eval->arena, eval->graph->layout_reads, value.handle->step);
-        }
-        return tensor_attribute(eval, value, name, found);
-    case TYPE_OBJECT:
-        return find_on_object(eval, value, name, found);
-    case TYPE_UNKNOWN:
-        return value.unknown->under_self && name_parameter(eval, name, found);
-    case TYPE_SYMBOL:
-        eval_spend(eval, strlen(value.text) / 16);
-        *found = name_imported(eval, str_format(eval->arena, "%s.%s", value.text, name));
-        return true;
-    case TYPE_SLICE:
-        return find_on_slice(value, name, found);
-    case TYPE_FUNCTION:
-    case TYPE_CLASS:
-        if (value.type == TYPE_CLASS && find_member(eval, value.closure, name, &member)) {
-            *found = bind_member(eval, member, value, value.closure);
-            return true;
-        }
-        *found = value_string(value.closure->node->text);
-        return str_equal(name, "__name__");
-    default:
-        return library_method(eval, value, name, found);
-    }
-}
-
-static const char *suggest_member(Eval *eval, const Closure *of_class, const char *name) {
-    Suggestion suggestion = {.typed = name};
-    const PyNodes *statements = &of_class->node->body->items;
-    for (size_t i = 0; i < statements->count; i++) {
-        if (statements->items[i]->kind == PY_FUNCTION) {
-            suggestion_offer(&suggestion, statements->items[i]->text);
-        }
-    }
-    return suggestion_help(eval->arena, &suggestion);
-}
-
-Value attribute_of(Eval *eval, Value value, const char *name) {
-    Value found;
-    if (attribute_find(eval, value, name, &found)) {
-        return found;
-    }
-    if (value.type == TYPE_OBJECT) {
-        return missing_parameter(eval, value.object->above ? "super()" : "self", name);
-    }
-    if (value.type == TYPE_UNKNOWN && value.unknown->under_self) {
-        return missing_parameter(eval, value.unknown->name, name);
-    }
-    if (value.type == TYPE_TENSOR) {
-        tensor_refuse_step(eval, name, name);
-    }
-    if (value.type == TYPE_CLASS) {
-        eval_refuse(eval, suggest_member(eval, value.closure, name), "`%s` has no `%s`",
-                    value.closure->node->text, name);
-    }
-    eval_refuse(eval, NULL, "Mullion knows no attribute `%s` of %s", name,
-                value_kind(eval_known(eval, value)));
-}
-
-bool object_has_method(Eval *eval, Value object, const char *name) {
-    Member member;
-    return object.type == TYPE_OBJECT && find_member(eval, object.object->of_class, name, &member);
-}
-
-void object_set(Eval *eval, Value object, const char *name, Value value) {
-    const Closure *of_class = object.object->of_class;
-    Member setter;
-    if (object_has_method(eval, object, "__setattr__")) {
-        eval_unsupported(eval, "`__setattr__`");
-    }
-    if (of_class && class_find(eval, of_class, (MemberQuery){name, NULL, true}, &setter)) {
-        call_with(eval, value_method(eval->arena, object, name, setter.value), value);
-    } else {
+void object_store(Eval *eval, Value object, const char *name, Value value) {
+    Value member;
+    eval_commit(eval);
+    if (!sets_attributes(object) || !find_member(eval, object, name, &member) ||
+        !object_try(eval, member, "__set__", (Value[]){object, value}, 2, &member)) {
         eval_bind(eval, object.object->attributes, name, value);
     }
 }
 
-Sym object_truth(Eval *eval, Value object) {
-    const char *name = object_has_method(eval, object, "__bool__") ? "__bool__" : "__len__";
-    if (!object_has_method(eval, object, name)) {
-        return sym_bool(eval->pool, true);
+void object_set(Eval *eval, Value object, const char *name, Value value) {
+    Value ignored;
+    if (!sets_attributes(object) ||
+        !object_try(eval, object, "__setattr__", (Value[]){value_string(name), value}, 2,
+                    &ignored)) {
+        object_store(eval, object, name, value);
     }
-    Value answer = call_value(eval, attribute_of(eval, object, name), (Arguments){0});
-    return sym_ne_int(integer_of(eval, answer), 0);
 }
 
+Sym object_truth(Eval *eval, Value object) {
+    Value answer;
+    if (object_try(eval, object, "__bool__", NULL, 0, &answer) ||
+        object_try(eval, object, "__len__", NULL, 0, &answer)) {
+        return sym_ne_int(integer_of(eval, answer), 0);
+    }
+    return object.object->plain.type == TYPE_NONE ? sym_bool(eval->pool, true)
+                                                  : truth_of(eval, object.object->plain);
+}
+
+/* A base that is not known is taken for a kind of `nn.Module`. */
 Value object_call(Eval *eval, Value object, Arguments arguments) {
     Value method;
-    if (!attribute_find(eval, object, "__call__", &method)) {
+    if (find_member(eval, object, "__call__", &method)) {
+        method = member_bind(eval, method, object, object.object->of_class, "__call__");
+    } else if (object_is_complete(eval, object)) {
+        eval_mismatch(eval, object, "something to call");
+    } else {
         method = attribute_of(eval, object, "forward");
     }
     eval_descend(eval);
@@ -227,19 +219,27 @@ Value object_call(Eval *eval, Value object, Arguments arguments) {
     return result;
 }
 
-static Value seen_from(Eval *eval, Value object, const Closure *of_class) {
-    Object above = *object.object;
+static Value seen_from(Eval *eval, Value owner, const Closure *of_class) {
+    if (owner.type == TYPE_CLASS) {
+        return boxed(eval,
+                     (Object){owner.closure, owner.closure->attributes, of_class, value_none()});
+    }
+    Object above = *owner.object;
     above.above = of_class;
     return boxed(eval, above);
 }
 
+static bool has_members(Value value) {
+    return value.type == TYPE_OBJECT || value.type == TYPE_CLASS;
+}
+
 Value object_super(Eval *eval, const Value *values, size_t count) {
-    if (count == 2 && values[0].type == TYPE_CLASS && values[1].type == TYPE_OBJECT) {
+    if (count == 2 && values[0].type == TYPE_CLASS && has_members(values[1])) {
         return seen_from(eval, values[1], values[0].closure);
     }
     for (const Env *env = eval->place.env; count == 0 && env->parent; env = env->parent) {
         const Value *self = env->variables.count > 0 ? &env->variables.items[0].value : NULL;
-        if (env->parent->owner && self && self->type == TYPE_OBJECT) {
+        if (env->parent->owner && self && has_members(*self)) {
             return seen_from(eval, *self, env->parent->owner);
         }
     }

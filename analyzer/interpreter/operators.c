@@ -7,6 +7,20 @@ enum {
     MAX_TERMS = 256
 };
 
+static const char *const NAMES[] = {[OP_ADD] = "add",
+                                    [OP_SUBTRACT] = "sub",
+                                    [OP_STAR] = "mul",
+                                    [OP_DIVIDE] = "truediv",
+                                    [OP_FLOOR_DIVIDE] = "floordiv",
+                                    [OP_MODULO] = "mod",
+                                    [OP_DOUBLE_STAR] = "pow",
+                                    [OP_MATRIX_MULTIPLY] = "matmul",
+                                    [OP_SHIFT_LEFT] = "lshift",
+                                    [OP_SHIFT_RIGHT] = "rshift",
+                                    [OP_BIT_AND] = "and",
+                                    [OP_BIT_OR] = "or",
+                                    [OP_BIT_XOR] = "xor"};
+
 Sym truth_of(Eval *eval, Value value) {
     if (is_opaque_layer(eval, value)) {
         return sym_bool(eval->pool, true);
@@ -24,15 +38,20 @@ Sym truth_of(Eval *eval, Value value) {
         return sym_bool(eval->pool, string_of(eval, value)[0] != '\0');
     case TYPE_TUPLE:
     case TYPE_LIST:
-    case TYPE_RANGE:
     case TYPE_SET:
     case TYPE_DICT:
         return sym_bool(eval->pool, value.items->count > 0);
+    case TYPE_RANGE:
+        return sym_gt_int(value.range->length, 0);
     case TYPE_OBJECT:
         return object_truth(eval, value);
     case TYPE_TENSOR:
         eval_unsupported(eval, "a branch on a tensor's values");
     case TYPE_SYMBOL:
+        if (library_knows(eval, value.text)) {
+            return sym_bool(eval->pool, true);
+        }
+        eval_mismatch(eval, value, "a condition");
     case TYPE_UNKNOWN:
         eval_mismatch(eval, value, "a condition");
     default:
@@ -41,6 +60,9 @@ Sym truth_of(Eval *eval, Value value) {
 }
 
 Sym integer_of(Eval *eval, Value value) {
+    if (value.type == TYPE_OBJECT && !object_try(eval, value, "__index__", NULL, 0, &value)) {
+        value = value_plain(value);
+    }
     if (value.type == TYPE_BOOL) {
         return sym_select(value.sym, sym_int(eval->pool, 1), sym_int(eval->pool, 0));
     }
@@ -76,7 +98,7 @@ static Sym power(Eval *eval, Sym base, Wide exponent) {
 static Sym shift(Eval *eval, PyOperator op, Sym a, Sym b) {
     Wide places = eval_constant(eval, b, "this shift");
     if (places < 0) {
-        eval_raise(eval, "a shift cannot be negative");
+        eval_raise_as(eval, "ValueError", "a shift cannot be negative");
     }
     Sym scale = power(eval, sym_int(eval->pool, 2), places);
     return op == OP_SHIFT_LEFT ? sym_mul(a, scale) : path_floor_div(eval->path, a, scale);
@@ -107,7 +129,7 @@ static Sym operate_on_integers(Eval *eval, PyOperator op, Sym a, Sym b) {
     case OP_FLOOR_DIVIDE:
     case OP_MODULO:
         if (!eval_decide(eval, sym_ne_int(b, 0))) {
-            eval_raise(eval, "division by zero");
+            eval_raise_as(eval, "ZeroDivisionError", "division by zero");
         }
         eval_spend(eval, sym_has_size(a) || sym_has_size(b) ? PROOF_WORK : 0);
         return op == OP_MODULO ? path_mod(eval->path, a, b) : path_floor_div(eval->path, a, b);
@@ -154,14 +176,19 @@ static Value repeat(Eval *eval, Value sequence, Value times) {
     return result;
 }
 
+static const char *method_name(Eval *eval, const char *prefix, PyOperator op) {
+    return str_format(eval->arena, "__%s%s__", prefix, NAMES[op]);
+}
+
 static bool can_be_joined(Value value) {
     return value.type == TYPE_STRING || value.type == TYPE_TUPLE || value.type == TYPE_LIST;
 }
 
 /* `int | None`, as isinstance takes it. */
 static bool is_type_union(PyOperator op, Value left, Value right) {
-    return op == OP_BIT_OR && (left.type == TYPE_SYMBOL || left.type == TYPE_TUPLE) &&
-           (right.type == TYPE_SYMBOL || right.type == TYPE_NONE);
+    return op == OP_BIT_OR &&
+           (left.type == TYPE_SYMBOL || left.type == TYPE_CLASS || left.type == TYPE_TUPLE) &&
+           (right.type == TYPE_SYMBOL || right.type == TYPE_CLASS || right.type == TYPE_NONE);
 }
 
 static Value operate_on_others(Eval *eval, PyOperator op, Value left, Value right) {
@@ -170,7 +197,8 @@ static Value operate_on_others(Eval *eval, PyOperator op, Value left, Value righ
     }
     if (op == OP_ADD && can_be_joined(left) && can_be_joined(right)) {
         if (left.type != right.type) {
-            eval_raise(eval, "%s cannot be joined to %s", value_kind(right), value_kind(left));
+            eval_raise_as(eval, "TypeError", "%s cannot be joined to %s", value_kind(right),
+                          value_kind(left));
         }
         if (left.type == TYPE_STRING) {
             return string_join(eval, left, right);
@@ -183,9 +211,10 @@ static Value operate_on_others(Eval *eval, PyOperator op, Value left, Value righ
     if (op == OP_STAR && (can_be_joined(left) || can_be_joined(right))) {
         return can_be_joined(left) ? repeat(eval, left, right) : repeat(eval, right, left);
     }
-    if (op == OP_MODULO && left.type == TYPE_STRING) {
-        left.vague = true;
-        return left;
+    Value method;
+    if ((left.type == TYPE_SET || left.type == TYPE_DICT) &&
+        library_method(eval, left, method_name(eval, "", op), &method)) {
+        return call_with(eval, method, right);
     }
     if (is_type_union(op, left, right)) {
         Value types = value_collection(eval->arena, TYPE_TUPLE);
@@ -226,19 +255,6 @@ static Value join_opaquely(Eval *eval, const char *name, Value tensor, Value oth
 /* `prefix` is "", "r" for a tensor on the right, or "i" for in place. */
 static Value operate_on_tensor(Eval *eval, PyOperator op, const char *prefix, Value tensor,
                                Value operand) {
-    static const char *const NAMES[] = {[OP_ADD] = "add",
-                                        [OP_SUBTRACT] = "sub",
-                                        [OP_STAR] = "mul",
-                                        [OP_DIVIDE] = "truediv",
-                                        [OP_FLOOR_DIVIDE] = "floordiv",
-                                        [OP_MODULO] = "mod",
-                                        [OP_DOUBLE_STAR] = "pow",
-                                        [OP_MATRIX_MULTIPLY] = "matmul",
-                                        [OP_SHIFT_LEFT] = "lshift",
-                                        [OP_SHIFT_RIGHT] = "rshift",
-                                        [OP_BIT_AND] = "and",
-                                        [OP_BIT_OR] = "or",
-                                        [OP_BIT_XOR] = "xor"};
     bool is_elementwise = op <= OP_DIVIDE && !str_equal(prefix, "i");
     if (is_elementwise && is_data(tensor) &&
         (is_data(operand) || (operand.type == TYPE_UNKNOWN && name_is_opaque(eval, NAMES[op])))) {
@@ -248,7 +264,24 @@ static Value operate_on_tensor(Eval *eval, PyOperator op, const char *prefix, Va
                            operand);
 }
 
+static bool ask_object(Eval *eval, const char *prefix, PyOperator op, Value object, Value other,
+                       Value *result) {
+    return object.type == TYPE_OBJECT &&
+           object_try(eval, object, method_name(eval, prefix, op), &other, 1, result) &&
+           !value_is_not_implemented(*result);
+}
+
 Value operate(Eval *eval, PyOperator op, Value left, Value right) {
+    Value result;
+    if (ask_object(eval, "", op, left, right, &result) ||
+        ask_object(eval, "r", op, right, left, &result)) {
+        return result;
+    }
+    left = value_plain(left);
+    if (left.type == TYPE_STRING && op == OP_MODULO) {
+        return string_interpolate(eval, left, right);
+    }
+    right = value_plain(right);
     if (value_is_number(left) && value_is_number(right) && op != OP_MATRIX_MULTIPLY) {
         return operate_on_numbers(eval, op, left, right);
     }
@@ -268,18 +301,33 @@ Value operate_in_place(Eval *eval, PyOperator op, Value left, Value right) {
     if (left.type == TYPE_TENSOR) {
         return operate_on_tensor(eval, op, "i", left, right);
     }
-    if (left.type != TYPE_LIST) {
+    Value result;
+    if (ask_object(eval, "i", op, left, right, &result)) {
+        return result;
+    }
+    Value changed = value_plain(left);
+    if (changed.type < TYPE_LIST || changed.type > TYPE_DICT) {
         return operate(eval, op, left, right);
     }
-    if (op == OP_ADD) {
-        collection_extend(eval, left, right);
-    } else {
-        *left.items = *operate(eval, op, left, right).items;
+    eval_commit(eval);
+    if (op == OP_ADD && changed.type == TYPE_LIST) {
+        collection_extend(eval, changed, right);
+        return left;
     }
+    result = operate(eval, op, changed, right);
+    if (result.type != changed.type) {
+        return result;
+    }
+    *changed.items = *result.items;
     return left;
 }
 
 Value operate_unary(Eval *eval, PyOperator op, Value operand) {
+    const char *method = op == OP_INVERT ? "__invert__" : op == OP_ADD ? "__pos__" : "__neg__";
+    if (object_try(eval, operand, method, NULL, 0, &operand)) {
+        return operand;
+    }
+    operand = value_plain(operand);
     if (op == OP_INVERT) {
         return value_int(sym_add_int(sym_neg(integer_of(eval, operand)), -1));
     }

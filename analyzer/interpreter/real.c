@@ -288,7 +288,7 @@ static Fraction combine(Eval *eval, PyOperator op, const Real *left, const Real 
 
 static Value root_by(Eval *eval, PyOperator op, Value number) {
     if (eval_decide(eval, real_compare(eval, OP_LESS, number, eval_int(eval, 0)))) {
-        eval_raise(eval, "the square root of a negative number is not a float");
+        eval_raise_as(eval, "ValueError", "the square root of a negative number is not a float");
     }
     const Real *real = as_operand(eval, number);
     const Fraction *fraction = &real->fraction;
@@ -337,7 +337,7 @@ Value real_operate(Eval *eval, PyOperator op, Value left, Value right) {
     const Real *a = as_operand(eval, left);
     bool floors = op == OP_FLOOR_DIVIDE || op == OP_MODULO;
     if ((floors || op == OP_DIVIDE) && !eval_decide(eval, truth_of(eval, right))) {
-        eval_raise(eval, "division by zero");
+        eval_raise_as(eval, "ZeroDivisionError", "division by zero");
     }
     bool constant = a->kind == REAL_CONSTANT && b->kind == REAL_CONSTANT;
     if (!constant && floors && is_small_and_exact(&a->fraction) &&

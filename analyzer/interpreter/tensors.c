@@ -19,6 +19,7 @@ static void convert_items(Eval *eval, const Items *items, Arg *arg) {
 }
 
 static void convert(Eval *eval, Value value, Arg *arg) {
+    value = value_plain(value);
     switch (value.type) {
     case TYPE_NONE:
     case TYPE_ELLIPSIS:
@@ -42,11 +43,13 @@ static void convert(Eval *eval, Value value, Arg *arg) {
         break;
     case TYPE_TUPLE:
     case TYPE_LIST:
-    case TYPE_RANGE:
     case TYPE_SLICE:
         arg->kind = value.type == TYPE_SLICE ? ARG_SLICE : ARG_SEQUENCE;
-        arg->is_list = value.type == TYPE_LIST || value.type == TYPE_RANGE;
+        arg->is_list = value.type == TYPE_LIST;
         convert_items(eval, value.items, arg);
+        break;
+    case TYPE_RANGE:
+        convert(eval, collection_from(eval, TYPE_LIST, value), arg);
         break;
     case TYPE_TENSOR:
         arg->kind = ARG_TENSOR;
@@ -72,6 +75,10 @@ static void replace_step(Handle *handle, const Step *step) {
         alias->step = step;
         alias = alias->next_alias;
     } while (alias != handle);
+}
+
+void tensor_set_data(Value tensor, Value data) {
+    replace_step(tensor.handle, data.handle->step);
 }
 
 static Handle *handle_for(Arguments arguments, const Step *step) {

@@ -20,6 +20,15 @@ Value value_symbol(const char *full_name) {
     return (Value){.type = TYPE_SYMBOL, .text = full_name};
 }
 
+Value value_class(const Closure *of_class) {
+    return (Value){.type = TYPE_CLASS, .closure = of_class};
+}
+
+Value value_plain(Value value) {
+    bool extends = value.type == TYPE_OBJECT && value.object->plain.type != TYPE_NONE;
+    return extends ? value.object->plain : value;
+}
+
 Value value_tensor(Arena *arena, const Step *step) {
     Handle *handle = ARENA_NEW(arena, Handle);
     *handle = (Handle){step, handle};
@@ -48,11 +57,15 @@ bool value_is_number(Value value) {
 }
 
 bool value_is_sequence(Value value) {
-    return value.type >= TYPE_TUPLE && value.type <= TYPE_RANGE;
+    return value.type == TYPE_TUPLE || value.type == TYPE_LIST;
 }
 
 bool value_is_callable(Value value) {
     return value.type >= TYPE_SYMBOL && value.type <= TYPE_OBJECT;
+}
+
+bool value_is_not_implemented(Value value) {
+    return value.type == TYPE_SYMBOL && str_equal(value.text, "builtins.NotImplemented");
 }
 
 const char *value_kind(Value value) {
@@ -77,6 +90,7 @@ const char *value_kind(Value value) {
         [TYPE_METHOD] = "a method",
         [TYPE_CLASS] = "a class",
         [TYPE_OBJECT] = "an object",
+        [TYPE_MODULE] = "a module",
         [TYPE_UNKNOWN] = "an unknown value",
     };
     return KINDS[value.type];
@@ -84,9 +98,22 @@ const char *value_kind(Value value) {
 
 Value *bindings_find(const Bindings *bindings, const char *name) {
     for (size_t i = 0; i < bindings->count; i++) {
-        if (str_equal(bindings->items[i].name, name)) {
+        const char *bound = bindings->items[i].name;
+        if (bound[0] == name[0] && str_equal(bound, name)) {
             return &bindings->items[i].value;
         }
     }
     return NULL;
+}
+
+bool bindings_remove(Bindings *bindings, const char *name) {
+    size_t kept = 0;
+    for (size_t i = 0; i < bindings->count; i++) {
+        if (!str_equal(bindings->items[i].name, name)) {
+            bindings->items[kept++] = bindings->items[i];
+        }
+    }
+    bool removed = kept < bindings->count;
+    bindings->count = kept;
+    return removed;
 }

@@ -14,11 +14,11 @@ typedef enum {
     TYPE_STRING,
     TYPE_TUPLE,
     TYPE_LIST,
-    TYPE_RANGE,
     TYPE_SET,
-    TYPE_ITERATOR, /* the items that are left */
-    TYPE_DICT,     /* each key, then its value */
+    TYPE_DICT, /* each key, then its value */
     TYPE_SLICE,
+    TYPE_RANGE,
+    TYPE_ITERATOR,
     TYPE_ELLIPSIS,
     TYPE_TENSOR,
     TYPE_DTYPE,
@@ -27,6 +27,7 @@ typedef enum {
     TYPE_METHOD,
     TYPE_CLASS,
     TYPE_OBJECT,
+    TYPE_MODULE, /* a file or a folder of the user's project */
     TYPE_UNKNOWN
 } Type;
 
@@ -41,32 +42,39 @@ typedef struct Handle {
     struct Handle *next_alias; /* a ring */
 } Handle;
 
+typedef struct {
+    Sym start, stop, step, length;
+} Range;
+
 typedef struct Default Default;
+typedef struct Bindings Bindings;
 
 /* A function or a class, with the variables that it can see. */
 typedef struct {
-    const PyNode *node;
+    const PyNode *node; /* NULL for a base class that is not known */
     Env *env;
-    Default *defaults;               /* of a function: one for each parameter */
-    struct ClassBody *body;          /* of a class */
-    const struct Definition *within; /* the statement of its file that made it, or NULL */
+    Bindings *attributes;   /* of a class, its members */
+    Default *defaults;      /* of a function: one for each parameter */
+    struct ClassBody *body; /* of a class */
 } Closure;
 
 typedef VEC(const Closure *) Classes;
 
-/* What is known of a class so far. */
 typedef struct ClassBody {
-    Env **scopes;    /* for each statement, once it has run */
-    Classes lineage; /* the class and its bases, in the order in which Python searches them */
-    bool has_unknown_base;
+    const char *name;
+    Classes lineage;     /* the class and its bases, in the order in which Python searches them */
+    const char *builtin; /* the built-in type that it extends, such as "dict", or NULL */
+    bool has_unknown_base, has_library_base;
+    bool has_metaclass;
+    bool sets_attributes; /* it has a `__setattr__`, or a member with a `__set__` */
 } ClassBody;
 
 /* A value that may be passed around, and is an error to use. */
 typedef struct {
     const char *name;
     const char *message, *help;
-    bool under_self;     /* `self.a`, whose own attributes may be parameters */
-    const Raise *raised; /* only as the last item of an iterator */
+    Span cause;      /* the code that was not understood, if there is any */
+    bool under_self; /* `self.a`, whose own attributes may be parameters */
 } Unknown;
 
 /* Whose a dtype is, if that is known. A tuple that is PyTorch's is a `torch.Size`. */
@@ -78,18 +86,22 @@ typedef enum {
 
 struct Value {
     Type type;
-    uint8_t origin; /* an Origin */
-    bool vague;     /* a string that is good for a message, and may differ from Python's */
+    uint8_t origin;    /* an Origin */
+    bool vague;        /* a string that is good for a message, and may differ from Python's */
+    bool is_parameter; /* a tensor that is an `nn.Parameter` */
     union {
         Sym sym; /* TYPE_BOOL and TYPE_INT */
         const Real *real;
         const char *text; /* TYPE_STRING and TYPE_SYMBOL */
         Items *items;
+        const Range *range;
+        struct Iterator *iterator;
         Handle *handle;
         DType dtype;
         const Closure *closure; /* TYPE_FUNCTION and TYPE_CLASS */
         const struct Method *method;
         const struct Object *object;
+        struct Namespace *space;
         const Unknown *unknown;
     };
 };
@@ -98,6 +110,47 @@ struct Default {
     bool computed;
     Value value;
 };
+
+/* How far a compound statement had come when its generator yielded. */
+typedef struct {
+    size_t stage;        /* from 1: a block's statement, a branch, a part of a `try` */
+    size_t turns;        /* of a loop */
+    Value held;          /* a loop's iterator, or the manager of a `with` */
+    const Raise *raised; /* what a `try` is handling */
+} Progress;
+
+/* A generator function's call, or a comprehension. */
+typedef struct {
+    const PyNode *body;
+    Env *env;
+    bool is_function, running;
+    VEC(Progress) suspended; /* innermost first; empty before the start */
+    Value passed;            /* what is being yielded, sent in, or returned */
+    const Raise *thrown;     /* to be raised where it is resumed, or NULL */
+    Value sink;              /* a collection that takes all the items as they come, or None */
+} Generator;
+
+typedef enum {
+    ITERATE_SEQUENCE,  /* source: a tuple, list, range or dict */
+    ITERATE_REVERSED,  /* source: a tuple, list or range */
+    ITERATE_ENUMERATE, /* source: an iterator */
+    ITERATE_ZIP,       /* source: a tuple of iterators */
+    ITERATE_PRODUCT,   /* source: a tuple of tuples and ranges */
+    ITERATE_GENERATOR,
+    ITERATE_OBJECT /* source: an object with `__next__` */
+} IteratorKind;
+
+typedef struct Iterator {
+    IteratorKind kind;
+    Value source; /* None once it has finished */
+    size_t taken;
+    Sym start;     /* of `enumerate` */
+    size_t length; /* of a dict, or of a list that is reversed, at the start */
+    bool strict;   /* of `zip` */
+    bool finished;
+    size_t speculation; /* the number of the one that made it, or 0 */
+    Generator *generator;
+} Iterator;
 
 typedef struct Method {
     Value receiver;
@@ -110,12 +163,16 @@ typedef struct {
     Value value;
 } Binding;
 
-typedef VEC(Binding) Bindings;
+struct Bindings {
+    Binding *items;
+    size_t count, capacity;
+};
 
 typedef struct Object {
     const Closure *of_class; /* NULL for the spec's `self`, until a method is given it */
     Bindings *attributes;
     const Closure *above; /* for `super()`: members are looked for after this class */
+    Value plain;          /* the built-in value that it extends, or None */
 } Object;
 
 Value value_none(void);
@@ -123,6 +180,7 @@ Value value_bool(Sym condition);
 Value value_int(Sym integer);
 Value value_string(const char *text);
 Value value_symbol(const char *full_name);
+Value value_class(const Closure *of_class);
 Value value_tensor(Arena *arena, const Step *step);
 Value value_method(Arena *arena, Value receiver, const char *name, Value function);
 Value value_unknown(Arena *arena, Unknown unknown);
@@ -130,14 +188,19 @@ Value value_unknown(Arena *arena, Unknown unknown);
 /* An empty tuple, list or the like. */
 Value value_collection(Arena *arena, Type type);
 
+/* A named tuple as a tuple, an `IntEnum` as an int, and so on. Any other value as it is. */
+Value value_plain(Value value);
+
 bool value_is_whole(Value value); /* an int or a bool */
 bool value_is_number(Value value);
-bool value_is_sequence(Value value); /* a tuple, list or range */
+bool value_is_sequence(Value value); /* a tuple or a list */
 bool value_is_callable(Value value);
+bool value_is_not_implemented(Value value);
 
 /* "an int", "a tuple" */
 const char *value_kind(Value value);
 
 Value *bindings_find(const Bindings *bindings, const char *name);
+bool bindings_remove(Bindings *bindings, const char *name);
 
 #endif

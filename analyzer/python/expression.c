@@ -80,11 +80,12 @@ static bool at_clause(const Parser *parser) {
     return parser_at(parser, "for") || parser_at(parser, "async");
 }
 
+/* `[f(a) for a in b if a]` is kept as `for a in b: if a: yield f(a)`, so it runs as loops do. */
 static PyNode *parse_comprehension(Parser *parser, size_t start, const PyNode *element,
                                    const char *bracket) {
     PyNode *node = parser_open(parser, PY_COMPREHENSION, start);
-    node->left = element;
-    node->text = bracket;
+    node->text = element->kind == PY_PAIR ? ":" : bracket;
+    PyNode *innermost = node;
     while (at_clause(parser) || parser_at(parser, "if")) {
         if (parser_accept(parser, "async") && !parser_at(parser, "for")) {
             parser_expect(parser, "for");
@@ -97,8 +98,13 @@ static PyNode *parse_comprehension(Parser *parser, size_t start, const PyNode *e
             parser_expect(parser, "in");
             clause->right = nested(parser, parse_or);
         }
-        VEC_PUSH(parser->arena, node->items, parser_close(parser, clause));
+        innermost->body = parser_close(parser, clause);
+        innermost = clause;
     }
+    PyNode *yield = parser_open(parser, PY_YIELD, element->span.start);
+    yield->span = element->span;
+    yield->left = element;
+    innermost->body = yield;
     return parser_close(parser, node);
 }
 
@@ -164,7 +170,7 @@ static PyNode *parse_atom(Parser *parser) {
         {"True", PY_TRUE}, {"False", PY_FALSE}, {"None", PY_NONE}, {"...", PY_ELLIPSIS}};
     if (parser_at_kind(parser, TOKEN_NAME)) {
         PyNode *name = parser_open(parser, PY_NAME, parser_offset(parser));
-        name->text = parser_name(parser);
+        name->text = parser_identifier(parser);
         return parser_close(parser, name);
     }
     if (parser_at_kind(parser, TOKEN_NUMBER)) {
@@ -260,7 +266,7 @@ static PyNode *parse_primary(Parser *parser) {
         if (parser_at(parser, ".")) {
             node = open_infix(parser, PY_ATTRIBUTE, start, node);
             node->pivot = parser_offset(parser);
-            node->text = parser_name(parser);
+            node->text = parser_identifier(parser);
         } else if (parser_at(parser, "(")) {
             node = open_infix(parser, PY_CALL, start, node);
             py_parse_arguments(parser, &node->items);
@@ -378,6 +384,7 @@ static PyNode *parse_or(Parser *parser) {
 
 void py_parse_parameters(Parser *parser, PyNodes *parameters, const char *closing) {
     bool keyword_only = false;
+    size_t marked = 0;
     while (!parser_at(parser, closing)) {
         size_t start = parser_offset(parser);
         PyOperator op = parser_accept(parser, "*")    ? OP_STAR
@@ -385,15 +392,20 @@ void py_parse_parameters(Parser *parser, PyNodes *parameters, const char *closin
                         : keyword_only                ? OP_KEYWORD_ONLY
                                                       : OP_NONE;
         keyword_only |= op == OP_STAR;
-        if (!parser_accept(parser, "/") && !(op == OP_STAR && parser_at(parser, ","))) {
+        if (parser_accept(parser, "/")) {
+            for (; marked < parameters->count; marked++) {
+                ((PyNode *)parameters->items[marked])->positional_only = true;
+            }
+        } else if (!(op == OP_STAR && parser_at(parser, ","))) {
             PyNode *parameter = parser_open(parser, PY_PARAMETER, start);
             parameter->op = op;
-            parameter->text = parser_name(parser);
+            parameter->text = parser_identifier(parser);
             if (!str_equal(closing, ":") && parser_accept(parser, ":")) {
                 parameter->test = py_parse_element(parser);
             }
             if (parser_accept(parser, "=")) {
-                parameter->left = py_parse_test(parser);
+                parameter->left =
+                    str_equal(closing, "]") ? py_parse_element(parser) : py_parse_test(parser);
             }
             VEC_PUSH(parser->arena, *parameters, parser_close(parser, parameter));
         }
@@ -410,7 +422,9 @@ static PyNode *parse_conditional(Parser *parser) {
         PyNode *lambda = parser_open_token(parser, PY_LAMBDA);
         lambda->text = "lambda";
         py_parse_parameters(parser, &lambda->items, ":");
+        PyScope *outer = parser_enter_scope(parser, lambda);
         lambda->body = py_parse_test(parser);
+        parser_leave_scope(parser, outer);
         return parser_close(parser, lambda);
     }
     PyNode *node = parse_or(parser);
@@ -447,6 +461,7 @@ PyNode *py_parse_element(Parser *parser) {
     if (node->kind != PY_NAME || !parser_at(parser, ":=")) {
         return node;
     }
+    parser_bind(parser, node->text);
     node = open_infix(parser, PY_WALRUS, node->span.start, node);
     node->right = py_parse_test(parser);
     return parser_close(parser, node);

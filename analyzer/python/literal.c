@@ -94,19 +94,25 @@ static bool has_prefix(const Parser *parser, Token opening, char letter) {
     return false;
 }
 
-static void add_decoded(const Parser *parser, Text *text, Token opening, Token token) {
+/* False if it names a character, as `\N{BULLET}` does, or has one that a C string cannot hold. */
+static bool add_decoded(const Parser *parser, Text *text, Token opening, Token token) {
+    bool exact = true;
     bool raw = has_prefix(parser, opening, 'r');
     bool formatted = has_prefix(parser, opening, 'f');
     const char *end = parser->excerpt->text + token.end;
     for (const char *at = parser->excerpt->text + token.start; at < end;) {
         bool last = at + 1 == end;
         if (*at == '\\' && !raw && !last) {
+            size_t before = text->length;
+            exact &= at[1] != 'N';
             at = add_escape(text, at + 1, end);
+            exact &= !str_equal(text_string(text) + before, "\xEF\xBF\xBD");
         } else {
             text_add_char(text, *at);
             at += formatted && !last && (*at == '{' || *at == '}') && at[1] == *at ? 2 : 1;
         }
     }
+    return exact;
 }
 
 static void flush_text(Parser *parser, PyNode *format, Text *text) {
@@ -123,7 +129,8 @@ static PyNode *parse_field(Parser *parser) {
     if (!parser_accept_kind(parser, TOKEN_FIELD_END)) {
         parser_fail(parser, "expected `}`");
     } else if (end.end - end.start > 1) {
-        field->text = "formatted";
+        field->text =
+            str_copy(parser->arena, parser->excerpt->text + end.start, end.end - end.start - 1);
     }
     return parser_close(parser, field);
 }
@@ -132,24 +139,29 @@ static PyNode *parse_field(Parser *parser) {
 PyNode *py_parse_strings(Parser *parser) {
     PyNode *node = parser_open(parser, PY_STRING, parser_offset(parser));
     Text text = {.arena = parser->arena};
-    bool bytes = false;
+    const char *other = NULL;
+    bool exact = true;
     while (parser_at_kind(parser, TOKEN_STRING_START)) {
         Token opening = parser_take(parser);
-        bytes |= has_prefix(parser, opening, 'b');
-        add_decoded(parser, &text, opening, parser_take(parser));
+        other = has_prefix(parser, opening, 'b') ? "a bytes literal" : other;
+        other = has_prefix(parser, opening, 't') ? "a template string" : other;
+        exact &= add_decoded(parser, &text, opening, parser_take(parser));
         while (parser_at_kind(parser, TOKEN_FIELD_START)) {
             flush_text(parser, node, &text);
             VEC_PUSH(parser->arena, node->items, parse_field(parser));
-            add_decoded(parser, &text, opening, parser_take(parser));
+            exact &= add_decoded(parser, &text, opening, parser_take(parser));
         }
         parser_take(parser);
     }
-    if (node->items.count > 0) {
+    if (other) {
+        node->kind = PY_OTHER;
+        node->text = other;
+    } else if (node->items.count > 0) {
         node->kind = PY_FORMAT;
         flush_text(parser, node, &text);
     } else {
-        node->kind = bytes ? PY_OTHER : PY_STRING;
-        node->text = bytes ? "a bytes literal" : text_string(&text);
+        node->text = text_string(&text);
     }
+    node->inexact = !exact;
     return parser_close(parser, node);
 }

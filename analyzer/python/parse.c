@@ -88,7 +88,9 @@ PyNode *parser_close(const Parser *parser, PyNode *node) {
 
 static PyNode *parse_module(Parser *parser) {
     PyNode *module = parser_open(parser, PY_MODULE, parser_offset(parser));
+    PyScope *outer = parser_enter_scope(parser, module);
     module->body = py_parse_statements(parser);
+    parser_leave_scope(parser, outer);
     for (size_t i = 0; i < parser->tokens.comments.count; i++) {
         Token token = parser->tokens.comments.items[i];
         PyNode *comment = parser_open(parser, PY_COMMENT, 0);

@@ -17,6 +17,8 @@ typedef struct {
     int depth;
     bool in_pattern;
     bool saw_yield;
+    PyScope *scope;
+    const char *class_name; /* of the innermost class, or NULL */
 } Parser;
 
 /* parse.c */
@@ -56,6 +58,18 @@ static inline bool parser_at(const Parser *parser, const char *text) {
 static inline bool parser_at_kind(const Parser *parser, TokenKind kind) {
     return parser_peek(parser, 0).kind == kind;
 }
+
+/* scope.c */
+
+/* Gives the node a scope with its parameters in it. Returns the one to go back to. */
+PyScope *parser_enter_scope(Parser *parser, PyNode *node);
+void parser_leave_scope(Parser *parser, PyScope *outer);
+void parser_bind(Parser *parser, const char *name);
+void parser_bind_targets(Parser *parser, const PyNode *target);
+void parser_bind_captures(Parser *parser, const PyNode *pattern);
+
+/* The next token as a variable or an attribute: in the class `A`, `__k` is `_A__k`. */
+const char *parser_identifier(Parser *parser);
 
 /* literal.c */
 PyNode *py_parse_number(Parser *parser);

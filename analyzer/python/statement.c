@@ -18,15 +18,24 @@ static const char *parse_module_name(Parser *parser) {
 static PyNode *parse_alias(Parser *parser, const char *package) {
     PyNode *alias = parser_open(parser, PY_ALIAS, parser_offset(parser));
     PyNode *meaning = parser_open(parser, PY_STRING, alias->span.start);
+    PyNode *module = parser_open(parser, PY_STRING, alias->span.start);
     const char *name = package && parser_accept(parser, "*") ? "*" : parse_module_name(parser);
+    module->text = package ? package : name;
     if (parser_accept(parser, "as")) {
         alias->text = parser_name(parser);
     } else {
         name = str_copy(parser->arena, name, strcspn(name, "."));
         alias->text = name;
     }
-    meaning->text = package ? str_format(parser->arena, "%s.%s", package, name) : name;
+    meaning->text = name;
+    if (package) {
+        const char *dot = str_ends_with(package, ".") ? "" : ".";
+        meaning->text = str_format(parser->arena, "%s%s%s", package, dot, name);
+        alias->op = OP_IN;
+    }
+    parser_bind(parser, alias->text);
     alias->left = parser_close(parser, meaning);
+    alias->right = parser_close(parser, module);
     return parser_close(parser, alias);
 }
 
@@ -40,18 +49,18 @@ static void parse_import(Parser *parser, PyNode *node) {
     parse_aliases(parser, node, NULL);
 }
 
-/* A relative import's package starts with one dot, however many were written. */
 static void parse_from(Parser *parser, PyNode *node) {
-    const char *dot = "";
-    while (parser_accept(parser, ".") || parser_accept(parser, "...")) {
-        dot = ".";
+    Text package = {.arena = parser->arena};
+    while (parser_at(parser, ".") || parser_at(parser, "...")) {
+        text_add(&package, parser_at(parser, ".") ? "." : "...");
+        parser_take(parser);
     }
-    const char *package = parser_at(parser, "import")
-                              ? ""
-                              : str_format(parser->arena, "%s%s", dot, parse_module_name(parser));
+    if (package.length == 0 || !parser_at(parser, "import")) {
+        text_add(&package, parse_module_name(parser));
+    }
     parser_expect(parser, "import");
     bool bracketed = parser_accept(parser, "(");
-    parse_aliases(parser, node, package);
+    parse_aliases(parser, node, text_string(&package));
     if (bracketed) {
         parser_expect(parser, ")");
     }
@@ -60,6 +69,9 @@ static void parse_from(Parser *parser, PyNode *node) {
 static void parse_operand(Parser *parser, PyNode *node) {
     if (parser_at_expression(parser) || node->kind == PY_DELETE) {
         node->left = py_parse_elements(parser);
+    }
+    if (node->kind == PY_DELETE) {
+        parser_bind_targets(parser, node->left);
     }
     if (node->kind == PY_RAISE && parser_accept(parser, "from")) {
         py_parse_test(parser);
@@ -73,8 +85,25 @@ static void parse_assert(Parser *parser, PyNode *node) {
     }
 }
 
-static void parse_declaration(Parser *parser, PyNode *node) {
+static void parse_declaration(Parser *parser, PyNode *node, PyNames *names) {
     node->left = py_parse_targets(parser);
+    bool several = node->left->kind == PY_TUPLE;
+    for (size_t i = 0; i < (several ? node->left->items.count : 1); i++) {
+        const PyNode *name = several ? node->left->items.items[i] : node->left;
+        if (name->kind == PY_NAME) {
+            VEC_PUSH(parser->arena, *names, name->text);
+        } else {
+            parser_fail_at(parser, name->span, "expected a name");
+        }
+    }
+}
+
+static void parse_global(Parser *parser, PyNode *node) {
+    parse_declaration(parser, node, &parser->scope->global);
+}
+
+static void parse_nonlocal(Parser *parser, PyNode *node) {
+    parse_declaration(parser, node, &parser->scope->nonlocal);
 }
 
 static bool is_target(const PyNode *node) {
@@ -94,6 +123,7 @@ static const PyNode *checked_target(Parser *parser, const PyNode *node) {
     if (!is_target(node)) {
         parser_fail_at(parser, node->span, "this cannot be assigned to");
     }
+    parser_bind_targets(parser, node);
     return node;
 }
 
@@ -129,8 +159,11 @@ static PyNode *parse_assignment_or_expression(Parser *parser) {
     }
     PyNode *node = parser_open(parser, PY_ASSIGN, start);
     if (parser_accept(parser, ":")) {
-        node->left = checked_target(parser, value);
+        node->left = value;
         node->test = py_parse_test(parser);
+        if (!parser_at(parser, "=")) {
+            checked_target(parser, value);
+        }
     }
     while (parser_accept(parser, "=")) {
         VEC_PUSH(parser->arena, node->items, checked_target(parser, value));
@@ -178,8 +211,8 @@ static PyNode *parse_simple(Parser *parser) {
         {"assert", PY_ASSERT, parse_assert},
         {"import", PY_IMPORT, parse_import},
         {"from", PY_IMPORT, parse_from},
-        {"global", PY_GLOBAL, parse_declaration},
-        {"nonlocal", PY_GLOBAL, parse_declaration},
+        {"global", PY_GLOBAL, parse_global},
+        {"nonlocal", PY_GLOBAL, parse_nonlocal},
         {"pass", PY_PASS, NULL},
         {"break", PY_BREAK, NULL},
         {"continue", PY_CONTINUE, NULL},
@@ -261,16 +294,23 @@ static void parse_with(Parser *parser, PyNode *node) {
     node->body = parse_suite(parser);
 }
 
-static void parse_try(Parser *parser, PyNode *node) {
+static void parse_except(Parser *parser, PyNode *node) {
+    node->op = parser_accept(parser, "*") ? OP_STAR : OP_NONE;
+    if (!parser_at(parser, ":")) {
+        node->left = py_parse_elements(parser);
+    }
+    if (parser_accept(parser, "as")) {
+        node->text = parser_identifier(parser);
+        parser_bind(parser, node->text);
+    }
     node->body = parse_suite(parser);
-    while (parser_accept(parser, "except")) {
-        if (!parser_at(parser, ":")) {
-            py_parse_element(parser);
-        }
-        if (parser_accept(parser, "as")) {
-            parser_name(parser);
-        }
-        VEC_PUSH(parser->arena, node->items, parse_suite(parser));
+}
+
+static void parse_try(Parser *parser, PyNode *node) {
+    static const StatementForm EXCEPT = {"except", PY_EXCEPT, parse_except};
+    node->body = parse_suite(parser);
+    while (parser_at(parser, EXCEPT.keyword)) {
+        VEC_PUSH(parser->arena, node->items, parse_form(parser, &EXCEPT));
     }
     node->otherwise = parse_else(parser);
     if (node->items.count == 0 || parser_at(parser, "finally")) {
@@ -281,7 +321,8 @@ static void parse_try(Parser *parser, PyNode *node) {
 
 static void parse_function(Parser *parser, PyNode *node) {
     node->pivot = parser_offset(parser);
-    node->text = parser_name(parser);
+    node->text = parser_identifier(parser);
+    parser_bind(parser, node->text);
     skip_type_parameters(parser);
     parser_expect(parser, "(");
     py_parse_parameters(parser, &node->items, ")");
@@ -290,19 +331,27 @@ static void parse_function(Parser *parser, PyNode *node) {
     }
     bool outer_yields = parser->saw_yield;
     parser->saw_yield = false;
+    PyScope *outer = parser_enter_scope(parser, node);
     node->body = parse_suite(parser);
+    parser_leave_scope(parser, outer);
     node->op = parser->saw_yield ? OP_YIELDS : OP_NONE;
     parser->saw_yield = outer_yields;
 }
 
 static void parse_class(Parser *parser, PyNode *node) {
     node->pivot = parser_offset(parser);
-    node->text = parser_name(parser);
+    node->text = parser_identifier(parser);
+    parser_bind(parser, node->text);
     skip_type_parameters(parser);
     if (parser_accept(parser, "(")) {
         py_parse_arguments(parser, &node->items);
     }
+    const char *outer_class = parser->class_name;
+    PyScope *outer = parser_enter_scope(parser, node);
+    parser->class_name = node->text;
     node->body = parse_suite(parser);
+    parser->class_name = outer_class;
+    parser_leave_scope(parser, outer);
 }
 
 static void expect_indent(Parser *parser) {
@@ -315,6 +364,7 @@ static void parse_case(Parser *parser, PyNode *node) {
     parser->in_pattern = true;
     node->left = py_parse_elements(parser);
     parser->in_pattern = false;
+    parser_bind_captures(parser, node->left);
     if (parser_accept(parser, "if")) {
         node->test = py_parse_element(parser);
     }

@@ -245,7 +245,7 @@ static bool scan_string(Lexer *lexer, size_t start) {
     Quoting quoting = {.quote = peek(lexer, 0)};
     for (size_t i = start; i < lexer->at; i++) {
         quoting.raw |= is_one_of(lexer->excerpt->text[i], "rR");
-        quoting.formatted |= is_one_of(lexer->excerpt->text[i], "fF");
+        quoting.formatted |= is_one_of(lexer->excerpt->text[i], "fFtT");
     }
     quoting.triple = peek(lexer, 1) == quoting.quote && peek(lexer, 2) == quoting.quote;
     size_t quotes = quoting.triple ? 3 : 1;
@@ -279,9 +279,9 @@ static bool scan_string(Lexer *lexer, size_t start) {
 static bool is_string_prefix(const char *text, size_t length) {
     if (length == 2) {
         bool raw_first = is_one_of(text[0], "rR");
-        return is_one_of(text[!raw_first], "rR") && is_one_of(text[raw_first], "bBfF");
+        return is_one_of(text[!raw_first], "rR") && is_one_of(text[raw_first], "bBfFtT");
     }
-    return length == 1 && is_one_of(text[0], "rRbBfFuU");
+    return length == 1 && is_one_of(text[0], "rRbBfFtTuU");
 }
 
 bool py_is_keyword(const char *word, size_t length) {

@@ -1,5 +1,7 @@
 #include "analyzer/python/tree.h"
 
+#include <string.h>
+
 Span py_span(const PyNode *node) {
     return node->span;
 }
@@ -61,4 +63,37 @@ const char *py_dotted_name(Arena *arena, const PyNode *node) {
         text_add_format(&name, ".%s", attributes.items[--attributes.count]->text);
     }
     return text_string(&name);
+}
+
+void py_each_target(const PyNode *target, void (*visit)(void *context, const PyNode *target),
+                    void *context) {
+    if (target->kind == PY_STAR) {
+        py_each_target(target->left, visit, context);
+    } else if (target->kind == PY_TUPLE || target->kind == PY_LIST) {
+        for (size_t i = 0; i < target->items.count; i++) {
+            py_each_target(target->items.items[i], visit, context);
+        }
+    } else {
+        visit(context, target);
+    }
+}
+
+/* How many of the names have strcmp(each, name) < limit. */
+static size_t count_below(const PyNames *names, const char *name, int limit) {
+    size_t low = 0;
+    for (size_t high = names->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(names->items[middle], name) < limit) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+size_t py_names_count(const PyNames *names, const char *name) {
+    size_t first = count_below(names, name, 0);
+    bool is_there = first < names->count && str_equal(names->items[first], name);
+    return is_there ? count_below(names, name, 1) - first : 0;
 }

@@ -12,7 +12,7 @@ typedef enum {
     PY_FLOAT,  /* real */
     PY_STRING, /* text */
     PY_FORMAT, /* an f-string: items, each a string or a field */
-    PY_FIELD,  /* {left}; text is set if it has `=`, a conversion or a format */
+    PY_FIELD,  /* {left text}: text is the `=`, the conversion and the format, if any */
     PY_TRUE,
     PY_FALSE,
     PY_NONE,
@@ -36,8 +36,8 @@ typedef enum {
     PY_CONDITIONAL,   /* left if test else right */
     PY_WALRUS,        /* left := right */
     PY_LAMBDA,        /* lambda items: body */
-    PY_COMPREHENSION, /* left, then items that are each a PY_FOR or PY_IF with no body; text is the
-                         opening bracket */
+    PY_COMPREHENSION, /* body is its clauses as nested statements around a `yield`; text is the
+                         opening bracket, or ":" for a dict */
     PY_YIELD,         /* left; op is OP_STAR for `yield from` */
     PY_AS,            /* left as right, in a pattern or after `with` */
     PY_OTHER,         /* valid Python that is never evaluated; text says what it is */
@@ -51,7 +51,7 @@ typedef enum {
     PY_RAISE,     /* left */
     PY_ASSERT,    /* test, left */
     PY_DELETE,    /* left */
-    PY_GLOBAL,    /* left; also `nonlocal` */
+    PY_GLOBAL,    /* left; also `nonlocal`. The function's scope has the names. */
     PY_PASS,      /* also `type`, and left: test alone */
     PY_BREAK,     /* */
     PY_CONTINUE,  /* */
@@ -60,13 +60,15 @@ typedef enum {
     PY_FOR,       /* for left in right: body, else: otherwise */
     PY_WITH,      /* with items: body */
     PY_TRY,       /* try: body, items are the handlers, else: otherwise, finally: right */
+    PY_EXCEPT,    /* except left as text: body; op is OP_STAR for `except*` */
     PY_MATCH,     /* match left: items */
     PY_CASE,      /* case left if test: body */
     PY_FUNCTION,  /* def text(items): body; left is a tuple of the decorators */
     PY_PARAMETER, /* text: test = left; op says how it is passed */
     PY_CLASS,     /* class text(items): body; left is a tuple of the decorators */
     PY_IMPORT,    /* items, each an alias */
-    PY_ALIAS      /* binds text to the full name in left->text; text is "*" for a star import */
+    PY_ALIAS      /* binds text, or "*", to the full name in left->text. right->text is the module
+                     that is imported, with a relative one's dots. After `from`, op is OP_IN. */
 } PyKind;
 
 typedef enum {
@@ -105,6 +107,16 @@ typedef enum {
 
 typedef VEC(const PyNode *) PyNodes;
 
+typedef VEC(const char *) PyNames;
+
+/* The names of a function, a class or a file. Each list is sorted, and has a name once for each
+ * place that binds or declares it. */
+typedef struct {
+    PyNames bound, global, nonlocal;
+} PyScope;
+
+size_t py_names_count(const PyNames *names, const char *name);
+
 struct PyNode {
     PyKind kind;
     PyOperator op;
@@ -114,6 +126,9 @@ struct PyNode {
     union {
         Wide integer;
         double real;
+        const PyScope *scope; /* of a function, a lambda, a class or a module */
+        bool inexact;         /* of a string that has an escape which is not decoded */
+        bool positional_only; /* of a parameter */
     };
     const PyNode *left, *right, *test, *body, *otherwise;
     PyNodes items;
@@ -125,6 +140,10 @@ const char *py_operator_text(PyOperator op);
 /* Calls `visit` on each node in source order, and goes into those for which it returns true. */
 void py_walk(Arena *arena, const PyNode *root, bool (*visit)(void *context, const PyNode *node),
              void *context);
+
+/* Calls `visit` on each name, attribute or subscript that an assignment to `target` sets. */
+void py_each_target(const PyNode *target, void (*visit)(void *context, const PyNode *target),
+                    void *context);
 
 /* "a.b.c" for a name with its attributes, and NULL for anything else. */
 const char *py_dotted_name(Arena *arena, const PyNode *node);

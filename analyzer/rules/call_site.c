@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "analyzer/interpreter/module.h"
+#include "analyzer/interpreter/project.h"
 
 Excerpt piece_code(const Chain *chain, size_t piece) {
     return chain->block ? chain->block_code : chain->items.items[piece].code;
@@ -183,9 +183,10 @@ static const PyNode *find_piece(const Spec *spec, Span site, CallSite *call) {
 }
 
 const Module *module_at(const Program *program, Span span) {
-    for (size_t i = 0; i < program->modules->files.count; i++) {
-        if (program->modules->files.items[i].source == span.source) {
-            return &program->modules->files.items[i];
+    for (size_t i = 0; i < program->modules->known.count; i++) {
+        const Module *module = program->modules->known.items[i]->module;
+        if (module && module->source == span.source) {
+            return module;
         }
     }
     return NULL;

@@ -131,11 +131,13 @@ static void test_names_in_a_file(void **state) {
         {"x = halve(x, 3)", "raises at step 1, models/m.py:15:36"},
         {"x = halv(x)", "unknown name `halv` (did you mean `halve`?)"},
         {"x = resize(x)", "what `helpers.resize` does (list the file that defines it"},
-        {"x = decorated(x)", "m.py:16:2: Mullion does not know what this decorator does"},
-        {"x = x[FLAGGED]", "`FLAGGED` depends on code that runs when models/m.py is imported"},
-        {"x = x[CHANGED[0]]", "give its value as the parameter `CHANGED`"},
-        {"x = x[COUNT]", "`COUNT` depends on code"},
-        {"x = Patched.f(x)", "`Patched` depends on code"},
+        {"x = decorated(x)",
+         "m.py:16:2: `decorated` is not known: Mullion does not know what this"},
+        {"x = x[FLAGGED]",
+         "m.py:6:4: `FLAGGED` is not known: unknown name `flag` (give its value as the"},
+        {"x = x[:, : CHANGED[1]]", "-> [2, 2, 8]"},
+        {"x = x[:COUNT]", "-> [0, 3, 8]"},
+        {"x = Patched.f(x)", "does not know what `helpers.resize` does"},
         {"x = x[BROKEN]", "m.py:10:10: unknown name `load`"},
         {"x = Block.cut(x)", "not given its argument `x` (a method is called as"},
         {"x = Block.forwrad(self, x)", "`Block` has no `forwrad` (did you mean `forward`?)"},
@@ -216,7 +218,7 @@ static void test_a_file_may_define_a_name_in_many_ways(void **state) {
                                     "if new_enough():\n"
                                     "    def once(x): return x.mT\n"
                                     "    def twice(x): return x\n"
-                                    "    import math as lib\n"
+                                    "    import math as lib, math as only\n"
                                     "else:\n"
                                     "    def twice(x): return x.mT\n"
                                     "    import cmath as lib\n"
@@ -230,12 +232,11 @@ static void test_a_file_may_define_a_name_in_many_ways(void **state) {
                                     "'text'.upper()\n"
                                     "def starred(x): return from_elsewhere(x)\n";
     static const ScriptCase CASES[] = {
-        {"x = once(x)[: lib.isqrt(Kept.side)]", "-> [1, 8, 3]"},
-        {"x = twice(x)", "does not know what `twice` does"},
-        {"x = x[LOOPED]", "`LOOPED` depends on code"},
-        {"x = x[step]", "`step` depends on code"},
-        {"x = x[GONE]", "`GONE` depends on code"},
-        {"x = x[TABLE[0]]", "`TABLE` depends on code"},
+        {"x = once(x)[: only.isqrt(Kept.side)]", "-> [1, 8, 3]"},
+        {"n = lib.sqrt(4)", "`lib` is not known"},
+        {"x = twice(x)", "`twice` is not known: unknown name `new_enough`"},
+        {"x = x[..., LOOPED : step + TABLE[0]]", "-> [2, 3, 2]"},
+        {"x = x[GONE]", "`GONE` is read before it has a value"},
         {"x = starred(x)", "unknown name `from_elsewhere` (list the file that defines it"},
     };
     assert_blocks(*state, WITH_FILE, FILE_TEXT, CASES, COUNT_OF(CASES));
