@@ -138,6 +138,17 @@ static Axes follow_reduce(Arena *arena, const Move *move, Axes before) {
     return after;
 }
 
+/* The other axes mean what those of the main piece do. */
+static Axes follow_join(Arena *arena, const Move *move, Axes before) {
+    Axes after = axes_new(arena, move->to.rank);
+    for (int axis = 0; axis < before.rank; axis++) {
+        after.axis[axis + (move->join.stacks && axis >= move->axis)] = before.axis[axis];
+    }
+    after.axis[move->axis] =
+        factors_of_one(arena, factor_unknown(arena, move->to.sizes[move->axis]));
+    return after;
+}
+
 static Axes follow_move(Meanings *meanings, const Step *step, const Move *move, Axes before) {
     Arena *arena = meanings->arena;
     switch (move->kind) {
@@ -165,6 +176,11 @@ static Axes follow_move(Meanings *meanings, const Step *step, const Move *move, 
         return follow_opaque(meanings, move, before);
     case MOVE_REDUCE:
         return follow_reduce(arena, move, before);
+    case MOVE_JOIN:
+        return follow_join(arena, move, before);
+    case MOVE_MAKE:
+    case MOVE_COMBINE:
+    case MOVE_ASSIGN:
     case MOVE_VALUE:
     case MOVE_WRITE:
     case MOVE_PICK:

@@ -135,7 +135,8 @@ static bool makes_all_data(Path *path, const Move *move) {
     if (move->kind == MOVE_OPAQUE) {
         return !path_proves(path, shapes_equal(path_pool(path), &move->from, &move->to));
     }
-    return move->kind == MOVE_FOLD || move->kind == MOVE_REDUCE || move->kind == MOVE_WRITE;
+    return move->kind == MOVE_FOLD || move->kind == MOVE_REDUCE || move->kind == MOVE_WRITE ||
+           move->kind == MOVE_ASSIGN || move->kind == MOVE_JOIN || move->kind == MOVE_MAKE;
 }
 
 static Route padded_part(Arena *arena, Path *path, Route route) {
@@ -145,7 +146,8 @@ static Route padded_part(Arena *arena, Path *path, Route route) {
         if (makes_all_data(path, move)) {
             legs.count = 0;
         } else if (move->kind == MOVE_PAD ||
-                   (legs.count > 0 && move->kind != MOVE_VALUE && move->kind != MOVE_OPAQUE)) {
+                   (legs.count > 0 && move->kind != MOVE_VALUE && move->kind != MOVE_COMBINE &&
+                    move->kind != MOVE_OPAQUE)) {
             VEC_PUSH(arena, legs, route.legs[i]);
         }
     }

@@ -14,7 +14,7 @@ static int64_t size_at(const Shape *shape, int axis) {
 
 static bool only_rearranges(const Move *move) {
     return move->kind == MOVE_PERMUTE || move->kind == MOVE_RESHAPE || move->kind == MOVE_ROLL ||
-           move->kind == MOVE_VALUE;
+           move->kind == MOVE_VALUE || move->kind == MOVE_COMBINE;
 }
 
 /* Its result holds nothing but elements of its source, and none twice. */
@@ -39,6 +39,7 @@ static int64_t even_copies(Path *path, const Move *move) {
     case MOVE_FOLD:
     case MOVE_REDUCE:
     case MOVE_WRITE:
+    case MOVE_ASSIGN:
         return 1;
     case MOVE_SLICE:
         if (sym_is_int(move->slice.step, 0)) {
@@ -183,6 +184,10 @@ static bool passes_an_empty_tensor(SymPool *pool, Route route) {
 }
 
 Reads reads_of(Arena *arena, Path *path, Route route, ReadsOptions options) {
+    if (!route_is_whole(route)) {
+        return (Reads){.known = false};
+    }
+
     Reads reads = {.known = true, .copies = 1};
     if (passes_an_empty_tensor(path_pool(path), route)) {
         return (Reads){.known = true, .copies = 0};

@@ -7,6 +7,7 @@
 #define MULLION_GRAPH_MOVE_H
 
 #include "analyzer/base/vec.h"
+#include "analyzer/graph/making.h"
 #include "analyzer/graph/tensor.h"
 
 /* A number as Python wrote it. */
@@ -109,6 +110,20 @@ typedef struct {
     Sym rounding;               /* a ScaleRounding, which PyTorch may choose by the sizes */
 } Resizing;
 
+/* A constant this small that is added to a divisor, or clamps it, only guards against 0. */
+#define TINY_CONSTANT 1e-6
+
+typedef struct {
+    const struct Step *step;
+    Sym start; /* its place on the joined axis */
+} JoinPiece;
+
+typedef struct {
+    const JoinPiece *pieces;
+    size_t count;
+    bool stacks; /* the pieces lack the joined axis */
+} Join;
+
 /* Below, `out` indexes the shape `to` and `in` the shape `from`. */
 typedef enum {
     MOVE_PERMUTE, /* axis k of `to` is axis order[k] of `from` */
@@ -122,11 +137,15 @@ typedef enum {
     MOVE_TO_REAL, /* a new last axis holds the two halves of a complex element */
     MOVE_TO_COMPLEX,
     MOVE_VALUE,
-    MOVE_OPAQUE, /* any computation; it stands for the identity if the shape stays */
-    MOVE_REDUCE, /* over `reduce.axes`, which stay, with size 1 */
-    MOVE_WRITE,  /* in place, with values that are not followed */
-    MOVE_PICK,   /* in[axis] = positions[out[axis]] */
-    MOVE_RESIZE  /* along `axis`; the linear modes weigh two elements */
+    MOVE_OPAQUE,  /* any computation; it stands for the identity if the shape stays */
+    MOVE_REDUCE,  /* over `reduce.axes`, which stay, with size 1 */
+    MOVE_WRITE,   /* in place, with values that are not followed */
+    MOVE_PICK,    /* in[axis] = positions[out[axis]] */
+    MOVE_RESIZE,  /* along `axis`; the linear modes weigh two elements */
+    MOVE_MAKE,    /* a new tensor, from no other */
+    MOVE_COMBINE, /* as MOVE_VALUE, with a `function` or an operand that is not listed */
+    MOVE_ASSIGN,  /* each element becomes the operand's, where `mask` is true if there is one */
+    MOVE_JOIN     /* along `axis` of `to`; `from` is the shape of one of the pieces */
 } MoveKind;
 
 /* A set of kinds, as in `MOVE_BIT(MOVE_PAD) | MOVE_BIT(MOVE_ROLL)`. */
@@ -137,7 +156,13 @@ typedef struct {
     MoveKind kind;
     Shape from, to;
     int axis;
+    /* Of an elementwise move: a tensor, broadcast from the last axis, or else a number. */
+    const struct Step *operand, *mask;
+    Quantity quantity;
+    Function function;
     union {
+        Making making;
+        Join join;
         int order[MAX_RANK];
         uint32_t inferred; /* MOVE_RESHAPE: the bit of the new axis whose size was written as -1 */
         struct {

@@ -56,9 +56,9 @@ typedef struct Step {
     Tensor tensor;
     Sym bytes; /* allocated by this step; for the input, the storage that its strides span */
     Moves moves;
-    bool numpy;               /* the result is an ndarray, whose methods are NumPy's */
-    bool read_only;           /* NumPy refuses writes to it */
-    const Constant *constant; /* its values, if it has no data and they are few enough to list */
+    bool numpy;                  /* the result is an ndarray, whose methods are NumPy's */
+    bool read_only;              /* NumPy refuses writes to it */
+    const struct TurnCase *turn; /* the turns of loops that it stands for, or NULL */
 } Step;
 
 /* Whether they are one operation in the code, which has run twice. */

@@ -7,32 +7,7 @@
 #include "analyzer/ops/constants.h"
 #include "analyzer/ops/promote.h"
 
-/* A dtype holds each number with `digits` binary digits whose magnitude is below 2^`range`. */
-typedef struct {
-    int digits, range;
-} Precision;
-
-static const Precision PRECISIONS[DTYPE_COUNT] = {
-    [DTYPE_BOOL] = {1, 1},        [DTYPE_INT8] = {7, 7},         [DTYPE_INT16] = {15, 15},
-    [DTYPE_INT32] = {31, 31},     [DTYPE_INT64] = {63, 63},      [DTYPE_UINT8] = {8, 8},
-    [DTYPE_UINT16] = {16, 16},    [DTYPE_UINT32] = {32, 32},     [DTYPE_UINT64] = {64, 64},
-    [DTYPE_FLOAT16] = {11, 16},   [DTYPE_BFLOAT16] = {8, 128},   [DTYPE_FLOAT32] = {24, 128},
-    [DTYPE_FLOAT64] = {53, 1024}, [DTYPE_COMPLEX64] = {24, 128}, [DTYPE_COMPLEX128] = {53, 1024},
-};
-
 static const double SAMPLES[] = {0, 1, 100, -3, 0.1, 1001, 100001};
-
-static bool has_sign(DType dtype) {
-    return dtype_kind(dtype) != NUMBER_BOOL && dtype_kind(dtype) != NUMBER_UNSIGNED;
-}
-
-static bool holds_all_of(DType wide, DType narrow) {
-    return PRECISIONS[wide].digits >= PRECISIONS[narrow].digits &&
-           PRECISIONS[wide].range >= PRECISIONS[narrow].range &&
-           has_sign(wide) >= has_sign(narrow) &&
-           dtype_is_inexact(wide) >= dtype_is_inexact(narrow) &&
-           (dtype_kind(wide) == NUMBER_COMPLEX || dtype_kind(narrow) != NUMBER_COMPLEX);
-}
 
 double scalar_value(Scalar scalar) {
     return scalar.is_float ? scalar.real : (double)scalar.integer;
@@ -40,7 +15,7 @@ double scalar_value(Scalar scalar) {
 
 /* NaN near the ends of the dtype's range, where wrapping and subnormal numbers begin. */
 static double cast(double value, DType dtype) {
-    Precision precision = PRECISIONS[dtype];
+    Precision precision = dtype_precision(dtype);
     if (dtype == DTYPE_BOOL) {
         return isnan(value) ? value : value != 0;
     }
@@ -50,8 +25,8 @@ static double cast(double value, DType dtype) {
     int exponent = 0;
     double fraction = frexp(value, &exponent);
     if (!dtype_is_inexact(dtype)) {
-        bool fits = exponent <= precision.range && exponent < PRECISIONS[DTYPE_FLOAT64].digits;
-        return fits && (value >= 0 || has_sign(dtype)) ? trunc(value) : NAN;
+        bool fits = exponent <= precision.range && exponent < dtype_precision(DTYPE_FLOAT64).digits;
+        return fits && (value >= 0 || dtype_has_sign(dtype)) ? trunc(value) : NAN;
     }
     if (exponent >= precision.range || exponent < 3 - precision.range) {
         return NAN;
@@ -150,7 +125,7 @@ static bool only_casts(const ValueChange *change) {
 static const WalkChange *take_change(Arithmetic *arithmetic) {
     while (arithmetic->count > 0) {
         const WalkChange *change = &arithmetic->changes[--arithmetic->count];
-        if (!only_casts(change->value) || !holds_all_of(change->value->to, arithmetic->start)) {
+        if (!only_casts(change->value) || !dtype_holds_all(change->value->to, arithmetic->start)) {
             arithmetic->start = change->value->to;
             return change;
         }

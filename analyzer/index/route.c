@@ -46,8 +46,13 @@ static const Step *storage_writer(const Step *view) {
 
 Route route_to(Arena *arena, const Step *step) {
     Legs legs = {0};
-    while (step->previous) {
-        step = add_legs_backwards(arena, &legs, step) ? storage_writer(step) : step->previous;
+    while (step->effect != EFFECT_INPUT) {
+        const Step *before =
+            add_legs_backwards(arena, &legs, step) ? storage_writer(step) : step->previous;
+        if (!before) {
+            break;
+        }
+        step = before;
     }
     for (size_t i = 0; i < legs.count / 2; i++) {
         Leg leg = legs.items[i];
@@ -55,6 +60,21 @@ Route route_to(Arena *arena, const Step *step) {
         legs.items[legs.count - 1 - i] = leg;
     }
     return (Route){legs.items, legs.count, step};
+}
+
+bool route_is_whole(Route route) {
+    for (size_t i = 0; i < route.count; i++) {
+        const Leg *leg = &route.legs[i];
+        if (leg->step->is_refresh || leg->move->kind == MOVE_JOIN) {
+            return false;
+        }
+        for (size_t k = 0; k < leg->step->operands.count; k++) {
+            if (leg->step->operands.items[k]->has_data) {
+                return false;
+            }
+        }
+    }
+    return route.input->id == 0;
 }
 
 Route route_part(Route route, size_t start, size_t end) {

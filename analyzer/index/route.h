@@ -19,6 +19,9 @@ typedef struct {
 
 Route route_to(Arena *arena, const Step *step);
 
+/* Whether all the data at its end has come this way, from the input. */
+bool route_is_whole(Route route);
+
 /* The legs from `start` up to `end`. */
 Route route_part(Route route, size_t start, size_t end);
 

@@ -333,6 +333,20 @@ static bool back_write(Walk *walk, const Leg *leg) {
     return refuse(walk, leg, "it writes values that Mullion does not follow");
 }
 
+static bool back_make(Walk *walk, const Leg *leg) {
+    return refuse(walk, leg, "it makes a tensor that does not come from the input");
+}
+
+static bool back_combine(Walk *walk, const Leg *leg) {
+    return refuse(walk, leg,
+                  leg->move->function ? "no C is generated for that function"
+                                      : "its operand is not a listed constant");
+}
+
+static bool back_join(Walk *walk, const Leg *leg) {
+    return refuse(walk, leg, "it joins tensors");
+}
+
 static bool (*const BACK[])(Walk *, const Leg *) = {
     [MOVE_PERMUTE] = back_permute, [MOVE_RESHAPE] = back_reshape,
     [MOVE_SLICE] = back_slice,     [MOVE_WINDOW] = back_window,
@@ -341,6 +355,8 @@ static bool (*const BACK[])(Walk *, const Leg *) = {
     [MOVE_TO_REAL] = back_to_real, [MOVE_TO_COMPLEX] = back_to_complex,
     [MOVE_VALUE] = back_value,     [MOVE_OPAQUE] = back_opaque,
     [MOVE_REDUCE] = back_reduce,   [MOVE_WRITE] = back_write,
+    [MOVE_MAKE] = back_make,       [MOVE_COMBINE] = back_combine,
+    [MOVE_ASSIGN] = back_write,    [MOVE_JOIN] = back_join,
 };
 
 bool route_has_halves(Route route) {

@@ -69,7 +69,7 @@ static void evaluate_shown(Eval *eval, const PyNode *node) {
 static const Argument *first_tensor(Arguments arguments) {
     for (size_t i = 0; i < arguments.count; i++) {
         Value value = arguments.items[i].value;
-        if (value.type == TYPE_TENSOR && !value.handle->step->constant) {
+        if (value.type == TYPE_TENSOR && value.handle->step->has_data) {
             return &arguments.items[i];
         }
     }
@@ -146,7 +146,7 @@ typedef struct {
 
 static bool holds_data(Eval *eval, Value value) {
     eval_descend(eval);
-    bool holds = value.type == TYPE_TENSOR && !value.handle->step->constant;
+    bool holds = value.type == TYPE_TENSOR && value.handle->step->has_data;
     for (size_t i = 0; value_is_sequence(value) && i < value.items->count && !holds; i++) {
         eval_spend(eval, 1);
         holds = holds_data(eval, value.items->items[i]);

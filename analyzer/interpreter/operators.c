@@ -227,7 +227,7 @@ static Value operate_on_others(Eval *eval, PyOperator op, Value left, Value righ
 }
 
 static bool is_data(Value value) {
-    return value.type == TYPE_TENSOR && !value.handle->step->constant;
+    return value.type == TYPE_TENSOR && value.handle->step->has_data;
 }
 
 /* With `opaque: [add]`, a residual sum is an opaque step after its longer branch. */
@@ -287,7 +287,7 @@ Value operate(Eval *eval, PyOperator op, Value left, Value right) {
     }
     bool on_right = right.type == TYPE_TENSOR &&
                     (left.type != TYPE_TENSOR ||
-                     (left.handle->step->constant && !right.handle->step->constant));
+                     (!left.handle->step->has_data && right.handle->step->has_data));
     if (on_right) {
         return operate_on_tensor(eval, op, "r", right, left);
     }

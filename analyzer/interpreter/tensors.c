@@ -188,7 +188,7 @@ Value tensor_call_method(Eval *eval, const char *name, Arguments arguments) {
     op = find_in_place_view(eval, tensor, name);
     if (!op) {
         eval_refuse(eval,
-                    tensor.handle->step->constant
+                    !tensor.handle->step->has_data
                         ? "work on sizes one at a time, as in `[n // k for n in x.shape]`"
                         : "stand in for the computation with `opaque(x)`",
                     "Mullion does not follow this operator on a tensor");

@@ -81,7 +81,7 @@ static Value require_tensor(Eval *eval, Value value) {
     if (value.type != TYPE_TENSOR) {
         eval_mismatch(eval, value, "a tensor as the result");
     }
-    if (value.handle->step->constant) {
+    if (!value.handle->step->has_data) {
         eval_refuse(eval, NULL, "the result does not come from the input");
     }
     return value;

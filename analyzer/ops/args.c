@@ -97,6 +97,9 @@ bool arg_writeable(Call *call, const Arg *arg) {
 }
 
 bool arg_number(Call *call, const Arg *arg, Scalar *number) {
+    if (arg->kind == ARG_FLOAT && arg->fraction.numerator) {
+        return arg_refuse(call, arg, "the same number in each turn of the loop");
+    }
     if (arg->kind == ARG_FLOAT) {
         *number = (Scalar){.is_float = true, .real = arg->real};
         return true;
@@ -112,6 +115,21 @@ bool arg_number(Call *call, const Arg *arg, Scalar *number) {
     }
     *number = (Scalar){.integer = integer, .real = (double)integer};
     return true;
+}
+
+bool arg_quantity(Call *call, const Arg *arg, Quantity *number) {
+    if (arg->kind == ARG_FLOAT && arg->fraction.numerator) {
+        *number = arg->fraction;
+        return true;
+    }
+    if (arg->kind == ARG_INT && !sym_is_constant(arg->integer)) {
+        *number = quantity_of_integer(arg->integer);
+        return true;
+    }
+    Scalar scalar = {0};
+    bool is_number = arg_number(call, arg, &scalar);
+    *number = (Quantity){.scale = scalar.real};
+    return is_number;
 }
 
 bool arg_tensor(Call *call, const Arg *arg, const Step **tensor) {

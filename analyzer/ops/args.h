@@ -37,6 +37,9 @@ bool arg_at_least(Call *call, const Arg *arg, int lowest, Sym *value);
 bool arg_integers(Call *call, const Arg *arg, Integers *values);
 bool arg_flag(Call *call, const Arg *arg, bool *flag);
 bool arg_number(Call *call, const Arg *arg, Scalar *number);
+
+/* As arg_number, and it never splits the sizes. */
+bool arg_quantity(Call *call, const Arg *arg, Quantity *number);
 bool arg_tensor(Call *call, const Arg *arg, const Step **tensor);
 
 /* NumPy's `writeable`, which can only take the right to write away. */

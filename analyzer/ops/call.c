@@ -1,7 +1,5 @@
 #include "analyzer/ops/call.h"
 
-#include "analyzer/ops/constants.h"
-
 void call_start_from(Call *call, const Step *source) {
     call->source = source;
     call->tensor = source->tensor;
@@ -250,9 +248,7 @@ const Step *call_step(Call *call) {
     if (!check_all_fit(call, bytes)) {
         return NULL;
     }
-    if (source && source->constant && !constant_follow_moves(call)) {
-        return NULL;
-    }
+
     bool allocates = !source || call->effect == EFFECT_COPY;
     Step step = {.op = call->op->label,
                  .traits = call->op->traits,
@@ -264,8 +260,7 @@ const Step *call_step(Call *call) {
                  .bytes = bytes,
                  .moves = call->moves,
                  .numpy = call->numpy,
-                 .read_only = call->read_only && !allocates,
-                 .constant = call->constant};
+                 .read_only = call->read_only && !allocates};
     return graph_add(call->run->graph, &step);
 }
 

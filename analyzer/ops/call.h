@@ -20,16 +20,15 @@ struct Call {
     const Op *op;
     Site site;
     Arg args[MAX_PARAMETERS]; /* in the signature's order; each has its name as its keyword */
-    const Step *source;       /* NULL for the input and for a new constant */
+    const Step *source;       /* NULL for an input and for a new tensor */
     Steps operands;           /* the other tensors that it reads */
     bool numpy;               /* NumPy's meaning holds, and the result is an ndarray */
     bool read_only;           /* as in Step; a copy never is */
     Tensor tensor;
     Effect effect;
     Moves moves;
-    uint32_t inferred;        /* for the move of a reshape that is given a -1 */
-    const Constant *constant; /* set by a function that makes one */
-    VEC(Arg) pieces;          /* the results of a function that has several */
+    uint32_t inferred; /* for the move of a reshape that is given a -1 */
+    VEC(Arg) pieces;   /* the results of a function that has several */
     bool has_pieces;
     Raise *raise;
 };

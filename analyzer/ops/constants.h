@@ -1,12 +1,18 @@
-/* Constant tensors, whose values are known and are carried through each step. */
+/* The listed values of tensors that hold no data. */
 #ifndef MULLION_OPS_CONSTANTS_H
 #define MULLION_OPS_CONSTANTS_H
 
-#include "analyzer/ops/call.h"
+#include "analyzer/ops/simulation.h"
 
-/* A constant of that shape, or NULL if it is too large or not fixed. Unless `values` is NULL, it
- * gets room for them. */
-Constant *constant_new(Call *call, DType dtype, const Shape *shape, double **values);
+typedef enum {
+    LIST_IF_SHORT, /* at fixed sizes, and for little work */
+    LIST_IF_FIXED,
+    LIST_FOR_EACH_SIZE /* it may split the path, as generated code needs a table for each size */
+} Listing;
+
+/* NULL if the tensor holds data, or its values are not known or too many. */
+const Constant *constant_of(Arena *arena, Path *path, const Step *step, Listing listing);
+Constant *constant_new(Arena *arena, DType dtype, const Grid *grid);
 int64_t constant_count(const Constant *constant);
 
 /* The nearest value that the dtype holds; for an integer dtype, as a cast gives it. */
@@ -14,8 +20,5 @@ double constant_round(double value, DType dtype);
 
 /* The same in either library: NumPy does not go to float16 by way of float32. */
 double constant_round_in(double value, DType dtype, bool numpy);
-
-/* Sets call->constant to what the call's moves make of its source's values. */
-bool constant_follow_moves(Call *call);
 
 #endif

@@ -65,17 +65,30 @@ OpFunction step_add_in_place, step_divide;
 OpFunction step_abs, step_float_function, step_to_whole, step_round;
 OpFunction step_clamp, step_bound, step_extremum, step_relu;
 
-/* constants.c */
-typedef enum {
-    TAPER_HANN,
-    TAPER_HAMMING,
-    TAPER_BLACKMAN,
-    TAPER_BARTLETT
-} Taper;
+/* maths.c; a variant is a Function, perhaps with OPERAND_FIRST */
+OpFunction step_function, step_binary_function, step_invert, step_either, step_square,
+    step_nan_to_num;
+OpFunction step_masked_fill, step_where;
+
+/* making.c; a variant is a Taper, a way to fill, or ALWAYS_COPY for step_tensor */
+enum {
+    FILL_ZEROS,
+    FILL_ONES,
+    FILL_GIVEN,
+    FILL_NOTHING,
+    FILL_RANDOM
+};
 enum {
     ALWAYS_COPY = 1
 };
-OpFunction step_tensor, step_taper, step_numpy_taper, step_ones, step_array;
+OpFunction step_tensor, step_new_tensor, step_array, step_taper, step_numpy_taper;
+OpFunction step_filled, step_filled_like, step_arange, step_linspace;
+
+/* joins.c */
+enum {
+    JOIN_STACK = 1
+};
+OpFunction step_join;
 
 /* uses.c; step_write's variant is one of these, and the others' a Reduction */
 enum {
@@ -83,8 +96,9 @@ enum {
     WRITE_COPY = -2,
     WRITE_FILL = -3,
     WRITE_MASKED = -4,
-    WRITE_FLOATS = -5,  /* its results are floats, whatever it is given */
-    WRITE_PROMOTED = -6 /* its results are floats if an argument is one */
+    WRITE_FLOATS = -5,   /* its results are floats, whatever it is given */
+    WRITE_PROMOTED = -6, /* its results are floats if an argument is one */
+    WRITE_ITEM = -7      /* `x[...] = tensor` */
 };
 OpFunction step_write, step_reduce, step_extreme;
 

@@ -12,7 +12,7 @@ static bool is_complex(DType dtype) {
 }
 
 /* NumPy takes the narrowest float that holds the integers. */
-static DType as_float(const Call *call, DType dtype) {
+DType call_float_dtype(const Call *call, DType dtype) {
     if (dtype_is_inexact(dtype)) {
         return dtype;
     }
@@ -44,7 +44,7 @@ bool step_abs(Call *call) {
 /* sqrt, and NumPy's rint. */
 bool step_float_function(Call *call) {
     return apply_function(call, (ValueOperation)call->op->variant,
-                          as_float(call, call->tensor.dtype));
+                          call_float_dtype(call, call->tensor.dtype));
 }
 
 bool step_to_whole(Call *call) {
@@ -138,7 +138,7 @@ static bool check_bounds(Call *call, const Arg *const *bounds, DType dtype) {
     for (int i = 0; i < 2 && !call->numpy; i++) {
         const Arg *other = bounds[1 - i];
         Scalar number;
-        if (!bounds[i] || bounds[i]->kind == ARG_TENSOR || !call_knows_operand(call, bounds[i])) {
+        if (!bounds[i] || bounds[i]->kind == ARG_TENSOR || !call_knows_number(call, bounds[i])) {
             continue;
         }
         if (other && other->kind == ARG_TENSOR && other->tensor->tensor.shape.rank > 0) {
@@ -162,7 +162,7 @@ static bool apply_bounds(Call *call, const Arg *low, const Arg *high) {
     }
     const Tensor *operands[MAX_OPERANDS] = {&own};
     int count = 1;
-    bool is_followed = true;
+
     for (int i = 0; i < 2; i++) {
         if (!bounds[i]) {
             continue;
@@ -173,9 +173,8 @@ static bool apply_bounds(Call *call, const Arg *low, const Arg *high) {
         if (bounds[i]->kind == ARG_TENSOR) {
             operands[count++] = &bounds[i]->tensor->tensor;
         }
-        is_followed = is_followed && call_knows_operand(call, bounds[i]);
     }
-    return call_store_result(call, operands, count, is_followed);
+    return call_store_result(call, operands, count, true);
 }
 
 bool step_clamp(Call *call) {

@@ -27,6 +27,7 @@ typedef struct Arg {
     DType dtype;
     Sym integer;
     double real;
+    Quantity fraction;  /* ARG_FLOAT: in place of `real` if it has a numerator */
     const char *string; /* ARG_STRING and ARG_SYMBOL */
     const Step *tensor;
     const struct Arg *items;

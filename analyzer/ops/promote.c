@@ -128,3 +128,27 @@ bool dtype_promote(Promotee a, Promotee b, bool numpy, DType *result) {
     }
     return promote_equals(strong, weak, numpy, result);
 }
+
+static const Precision PRECISIONS[DTYPE_COUNT] = {
+    [DTYPE_BOOL] = {1, 1},        [DTYPE_INT8] = {7, 7},         [DTYPE_INT16] = {15, 15},
+    [DTYPE_INT32] = {31, 31},     [DTYPE_INT64] = {63, 63},      [DTYPE_UINT8] = {8, 8},
+    [DTYPE_UINT16] = {16, 16},    [DTYPE_UINT32] = {32, 32},     [DTYPE_UINT64] = {64, 64},
+    [DTYPE_FLOAT16] = {11, 16},   [DTYPE_BFLOAT16] = {8, 128},   [DTYPE_FLOAT32] = {24, 128},
+    [DTYPE_FLOAT64] = {53, 1024}, [DTYPE_COMPLEX64] = {24, 128}, [DTYPE_COMPLEX128] = {53, 1024},
+};
+
+Precision dtype_precision(DType dtype) {
+    return PRECISIONS[dtype];
+}
+
+bool dtype_has_sign(DType dtype) {
+    return dtype_kind(dtype) != NUMBER_BOOL && dtype_kind(dtype) != NUMBER_UNSIGNED;
+}
+
+bool dtype_holds_all(DType wide, DType narrow) {
+    return PRECISIONS[wide].digits >= PRECISIONS[narrow].digits &&
+           PRECISIONS[wide].range >= PRECISIONS[narrow].range &&
+           dtype_has_sign(wide) >= dtype_has_sign(narrow) &&
+           dtype_is_inexact(wide) >= dtype_is_inexact(narrow) &&
+           (dtype_kind(wide) == NUMBER_COMPLEX || dtype_kind(narrow) != NUMBER_COMPLEX);
+}

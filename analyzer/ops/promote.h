@@ -42,4 +42,15 @@ double dtype_largest(DType dtype);
 /* What a Python float, and a quotient of integers, become. */
 DType dtype_default_float(bool numpy);
 
+/* A dtype holds each number with `digits` binary digits whose magnitude is below 2^`range`. */
+typedef struct {
+    int digits, range;
+} Precision;
+
+Precision dtype_precision(DType dtype);
+bool dtype_has_sign(DType dtype);
+
+/* Whether a cast from `narrow` to `wide` keeps every value. */
+bool dtype_holds_all(DType wide, DType narrow);
+
 #endif

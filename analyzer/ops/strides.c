@@ -135,11 +135,10 @@ static bool is_plainly_dense(const Tensor *tensor) {
 }
 
 /*
- * Whether the elements fill a stretch of storage, each place once, in any order of the axes.
  * Without sorting, which would split the sizes: among the axes longer than 1, no two have the same
  * stride, and each has stride 1 or starts where another ends.
  */
-static Sym tensor_is_dense(const Tensor *tensor) {
+Sym tensor_is_dense(const Tensor *tensor) {
     SymPool *pool = sym_pool(tensor->offset);
     const Sym *sizes = tensor->shape.sizes;
     const Sym *strides = tensor->strides;
@@ -168,6 +167,7 @@ static Sym tensor_is_dense(const Tensor *tensor) {
 typedef enum {
     SORT_TORCH,       /* a stride of 0 says nothing; of equal strides, the shorter axis is inner */
     SORT_NUMPY_UFUNC, /* a stride of 0 or a size of 1 says nothing */
+    SORT_NUMPY_JOIN,  /* a size of 1 says nothing */
     SORT_NUMPY_COPY   /* by the strides alone */
 } SortRule;
 
@@ -185,7 +185,8 @@ static Comparison compare_axes(Path *path, const Tensor *tensor, int inner, int 
         return (Comparison){sym_gt(a, b), sym_le(a, b)};
     }
     Sym counts = sym_and(sym_gt_int(a, 0), sym_gt_int(b, 0));
-    if (rule == SORT_NUMPY_UFUNC) {
+    if (rule != SORT_TORCH) {
+        counts = sym_or(counts, sym_bool(path_pool(path), rule == SORT_NUMPY_JOIN));
         counts = sym_and(counts, sym_and(sym_ne_int(sizes[inner], 1), sym_ne_int(sizes[outer], 1)));
         return (Comparison){sym_and(counts, sym_gt(a, b)), sym_and(counts, sym_le(a, b))};
     }
@@ -272,6 +273,10 @@ bool allocate_tiled(Call *call, const Tensor *before) {
     bool is_plain_copy =
         call_decide(call, shapes_equal(call->pool, &before->shape, &call->tensor.shape));
     return is_plain_copy ? allocate_like(call, before) : allocate_contiguous(call);
+}
+
+bool allocate_concatenated(Call *call, const Tensor *pieces, int count) {
+    return allocate(call, sort_axes(call->path, pieces, count, SORT_NUMPY_JOIN), EMPTY_AS_ZERO);
 }
 
 static Tensor broadcast(Call *call, const Tensor *operand) {

@@ -24,6 +24,12 @@ bool allocate_like(Call *call, const Tensor *like);
 /* As np.tile, which makes a plain copy of `before` if it has the call's shape already. */
 bool allocate_tiled(Call *call, const Tensor *before);
 
+/* As np.concatenate. */
+bool allocate_concatenated(Call *call, const Tensor *pieces, int count);
+
+/* Whether the elements fill a stretch of storage, each place once, in any order of the axes. */
+Sym tensor_is_dense(const Tensor *tensor);
+
 /* Channels-last if the condition holds, and otherwise contiguous. */
 bool allocate_channels_last_if(Call *call, Sym condition);
 

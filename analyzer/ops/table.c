@@ -179,7 +179,7 @@ static const Op OPS[] = {
 #define ARITHMETIC(label, names, operation, summary) \
     ROW(label, names, PYTORCH | NUMPY, "other", step_arithmetic, 0, summary, .variant = (operation))
     ARITHMETIC("add", ("add", "__add__"), VALUE_ADD,
-               "`x + other`, with a number or a constant tensor."),
+               "`x + other`, with a number or a tensor."),
     ARITHMETIC("add", ("__radd__"), VALUE_ADD | OPERAND_FIRST, "`other + x`."),
     ARITHMETIC("sub", ("sub", "subtract", "__sub__"), VALUE_SUBTRACT, "`x - other`."),
     ARITHMETIC("sub", ("rsub", "__rsub__"), VALUE_SUBTRACT | OPERAND_FIRST, "`other - x`."),
@@ -211,7 +211,7 @@ static const Op OPS[] = {
     TO_WHOLE("trunc", ("trunc", "fix"), PYTORCH | HOME_NUMPY, 0, VALUE_TRUNCATE,
              "Rounds towards 0."),
     ROW("clamp", ("clamp", "clip"), PYTORCH, "min=None, max=None", step_clamp, 0,
-        "Bounds each element, by numbers or constant tensors."),
+        "Bounds each element, by numbers or tensors."),
     ROW("clamp_min", ("clamp_min"), PYTORCH, "min", step_bound, 0, "`clamp` from below.",
         .variant = VALUE_AT_LEAST),
     ROW("clamp_max", ("clamp_max"), PYTORCH, "max", step_bound, 0, "`clamp` from above.",
@@ -225,7 +225,54 @@ static const Op OPS[] = {
     ROW("relu6", ("relu6"), HOME_FUNCTIONAL, "inplace=False", step_relu, 0, "`clamp(0, 6)`.",
         .variant = 6),
 
-    /* Constants. */
+    /* Functions that are followed, and not generated. */
+#define FUNCTION(name, homes, function) \
+    ROW(name, (name), homes, "", step_function, 0, "That function of each element.", \
+        .variant = FUNCTION_##function)
+#define BOTH (PYTORCH | HOME_NUMPY)
+    FUNCTION("exp", BOTH, EXP), FUNCTION("log", BOTH, LOG), FUNCTION("log2", BOTH, LOG2),
+    FUNCTION("log10", BOTH, LOG10), FUNCTION("log1p", BOTH, LOG1P), FUNCTION("sin", BOTH, SIN),
+    FUNCTION("cos", BOTH, COS), FUNCTION("tanh", BOTH, TANH), FUNCTION("sign", BOTH, SIGN),
+    FUNCTION("logical_not", BOTH, NOT), FUNCTION("isnan", BOTH, IS_NAN),
+    FUNCTION("isfinite", BOTH, IS_FINITE), FUNCTION("sigmoid", PYTORCH, SIGMOID),
+    FUNCTION("rsqrt", PYTORCH, RSQRT), FUNCTION("reciprocal", PYTORCH, RECIPROCAL),
+    ROW("square", ("square"), BOTH, "", step_square, 0, "`x ** 2`."),
+    ROW("invert", ("__invert__"), METHODS, "", step_invert, 0, "`~x`."),
+#define BINARY(label, names, function) \
+    ROW(label, names, PYTORCH | NUMPY, "other", step_binary_function, 0, \
+        "That function of each element and a number or a tensor.", .variant = (function))
+    BINARY("pow", ("pow", "power", "__pow__"), FUNCTION_POWER),
+    BINARY("pow", ("__rpow__"), FUNCTION_POWER | OPERAND_FIRST),
+    BINARY("remainder", ("remainder", "mod", "__mod__"), FUNCTION_REMAINDER),
+    BINARY("eq", ("eq", "__eq__"), FUNCTION_EQUAL),
+    BINARY("ne", ("ne", "not_equal", "__ne__"), FUNCTION_NOT_EQUAL),
+    BINARY("lt", ("lt", "less", "__lt__"), FUNCTION_LESS),
+    BINARY("le", ("le", "less_equal", "__le__"), FUNCTION_AT_MOST),
+    BINARY("gt", ("gt", "greater", "__gt__"), FUNCTION_GREATER),
+    BINARY("ge", ("ge", "greater_equal", "__ge__"), FUNCTION_AT_LEAST),
+    BINARY("logical_and", ("logical_and"), FUNCTION_AND),
+    BINARY("logical_or", ("logical_or"), FUNCTION_OR),
+    ROW("logical_or", ("__or__"), METHODS, "other", step_either, 0, "`x | other`, of bools."),
+    ROW("nan_to_num", ("nan_to_num"), PYTORCH, "nan=None, posinf=None, neginf=None",
+        step_nan_to_num, 0, "Replaces NaN."),
+    ROW("nan_to_num", ("nan_to_num"), HOME_NUMPY, "*, nan=None, posinf=None, neginf=None",
+        step_nan_to_num, 0, "Replaces NaN."),
+    ROW("masked_fill", ("masked_fill"), PYTORCH, "mask, value", step_masked_fill, 0,
+        "A copy with one value where the mask is true."),
+    ROW("where", ("where"), HOME_TORCH | HOME_NUMPY, "input, other", step_where, 0,
+        "`input` where the tensor is true, and else `other`."),
+
+    /* Joins. */
+    ROW("cat", ("cat", "concat", "concatenate"), HOME_TORCH, "tensors, dim=0", step_join, 0,
+        "Lays tensors end to end along an axis.", .form = FORM_CREATES),
+    ROW("stack", ("stack"), HOME_TORCH, "tensors, dim=0", step_join, 0,
+        "Lays tensors of one shape along a new axis.", .variant = JOIN_STACK, .form = FORM_CREATES),
+    ROW("concatenate", ("concatenate", "concat"), HOME_NUMPY, "arrays, axis=0", step_join, 0,
+        "Lays arrays end to end along an axis.", .form = FORM_CREATES),
+    ROW("stack", ("stack"), HOME_NUMPY, "arrays, axis=0", step_join, 0,
+        "Lays arrays of one shape along a new axis.", .variant = JOIN_STACK, .form = FORM_CREATES),
+
+    /* New tensors. */
     ROW("tensor", ("tensor"), HOME_TORCH, "data, dtype=None, device=None, requires_grad=False",
         step_tensor, 0, "A constant from a number or nested lists, or a copy of a tensor.",
         .variant = ALWAYS_COPY, .form = FORM_CREATES),
@@ -236,10 +283,34 @@ static const Op OPS[] = {
         step_taper, 0, "A taper of that length.", .variant = (taper), .form = FORM_CREATES)
     TAPER("hann_window", TAPER_HANN), TAPER("hamming_window", TAPER_HAMMING),
     TAPER("blackman_window", TAPER_BLACKMAN), TAPER("bartlett_window", TAPER_BARTLETT),
-    ROW("ones", ("ones"), HOME_TORCH, "*size, dtype=None, device=None", step_ones, 0,
-        "A constant of ones.", .form = FORM_CREATES),
+    #define OPTIONS "device=None, requires_grad=False"
+#define FILLED(name, homes, signature, how, form_) \
+    ROW(name, (name), homes, signature, step_filled, 0, "A new tensor of that shape.", \
+        .variant = FILL_##how, .form = (form_))
+#define NEW(name, how) FILLED(name, HOME_TORCH, "*size, dtype=None, " OPTIONS, how, FORM_CREATES)
+    NEW("zeros", ZEROS), NEW("ones", ONES), NEW("empty", NOTHING), NEW("rand", RANDOM),
+    NEW("randn", RANDOM),
+    FILLED("full", HOME_TORCH, "size, fill_value, *, dtype=None, " OPTIONS, GIVEN, FORM_CREATES),
+#define NEW_FROM(name, how) FILLED(name, HOME_TENSOR, "*size, dtype=None, " OPTIONS, how, FORM_CALL)
+    NEW_FROM("new_zeros", ZEROS), NEW_FROM("new_ones", ONES), NEW_FROM("new_empty", NOTHING),
+    FILLED("new_full", HOME_TENSOR, "size, fill_value, *, dtype=None, " OPTIONS, GIVEN, FORM_CALL),
+#define FILLED_LIKE(name, homes, signature, how) \
+    ROW(name, (name), homes, signature, step_filled_like, 0, \
+        "A new tensor with this one's shape and layout.", .variant = FILL_##how)
+#define LIKE(name, how) \
+    FILLED_LIKE(name, HOME_TORCH, "*, dtype=None, memory_format=None, " OPTIONS, how)
+    LIKE("zeros_like", ZEROS), LIKE("ones_like", ONES), LIKE("empty_like", NOTHING),
+    LIKE("rand_like", RANDOM), LIKE("randn_like", RANDOM),
+    FILLED_LIKE("full_like", HOME_TORCH, "fill_value, *, dtype=None, memory_format=None, " OPTIONS,
+                GIVEN),
+    ROW("new_tensor", ("new_tensor"), HOME_TENSOR, "data, dtype=None, " OPTIONS, step_new_tensor, 0,
+        "`tensor` with this one's dtype."),
+    ROW("arange", ("arange"), HOME_TORCH, "start=None, end=None, step=1, *, dtype=None, " OPTIONS,
+        step_arange, 0, "Evenly spaced numbers, up to the end.", .form = FORM_CREATES),
+    ROW("linspace", ("linspace"), HOME_TORCH, "start, end, steps, *, dtype=None, " OPTIONS,
+        step_linspace, 0, "That many evenly spaced numbers.", .form = FORM_CREATES),
     ROW("outer", ("outer"), PYTORCH | HOME_NUMPY, "vec2", step_outer, 0,
-        "Each element of a vector times each of a constant one."),
+        "Each element of a vector times each of another."),
 
     /* Uses. */
 #define IN_PLACE(label, names, signature, function, operation, summary) \
@@ -276,6 +347,7 @@ static const Op OPS[] = {
 #define WRITE(label, names, signature, operation, summary) \
     IN_PLACE(label, names, signature, step_write, operation, summary)
     WRITE("copy_", ("copy_"), "src, non_blocking=False", WRITE_COPY, "Writes another tensor."),
+    WRITE("assign", ("_assign"), "value", WRITE_ITEM, "What `x[...] = value` does to the slice."),
     WRITE("fill_", ("fill_", "fill"), "value", WRITE_FILL, "Writes one value everywhere."),
     WRITE("zero_", ("zero_"), "", WRITE_FILL, "Writes 0 everywhere."),
     WRITE("masked_fill_", ("masked_fill_"), "mask, value", WRITE_MASKED, "Writes under a mask."),
@@ -363,7 +435,7 @@ static const Op OPS[] = {
     ROW("clip", ("clip"), HOME_NUMPY, "a_min=None, a_max=None", step_clamp, 0,
         "Bounds each element."),
     ROW("array", ("array"), HOME_NUMPY, "object, dtype=None, *, order='K', copy=True, subok=False",
-        step_array, 0, "A constant from nested lists, or a copy of an array.",
+        step_array, 0, "A constant from nested lists, a copy of an array, or a stack of arrays.",
         .form = FORM_CREATES),
     ROW("asarray", ("asarray", "asanyarray"), HOME_NUMPY, "a, dtype=None, order='K', *, copy=False",
         step_array, 0, "As `array`, but it copies only if it must.", .form = FORM_CREATES),
@@ -372,8 +444,18 @@ static const Op OPS[] = {
         .variant = (taper), .form = FORM_CREATES)
     NUMPY_TAPER("hanning", TAPER_HANN), NUMPY_TAPER("hamming", TAPER_HAMMING),
     NUMPY_TAPER("blackman", TAPER_BLACKMAN), NUMPY_TAPER("bartlett", TAPER_BARTLETT),
-    ROW("ones", ("ones"), HOME_NUMPY, "shape, dtype=None", step_ones, 0, "A constant of ones.",
-        .form = FORM_CREATES),
+    #define NEW_ARRAY(name, how) \
+    FILLED(name, HOME_NUMPY, "shape, dtype=None, order='C'", how, FORM_CREATES)
+    NEW_ARRAY("zeros", ZEROS), NEW_ARRAY("ones", ONES), NEW_ARRAY("empty", NOTHING),
+    FILLED("full", HOME_NUMPY, "shape, fill_value, dtype=None, order='C'", GIVEN, FORM_CREATES),
+#define LIKE_ARRAY(name, how) FILLED_LIKE(name, HOME_NUMPY, "dtype=None, order='K'", how)
+    LIKE_ARRAY("zeros_like", ZEROS), LIKE_ARRAY("ones_like", ONES),
+    LIKE_ARRAY("empty_like", NOTHING),
+    FILLED_LIKE("full_like", HOME_NUMPY, "fill_value, dtype=None, order='K'", GIVEN),
+    ROW("arange", ("arange"), HOME_NUMPY, "start=None, stop=None, step=1, dtype=None", step_arange,
+        0, "Evenly spaced numbers, up to the stop.", .form = FORM_CREATES),
+    ROW("linspace", ("linspace"), HOME_NUMPY, "start, stop, num=50, endpoint=True, *, dtype=None",
+        step_linspace, 0, "That many evenly spaced numbers.", .form = FORM_CREATES),
     REDUCE("sum", NUMPY, "axis=None, *, keepdims=False, dtype=None", REDUCE_SUM),
     REDUCE("mean", NUMPY, "axis=None, *, keepdims=False, dtype=None", REDUCE_MEAN),
     REDUCE("max", NUMPY, "axis=None, *, keepdims=False", REDUCE_MAX),

@@ -20,7 +20,7 @@ typedef enum {
     FORM_CALL,          /* the tensor is the receiver or the first argument */
     FORM_ATTRIBUTE,     /* x.T */
     FORM_TENSOR_SECOND, /* einsum(equation, x) */
-    FORM_CREATES        /* it makes a constant, and takes no tensor */
+    FORM_CREATES        /* it takes no tensor, or a list of them */
 } OpForm;
 
 enum {

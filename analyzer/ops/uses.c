@@ -7,16 +7,22 @@
 #include "analyzer/ops/strides.h"
 #include "analyzer/ops/values.h"
 
+/* In `x[...] = value`, the value may have more axes in front, of size 1. */
 static bool check_operand_fits(Call *call, const Arg *operand) {
     if (operand->kind != ARG_TENSOR) {
         return true;
     }
+    const Shape *own = &call->tensor.shape;
     const Shape *other = &operand->tensor->tensor.shape;
-    Shape shape;
-    return call_broadcast_shape(call, other, &shape) &&
-           (call_decide(call, shapes_equal(call->pool, &shape, &call->tensor.shape)) ||
-            call_invalid(call, "%s cannot be written into %s", shape_text(call->arena, other),
-                         shape_text(call->arena, &call->tensor.shape)));
+    Sym fits = sym_bool(call->pool, other->rank <= own->rank || call->op->variant == WRITE_ITEM);
+    for (int back = 1; back <= other->rank; back++) {
+        Sym size = other->sizes[other->rank - back];
+        Sym room = back <= own->rank ? own->sizes[own->rank - back] : call_int(call, 1);
+        fits = sym_and(fits, sym_or(sym_eq(size, room), sym_eq_int(size, 1)));
+    }
+    return call_decide(call, fits) ||
+           call_invalid(call, "%s cannot be written into %s", shape_text(call->arena, other),
+                        shape_text(call->arena, own));
 }
 
 bool call_check_holds(Call *call, DType result) {
@@ -66,7 +72,7 @@ static bool check_not_expanded(Call *call) {
 
 /* Any other tensor may come from opaque(), which need not have the real shape and dtype. */
 static bool is_constant(const Arg *arg) {
-    return arg->kind == ARG_TENSOR && arg->tensor->constant;
+    return arg->kind == ARG_TENSOR && !arg->tensor->has_data;
 }
 
 static bool check_fill(Call *call, const Arg *value) {
@@ -94,6 +100,7 @@ static bool check_mask(Call *call, const Arg *mask) {
 
 static bool check_written_values(Call *call) {
     switch (call->op->variant) {
+    case WRITE_ITEM:
     case WRITE_COPY:
         return check_operand_fits(call, &call->args[0]);
     case WRITE_FILL:
@@ -125,8 +132,95 @@ static bool write_unfollowed(Call *call) {
     return step_same(call);
 }
 
+static Sym same_layout(const Tensor *a, const Tensor *b) {
+    Sym same = sym_and(shapes_equal(sym_pool(a->offset), &a->shape, &b->shape),
+                       sym_eq(a->offset, b->offset));
+    for (int axis = 0; axis < a->shape.rank && !sym_is_false(same); axis++) {
+        same = sym_and(same, sym_eq(a->strides[axis], b->strides[axis]));
+    }
+    return same;
+}
+
+/* PyTorch refuses an operand that overlaps the target in part, if both are dense. */
+static bool check_operands_apart(Call *call) {
+    const Tensor *target = &call->source->tensor;
+    for (size_t i = 0; !call->numpy && i < call->operands.count; i++) {
+        const Tensor *other = &call->operands.items[i]->tensor;
+        if (call->operands.items[i]->owner != call->source->owner) {
+            continue;
+        }
+        Sym own_count = shape_elements(call->pool, &target->shape);
+        Sym other_count = shape_elements(call->pool, &other->shape);
+        Sym overlap = sym_and(sym_lt(target->offset, sym_add(other->offset, other_count)),
+                              sym_lt(other->offset, sym_add(target->offset, own_count)));
+        overlap = sym_and(overlap, sym_gt_int(sym_mul(own_count, other_count), 0));
+        Sym dense = sym_and(tensor_is_dense(target), tensor_is_dense(other));
+        if (call_decide(call,
+                        sym_and(sym_and(dense, overlap), sym_not(same_layout(target, other))))) {
+            call_invalid(call,
+                         "the tensor that `%s` reads shares elements with the one that it writes",
+                         call->op->label);
+            return call_help(call, "call `clone()` on the one that is read");
+        }
+    }
+    return true;
+}
+
+/* The place of any one element. Each call of this needs its own `first_slot`. */
+static Sym any_place(const Tensor *tensor, int first_slot) {
+    Sym place = tensor->offset;
+    for (int axis = 0; axis < tensor->shape.rank; axis++) {
+        Sym index = sym_index(first_slot + axis, tensor->shape.sizes[axis]);
+        place = sym_add(place, sym_mul(index, tensor->strides[axis]));
+    }
+    return place;
+}
+
+/* If so, PyTorch's outcome depends on the order in which it goes. NumPy copies the operand first.
+ */
+static bool reads_what_it_writes(Call *call) {
+    const Tensor *target = &call->source->tensor;
+    for (size_t i = 0; !call->numpy && i < call->operands.count; i++) {
+        const Tensor *other = &call->operands.items[i]->tensor;
+        if (call->operands.items[i]->owner == call->source->owner &&
+            !path_proves(call->path, same_layout(target, other)) &&
+            !path_proves(call->path, sym_ne(any_place(target, 0), any_place(other, MAX_RANK)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool record_assignment(Call *call) {
+    int variant = call->op->variant;
+    Arg zero = {.kind = ARG_INT, .integer = call_int(call, 0)};
+    const Arg *value = call->op->signature[0] ? &call->args[variant == WRITE_MASKED] : &zero;
+    Shape shape = call->tensor.shape;
+    Move *move = call_move(call, MOVE_ASSIGN, 0, &shape);
+    move->value.to = call->tensor.dtype;
+    if (variant == WRITE_MASKED) {
+        if (!arg_tensor(call, &call->args[0], &move->mask)) {
+            return false;
+        }
+        VEC_PUSH(call->arena, call->operands, move->mask);
+    }
+    if (value->kind != ARG_TENSOR) {
+        return arg_quantity(call, value, &move->quantity);
+    }
+    move->operand = value->tensor;
+    VEC_PUSH(call->arena, call->operands, value->tensor);
+    return true;
+}
+
 bool step_write(Call *call) {
-    return check_written_values(call) && check_writable(call) && write_unfollowed(call);
+    int variant = call->op->variant;
+    bool assigns = variant == WRITE_COPY || variant == WRITE_ITEM || variant == WRITE_FILL ||
+                   variant == WRITE_MASKED;
+    if (!check_written_values(call) || !check_writable(call) ||
+        (assigns && !record_assignment(call)) || !check_operands_apart(call)) {
+        return false;
+    }
+    return assigns && !reads_what_it_writes(call) ? step_same(call) : write_unfollowed(call);
 }
 
 bool call_write_back(Call *call, bool is_followed) {
@@ -141,11 +235,10 @@ bool call_write_back(Call *call, bool is_followed) {
     }
     call_cast(call, own->dtype);
     call->tensor = *own;
-    if (!check_writable(call)) {
+    if (!check_writable(call) || !check_operands_apart(call)) {
         return false;
     }
-    /* The other views of a constant would keep their old values. */
-    return is_followed && !call->source->constant ? step_same(call) : write_unfollowed(call);
+    return is_followed && !reads_what_it_writes(call) ? step_same(call) : write_unfollowed(call);
 }
 
 static bool picks_an_element(Reduction reduction) {

@@ -1,4 +1,4 @@
-/* Steps that change each element's value: casts, and arithmetic with a number or a constant. */
+/* Steps that change each element's value: casts and arithmetic. */
 #include "analyzer/ops/values.h"
 
 #include <math.h>
@@ -13,8 +13,7 @@
 #include "analyzer/ops/strides.h"
 #include "analyzer/ops/uses.h"
 
-void call_change(Call *call, ValueChange change) {
-    Shape shape = call->tensor.shape;
+static void set_change(Call *call, Move *move, ValueChange change) {
     change.from = call->tensor.dtype;
     change.numpy = call->numpy;
     /* NumPy makes a Python number an element of the dtype first. */
@@ -22,8 +21,15 @@ void call_change(Call *call, ValueChange change) {
         change.number = (Scalar){.is_float = true,
                                  .real = constant_round_in(change.number.real, change.to, true)};
     }
-    call_move(call, MOVE_VALUE, 0, &shape)->value = change;
+    move->value = change;
     call->tensor.dtype = change.to;
+}
+
+void call_change(Call *call, ValueChange change) {
+    Shape shape = call->tensor.shape;
+    Move *move = call_move(call, MOVE_VALUE, 0, &shape);
+    move->quantity.scale = change.number.real;
+    set_change(call, move, change);
 }
 
 void call_cast(Call *call, DType dtype) {
@@ -228,44 +234,88 @@ bool call_store_result(Call *call, const Tensor *const *operands, int count, boo
     return allocate_elementwise(call, converted, count);
 }
 
-static bool arg_is_data(const Arg *arg) {
-    return arg->kind == ARG_TENSOR && !arg->tensor->constant;
-}
-
-bool call_knows_operand(const Call *call, const Arg *other) {
-    int64_t settled = 0;
-    if (is_in_place(call) && other->kind == ARG_INT) {
-        return path_constant(call->path, other->integer, &settled);
+/* Whether generated code might make the tensor, and so might need its operands listed. */
+static bool may_be_generated(const Step *step, MoveKinds also_ruled_out) {
+    MoveKinds ruled_out = MOVE_BIT(MOVE_OPAQUE) | MOVE_BIT(MOVE_COMBINE) | also_ruled_out;
+    for (const Step *earlier = step; earlier; earlier = earlier->previous) {
+        if (step_makes_move(earlier, ruled_out)) {
+            return false;
+        }
     }
-    return !arg_is_data(other);
+    return step->has_data;
 }
 
-static bool refuse_data(Call *call, const Arg *other) {
-    call_refuse(call, other,
-                "arithmetic between two tensors that come from the input is not supported");
-    return call_help(call, "stand in for it with `opaque(x)`");
+static const Constant *listed_operand(const Call *call, const Step *operand) {
+    if (!call->source->has_data) {
+        return NULL;
+    }
+    Listing listing = LIST_IF_SHORT;
+    if (may_be_generated(call->source, 0)) {
+        bool is_chain = !call->source->turn &&
+                        may_be_generated(call->source, MOVE_BIT(MOVE_JOIN) | MOVE_BIT(MOVE_WRITE));
+        listing = is_chain ? LIST_FOR_EACH_SIZE : LIST_IF_FIXED;
+    }
+    return constant_of(call->arena, call->path, operand, listing);
+}
+
+bool call_knows_number(const Call *call, const Arg *number) {
+    int64_t settled = 0;
+    if (number->kind != ARG_INT || sym_is_constant(number->integer)) {
+        return !number->fraction.numerator;
+    }
+    return !sym_has_index(number->integer) && may_be_generated(call->source, 0) &&
+           path_constant(call->path, number->integer, &settled);
+}
+
+Move *call_move_with(Call *call, MoveKind kind, const Arg *other) {
+    const Step *operand = other && other->kind == ARG_TENSOR ? other->tensor : NULL;
+    Shape shape = call->tensor.shape;
+    Quantity number = {0};
+    if (operand) {
+        if (!call_broadcast_shape(call, &operand->tensor.shape, &shape) ||
+            !call_expand_to(call, &shape)) {
+            return NULL;
+        }
+        VEC_PUSH(call->arena, call->operands, operand);
+    } else if (other && !arg_quantity(call, other, &number)) {
+        return NULL;
+    }
+    Move *move = call_move(call, kind, 0, &shape);
+    move->operand = operand;
+    move->quantity = number;
+    return move;
 }
 
 bool call_combine(Call *call, ValueChange change, const Arg *other) {
-    if (arg_is_data(other) && !is_in_place(call)) {
-        return refuse_data(call, other);
-    }
+    bool is_listed = true;
     if (other->kind == ARG_TENSOR) {
-        Shape shape;
-        change.constant = other->tensor->constant;
-        if (!call_broadcast_shape(call, &other->tensor->tensor.shape, &shape) ||
-            !call_expand_to(call, &shape)) {
-            return false;
-        }
-    } else if (call_knows_operand(call, other) && !arg_number(call, other, &change.number)) {
+        change.constant = listed_operand(call, other->tensor);
+        is_listed = change.constant != NULL;
+    } else if (!call_knows_number(call, other)) {
+        is_listed = false;
+    } else if (!arg_number(call, other, &change.number)) {
         return false;
     } else if (call->numpy && change.operation == VALUE_DIVIDE && change.reversed) {
         /* As a constant, since only PyTorch turns `2 / x` into `x.reciprocal() * 2`. */
-        double *value = NULL;
-        change.constant = constant_new(call, change.to, &(Shape){0}, &value);
-        *value = constant_round_in(change.number.real, change.to, true);
+        Cell number = {.value = constant_round_in(change.number.real, change.to, true)};
+        change.constant =
+            constant_new(call->arena, change.to, &(Grid){.count = 1, .cells = &number});
     }
-    call_change(call, change);
+    Move *move = call_move_with(call, is_listed ? MOVE_VALUE : MOVE_COMBINE, other);
+    if (move) {
+        set_change(call, move, change);
+    }
+    return move != NULL;
+}
+
+bool call_take_main_operand(Call *call, Arg *other) {
+    const Step *own = call->source;
+    bool is_main = other->tensor->has_data && (!own->has_data || other->tensor->id > own->id);
+    if (!is_main || is_in_place(call) || call->moves.count > 0) {
+        return false;
+    }
+    call_start_from(call, other->tensor);
+    other->tensor = own;
     return true;
 }
 
@@ -291,11 +341,12 @@ bool call_check_dtype_suits(Call *call, ValueOperation operation, DType dtype) {
 
 /* NumPy gives 0 where PyTorch raises. */
 static bool check_integer_divisor(Call *call) {
-    const ValueChange *change = &call->moves.items[call->moves.count - 1]->value;
+    const Move *move = call->moves.items[call->moves.count - 1];
+    const ValueChange *change = &move->value;
     bool divides =
         change->operation == VALUE_FLOOR_DIVIDE || change->operation == VALUE_TRUNCATED_DIVIDE;
-    if (call->numpy || !divides || change->reversed || dtype_is_inexact(change->to) ||
-        !divisor_has_zero(change) ||
+    if (call->numpy || !divides || move->kind != MOVE_VALUE || change->reversed ||
+        dtype_is_inexact(change->to) || !divisor_has_zero(change) ||
         call_decide(call, shape_is_empty(call->pool, &call->tensor.shape))) {
         return true;
     }
@@ -304,18 +355,14 @@ static bool check_integer_divisor(Call *call) {
 
 static bool apply_arithmetic(Call *call, ValueOperation operation, bool reversed, Arg other,
                              bool is_followed) {
-    if (arg_is_data(&other) && call->source->constant && !is_in_place(call)) {
-        const Step *constant = call->source;
-        call_start_from(call, other.tensor);
-        other.tensor = constant;
-        reversed = !reversed;
+    if (other.kind == ARG_TENSOR) {
+        reversed ^= call_take_main_operand(call, &other);
     }
     ValueChange change = {.operation = operation, .reversed = reversed};
     Tensor own = call->tensor;
     if (!call_arithmetic_dtype(call, operation, &other, &change.to) ||
         !call_check_dtype_suits(call, operation, change.to) ||
-        !call_combine(call, change, &other) ||
-        (call_knows_operand(call, &other) && !check_integer_divisor(call))) {
+        !call_combine(call, change, &other) || !check_integer_divisor(call)) {
         return false;
     }
     Tensor number = {.dtype = change.to, .offset = call_int(call, 0)};
@@ -328,7 +375,7 @@ static bool apply_arithmetic(Call *call, ValueOperation operation, bool reversed
     const Tensor *operands[2];
     operands[reversed] = &own;
     operands[!reversed] = other.kind == ARG_TENSOR ? &other.tensor->tensor : &number;
-    return call_store_result(call, operands, 2, is_followed && call_knows_operand(call, &other));
+    return call_store_result(call, operands, 2, is_followed);
 }
 
 bool step_arithmetic(Call *call) {
@@ -375,8 +422,10 @@ bool step_outer(Call *call) {
     if (!arg_tensor(call, &call->args[0], &other) || !call_need_rank(call, 1, 1)) {
         return false;
     }
-    if (other->tensor.shape.rank != 1 || !other->constant) {
-        return call_refuse(call, &call->args[0], "`outer` is supported with a constant vector");
+    if (other->tensor.shape.rank != 1) {
+        return call->numpy ? call_refuse(call, NULL,
+                                         "`outer` is supported with a vector; call `ravel()` first")
+                           : call_invalid(call, "`outer` takes two vectors");
     }
     return call_insert_axis(call, 1) &&
            apply_arithmetic(call, VALUE_MULTIPLY, false, call->args[0], true);

@@ -18,8 +18,21 @@ bool call_combine(Call *call, ValueChange change, const Arg *other);
 /* Ends a value step: in place if it is a write, and else in a tensor laid out as its operands. */
 bool call_store_result(Call *call, const Tensor *const *operands, int count, bool is_followed);
 
-/* False for data, and in place for a number that takes too many values to follow. */
-bool call_knows_operand(const Call *call, const Arg *other);
+/* False for a number that depends on the sizes, unless generated code needs each of its values. */
+bool call_knows_number(const Call *call, const Arg *number);
+
+/* Records an elementwise move with an operand, or with NULL for none. Gives NULL on failure. */
+Move *call_move_with(Call *call, MoveKind kind, const Arg *other);
+
+/* Of two tensors, the chain goes through the one with data, or else the later one. True if that is
+ * `other`, which has then changed places with the call's. */
+bool call_take_main_operand(Call *call, Arg *other);
+
+/* The elements where the mask is true become those of `value`. */
+bool call_assign_where(Call *call, const Step *mask, const Arg *value);
+
+/* What a function such as `sqrt` makes of a dtype. */
+DType call_float_dtype(const Call *call, DType dtype);
 
 /* Raises if the operation has no meaning in the dtype, as a shift has none in floats. */
 bool call_check_dtype_suits(Call *call, ValueOperation operation, DType dtype);

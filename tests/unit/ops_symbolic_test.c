@@ -97,7 +97,7 @@ static void formulas_stay_plain(void **state) {
         {"[H]", "window(0, 512, 384, edge='shift')", "[ceil_div(H - 512, 384) + 1, 512]"},
         {"[N, H, W]", "reshape(N, -1)", "[N, H*W] strides [H*W, 1]"},
         {"[H, W]", "x[1:-1, ::2]", "[H - 2, ceil_div(W, 2)] strides [W, 2] offset W"},
-        {"[H]", "x * H", "refused: `H` takes too many values to be a number in `mul`"},
+        {"[H]", "x * H", "copy float32 [H] strides [1]"},
     };
     check_step_cases(*state, WIDE_PARAMS, CASES, COUNT_OF(CASES));
 }

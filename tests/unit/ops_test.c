@@ -111,8 +111,8 @@ static void raises_where_a_write_cannot_be_made(void **state) {
         {"[4], dtype: half", "x.masked_fill_(torch.tensor([True]), -1e9)",
          "invalid-step: the value -1e+09 does not fit in float16"},
         {"[4]", "x.masked_fill_(torch.tensor([True]), -1e9)", "same float32"},
-        {"[4]", "x.masked_fill_(torch.tensor([True, False]), 1)", "do not broadcast"},
-        {"[4]", "x.masked_fill_(torch.ones(4), 1)", "a mask must be of bools, not float32"},
+        {"[4]", "x.masked_fill_(torch.tensor([True, False]), 1)", "[2] cannot be written into [4]"},
+{"[4]", "x.masked_fill_(torch.ones(4), 1)", "a mask must be of bools, not float32"},
         {"[4]", "x.masked_fill_(opaque(x), 1)", "same float32"},
         {"[4]", "x.fill_(torch.ones(4))", "`fill_` takes one value, not a tensor of shape [4]"},
         {"[4]", "x.fill_(torch.tensor(2))", "same float32"},
@@ -225,12 +225,12 @@ static void refuses_what_it_cannot_follow(void **state) {
         {"[4]", "x[x]", "refused: only integers, slices"},
         {"[4, 4]", "x[..., ...]", "refused: an index with more than one `...`"},
         {"[4]", "x.view(torch.int32)", "refused: viewing the bytes as another dtype"},
-        {"[4]", "torch.outer(x, x)", "refused: `outer` is supported with a constant vector"},
+        
         {"[2, 2]" NUMPY, "np.outer(x, np.ones(2))", "refused: `outer` is supported with a vector"},
         {"[2], dtype: half", "torch.view_as_complex(x)", "refused: complex32"},
         {"[2], dtype: half", "x + torch.tensor(1, dtype=torch.complex64)",
          "refused: the result would be complex32"},
-        {"[4]", "x * torch.ones(4).sum()", "refused: `sum` is not supported on a constant"},
+        
         {"[4]" NUMPY, "np.pad(x, 1, 'median')", "refused: padding with mode 'median'"},
         {"[4]" NUMPY, "x.ravel('K')", "refused: `ravel` is supported with order 'C' or 'F'"},
         {"[4]" NUMPY, "np.lib.stride_tricks.as_strided(x, (2,), (2,))",
@@ -257,7 +257,7 @@ static void keeps_to_its_limits(void **state) {
         {"[1]", "view(" ONES_32 ", 1)",
          "refused: `size` of `view` has 33 items, and the limit is 32"},
         {"[5000]", "x.unbind()[0]", "refused: `unbind` makes 5000 pieces, and the limit is 4096"},
-        {"[1]", "x * torch.ones(2048, 1024)", "over the limit of 1048576 elements"},
+        {"[1]", "x * torch.tensor([[0] * 2048] * 1024)", "runs for too long"},
         {"[1]", "x * torch.tensor([2 ** 53])",
          "refused: integers in a constant must be below 2**53"},
         {"[2 ** 61]", "x",
@@ -349,7 +349,7 @@ static void finds_operations_by_name(void **state) {
     assert_null(op_find("unfold"));
     assert_null(op_find("torch.unfold"));
     assert_null(op_find("torch.nn.pad"));
-    assert_null(op_find_bare("cat", false));
+    assert_null(op_find_bare("sort", false));
     Suggestion torch = {.typed = "expand_dim"};
     Suggestion numpy = torch;
     op_suggest(&torch, false);

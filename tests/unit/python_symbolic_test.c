@@ -205,8 +205,8 @@ static void test_a_float_that_cannot_be_settled_is_refused(void **state) {
     static const ScriptCase CASES[] = {
         {"x = x[: int(H * 0.7)]", "takes too many values to follow each one (narrow"},
         {"x = x[: int(H * H * H / 3)]", "takes too many values"},
-        {"if H > 9: pass\nif H < 400: x = torch.empty(0)",
-         "unknown step `torch.empty`, in a branch taken where H "},
+        {"if H > 9: pass\nif H < 400: x = torch.eig(x)",
+         "unknown step `torch.eig`, in a branch taken where H "},
         {"if H < 9:\n  if H > 2: n = 1 + ()", "(rule those sizes out with `assume`)"},
         {"n = H ** 17", "this number is too large"},
         {"n = int((H * 10**15) / 3)", "takes too many values"},

@@ -187,7 +187,7 @@ static void test_objects_made_in_the_block(void **state) {
         "    def __post_init__(self): self.skip = self.hop - self.side\n"
         "class Embed(nn.Module):\n"
         "    def __init__(self, config):\n"
-        "        self.pos = nn.Parameter(torch.zeros(4))\n"
+        "        self.pos = nn.Parameter(torch.eig(4))\n"
         "        self.register_buffer('mask', torch.zeros(4))\n"
         "        nn.init.normal_(self.pos)\n"
         "        self.side, self.hop = config.side, config.hop\n"
@@ -196,7 +196,7 @@ static void test_objects_made_in_the_block(void **state) {
     static const ScriptCase CASES[] = {
         {"x = Embed(Config(4))(x)", "-> [2, 3, 3, 4]"},
         {"x = x[: Config(hop=5, side=4).skip]", "-> [1, 3, 8]"},
-        {"x = x * Embed(Config(4)).pos", "`self.pos` is not known: unknown step `torch.zeros`"},
+        {"x = x * Embed(Config(4)).pos", "`self.pos` is not known: unknown step `torch.eig`"},
         {"x = Embed(Config(0))(x)", "raises at step 1, models/m.py:13:22: division by zero"},
         {"n = Config(4, side=4)", "do not match the fields"},
         {"n = Config(size=4)", "do not match the fields"},
