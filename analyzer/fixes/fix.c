@@ -5,6 +5,7 @@
  */
 #include "analyzer/fixes/fix.h"
 
+#include <setjmp.h>
 #include <string.h>
 
 #include "analyzer/fixes/safety.h"
@@ -138,11 +139,13 @@ static const Proposal *try_proposals(Arena *arena, const Analysis *analysis, con
         PROPOSERS[finding->rule](&repair);
     }
     for (size_t i = 0; i < repair.proposals.count && i < MAX_PROPOSALS; i++) {
-        *trial = trial_of(arena, analysis, repair.proposals.items[i], work_per_trial(analysis));
+        Arena *own = arena_child(arena);
+        *trial = trial_of(own, analysis, repair.proposals.items[i], work_per_trial(analysis));
         if (trial->analysis &&
             makes_progress(&repair, repair.proposals.items[i], trial->analysis)) {
             return repair.proposals.items[i];
         }
+        arena_free(own);
     }
     return NULL;
 }
@@ -228,20 +231,38 @@ static bool is_within_limit(const Analysis *analysis, const Finding *finding) {
     return false;
 }
 
+static const Fix *find_fix(Arena *scratch, const Analysis *analysis, const Finding *finding) {
+    Trial trial = {0};
+    const Proposal *proposal = try_proposals(scratch, analysis, finding, &trial);
+    bool unsafe = proposal && proposal->unsafe;
+    if (!proposal || !fix_later_raises(scratch, &trial, &unsafe)) {
+        return NULL;
+    }
+    bool changes_steps = proposal->changes.count > 0;
+    unsafe = unsafe || (changes_steps && !fix_keeps_behaviour(analysis, trial.analysis));
+    Fix *fix = copy_out(analysis, proposal, &trial);
+    fix->unsafe = unsafe;
+    return fix;
+}
+
+static void give_up(void *context) {
+    longjmp(*(jmp_buf *)context, 1);
+}
+
 const Fix *fix_for(const Analysis *analysis, const Finding *finding) {
     if (!PROPOSERS[finding->rule] || !is_within_limit(analysis, finding)) {
         return NULL;
     }
-    Arena *scratch = arena_child(analysis->arena);
-    Trial trial = {0};
-    const Proposal *proposal = try_proposals(scratch, analysis, finding, &trial);
-    bool unsafe = proposal && proposal->unsafe;
-    Fix *fix = NULL;
-    if (proposal && fix_later_raises(scratch, &trial, &unsafe)) {
-        fix = copy_out(analysis, proposal, &trial);
-        bool changes_steps = proposal->changes.count > 0;
-        fix->unsafe = unsafe || (changes_steps && !fix_keeps_behaviour(analysis, trial.analysis));
+    /* A trial parses a Python file again. If that takes too much memory, the finding still stands.
+     */
+    Arena *volatile scratch = arena_child(analysis->arena);
+    jmp_buf escape;
+    arena_on_exhausted(scratch, give_up, &escape);
+    if (setjmp(escape)) {
+        arena_free(scratch);
+        return NULL;
     }
+    const Fix *fix = find_fix(scratch, analysis, finding);
     arena_free(scratch);
     return fix;
 }

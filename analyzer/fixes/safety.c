@@ -104,7 +104,9 @@ static bool give_same_elements(Path *path, const Step *a, const Step *b) {
 static bool are_told_the_same(Path *path, Steps a, Steps b) {
     bool same = a.count == b.count;
     for (size_t i = 0; same && i < a.count; i++) {
-        same = same_strides(path, a.items[i], b.items[i], true);
+        same = same_strides(path, a.items[i], b.items[i], true) &&
+               (a.items[i]->owner->effect == EFFECT_INPUT) ==
+                   (b.items[i]->owner->effect == EFFECT_INPUT);
     }
     return same;
 }

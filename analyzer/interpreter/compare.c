@@ -40,6 +40,8 @@ static Sym identical(Eval *eval, Value a, Value b) {
     case TYPE_BOOL:
         return sym_or(sym_and(a.sym, b.sym), sym_and(sym_not(a.sym), sym_not(b.sym)));
     case TYPE_TENSOR:
+        VEC_PUSH(eval->arena, eval->graph->layout_reads, a.handle->step);
+        VEC_PUSH(eval->arena, eval->graph->layout_reads, b.handle->step);
         return sym_bool(eval->pool, same_tensor(a.handle, b.handle));
     case TYPE_DTYPE:
         return sym_bool(eval->pool,

@@ -109,6 +109,21 @@ class Following(Case):
         (comment,) = re.findall("`(.*?)`", advice)
         self.assertEqual(self.check(f"{code}  {comment}", "numpy"), {})
 
+    @needs_torch
+    def test_dividing_by_the_fold_of_ones(self):
+        head = (
+            "import torch\nimport torch.nn.functional as F\n"
+            "def there_and_back(x): return F.fold(F.unfold(x, 4, stride=2), (8, 8), 4, stride=2)\n"
+            "def f(x): return there_and_back(x)"
+        )
+        shape = 1, 1, 8, 8
+        self.assertIn("tensor of ones", self.check(head, shape=shape)["summed-overlap"]["help"])
+        code = head + " / there_and_back(torch.ones_like(x))"
+        self.assertEqual(set(self.check(code, shape=shape)) - {"summed-overlap"}, set())
+        np.testing.assert_allclose(
+            self.run_code(code, shape=shape), make_input("numpy", shape), 1e-6
+        )
+
     def test_a_file_is_not_told_to_call_opaque(self):
         (self.folder / "m.py").write_text("def f(x):\n    return x.mystery()\n")
         (self.folder / "a.yaml").write_text("python: m.py\ninput: {shape: [4]}\nsteps: [f(x)]\n")

@@ -33,6 +33,9 @@ OPERATIONS = {
         "{a}.roll({b}.stride(0), 1)",
         "{a} + {b}.storage_offset()",
         "{a} + (1 if {b}.is_contiguous() else 2)",
+        "{a} + (1 if {a} is {b} else 2)",
+        "torch.cat([{a}, {a}], 1)",
+        "{a} * {a}.flip(0)",
     ],
     "numpy": COMMON
     + 4 * ["np.ascontiguousarray({a})", "np.ascontiguousarray({a}.transpose(1, 0, 2))"]
@@ -49,8 +52,8 @@ OPERATIONS = {
     ],
 }
 STATEMENTS = {
-    "torch": ["{a}.add_(1)", "{a}.zero_()", "torch.save({a}, 'a.pt')"],
-    "numpy": ["{a} += 1"],
+    "torch": ["{a}.add_(1)", "{a}.zero_()", "{a}[0] = 7", "torch.save({a}, 'a.pt')"],
+    "numpy": ["{a} += 1", "{a}[0] = 7"],
 }
 COMMENTS = [
     "  # {words}",
@@ -106,7 +109,7 @@ def outcome(program, code, size):
         saved.append(contents(torch.load(io.BytesIO(file.getvalue()))))
 
     scope = {"np": np, "F": torch and torch.nn.functional}
-    scope["torch"] = types.SimpleNamespace(save=save)
+    scope["torch"] = types.SimpleNamespace(save=save, cat=torch and torch.cat)
     exec("def run(x):\n" + textwrap.indent(code, "    "), scope)
     x = make_input(program.library, (4, size, 50), program.dtype)
     try:

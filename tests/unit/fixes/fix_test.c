@@ -366,6 +366,19 @@ static void a_formula_does_not_run_the_users_code_twice(void **state) {
     assert_null(fix_of(analysis, RULE_DROPPED_EDGE));
 }
 
+static void a_trial_that_runs_out_of_memory_only_loses_the_fix(void **state) {
+    Text python = {.arena = *state};
+    for (int i = 0; i < 5000; i++) {
+        text_add(&python, "def f(x): return x.t().view(-1)\n");
+    }
+    Arena *arena = arena_child(*state);
+    const Analysis *analysis = try_layout(arena, "python: m.py\n" INPUT "steps: [f(x)]\n",
+                                          text_string(&python), (AnalysisOptions){0}, &(Error){0});
+    assert_non_null(fix_of(analysis, RULE_VIEW_FAILS));
+    arena_set_limit(arena, arena_bytes_held(arena) + (1 << 20));
+    assert_null(fix_of(analysis, RULE_VIEW_FAILS));
+}
+
 static void quoting_keeps_any_text(void **state) {
     assert_string_equal(yaml_escaped(*state, "a'\"\\\n", '"'), "a'\\\"\\\\\\n");
     assert_string_equal(yaml_escaped(*state, "a'\"", '\''), "a''\"");
@@ -398,6 +411,7 @@ int main(void) {
         ARENA_TEST(python_is_fixed_by_a_formula_that_is_only_shown),
         ARENA_TEST(python_is_fixed_in_its_own_file_however_many_steps_raise),
         ARENA_TEST(a_formula_does_not_run_the_users_code_twice),
+        ARENA_TEST(a_trial_that_runs_out_of_memory_only_loses_the_fix),
         ARENA_TEST(quoting_keeps_any_text),
         ARENA_TEST(a_size_that_is_set_still_gets_a_formula),
         ARENA_TEST(only_the_first_findings_get_fixes),

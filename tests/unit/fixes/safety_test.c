@@ -28,6 +28,8 @@ static const struct {
     {false, TENSOR, "y = x.t()%s; x = x.roll(y.stride(0), 1)", ".contiguous()"},
     {false, TENSOR, "y = x.t()%s; x = x * (2 if y.is_contiguous() else 3)", ".contiguous()"},
     {false, TENSOR, "y = x[:, 1:]%s; x = x + y.storage_offset()", ".clone()"},
+    {false, TENSOR, "y = x%s; x = x * (2 if y is x else 3)", ".clone()"},
+    {false, TENSOR, "y = x.t(); z = y%s; x = x * (2 if y is z else 3)", ".contiguous()"},
     {false, ARRAY, "x = x%s.copy('K')", ".copy('F')"},
 };
 
