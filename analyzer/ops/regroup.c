@@ -288,8 +288,10 @@ bool call_view_to(Call *call, const Shape *shape) {
                sym_list_text(call->arena, old->strides, old->shape.rank),
                shape_text(call->arena, shape));
     label_blocking_axes(&regrouping);
-    return call_help(call,
-                     "use `reshape`, which copies when it must, or call `contiguous()` first");
+    return call_help(
+        call, "%s",
+        call->numpy ? "let `reshape` copy when it must, or call `copy()` first"
+                    : "use `reshape`, which copies when it must, or call `contiguous()` first");
 }
 
 bool call_reshape_to(Call *call, const Shape *shape) {

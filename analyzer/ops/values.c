@@ -175,7 +175,8 @@ bool call_arithmetic_dtype(Call *call, ValueOperation operation, const Arg *othe
         call->numpy ? *dtype == DTYPE_BOOL : own.dtype == DTYPE_BOOL || theirs.dtype == DTYPE_BOOL;
     if (operation == VALUE_SUBTRACT && has_bool) {
         call_invalid(call, "bools cannot be subtracted");
-        return call_help(call, "convert first, with `float()` or `int()`");
+        return call_help(call, "convert first, with %s",
+                         call->numpy ? "`astype(int)`" : "`int()` or `float()`");
     }
     if (operation == VALUE_DIVIDE && !dtype_is_inexact(*dtype)) {
         *dtype = dtype_default_float(call->numpy);
@@ -201,7 +202,7 @@ bool call_broadcast_shape(Call *call, const Shape *other, Shape *shape) {
             call_label(call, "on axis %d, %s meets %s", -back, sym_text(a), sym_text(b));
             return call_help(
                 call,
-                "shapes line up from the last axis: add axes of size 1, as in `view(-1, 1, 1)`");
+                "shapes line up from the last axis: add axes of size 1, as in `reshape(-1, 1, 1)`");
         }
         shape->sizes[shape->rank - back] = keeps_own ? a : b;
     }
@@ -331,7 +332,8 @@ bool call_check_dtype_suits(Call *call, ValueOperation operation, DType dtype) {
     bool takes_bits = operation >= VALUE_SHIFT_LEFT && operation <= VALUE_BIT_AND;
     if (takes_bits && dtype_is_inexact(dtype)) {
         call_invalid(call, "`%s` needs integers, not %s", call->op->label, dtype_name(dtype));
-        return call_help(call, "convert first, with `int()` or `long()`");
+        return call_help(call, "convert first, with %s",
+                         call->numpy ? "`astype(int)`" : "`int()` or `long()`");
     }
     bool needs_order =
         operation >= VALUE_FLOOR_DIVIDE && (!call->numpy || operation < VALUE_AT_LEAST);

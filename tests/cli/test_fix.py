@@ -53,6 +53,16 @@ class Fix(Case):
         self.mullion("check", "a.yaml", "--fix", "--unsafe-fixes")
         self.assertNotIn("dropped-edge", self.rules("a.yaml"))
 
+    def test_a_copy_that_casts_is_left_alone(self):
+        spec = (
+            "input: {shape: [64, 64, 3], dtype: uint8, library: numpy}\nsteps:\n"
+            "  - x.transpose(2, 0, 1)\n  - np.ascontiguousarray(x, dtype=np.float32)\n"
+            "  - np.pad(x, ((0, 0), (1, 1), (1, 1)))\n  - x - 128\n"
+        )
+        self.write("a.yaml", spec)
+        self.mullion("check", "a.yaml", "--fix", "--unsafe-fixes")
+        self.assertEqual(self.read("a.yaml"), spec)
+
     def test_it_repeats_and_takes_every_layout(self):
         twice = "input: {shape: [18, 18]}\nsteps:\n  - unfold(0, 4, 4)\n  - unfold(1, 4, 4)\n"
         self.write("a.yaml", "---\n".join([twice, UNUSABLE, CLEAN, BAD_VIEW]))

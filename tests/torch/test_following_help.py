@@ -67,7 +67,7 @@ class Following(Case):
         """The first method that the help names goes between the two pieces of code."""
         head = "import numpy as np\ndef f(x):\n    "
         advice = self.check(head + before + after, library)[rule]["help"]
-        method = re.search(r"`(\w+\(\))`", advice)[1]
+        method = re.search(r"`(\w+\(\w*\))`", advice)[1]
         code = f"{head}{before}.{method}{after}"
         self.assertNotIn(rule, self.check(code, library))
         return self.run_code(code, library)
@@ -83,6 +83,8 @@ class Following(Case):
             [
                 ("non-contiguous", "return x.T", ""),
                 ("hidden-copy", "return x.T", ".reshape(-1)"),
+                ("invalid-step", "return x", " >> 1"),
+                ("invalid-step", "return x.astype(bool)", " - True"),
                 ("aliased-write", "y = x[1:]", "; y += 1; return y"),
                 ("lost-write", "y = x.T", ".reshape(-1); y += 1; return y"),
                 ("invalid-step", f"y = {WINDOWS}(x, 4, 1)", "; y += 1; return y"),
@@ -96,6 +98,8 @@ class Following(Case):
             [
                 ("non-contiguous", "return x.t()", ""),
                 ("hidden-copy", "return x.t()", ".reshape(-1)"),
+                ("invalid-step", "return x", " >> 1"),
+                ("invalid-step", "return x.bool()", " - 1"),
                 ("view-fails", "return x.t()", ".view(-1)"),
                 ("aliased-write", "return x[1:]", ".add_(1)"),
                 ("lost-write", "return x.t().flatten()", ".add_(1)"),

@@ -145,6 +145,8 @@ static const StepsCase STEPS[] = {
      "x[0]; clone(); torch.save(x)"},
     {RULE_STORAGE_RETAINED, false, "", "[8, 8]", "torch.save(x[0], 'row.pt')",
      "torch.save(x[0].clone(), 'row.pt')"},
+    {RULE_STORAGE_RETAINED, true, "", "[8, 8]", "x[0]; torch.save(x); add_(1)",
+     "x[0]; clone(); torch.save(x); add_(1)"},
     {RULE_REDUNDANT_COPY, false, "", "[4, 6]", "contiguous; t()", "t()"},
     {RULE_REDUNDANT_COPY, false, "", "[4, 6]", "x.contiguous().t()", "x.t()"},
     {RULE_REDUNDANT_COPY, false, FREE, "[4, S]", "t(); contiguous()", ""},
