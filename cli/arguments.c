@@ -65,8 +65,12 @@ static bool check_choice(Parser *parser, Choices *choices, const char *what, con
 static bool take_list(Parser *parser, OptionId id, const char *value) {
     const Option *option = option_get(id);
     Strings items = split_words(parser->arena, value, ", ");
+    const char *what = option->value.choices == rule_choices ? "rule" : "function";
+    if (items.count == 0) {
+        return check_choice(parser, option->value.choices, what, value);
+    }
     for (size_t i = 0; i < items.count; i++) {
-        if (!check_choice(parser, option->value.choices, "rule", items.items[i])) {
+        if (!check_choice(parser, option->value.choices, what, items.items[i])) {
             return false;
         }
         VEC_PUSH(parser->arena, parser->arguments->values[id], items.items[i]);

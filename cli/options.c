@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "analyzer/spec/gen_keys.h"
 #include "cli/commands/commands.h"
 #include "cli/formats/format.h"
 
@@ -20,6 +21,10 @@ DEFINE_CHOICES(fit_format_choices, "text", "json")
 DEFINE_CHOICES(explain_format_choices, "text", "markdown")
 DEFINE_CHOICES(schema_choices, "spec", "config")
 DEFINE_CHOICES(shell_choices, "bash", "zsh", "fish")
+
+static const char *function_choices(size_t i) {
+    return GEN_FUNCTIONS[i];
+}
 
 #define QUOTE(text) #text
 #define QUOTE_VALUE(macro) QUOTE(macro)
@@ -69,6 +74,10 @@ static const Option OPTIONS[OPTION_COUNT] = {
         "Print the loop plan, the kernel chosen and why"},
     [OPTION_PYTHON] = {"python", 0, ON(GEN), FLAG, NULL,
         "Also write a Python module over the kernel, and its pytest file"},
+    [OPTION_ONLY] = {"only", 0, ON(GEN), {TAKES_CHOICE_LIST, "FUNCTIONS", function_choices}, NULL,
+        "Write just these functions, such as gather,origin"},
+    [OPTION_SMALL] = {"small", 0, ON(GEN) | ON(BENCH), FLAG, NULL,
+        "Write plain portable loops, with no intrinsics and little stack"},
     [OPTION_CC] = {"cc", 0, ON(BENCH), TAKES(TEXT, "COMPILER"), NULL,
         "The C compiler, if it is not the one in CC, or else cc"},
     [OPTION_CFLAGS] = {"cflags", 0, ON(BENCH), TAKES(TEXT, "FLAGS"), "-O2 -march=native",
@@ -145,6 +154,7 @@ static const Command COMMANDS[COMMAND_COUNT] = {
         {{"mullion gen tiles.yaml -o generated", "Write the C files"},
          {"mullion gen tiles.yaml -o generated --check", "Fail if they are out of date"},
          {"mullion gen tiles.yaml -o generated --python", "Add a Python module"},
+         {"mullion gen tiles.yaml -o firmware --small --only gather", "Write one plain function"},
          {"mullion gen tiles.yaml --explain", "See the loop plan"}}},
     [COMMAND_BENCH] = {"bench", command_bench, TAKES(FILE, "SPEC"), true, true,
         "Compile a layout's kernel, check it and time it",

@@ -104,6 +104,16 @@ bool code_mentions(const char *code, const char *identifier) {
     return false;
 }
 
+const char *code_replace(Arena *arena, const char *code, const char *old, const char *new) {
+    Text text = {.arena = arena};
+    for (const char *at; (at = strstr(code, old)); code = at + strlen(old)) {
+        text_add_bytes(&text, code, (size_t)(at - code));
+        text_add(&text, new);
+    }
+    text_add(&text, code);
+    return text_string(&text);
+}
+
 void definitions_write(const Definitions *definitions, const char *code, Writer *writer) {
     size_t count = definitions->items.count;
     const Definition *items = definitions->items.items;

@@ -32,6 +32,9 @@ void definitions_write(const Definitions *definitions, const char *code, Writer 
 /* Whether the identifier is in the code, outside comments. */
 bool code_mentions(const char *code, const char *identifier);
 
+/* The code with `new` wherever it had `old`. */
+const char *code_replace(Arena *arena, const char *code, const char *old, const char *new);
+
 /* Writes a static function, telling the compiler of any of `maybe_unused` that it does not use. */
 void write_static_function(Writer *writer, const char *head, const char *const *maybe_unused,
                            const Writer *body);

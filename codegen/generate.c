@@ -5,6 +5,7 @@
 #include "codegen/checks/benchmark.h"
 #include "codegen/checks/selftest.h"
 #include "codegen/entry/header.h"
+#include "codegen/entry/selection.h"
 #include "codegen/entry/source.h"
 #include "codegen/python/python.h"
 
@@ -43,10 +44,10 @@ static void add_file(const Target *target, Generated *generated, const char *bef
     VEC_PUSH(target->arena, generated->files, (GeneratedFile){name, text, strlen(text)});
 }
 
-static const Generated *generate_files(const Target *target, GenerateOptions options,
-                                       Error *error) {
+static const Generated *generate_files(const Target *target, Error *error) {
+    GenerateOptions options = target->options;
     const StitchPlan *stitch = NULL;
-    if (target->spec->stitch.present) {
+    if (is_selected(target, "stitch")) {
         stitch = stitch_plan(target, error);
         if (!stitch) {
             return NULL;
@@ -57,9 +58,9 @@ static const Generated *generate_files(const Target *target, GenerateOptions opt
         return NULL;
     }
     Generated *generated = ARENA_NEW(target->arena, Generated);
-    Text explanation = {.arena = target->arena};
-    add_file(target, generated, "", ".h", header_text(target, stitch));
-    add_file(target, generated, "", ".c", source_text(target, stitch, &explanation));
+    SourceText source = source_text(target, stitch);
+    add_file(target, generated, "", ".h", header_text(target, stitch, source.stack_bytes));
+    add_file(target, generated, "", ".c", source.text);
     add_file(target, generated, "", "_test.c", selftest_text(target, stitch, &samples));
     if (options.python) {
         add_file(target, generated, "", ".py", python_module_text(target, stitch, &samples));
@@ -68,7 +69,7 @@ static const Generated *generate_files(const Target *target, GenerateOptions opt
     if (options.benchmark) {
         add_file(target, generated, "", "_bench.c", benchmark_text(target, samples.items[0].sizes));
     }
-    generated->explanation = text_string(&explanation);
+    generated->explanation = source.explanation;
     generated->remark = target_left_to_caller(target);
     return generated;
 }
@@ -79,8 +80,11 @@ const Generated *generate(Arena *arena, const Analysis *analysis, GenerateOption
         return NULL;
     }
     size_t overflows = sym_pool_overflows(analysis->program->pool);
-    const Target *target = target_of(arena, analysis, error);
-    const Generated *generated = target ? generate_files(target, options, error) : NULL;
+    Target *target = target_of(arena, analysis, error);
+    if (!target || !selection_make(target, options, error)) {
+        return NULL;
+    }
+    const Generated *generated = generate_files(target, error);
     if (generated && sym_pool_overflows(analysis->program->pool) > overflows) {
         error_set(error, arena, analysis->spec->steps.span,
                   "the formulas for these steps grow too large to generate code from");

@@ -104,7 +104,7 @@ static bool complete_variant(Target *target, size_t number, Error *error) {
     return variant->window_axes >= 0 && build_map(target, variant, error);
 }
 
-const Target *target_of(Arena *arena, const Analysis *analysis, Error *error) {
+Target *target_of(Arena *arena, const Analysis *analysis, Error *error) {
     const Spec *spec = analysis->spec;
     int64_t work_limit = (int64_t)wide_max(analysis->options.work_limit, DEFAULT_WORK_LIMIT);
     Target *target = ARENA_NEW(arena, Target);

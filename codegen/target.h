@@ -6,6 +6,7 @@
 #include "analyzer/rules/analysis.h"
 #include "analyzer/sym/print.h"
 #include "codegen/names.h"
+#include "codegen/options.h"
 #include "codegen/writer.h"
 
 /* A member of NAME_sizes. A parameter that `--set` fixed is a constant, and has none. */
@@ -31,6 +32,7 @@ typedef struct {
     Arena *arena;
     const Analysis *analysis;
     const Spec *spec;
+    GenerateOptions options; /* as selection_make settles them */
     Prover *prover;
     const char *name, *prefix; /* "tiles", "tiles_" */
     VEC(SizeField) fields;     /* in the order of a Point's values */
@@ -45,7 +47,7 @@ typedef struct {
 } Target;
 
 /* Gives NULL and sets the error if no code can be generated for the layout. */
-const Target *target_of(Arena *arena, const Analysis *analysis, Error *error);
+Target *target_of(Arena *arena, const Analysis *analysis, Error *error);
 
 bool target_has_sizes(const Target *target);
 bool target_has_arithmetic(const Target *target);

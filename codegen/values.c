@@ -104,7 +104,7 @@ const char *value_complex(Definitions *definitions, DType dtype, const char *rea
                                   "static inline %s @(%s re, %s im) {\n"
                                   "    const %s parts[2] = {re, im};\n"
                                   "    %s value;\n"
-                                  "    memcpy(&value, parts, sizeof value);\n"
+                                  "    memcpy((void *)&value, parts, sizeof value);\n"
                                   "    return value;\n"
                                   "}\n",
                                   c_type(dtype), part, part, part, c_type(dtype));
@@ -151,14 +151,17 @@ static const char *truncated(Definitions *definitions, const char *element, DTyp
 static const char *cast_complex(Definitions *definitions, const char *element, DType from,
                                 DType to) {
     Arena *arena = definitions->arena;
+    const char *real = value_part(definitions, from, element, "0");
+    if (to != DTYPE_BOOL && !is_complex(to)) {
+        return value_cast(definitions, real, working_dtype(from), to);
+    }
+    const char *imaginary = value_part(definitions, from, element, "1");
     if (to == DTYPE_BOOL) {
-        return str_format(arena, "(%s != 0)", element);
+        return str_format(arena, "(%s != 0 || %s != 0)", real, imaginary);
     }
-    if (is_complex(to)) {
-        return str_format(arena, "(%s)%s", c_type(to), element);
-    }
-    return value_cast(definitions, value_part(definitions, from, element, "0"), working_dtype(from),
-                      to);
+    return value_complex(
+        definitions, to, value_cast(definitions, real, working_dtype(from), working_dtype(to)),
+        value_cast(definitions, imaginary, working_dtype(from), working_dtype(to)));
 }
 
 const char *value_cast(Definitions *definitions, const char *element, DType from, DType to) {

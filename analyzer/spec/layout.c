@@ -4,6 +4,7 @@
 #include "analyzer/base/suggest.h"
 #include "analyzer/python/tree.h"
 #include "analyzer/spec/code.h"
+#include "analyzer/spec/gen_keys.h"
 #include "analyzer/spec/limits.h"
 
 static bool read_name(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
@@ -246,6 +247,7 @@ static const Key LAYOUT_KEYS[] = {
      "How many trailing axes of the result make one window. Inferred by default.", false},
     {"stitch", &STITCH_TYPE, offsetof(Spec, stitch),
      "Also generates the code that blends a model's outputs into one image.", false},
+    {"gen", &GEN_TYPE, offsetof(Spec, gen), "What `mullion gen` writes.", false},
     {0},
 };
 

@@ -112,6 +112,12 @@ typedef struct {
 } StitchSpec;
 
 typedef struct {
+    Span span;
+    unsigned only; /* a gen_function_bit for each function that is listed */
+    bool small;
+} GenSpec;
+
+typedef struct {
     int64_t budget;
     double max_expansion;
     int64_t large;
@@ -132,6 +138,7 @@ typedef struct {
     Chain steps;
     ExpectSpec expect;
     StitchSpec stitch;
+    GenSpec gen;
     const PyNode *window_rank; /* trailing axes of the result that make one window; NULL: infer */
     Words python;              /* paths, as written */
     Words opaque;

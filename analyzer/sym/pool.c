@@ -176,6 +176,12 @@ Sym sym_overflow(SymPool *pool) {
     return sym_int(pool, WIDE_LIMIT);
 }
 
+/* An atom `q` that was spelt `(q - 1) + 1` would be printed inside its own spelling. */
+static bool is_printed_within(Sym e, Sym operand) {
+    return e->kind != SYM_SUM && operand->spelling.kind == SPELT_PLAINLY &&
+           sym_mentions(operand, e);
+}
+
 Sym sym_spelt(Sym e, SpellingKind kind, Sym left, Sym right) {
     if (sym_is_constant(e)) {
         return e;
@@ -184,7 +190,8 @@ Sym sym_spelt(Sym e, SpellingKind kind, Sym left, Sym right) {
     uint64_t cost = left->print_cost + right->print_cost + 1;
     bool is_linear_in_variables = e->kind == SYM_SUM && e->depth <= 1 && sym_degree(e) <= 1;
     bool as_short = cost == e->print_cost && e->spelling.kind == SPELT_PLAINLY;
-    if ((cost < e->print_cost || as_short) && !is_linear_in_variables && !e->has_index) {
+    if ((cost < e->print_cost || as_short) && !is_linear_in_variables && !e->has_index &&
+        !is_printed_within(e, left)) {
         sym_mutable(e)->spelling = (Spelling){kind, left, right};
         sym_mutable(e)->print_cost = cost;
     }

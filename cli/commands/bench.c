@@ -107,8 +107,9 @@ static void bench_in(Run *run, const Layout *layout, const Generated *generated,
 
 static void visit(void *context, const Layout *layout) {
     Run *run = context;
-    const Generated *generated =
-        generate_or_refuse(run, layout, (GenerateOptions){.benchmark = true});
+    GenerateOptions options = {.benchmark = true,
+                               .small = option_given(&run->arguments, OPTION_SMALL)};
+    const Generated *generated = generate_or_refuse(run, layout, options);
     if (!generated) {
         return;
     }

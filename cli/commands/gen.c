@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analyzer/spec/gen_keys.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/generation.h"
 #include "cli/system/writer.h"
@@ -97,7 +98,12 @@ static void plan_file(Gen *gen, Arena *layout_arena, const GeneratedFile *file) 
 
 static void visit(void *context, const Layout *layout) {
     Gen *gen = context;
-    GenerateOptions options = {.python = option_given(&gen->run->arguments, OPTION_PYTHON)};
+    const Arguments *arguments = &gen->run->arguments;
+    GenerateOptions options = {.python = option_given(arguments, OPTION_PYTHON),
+                               .small = option_given(arguments, OPTION_SMALL)};
+    for (size_t i = 0; i < arguments->values[OPTION_ONLY].count; i++) {
+        options.only |= gen_function_bit(arguments->values[OPTION_ONLY].items[i]);
+    }
     const Generated *generated = generate_or_refuse(gen->run, layout, options);
     for (size_t i = 0; generated && gen->folder && i < generated->files.count; i++) {
         if (!claim_name(gen, layout, generated->files.items[i].name)) {

@@ -4,6 +4,7 @@
 
 #include "analyzer/rules/batches.h"
 #include "codegen/checks/corners.h"
+#include "codegen/entry/selection.h"
 #include "codegen/values.h"
 
 #include "codegen/checks/harness.c.inc"
@@ -23,18 +24,57 @@ static const Definition READERS[] = {
               "}\n"},
 };
 
-void harness_write(Harness *harness, const char *lines) {
+/* The lines that are for the selected functions, without their marks. */
+static const char *selected_lines(const Target *target, const char *lines) {
+    Text text = {.arena = target->arena};
+    while (*lines) {
+        bool is_kept = true;
+        while (*lines == '?' || *lines == '!') {
+            size_t length = strcspn(lines, " ");
+            const char *function = str_copy(target->arena, lines + 1, length - 1);
+            is_kept = is_kept && is_selected(target, function) == (*lines == '?');
+            lines += length + 1;
+        }
+        size_t length = strcspn(lines, "\n");
+        length += lines[length] == '\n';
+        text_add_bytes(&text, lines, is_kept ? length : 0);
+        lines += length;
+    }
+    return text_string(&text);
+}
+
+static const char *expanded(const Harness *harness, const char *lines) {
     bool sized = target_has_sizes(harness->target);
     Text text = {.arena = harness->target->arena};
-    for (const char *at = lines; *at; at++) {
+    for (const char *at = selected_lines(harness->target, lines); *at; at++) {
         if (*at != '@' && *at != '~') {
             text_add_char(&text, *at);
         } else if (sized) {
             text_add(&text, *at == '@' ? "&test->sizes, " : "&test->sizes");
         }
     }
-    writer_template(&harness->body, text_string(&text));
+    return writer_expand(&harness->body, text_string(&text));
+}
+
+void harness_write(Harness *harness, const char *lines) {
+    writer_add(&harness->body, expanded(harness, lines));
     writer_blank(&harness->body);
+}
+
+void harness_offer(Harness *harness, const char *functions) {
+    Arena *arena = harness->target->arena;
+    const char *rest = expanded(harness, functions);
+    for (const char *end; (end = strstr(rest, "\n}\n")); rest = end + 3) {
+        rest += strspn(rest, "\n");
+        const char *open = strchr(strstr(rest, "static "), '(');
+        const char *name = open;
+        while (!strchr(" *", name[-1])) {
+            name--;
+        }
+        VEC_PUSH(arena, harness->definitions->items,
+                 (Definition){str_copy(arena, name, (size_t)(open - name)),
+                              str_copy(arena, rest, (size_t)(end + 3 - rest))});
+    }
 }
 
 /* C for an element made from 64 random `bits`. Floats are finite, and whole in float32. */
@@ -77,8 +117,8 @@ Harness harness_new(const Target *target) {
         VEC_PUSH(target->arena, harness.definitions->items,
                  (Definition){READERS[i].name, writer_expand(&harness.body, READERS[i].code)});
     }
-    harness_write(&harness, SCRAMBLE);
-    writer_line(&harness.body,
+    Writer data = writer_new(target->arena, NULL);
+    writer_line(&data,
                 "static void draw_input(Run *run, uint64_t seed) {\n"
                 "    for (int64_t at = 0; at < run->test->src_len; at++) {\n"
                 "        const uint64_t bits = scramble((seed << 48) + (uint64_t)at);\n"
@@ -90,7 +130,9 @@ Harness harness_new(const Target *target) {
                 "    return memcmp(got, &wanted, sizeof wanted) == 0%s;\n"
                 "}\n\n",
                 random_element(&harness), both_are_nan(target->dst_dtype));
-    harness_write(&harness, COMPARISON);
+    harness_offer(&harness, SCRAMBLE);
+    harness_offer(&harness, writer_string(&data));
+    harness_offer(&harness, COMPARISON);
     return harness;
 }
 

@@ -14,8 +14,12 @@ typedef struct {
 Harness harness_new(const Target *target);
 
 /* Writes lines in which `$` is the prefix, `@` is "&test->sizes, " and `~` is "&test->sizes". With
- * fixed sizes, the last two are empty. */
+ * fixed sizes, the last two are empty. A line that starts with "?origin " is left out unless that
+ * function is selected, and one that starts with "!origin " if it is. */
 void harness_write(Harness *harness, const char *lines);
+
+/* The same for a series of static functions, each of which is written only if it is used. */
+void harness_offer(Harness *harness, const char *functions);
 
 /* Writes the sample's reference, its corner assertions if asked, and `static Case NAME_case`. */
 void harness_write_case(Harness *harness, const Sample *sample, bool with_corners);

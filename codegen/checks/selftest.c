@@ -1,7 +1,7 @@
 #include "codegen/checks/selftest.h"
 
 #include "codegen/checks/harness.h"
-#include "codegen/entry/scatter.h"
+#include "codegen/entry/selection.h"
 
 #include "codegen/checks/selftest.c.inc"
 
@@ -12,22 +12,40 @@ static void add_test(Harness *harness, TestNames *tests, const char *name, const
     VEC_PUSH(harness->target->arena, *tests, name);
 }
 
+static bool has_gather(const Target *target) {
+    return is_selected(target, "gather") || is_selected(target, "gather_range");
+}
+
+static bool has_query(const Target *target) {
+    static const char *const QUERIES[] = {"validate",     "src_len",    "dst_len",
+                                          "window_count", "window_len", "src_shape",
+                                          "src_strides",  "dst_shape",  "strerror"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(QUERIES); i++) {
+        found = found || is_selected(target, QUERIES[i]);
+    }
+    return found;
+}
+
 static TestNames write_tests(Harness *harness, const StitchPlan *stitch) {
-    static const char *const ALWAYS[] = {"shapes_are_right", "corners_are_right",
-                                         "result_matches_the_reference",
-                                         "ranges_match_the_reference"};
     const Target *target = harness->target;
     TestNames tests = {0};
-    harness_write(harness, RESULT_TESTS);
-    for (size_t i = 0; i < COUNT_OF(ALWAYS); i++) {
-        VEC_PUSH(target->arena, tests, ALWAYS[i]);
+    if (has_query(target)) {
+        add_test(harness, &tests, "shapes_are_right", SHAPE_TEST);
     }
-    add_test(harness, &tests, "bad_calls_are_refused", REFUSAL_TEST);
+    if (has_gather(target)) {
+        add_test(harness, &tests, "corners_are_right", RESULT_TESTS);
+        VEC_PUSH(target->arena, tests, "result_matches_the_reference");
+        if (is_selected(target, "gather_range")) {
+            add_test(harness, &tests, "ranges_match_the_reference", RANGE_TEST);
+        }
+        add_test(harness, &tests, "bad_calls_are_refused", REFUSAL_TEST);
+    }
     /* The reference tells where it read last, which for a pair is the second element. */
-    if (!target_pairs_up(target)) {
+    if (is_selected(target, "origin") && !target_pairs_up(target)) {
         add_test(harness, &tests, "origins_are_first_elements", ORIGIN_TEST);
     }
-    if (scatter_is_offered(target)) {
+    if (is_selected(target, "scatter_add")) {
         add_test(harness, &tests, "scatter_add_is_the_adjoint", SCATTER_TEST);
     }
     if (stitch) {
@@ -63,7 +81,7 @@ static void write_main(Harness *harness, const TestNames *tests, const Samples *
             writer_line(writer, "TEST(%s, %s),", tests->items[i], samples->items[sample].name);
         }
     }
-    if (target_has_sizes(harness->target)) {
+    if (target_has_sizes(harness->target) && has_gather(harness->target)) {
         writer_add(writer, "cmocka_unit_test(bad_sizes_are_refused),");
     }
     writer->depth--;
@@ -74,11 +92,11 @@ static void write_main(Harness *harness, const TestNames *tests, const Samples *
 
 const char *selftest_text(const Target *target, const StitchPlan *stitch, const Samples *samples) {
     Harness harness = harness_new(target);
-    harness_write(&harness, BUFFERS);
+    harness_offer(&harness, BUFFERS);
     Writer support = harness.body;
     harness.body = writer_new(target->arena, target->prefix);
     for (size_t i = 0; i < samples->count; i++) {
-        harness_write_case(&harness, &samples->items[i], true);
+        harness_write_case(&harness, &samples->items[i], has_gather(target));
     }
     const char *cases = writer_string(&harness.body);
     harness.body = support;
@@ -86,7 +104,7 @@ const char *selftest_text(const Target *target, const StitchPlan *stitch, const 
     writer_add(&harness.body, cases);
 
     TestNames tests = write_tests(&harness, stitch);
-    if (target_has_sizes(target)) {
+    if (target_has_sizes(target) && has_gather(target)) {
         write_bad_sizes_test(&harness, samples->items[0].sizes);
     }
     write_main(&harness, &tests, samples);

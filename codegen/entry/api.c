@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "codegen/entry/selection.h"
+
 const ApiStatus API_STATUSES[] = {
     {"OK", "success"},
     {"NULL_POINTER", "a pointer is null"},
@@ -104,11 +106,21 @@ static const char *signature(const Target *target, ApiFunction function, const W
     return text_string(&head);
 }
 
+bool api_is_selected(const Target *target, ApiFunction function) {
+    return is_selected(target, FUNCTIONS[function].name);
+}
+
 void api_declare(const Target *target, ApiFunction first, ApiFunction last, Writer *writer) {
+    const char *comment = NULL;
     for (ApiFunction function = first; function <= last; function++) {
-        if (FUNCTIONS[function].comment) {
+        comment = FUNCTIONS[function].comment ? FUNCTIONS[function].comment : comment;
+        if (!api_is_selected(target, function)) {
+            continue;
+        }
+        if (comment) {
             writer_blank(writer);
-            writer_comment(writer, "%s", FUNCTIONS[function].comment);
+            writer_comment(writer, "%s", comment);
+            comment = NULL;
         }
         writer_line(writer, "%s;", signature(target, function, writer));
     }

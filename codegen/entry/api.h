@@ -27,7 +27,9 @@ typedef enum {
     API_STRERROR
 } ApiFunction;
 
-/* Writes the declarations from `first` to `last`, with their comments. */
+bool api_is_selected(const Target *target, ApiFunction function);
+
+/* Writes the selected declarations from `first` to `last`, with their comments. */
 void api_declare(const Target *target, ApiFunction first, ApiFunction last, Writer *writer);
 
 /* Opens the function's definition. */

@@ -1,6 +1,7 @@
 #include "codegen/entry/geometry.h"
 
 #include "codegen/entry/api.h"
+#include "codegen/entry/selection.h"
 
 static const Definition CHECKED_ARITHMETIC[] = {
     {"checked_add", "static inline int64_t @(int64_t a, int64_t b, bool *overflow) {\n"
@@ -89,18 +90,30 @@ static const char *safe_text(Scope *scope, Sym e) {
     return plain_or_checked(scope, e, true);
 }
 
+/* `origin` reads the input's shape and strides where the map has no coordinates. */
+static bool has_shapes(const Target *target) {
+    return is_selected(target, "src_shape") || is_selected(target, "src_strides") ||
+           is_selected(target, "dst_shape") || is_selected(target, "origin");
+}
+
+int64_t geometry_bytes(const Target *target) {
+    int64_t shapes = 3 + 2 * target->src_rank + target->dst_rank;
+    return 8 * (4 + (has_shapes(target) ? shapes : 0));
+}
+
 static void write_type(const Target *target, Writer *writer) {
-    writer_comment(writer, "The layout's shapes and lengths, in elements.");
+    writer_comment(writer, "The layout's %s, in elements.",
+                   has_shapes(target) ? "shapes and lengths" : "lengths");
     writer_open(writer, "typedef struct");
     if (target->variants.count > 1) {
         writer_line(writer, "int variant; /* which of the gathers serves these sizes */");
     }
-    int src_room = (int)wide_max(target->src_rank, 1);
-    writer_line(writer,
-                "int dst_rank;\n"
-                "int64_t src_shape[%d], src_strides[%d], dst_shape[%d];\n"
-                "int64_t src_len, window_count, window_len;",
-                src_room, src_room, (int)wide_max(target->dst_rank, 1));
+    if (has_shapes(target)) {
+        int src_room = (int)wide_max(target->src_rank, 1);
+        writer_line(writer, "int dst_rank;\nint64_t src_shape[%d], src_strides[%d], dst_shape[%d];",
+                    src_room, src_room, (int)wide_max(target->dst_rank, 1));
+    }
+    writer_line(writer, "int64_t src_len, window_count, window_len;");
     writer->depth--;
     writer_line(writer, "} $geometry;");
     writer_blank(writer);
@@ -112,28 +125,31 @@ static void write_list(Scope *scope, const char *member, const Sym *items, int c
     for (int i = 0; i < count; i++) {
         text_add_format(&text, "%s%s", i ? ", " : "", plain_or_checked(scope, items[i], false));
     }
-    if (count > 0) {
-        writer_line(writer, ".%s = {%s},", member, text_string(&text));
-    }
+    writer_line(writer, "{%s}, /* %s */", count > 0 ? text_string(&text) : "0", member);
 }
 
+static void write_length(Scope *scope, const char *member, Sym length, Writer *writer) {
+    writer_line(writer, "%s, /* %s */", plain_or_checked(scope, length, false), member);
+}
+
+/* Without designators, so that it is C++ too. */
 static void write_members(Scope *scope, const Variant *variant, Writer *writer) {
     const Target *target = scope->target;
     const Tensor *input = &variant->input->tensor;
     const Shape *result = &variant->result->tensor.shape;
     writer->depth++;
     if (target->variants.count > 1) {
-        writer_line(writer, ".variant = %td,", variant - target->variants.items + 1);
+        writer_line(writer, "%td, /* variant */", variant - target->variants.items + 1);
     }
-    writer_line(writer, ".dst_rank = %d,", result->rank);
-    write_list(scope, "src_shape", input->shape.sizes, input->shape.rank, writer);
-    write_list(scope, "src_strides", input->strides, input->shape.rank, writer);
-    write_list(scope, "dst_shape", result->sizes, result->rank, writer);
-    writer_line(writer, ".src_len = %s,", plain_or_checked(scope, variant_src_len(variant), false));
-    writer_line(writer, ".window_count = %s,",
-                plain_or_checked(scope, variant_window_count(variant), false));
-    writer_line(writer, ".window_len = %s,",
-                plain_or_checked(scope, variant_window_len(variant), false));
+    if (has_shapes(target)) {
+        writer_line(writer, "%d, /* dst_rank */", result->rank);
+        write_list(scope, "src_shape", input->shape.sizes, input->shape.rank, writer);
+        write_list(scope, "src_strides", input->strides, input->shape.rank, writer);
+        write_list(scope, "dst_shape", result->sizes, result->rank, writer);
+    }
+    write_length(scope, "src_len", variant_src_len(variant), writer);
+    write_length(scope, "window_count", variant_window_count(variant), writer);
+    write_length(scope, "window_len", variant_window_len(variant), writer);
     writer->depth--;
     writer_add(writer, "};");
 }
@@ -142,17 +158,20 @@ static void write_refusal(const char *condition, Writer *writer) {
     api_refuse(condition, "BAD_SIZES", writer);
 }
 
-static void write_range_check(const Target *target, const SizeField *field, Writer *writer) {
+static void write_range_checks(const Target *target, Writer *writer) {
     Arena *arena = target->arena;
-    const FreeSize *size = field->size;
-    const char *uneven = size->multiple_of == 1
-                             ? ""
-                             : str_format(arena, " || sizes->%s %% %s != 0", field->name,
-                                          c_integer(arena, size->multiple_of));
-    write_refusal(str_format(arena, "sizes->%s < %s || sizes->%s > %s%s", field->name,
-                             c_integer(arena, size->low), field->name, c_integer(arena, size->high),
-                             uneven),
-                  writer);
+    Text outside = {.arena = arena};
+    for (size_t i = 0; i < target->fields.count; i++) {
+        const char *name = target->fields.items[i].name;
+        const FreeSize *size = target->fields.items[i].size;
+        text_add_format(&outside, "%ssizes->%s < %s || sizes->%s > %s", i ? " ||\n    " : "", name,
+                        c_integer(arena, size->low), name, c_integer(arena, size->high));
+        if (size->multiple_of > 1) {
+            text_add_format(&outside, " || sizes->%s %% %s != 0", name,
+                            c_integer(arena, size->multiple_of));
+        }
+    }
+    write_refusal(text_string(&outside), writer);
 }
 
 static void write_variants(Scope *scope, Writer *writer) {
@@ -167,8 +186,9 @@ static void write_variants(Scope *scope, Writer *writer) {
         } else if (i > 0) {
             writer_reopen(writer, "else");
         }
-        writer_line(writer, "*g = ($geometry){");
+        writer_line(writer, "const $geometry found = {");
         write_members(scope, variant, writer);
+        writer_add(writer, "*g = found;");
     }
     if (count > 1) {
         writer_close(writer);
@@ -187,9 +207,7 @@ static void write_measure(const Target *target, Writer *writer) {
 
     writer_open(writer, "static $status $measure(const $sizes *sizes, $geometry *g)");
     api_refuse("!sizes", "NULL_POINTER", writer);
-    for (size_t i = 0; i < target->fields.count; i++) {
-        write_range_check(target, &target->fields.items[i], writer);
-    }
+    write_range_checks(target, writer);
     writer_add(writer, checks ? "bool overflow = false;" : "");
     writer_add(writer, writer_string(&rest));
     if (checks) {

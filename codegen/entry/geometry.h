@@ -10,6 +10,9 @@
 
 void geometry_write(const Target *target, Definitions *definitions, Writer *writer);
 
+/* No less than its size. */
+int64_t geometry_bytes(const Target *target);
+
 /* The first lines of a function, which declare `g`. If the sizes are refused it returns `refusal`,
  * or for NULL the status. */
 void geometry_write_lookup(const Target *target, const char *refusal, Writer *writer);

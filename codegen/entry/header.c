@@ -1,7 +1,6 @@
 #include "codegen/entry/header.h"
 
 #include "codegen/entry/api.h"
-#include "codegen/entry/scatter.h"
 
 static const char *tensor_text(const Target *target, const Tensor *tensor) {
     return str_format(target->arena, "%s %s", dtype_name(tensor->dtype),
@@ -163,7 +162,7 @@ static void write_stitcher(const Target *target, const StitchPlan *stitch, Write
     api_declare(target, API_STITCH_IMAGE_LEN, API_STITCH_FINISH, writer);
 }
 
-const char *header_text(const Target *target, const StitchPlan *stitch) {
+const char *header_text(const Target *target, const StitchPlan *stitch, int64_t stack_bytes) {
     Writer writer = writer_new(target->arena, target->prefix);
     writer_line(&writer, "/* %s */", target_banner(target));
     write_summary(target, &writer);
@@ -177,6 +176,9 @@ const char *header_text(const Target *target, const StitchPlan *stitch) {
     writer_add(&writer, "extern \"C\" {\n#endif\n\n");
     write_constants(target, stitch, &writer);
     writer_blank(&writer);
+    writer_comment(&writer,
+                   "The most stack that a call uses at -O2 or -Os, besides the C library's.");
+    writer_line(&writer, "#define $STACK_BYTES %s\n\n", c_integer(target->arena, stack_bytes));
     write_element_type("src_t", target->src_dtype, &writer);
     write_element_type("dst_t", target->dst_dtype, &writer);
     writer_blank(&writer);
@@ -185,8 +187,7 @@ const char *header_text(const Target *target, const StitchPlan *stitch) {
         writer_blank(&writer);
         write_sizes(target, &writer);
     }
-    api_declare(target, target_has_sizes(target) ? API_VALIDATE : API_SRC_LEN,
-                scatter_is_offered(target) ? API_SCATTER_ADD : API_ORIGIN, &writer);
+    api_declare(target, API_VALIDATE, API_SCATTER_ADD, &writer);
     if (stitch) {
         write_stitcher(target, stitch, &writer);
     }

@@ -4,7 +4,7 @@
 
 #include "codegen/entry/stitch_plan.h"
 
-/* `stitch` is NULL if the spec has none. */
-const char *header_text(const Target *target, const StitchPlan *stitch);
+/* `stitch` is NULL if there is to be no stitcher. */
+const char *header_text(const Target *target, const StitchPlan *stitch, int64_t stack_bytes);
 
 #endif

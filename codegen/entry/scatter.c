@@ -1,6 +1,7 @@
 #include "codegen/entry/scatter.h"
 
 #include "codegen/entry/api.h"
+#include "codegen/entry/buffers.h"
 #include "codegen/entry/geometry.h"
 #include "codegen/entry/scatter.c.inc"
 #include "codegen/entry/scatter_plan.h"
@@ -238,15 +239,7 @@ void scatter_write(const Target *target, Definitions *definitions, Writer *write
     }
     api_define(target, API_SCATTER_ADD, writer);
     geometry_write_lookup(target, NULL, writer);
-    writer_add(writer, "const int64_t wanted = g.window_count * g.window_len;");
-    api_refuse("!windows || !image", "NULL_POINTER", writer);
-    api_refuse("!$holds(windows_len, wanted, sizeof *windows) ||\n"
-               "    !$holds(image_len, g.src_len, sizeof *image)",
-               "SHORT_BUFFER", writer);
-    api_refuse("$overlap(windows, (size_t)wanted * sizeof *windows,\n"
-               "    image, (size_t)g.src_len * sizeof *image)",
-               "OVERLAP", writer);
-    api_refuse("wanted == 0", "OK", writer);
+    buffers_check_scatter(writer);
     geometry_write_dispatch(target, calls, writer);
     api_return("$STATUS_OK", writer);
 }

@@ -1,7 +1,7 @@
 /* Prints NAME.py: the layout's constants, then the parts of module.py.in that it has a use for. */
 #include "codegen/python/python.h"
 
-#include "codegen/entry/scatter.h"
+#include "codegen/entry/selection.h"
 
 #include "codegen/python/module.py.inc"
 
@@ -115,7 +115,7 @@ const char *python_module_text(const Target *target, const StitchPlan *stitch,
                                  VIEWS,
                                  SIZES,
                                  GATHERS,
-                                 scatter_is_offered(target) ? SCATTER : NULL,
+                                 is_selected(target, "scatter_add") ? SCATTER : NULL,
                                  stitch ? STITCH : NULL,
                                  EXAMPLES,
                                  MATCHING};

@@ -4,7 +4,7 @@
 #include "analyzer/rules/batches.h"
 #include "codegen/checks/corners.h"
 #include "codegen/checks/reference.h"
-#include "codegen/entry/scatter.h"
+#include "codegen/entry/selection.h"
 
 #include "codegen/python/tests.py.inc"
 
@@ -56,7 +56,7 @@ const char *python_test_text(const Target *target, const StitchPlan *stitch,
     }
     writer_line(&writer, "%s\n\n", COMMON_TESTS);
     bool only_moves = !target_has_arithmetic(target);
-    if (only_moves && scatter_is_offered(target)) {
+    if (only_moves && is_selected(target, "scatter_add")) {
         writer_line(&writer, "%s\n\n", SCATTER_TEST);
     }
     if (only_moves && stitch && stitch->keeps_shape) {

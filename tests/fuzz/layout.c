@@ -56,7 +56,8 @@ static void run(Arena *arena, const Spec *spec) {
         analysis_suggest_assume(analysis);
         return;
     }
-    const Generated *generated = generate(arena, analysis, (GenerateOptions){true, true}, &error);
+    const Generated *generated =
+        generate(arena, analysis, (GenerateOptions){.python = true, .benchmark = true}, &error);
     if (!generated) {
         require_placed(&error);
         return;

@@ -2,16 +2,13 @@
 
 import array
 import ctypes
-import os
 import random
-import shlex
 import shutil
 import struct
 import unittest
 
-from toolchain import STRICT, Layout, Workshop, accepted
+from toolchain import CXX, STRICT, Layout, Workshop, accepted
 
-CXX = shlex.split(os.environ.get("CXX", "c++"))
 BAD_SIZES = 4
 
 

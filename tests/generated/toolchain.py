@@ -13,6 +13,7 @@ import unittest
 HERE = pathlib.Path(__file__).resolve().parent
 MULLION = os.environ.get("MULLION", str(HERE.parent.parent / "build" / "mullion"))
 CC = shlex.split(os.environ.get("CC", "cc"))
+CXX = shlex.split(os.environ.get("CXX", "c++"))
 CFLAGS = shlex.split(os.environ.get("GENERATED_CFLAGS", "-O1"))
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]
 
@@ -56,10 +57,14 @@ class Workshop(unittest.TestCase):
         self.succeed(*CC, "-std=c11", *STRICT, *CFLAGS, *sources, "-lcmocka", "-lm", "-o", program)
         return self.folder / program
 
+    def join_sources(self):
+        """Makes all.c of every layout, which shows that no names clash, and gives their names."""
+        names = sorted(header.stem for header in self.folder.glob("*.h"))
+        (self.folder / "all.c").write_text("".join(f'#include "{name}.c"\n' for name in names))
+        return names
+
     def load(self, *flags):
-        """All generated layouts as one translation unit, which shows that no names clash."""
-        headers = sorted(self.folder.glob("*.h"))
-        (self.folder / "all.c").write_text("".join(f'#include "{h.stem}.c"\n' for h in headers))
+        self.join_sources()
         self.succeed(*CC, *STRICT, *flags, "-shared", "-fPIC", "all.c", "-lm", "-o", "all.so")
         return ctypes.CDLL(str(self.folder / "all.so"))
 

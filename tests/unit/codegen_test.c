@@ -172,7 +172,8 @@ static void options_add_files(void **state) {
         layout_from(*state, "{name: a, input: {shape: [4]}, steps: [clone]}");
     Error error = {0};
     assert_int_equal(generate(*state, analysis, (GenerateOptions){0}, &error)->files.count, 3);
-    const Generated *all = generate(*state, analysis, (GenerateOptions){true, true}, &error);
+    const Generated *all =
+        generate(*state, analysis, (GenerateOptions){.python = true, .benchmark = true}, &error);
     assert_int_equal(all->files.count, COUNT_OF(NAMES));
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         const char *text = all->files.items[i].text;

@@ -1,0 +1,341 @@
+#include "codegen/plain/nest.h"
+
+#include "codegen/values.h"
+
+enum {
+    POSITION_SLOT = 8192 /* above those of any map */
+};
+
+const char *plain_name(const PlainNest *nest, Sym index) {
+    return formulas_variable(nest->formulas, index)->name;
+}
+
+Sym plain_steps(const PlainNest *nest, size_t first, size_t end) {
+    Sym steps = sym_int(sym_pool(nest->map->offset), 1);
+    for (size_t i = first; i < end; i++) {
+        steps = sym_mul(steps, nest->loops.items[i].extent);
+    }
+    return steps;
+}
+
+Sym plain_slope(const PlainNest *nest, Sym form, size_t loop) {
+    for (size_t i = nest->map->bends.count; i-- > 0;) {
+        const IndexBend *bend = &nest->map->bends.items[i];
+        form = sym_substitute(form, &bend->index, &bend->position, 1);
+    }
+    Sym slope = NULL;
+    sym_linear_in(form, nest->loops.items[loop].index, &slope, &form);
+    return slope;
+}
+
+/* Whether a step of the outer loop moves the form as far as all the steps of the inner one. */
+static bool runs_on(Sym form, const IndexLoop *outer, const IndexLoop *inner) {
+    Sym outer_step;
+    Sym inner_step;
+    Sym rest;
+    return sym_linear_in(form, outer->index, &outer_step, &rest) &&
+           sym_linear_in(form, inner->index, &inner_step, &rest) &&
+           outer_step == sym_mul(inner_step, inner->extent);
+}
+
+static bool move_as_one(const IndexMap *map, const IndexLoop *outer, const IndexLoop *inner) {
+    bool as_one = runs_on(map->offset, outer, inner);
+    for (size_t i = 0; i < map->bends.count; i++) {
+        as_one = as_one && runs_on(map->bends.items[i].position, outer, inner);
+    }
+    for (size_t i = 0; i < map->changes.count; i++) {
+        Sym offset = map->changes.items[i].constant_offset;
+        as_one = as_one && (!offset || runs_on(offset, outer, inner));
+    }
+    return as_one;
+}
+
+/* A merged loop is its innermost one, run for longer. The others stay at 0. */
+static void add_loops(PlainNest *nest, int window_axes) {
+    const IndexMap *map = nest->map;
+    Formulas *formulas = nest->formulas;
+    for (size_t i = 0; i < map->loops.count; i++) {
+        IndexLoop loop = map->loops.items[i];
+        bool counts_windows = loop.axis < window_axes;
+        while (i + 1 < map->loops.count) {
+            const IndexLoop *next = &map->loops.items[i + 1];
+            if ((next->axis < window_axes) != counts_windows || !move_as_one(map, &loop, next)) {
+                break;
+            }
+            formulas_bind(formulas, (FormulaVariable){.index = loop.index});
+            loop = (IndexLoop){next->index, sym_mul(loop.extent, next->extent), next->axis};
+            i++;
+        }
+        const char *name =
+            scope_name_index(formulas->scope, map, loop.index, counts_windows ? "window" : "");
+        formulas_bind(formulas,
+                      (FormulaVariable){loop.index, name, sym_add_int(loop.extent, -1), false});
+        VEC_PUSH(formulas->arena, nest->loops, loop);
+        nest->window_loops += counts_windows;
+    }
+}
+
+static size_t depth_of(const PlainNest *nest, Sym e, size_t bends_known) {
+    size_t depth = 0;
+    for (size_t i = 0; i < nest->loops.count; i++) {
+        depth = sym_mentions(e, nest->loops.items[i].index) ? i + 1 : depth;
+    }
+    for (size_t i = 0; i < bends_known; i++) {
+        if (sym_mentions(e, nest->map->bends.items[i].index) && nest->bend_depths[i] > depth) {
+            depth = nest->bend_depths[i];
+        }
+    }
+    return depth;
+}
+
+static bool feeds_a_bend(const IndexMap *map, Sym index) {
+    for (size_t i = 0; i < map->bends.count; i++) {
+        if (sym_mentions(map->bends.items[i].position, index)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A place in constant padding is its own value, which nothing then reads. Only where further bends
+ * are worked out from it does it need a second variable, which stays inside. */
+static void add_bend(PlainNest *nest, size_t number) {
+    Formulas *formulas = nest->formulas;
+    const IndexBend *bend = &nest->map->bends.items[number];
+    const char *name = scope_name_index(formulas->scope, nest->map, bend->index, "at");
+    Sym reach =
+        sym_max(sym_add_int(sym_operand(bend->index, 0), -1), sym_int(sym_pool(bend->index), 0));
+    nest->bend_depths[number] = depth_of(nest, bend->position, number);
+    nest->positions[number] = bend->index;
+    if (bend->kind == BEND_FILL && feeds_a_bend(nest->map, bend->index)) {
+        nest->positions[number] = sym_index(POSITION_SLOT + (int)number, bend->length);
+        const char *padded = formulas_claim(formulas, str_format(formulas->arena, "%s raw", name));
+        formulas_bind(formulas, (FormulaVariable){nest->positions[number], padded,
+                                                  formula_reach(formulas, bend->position), false});
+    } else if (bend->kind == BEND_FILL) {
+        reach = formula_reach(formulas, bend->position);
+    }
+    formulas_bind(formulas, (FormulaVariable){bend->index, name, reach, false});
+}
+
+PlainNest *plain_nest(Formulas *formulas, Definitions *definitions, const IndexMap *map,
+                      int window_axes) {
+    PlainNest *nest = ARENA_NEW(formulas->arena, PlainNest);
+    *nest = (PlainNest){.map = map,
+                        .formulas = formulas,
+                        .definitions = definitions,
+                        .bend_depths = ARENA_ARRAY(formulas->arena, size_t, map->bends.count),
+                        .positions = ARENA_ARRAY(formulas->arena, Sym, map->bends.count)};
+    add_loops(nest, window_axes);
+    for (size_t i = 0; i < map->bends.count; i++) {
+        add_bend(nest, i);
+    }
+    return nest;
+}
+
+void plain_declare(Definitions *variables, const char *name, const char *value) {
+    const char *line = str_format(variables->arena, "const Index %s = %s;", name, value);
+    VEC_PUSH(variables->arena, variables->items, (Definition){name, line});
+}
+
+void plain_declare_loops(PlainNest *nest, size_t first, size_t end, const char *number,
+                         Definitions *variables) {
+    Formulas *formulas = nest->formulas;
+    for (size_t i = end; i-- > first;) {
+        const IndexLoop *loop = &nest->loops.items[i];
+        const char *name = plain_name(nest, loop->index);
+        if (i == first) {
+            plain_declare(variables, name, number);
+            return;
+        }
+        const char *role = str_format(formulas->arena, "%s count", name);
+        const char *rest = formulas_claim(formulas, str_format(formulas->arena, "above %s", name));
+        plain_declare(variables, rest, formula_quotient(formulas, number, loop->extent, role));
+        plain_declare(variables, name,
+                      str_format(formulas->arena, "%s - %s * %s", number, rest,
+                                 formula_text(formulas, loop->extent, role)));
+        number = rest;
+    }
+}
+
+static bool may_be_below(const Formulas *formulas, const IndexBend *bend, Wide lengths) {
+    return !path_proves(formulas->path, sym_ge(bend->position, sym_mul_int(bend->length, lengths)));
+}
+
+static bool may_reach(const Formulas *formulas, const IndexBend *bend, Wide lengths) {
+    return !path_proves(formulas->path, sym_lt(bend->position, sym_mul_int(bend->length, lengths)));
+}
+
+static const char *length_text(Formulas *formulas, Sym length, const char *name) {
+    return formula_text(formulas, length, str_format(formulas->arena, "%s limit", name));
+}
+
+/* The position where it is inside, and else one of the other two. */
+static const char *by_side(Formulas *formulas, const IndexBend *bend, const char *position,
+                           const char *before, const char *after, const char *role) {
+    Text text = {.arena = formulas->arena};
+    if (may_be_below(formulas, bend, 0)) {
+        text_add_format(&text, "%s < 0 ? %s : ", position, before);
+    }
+    if (may_reach(formulas, bend, 1)) {
+        text_add_format(&text, "%s >= %s ? %s : ", position,
+                        length_text(formulas, bend->length, role), after);
+    }
+    text_add(&text, position);
+    return text_string(&text);
+}
+
+static const char *wrapped(Formulas *formulas, const IndexBend *bend, const char *position,
+                           const char *role) {
+    Arena *arena = formulas->arena;
+    const char *length = length_text(formulas, bend->length, role);
+    if (!may_be_below(formulas, bend, -1) && !may_reach(formulas, bend, 2)) {
+        return by_side(formulas, bend, position, str_format(arena, "%s + %s", position, length),
+                       str_format(arena, "%s - %s", position, length), role);
+    }
+    const char *ahead = formula_remainder(formulas, position, bend->length, role);
+    if (!may_be_below(formulas, bend, 0)) {
+        return ahead;
+    }
+    const char *behind =
+        formula_remainder(formulas, str_format(arena, "-1 - %s", position), bend->length, role);
+    return str_format(arena, "%s < 0 ? %s - 1 - %s : %s", position, length, behind, ahead);
+}
+
+const char *plain_bend_value(Formulas *formulas, const IndexBend *bend, const char *position,
+                             const char *role) {
+    Arena *arena = formulas->arena;
+    switch (bend->kind) {
+    case BEND_FILL:
+        return by_side(formulas, bend, position, "0", "0", role);
+    case BEND_REFLECT:
+    case BEND_SYMMETRIC: {
+        bool repeats = bend->kind == BEND_SYMMETRIC;
+        Sym mirror = sym_add_int(sym_mul_int(bend->length, 2), repeats ? -1 : -2);
+        const char *name = formula_text(formulas, mirror, str_format(arena, "%s mirror", role));
+        return by_side(formulas, bend, position,
+                       str_format(arena, "%s%s", repeats ? "-1 - " : "-", position),
+                       str_format(arena, "%s - %s", name, position), role);
+    }
+    case BEND_CLAMP:
+        return by_side(formulas, bend, position, "0",
+                       formula_text(formulas, sym_add_int(bend->length, -1),
+                                    str_format(arena, "%s last", role)),
+                       role);
+    case BEND_WRAP:
+        return wrapped(formulas, bend, position, role);
+    case BEND_QUOTIENT:
+        return formula_quotient(formulas, position, bend->length, role);
+    case BEND_REMAINDER:
+        return formula_remainder(formulas, position, bend->length, role);
+    }
+    return position;
+}
+
+static void declare_bend(PlainNest *nest, size_t number, Definitions *variables) {
+    Formulas *formulas = nest->formulas;
+    const IndexBend *bend = &nest->map->bends.items[number];
+    const char *name = plain_name(nest, bend->index);
+    const char *role = str_format(formulas->arena, "%s raw", name);
+    const char *position = formula_text(formulas, bend->position, role);
+    if (bend->kind == BEND_FILL && nest->positions[number] == bend->index) {
+        plain_declare(variables, name, position);
+        return;
+    }
+    if (bend->kind == BEND_FILL || text_operand(formulas->arena, position) != position) {
+        const char *raw = bend->kind == BEND_FILL ? plain_name(nest, nest->positions[number])
+                                                  : formulas_claim(formulas, role);
+        plain_declare(variables, raw, position);
+        position = raw;
+    }
+    plain_declare(variables, name, plain_bend_value(formulas, bend, position, name));
+}
+
+void plain_declare_bends(PlainNest *nest, size_t least, size_t most, Definitions *variables) {
+    for (size_t i = 0; i < nest->map->bends.count; i++) {
+        if (nest->bend_depths[i] >= least && nest->bend_depths[i] <= most) {
+            declare_bend(nest, i, variables);
+        }
+    }
+}
+
+void plain_add_outside(PlainNest *nest, size_t number, Text *tests) {
+    Formulas *formulas = nest->formulas;
+    const IndexBend *bend = &nest->map->bends.items[number];
+    const char *name = plain_name(nest, bend->index);
+    if (sym_is_int(bend->length, 0)) {
+        text_add(tests, tests->length ? " || true" : "true");
+        return;
+    }
+    const char *position = formula_text(formulas, nest->positions[number], name);
+    bool below = may_be_below(formulas, bend, 0);
+    if (below) {
+        text_add_format(tests, "%s%s < 0", tests->length ? " || " : "", position);
+    }
+    if (!below || may_reach(formulas, bend, 1)) {
+        text_add_format(tests, "%s%s >= %s", tests->length ? " || " : "", position,
+                        length_text(formulas, bend->length, name));
+    }
+}
+
+static const char **operand_texts(PlainNest *nest, const ValueSteps *steps, Sym ahead) {
+    Arena *arena = nest->formulas->arena;
+    const char **texts = ARENA_ARRAY(arena, const char *, steps->operands.count);
+    for (size_t i = 0; i < steps->operands.count; i++) {
+        Sym offset = steps->operands.items[i].offset;
+        if (ahead) {
+            offset =
+                sym_add(offset, sym_mul(ahead, plain_slope(nest, offset, nest->loops.count - 1)));
+        }
+        texts[i] = str_format(arena, "%s[%s]", steps->operands.items[i].table,
+                              formula_text(nest->formulas, offset, "entry"));
+    }
+    return texts;
+}
+
+const char *plain_changed(PlainNest *nest, const char *element, Sym ahead) {
+    ValueSteps steps = values_of_map(nest->definitions, nest->map);
+    if (!steps.function) {
+        return element;
+    }
+    const char **operands = operand_texts(nest, &steps, ahead);
+    Text call = {.arena = nest->formulas->arena};
+    text_add_format(&call, "%s(%s", steps.function, element);
+    for (size_t i = 0; i < steps.operands.count; i++) {
+        text_add_format(&call, ", %s", operands[i]);
+    }
+    text_add_char(&call, ')');
+    return text_string(&call);
+}
+
+const char *plain_element(PlainNest *nest) {
+    Arena *arena = nest->formulas->arena;
+    const IndexMap *map = nest->map;
+    ValueSteps steps = values_of_map(nest->definitions, map);
+    const char **operands = operand_texts(nest, &steps, NULL);
+
+    /* Neighbouring pads with one fill share a choice. */
+    const char *type = c_type(map->result_dtype);
+    Text choices = {.arena = arena};
+    Text tests = {.arena = arena};
+    const char *fill = NULL;
+    for (size_t i = 0; i <= map->bends.count; i++) {
+        bool ends = i == map->bends.count;
+        if (!ends && map->bends.items[i].kind != BEND_FILL) {
+            continue;
+        }
+        const char *next =
+            ends ? "" : value_of_fill(nest->definitions, map, &map->bends.items[i], operands);
+        if (fill && !str_equal(fill, next)) {
+            text_add_format(&choices, "%s\n    ? (%s)%s\n    : ", text_string(&tests), type, fill);
+            tests = (Text){.arena = arena};
+        }
+        fill = next;
+        if (!ends) {
+            plain_add_outside(nest, i, &tests);
+        }
+    }
+    const char *offset = formula_text(nest->formulas, map->offset, "offset");
+    text_add(&choices, plain_changed(nest, str_format(arena, "src[%s]", offset), NULL));
+    return text_string(&choices);
+}

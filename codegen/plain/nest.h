@@ -1,0 +1,57 @@
+/*
+ * The plain lowering of an index map: its loops in the result's order, a line for each bend, and
+ * one expression for an element. `gen --small` puts `for` around those, and CUDA deals them out to
+ * threads. It needs nothing of the planner.
+ */
+#ifndef MULLION_CODEGEN_PLAIN_NEST_H
+#define MULLION_CODEGEN_PLAIN_NEST_H
+
+#include "codegen/plain/formulas.h"
+
+typedef struct {
+    const IndexMap *map;
+    Formulas *formulas;
+    Definitions *definitions;
+    VEC(IndexLoop) loops; /* the map's, with neighbours that move as one merged */
+    size_t window_loops;  /* the leading loops, which count windows */
+    size_t *bend_depths;  /* for each bend, how many loops must be open to know it */
+    Sym *positions;       /* for each BEND_FILL, the index that holds its position */
+} PlainNest;
+
+/* Names the loops and bends. No loop on the first `window_axes` axes is merged with a later one. */
+PlainNest *plain_nest(Formulas *formulas, Definitions *definitions, const IndexMap *map,
+                      int window_axes);
+
+const char *plain_name(const PlainNest *nest, Sym index);
+
+/* The product of the extents of the loops from `first` up to `end`. */
+Sym plain_steps(const PlainNest *nest, size_t first, size_t end);
+
+/* What a step of the loop adds to a form, away from the borders. */
+Sym plain_slope(const PlainNest *nest, Sym form, size_t loop);
+
+/* Variables are gathered in a Definitions, so that only those in use are printed. */
+void plain_declare(Definitions *variables, const char *name, const char *value);
+
+/* Declares the indices of the loops from `first` up to `end`, at the step of that number. */
+void plain_declare_loops(PlainNest *nest, size_t first, size_t end, const char *number,
+                         Definitions *variables);
+
+/* Declares the bends whose depths are from `least` to `most`. */
+void plain_declare_bends(PlainNest *nest, size_t least, size_t most, Definitions *variables);
+
+/* C for a bend's value, given C for its position. */
+const char *plain_bend_value(Formulas *formulas, const IndexBend *bend, const char *position,
+                             const char *role);
+
+/* Adds the tests that tell a place in a BEND_FILL's padding to a chain of `||`. */
+void plain_add_outside(PlainNest *nest, size_t bend, Text *tests);
+
+/* C for the result's element, read from `src`. */
+const char *plain_element(PlainNest *nest);
+
+/* C for an element of the source after the value steps. It lies `ahead` steps further on in the
+ * innermost loop, with no border between; NULL stands for 0. */
+const char *plain_changed(PlainNest *nest, const char *element, Sym ahead);
+
+#endif
