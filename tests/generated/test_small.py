@@ -22,6 +22,11 @@ name: quantised
 input: {shape: [9, 12], dtype: float16}
 steps: ["F.pad(x, (1, 1), value=float('inf'))", float(), "(x * 3).round().clamp(-9, 9).char()"]
 """
+PAST_32_BITS = """
+name: past_32_bits
+input: {shape: [300, 40], dtype: uint8}
+steps: ["x[None].expand(1000000, -1, -1).unfold(2, 8, 4)"]
+"""
 GRID = "name: grid\ninput: {shape: [2, 12, 12]}\nsteps: ['unfold(1, 6, 3)', 'unfold(2, 6, 3)']\n"
 CORTEX_M = [
     ["arm-none-eabi-gcc", "-mcpu=cortex-m0plus", "-mthumb", "-Os"],
@@ -34,7 +39,7 @@ LIMIT = "-DTEST_MAX_BYTES=(1 << 20)"
 
 class Small(Workshop):
     def generate_all(self, *options):
-        self.generate(FRAME, QUANTISED, options=["--small"])
+        self.generate(FRAME, QUANTISED, PAST_32_BITS, options=["--small"])
         self.succeed(MULLION, "gen", HERE / "layouts", "--small", *options, "-o", ".")
         return self.join_sources()
 
@@ -73,7 +78,7 @@ class Small(Workshop):
     def test_it_runs_right_with_32_bits(self):
         self.generate_all()
         compiler = ["arm-linux-gnueabihf-gcc", "-std=c11", "-O1", "-static", "-I", HERE / "bare"]
-        names = "frame quantised every_padding free_tiles too_large_to_hold vast_ranges"
+        names = "frame quantised every_padding free_tiles past_32_bits vast_ranges"
         for name in names.split():
             self.succeed(*compiler, LIMIT, f"{name}.c", f"{name}_test.c", "-lm", "-o", name)
             self.assertIn("OK ] ranges_match_the_reference", self.succeed("qemu-arm", name), name)
