@@ -54,7 +54,9 @@ typedef struct Step {
     bool is_refresh;             /* it is `previous` after a write by way of another tensor */
     Effect effect;
     Tensor tensor;
-    Sym bytes; /* allocated by this step; for the input, the storage that its strides span */
+    Sym bytes;     /* allocated by this step; for the input, the storage that its strides span */
+    Sym workspace; /* more bytes that it needs only while it runs, or NULL */
+    Sym live; /* all bytes while it runs. With free sizes it may be NULL if it needs none itself */
     Moves moves;
     bool numpy;                  /* the result is an ndarray, whose methods are NumPy's */
     bool read_only;              /* NumPy refuses writes to it */

@@ -236,6 +236,7 @@ Value evaluate_call(Eval *eval, const PyNode *node) {
     if (opaque) {
         return evaluate_opaque_call(eval, node, opaque);
     }
+    size_t held = eval->held.count;
     Value callee;
     if (node->left->kind == PY_NAME) {
         eval_locate(eval, node->left->span);
@@ -259,6 +260,11 @@ Value evaluate_call(Eval *eval, const PyNode *node) {
     Arguments arguments = evaluate_arguments(eval, node, lenient ? evaluate_or_unknown : evaluate);
     if (node == eval->headless) {
         arguments = supply_x(eval, callee, node, arguments);
+    }
+    /* A function that is written in Python takes its arguments over, and so can free them. */
+    Value function = callee.type == TYPE_METHOD ? callee.method->function : callee;
+    if (function.type == TYPE_FUNCTION && !function.closure->env->in_library) {
+        eval->held.count = held;
     }
     return call_value(eval, callee, arguments);
 }

@@ -93,6 +93,7 @@ static Flow execute_loop(Eval *eval, const PyNode *node, Value *returned) {
         loop.held = (Value){.type = TYPE_ITERATOR,
                             .iterator = iterator_of(eval, evaluate(eval, node->right))};
     }
+    hold_value(eval, loop.held);
     while (loop.stage == IN_BODY || (loop.stage == 0 && start_turn(eval, node, &loop))) {
         loop.stage = IN_BODY;
         Flow flow = execute(eval, node->body, returned);
@@ -386,7 +387,9 @@ static Flow execute_node(Eval *eval, const PyNode *node, Value *returned) {
 Flow execute(Eval *eval, const PyNode *node, Value *returned) {
     eval_locate(eval, node->span);
     eval_descend(eval);
+    size_t held = eval->held.count;
     Flow flow = execute_node(eval, node, returned);
+    eval->held.count = held;
     eval->place.depth--;
     return flow;
 }

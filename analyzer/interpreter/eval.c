@@ -36,16 +36,20 @@ Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
         .params_known = ARENA_ARRAY(program->arena, bool, param_count),
     };
     eval.place.env = ARENA_NEW(eval.arena, Env);
+    eval.always_live = sym_int(eval.pool, 0);
+    hold_frame(&eval, eval.place.env);
     eval.self = object_new(&eval, NULL);
     return eval;
 }
 
 bool eval_guard(Eval *eval, void (*work)(Eval *eval, void *context), void *context) {
     const Place outer = eval->place;
+    const size_t held = eval->held.count;
     jmp_buf escape;
     eval->place.escape = &escape;
     if (setjmp(escape)) {
         eval->place = outer;
+        eval->held.count = held;
         return false;
     }
     work(eval, context);

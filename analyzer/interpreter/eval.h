@@ -70,6 +70,12 @@ typedef struct {
 
 #define PYTHON_RAISE "python" /* Raise.op, when the code itself raises */
 
+/* A frame that is running, or a temporary that an expression has yet to use. */
+typedef struct {
+    Env *frame;
+    Value value;
+} Held;
+
 /* Where evaluation is. A call changes it, and puts it back on return. */
 typedef struct {
     Env *env;
@@ -105,7 +111,9 @@ typedef struct {
     VEC(Namespace *) spaces;
     VEC(Spoiled) spoiled;
     Value self;
-
+    VEC(Held) held;
+    struct Reach *reach;
+    Sym always_live;            /* the bytes of the inputs, and the overhead */
     const PyNode *headless;     /* the call in a list's item that may leave `x` out */
     const Step *latest;         /* the last step that ran on the input's data */
     size_t operations, changes; /* all steps, and those that save or work in place */
@@ -192,6 +200,14 @@ Env *env_inside(Eval *eval, Env *parent);
 
 /* Goes to code that does not depend on where it is needed. Returns the place to come back to. */
 Place eval_enter(Eval *eval, Env *env);
+
+/* lifetimes.c. What is held is let go by setting `eval->held.count` back. */
+
+void hold_value(Eval *eval, Value value);
+void hold_frame(Eval *eval, Env *frame);
+
+/* Sets the `live` of a step that has just run. */
+void note_live_bytes(Eval *eval, const Step *step);
 
 /* names.c */
 
@@ -483,6 +499,10 @@ bool tensor_attribute(Eval *eval, Value tensor, const char *name, Value *found);
 void tensor_set_data(Value tensor, Value data);
 Value tensor_call_method(Eval *eval, const char *name, Arguments arguments);
 Value tensor_operator(Eval *eval, const char *method, Value tensor, Value operand);
+Value tensor_compare(Eval *eval, PyOperator op, Value left, Value right);
+
+/* `tensor[index] = value` */
+void tensor_assign(Eval *eval, Value tensor, Value index, Value value);
 Value tensor_apply(Eval *eval, const Op *op, Arguments arguments);
 _Noreturn void tensor_refuse_step(Eval *eval, const char *written, const char *name);
 

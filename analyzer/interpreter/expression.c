@@ -165,6 +165,13 @@ static Value evaluate_logical(Eval *eval, const PyNode *node, bool as_condition)
     return result;
 }
 
+static bool compares_elements(PyOperator op, Value left, Value right) {
+    bool are_numeric = (left.type == TYPE_TENSOR || value_is_number(left)) &&
+                       (right.type == TYPE_TENSOR || value_is_number(right));
+    return op <= OP_GREATER_EQUAL && are_numeric &&
+           (left.type == TYPE_TENSOR || right.type == TYPE_TENSOR);
+}
+
 static Value evaluate_comparison(Eval *eval, const PyNode *node) {
     Value left = evaluate(eval, node->left);
     Sym all = sym_bool(eval->pool, true);
@@ -178,6 +185,9 @@ static Value evaluate_comparison(Eval *eval, const PyNode *node) {
             all = sym_bool(eval->pool, true);
             right = evaluate(eval, link->left);
         }
+        if (node->items.count == 1 && compares_elements(link->op, left, right)) {
+            return tensor_compare(eval, link->op, left, right);
+        }
         all = sym_and(all, compare_values(eval, link->op, left, right));
         left = right;
     }
@@ -185,6 +195,7 @@ static Value evaluate_comparison(Eval *eval, const PyNode *node) {
 }
 
 Sym evaluate_condition(Eval *eval, const PyNode *node) {
+    size_t held = eval->held.count;
     Span outer = eval->place.at;
     eval_descend(eval);
     eval_locate(eval, node->span);
@@ -192,6 +203,7 @@ Sym evaluate_condition(Eval *eval, const PyNode *node) {
                                                             : evaluate(eval, node));
     eval->place.at = outer;
     eval->place.depth--;
+    eval->held.count = held;
     return condition;
 }
 
@@ -259,12 +271,15 @@ static Value evaluate_node(Eval *eval, const PyNode *node) {
 }
 
 Value evaluate(Eval *eval, const PyNode *node) {
+    size_t held = eval->held.count;
     Span outer = eval->place.at;
     eval_locate(eval, node->span);
     eval_descend(eval);
     Value value = lenient_checked(eval, evaluate_node(eval, node));
     eval->place.depth--;
     eval->place.at = outer;
+    eval->held.count = held;
+    hold_value(eval, value);
     return value;
 }
 

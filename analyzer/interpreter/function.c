@@ -184,6 +184,8 @@ Value function_call(Eval *eval, const Closure *function, Arguments arguments) {
         Site site = eval_site(eval);
         eval->place.caller = arena_copy(eval->arena, &site, sizeof site);
     }
+    size_t held = eval->held.count;
+    hold_frame(eval, env);
     eval->place.env = env;
     eval->place.call_depth += !env->in_library;
     Value result = value_none();
@@ -193,5 +195,6 @@ Value function_call(Eval *eval, const Closure *function, Arguments arguments) {
         execute_body(eval, node->body, &result);
     }
     eval->place = outer;
+    eval->held.count = held;
     return result;
 }

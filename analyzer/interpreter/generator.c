@@ -45,6 +45,8 @@ static void run_generator(Eval *eval, void *context) {
         Site site = eval_site(eval);
         eval->place.caller = arena_copy(eval->arena, &site, sizeof site);
     }
+    size_t held = eval->held.count;
+    hold_value(eval, (Value){.type = TYPE_ITERATOR, .iterator = iterator});
     eval->place.env = generator->env;
     eval->place.generator = generator;
     Value returned = value_none();
@@ -52,6 +54,7 @@ static void run_generator(Eval *eval, void *context) {
         generator->passed = returned;
         iterator->finished = true;
     }
+    eval->held.count = held;
 }
 
 bool generator_resume(Eval *eval, Iterator *iterator) {

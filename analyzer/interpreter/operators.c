@@ -231,15 +231,7 @@ static bool is_data(Value value) {
 }
 
 /* With `opaque: [add]`, a residual sum is an opaque step after its longer branch. */
-static Value join_opaquely(Eval *eval, const char *name, Value tensor, Value other) {
-    if (!name_is_opaque(eval, name)) {
-        eval_refuse(
-            eval,
-            str_format(eval->arena,
-                       "to take such operations for opaque steps, add `opaque: [%s]` to the spec",
-                       name),
-            "Mullion follows one tensor at a time, and this combines two");
-    }
+static Value join_opaquely(Eval *eval, Value tensor, Value other) {
     if (is_data(other)) {
         Sym alike = compare_values(eval, OP_EQUAL, attribute_of(eval, tensor, "shape"),
                                    attribute_of(eval, other, "shape"));
@@ -256,9 +248,9 @@ static Value join_opaquely(Eval *eval, const char *name, Value tensor, Value oth
 static Value operate_on_tensor(Eval *eval, PyOperator op, const char *prefix, Value tensor,
                                Value operand) {
     bool is_elementwise = op <= OP_DIVIDE && !str_equal(prefix, "i");
-    if (is_elementwise && is_data(tensor) &&
-        (is_data(operand) || (operand.type == TYPE_UNKNOWN && name_is_opaque(eval, NAMES[op])))) {
-        return join_opaquely(eval, NAMES[op], tensor, operand);
+    if (is_elementwise && is_data(tensor) && (is_data(operand) || operand.type == TYPE_UNKNOWN) &&
+        name_is_opaque(eval, NAMES[op])) {
+        return join_opaquely(eval, tensor, operand);
     }
     return tensor_operator(eval, str_format(eval->arena, "__%s%s__", prefix, NAMES[op]), tensor,
                            operand);
@@ -285,10 +277,7 @@ Value operate(Eval *eval, PyOperator op, Value left, Value right) {
     if (value_is_number(left) && value_is_number(right) && op != OP_MATRIX_MULTIPLY) {
         return operate_on_numbers(eval, op, left, right);
     }
-    bool on_right = right.type == TYPE_TENSOR &&
-                    (left.type != TYPE_TENSOR ||
-                     (!left.handle->step->has_data && right.handle->step->has_data));
-    if (on_right) {
+    if (right.type == TYPE_TENSOR && left.type != TYPE_TENSOR) {
         return operate_on_tensor(eval, op, "r", right, left);
     }
     if (left.type == TYPE_TENSOR) {
@@ -328,7 +317,7 @@ Value operate_unary(Eval *eval, PyOperator op, Value operand) {
         return operand;
     }
     operand = value_plain(operand);
-    if (op == OP_INVERT) {
+    if (op == OP_INVERT && operand.type != TYPE_TENSOR) {
         return value_int(sym_add_int(sym_neg(integer_of(eval, operand)), -1));
     }
     if (!value_is_number(operand) && operand.type != TYPE_TENSOR) {
@@ -338,7 +327,7 @@ Value operate_unary(Eval *eval, PyOperator op, Value operand) {
         return operand;
     }
     if (operand.type == TYPE_TENSOR) {
-        return call_value(eval, attribute_of(eval, operand, "__neg__"), (Arguments){0});
+        return call_value(eval, attribute_of(eval, operand, method), (Arguments){0});
     }
     return operate(eval, OP_STAR, operand, eval_int(eval, op == OP_ADD ? 1 : -1));
 }

@@ -73,10 +73,8 @@ static void assign_item(Eval *eval, const PyNode *target, Value value) {
     Value index = evaluate(eval, target->right);
     if (base.type != TYPE_TENSOR) {
         collection_set(eval, base, index, &value);
-    } else if (value_is_number(value)) {
-        tensor_operator(eval, "fill_", tensor_operator(eval, "__getitem__", base, index), value);
     } else {
-        eval_unsupported(eval, "copying one tensor into another, which joins them");
+        tensor_assign(eval, base, index, value);
     }
 }
 

@@ -95,6 +95,7 @@ static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
     if (++eval->operations > MAX_OPERATIONS) {
         eval_refuse(eval, NULL, "a layout may run at most %d tensor operations", MAX_OPERATIONS);
     }
+    note_live_bytes(eval, step);
     eval->latest = step->has_data ? step : eval->latest;
     Value value = value_tensor(eval->arena, step);
     Handle *given = handle_for(arguments, step->previous);
@@ -160,10 +161,6 @@ static const Op *find_in_place_view(const Eval *eval, Value tensor, const char *
 }
 
 void tensor_refuse_step(Eval *eval, const char *written, const char *name) {
-    if (str_lists("cat concat concatenate stack hstack vstack dstack", name)) {
-        eval_refuse(eval, "check each piece as a layout of its own, or end the chain before it",
-                    "`%s` joins tensors, and Mullion follows one tensor at a time", written);
-    }
     eval_spend(eval, SUGGESTION_WORK);
     Suggestion suggestion = {.typed = name};
     op_suggest(&suggestion, eval->program->spec->input.numpy);
@@ -200,6 +197,32 @@ Value tensor_call_method(Eval *eval, const char *name, Arguments arguments) {
 
 Value tensor_operator(Eval *eval, const char *method, Value tensor, Value operand) {
     return call_with(eval, value_method(eval->arena, tensor, method, value_none()), operand);
+}
+
+Value tensor_compare(Eval *eval, PyOperator op, Value left, Value right) {
+    static const char *const METHODS[][2] = {
+        [OP_EQUAL] = {"__eq__", "__eq__"},   [OP_NOT_EQUAL] = {"__ne__", "__ne__"},
+        [OP_LESS] = {"__lt__", "__gt__"},    [OP_LESS_EQUAL] = {"__le__", "__ge__"},
+        [OP_GREATER] = {"__gt__", "__lt__"}, [OP_GREATER_EQUAL] = {"__ge__", "__le__"}};
+    return left.type == TYPE_TENSOR ? tensor_operator(eval, METHODS[op][0], left, right)
+                                    : tensor_operator(eval, METHODS[op][1], right, left);
+}
+
+void tensor_assign(Eval *eval, Value tensor, Value index, Value value) {
+    bool is_mask = index.type == TYPE_TENSOR && index.handle->step->tensor.dtype == DTYPE_BOOL;
+    if (is_mask && value_is_number(value)) {
+        call_with_all(eval, value_symbol("mullion.fill_masked"), (Value[]){tensor, index, value},
+                      3);
+        return;
+    }
+    Value slice = tensor_operator(eval, "__getitem__", tensor, index);
+    if (slice.handle->step->owner != tensor.handle->step->owner) {
+        eval_unsupported(eval, "assigning to elements that are picked by a list or a tensor");
+    }
+    if (value_is_sequence(value)) {
+        value = call_with(eval, value_symbol("numpy.array"), value);
+    }
+    tensor_operator(eval, value.type == TYPE_TENSOR ? "_assign" : "fill_", slice, value);
 }
 
 /* What the recipes for `size`, `stride` and the like are built on. */

@@ -40,6 +40,8 @@ static void make_input(Eval *eval, void *context) {
         eval_stop(eval, run.raised);
     }
     ((Run *)context)->input = step;
+    eval->always_live = step->bytes;
+    eval->graph->steps.items[0]->live = step->bytes;
 }
 
 static void bind_tensors(Eval *eval, const Step *input, const Step *current) {
@@ -81,7 +83,7 @@ static Value require_tensor(Eval *eval, Value value) {
     if (value.type != TYPE_TENSOR) {
         eval_mismatch(eval, value, "a tensor as the result");
     }
-    if (!value.handle->step->has_data) {
+    if (!value.handle->step->has_data && !eval->program->spec->steps.block) {
         eval_refuse(eval, NULL, "the result does not come from the input");
     }
     return value;
@@ -125,7 +127,9 @@ static void run_chain(Eval *eval, void *context) {
     const Chain *chain = run->chain;
     bind_tensors(eval, run->input, run->input);
     for (size_t i = 0; i < chain->items.count; i++) {
+        size_t held = eval->held.count;
         run_item(eval, chain->items.items[i].node);
+        eval->held.count = held;
     }
     Value result = name_lookup(eval, "x");
     if (chain->block) {

@@ -258,6 +258,7 @@ const Step *call_step(Call *call) {
                  .effect = call->effect,
                  .tensor = call->tensor,
                  .bytes = bytes,
+                 .workspace = call->workspace,
                  .moves = call->moves,
                  .numpy = call->numpy,
                  .read_only = call->read_only && !allocates};

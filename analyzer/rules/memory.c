@@ -8,20 +8,20 @@
 #include "analyzer/sym/print.h"
 
 Sym step_live_bytes(const Trace *trace, const Step *step) {
-    const Step *input = trace->steps.items[0];
-    Sym always = sym_add(input->bytes, stitcher_bytes(trace));
-    if (step == input) {
-        return always;
+    while (!step->live) {
+        step = trace->graph->steps.items[step->id - 1];
     }
-    const Step *read = step->previous ? step->previous->owner : input;
-    Sym held = read == input ? always : sym_add(always, read->bytes);
-    return step->effect == EFFECT_COPY ? sym_add(held, step->bytes) : held;
+    return sym_add(step->live, stitcher_bytes(trace));
+}
+
+bool step_needs_memory(const Step *step) {
+    return step->effect == EFFECT_COPY || step->effect == EFFECT_INPUT || step->workspace;
 }
 
 Wide trace_peak_bytes(const Trace *trace) {
     Wide peak = 0;
-    for (size_t i = 0; i < trace->steps.count; i++) {
-        peak = wide_max(peak, sym_value(step_live_bytes(trace, trace->steps.items[i])));
+    for (size_t i = 0; i < trace->graph->steps.count; i++) {
+        peak = wide_max(peak, sym_value(step_live_bytes(trace, trace->graph->steps.items[i])));
     }
     return peak;
 }
@@ -36,7 +36,7 @@ static Sym if_allocates(const Step *step, Sym condition) {
 
 static Sym exceeds_budget(RuleRun *run, const Step *step) {
     Sym exceeds = sym_gt_int(step_live_bytes(run->trace, step), run->spec->thresholds.budget);
-    return step->effect == EFFECT_INPUT ? exceeds : if_allocates(step, exceeds);
+    return sym_and(sym_bool(path_pool(run->path), step_needs_memory(step)), exceeds);
 }
 
 static Remark describe_over_budget(RuleRun *run, const Step *step) {

@@ -4,7 +4,10 @@
 
 #include "analyzer/interpreter/trace.h"
 
-/* The input's bytes, those of the storage that the step reads, and those that it allocates. */
+/* Whether the live bytes can be higher than at the step before. */
+bool step_needs_memory(const Step *step);
+
+/* All that is live while the step runs. */
 Sym step_live_bytes(const Trace *trace, const Step *step);
 
 /* The most bytes that are ever live in a trace at fixed sizes. */

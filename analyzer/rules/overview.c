@@ -33,9 +33,9 @@ static Maximum highest_peak(const Analysis *analysis, Sym within) {
         const Part *part = &analysis->parts.items[i];
         Sym where = sym_and(within, part->condition);
         bool allocates = false;
-        for (size_t j = part->trace->steps.count; j-- > 0 && !sym_is_false(where);) {
-            const Step *step = part->trace->steps.items[j];
-            if (step->effect == EFFECT_COPY || (j == 0 && !allocates)) {
+        for (size_t j = part->trace->graph->steps.count; j-- > 0 && !sym_is_false(where);) {
+            const Step *step = part->trace->graph->steps.items[j];
+            if (step_needs_memory(step) && (j > 0 || !allocates)) {
                 try_peak(&search, where, step_live_bytes(part->trace, step));
                 allocates = true;
             }

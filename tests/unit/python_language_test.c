@@ -134,11 +134,8 @@ static void test_what_is_not_understood_is_refused(void **state) {
         {"x = x.permutte(0, 1, 2)", "unknown step `permutte` (did you mean `permute`?)"},
         {"x = F.interpolate(x)", "add `opaque: [interpolate]`"},
 
-        {"x = x + x.clone()", "combines two (to take such operations for opaque steps"},
         {"x = x @ x", "does not follow this operator on a tensor"},
-        {"x[0] = x[1]", "copying one tensor into another"},
         {"if x: pass", "a branch on a tensor's values"},
-        {"n = x == 0", "a comparison of a tensor's values"},
         {"if torch.backends.on == True: pass", "does not know the value of `torch.backends.on`"},
         {"if np.some_flag: pass", "expected a condition"},
         {"n = isinstance(np.some_flag, int)", "expected a value"},
@@ -176,7 +173,6 @@ static void test_what_is_not_understood_is_refused(void **state) {
         {"x = x.lgamma()", "add `opaque: [lgamma]`"},
         {"n = np.array(x.shape) ^ 2", "work on sizes one at a time"},
         {"return x.shape", "expected a tensor as the result, not a tuple"},
-        {"n = 0 < x", "a comparison of a tensor's values"},
         {"n = 2 @ 3", "does not follow `@`"},
         {"with (0 or 1): pass", "this context manager"},
         {"match 1:\n  case {}: pass", "this pattern"},
@@ -196,7 +192,6 @@ static void test_what_is_not_understood_is_refused(void **state) {
         {"n = super()", "`super()` outside a method"},
         {"return x.unbind()", "the result is a tuple, not one tensor"},
         {"return 3", "expected a tensor as the result, not an int"},
-        {"x = torch.ones(3)", "the result does not come from the input"},
     };
     assert_blocks(*state, HEAD, NULL, CASES, COUNT_OF(CASES));
 }
