@@ -55,6 +55,7 @@ typedef struct Step {
     Effect effect;
     Tensor tensor;
     Sym bytes;     /* allocated by this step; for the input, the storage that its strides span */
+    Sym spare;     /* more bytes that its storage has and its elements do not use, or NULL */
     Sym workspace; /* more bytes that it needs only while it runs, or NULL */
     Sym live; /* all bytes while it runs. With free sizes it may be NULL if it needs none itself */
     Moves moves;

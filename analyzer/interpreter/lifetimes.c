@@ -35,6 +35,9 @@ static void count_bytes(Count *count, Sym bytes) {
 static void count_storage(Count *count, const Step *step) {
     if (step->owner->effect != EFFECT_INPUT && reach_is_new(count->eval, step->owner)) {
         count_bytes(count, step->owner->bytes);
+        if (step->owner->spare) {
+            count_bytes(count, step->owner->spare);
+        }
     }
 }
 

@@ -258,6 +258,7 @@ const Step *call_step(Call *call) {
                  .effect = call->effect,
                  .tensor = call->tensor,
                  .bytes = bytes,
+                 .spare = call->spare,
                  .workspace = call->workspace,
                  .moves = call->moves,
                  .numpy = call->numpy,

@@ -21,7 +21,7 @@ struct Call {
     Site site;
     Arg args[MAX_PARAMETERS]; /* in the signature's order; each has its name as its keyword */
     const Step *source;       /* NULL for an input and for a new tensor */
-    Sym workspace;            /* as in Step */
+    Sym spare, workspace;     /* as in Step */
     Steps operands;           /* the other tensors that it reads */
     bool numpy;               /* NumPy's meaning holds, and the result is an ndarray */
     bool read_only;           /* as in Step; a copy never is */

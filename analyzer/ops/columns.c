@@ -66,6 +66,14 @@ static bool regroup_from(Call *call, int first, const Shape *tail) {
     return true;
 }
 
+/* PyTorch makes the result as large as the source and then resizes it, which frees nothing. */
+static bool allocate_resized(Call *call) {
+    Sym excess = sym_sub(shape_elements(call->pool, &call->source->tensor.shape),
+                         shape_elements(call->pool, &call->tensor.shape));
+    call->spare = sym_mul_int(sym_max(excess, call_int(call, 0)), dtype_size(call->tensor.dtype));
+    return allocate_contiguous(call);
+}
+
 bool step_im2col(Call *call) {
     Grid grid;
     if (!read_grid(call, call->args, &grid) || !check_batched(call, 3)) {
@@ -83,7 +91,7 @@ bool step_im2col(Call *call) {
     swap_last_pairs(call);
     const Sym *sizes = call->tensor.shape.sizes + channels;
     Shape columns = {2, {sym_product(call->pool, sizes, 3), sym_mul(sizes[3], sizes[4])}};
-    return regroup_from(call, channels, &columns) && allocate_contiguous(call);
+    return regroup_from(call, channels, &columns) && allocate_resized(call);
 }
 
 static bool count_fold_windows(Call *call, const Grid *grid, const Sym *padded, Sym *counts) {
@@ -152,5 +160,5 @@ bool step_fold(Call *call) {
         Sym crop = sym_neg(grid.padding[i]);
         call_pad(call, height + i, crop, crop, PAD_CONSTANT, (Scalar){0});
     }
-    return allocate_contiguous(call);
+    return allocate_resized(call);
 }
