@@ -5,6 +5,11 @@
 #include "analyzer/index/probe.h"
 #include "analyzer/index/walk.h"
 
+enum {
+    MAX_COMMON_FACTOR = 64,
+    MAX_SHORT_WINDOW = 32
+};
+
 /* The tensor that a step's windows are cut from: after its pads, and before any window. */
 typedef struct {
     Arena *arena;
@@ -27,6 +32,54 @@ static Sym gap_in_interval(Path *path, const Windows *windows, DataAxis data) {
         sym_and(sym_lt(first_skipped, data.high), sym_lt(first_skipped, windows->last_start)));
 }
 
+/* NULL if the ranges are too wide to list the factors that they could share. */
+static Sym share_a_factor(Sym a, Sym b) {
+    SymPool *pool = sym_pool(a);
+    if (sym_is_constant(a) && sym_is_constant(b)) {
+        return sym_bool(pool, wide_gcd(sym_value(a), sym_value(b)) > 1);
+    }
+    Wide most = wide_min(sym_bounds(a).high, sym_bounds(b).high);
+    if (most > MAX_COMMON_FACTOR) {
+        return NULL;
+    }
+    Sym shares = sym_bool(pool, false);
+    Wide primes = 1;
+    for (Wide number = 2; number <= most; number++) {
+        if (wide_gcd(primes, number) == 1) {
+            primes *= number;
+            Sym prime = sym_int(pool, number);
+            shares = sym_or(shares, sym_and(sym_eq_int(sym_mod(a, prime), 0),
+                                            sym_eq_int(sym_mod(b, prime), 0)));
+        }
+    }
+    return shares;
+}
+
+/*
+ * Windows with step s and dilation d read the places i*s + j*d. Data that is at least s and d long
+ * has a place of every remainder by each. So some are missed if there are fewer than s values of j,
+ * fewer than d of i, or a common factor. Otherwise the last place that is missed is s*d - s - d
+ * from either end: with s = 3 and d = 5, places 1, 2, 4 and 7. NULL where the data is shorter.
+ */
+static Sym gap_between_taps(Path *path, const Windows *windows, DataAxis data) {
+    Sym step = windows->step;
+    Sym dilation = windows->dilation;
+    Sym end = windows_end(windows);
+    Sym is_long = sym_bool(path_pool(path), true);
+    for (int i = 0; i < 2; i++) {
+        Sym length = sym_sub(i ? end : data.high, data.low);
+        is_long = sym_and(is_long, sym_and(sym_ge(length, step), sym_ge(length, dilation)));
+    }
+    Sym shares = share_a_factor(step, dilation);
+    if (!shares || !path_decide(path, is_long)) {
+        return NULL;
+    }
+    Sym too_few = sym_or(sym_lt(windows->size, step), sym_lt(windows->count, dilation));
+    Sym last_missed = sym_sub(sym_mul(step, dilation), sym_add(step, dilation));
+    Sym at_top = sym_and(sym_ge_int(last_missed, 0), sym_le(sym_sub(end, data.high), last_missed));
+    return sym_or(sym_or(too_few, shares), sym_or(sym_le(data.low, last_missed), at_top));
+}
+
 /* For an axis with some data, or NULL if there is no closed form. */
 static Sym closed_form(const Cutting *cutting, const Windows *windows, DataAxis data,
                        Sym possible) {
@@ -41,6 +94,9 @@ static Sym closed_form(const Cutting *cutting, const Windows *windows, DataAxis 
     if (data.kind == DATA_ALL) {
         return is_solid || !is_spread ? possible : NULL;
     }
+    if (!is_solid && windows->starts == STARTS_EVEN) {
+        return gap_between_taps(cutting->path, windows, data);
+    }
     return is_solid && !is_spread ? gap_in_interval(cutting->path, windows, data) : NULL;
 }
 
@@ -49,7 +105,9 @@ static Sym position_is_lost(const Cutting *cutting, const Move *move, Sym positi
         Windows windows = windows_of(cutting->path, move);
         return sym_ge(position, windows_end(&windows));
     }
-    Windows windows = windows_settled(cutting->path, move);
+    /* The places of a short window can be listed, which saves a split by step and dilation. */
+    bool is_short = sym_bounds(move->window.size).high <= MAX_SHORT_WINDOW;
+    Windows windows = (is_short ? windows_of : windows_settled)(cutting->path, move);
     Sym covered = windows_cover(cutting->path, &windows, position);
     return covered ? sym_and(sym_lt(position, windows_end(&windows)), sym_not(covered)) : NULL;
 }

@@ -126,9 +126,10 @@ static Sym follows_a_start(Path *path, const Windows *windows, Sym position, Sym
 
 static Sym covers_by_listing(Path *path, const Windows *windows, Sym position) {
     Sym covers = sym_bool(path_pool(path), false);
-    for (Wide k = 0; k < sym_value(windows->size); k++) {
+    for (Wide k = 0; k < sym_bounds(windows->size).high; k++) {
         Sym start = sym_sub(position, sym_mul_int(windows->dilation, k));
-        covers = sym_or(covers, follows_a_start(path, windows, start, sym_int(path_pool(path), 1)));
+        Sym is_start = follows_a_start(path, windows, start, sym_int(path_pool(path), 1));
+        covers = sym_or(covers, sym_and(sym_gt_int(windows->size, k), is_start));
     }
     return covers;
 }
@@ -159,7 +160,7 @@ Sym windows_cover(Path *path, const Windows *windows, Sym position) {
     bool has_lattice = windows->starts != STARTS_SPREAD && sym_is_constant(windows->step) &&
                        sym_is_constant(windows->dilation);
     Wide most_listed = has_lattice ? FEW_ELEMENTS : MAX_ELEMENTS_LISTED;
-    if (sym_is_constant(windows->size) && sym_value(windows->size) <= most_listed) {
+    if (sym_bounds(windows->size).high <= most_listed) {
         return covers_by_listing(path, windows, position);
     }
     return has_lattice ? covers_by_lattice(windows, position) : NULL;

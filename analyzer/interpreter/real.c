@@ -418,8 +418,8 @@ static Sym round_fraction(Eval *eval, Sym numerator, Sym denominator, Rounding r
     if (rounding == ROUND_HALF_EVEN) {
         Sym raised = sym_add(sym_mul_int(numerator, 2), denominator);
         Sym up = path_floor_div(path, raised, sym_mul_int(denominator, 2));
-        Sym tie_at_odd = sym_eq(path_mod(path, raised, sym_mul_int(denominator, 4)),
-                                sym_mul_int(denominator, 2));
+        Sym is_tie = sym_eq(raised, sym_mul(up, sym_mul_int(denominator, 2)));
+        Sym tie_at_odd = sym_and(is_tie, sym_eq_int(sym_mod(up, sym_int(eval->pool, 2)), 1));
         return path_select(path, tie_at_odd, sym_add_int(up, -1), up);
     }
     if (rounding == ROUND_UP ||
@@ -433,8 +433,10 @@ static bool rounds_as_its_fraction(Eval *eval, const Fraction *fraction, Roundin
     if (!fraction->numerator || fraction->exact_halves) {
         return fraction->numerator != NULL;
     }
-    Sym scaled = sym_mul_int(fraction->numerator, rounding == ROUND_HALF_EVEN ? 2 : 1);
-    Sym off_the_edge = sym_ne_int(sym_mod(scaled, fraction->denominator), 0);
+    Sym rest = sym_mod(fraction->numerator, fraction->denominator);
+    Sym off_the_edge = rounding == ROUND_HALF_EVEN
+                           ? sym_ne(sym_mul_int(rest, 2), fraction->denominator)
+                           : sym_ne_int(rest, 0);
     return eval_decide(eval, sym_or(fraction->exact, off_the_edge));
 }
 
@@ -450,8 +452,15 @@ Sym real_round(Eval *eval, Value number, Rounding rounding) {
     if (real->kind == REAL_LOG2 && rounding != ROUND_HALF_EVEN) {
         return round_log2(eval, real->integer, rounding);
     }
-    if (real->kind != REAL_CONSTANT && rounds_as_its_fraction(eval, &real->fraction, rounding)) {
-        return round_fraction(eval, real->fraction.numerator, real->fraction.denominator, rounding);
+    Fraction fraction = real->fraction;
+    if (fraction.numerator && !sym_is_constant(fraction.denominator)) {
+        /* A loop over the divisor has often split the sizes by its value since. */
+        fraction.numerator = path_simplify(eval->path, fraction.numerator);
+        fraction.denominator = path_simplify(eval->path, fraction.denominator);
+        fraction.exact = path_simplify(eval->path, fraction.exact);
+    }
+    if (real->kind != REAL_CONSTANT && rounds_as_its_fraction(eval, &fraction, rounding)) {
+        return round_fraction(eval, fraction.numerator, fraction.denominator, rounding);
     }
     double rounded = ROUNDERS[rounding](double_of(eval, real));
     if (!isfinite(rounded)) {

@@ -185,6 +185,17 @@ Syms sym_conjuncts(Arena *arena, Sym condition) {
     return conjuncts;
 }
 
+Sym sym_with_index_ranges(Sym condition, Syms atoms) {
+    for (size_t i = 0; i < atoms.count; i++) {
+        Sym atom = atoms.items[i];
+        if (atom->kind == SYM_INDEX) {
+            Sym room = complement(sym_add_scaled(atom, -1, atom->operands[0]));
+            condition = sym_and(condition, sym_compare_with_zero(SYM_NONNEGATIVE, room));
+        }
+    }
+    return condition;
+}
+
 Sym sym_and(Sym a, Sym b) {
     if (sym_is_constant(a) || sym_is_constant(b)) {
         return sym_is_true(a) || sym_is_false(b) ? b : a;

@@ -56,6 +56,17 @@ static Sym divide_by_constant(Sym a, Wide divisor) {
     return sym_add_scaled(whole, 1, quotient_atom(rest, sym_int(pool, divisor)));
 }
 
+/* Whether a / b is the same fraction everywhere, as it is for the half that rounding adds. */
+static bool are_proportional(Sym a, Sym b) {
+    bool alike = a->term_count == b->term_count;
+    for (size_t i = 0; alike && i < a->term_count; i++) {
+        Wide product = wide_mul(a->terms[i].coefficient, b->terms[0].coefficient);
+        alike = sym_compare_terms(&a->terms[i], &b->terms[i]) == 0 && wide_is_exact(product) &&
+                product == wide_mul(b->terms[i].coefficient, a->terms[0].coefficient);
+    }
+    return alike;
+}
+
 static Sym divide_by_formula(Sym a, Sym b) {
     Division division = sym_long_division(a, b);
     if (division.rest->term_count > a->term_count) {
@@ -65,6 +76,10 @@ static Sym divide_by_formula(Sym a, Sym b) {
     bool is_small = rest->bounds.low >= 0 && sym_add_scaled(b, -1, rest)->bounds.low > 0;
     if (rest->term_count == 0 || is_small) {
         return division.whole;
+    }
+    if (are_proportional(rest, b)) {
+        Wide times = wide_floor_div(rest->terms[0].coefficient, b->terms[0].coefficient);
+        return sym_add_scaled(division.whole, 1, sym_int(a->pool, times));
     }
     Wide common = wide_gcd(wide_gcd(sym_content(rest), sym_constant_term(rest)),
                            wide_gcd(sym_content(b), sym_constant_term(b)));

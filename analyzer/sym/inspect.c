@@ -1,4 +1,6 @@
 /* Reading expressions: their parts, their value at a point, and substitution. */
+#include <string.h>
+
 #include "analyzer/sym/node.h"
 
 SymKind sym_kind(Sym e) {
@@ -76,6 +78,36 @@ bool sym_mentions(Sym e, Sym atom) {
         }
     }
     return any_mentions(e->operands, e->operand_count, atom);
+}
+
+void sym_gather_atoms(Arena *arena, Sym e, Syms *atoms) {
+    e->pool->work += 1 + (int64_t)atoms->count / 16;
+    if (e->kind != SYM_SUM && e->kind < SYM_NONNEGATIVE) {
+        size_t at = 0;
+        while (at < atoms->count && atoms->items[at]->id < e->id) {
+            at++;
+        }
+        if (at < atoms->count && atoms->items[at] == e) {
+            return;
+        }
+        VEC_PUSH(arena, *atoms, e);
+        memmove(atoms->items + at + 1, atoms->items + at, (atoms->count - at - 1) * sizeof(Sym));
+        atoms->items[at] = e;
+    }
+    for (size_t i = 0; i < e->operand_count; i++) {
+        sym_gather_atoms(arena, e->operands[i], atoms);
+    }
+    for (size_t i = 0; e->kind == SYM_SUM && i < e->term_count; i++) {
+        for (size_t j = 0; j < e->terms[i].factor_count; j++) {
+            sym_gather_atoms(arena, e->terms[i].factors[j], atoms);
+        }
+    }
+}
+
+Syms sym_atoms(Arena *arena, Sym e) {
+    Syms atoms = {0};
+    sym_gather_atoms(arena, e, &atoms);
+    return atoms;
 }
 
 bool sym_linear_in(Sym e, Sym variable, Sym *coefficient, Sym *rest) {
@@ -156,6 +188,40 @@ static Sym substitute(Sym e, const Substitution *substitution) {
 
 Sym sym_substitute(Sym e, const Sym *from, const Sym *to, size_t count) {
     return substitute(e, &(Substitution){from, to, count});
+}
+
+/* Solves `zero == 0` for its term at `at`. In H = 4 * (H // 4), the quotient is left as it is. */
+static bool solve_for_term(Sym zero, size_t at, SymRewrite *rewrite) {
+    SymTerm term = zero->terms[at];
+    if (term.factor_count != 1 || wide_abs(term.coefficient) != 1) {
+        return false;
+    }
+    Sym atom = term.factors[0];
+    Sym value = sym_add_scaled(atom, -term.coefficient, zero);
+    *rewrite = (SymRewrite){{atom}, {value}, 1};
+    for (size_t i = 0; i < value->term_count; i++) {
+        for (size_t j = 0; j < value->terms[i].factor_count; j++) {
+            Sym other = value->terms[i].factors[j];
+            if (!sym_mentions(other, atom)) {
+                continue;
+            }
+            if (other == atom || rewrite->count == COUNT_OF(rewrite->from)) {
+                return false;
+            }
+            rewrite->from[rewrite->count] = other;
+            rewrite->to[rewrite->count++] = other;
+        }
+    }
+    return true;
+}
+
+bool sym_solve(Sym zero, SymRewrite *rewrite) {
+    for (size_t at = zero->term_count; at-- > 0;) {
+        if (solve_for_term(zero, at, rewrite)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static Wide evaluate_sum(Sym e, Point point) {

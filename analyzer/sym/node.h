@@ -7,6 +7,7 @@
 
 enum {
     SYM_MAX_TERMS = 1024,
+    NODES_PER_TERM = 3, /* evaluating a node takes less time than handling a term */
     TERMS_PER_STEP = 48 /* a step is the unit of the work limit */
 };
 
@@ -148,12 +149,25 @@ Syms sym_factorize(Arena *arena, Sym e);
 /* The operands of an `and`, or else the condition alone. */
 Syms sym_conjuncts(Arena *arena, Sym condition);
 
+/* Says outright that each index among the atoms is below its extent. */
+Sym sym_with_index_ranges(Sym condition, Syms atoms);
+
 Sym sym_compare_with_zero(SymKind kind, Sym e);
 Sym sym_junction(SymPool *pool, SymKind kind, const Sym *operands, size_t count);
 
-/* relax.c */
+/* inspect.c */
 
-/* The same condition, joined with inequalities that follow from it and have fewer quotients. */
-Sym sym_with_relaxations(Arena *scratch, Sym condition);
+/* Every atom inside, once, from the oldest. An atom is younger than those that it is made of. */
+Syms sym_atoms(Arena *arena, Sym e);
+void sym_gather_atoms(Arena *arena, Sym e, Syms *atoms);
+
+/* The arguments of a sym_substitute. */
+typedef struct {
+    Sym from[3], to[3];
+    size_t count;
+} SymRewrite;
+
+/* Solves `zero == 0` for one of its atoms, if it can. */
+bool sym_solve(Sym zero, SymRewrite *rewrite);
 
 #endif

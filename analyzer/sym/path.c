@@ -20,11 +20,6 @@ typedef struct {
     Sym region;
 } Pending;
 
-typedef struct {
-    Sym from[3], to[3];
-    size_t count;
-} Rewrite;
-
 struct Explorer {
     Prover *prover;
     Sym within;
@@ -42,7 +37,7 @@ struct Path {
     const Split **replay;
     size_t replay_count;
     const Split *splits;
-    VEC(Rewrite) rewrites;
+    VEC(SymRewrite) rewrites;
     Syms unstudied; /* known conditions that have yet to be searched for equalities */
 };
 
@@ -198,35 +193,10 @@ Answer path_find(Path *path, Sym condition, Point *found) {
 
 static Sym rewritten(const Path *path, Sym e) {
     for (size_t i = 0; i < path->rewrites.count; i++) {
-        const Rewrite *rewrite = &path->rewrites.items[i];
+        const SymRewrite *rewrite = &path->rewrites.items[i];
         e = sym_substitute(e, rewrite->from, rewrite->to, rewrite->count);
     }
     return e;
-}
-
-/* Solves `zero == 0` for its term at `at`. In H = 4 * (H // 4), the quotient is left as it is. */
-static bool solve_for_term(Sym zero, size_t at, Rewrite *rewrite) {
-    SymTerm term = zero->terms[at];
-    if (term.factor_count != 1 || wide_abs(term.coefficient) != 1) {
-        return false;
-    }
-    Sym atom = term.factors[0];
-    Sym value = sym_add_scaled(atom, -term.coefficient, zero);
-    *rewrite = (Rewrite){{atom}, {value}, 1};
-    for (size_t i = 0; i < value->term_count; i++) {
-        for (size_t j = 0; j < value->terms[i].factor_count; j++) {
-            Sym other = value->terms[i].factors[j];
-            if (!sym_mentions(other, atom)) {
-                continue;
-            }
-            if (other == atom || rewrite->count == COUNT_OF(rewrite->from)) {
-                return false;
-            }
-            rewrite->from[rewrite->count] = other;
-            rewrite->to[rewrite->count++] = other;
-        }
-    }
-    return true;
 }
 
 static void study(Path *path, Sym fact) {
@@ -241,13 +211,9 @@ static void study(Path *path, Sym fact) {
     if (!is_equality || fact->has_index) {
         return;
     }
-    Sym zero = rewritten(path, fact->operands[0]);
-    Rewrite rewrite;
-    for (size_t at = zero->term_count; at-- > 0;) {
-        if (solve_for_term(zero, at, &rewrite)) {
-            VEC_PUSH(sym_arena(fact), path->rewrites, rewrite);
-            return;
-        }
+    SymRewrite rewrite;
+    if (sym_solve(rewritten(path, fact->operands[0]), &rewrite)) {
+        VEC_PUSH(sym_arena(fact), path->rewrites, rewrite);
     }
 }
 

@@ -52,15 +52,8 @@ static Sym at_example(Sym condition, Syms variables, Point point, bool from_end)
     return sym_substitute(condition, variables.items, values, variables.count);
 }
 
-Projection reduce_to_sizes(Prover *prover, Sym within, Sym condition) {
-    if (!condition->has_index) {
-        return (Projection){condition, true};
-    }
+static Projection project_by_examples(Prover *prover, Sym within, Sym condition) {
     SymPool *pool = condition->pool;
-    if (!condition->has_size) {
-        Answer answer = prover_find(prover, condition, NULL);
-        return (Projection){sym_bool(pool, answer == ANSWER_YES), answer != ANSWER_UNKNOWN};
-    }
     Syms indices = {0};
     gather_variables(condition, true, &indices);
     Sym covered = sym_bool(pool, false);
@@ -75,6 +68,26 @@ Projection reduce_to_sizes(Prover *prover, Sym within, Sym condition) {
         covered = sym_or(covered, sym_or(at_example(condition, indices, point, false),
                                          at_example(condition, indices, point, true)));
     }
+}
+
+Projection reduce_to_sizes(Prover *prover, Sym within, Sym condition) {
+    if (!condition->has_index) {
+        return (Projection){condition, true};
+    }
+    SymPool *pool = condition->pool;
+    if (!condition->has_size) {
+        Answer answer = prover_find(prover, condition, NULL);
+        return (Projection){sym_bool(pool, answer == ANSWER_YES), answer != ANSWER_UNKNOWN};
+    }
+    /* One example is enough for a verdict. More only make it exact, and must not cost another. */
+    Answer answer = prover_find(prover, sym_and(within, condition), NULL);
+    if (answer != ANSWER_YES) {
+        return (Projection){sym_bool(pool, false), answer == ANSWER_NO};
+    }
+    Prover *extra = prover_for_extras(prover);
+    Projection projection = project_by_examples(extra, within, condition);
+    prover_spend(prover, prover_work_done(extra));
+    return projection;
 }
 
 Projection reduce_to_size(Prover *prover, Sym condition, Sym size) {

@@ -1,14 +1,17 @@
 /* Cuts a question into parts that share no variable, and searches each part once. */
 #include "analyzer/sym/prover.h"
 
+#include "analyzer/sym/algebra/cases.h"
 #include "analyzer/sym/node.h"
-#include "analyzer/sym/solver/search.h"
+#include "analyzer/sym/solver/listing.h"
 
 enum {
     CACHE_BUCKETS = 1024,
     QUESTIONS_PER_LIMIT = 12, /* no one question may use more than this share of the work */
     MAXIMA_PER_LIMIT = 4,     /* but for a maximum, of which few are asked */
-    SHORT_ALLOWANCE = 2000,   /* what a search gets before consequences are added to help it */
+    EXTRAS_PER_LIMIT = 6,     /* of what is left of it */
+    ONE_SIZE = 2,             /* the weight of an objective such as -H */
+    SHORT_ALLOWANCE = 600,    /* what a search gets before algebra is tried */
     LAST_ALLOWANCE = 40,      /* what a question still gets once the work limit is reached */
     OVERTIME = 100000         /* and what all such questions get together */
 };
@@ -73,6 +76,10 @@ Prover *prover_with_limit(const Prover *prover, int64_t work_limit) {
     return fresh;
 }
 
+Prover *prover_for_extras(const Prover *prover) {
+    return prover_with_limit(prover, (prover->work_limit - prover->work_done) / EXTRAS_PER_LIMIT);
+}
+
 typedef struct {
     Sym condition;
     Sym objective; /* or NULL */
@@ -80,23 +87,37 @@ typedef struct {
     bool wants_point;
 } Question;
 
-/* A short search, a short one with consequences added, and only then the long one. */
+/* The smallest size is often the lowest of its range, where sampling may find it. */
+static Outcome sample_at_best(Prover *prover, Sym condition, Sym objective) {
+    Wide best = objective->bounds.high;
+    Sym there = sym_and(condition, sym_ge_int(objective, best));
+    Outcome outcome = decide_by_cases(prover->scratch, there, SHORT_ALLOWANCE);
+    outcome.complete = outcome.found;
+    outcome.value = best;
+    return outcome;
+}
+
+/* A short search; then listing, or algebra and samples; and only then the long search. */
 static Outcome search_with_help(Prover *prover, Sym condition, Sym objective, int64_t allowance) {
-    if (objective || allowance / 4 < SHORT_ALLOWANCE) {
-        return search_for(prover->scratch, condition, objective, allowance);
+    Arena *scratch = prover->scratch;
+    if (allowance / 4 < SHORT_ALLOWANCE) {
+        return search_for(scratch, condition, objective, allowance);
     }
-    Outcome outcome = search_for(prover->scratch, condition, NULL, SHORT_ALLOWANCE);
+    Outcome outcome = search_for(scratch, condition, objective, SHORT_ALLOWANCE);
+    if (outcome.complete) {
+        return outcome;
+    }
     int64_t work = outcome.work;
-    Sym stronger = outcome.complete ? condition : sym_with_relaxations(prover->scratch, condition);
-    if (stronger != condition) {
-        outcome = search_for(prover->scratch, stronger, NULL, SHORT_ALLOWANCE);
-        work += outcome.work;
+    outcome = list_points(scratch, condition, objective, allowance / 8);
+    if (!outcome.complete && !objective) {
+        outcome = decide_by_cases(scratch, condition, allowance);
+    } else if (!outcome.complete && objective->weight == ONE_SIZE) {
+        outcome = sample_at_best(prover, condition, objective);
     }
     if (!outcome.complete) {
-        outcome = search_for(prover->scratch, condition, NULL, allowance);
-        work += outcome.work;
+        outcome = search_for(scratch, condition, objective, allowance);
     }
-    outcome.work = work;
+    outcome.work += work;
     return outcome;
 }
 

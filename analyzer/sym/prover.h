@@ -31,6 +31,9 @@ bool prover_spend_since(Prover *prover, int64_t pool_work);
  * cost must not change any verdict. */
 Prover *prover_with_limit(const Prover *prover, int64_t work_limit);
 
+/* As prover_with_limit, with a share of the work that is left: for what only refines a verdict. */
+Prover *prover_for_extras(const Prover *prover);
+
 /* Is there a point at which the condition holds? If so, and `found` is not NULL, it gets one. */
 Answer prover_find(Prover *prover, Sym condition, Point *found);
 

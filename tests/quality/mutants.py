@@ -17,7 +17,7 @@ def unit(*names):
 # The tests that should notice, and then for each fault its file, the right text and the wrong one.
 GROUPS = {
     "prover": (
-        unit("prover", "sym", "verdict"),
+        unit("algebra", "prover", "sym", "verdict"),
         [
             ("sym/solver/narrow.c", "bounds.high < 0 ? NEVER", "bounds.high <= 0 ? NEVER"),
             (
@@ -34,7 +34,11 @@ GROUPS = {
             ("sym/solver/search.c", "search->outcome.value + 1", "search->outcome.value + 2"),
             ("sym/division.c", "sym_int(pool, divisor - 1)", "sym_int(pool, divisor)"),
             ("sym/condition.c", "factor->bounds.low <= 0", "factor->bounds.low < 0"),
-            ("sym/relax.c", "if (coefficient->bounds.low < 0) {", "if (false) {"),
+            ("sym/algebra/inequalities.c", "step.multiple, -1)", "step.multiple, -2)"),
+            ("sym/algebra/inequalities.c", "(1, divisor, -1)", "(1, divisor, -2)"),
+            ("sym/algebra/inequalities.c", "(!step.leading ||", "(true ||"),
+            ("sym/algebra/cases.c", "(1, distances[i], 1)", "(1, distances[i], 2)"),
+            ("sym/algebra/cases.c", "SYM_MAX ? 1 : -1", "SYM_MAX ? -1 : 1"),
             ("sym/factor.c", "= -b->terms[i].coefficient", "= b->terms[i].coefficient"),
             ("rules/verdict.c", "steps.count >= step", "steps.count > step"),
         ],

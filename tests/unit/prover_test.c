@@ -5,6 +5,7 @@
 #include "analyzer/sym/path.h"
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
+#include "analyzer/sym/solver/listing.h"
 
 static Prover *prover_for(SymPool *pool) {
     return prover_new(pool, sym_bool(pool, true), DEFAULT_WORK_LIMIT);
@@ -54,6 +55,30 @@ static bool check_verdict(Trial *trial) {
 
 static void verdicts_match_enumeration(void **state) {
     run_trials(*state, 3000, check_verdict);
+}
+
+static bool check_listing(Trial *trial) {
+    Formula condition = random_condition(trial, (int)(trial->seed % 3));
+    Formula objective = random_integer(trial, 2);
+    int64_t middle = (trial->lows[0] + trial->highs[0]) / 2;
+    Wide highest = -WIDE_LIMIT;
+    for (size_t p = 0; p < trial->point_count; p++) {
+        if (condition.values[p] && trial->points[p][0] <= middle &&
+            trial->points[p][1] > trial->lows[1]) {
+            highest = wide_max(highest, objective.values[p]);
+        }
+    }
+    Sym within = sym_and(sym_le_int(trial->sizes[0].symbol, middle),
+                         sym_gt_int(trial->sizes[1].symbol, trial->lows[1]));
+    Outcome outcome = list_points(arena_child(trial->arena), sym_and(within, condition.symbol),
+                                  objective.symbol, DEFAULT_WORK_LIMIT);
+    assert_true(outcome.complete);
+    assert_true(outcome.found ? outcome.value == highest : highest == -WIDE_LIMIT);
+    return true;
+}
+
+static void listing_misses_no_point(void **state) {
+    run_trials(*state, 300, check_listing);
 }
 
 static void check_path_arithmetic(const Trial *trial, Path *path, Formula a, Formula b, size_t p) {
@@ -129,17 +154,6 @@ static bool check_reductions(Trial *trial) {
 
 static void reduced_conditions_mean_the_same(void **state) {
     run_trials(*state, 300, check_reductions);
-}
-
-static bool check_relaxations(Trial *trial) {
-    Formula condition = random_condition(trial, 0);
-    condition.symbol = sym_with_relaxations(trial->arena, condition.symbol);
-    check_normal_form(trial, condition);
-    return true;
-}
-
-static void relaxations_follow_from_the_condition(void **state) {
-    run_trials(*state, 3000, check_relaxations);
 }
 
 typedef struct {
@@ -263,9 +277,9 @@ static void a_small_size_is_split_by_value(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(verdicts_match_enumeration),
+        ARENA_TEST(listing_misses_no_point),
         ARENA_TEST(each_size_lies_on_one_path),
         ARENA_TEST(reduced_conditions_mean_the_same),
-        ARENA_TEST(relaxations_follow_from_the_condition),
         ARENA_TEST(huge_ranges_are_refuted_without_listing_them),
         ARENA_TEST(the_one_size_in_a_million_is_found),
         ARENA_TEST(a_question_past_the_work_limit_is_unknown),
