@@ -1,4 +1,4 @@
-/* Cuts a question into parts that share no variable, and searches each part once. */
+/* Cuts a question into parts that share no variable, and solves each part once. */
 #include "analyzer/sym/prover.h"
 
 #include "analyzer/sym/algebra/cases.h"

@@ -1,8 +1,8 @@
 /*
  * Finds the conjunct that cannot hold, and splits it until inequalities.c can refute it.
  *
- * The samples are made to satisfy the conjuncts one by one, from the shortest. One that they cannot
- * be made to satisfy is the goal, and the shorter ones are the facts. If that proof fails, the
+ * The samples are made to satisfy the conjuncts one by one, from the simplest. One that they cannot
+ * be made to satisfy is the goal, and the simpler ones are the facts. If that proof fails, the
  * condition is split into cases, and each is refuted in the same way:
  *
  *   - by the parts of an `or`, or the two sides of a `!=`;

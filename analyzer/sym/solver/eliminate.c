@@ -1,4 +1,19 @@
-/* Algebra on a system: pairs of constraints, equations, and inequalities between wide unknowns. */
+/*
+ * Rewrites a system so that wide ranges need not be searched: it merges pairs of constraints,
+ * solves equations, and straightens inequalities between wide unknowns.
+ *
+ * An equation is solved much as Euclid's algorithm would. Can H % 12 == 5 and H % 18 == 4?
+ *
+ *     H == 12*a + 5,  H == 18*b + 4    as lower.c writes them
+ *     12*a - 18*b + 1 == 0             H has a coefficient of 1, so it is substituted away
+ *
+ * and 6 divides all of that but the 1, so no. Where no coefficient is 1, as in 7*a == 3*b + 1:
+ *
+ *     21*a + 7*v - 3*b - 1 == 0        a := 3*a + v, with v in [0, 2]    (split_by_residue)
+ *     7*v - 3*b - 1 == 0               b := b + 7*a, now at most 4       (absorb_multiples)
+ *
+ * The wide `a` has left the equation, and the rest is small enough to search: v = 1 and b = 2.
+ */
 #include "analyzer/sym/solver/system.h"
 
 /* Ranges narrower than this are cheaper to search than to rewrite. */

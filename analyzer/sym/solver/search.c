@@ -1,3 +1,16 @@
+/*
+ * Branch and bound. At each node the system is narrowed until nothing more follows (narrow.c and
+ * eliminate.c), and its origin is tried. If that fails, the node branches on a constraint that the
+ * origin breaks: by the parts of an `or`, or by the range of an unknown. An unknown is first tried
+ * at the end that the constraint favours, and from then on halved.
+ *
+ * Is there a point with x*y == 6 and x + y <= 5, both in [0, 100]? Narrowing gives x, y <= 5, and
+ * from the product x, y >= 2, and so x, y <= 3. With u = x - 2 and v = y - 2 that leaves
+ * u*v + 2*u + 2*v == 2, which the origin breaks. The branch u = 1 gives v = 0: x = 3 and y = 2.
+ *
+ * To maximize, each point that is found sets the goal of beating it, which narrows like a
+ * constraint.
+ */
 #include "analyzer/sym/solver/search.h"
 
 #include "analyzer/sym/node.h"

@@ -1,3 +1,18 @@
+/*
+ * Keeps a system in its one form, in which every unknown starts at 0. Each change is a
+ * substitution, made in all the constraints and noted on the trail.
+ *
+ * Take H in [512, 4096] with H % 384 == 0, and ask for the smallest. H enters as 512 + x, with x of
+ * width 3584, and its quotient as 1 + q:
+ *
+ *     the constraint             the change         the trail, latest first
+ *     x - 384*q + 128 == 0       x := 384*q - 128   x = 384*q - 128
+ *     384*q - 128 >= 0           q := q + 1         q = q + 1, x = 384*q - 128
+ *     384*q + 256 >= 0
+ *
+ * The second constraint is what remains of x >= 0. The third holds at the origin, q = 0. Running
+ * the trail from there gives q = 1, then x = 256, and so H = 768.
+ */
 #include "analyzer/sym/solver/system.h"
 
 #include <string.h>
