@@ -58,6 +58,19 @@ static bool says_more(Prover *prover, const Finding *later, const Finding *shown
     return holds_beyond(prover, later, shown) || live_bytes(later) > live_bytes(shown);
 }
 
+static const char *left_open_message(Arena *arena, const Finding *report) {
+    bool is_open[RULE_COUNT] = {false};
+    is_open[report->rule] = true;
+    size_t others = 0;
+    for (size_t i = 0; i < report->likewise.count; i++) {
+        others += !is_open[report->likewise.items[i]->rule];
+        is_open[report->likewise.items[i]->rule] = true;
+    }
+    const char *more = str_format(arena, " and %zu more rule%s", others, str_plural(others));
+    return str_format(arena, "the work limit ran out before `%s`%s could be shown or ruled out",
+                      rule_get(report->rule)->name, others ? more : "");
+}
+
 Findings findings_by_cause(const Analysis *analysis) {
     typedef struct {
         const Finding *shown;
@@ -86,6 +99,9 @@ Findings findings_by_cause(const Analysis *analysis) {
             if (cause->all.items[i] != cause->shown) {
                 VEC_PUSH(arena, report.likewise, cause->all.items[i]);
             }
+        }
+        if (ran_out_of_work(analysis, &report)) {
+            report.remark.message = left_open_message(arena, &report);
         }
         VEC_PUSH(arena, reports, report);
     }
