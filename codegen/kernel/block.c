@@ -24,6 +24,9 @@ void print_microkernel_setup(KernelPrinter *printer) {
     if (microkernel->column_table) {
         print_column_table(printer);
     }
+    if (microkernel->permutation && microkernel->permutation->fill) {
+        print_fill_vector(printer);
+    }
 }
 
 /* Whether the straight offset can be outside the source. It is at elements that will be fixed. */
@@ -55,6 +58,21 @@ static const char *inside_condition(KernelPrinter *printer) {
                               FORMAT(printer, "%s < %s", extreme_text(printer, offset, 0, true),
                                      source_length_text(printer)));
     }
+    return condition;
+}
+
+/* The same, over only the steps that a permutation reads. */
+static const char *reads_inside_condition(KernelPrinter *printer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    LoopText *loops = printer->loops;
+    int count = printer->nest->loop_count;
+    printer->loops = arena_copy(printer->arena, loops, (size_t)count * sizeof *loops);
+    for (int k = microkernel->first_column_loop + 1; microkernel->permutation && k < count; k++) {
+        printer->loops[k].from = number_text(printer, microkernel->permutation->read[k].first);
+        printer->loops[k].to = number_text(printer, microkernel->permutation->read[k].last + 1);
+    }
+    const char *condition = inside_condition(printer);
+    printer->loops = loops;
     return condition;
 }
 
@@ -92,7 +110,7 @@ static void print_checked_copies(KernelPrinter *printer) {
 
 static void print_moves(KernelPrinter *printer) {
     MicrokernelKind kind = printer->plan->microkernel.kind;
-    const char *inside = inside_condition(printer);
+    const char *inside = reads_inside_condition(printer);
     const char *condition = kind == MICROKERNEL_RUNS ? NULL : tiles_room_condition(printer);
     bool by_columns = printer->plan->microkernel.checks_columns && may_stray(printer);
     if (by_columns) {
@@ -111,6 +129,7 @@ static void print_moves(KernelPrinter *printer) {
     if (condition) {
         writer_reopen(&printer->out, "else");
         print_checked_copies(printer);
+        print_border_repairs(printer, true);
         writer_close(&printer->out);
     }
 }
@@ -142,7 +161,7 @@ void print_block(KernelPrinter *printer) {
     if (printer->steps.function) {
         print_changes(printer);
     }
-    print_border_repairs(printer);
+    print_border_repairs(printer, false);
     if (condition) {
         writer_reopen(&printer->out, "else");
         print_exact_loops(printer, NULL);

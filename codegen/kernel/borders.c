@@ -118,10 +118,11 @@ static void print_shared_repair(KernelPrinter *printer, const Bend *const *bends
     writer_close(&printer->out);
 }
 
-void print_border_repairs(KernelPrinter *printer) {
+void print_border_repairs(KernelPrinter *printer, bool own) {
     VEC(const Bend *) bends = {0};
     for (int b = 0; b < printer->nest->bend_count; b++) {
-        if (bend_depends_on(printer->nest, &printer->nest->bends[b], printer->in_block)) {
+        if (bend_depends_on(printer->nest, &printer->nest->bends[b], printer->in_block) &&
+            microkernel_has_border(&printer->plan->microkernel, b) == own) {
             VEC_PUSH(printer->arena, bends, &printer->nest->bends[b]);
         }
     }

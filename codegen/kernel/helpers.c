@@ -30,6 +30,7 @@ static const Definition HELPERS[] = {
     {"prefetcher", PREFETCHER},
     {"aim", AIM},
     {"prefetch", PREFETCH},
+    {"prefetch_lines", PREFETCH_LINES},
     {"warm_ends", WARM_ENDS},
     {"tile_end", TILE_END},
     {"tile_count", TILE_COUNT},

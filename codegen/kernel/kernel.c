@@ -194,13 +194,13 @@ static void write_choice(KernelVersions *versions, const char *name, Writer *wri
     write_function(base, FORMAT(base, "static void %s", name), box_parameters(base), writer);
 }
 
-/* Whether the plan uses what its set has over the next. VBMI and lookups only add permutations. */
+/* Whether the plan uses what its set has over the next. VBMI and lookups only add microkernels. */
 static bool gains_from_set(const Plan *plan, SetId id) {
     const Permutation *tile = plan->microkernel.permutation;
     if (id == SET_AVX512_VBMI) {
         return tile && tile->vector_bytes > LANE_BYTES && tile->unit_bytes == 1;
     }
-    return id != SET_LOOKUPS || tile;
+    return id != SET_LOOKUPS || tile || plan->microkernel.spreads;
 }
 
 /*

@@ -33,7 +33,8 @@ static const char *place_text(const TilePrinter *form, TileOffset place) {
         if (has_free_stride(printer, k)) {
             int steps =
                 k == along ? form->tile->steps : (int)sym_value(printer->nest->loops[k].extent);
-            const char *step = FORMAT(printer, "%d", place.strand % steps);
+            const char *step =
+                FORMAT(printer, "%d", place.strand % steps - form->tile->read[k].first);
             text = sum_text(printer, product_text(printer, tile_stride(printer, k), step), text);
             place.strand /= steps;
         }
@@ -52,6 +53,10 @@ static void print_loads(TilePrinter *form, const PermutedStore *store, const cha
                         const char *more) {
     for (int s = 0; s < store->source_count; s++) {
         int i = store->sources[s];
+        if (!form->loaded[i] && form->tile->loads[i].strand == FILL_STRAND) {
+            writer_line(form->writer, "const $$vector v%d = $$load(fill);", i);
+            form->loaded[i] = true;
+        }
         if (!form->loaded[i]) {
             writer_line(form->writer, "const $$vector v%d = $$%s(%s%s);", i, load,
                         place_text(form, form->tile->loads[i]), more);
@@ -156,9 +161,20 @@ static void print_across_lanes(TilePrinter *form) {
 
 /* The function. */
 
+void print_fill_vector(KernelPrinter *printer) {
+    const Permutation *tile = printer->plan->microkernel.permutation;
+    int bytes = plan_source_bytes(printer->plan);
+    int count = WIDEST_VECTOR / bytes;
+    declare_array(printer, printer->source_type, bytes, "fill", count);
+    writer_open(&printer->out, "for (int64_t element = 0; element < %d; element++)", count);
+    writer_line(&printer->out, "fill[element] = %s;",
+                fill_text(printer, tile->fill, values_by_name(printer)));
+    writer_close(&printer->out);
+}
+
 void define_permute_tile(KernelPrinter *printer, Writer *writer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
-    const char *parameters = "";
+    const char *parameters = microkernel->permutation->fill ? ", const void *fill" : "";
     const char **strides =
         ARENA_ARRAY(printer->arena, const char *, (size_t)printer->nest->loop_count + 1);
     int count = 0;
@@ -172,6 +188,9 @@ void define_permute_tile(KernelPrinter *printer, Writer *writer) {
                    printer->loops[microkernel->first_column_loop].index);
     open_tile(printer, FORMAT(printer, "void *target, const void *source%s", parameters), writer);
     print_tile_pointers(count > 0 ? strides : NULL, writer);
+    if (microkernel->permutation->fill) {
+        writer_line(writer, "(void)fill;");
+    }
     TilePrinter form = {printer, writer, .tile = microkernel->permutation};
     if (form.tile->vector_bytes == LANE_BYTES) {
         print_in_lanes(&form);

@@ -8,7 +8,7 @@ static const char *const OWN_NAMES[] = {
     "sizes", "src",   "dst",          "low",   "high",   "streaming", "thread", "threads", "share",
     "stage", "raw",   "out",          "to",    "pitch",  "ahead",     "row",    "held",    "inside",
     "fits",  "meets", "group_blocks", "large", "joined", "columns",   "column", "element", "run",
-    "at",    "step",  "next",         "first", "count",  "extents",   "left",   "steps",
+    "at",    "step",  "next",         "first", "count",  "extents",   "left",   "fill",    "steps",
 };
 
 static const char *const BEND_HINTS[] = {

@@ -136,7 +136,8 @@ const char *outside_text(KernelPrinter *printer, const Bend *bend, const char *p
 
 /* borders.c */
 
-void print_border_repairs(KernelPrinter *printer);
+/* Of the borders that the microkernel makes itself, or of the others. */
+void print_border_repairs(KernelPrinter *printer, bool own);
 
 /* changes.c: value steps after a microkernel. */
 
@@ -187,6 +188,7 @@ void print_tile_pointers(const char *const *free_steps, Writer *writer);
 /* permute.c: the same for a permutation. */
 
 void define_permute_tile(KernelPrinter *printer, Writer *writer);
+void print_fill_vector(KernelPrinter *printer);
 
 /* frame.c: the loops around the blocks. */
 

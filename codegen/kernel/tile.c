@@ -28,6 +28,21 @@ static const char *load_text(const KernelPrinter *printer, int input) {
                   times(printer, "0", inputs, "from_step"));
 }
 
+/* The picks that put a spare byte after every three of a unit, or that take those out again. */
+static const char *spreading_picks(const KernelPrinter *printer, bool outwards) {
+    int wide = printer->plan->microkernel.network.unit_bytes;
+    int narrow = wide / 4 * 3;
+    int from = outwards ? narrow : wide;
+    int to = outwards ? wide : narrow;
+    const char *text = NULL;
+    for (int byte = 0; byte < LANE_BYTES; byte++) {
+        bool used = byte % to < narrow && byte / to < LANE_BYTES / wide;
+        text = joined_text(printer, text, ", ",
+                           number_text(printer, used ? byte / to * from + byte % to : -1));
+    }
+    return text;
+}
+
 /* Of an output's lane. */
 static int bytes_to_store(const Microkernel *microkernel, int output) {
     int bytes = microkernel->short_steps * microkernel->network.unit_bytes;
@@ -42,7 +57,10 @@ static void print_store(const KernelPrinter *printer, int output, const char *va
     const Microkernel *microkernel = &printer->plan->microkernel;
     bool interleaves = microkernel->kind == MICROKERNEL_INTERLEAVE;
     const char *to = times(printer, "to", output, interleaves ? "16" : "to_step");
-    if (bytes_to_store(microkernel, output) < LANE_BYTES) {
+    if (microkernel->spreads) {
+        writer_line(writer, "$$store_three_quarters(%s,\n    $$PICK(%s, %s));", to, value,
+                    spreading_picks(printer, false));
+    } else if (bytes_to_store(microkernel, output) < LANE_BYTES) {
         writer_line(writer, "memcpy(%s, &%s, %d);", to, value, bytes_to_store(microkernel, output));
     } else if (interleaves) {
         writer_line(writer, "$$store_lanes(%s, %d, %s);", to,
@@ -99,7 +117,10 @@ static void print_lookups(const KernelPrinter *printer, Writer *writer) {
 static void print_network(const KernelPrinter *printer, Writer *writer) {
     const Network *network = &printer->plan->microkernel.network;
     for (int i = 0; i < network->inputs; i++) {
-        if (network_uses(network, i)) {
+        if (network_uses(network, i) && printer->plan->microkernel.spreads) {
+            writer_line(writer, "const $$vector v%d = $$PICK($$%s,\n    %s);", i,
+                        load_text(printer, i), spreading_picks(printer, true));
+        } else if (network_uses(network, i)) {
             writer_line(writer, "const $$vector v%d = $$%s;", i, load_text(printer, i));
         }
     }
@@ -122,10 +143,12 @@ static void print_plain_loops(const KernelPrinter *printer, Writer *writer) {
     const char *record = times(printer, "0", microkernel->network.inputs * bytes, "i");
     const char *to = times(printer, "to + j * to_step", bytes, "i");
     const char *from = microkernel->column_table ? "columns[i]" : "i * from_step";
-    from =
-        times(printer,
-              sum_text(printer, "from", microkernel->kind == MICROKERNEL_TRANSPOSE ? from : record),
-              bytes, "j");
+    if (microkernel->kind == MICROKERNEL_TRANSPOSE) {
+        from =
+            times(printer, sum_text(printer, "from", from), bytes * microkernel->rows_apart, "j");
+    } else {
+        from = times(printer, sum_text(printer, "from", record), bytes, "j");
+    }
     if (microkernel->kind == MICROKERNEL_INTERLEAVE) {
         to = times(printer, sum_text(printer, "to", record), bytes, "j");
         from = times(printer, "from + columns[j]", bytes, "i");
@@ -160,7 +183,7 @@ static void print_head(const KernelPrinter *printer, Writer *writer) {
     } else {
         writer_comment(writer,
                        "Transposes a tile of %d-byte units into %d rows of one vector each.",
-                       network->unit_bytes, network->output_count);
+                       microkernel->unit * plan_source_bytes(printer->plan), network->output_count);
     }
     open_tile(printer,
               FORMAT(printer, "void *target%s,\n    const void *source%s",

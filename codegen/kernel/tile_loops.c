@@ -101,17 +101,21 @@ static void print_interleave(KernelPrinter *printer, VariableTexts values) {
 }
 
 static void print_permute(KernelPrinter *printer, VariableTexts values) {
-    const char *strides = "";
-    for (int k = printer->plan->microkernel.first_column_loop; k < printer->nest->loop_count; k++) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    const char *strides = microkernel->permutation->fill ? ", fill" : "";
+    for (int k = microkernel->first_column_loop; k < printer->nest->loop_count; k++) {
         Sym stride = printer->plan->strides[k];
         if (permutation_stride_is_free(stride)) {
             strides = FORMAT(printer, "%s, %s", strides,
                              source_bytes_text(printer, stride_text(printer, k)));
         }
     }
-    writer_line(&printer->out, "%s(%s,\n    %s%s);", printer->tile_function,
-                microkernel_to_text(printer, values, "0"), microkernel_from_text(printer, values),
-                strides);
+    const char *to = microkernel_to_text(printer, values, "0");
+    for (int k = microkernel->first_column_loop + 1; k < printer->nest->loop_count; k++) {
+        values[k] = number_text(printer, microkernel->permutation->read[k].first);
+    }
+    writer_line(&printer->out, "%s(%s,\n    %s%s);", printer->tile_function, to,
+                microkernel_from_text(printer, values), strides);
 }
 
 static void print_tile_call(KernelPrinter *printer, VariableTexts values) {
@@ -172,9 +176,11 @@ static void print_columns_check(KernelPrinter *printer, VariableTexts values) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     int source = microkernel->source_loop;
     const LoopText *rows = &printer->loops[source];
+    int64_t step = (int64_t)microkernel->rows_apart * microkernel->unit;
     const char *reach =
-        product_text(printer, steps_text(printer, source), number_text(printer, microkernel->unit));
-    reach = sum_text(printer, reach, number_text(printer, microkernel->overread));
+        product_text(printer, steps_text(printer, source), number_text(printer, step));
+    reach = sum_text(printer, reach,
+                     number_text(printer, microkernel->unit - step + microkernel->overread));
     bool backwards = sym_value(printer->plan->strides[source]) < 0;
     values[source] = backwards ? sum_text(printer, rows->to, "-1") : rows->from;
     writer_line(&printer->out, "bool fits = true;");
@@ -208,6 +214,10 @@ static void print_transposes(KernelPrinter *printer, VariableTexts values, bool 
     } else {
         open_tiles(printer, first->index, first->from, first->to, vector_units(printer));
         values[microkernel->first_column_loop] = first->index;
+    }
+    if (printer->plan->prefetch.lines_per_strip) {
+        writer_line(&printer->out, "$prefetch_lines(&ahead, %d);",
+                    printer->plan->prefetch.lines_per_strip);
     }
     if (checked) {
         print_columns_check(printer, values);

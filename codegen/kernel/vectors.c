@@ -31,6 +31,7 @@ static const struct {
     {"store", FOR_EACH_WIDTH(STORE)},
     {"load_listed_lanes", FOR_EACH_WIDTH(LOAD_LISTED_LANES)},
     {"store_lanes", FOR_EACH_WIDTH(STORE_LANES)},
+    {"store_three_quarters", FOR_EACH_WIDTH(STORE_THREE_QUARTERS)},
     {"BYTES", FOR_EACH_WIDTH(BYTES)},
     {"PICK", FOR_EACH_WIDTH(PICK)},
     {"move32", FOR_EACH_WIDTH(MOVE_HALF_LINE)},
@@ -41,6 +42,7 @@ static const struct {
 /* These are made of the operations, and have one text for all widths. */
 static const Definition COPIES[] = {
     {"load_lanes", LOAD_LANES}, {"copy_run", COPY_RUN}, {"copy_inside", COPY_INSIDE},
+
     {"release", RELEASE},       {"stream", STREAM},     {"end_streams", END_STREAMS},
 };
 

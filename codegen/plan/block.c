@@ -11,13 +11,13 @@
 
 enum {
     MIN_ROW_BYTES = 512, /* shorter rows stream badly */
-    MAX_ROWS = 32,
+    MIN_ROWS = 4,
+    MAX_ROWS = 64,
+    MOST_SHARING_COLUMNS = 128,
     MAX_BUFFER_BYTES = 48 << 10,
     PAGE_BYTES = 4096, /* lines this far apart share a set of the first-level cache */
     CACHE_WAYS = 8
 };
-
-static const double HEAVY_READS = 0.45; /* bytes for each that is written */
 
 /* The state of the walk from the last loop outwards. */
 typedef struct {
@@ -123,7 +123,21 @@ static bool add_to_row(RowBuilder *row, int k) {
     return leaves_room(row, extent, first_tile);
 }
 
-/* Steps of the source's loop that a block should have, so that it uses whole cache lines. */
+static bool is_streamed_transpose(const Plan *plan) {
+    return plan->microkernel.kind == MICROKERNEL_TRANSPOSE && usually_streams(plan);
+}
+
+/* Then the caches have room for few of the columns' lines, and drop them before a second use. */
+static bool columns_share_sets(const Plan *plan) {
+    double stride = nest_typical(plan->nest, plan->strides[plan_last_loop(plan)]);
+    return stride != 0 && fmod(2 * stride * plan_source_bytes(plan), PAGE_BYTES) == 0;
+}
+
+/*
+ * Steps of the source's loop that a block should have: enough to use whole cache lines. A streamed
+ * transpose takes one row of tiles instead, since only a small block is made while the stores of
+ * the one before are still on their way.
+ */
 static int64_t rows_wanted(const Plan *plan) {
     const Microkernel *microkernel = &plan->microkernel;
     int k = microkernel->source_loop;
@@ -133,12 +147,17 @@ static int64_t rows_wanted(const Plan *plan) {
     if (plan->loops[k].whole) {
         return (int64_t)sym_value(plan->nest->loops[k].extent);
     }
+    Wide least = least_steps(plan, k, 1);
+    if (is_streamed_transpose(plan) && !columns_share_sets(plan)) {
+        return (int64_t)wide_max(least, MIN_ROWS);
+    }
     Wide step_bytes = wide_abs(sym_value(plan->strides[k])) * plan_source_bytes(plan);
     double pitch = nest_typical(plan->nest, plan->nest->loops[k].result_stride);
     bool share_a_set =
         !usually_streams(plan) && fmod(pitch * plan_result_bytes(plan), PAGE_BYTES) == 0;
-    Wide most = share_a_set ? wide_max(CACHE_WAYS, least_steps(plan, k, 1)) : MAX_ROWS;
-    return (int64_t)wide_min(wide_ceil_div(CACHE_LINE_BYTES, step_bytes), most);
+    Wide rows =
+        wide_min(wide_ceil_div(CACHE_LINE_BYTES, step_bytes), share_a_set ? CACHE_WAYS : MAX_ROWS);
+    return (int64_t)wide_max(least, rows / least * least);
 }
 
 static void add_rows(Plan *plan, int k, int64_t rows) {
@@ -177,9 +196,23 @@ static bool columns_are_regular(const Plan *plan) {
  * Memory is idle while a streamed block is made, which costs most where as much is read as written.
  */
 static int64_t block_bytes_for(const Plan *plan) {
+    int64_t bytes = plan->limits.block_bytes;
+    if (!usually_streams(plan)) {
+        return bytes;
+    }
     double read_bytes = plan_read_share(plan) * plan_source_bytes(plan);
-    bool reads_much = read_bytes >= HEAVY_READS * plan_result_bytes(plan);
-    return plan->limits.block_bytes / (usually_streams(plan) && reads_much ? 2 : 1);
+    return read_bytes >= HEAVY_READS * plan_result_bytes(plan) ? bytes / 2 : bytes;
+}
+
+static int64_t row_bytes_for(const Plan *plan, int64_t rows) {
+    int64_t block_bytes = block_bytes_for(plan);
+    if (!is_streamed_transpose(plan)) {
+        Wide share = (usually_streams(plan) ? 2 : 8) * plan->limits.block_bytes / rows;
+        return (int64_t)wide_min(block_bytes, wide_max(MIN_ROW_BYTES, share));
+    }
+    int64_t columns_bytes = MOST_SHARING_COLUMNS * plan->microkernel.unit * widest_element(plan);
+    return (int64_t)wide_min(block_bytes / 2,
+                             columns_share_sets(plan) ? columns_bytes : block_bytes);
 }
 
 /* The stage, and with value steps the microkernel's own buffer. Exact loops always stay well below.
@@ -195,8 +228,7 @@ bool plan_blocks(Plan *plan) {
     const Microkernel *microkernel = &plan->microkernel;
     int64_t rows = rows_wanted(plan);
     int64_t block_bytes = block_bytes_for(plan);
-    Wide row_bytes =
-        wide_min(block_bytes, wide_max(MIN_ROW_BYTES, 8 * plan->limits.block_bytes / rows));
+    int64_t row_bytes = row_bytes_for(plan, rows);
     RowBuilder row = {plan, sym_int(path_pool(nest->path), 1), 0, true};
     row.capacity = (int64_t)wide_max(1, row_bytes / widest_element(plan));
     plan->row_loop = NO_LOOP;

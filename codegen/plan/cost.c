@@ -10,6 +10,7 @@ static const double VECTOR_BYTES = 32;
 static const double BLOCK_CYCLES = 40;
 static const double LOOP_CYCLES = 2;
 static const double ELEMENT_CYCLES = 1.5;
+static const double CHECKED_CYCLES = 8; /* for an element of a block at an end of the source */
 static const double BEND_CYCLES = 2;
 static const double CUT_CYCLES = 20; /* to find the runs between one loop's borders */
 static const double SHORTEST_CUT_RUN = 16;
@@ -85,7 +86,8 @@ static double tile_cost(const Plan *plan) {
     double loads = network->inputs * (interleaves ? 1 : lanes);
     double stores = network->output_count * (interleaves ? lanes : 1);
     stores += !microkernel->short_steps ? 0 : interleaves ? 2 : 2 * stores;
-    double cycles = (loads + network_instructions(network) + stores) / 3 + 1;
+    double spreading = microkernel->spreads ? network->inputs + 3 * network->output_count : 0;
+    double cycles = (loads + network_instructions(network) + spreading + stores) / 3 + 1;
     if (interleaves) {
         cycles *= overlap_factor(plan_typical_steps(plan, microkernel->source_loop), units);
     } else {
@@ -117,15 +119,33 @@ static double border_share(const LoopNest *nest, const Bend *bend) {
     return (double)outside / BORDER_SAMPLES;
 }
 
+/*
+ * The share of the blocks that the bend takes past an end of the source, where they are copied an
+ * element at a time. It is large where a step of the bend is a whole plane.
+ */
+static double stray_share(const Plan *plan, int b) {
+    const LoopNest *nest = plan->nest;
+    double blocks_span = 1;
+    for (int k = 0; k < nest->loop_count; k++) {
+        double steps = nest_typical(nest, nest->loops[k].extent) - plan_typical_steps(plan, k);
+        blocks_span += steps * fabs(nest_typical(nest, plan->strides[k]));
+    }
+    double step = fabs(nest_typical(nest, nest->offset.coefficients[nest->loop_count + b]));
+    return fmin(1, step / fmax(1, blocks_span));
+}
+
 static double border_cost(const Plan *plan) {
     const LoopNest *nest = plan->nest;
     const bool *block = plan_block_loops(plan);
     double cost = 0;
     for (int b = 0; b < nest->bend_count; b++) {
         const Bend *bend = &nest->bends[b];
-        if (bend_depends_on(nest, bend, block)) {
+        if (bend_depends_on(nest, bend, block) && !microkernel_has_border(&plan->microkernel, b)) {
             double each = ELEMENT_CYCLES + (bend->source->kind == BEND_FILL ? 0 : BEND_CYCLES);
-            cost += border_share(nest, bend) * each;
+            double share = border_share(nest, bend);
+            cost += share * each + (share > 0 && !plan->microkernel.checks_columns
+                                        ? stray_share(plan, b) * CHECKED_CYCLES
+                                        : 0);
         }
     }
     return cost;

@@ -55,9 +55,12 @@ const char *plan_explain_microkernel(const Plan *plan, const char *const *loop_n
                         tile->load_count, str_plural(tile->load_count), tile->store_count);
     } else if (microkernel_has_network(microkernel)) {
         text_add_format(&text, " of %d-byte units: %d vector%s in, %zu shuffle%s, %d out",
-                        network->unit_bytes, network->inputs, str_plural(network->inputs),
-                        network->shuffles.count, str_plural((Wide)network->shuffles.count),
-                        network->output_count);
+                        microkernel->unit * plan_source_bytes(plan), network->inputs,
+                        str_plural(network->inputs), network->shuffles.count,
+                        str_plural((Wide)network->shuffles.count), network->output_count);
+    }
+    if (microkernel->rows_apart > 1) {
+        text_add_format(&text, ", rows %d apart", microkernel->rows_apart);
     }
     if (microkernel->vector_bytes) {
         text_add_format(&text, "; %d bytes wide", microkernel->vector_bytes);
@@ -86,6 +89,8 @@ static void explain_bends(const Plan *plan, Text *text) {
         const char *when = "worked out once a run";
         if (!bend_depends_on(nest, bend, block)) {
             when = "worked out once a block";
+        } else if (microkernel_has_border(&plan->microkernel, b)) {
+            when = "part of the permutation";
         } else if (plan->microkernel.kind != MICROKERNEL_EXACT) {
             when = "fixed after the kernel, in the blocks that meet it";
         }

@@ -5,6 +5,8 @@
 
 enum {
     WIDEST_MOVE = 32,
+    MOST_APART = 2,
+    LEAST_STRIDED_ROWS = 4,
     CACHED_LINES = 128, /* a loop over no more than these finds them again on its next pass */
     MAX_TABLE_COLUMNS = 1024
 };
@@ -158,26 +160,42 @@ static void try_runs(Candidates *search) {
     offer(search, &trial);
 }
 
-/* The columns are the loops from `first` on. `source` is contiguous in the source, either way. */
+/* Units from one step of the loop to the next: 1 either way, or a few forwards. Else 0. */
+static int units_apart(const Plan *plan, int unit, int k) {
+    for (int apart = 1; apart <= MOST_APART; apart++) {
+        if (sym_is_int(plan->strides[k], (Wide)apart * unit)) {
+            return apart;
+        }
+    }
+    return sym_is_int(plan->strides[k], -unit);
+}
+
+/* The columns are the loops from `first` on, and the rows are steps of `source`. */
 static void try_transpose(Candidates *search, int unit, int source, int first) {
     Plan trial = new_trial(search, MICROKERNEL_TRANSPOSE, unit);
     Microkernel *microkernel = &trial.microkernel;
     int unit_bytes = unit * plan_source_bytes(&trial);
+    microkernel->spreads = unit_bytes % 3 == 0;
+    unit_bytes += microkernel->spreads ? unit_bytes / 3 : 0;
     int lane = LANE_BYTES / unit_bytes;
     double columns = typical_extent(&trial, first);
     for (int k = first + 1; k <= plan_last_loop(&trial); k++) {
         trial.loops[k].whole = true;
         columns *= typical_extent(&trial, k);
     }
-    int kept = small_extent(&trial, source, lane);
+    int apart = units_apart(&trial, unit, source);
+    int most = (lane + apart - 1) / apart;
+    int kept = small_extent(&trial, source, most);
     trial.loops[source].whole = kept > 0;
-    kept = kept ? kept : lane;
+    kept = kept ? kept : most;
     microkernel->source_loop = source;
+    microkernel->rows_apart = apart;
     microkernel->column_table = first < microkernel->first_column_loop;
     microkernel->first_column_loop = first;
-    microkernel->overread = (lane - kept) * unit;
-    microkernel->network = network_deinterleave(trial.nest->arena, unit_bytes, lane, kept);
-    if (typical_extent(&trial, source) >= kept) {
+    microkernel->overread =
+        LANE_BYTES / plan_source_bytes(&trial) - ((kept - 1) * apart + 1) * unit;
+    microkernel->network = network_transpose(trial.nest->arena, unit_bytes, kept, apart);
+    if (typical_extent(&trial, source) >= kept && (apart == 1 || most >= LEAST_STRIDED_ROWS)) {
         offer_tile(search, &trial, columns);
     }
 }
@@ -207,7 +225,8 @@ static void try_deinterleave(Candidates *search, int unit, int source) {
     Microkernel *microkernel = &trial.microkernel;
     int last = plan_last_loop(&trial);
     Wide stride = sym_is_constant(trial.strides[last]) ? sym_value(trial.strides[last]) : 0;
-    if (stride % unit != 0 || stride / unit < 2 || stride / unit > MAX_NETWORK_INPUTS) {
+    if (unit % 3 == 0 || stride % unit != 0 || stride / unit < 2 ||
+        stride / unit > MAX_NETWORK_INPUTS) {
         return;
     }
     int fields = (int)(stride / unit);
@@ -232,7 +251,8 @@ static void try_columns(Candidates *search, int unit, int source, int last) {
         try_transpose(search, unit, source, first);
         inside *= small_extent(&search->blank, first, MAX_TABLE_COLUMNS / inside);
         bool forwards = sym_is_int(search->blank.strides[source], unit);
-        if (forwards && first == source + 1 && inside > 1 && inside <= MAX_NETWORK_INPUTS) {
+        if (forwards && unit % 3 != 0 && first == source + 1 && inside > 1 &&
+            inside <= MAX_NETWORK_INPUTS) {
             try_interleave(search, unit, source, inside);
         }
         inside = inside * unit * plan_source_bytes(&search->blank) > 4 * WIDEST_VECTOR ? 0 : inside;
@@ -244,19 +264,27 @@ static void try_tiles(Candidates *search, int unit) {
     int last = blank->nest->loop_count - (unit > 1 ? 2 : 1);
     try_deinterleave(search, unit, NO_LOOP);
     for (int source = 0; source < last; source++) {
-        if (sym_is_int(blank->strides[source], unit) || sym_is_int(blank->strides[source], -unit)) {
+        int apart = units_apart(blank, unit, source);
+        if (apart > 0) {
             try_columns(search, unit, source, last);
+        }
+        if (apart == 1) {
             try_deinterleave(search, unit, source);
         }
     }
 }
 
-/* A last loop that is contiguous and a power of two in bytes can move as one unit. */
+/*
+ * A last loop that is contiguous and a power of two in bytes can move as one unit. With byte
+ * lookups, so can a pixel of 3 or 6 bytes, in a transpose.
+ */
 static int wider_unit(const Plan *plan) {
     int last = plan->nest->loop_count - 1;
     int unit = small_extent(plan, last, LANE_BYTES / plan_source_bytes(plan));
-    bool fits = last > 0 && sym_is_int(plan->strides[last], 1) && (unit & (unit - 1)) == 0;
-    return fits ? unit : 0;
+    bool is_pixel = unit == 3 || unit == 6;
+    bool fits = is_pixel ? plan->unit.picks_in_lanes && unit * plan_source_bytes(plan) <= 6
+                         : (unit & (unit - 1)) == 0;
+    return fits && last > 0 && sym_is_int(plan->strides[last], 1) ? unit : 0;
 }
 
 /* Keeps the tile in `best` if it saves more than any before it. */

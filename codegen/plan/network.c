@@ -157,6 +157,20 @@ Network network_deinterleave(Arena *arena, int unit_bytes, int fields, int kept)
     return with_lookups(arena, cheaper_of(arena, start, zip_round, unzip_round), fields);
 }
 
+Network network_transpose(Arena *arena, int unit_bytes, int kept, int apart) {
+    int lane = LANE_BYTES / unit_bytes;
+    if (apart == 1) {
+        return network_deinterleave(arena, unit_bytes, lane, kept);
+    }
+    Network all = {.unit_bytes = unit_bytes, .inputs = lane, .output_count = lane};
+    all = repeat_round(arena, all, zip_round, lane);
+    all.output_count = kept;
+    for (int row = 0, output = 0; row < kept; row++, output += apart) {
+        all.outputs[row] = all.outputs[output];
+    }
+    return without_unused(arena, &all);
+}
+
 Network network_interleave(Arena *arena, int unit_bytes, int fields, int kept) {
     Network start = {.unit_bytes = unit_bytes, .inputs = fields, .output_count = kept};
     return with_lookups(arena, cheaper_of(arena, start, unzip_round, zip_round),

@@ -49,6 +49,9 @@ typedef struct {
  */
 Network network_deinterleave(Arena *arena, int unit_bytes, int fields, int kept);
 
+/* A transpose that keeps `kept` rows, which are `apart` from each other. */
+Network network_transpose(Arena *arena, int unit_bytes, int kept, int apart);
+
 /* The way back: input f holds field f, and the `kept` outputs hold the first records. */
 Network network_interleave(Arena *arena, int unit_bytes, int fields, int kept);
 

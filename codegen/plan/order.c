@@ -147,6 +147,17 @@ static Sym one_tile(const Plan *plan, size_t level) {
     return tile ? tile : sym_int(path_pool(plan->nest->path), 1);
 }
 
+/* A short last slab would have too little time to prefetch the next, so all get about one size. */
+static Sym even_slab(const Plan *plan, size_t level, Sym steps) {
+    Sym extent = plan->nest->loops[plan->order.items[level]].extent;
+    Sym tile = one_tile(plan, level);
+    if (!sym_is_constant(extent) || !sym_is_constant(tile) || sym_value(extent) < 1) {
+        return steps;
+    }
+    Wide slabs = wide_ceil_div(sym_value(extent), sym_value(steps));
+    return sym_mul_int(tile, wide_ceil_div(sym_value(extent), slabs * sym_value(tile)));
+}
+
 /* Doubles the slab while its rows are too short to read at full speed. */
 static Sym slab_steps(const Plan *plan, size_t level) {
     const LoopNest *nest = plan->nest;
@@ -161,7 +172,7 @@ static Sym slab_steps(const Plan *plan, size_t level) {
         }
         steps = sym_mul_int(steps, 2);
     }
-    return steps;
+    return even_slab(plan, level, steps);
 }
 
 static double slab_result_bytes(const Plan *plan, size_t level, Sym steps) {
@@ -189,10 +200,31 @@ static int parent_loop(const Plan *plan, size_t level, size_t first_free) {
     return NO_LOOP;
 }
 
+/*
+ * Spreads the slab's prefetches evenly over the work. Memory would be idle while a transpose makes
+ * its block, so one that reads much prefetches then, and not as it stores.
+ */
+static void pace_prefetch(Plan *plan, const Footprint *footprint, double result_bytes) {
+    const Microkernel *microkernel = &plan->microkernel;
+    double ends = CACHE_LINE_BYTES / fmax(CACHE_LINE_BYTES, row_bytes(plan, footprint));
+    double pace = fmin(footprint->bytes * (1 + ends) / fmax(1, result_bytes), MAX_LINES_PER_LINE);
+    if (microkernel->kind != MICROKERNEL_TRANSPOSE || pace < HEAVY_READS) {
+        plan->prefetch.lines_per_line = (int)fmax(1, ceil(pace - 0.25));
+        return;
+    }
+    double columns = (double)microkernel->vector_bytes / microkernel->network.unit_bytes;
+    double strip_bytes = plan_typical_steps(plan, microkernel->source_loop) * columns *
+                         microkernel->unit * plan_result_bytes(plan);
+    double block_bytes = slab_result_bytes(plan, plan->order.count, NULL);
+    double rows = plan->row_loop == NO_LOOP ? 1 : plan_typical_steps(plan, plan->row_loop);
+    pace -= rows * CACHE_LINE_BYTES / block_bytes;
+    plan->prefetch.lines_per_strip =
+        (int)fmax(1, ceil(pace * strip_bytes / CACHE_LINE_BYTES - 0.1));
+}
+
 static void plan_prefetch(Plan *plan, size_t level, size_t first_free) {
     Sym steps = slab_steps(plan, level);
     Footprint footprint = footprint_of(plan, level, steps);
-    double lines = ceil(footprint.bytes / fmax(1, slab_result_bytes(plan, level, steps)) - 0.25);
     plan->prefetch = (Prefetch){
         .loop = plan->order.items[level],
         .parent = parent_loop(plan, level, first_free),
@@ -201,17 +233,20 @@ static void plan_prefetch(Plan *plan, size_t level, size_t first_free) {
         .span = footprint.span,
         .rows = footprint.rows,
         .planes = footprint.planes,
-        .lines_per_line = (int)fmax(1, fmin(lines, MAX_LINES_PER_LINE)),
     };
+    pace_prefetch(plan, &footprint, slab_result_bytes(plan, level, steps));
 }
 
 /* Whether to take the next loop out. A slab may outgrow its limit if its rows are short without. */
 static bool widens_slab(const Plan *plan, size_t level) {
     Footprint inner = footprint_of(plan, level, slab_steps(plan, level));
     Footprint outer = footprint_of(plan, level - 1, one_tile(plan, level - 1));
-    bool gains =
-        row_bytes(plan, &inner) < SHORT_ROW_BYTES && row_bytes(plan, &outer) >= SHORT_ROW_BYTES;
-    return outer.bytes <= (double)plan->limits.slab_bytes * (gains ? 4 : 1);
+    double room = 1;
+    if (row_bytes(plan, &inner) < SHORT_ROW_BYTES &&
+        row_bytes(plan, &outer) > row_bytes(plan, &inner)) {
+        room = row_bytes(plan, &outer) >= SHORT_ROW_BYTES ? 4 : 2;
+    }
+    return outer.bytes <= (double)plan->limits.slab_bytes * room;
 }
 
 void plan_groups(Plan *plan) {

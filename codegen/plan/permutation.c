@@ -1,4 +1,10 @@
-/* Tries some sizes of tile. For each, it covers every vector of the result with few loads. */
+/*
+ * Tries some sizes of tile. For each, it lists where every unit of the result lies in the source,
+ * and covers each vector of the result with few loads, from the lowest unit that is still missing.
+ *
+ * Padding RGB to RGBA, a tile of four pixels wants bytes 0 1 2 F 3 4 5 F 6 7 8 F 9 10 11 F, where F
+ * is the fill. One load at 0 and one of the fill cover them.
+ */
 #include "codegen/plan/permutation.h"
 
 #include <math.h>
@@ -59,11 +65,153 @@ static void place_units(TilePattern *pattern, const Permutation *tile) {
             TileOffset before = places[u - pattern->count];
             places[u] = (TileOffset){before.strand + step.strand, before.offset + step.offset};
         }
-        *(step.offset < 0 ? &pattern->lowest : &pattern->end) += step.offset * (steps - 1);
         pattern->count *= steps;
+        StepRange read = k == pattern->along ? (StepRange){0, steps - 1} : tile->read[k];
+        for (int u = 0; u < pattern->count; u++) {
+            places[u].offset -= step.offset * read.first;
+        }
+        *(step.offset < 0 ? &pattern->lowest : &pattern->end) +=
+            step.offset * (read.last - read.first);
         pattern->strands *= is_free ? steps : 1;
     }
 }
+
+/* Borders. */
+
+static bool have_same_fill(const IndexBend *a, const IndexBend *b) {
+    return a->fill_dtype == b->fill_dtype && a->fill.is_float == b->fill.is_float &&
+           a->fill.integer == b->fill.integer && a->fill.real == b->fill.real &&
+           signbit(a->fill.real) == signbit(b->fill.real);
+}
+
+/* Whether only the loops inside `along` move the bend, by known amounts, and it moves no other. */
+static bool is_local(const LoopNest *nest, int b, int along) {
+    const Bend *bend = &nest->bends[b];
+    int variable = nest->loop_count + b;
+    Sym length = bend->source->length;
+    bool local = !bend->hard && sym_is_constant(length) && sym_value(length) > 0 &&
+                 sym_is_constant(bend->position.constant) &&
+                 (bend->source->kind == BEND_FILL ||
+                  !permutation_stride_is_free(nest->offset.coefficients[variable]));
+    bool moves = false;
+    for (int v = 0; v < nest_variables(nest); v++) {
+        if (linear_has(bend->position, v)) {
+            moves = true;
+            local &= v > along && v < nest->loop_count &&
+                     !permutation_stride_is_free(bend->position.coefficients[v]);
+        }
+    }
+    for (int other = 0; other < nest->bend_count; other++) {
+        local &= !linear_has(nest->bends[other].position, variable);
+    }
+    return local && moves;
+}
+
+static Wide position_at(const TilePattern *pattern, const Bend *bend, int element) {
+    Wide position = sym_value(bend->position.constant);
+    for (int k = pattern->nest->loop_count - 1; k > pattern->along; k--) {
+        position += sym_value(bend->position.coefficients[k]) * (element % extent_of(pattern, k));
+        element /= extent_of(pattern, k);
+    }
+    return position;
+}
+
+/* Of a position that is outside the axis. */
+static Wide position_inside(BendKind kind, Wide position, Wide length) {
+    if (kind == BEND_CLAMP) {
+        return position < 0 ? 0 : length - 1;
+    }
+    if (kind == BEND_WRAP) {
+        return wide_floor_mod(position, length);
+    }
+    Wide turn = kind == BEND_REFLECT ? 2 * length - 2 : 2 * length - 1;
+    Wide at = wide_floor_mod(position, kind == BEND_REFLECT ? wide_max(turn, 1) : turn + 1);
+    return at < length ? at : turn - at;
+}
+
+/*
+ * Moves the units that are beyond the tile's borders to where they really come from. False if one
+ * leaves the span of the others, which is all that a kernel checks before it reads.
+ */
+static bool take_borders(TilePattern *pattern, const Permutation *tile) {
+    const LoopNest *nest = pattern->nest;
+    int element_units = pattern->element_bytes / tile->unit_bytes;
+    for (int u = 0; u < pattern->count; u++) {
+        TileOffset *place = &pattern->places[u];
+        Wide offset = place->offset;
+        for (int b = 0; b < nest->bend_count; b++) {
+            const IndexBend *source = nest->bends[b].source;
+            if (!tile->has_border[b]) {
+                continue;
+            }
+            Wide position = position_at(pattern, &nest->bends[b], u / element_units);
+            Wide length = sym_value(source->length);
+            if (position >= 0 && position < length) {
+                continue;
+            }
+            if (source->kind == BEND_FILL) {
+                *place = (TileOffset){FILL_STRAND, (int64_t)(u % element_units) * tile->unit_bytes};
+                break;
+            }
+            offset += (position_inside(source->kind, position, length) - position) *
+                      sym_value(nest->offset.coefficients[nest->loop_count + b]) *
+                      pattern->element_bytes;
+        }
+        if (place->strand != FILL_STRAND) {
+            if (offset < pattern->lowest || offset >= pattern->end) {
+                return false;
+            }
+            place->offset = (int64_t)offset;
+        }
+    }
+    return true;
+}
+
+/* A padded channel is a whole plane outside the source, so a kernel must know that it is not read.
+ */
+static void leave_out_fill(const LoopNest *nest, const Bend *bend, StepRange *read) {
+    int loop = 0;
+    int loops = 0;
+    for (int k = 0; k < nest->loop_count; k++) {
+        loop = bend->depends[k] ? k : loop;
+        loops += bend->depends[k];
+    }
+    StepRange inside = {read[loop].last + 1, 0};
+    for (int step = read[loop].first; loops == 1 && step <= read[loop].last; step++) {
+        Wide position = sym_value(bend->position.constant) +
+                        step * sym_value(bend->position.coefficients[loop]);
+        if (position >= 0 && position < sym_value(bend->source->length)) {
+            inside = (StepRange){(int)wide_min(inside.first, step), step};
+        }
+    }
+    if (inside.first <= inside.last) {
+        read[loop] = inside;
+    }
+}
+
+/* After value steps, a border's elements are no longer the source's, so the tile takes none. */
+static void choose_borders(const LoopNest *nest, int along, Permutation *tile) {
+    bool *has_border = ARENA_ARRAY(nest->arena, bool, (size_t)nest->bend_count);
+    StepRange *read = ARENA_ARRAY(nest->arena, StepRange, (size_t)nest->loop_count);
+    for (int k = along + 1; k < nest->loop_count; k++) {
+        read[k].last = (int)sym_value(nest->loops[k].extent) - 1;
+    }
+    for (int b = 0; b < nest->bend_count && nest->map->changes.count == 0; b++) {
+        const Bend *bend = &nest->bends[b];
+        has_border[b] = is_local(nest, b, along);
+        if (has_border[b] && bend->source->kind == BEND_FILL) {
+            tile->fill = tile->fill ? tile->fill : bend;
+            has_border[b] = have_same_fill(tile->fill->source, bend->source);
+        }
+        if (has_border[b] && bend->source->kind == BEND_FILL) {
+            leave_out_fill(nest, bend, read);
+        }
+    }
+    tile->has_border = has_border;
+    tile->read = read;
+}
+
+/* Loads and stores. */
 
 static bool holds(const Permutation *tile, TileOffset load, TileOffset unit) {
     int64_t at = unit.offset - load.offset;
@@ -96,6 +244,9 @@ static int load_for(const TilePattern *pattern, Permutation *tile, const Permute
     TileOffset fresh = unit;
     fresh.offset = (int64_t)wide_max(pattern->lowest,
                                      wide_min(unit.offset, pattern->end - tile->vector_bytes));
+    if (unit.strand == FILL_STRAND) {
+        fresh.offset = 0;
+    }
     int wanted = newly_covered(tile, store, units, fresh);
     for (int i = tile->load_count - 1; i >= 0; i--) {
         if (holds(tile, tile->loads[i], unit) &&
@@ -173,6 +324,9 @@ static void try_steps(TilePattern *pattern, Permutation blank, Permutation *best
     int group = pattern->element_bytes / blank.unit_bytes;
     int advance = 0;
     place_units(pattern, &blank);
+    if (!take_borders(pattern, &blank)) {
+        return;
+    }
     blank.overread_bytes = (int)wide_max(0, blank.vector_bytes - (pattern->end - pattern->lowest));
     for (int k = pattern->nest->loop_count - 1; k >= pattern->along && group <= full; k--) {
         if (full / group * group != advance) {
@@ -192,6 +346,7 @@ static const Permutation *cheapest(const LoopNest *nest, const Sym *strides, int
     int vector_bytes = blank.vector_bytes;
     TilePattern pattern = {nest, strides, along, .element_bytes = element_bytes};
     blank.cycles = INFINITY;
+    choose_borders(nest, along, &blank);
     Permutation best = blank;
     Wide step_bytes = sym_value(nest->loops[along].result_stride) * element_bytes;
     double extent = nest_dependable_steps(nest, along);

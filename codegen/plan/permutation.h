@@ -2,7 +2,7 @@
  * A tile of the result, made a vector at a time by picking units out of a few loaded vectors.
  *
  * The tile is some steps of one loop, with all of the loops inside it. It may be any pattern:
- * reversed, repeated, overlapping, or of pixels whose size is no power of two.
+ * reversed, repeated, overlapping, padded, or of pixels whose size is no power of two.
  */
 #ifndef MULLION_CODEGEN_PLAN_PERMUTATION_H
 #define MULLION_CODEGEN_PLAN_PERMUTATION_H
@@ -13,10 +13,11 @@ enum {
     WIDEST_VECTOR = 64,
     MAX_PERMUTED_LOADS = 32,
     MAX_PERMUTED_STORES = 24,
-    MAX_PERMUTED_SOURCES = 8
+    MAX_PERMUTED_SOURCES = 8,
+    FILL_STRAND = -1 /* a vector of the padding's value */
 };
 
-/* Where a vector is loaded from, or a unit lies, from the tile's first element. */
+/* Where a vector is loaded from, or a unit lies, from the first steps that the tile reads. */
 typedef struct {
     int strand;     /* numbers the steps of the loops whose stride is free, the last one fastest */
     int64_t offset; /* bytes, from the other loops */
@@ -32,14 +33,21 @@ typedef struct {
 } PermutedStore;
 
 typedef struct {
+    int first, last;
+} StepRange;
+
+typedef struct {
     int vector_bytes, unit_bytes;
     int steps; /* of the outermost loop */
     int lanes; /* tiles that are made side by side */
     int load_count, store_count;
     TileOffset loads[MAX_PERMUTED_LOADS];
     PermutedStore stores[MAX_PERMUTED_STORES];
-    int overread_bytes; /* past the last that it needs */
-    double cycles;      /* estimated, per element */
+    const bool *has_border; /* for each bend: the tile is right beyond its border too */
+    const StepRange *read;  /* for each loop inside: the steps that are not all fill */
+    const Bend *fill;       /* one of those whose value FILL_STRAND holds, or NULL */
+    int overread_bytes;     /* past the last that it needs */
+    double cycles;          /* estimated, per element */
 } Permutation;
 
 /*

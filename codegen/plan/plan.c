@@ -56,6 +56,10 @@ bool *plan_block_loops(const Plan *plan) {
     return flags;
 }
 
+bool microkernel_has_border(const Microkernel *microkernel, int bend) {
+    return microkernel->permutation && microkernel->permutation->has_border[bend];
+}
+
 bool microkernel_has_network(const Microkernel *microkernel) {
     return microkernel->network.inputs > 0;
 }

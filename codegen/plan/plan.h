@@ -19,6 +19,10 @@ enum {
     CACHE_LINE_BYTES = 64
 };
 
+/* Bytes read for each that is written, from which a gather waits for its reads as for its stores.
+ */
+#define HEAVY_READS 0.45
+
 typedef struct {
     int64_t microkernel_elements; /* a result with fewer gets exact loops alone */
     int64_t block_bytes;          /* the size that blocks aim for */
@@ -53,6 +57,8 @@ typedef struct {
                         loop */
     /* The loops from this one on are contiguous in the result: the run, or the tile's columns. */
     int first_column_loop;
+    int rows_apart; /* of a transpose: units from one row to the next in the source */
+    bool spreads;   /* its units have 3 or 6 bytes, and are spread out to 4 or 8 for the network */
     bool column_table;   /* the columns' offsets are looked up, not a multiple of one stride */
     int vector_bytes;    /* the widest vector that the loops have room for */
     int short_steps;     /* of a loop that is too short to fill a lane, and so stores less; or 0 */
@@ -82,7 +88,8 @@ typedef struct {
     /* The slab's source: planes of rows of `span` elements, from `start` past its first read. */
     Sym start, span;
     Repeat rows, planes;
-    int lines_per_line; /* prefetched for each that is stored */
+    int lines_per_line;  /* prefetched for each that is stored; each row prefetches one more */
+    int lines_per_strip; /* or else before each vector of a transpose's columns */
 } Prefetch;
 
 /* The value steps after a microkernel. */
@@ -123,6 +130,8 @@ const char *plan_explain_microkernel(const Plan *plan, const char *const *loop_n
 /* A flag for each loop: whether it is in the block. */
 bool *plan_block_loops(const Plan *plan);
 
+/* Whether the microkernel itself makes the elements that are beyond the bend's border. */
+bool microkernel_has_border(const Microkernel *microkernel, int bend);
 bool microkernel_has_network(const Microkernel *microkernel);
 
 /* The stages of planning, each in a file of its own. */

@@ -14,6 +14,8 @@ typedef struct {
     RandomMap result;
     bool has_free_sizes, has_bends;
     int slots;
+    int channel_axis; /* counted from the fastest in the source; or -1 */
+    Sym channel;      /* its loop, which goes last in the result */
 } Builder;
 
 static int64_t between(Builder *builder, int64_t low, int64_t high) {
@@ -123,6 +125,20 @@ static Sym random_coordinate(Builder *builder, Sym length, int pads) {
     return new_bend(builder, kind, position, length);
 }
 
+/* A few channels, mostly three, and perhaps with more padded on. */
+static Sym channel_coordinate(Builder *builder, Sym *length) {
+    static const BendKind KINDS[] = {BEND_FILL,      BEND_FILL,  BEND_REFLECT,
+                                     BEND_SYMMETRIC, BEND_CLAMP, BEND_WRAP};
+    *length = sym_int(builder->pool, one_in(builder, 4) ? between(builder, 2, 6) : 3);
+    int64_t before = builder->has_bends ? between(builder, 0, 1) : 0;
+    int64_t after = builder->has_bends ? between(builder, 0, 1) : 0;
+    builder->channel = new_loop(builder, sym_add_int(*length, before + after));
+    if (before + after == 0) {
+        return builder->channel;
+    }
+    return new_bend(builder, PICK(builder, KINDS), sym_add_int(builder->channel, -before), *length);
+}
+
 /* Two axes that are flattened although a gap lies between their rows. */
 static Sym uneven_offset(Builder *builder, Sym *span) {
     Sym columns = random_length(builder);
@@ -139,10 +155,13 @@ static void add_axes(Builder *builder) {
     Sym stride = sym_int(builder->pool, 1);
     Sym offset = sym_int(builder->pool, 0);
     Sym length = stride;
-    for (int64_t axes = between(builder, 1, 4); axes > 0; axes--) {
+    int axes = (int)between(builder, builder->channel_axis < 0 ? 1 : 3, 4);
+    for (int axis = 0; axis < axes; axis++) {
         Sym span = NULL;
         Sym at = NULL;
-        if (builder->has_bends && one_in(builder, 14)) {
+        if (axis == builder->channel_axis) {
+            at = channel_coordinate(builder, &span);
+        } else if (builder->has_bends && one_in(builder, 14)) {
             at = uneven_offset(builder, &span);
         } else {
             span = random_length(builder);
@@ -174,6 +193,11 @@ static void shuffle_loops(Builder *builder) {
         loops[b] = moved;
     }
     for (int k = 0; k < count; k++) {
+        if (loops[k].index == builder->channel && k + 1 < count) {
+            IndexLoop moved = loops[k];
+            loops[k] = loops[k + 1];
+            loops[k + 1] = moved;
+        }
         loops[k].axis = k;
     }
 }
@@ -215,7 +239,7 @@ static bool has_a_fair_size(Builder *builder) {
            sym_bounds(builder->result.source_length).high <= MOST_ELEMENTS;
 }
 
-RandomMap random_map(Arena *arena, uint64_t *seed) {
+RandomMap random_map(Arena *arena, uint64_t *seed, bool of_pixels) {
     static const DType DTYPES[] = {DTYPE_UINT8,   DTYPE_UINT8,     DTYPE_INT16,
                                    DTYPE_FLOAT16, DTYPE_FLOAT32,   DTYPE_FLOAT32,
                                    DTYPE_INT64,   DTYPE_COMPLEX64, DTYPE_COMPLEX128};
@@ -225,7 +249,9 @@ RandomMap random_map(Arena *arena, uint64_t *seed) {
         builder.seed = seed;
         builder.has_free_sizes = one_in(&builder, 3);
         builder.has_bends = one_in(&builder, 2);
-        builder.result.map.source_dtype = PICK(&builder, DTYPES);
+        builder.channel_axis = of_pixels ? 2 * one_in(&builder, 3) : -1;
+        builder.result.map.source_dtype =
+            DTYPES[between(&builder, 0, of_pixels ? 4 : (int64_t)COUNT_OF(DTYPES) - 1)];
         builder.result.map.result_dtype = builder.result.map.source_dtype;
         add_axes(&builder);
     } while (!has_a_fair_size(&builder));

@@ -16,6 +16,7 @@ typedef struct {
     int size_count;
 } RandomMap;
 
-RandomMap random_map(Arena *arena, uint64_t *seed);
+/* With `of_pixels`, the last loop runs over a few channels of small elements. */
+RandomMap random_map(Arena *arena, uint64_t *seed, bool of_pixels);
 
 #endif

@@ -183,33 +183,46 @@ static void add_row(const Draft *draft, int seed, Text *table) {
 }
 
 /* What every other case must have in its explanation and code, as these are rare by chance. */
-static bool is_wanted(int number, const char *explanation, const char *code) {
-    static const char *const WANTED[][2] = {
-        {"AVX-512 instead of AVX2: permutation", "source_length"},
-        {"kernel: permutation", "source_length"},
-        {"source stride -1,", "fits = "},
-        {"kernel: transpose", "fits = "},
-        {"as separate rows", "held[row]"},
-        {"fixed after", "max(0, "},
-        {"kernel: permutation", "_stream("},
-        {"threads: with", "group_blocks"},
-        {"source stride uneven", "_stream("},
-        {"kernel: short runs", "held[row]"},
-        {"AVX2: permutation", "held[row]"},
+typedef struct {
+    const char *explanation, *code;
+    bool of_pixels;
+} Feature;
+
+static Feature feature_of(int number) {
+    static const Feature FEATURES[] = {
+        {"AVX-512 instead of AVX2: permutation", "source_length", false},
+        {"kernel: permutation", "source_length", false},
+        {"source stride -1,", "fits = ", false},
+        {"kernel: transpose", "fits = ", false},
+        {"as separate rows", "held[row]", false},
+        {"fixed after", "max(0, ", false},
+        {"kernel: permutation", "_stream(", false},
+        {"threads: with", "group_blocks", false},
+        {"source stride uneven", "_stream(", false},
+        {"kernel: short runs", "held[row]", false},
+        {"AVX2: permutation", "held[row]", true},
+        {"part of the permutation", "_load(fill)", true},
+        {"part of the permutation", "int64_t stride", true},
+        {"part of the permutation", "reflect", true},
+        {"of 3-byte units", "_prefetch_lines(", true},
+        {"of 6-byte units", "", true},
+        {"rows 2 apart", "", false},
     };
-    const char *const *wanted = WANTED[(size_t)number / 2 % COUNT_OF(WANTED)];
-    return number % 2 || (strstr(explanation, wanted[0]) && strstr(code, wanted[1]));
+    return number % 2 ? (Feature){"", "", number % 8 == 1}
+                      : FEATURES[(size_t)number / 2 % COUNT_OF(FEATURES)];
 }
 
 /* False if the seed gives a case that is not wanted. */
 static bool print_case(Arena *arena, int number, uint64_t *seed, Text *table) {
     const char *prefix = str_format(arena, "case%d_", number);
-    Draft draft = {arena, random_map(arena, seed), .definitions = definitions_new(arena, prefix),
-                   .out = writer_new(arena, prefix)};
+    Feature feature = feature_of(number);
+    Draft draft = {arena, random_map(arena, seed, feature.of_pixels),
+                   .definitions = definitions_new(arena, prefix), .out = writer_new(arena, prefix)};
     draft.style = (SymCStyle){.name = name_of, .context = &draft, .helper_prefix = prefix};
     draft.window_axes = (int)random_between(seed, 0, (int64_t)draft.random.map.loops.count);
     const char *explanation = print_kernel(&draft, seed);
-    if (!is_wanted(number, explanation, writer_string(&draft.out))) {
+    if (!strstr(explanation, feature.explanation) ||
+        !strstr(writer_string(&draft.out), feature.code)) {
         return false;
     }
     write_reference(&draft);

@@ -159,19 +159,51 @@ static void no_permutation_is_made_where_another_microkernel_is_as_fast(void **s
                     ->permutation);
 }
 
-static void a_transpose_uses_whole_lines_of_the_source(void **state) {
+static void a_streamed_transpose_makes_one_row_of_tiles_and_prefetches_meanwhile(void **state) {
     const Plan *plan = plan_of(*state, "shape: [3000, 5000]", "t()", 0);
     assert_int_equal(plan->row_loop, 0);
-    assert_true(sym_is_int(plan->loops[0].tile, CACHE_LINE_BYTES / 4));
+    assert_true(sym_is_int(plan->loops[0].tile, 4));
     assert_true(sym_value(plan->prefetch.rows.count) > 1);
-    assert_true(plan->max_rows * plan->row_capacity * 4 <= 32 << 10);
+    assert_true(plan->prefetch.lines_per_strip > 0 && plan->prefetch.lines_per_line == 0);
+    assert_true(plan->max_rows * plan->row_capacity * 4 <= 8 << 10);
 }
 
-static void so_does_a_rotation_of_odd_pixels(void **state) {
-    const Plan *plan = plan_of(*state, "shape: [900, 700, 3], dtype: uint8", "transpose(0, 1)", 0);
+static void it_uses_whole_lines_that_the_cache_would_not_keep(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [3000, 4096]", "t()", 0);
+    assert_true(sym_is_int(plan->loops[0].tile, CACHE_LINE_BYTES / 4));
+}
+
+static void slabs_are_of_about_one_size(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [200, 64, 272]", "transpose(1, 2)", 0);
+    int64_t steps = (int64_t)sym_value(plan->prefetch.steps);
+    assert_true(272 % steps == 0 || 2 * (272 % steps) > steps);
+}
+
+static void pixels_of_three_bytes_are_transposed_where_bytes_can_be_picked(void **state) {
+    const char *input = "shape: [900, 700, 3], dtype: uint8";
+    const Microkernel *picked = microkernel_for(SET_AVX2, *state, input, "transpose(0, 1)");
+    assert_true(picked->kind == MICROKERNEL_TRANSPOSE && picked->spreads);
+    assert_int_equal(picked->overread, 4);
+    const Plan *plan = plan_of(*state, input, "transpose(0, 1)", 0);
     assert_int_equal(plan->microkernel.kind, MICROKERNEL_RUNS);
     assert_int_equal(plan->row_loop, 0);
     assert_int_equal(plan->microkernel.narrow_loop, 1);
+}
+
+static void windows_of_bytes_at_a_step_are_transposed(void **state) {
+    const Microkernel *microkernel =
+        microkernel_for(SET_AVX2, *state, "shape: [64, 65, 65], dtype: int8",
+                        "unfold(1, 3, 2).unfold(2, 3, 2).permute(1, 2, 0, 3, 4)");
+    assert_int_equal(microkernel->rows_apart, 2);
+    assert_int_equal(microkernel->overread, 1);
+}
+
+static void a_padded_channel_is_part_of_the_permutation_and_is_not_read(void **state) {
+    const Microkernel *microkernel = microkernel_for(
+        SET_AVX2, *state, "shape: [3, 9000], dtype: uint8", "F.pad(x.t(), (1, 0), value=255)");
+    assert_true(microkernel_has_border(microkernel, 0));
+    assert_int_equal(microkernel->permutation->read[1].first, 1);
+    assert_int_equal(microkernel->permutation->read[1].last, 3);
 }
 
 static void a_vector_is_no_wider_than_its_loop(void **state) {
@@ -216,8 +248,12 @@ int main(void) {
         ARENA_TEST(short_patterns_are_permuted_as_each_set_can),
         ARENA_TEST(a_tile_that_needs_part_of_a_vector_counts_the_rest),
         ARENA_TEST(no_permutation_is_made_where_another_microkernel_is_as_fast),
-        ARENA_TEST(a_transpose_uses_whole_lines_of_the_source),
-        ARENA_TEST(so_does_a_rotation_of_odd_pixels),
+        ARENA_TEST(a_streamed_transpose_makes_one_row_of_tiles_and_prefetches_meanwhile),
+        ARENA_TEST(it_uses_whole_lines_that_the_cache_would_not_keep),
+        ARENA_TEST(slabs_are_of_about_one_size),
+        ARENA_TEST(pixels_of_three_bytes_are_transposed_where_bytes_can_be_picked),
+        ARENA_TEST(windows_of_bytes_at_a_step_are_transposed),
+        ARENA_TEST(a_padded_channel_is_part_of_the_permutation_and_is_not_read),
         ARENA_TEST(a_vector_is_no_wider_than_its_loop),
         ARENA_TEST(borders_are_explained),
         ARENA_TEST(a_mean_for_each_channel_is_spelt_out_for_a_row),
