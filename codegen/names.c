@@ -47,13 +47,29 @@ static const char INTRINSICS_STARTS[] =
     "serialize sgx sha smm tbm tmm tsx uintr vaes vpclmul waitpkg wbnoinvd wmm x86 xmm xop xsave "
     "xtest";
 
-/* A generated module of the same name would hide one that it, or what it imports, needs. */
+/* A generated module of the same name would hide, or be hidden by, one that is built into Python or
+ * that this module, NumPy, PyTorch or pytest imports. */
 static const char PYTHON_MODULES[] =
-    "abc array ast bisect code collections contextlib contextvars copy copyreg ctypes dataclasses "
-    "datetime dis enum fnmatch functools hashlib importlib inspect io itertools json keyword math "
-    "numbers numpy opcode operator os pathlib pickle platform pytest random re reprlib select "
-    "selectors shlex shutil signal stat struct subprocess sys tempfile textwrap threading time "
-    "token torch types typing urllib warnings weakref";
+    "abc annotationlib argparse array ast asyncio atexit base64 bdb binascii bisect builtins bz2 "
+    "cProfile calendar cmath cmd code codecs codeop collections colorama colorsys compression "
+    "concurrent configparser contextlib contextvars copy copyreg csv ctypes dataclasses datetime "
+    "decimal difflib dis doctest email encodings enum errno faulthandler fcntl fnmatch fractions "
+    "functools functorch gc genericpath getpass gettext glob gmpy2 grp gzip hashlib heapq hmac "
+    "html http importlib iniconfig inspect io ipaddress itertools json keyword linecache locale "
+    "logging lzma marshal math mmap mpmath msvcrt multiprocessing nt ntpath numbers numpy opcode "
+    "operator optree os packaging pathlib pdb pickle pickletools pkgutil platform pluggy posix "
+    "posixpath pprint profile pstats pwd py pyexpat pygments pytest queue quopri random re "
+    "readline reprlib runpy secrets select selectors shlex shutil signal site sitecustomize socket "
+    "spwd sre_compile sre_constants sre_parse ssl stat statistics string struct subprocess sympy "
+    "sys sysconfig syslog tarfile tempfile termios textwrap threading time timeit token tokenize "
+    "tomllib torch torchgen traceback types typing typing_extensions unicodedata unittest urllib "
+    "usercustomize uuid warnings weakref xml zipfile zipimport zlib";
+
+/* Most of those have a twin with an underscore in front, and so do these. */
+static const char PRIVATE_PYTHON_MODULES[] =
+    "blake2 collections_abc compat_pickle elementtree frozen_importlib imp lsprof md5 posixshmem "
+    "posixsubprocess sha1 sha2 sha256 sha3 sha512 sitebuiltins sre symtable thread tracemalloc "
+    "weakrefset";
 
 static bool starts_with_any(const char *name, const char *words) {
     while (*words) {
@@ -138,7 +154,9 @@ const char *layout_name_fault(const char *name, bool python) {
     if (python && py_is_keyword(name, strlen(name))) {
         return "it is a Python keyword, so its module could not be imported";
     }
-    if (python && str_lists(PYTHON_MODULES, name)) {
+    const char *stem = name + (name[0] == '_');
+    if (python && (str_lists(PYTHON_MODULES, stem) ||
+                   (stem != name && str_lists(PRIVATE_PYTHON_MODULES, stem)))) {
         return "its module would hide the Python module of that name";
     }
     return NULL;

@@ -105,7 +105,7 @@ static void names_that_would_clash_are_refused(void **state) {
     }
     assert_null(layout_name_fault("numpy", false));
     assert_null(layout_name_fault("cam_intrin", false));
-    assert_null(layout_name_fault("base64", true));
+    assert_null(layout_name_fault("base58", true));
 }
 
 static void chains_without_code_are_refused(void **state) {
