@@ -84,6 +84,8 @@ static const Option OPTIONS[OPTION_COUNT] = {
         "The flags for the compiler; add -fopenmp for threads"},
     [OPTION_PLAIN] = {"plain", 0, ON(BENCH), FLAG, NULL,
         "Print a line of KEY=VALUE pairs for each layout, for scripts"},
+    [OPTION_SCATTER] = {"scatter", 0, ON(BENCH), FLAG, NULL,
+        "Time scatter_add too"},
     [OPTION_SET] = {"set", 0, ON_LAYOUTS, TAKES(TEXT, "NAME=VALUE"), NULL,
         "Fix a free parameter to one of its allowed values; repeatable"},
     [OPTION_BUDGET] = {"budget", 0, ON_JUDGES, TAKES(TEXT, "BYTES"), NULL,

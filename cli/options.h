@@ -45,6 +45,7 @@ typedef enum {
     OPTION_CC,
     OPTION_CFLAGS,
     OPTION_PLAIN,
+    OPTION_SCATTER,
     OPTION_SET,
     OPTION_BUDGET,
     OPTION_SELECT,

@@ -1,5 +1,6 @@
 #include "codegen/generate.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "codegen/checks/benchmark.h"
@@ -44,6 +45,11 @@ static void add_file(const Target *target, Generated *generated, const char *bef
     VEC_PUSH(target->arena, generated->files, (GeneratedFile){name, text, strlen(text)});
 }
 
+static const char *stamped(const Target *target, const char *code, const char *stamp) {
+    return str_format(target->arena,
+                      "%s/* %s: files with another do not belong with this one. */\n", code, stamp);
+}
+
 static const Generated *generate_files(const Target *target, Error *error) {
     GenerateOptions options = target->options;
     const StitchPlan *stitch = NULL;
@@ -59,15 +65,21 @@ static const Generated *generate_files(const Target *target, Error *error) {
     }
     Generated *generated = ARENA_NEW(target->arena, Generated);
     SourceText source = source_text(target, stitch);
-    add_file(target, generated, "", ".h", header_text(target, stitch, source.stack_bytes));
-    add_file(target, generated, "", ".c", source.text);
+    const char *header = header_text(target, stitch, source.stack_bytes);
+    generated->stamp =
+        str_format(target->arena, "Stamp %016" PRIx64,
+                   hash_string(str_format(target->arena, "%s%s", header, source.text)));
+    add_file(target, generated, "", ".h", stamped(target, header, generated->stamp));
+    add_file(target, generated, "", ".c", stamped(target, source.text, generated->stamp));
     add_file(target, generated, "", "_test.c", selftest_text(target, stitch, &samples));
     if (options.python) {
-        add_file(target, generated, "", ".py", python_module_text(target, stitch, &samples));
+        add_file(target, generated, "", ".py",
+                 python_module_text(target, stitch, &samples, generated->stamp));
         add_file(target, generated, "test_", ".py", python_test_text(target, stitch, &samples));
     }
     if (options.benchmark) {
-        add_file(target, generated, "", "_bench.c", benchmark_text(target, samples.items[0].sizes));
+        add_file(target, generated, "", "_bench.c",
+                 benchmark_text(target, stitch, samples.items[0].sizes));
     }
     generated->explanation = source.explanation;
     generated->remark = target_left_to_caller(target);

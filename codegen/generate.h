@@ -19,6 +19,7 @@ typedef struct {
     VEC(GeneratedFile) files;
     const char *explanation; /* the loop plan, the kernel chosen and why */
     const char *remark;      /* what the user must be told of the result, or NULL */
+    const char *stamp;       /* in the C files, and in any module that may call them */
 } Generated;
 
 /* For an analysis with no blocker. Gives NULL and sets the error if the result is not a gather. */

@@ -146,3 +146,11 @@ const char *str_from_bytes(Arena *arena, Wide bytes) {
 const char *str_plural(Wide count) {
     return count == 1 ? "" : "s";
 }
+
+uint64_t hash_string(const char *string) {
+    uint64_t hash = 0xCBF29CE484222325U;
+    for (; *string; string++) {
+        hash = (hash ^ (unsigned char)*string) * 0x100000001B3U;
+    }
+    return hash;
+}

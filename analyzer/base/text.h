@@ -47,4 +47,7 @@ const char *str_from_bytes(Arena *arena, Wide bytes);
 /* "" for one and "s" otherwise. */
 const char *str_plural(Wide count);
 
+/* FNV-1a, which is the same on every machine. */
+uint64_t hash_string(const char *string);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "analyzer/axes/meaning.h"
 #include "analyzer/index/map.h"
+#include "analyzer/rules/stitching.h"
 
 const Step *gathered_step(const Trace *trace) {
     const Step *step = trace_result(trace);
@@ -61,16 +62,28 @@ Batches batches_of(const Analysis *analysis, const Trace *trace) {
     Wide count = product(shape, 0, window_axes);
     Wide bytes =
         wide_mul(product(shape, window_axes, shape->rank), dtype_size(result->tensor.dtype));
-    Wide room = analysis->spec->thresholds.budget - input;
-    Wide largest = room < 0 ? 0 : wide_min(count, bytes == 0 ? count : room / bytes);
-    return (Batches){
+    const Stitching *stitching = trace->stitching;
+    Wide held = wide_add(input, sym_value(stitcher_bytes(trace)));
+    Wide each = wide_add(bytes, stitching ? sym_value(stitching->tile_bytes) : 0);
+    Wide room = analysis->spec->thresholds.budget - held;
+    Wide largest = room < 0 ? 0 : wide_min(count, each == 0 ? count : room / each);
+    Batches batches = {
         .is_gather = true,
         .window_axes = window_axes,
         .window_count = count,
         .window_bytes = bytes,
-        .gather_peak_bytes = wide_add(input, wide_mul(count, bytes)),
-        .single_peak_bytes = wide_add(input, count ? bytes : 0),
+        .gather_peak_bytes = wide_add(held, wide_mul(count, bytes)),
+        .single_peak_bytes = wide_add(held, count ? each : 0),
         .largest_batch = largest,
-        .batch_peak_bytes = wide_add(input, wide_mul(largest, bytes)),
+        .batch_peak_bytes = wide_add(held, wide_mul(largest, each)),
+        .is_stitched = stitching != NULL,
     };
+    if (stitching) {
+        batches.output_bytes = sym_value(stitching->tile_bytes);
+        batches.whole_bytes = sym_value(stitching->whole_bytes);
+        batches.banded_bytes = sym_value(stitching->banded_bytes);
+        batches.whole_peak_bytes = wide_add(wide_add(input, each), batches.whole_bytes);
+        batches.banded_peak_bytes = wide_add(wide_add(input, each), batches.banded_bytes);
+    }
+    return batches;
 }

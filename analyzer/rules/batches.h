@@ -12,6 +12,12 @@ typedef struct {
     Wide single_peak_bytes; /* the input and one window */
     Wide largest_batch;     /* windows that fit the budget beside the input, up to all; may be 0 */
     Wide batch_peak_bytes;  /* the input and that batch */
+
+    /* With `stitch`, those peaks have the stitcher in them, and a batch the model's outputs too. */
+    bool is_stitched;
+    Wide output_bytes;                        /* for one window */
+    Wide whole_bytes, banded_bytes;           /* the stitcher's, with the image or a band of it */
+    Wide whole_peak_bytes, banded_peak_bytes; /* in batches of one */
 } Batches;
 
 /* For a trace at fixed sizes, such as an overview's. */

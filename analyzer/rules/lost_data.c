@@ -166,7 +166,8 @@ const Rule GAP_RULE = {
     .summary = "Data before the end of the last window is in no window.",
     .details = "A step longer than the window skips the elements between one window and the next. "
                "Most often `size` and `step` have been swapped. Dilated windows skip elements too, "
-               "unless other windows fall into their holes. Padding of any mode is not data.",
+               "unless other windows fall into their holes. Padding of any mode is not data. With "
+               "`stitch`, what windows hold only in the `margin` that is thrown away is a gap too.",
     .example = "input:\n"
                "  shape: [1, 16160]\n"
                "  axes: [n, t]\n"

@@ -144,7 +144,9 @@ bool margin_describe_holes(const RuleRun *run, Remark *remark) {
                        "`margin` leaves holes in the stitched image, as at %s..%s of axis %s",
                        str_from_wide(arena, sym_evaluate(hole->begin, at)),
                        str_from_wide(arena, sym_evaluate(hole->end, at) - 1),
-                       meaning_input_name(arena, run->spec, hole->axis)),
+                       run->trace->stitching->canvas->grid.is_resized
+                           ? str_from_wide(arena, hole->axis)
+                           : meaning_input_name(arena, run->spec, hole->axis)),
             "a window that stops short of the border loses its margin there",
             "let the windows reach the border, or leave `margin` out"};
         if (hole->kind == HOLE_BETWEEN) {

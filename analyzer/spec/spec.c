@@ -47,7 +47,7 @@ SpecReader *spec_reader_open(Arena *arena, const Source *source, Thresholds defa
         .name.text = spec_identifier(arena, stem_of(arena, source->path)),
         .input.dtype = DTYPE_FLOAT32,
         .thresholds = defaults,
-        .stitch = {.sigma = 0.125, .scale = {1, 1}},
+        .stitch = {.sigma = 0.125, .scale = {1, 1}, .dequantize = {.scale = 1}},
     };
     return reader;
 }

@@ -1,8 +1,45 @@
 /* The keys under `stitch`. */
+#include <float.h>
+#include <math.h>
+
 #include "analyzer/spec/code.h"
 
 static const ValueType BLEND_TYPE = {
     read_choice, "@", .choices = (const char *const[]){"average", "hann", "gaussian", NULL}};
+
+static const YamlNode *given(const YamlNode *map, const char *key) {
+    const YamlEntry *entry = yaml_find(map, key);
+    return entry && !yaml_is_null(entry->value) ? entry->value : NULL;
+}
+
+static bool check_output_type(Reading *reading, const YamlNode *node, StitchSpec *stitch) {
+    const YamlNode *dtype = given(node, "dtype");
+    const YamlNode *dequantize = given(node, "dequantize");
+    bool is_quantized = dtype && (stitch->dtype == DTYPE_INT8 || stitch->dtype == DTYPE_UINT8);
+    stitch->has_dtype = dtype != NULL;
+    if (dtype && !is_quantized && dtype_kind(stitch->dtype) != NUMBER_FLOAT) {
+        return reading_fail(reading, dtype->span, NULL,
+                            "a model's output is stitched from a float type, int8 or uint8, not %s",
+                            dtype_name(stitch->dtype));
+    }
+    if (!dequantize) {
+        return true;
+    }
+    if (!is_quantized) {
+        return reading_fail(reading, dequantize->span, "add `dtype: int8` or `dtype: uint8`",
+                            "`dequantize` is for a model whose output is 8-bit integers");
+    }
+    if (stitch->dequantize.scale < FLT_MIN || stitch->dequantize.scale > FLT_MAX / 256) {
+        return reading_fail(reading, given(dequantize, "scale")->span, NULL,
+                            "this `scale` is beyond what float32 can hold");
+    }
+    double zero = stitch->dequantize.zero_point;
+    int lowest = stitch->dtype == DTYPE_INT8 ? INT8_MIN : 0;
+    return (zero == floor(zero) && zero >= lowest && zero <= lowest + UINT8_MAX) ||
+           reading_fail(reading, given(dequantize, "zero_point")->span, NULL,
+                        "the `zero_point` of %s is a whole number from %d to %d",
+                        dtype_name(stitch->dtype), lowest, lowest + UINT8_MAX);
+}
 
 /* `stitch: true` takes every default, and `stitch: hann` all but the blend. */
 static bool read_stitch(Reading *reading, const ValueType *type, const YamlNode *node,
@@ -11,15 +48,25 @@ static bool read_stitch(Reading *reading, const ValueType *type, const YamlNode 
     stitch->span = node->span;
     stitch->present = true;
     if (node->kind == YAML_MAP) {
-        const YamlEntry *margin = yaml_find(node, "margin");
-        stitch->margin_span = margin ? margin->value->span : node->span;
-        return read_mapping(reading, type, node, field);
+        const YamlNode *margin = given(node, "margin");
+        stitch->margin_span = margin ? margin->span : node->span;
+        return read_mapping(reading, type, node, field) && check_output_type(reading, node, stitch);
     }
     Reading quiet = *reading;
     quiet.error = &(Error){0};
     return BOOLEAN_TYPE.read(&quiet, &BOOLEAN_TYPE, node, &stitch->present) ||
            read_choice(reading, &BLEND_TYPE, node, &stitch->blend);
 }
+
+static const Key DEQUANTIZE_KEYS[] = {
+    {"scale", &RATIO_TYPE, offsetof(Quantization, scale), "What one step of the integers is worth.",
+     true},
+    {"zero_point", &NUMBER_TYPE, offsetof(Quantization, zero_point),
+     "The integer that stands for 0. 0 by default.", false},
+    {0},
+};
+
+static const ValueType DEQUANTIZE_TYPE = {read_mapping, "@", .keys = DEQUANTIZE_KEYS};
 
 static const Key STITCH_KEYS[] = {
     {"blend", &BLEND_TYPE, offsetof(StitchSpec, blend),
@@ -35,6 +82,12 @@ static const Key STITCH_KEYS[] = {
      "Input elements thrown away at each side of a window. 0 by default.", false},
     {"fill", &NUMBER_TYPE, offsetof(StitchSpec, fill),
      "The value of elements that no window covers. 0 by default.", false},
+    {"dtype", &DTYPE_TYPE, offsetof(StitchSpec, dtype),
+     "The type of the model's output: a float type, int8 or uint8. float32 by default.", false},
+    {"dequantize", &DEQUANTIZE_TYPE, offsetof(StitchSpec, dequantize),
+     "What the integers of an 8-bit output stand for. Themselves by default.", false},
+    {"bands", &BOOLEAN_TYPE, offsetof(StitchSpec, bands),
+     "Whether the image is stitched in bands, so that the budget need hold only one.", false},
     {0},
 };
 

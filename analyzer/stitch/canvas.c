@@ -42,7 +42,7 @@ static int channel_axis(const Planner *planner, bool *doubtful) {
         if (axis->blends || axis->window || (!axis->order && !sym_is_int(axis->length, 1))) {
             continue;
         }
-        if (stitch_is_named_channel(planner->request->spec, a)) {
+        if (axis->role == ROLE_CHANNELS) {
             return a;
         }
         found = axis->order || long_axes == 0 ? a : found;
@@ -155,12 +155,15 @@ static bool any_blends(const StitchGrid *grid) {
 /* Where nothing is cut, as in a letterbox, the model sees the whole picture as one window. Only
  * the names tell the picture's axes from its channels, which matters once the model changes one. */
 static bool take_whole_picture(const Planner *planner) {
-    const Spec *spec = planner->request->spec;
     StitchGrid *grid = &planner->canvas->grid;
     int spanned = 0;
     for (int a = 0; a < grid->rank; a++) {
         StitchAxis *axis = &grid->axes[a];
-        axis->blends = axis->order && stitch_is_named_spatial(spec, a);
+        if (axis->window && axis->role == ROLE_CHANNELS) {
+            return refuse(planner, "each channel counts as a window of its own",
+                          "add a batch axis with `x[None]`");
+        }
+        axis->blends = axis->order && axis->role == ROLE_SPATIAL;
         spanned += axis->order != 0;
     }
     if (any_blends(grid)) {
@@ -171,9 +174,9 @@ static bool take_whole_picture(const Planner *planner) {
                       "name them under `axes`, as in [h, w, c]");
     }
     for (int a = 0; a < grid->rank; a++) {
-        grid->axes[a].blends = grid->axes[a].order != 0;
+        grid->axes[a].blends = grid->axes[a].order && !grid->axes[a].is_mixed;
     }
-    return spanned > 0 || refuse(planner, "a window spans no axis of the input", NULL);
+    return any_blends(grid) || refuse(planner, "a window spans no axis of the input", NULL);
 }
 
 static bool fit_to_model(const Planner *planner) {
@@ -281,6 +284,35 @@ static void lay_out(const Planner *planner) {
     canvas->scratch_len = sym_add(canvas->row_at, sym_mul_int(row->size, canvas->row_repeats));
 }
 
+/* Axes that a window has flattened into one stay so. One that it has split becomes whole. */
+static Shape tile_shape(const Planner *planner) {
+    const Canvas *canvas = planner->canvas;
+    const Shape *result = &planner->request->result->tensor.shape;
+    Shape shape = {0};
+    if (!planner->spec->channels && !is_scaled(planner->spec)) {
+        for (int axis = planner->request->window_axes; axis < result->rank; axis++) {
+            shape.sizes[shape.rank++] = result->sizes[axis];
+        }
+        return shape;
+    }
+    int previous = NO_AXIS;
+    for (int a = 0; a < canvas->rank; a++) {
+        const StitchAxis *axis = &canvas->axes[a];
+        if (!axis->order) {
+            continue;
+        }
+        bool has_loop = axis->order % 2 == 0;
+        int own = has_loop ? canvas->grid.map->loops.items[axis->order / 2 - 1].axis : NO_AXIS;
+        if ((has_loop && own == previous) || shape.rank == MAX_RANK) {
+            shape.sizes[shape.rank - 1] = sym_mul(shape.sizes[shape.rank - 1], axis->size);
+        } else {
+            shape.sizes[shape.rank++] = axis->size;
+        }
+        previous = own;
+    }
+    return shape;
+}
+
 const Canvas *canvas_of(const StitchRequest *request) {
     const StitchSpec *spec = &request->spec->stitch;
     Canvas *canvas = ARENA_NEW(request->arena, Canvas);
@@ -290,6 +322,7 @@ const Canvas *canvas_of(const StitchRequest *request) {
         return NULL;
     }
     lay_out(&planner);
+    canvas->tile_shape = tile_shape(&planner);
     const Tensor *result = &request->result->tensor;
     DType usual = result->dtype == DTYPE_FLOAT64 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
     canvas->tile_dtype = spec->has_dtype ? spec->dtype : usual;
@@ -301,14 +334,4 @@ const Canvas *canvas_of(const StitchRequest *request) {
                     sym_lt_int(canvas->image_len, limit)),
             "the bytes of the image or of its tiles may not fit in 63 bits", NULL);
     return canvas;
-}
-
-Shape canvas_tile_shape(const Canvas *canvas) {
-    Shape shape = {0};
-    for (int a = 0; a < canvas->rank && shape.rank < MAX_RANK; a++) {
-        if (canvas->axes[a].order) {
-            shape.sizes[shape.rank++] = canvas->axes[a].size;
-        }
-    }
-    return shape;
 }

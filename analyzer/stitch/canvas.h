@@ -20,7 +20,8 @@ typedef struct {
     int channel_axis; /* the image's axis that `channels` sets, or -1 */
     DType tile_dtype, image_dtype;
     Sym image_len, tile_len, scratch_len;
-    Sym tile_origin; /* where a tile has the element that is lowest on every axis */
+    Shape tile_shape; /* a window's shape, with the model's scale and channels */
+    Sym tile_origin;  /* where a tile has the element that is lowest on every axis */
 
     /* Rows run along the image's last axis that blends. Scratch holds one row's weights at
      * `row_at`, each repeated for a pixel's elements if those are few. */
@@ -37,8 +38,5 @@ typedef struct {
 
 /* Never splits the path. Gives NULL and sets the error if the windows cannot be stitched. */
 const Canvas *canvas_of(const StitchRequest *request);
-
-/* The shape of a tile, without the axes of size 1 that a window may have. */
-Shape canvas_tile_shape(const Canvas *canvas);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "analyzer/stitch/outline.h"
+
 enum {
     NO_AXIS = -1,
     JOINED_SLOT = 4096 /* above those of any map */
@@ -9,6 +11,7 @@ enum {
 
 typedef struct {
     const StitchRequest *request;
+    const Outline *outline;
     const IndexMap *map;
     int rank;
     StitchAxis *axes;
@@ -35,12 +38,9 @@ static Sym close_without_padding(const IndexMap *map, Sym e) {
     return e;
 }
 
-/* Whether the chain rolls, folds or regroups unevenly, so that its windows are no boxes. */
-static bool is_tangled(const Grid *grid) {
-    const IndexMap *map = grid->map;
-    bool tangled = !map->coordinates || map->counts_halves ||
-                   any_step_since(grid->request->trace->steps.items[0], grid->request->result,
-                                  MOVE_BIT(MOVE_ROLL) | MOVE_BIT(MOVE_FOLD), 0);
+/* Whether the chain regroups unevenly, so that its windows are no boxes. */
+static bool is_tangled(const IndexMap *map) {
+    bool tangled = !map->coordinates;
     for (size_t i = 0; i < map->bends.count; i++) {
         tangled = tangled || map->bends.items[i].kind == BEND_REMAINDER;
     }
@@ -72,18 +72,25 @@ static bool is_named(const Spec *spec, int axis, const char *const *names) {
     return *names != NULL;
 }
 
-bool stitch_is_named_channel(const Spec *spec, int axis) {
+static bool is_named_channel(const Spec *spec, int axis) {
     return is_named(spec, axis, (const char *[]){"c", "ch", "channel", "channels", NULL});
 }
 
-bool stitch_is_named_spatial(const Spec *spec, int axis) {
-    bool has_other_channels = false;
-    for (int other = 0; other < (int)spec->input.axes.count; other++) {
-        has_other_channels =
-            has_other_channels || (other != axis && stitch_is_named_channel(spec, other));
+static AxisRole role_of(const Grid *grid, int axis) {
+    const Spec *spec = grid->request->spec;
+    if (grid->outline->is_resized) {
+        const AxisRole roles[] = {ROLE_UNKNOWN, ROLE_CHANNELS, ROLE_SPATIAL};
+        return roles[axis < 2 ? axis : 2];
     }
-    return has_other_channels ||
-           is_named(spec, axis, (const char *[]){"d", "h", "w", "depth", "height", "width", NULL});
+    if (is_named_channel(spec, axis)) {
+        return ROLE_CHANNELS;
+    }
+    bool is_spatial =
+        is_named(spec, axis, (const char *[]){"d", "h", "w", "depth", "height", "width", NULL});
+    for (int other = 0; other < grid->rank; other++) {
+        is_spatial = is_spatial || is_named_channel(spec, other);
+    }
+    return is_spatial ? ROLE_SPATIAL : ROLE_UNKNOWN;
 }
 
 /* `view(c, 1, 8, 8, 8)` cuts 8 rows into one window as it cuts 64 columns into eight. A new axis in
@@ -93,25 +100,43 @@ static void mark_single_blocks(Grid *grid, const Move *move, const int *origin) 
         bool is_cut = origin[to] != NO_AXIS && origin[to - 1] == NO_AXIS &&
                       sym_is_int(move->to.sizes[to - 1], 1);
         StitchAxis *axis = is_cut ? &grid->axes[origin[to]] : NULL;
-        if (axis && axis->order && stitch_is_named_spatial(grid->request->spec, origin[to])) {
+        if (axis && axis->order && axis->role == ROLE_SPATIAL) {
             axis->blends = true;
         }
     }
 }
 
+static bool is_mix(const Grid *grid, const Move *move) {
+    bool found = false;
+    for (size_t i = 0; i < grid->outline->mixes.count; i++) {
+        found = found || grid->outline->mixes.items[i] == move;
+    }
+    return found;
+}
+
+static bool refuse_mix(const Grid *grid) {
+    return refuse(grid, "a step repeats, sums or picks along an axis that is not the channels");
+}
+
 /* An axis with a single window has no loop to show for it, so the moves have to tell. */
-static void mark_windowed_axes(Grid *grid) {
+static bool mark_windowed_axes(Grid *grid) {
     struct {
         int of[MAX_RANK];
     } origin, before;
     for (int axis = 0; axis < MAX_RANK; axis++) {
         origin.of[axis] = axis < grid->rank ? axis : NO_AXIS;
     }
-    for (int step = 1; step <= grid->request->result->number; step++) {
-        const Moves *moves = &grid->request->trace->steps.items[step]->moves;
+    for (size_t step = 1; step < grid->outline->trace.steps.count; step++) {
+        const Moves *moves = &grid->outline->trace.steps.items[step]->moves;
         for (size_t i = 0; i < moves->count; i++) {
             const Move *move = moves->items[i];
             before = origin;
+            if (is_mix(grid, move)) {
+                if (origin.of[move->axis] == NO_AXIS) {
+                    return refuse_mix(grid);
+                }
+                grid->axes[origin.of[move->axis]].is_mixed = true;
+            }
             if (move->kind == MOVE_WINDOW) {
                 origin.of[move->to.rank - 1] = NO_AXIS;
                 if (origin.of[move->axis] != NO_AXIS) {
@@ -127,6 +152,7 @@ static void mark_windowed_axes(Grid *grid) {
             }
         }
     }
+    return true;
 }
 
 static Sym windows_apart(const Grid *grid, size_t loop) {
@@ -305,11 +331,44 @@ static void find_trend(Path *path, StitchAxis *axis) {
     *(axis->trend == TREND_FALLING ? &axis->lowest : &axis->highest) = last;
 }
 
+/* Where one channel becomes several, their loop does not show in the input's index. */
+static void place_repeats(const Grid *grid, StitchAxis *axis) {
+    for (size_t i = 0; i < grid->map->loops.count && !axis->order; i++) {
+        const IndexLoop *loop = &grid->map->loops.items[i];
+        if (!grid->loop_is_placed[i] && loop->axis >= grid->request->window_axes) {
+            grid->loop_is_placed[i] = true;
+            axis->size = loop->extent;
+            axis->order = 2 * (int)i + 2;
+        }
+    }
+}
+
+/* Nothing leads back from mixed channels to the input's, so the image has the window's. */
+static bool free_mixed_axes(const Grid *grid) {
+    for (int a = 0; a < grid->rank; a++) {
+        StitchAxis *axis = &grid->axes[a];
+        if (axis->is_mixed && (axis->blends || axis->window)) {
+            return refuse_mix(grid);
+        }
+        if (axis->is_mixed) {
+            place_repeats(grid, axis);
+            StitchAxis whole = stitch_axis_new(axis->size);
+            whole.size = axis->size;
+            whole.order = axis->order;
+            whole.role = ROLE_CHANNELS;
+            whole.is_mixed = true;
+            *axis = whole;
+        }
+    }
+    return true;
+}
+
 static bool place_axes(Grid *grid) {
     const IndexMap *map = grid->map;
     for (int a = 0; a < grid->rank; a++) {
         StitchAxis *axis = &grid->axes[a];
-        *axis = stitch_axis_new(grid->request->trace->steps.items[0]->tensor.shape.sizes[a]);
+        *axis = stitch_axis_new(grid->outline->trace.steps.items[0]->tensor.shape.sizes[a]);
+        axis->role = role_of(grid, a);
         axis->start = close_without_padding(map, map->coordinates[a]);
         for (size_t i = 0; i < map->loops.count; i++) {
             if (sym_mentions(axis->start, map->loops.items[i].index) &&
@@ -323,24 +382,33 @@ static bool place_axes(Grid *grid) {
             return false;
         }
     }
+    if (!mark_windowed_axes(grid) || !free_mixed_axes(grid)) {
+        return false;
+    }
     for (size_t i = 0; i < map->loops.count; i++) {
         if (!grid->loop_is_placed[i]) {
             return refuse(grid, "an axis of the result repeats the same elements");
         }
     }
-    mark_windowed_axes(grid);
     return true;
 }
 
 bool stitch_grid_find(const StitchRequest *request, StitchGrid *found) {
+    Outline outline = outline_of(request->arena, request->result, false);
+    if (outline.obstacle) {
+        return stitch_refuse(request, outline.obstacle, NULL);
+    }
     NotAGather why = {0};
     IndexOptions linear = {.linear_coordinates = true};
-    found->map = index_map_build(request->arena, request->path, request->result, linear, &why);
+    found->map =
+        index_map_build(request->arena, request->path, trace_result(&outline.trace), linear, &why);
     if (!found->map) {
         return stitch_refuse(request, why.reason, NULL);
     }
-    found->rank = request->trace->steps.items[0]->tensor.shape.rank;
-    Grid grid = {request, found->map, found->rank, found->axes,
-                 ARENA_ARRAY(request->arena, bool, found->map->loops.count)};
-    return is_tangled(&grid) ? refuse_shape(&grid) : place_axes(&grid);
+    found->rank = outline.trace.steps.items[0]->tensor.shape.rank;
+    found->is_resized = outline.is_resized;
+    Grid grid = {request,     &outline,
+                 found->map,  found->rank,
+                 found->axes, ARENA_ARRAY(request->arena, bool, found->map->loops.count)};
+    return is_tangled(found->map) ? refuse_shape(&grid) : place_axes(&grid);
 }

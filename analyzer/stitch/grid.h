@@ -27,11 +27,20 @@ typedef enum {
     TREND_UNKNOWN
 } Trend;
 
+/* As the names under `axes` tell it, or a resize. */
+typedef enum {
+    ROLE_UNKNOWN,
+    ROLE_CHANNELS,
+    ROLE_SPATIAL
+} AxisRole;
+
 /* In a Canvas, lengths and places are the image's, so they include the scale. */
 typedef struct {
     int place;     /* among the image's axes */
     bool blends;   /* windows were cut along it, so it takes the scale, margin and taper */
     bool reversed; /* a tile holds it back to front, so `tile_stride` is negative */
+    bool is_mixed; /* its places are not the input's; see outline.h */
+    AxisRole role;
     Sym length, stride;
     Sym low, high;     /* what lies outside these is padding */
     Sym window;        /* an index: the window's number along this axis; NULL if there is one */
@@ -49,6 +58,7 @@ typedef struct {
 
 typedef struct {
     const IndexMap *map;
+    bool is_resized; /* so "the input" is the resized tensor */
     int rank;
     StitchAxis axes[MAX_RANK + 1]; /* in the input's order */
 } StitchGrid;
@@ -61,10 +71,6 @@ StitchAxis stitch_axis_new(Sym length);
 
 /* Where the window of that number starts. */
 Sym stitch_axis_start(const StitchAxis *axis, Sym number);
-
-/* What the names under `axes` say of an axis of the input. */
-bool stitch_is_named_channel(const Spec *spec, int axis);
-bool stitch_is_named_spatial(const Spec *spec, int axis);
 
 /* Sets the error and gives false. */
 bool stitch_refuse(const StitchRequest *request, const char *reason, const char *help);

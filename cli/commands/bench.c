@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analyzer/spec/gen_keys.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/generation.h"
 #include "cli/system/writer.h"
@@ -109,6 +110,10 @@ static void visit(void *context, const Layout *layout) {
     Run *run = context;
     GenerateOptions options = {.benchmark = true,
                                .small = option_given(&run->arguments, OPTION_SMALL)};
+    /* What is generated is timed. */
+    if (!option_given(&run->arguments, OPTION_SCATTER)) {
+        options.without = gen_function_bit("scatter_add");
+    }
     const Generated *generated = generate_or_refuse(run, layout, options);
     if (!generated) {
         return;

@@ -16,7 +16,7 @@ typedef struct {
     bool only_check;
     Table owners; /* for each file name, the layout that has it */
     FileWrites writes;
-    size_t current, stale;
+    size_t current, stale, stale_modules;
 } Gen;
 
 typedef enum {
@@ -96,6 +96,27 @@ static void plan_file(Gen *gen, Arena *layout_arena, const GeneratedFile *file) 
     }
 }
 
+/* A module that an earlier run left would refuse the new C, or if it is old enough, misuse it. */
+static void examine_module(Gen *gen, const Layout *layout, const Generated *generated) {
+    Arena *arena = layout->arena;
+    const char *path =
+        path_join(arena, gen->folder, str_format(arena, "%s.py", layout->spec->name.text));
+    struct stat status;
+    Bytes module = {0};
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !file_read(arena, path, &module, &(Error){0}) || !has_generated_mark(module) ||
+        strstr(module.data, generated->stamp)) {
+        return;
+    }
+    if (gen->only_check) {
+        run_say(gen->run, "%s is from another run", path);
+        gen->stale_modules++;
+    } else {
+        run_remark(gen->run, "%s does not fit the new C; renew it with --python, or delete it.",
+                   path);
+    }
+}
+
 static void visit(void *context, const Layout *layout) {
     Gen *gen = context;
     const Arguments *arguments = &gen->run->arguments;
@@ -110,6 +131,9 @@ static void visit(void *context, const Layout *layout) {
             return;
         }
         plan_file(gen, layout->arena, &generated->files.items[i]);
+    }
+    if (generated && gen->folder && !options.python) {
+        examine_module(gen, layout, generated);
     }
 }
 
@@ -128,9 +152,10 @@ static void write_files(Gen *gen) {
 
 static void finish(Gen *gen) {
     Run *run = gen->run;
-    if (gen->only_check && gen->stale > 0) {
-        run_say(run, "To bring %s up to date, run the same command without --check.",
-                gen->stale == 1 ? "it" : "them");
+    if (gen->only_check && gen->stale + gen->stale_modules > 0) {
+        run_say(run, "To bring %s up to date, run the same command without --check%s.",
+                gen->stale + gen->stale_modules == 1 ? "it" : "them",
+                gen->stale_modules ? " and with --python" : "");
         run_raise_status(run, STATUS_FINDINGS);
     } else if (run->status != STATUS_CLEAN || !console_flush(&run->console)) {
         if (gen->writes.count > 0) {

@@ -95,6 +95,15 @@ static void add_batches(Json *json, Batches batches) {
     json_integer(json, "window_bytes", batches.window_bytes);
     json_integer(json, "largest_batch", batches.largest_batch);
     json_integer(json, "batch_peak_bytes", batches.batch_peak_bytes);
+    if (batches.is_stitched) {
+        json_open_object(json, "stitch");
+        json_integer(json, "output_bytes", batches.output_bytes);
+        json_integer(json, "whole_bytes", batches.whole_bytes);
+        json_integer(json, "whole_peak_bytes", batches.whole_peak_bytes);
+        json_integer(json, "banded_bytes", batches.banded_bytes);
+        json_integer(json, "banded_peak_bytes", batches.banded_peak_bytes);
+        json_close_object(json);
+    }
     json_close_object(json);
 }
 

@@ -189,8 +189,13 @@ static const char *batch_text(const Figures *figures, const Batches *batches) {
     Arena *arena = figures->arena;
     const char *unit = batch_unit(figures);
     const char *each = str_from_bytes(arena, batches->window_bytes);
+    if (batches->is_stitched) {
+        each = str_format(arena, "%s in and %s out", each,
+                          str_from_bytes(arena, batches->output_bytes));
+    }
     if (batches->largest_batch == 0) {
-        return str_format(arena, "none: one %s of %s does not fit beside the input", unit, each);
+        return str_format(arena, "none: one %s of %s does not fit beside the input%s", unit, each,
+                          batches->is_stitched ? " and the stitcher" : "");
     }
     const char *count = str_from_count(arena, batches->window_count);
     if (batches->largest_batch == batches->window_count) {
@@ -199,6 +204,11 @@ static const char *batch_text(const Figures *figures, const Batches *batches) {
     return str_format(arena, "%s of the %s %ss, of %s each; peak %s",
                       str_from_count(arena, batches->largest_batch), count, unit, each,
                       str_from_bytes(arena, batches->batch_peak_bytes));
+}
+
+static const char *stitcher_text(Arena *arena, Wide bytes, Wide peak) {
+    return str_format(arena, "%s; peak %s in batches of one", str_from_bytes(arena, bytes),
+                      str_from_bytes(arena, peak));
 }
 
 /* Where only other sizes than those shown are over the budget, batches matter there. */
@@ -264,6 +274,15 @@ Facts facts_of(const Figures *figures) {
     Batches worst = batches_at_worst(figures);
     if (worst.is_gather) {
         VEC_PUSH(arena, facts, (Fact){"at the worst", batch_text(figures, &worst)});
+    }
+    const Batches *shown = &figures->batches;
+    if (shown->is_stitched) {
+        VEC_PUSH(
+            arena, facts,
+            (Fact){"stitcher", stitcher_text(arena, shown->whole_bytes, shown->whole_peak_bytes)});
+        VEC_PUSH(arena, facts,
+                 (Fact){"in bands",
+                        stitcher_text(arena, shown->banded_bytes, shown->banded_peak_bytes)});
     }
     if (completes) {
         VEC_PUSH(arena, facts, (Fact){"coverage", coverage_text(figures)});

@@ -1,12 +1,6 @@
 #include "cli/text/table.h"
 
-uint64_t hash_string(const char *string) {
-    uint64_t hash = 0xCBF29CE484222325U;
-    for (; *string; string++) {
-        hash = (hash ^ (unsigned char)*string) * 0x100000001B3U;
-    }
-    return hash;
-}
+#include "analyzer/base/text.h"
 
 static TableEntry *find_slot(const Table *table, const char *key) {
     size_t i = (size_t)(hash_string(key) >> 16) % table->capacity;

@@ -23,7 +23,4 @@ TableEntry *table_use(Table *table, const char *key);
 /* NULL if the key has none. */
 const TableEntry *table_find(const Table *table, const char *key);
 
-/* FNV-1a, which is the same on every machine. */
-uint64_t hash_string(const char *string);
-
 #endif

@@ -2,8 +2,8 @@
 #ifndef MULLION_CODEGEN_BENCHMARK_H
 #define MULLION_CODEGEN_BENCHMARK_H
 
-#include "codegen/target.h"
+#include "codegen/entry/stitch_plan.h"
 
-const char *benchmark_text(const Target *target, Point sizes);
+const char *benchmark_text(const Target *target, const StitchPlan *stitch, Point sizes);
 
 #endif

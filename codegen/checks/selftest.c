@@ -1,6 +1,7 @@
 #include "codegen/checks/selftest.h"
 
 #include "codegen/checks/harness.h"
+#include "codegen/checks/stitch_test.h"
 #include "codegen/entry/selection.h"
 
 #include "codegen/checks/selftest.c.inc"
@@ -27,7 +28,7 @@ static bool has_query(const Target *target) {
     return found;
 }
 
-static TestNames write_tests(Harness *harness, const StitchPlan *stitch) {
+static TestNames write_tests(Harness *harness, const StitchPlan *stitch, const Samples *samples) {
     const Target *target = harness->target;
     TestNames tests = {0};
     if (has_query(target)) {
@@ -49,9 +50,9 @@ static TestNames write_tests(Harness *harness, const StitchPlan *stitch) {
         add_test(harness, &tests, "scatter_add_is_the_adjoint", SCATTER_TEST);
     }
     if (stitch) {
-        writer_line(&harness->body, "#define STITCH_FILL (%s)\n\n", stitch->fill);
-        harness_write(harness, stitch->keeps_shape ? DRAWN_MODEL : FLAT_MODEL);
-        add_test(harness, &tests, "stitching_restores_the_picture", STITCH_TEST);
+        stitch_reference_write(harness, stitch, samples->items, samples->count);
+        stitch_test_write(harness);
+        VEC_PUSH(target->arena, tests, "stitching_matches_the_reference");
     }
     return tests;
 }
@@ -103,7 +104,7 @@ const char *selftest_text(const Target *target, const StitchPlan *stitch, const 
     harness_write(&harness, code_mentions(cases, "ASSERT_HOLDS") ? HOLDS : "");
     writer_add(&harness.body, cases);
 
-    TestNames tests = write_tests(&harness, stitch);
+    TestNames tests = write_tests(&harness, stitch, samples);
     if (target_has_sizes(target) && has_gather(target)) {
         write_bad_sizes_test(&harness, samples->items[0].sizes);
     }

@@ -58,18 +58,35 @@ static const struct {
     [API_STITCH_SCRATCH_LEN] = {"size_t", "stitch_scratch_len", true, "", NULL},
     [API_STITCH_SHAPE] = {"int", "stitch_shape", true, "int64_t *shape",
                           "The stitched image's rank and shape. It is in row-major order."},
+    [API_STITCH_TILE_SHAPE] = {"int", "stitch_tile_shape", true, "int64_t *shape",
+                               "The same for the model's output for one window."},
     [API_STITCH_BEGIN] = {"$status", "stitch_begin", true,
                           "$stitcher *stitcher, $stitch_t *image, size_t image_len, "
                           "$stitch_t *scratch, size_t scratch_len",
-                          "Clears the image. Both buffers are in use until the stitcher finishes."},
+                          "Starts an image. Both buffers are in use until the stitcher finishes."},
     [API_STITCH_ADD] = {"$status", "stitch_add", false,
-                        "$stitcher *stitcher, const $stitch_t *tiles, size_t tiles_len, "
+                        "$stitcher *stitcher, const $tile_t *tiles, size_t tiles_len, "
                         "size_t first, size_t count",
                         "Blends in the model's outputs for the next `count` windows."},
     [API_STITCH_FINISH] = {"$status", "stitch_finish", false,
                            "$stitcher *stitcher, size_t *uncovered",
                            "Fills the elements that no window covers and, unless the pointer is "
                            "null, counts them."},
+    [API_STITCH_BAND_LEN] = {"size_t", "stitch_band_len", true, "",
+                             "Stitching in bands gives the same bytes, and holds only this many "
+                             "elements of the image."},
+    [API_STITCH_BAND_BEGIN] = {"$status", "stitch_band_begin", true,
+                               "$band_stitcher *stitcher, $stitch_t *band, size_t band_len, "
+                               "$stitch_t *scratch, size_t scratch_len, $take_rows_t *take_rows, "
+                               "void *context",
+                               "As above, but adding tiles calls `take_rows` with the rows that no "
+                               "later window can reach, until it has had each element once."},
+    [API_STITCH_BAND_ADD] = {"$status", "stitch_band_add", false,
+                             "$band_stitcher *stitcher, const $tile_t *tiles, size_t tiles_len, "
+                             "size_t first, size_t count",
+                             NULL},
+    [API_STITCH_BAND_FINISH] = {"$status", "stitch_band_finish", false,
+                                "$band_stitcher *stitcher, size_t *uncovered", NULL},
     [API_STRERROR] = {"const char *", "strerror", false, "$status status",
                       "What a status means, as a constant string."},
 };

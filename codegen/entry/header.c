@@ -1,6 +1,7 @@
 #include "codegen/entry/header.h"
 
 #include "codegen/entry/api.h"
+#include "codegen/entry/stitch.h"
 
 static const char *tensor_text(const Target *target, const Tensor *tensor) {
     return str_format(target->arena, "%s %s", dtype_name(tensor->dtype),
@@ -145,21 +146,8 @@ static void write_constants(const Target *target, const StitchPlan *stitch, Writ
         write_length("STITCH_IMAGE_LEN", stitch->variants[0].image_len, writer);
         write_length("STITCH_TILE_LEN", stitch->variants[0].tile_len, writer);
         write_length("STITCH_SCRATCH_LEN", stitch->variants[0].scratch_len, writer);
+        write_length("STITCH_BAND_LEN", stitch->variants[0].band_len, writer);
     }
-}
-
-static void write_stitcher(const Target *target, const StitchPlan *stitch, Writer *writer) {
-    writer_blank(writer);
-    writer_comment(writer, "%s", stitch_description(target, stitch));
-    writer_line(writer, "typedef %s $stitch_t;", c_type(stitch->dtype));
-    writer_blank(writer);
-    writer_comment(writer, "One image in the making. Its members are private.");
-    writer_open(writer, "typedef struct");
-    writer_template(writer, target_has_sizes(target) ? "$sizes sizes;" : "");
-    writer_line(writer, "$stitch_t *image, *scratch;\nsize_t windows_added;");
-    writer->depth--;
-    writer_line(writer, "} $stitcher;");
-    api_declare(target, API_STITCH_IMAGE_LEN, API_STITCH_FINISH, writer);
 }
 
 const char *header_text(const Target *target, const StitchPlan *stitch, int64_t stack_bytes) {
@@ -189,7 +177,7 @@ const char *header_text(const Target *target, const StitchPlan *stitch, int64_t 
     }
     api_declare(target, API_VALIDATE, API_SCATTER_ADD, &writer);
     if (stitch) {
-        write_stitcher(target, stitch, &writer);
+        stitch_declare(target, stitch, &writer);
     }
     api_declare(target, API_STRERROR, API_STRERROR, &writer);
     writer_add(&writer, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif");

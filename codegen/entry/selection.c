@@ -48,6 +48,7 @@ bool selection_make(Target *target, GenerateOptions flags, Error *error) {
             target->options.only |= gen_function_bit(*function);
         }
     }
+    target->options.only &= ~options.without;
     return true;
 }
 

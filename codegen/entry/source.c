@@ -196,7 +196,7 @@ static void write_functions(SourceFile *file, const StitchPlan *stitch) {
         scatter_write(target, file->definitions, &file->writer);
     }
     if (stitch) {
-        stitch_write(target, stitch, &file->writer);
+        stitch_write(target, stitch, file->definitions, &file->writer);
     }
     write_queries(target, &file->writer);
     if (api_is_selected(target, API_STRERROR)) {

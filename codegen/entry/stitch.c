@@ -1,74 +1,97 @@
 #include "codegen/entry/stitch.h"
 
-#include <string.h>
-
 #include "codegen/entry/api.h"
 #include "codegen/entry/geometry.h"
+#include "codegen/entry/stitch_loops.h"
 
 #include "codegen/entry/stitch.c.inc"
 
-/* Lines in which `@` stands for the sizes as a first argument. */
+/* Lines in which `@` stands for the sizes as a first argument, and a backtick as a parameter. */
 static void write_sized(const Target *target, const char *lines, Writer *writer) {
-    const char *mark = strchr(lines, '@');
-    writer_template(writer, str_format(target->arena, "%.*s%s%s", (int)(mark - lines), lines,
-                                       target->sizes_argument, mark + 1));
+    lines = code_replace(target->arena, lines, "@", target->sizes_argument);
+    writer_template(writer, code_replace(target->arena, lines, "`", target->sizes_parameter));
 }
 
-static void write_axis(Scope *scope, const StitchAxis *axis, Writer *writer) {
-    const struct {
-        const char *name;
-        Sym value;
-    } members[] = {
-        {"length", axis->length},
-        {"stride", axis->stride},
-        {"low", axis->low},
-        {"high", axis->high},
-        {"count", axis->count},
-        {"apart", axis->apart},
-        {"size", axis->size},
-        {"step", axis->step},
-        {"margin", axis->margin},
-        {"tile_stride", axis->tile_stride},
-        {"weights_at", axis->weights_at},
-        {"sums_at", axis->sums_at},
-        {"lowest", axis->lowest},
-        {"highest", axis->highest},
-    };
-    writer_open(writer, "%s", "");
-    writer_line(writer, ".place = %d, .blends = %s,", axis->place, axis->blends ? "true" : "false");
-    for (size_t i = 0; i < COUNT_OF(members); i += 2) {
-        writer_line(writer, ".%s = %s, .%s = %s,", members[i].name,
-                    scope_text(scope, members[i].value), members[i + 1].name,
-                    scope_text(scope, members[i + 1].value));
-    }
+void stitch_declare(const Target *target, const StitchPlan *plan, Writer *writer) {
+    writer_blank(writer);
+    writer_comment(writer, "%s", stitch_description(target, plan));
+    writer_line(writer, "typedef %s $tile_t; /* %s */\ntypedef %s $stitch_t;",
+                c_type(plan->tile_dtype), stitch_tile_meaning(target, plan), c_type(plan->dtype));
+    writer_blank(writer);
+    writer_comment(writer, "One image in the making. Its members are private.");
+    writer_open(writer, "typedef struct");
+    writer_template(writer, target_has_sizes(target) ? "$sizes sizes;" : "");
+    writer_line(writer, "$stitch_t *image, *scratch;\nsize_t windows_added;");
     writer->depth--;
-    writer_add(writer, "},");
+    writer_line(writer, "} $stitcher;");
+    api_declare(target, API_STITCH_IMAGE_LEN, API_STITCH_FINISH, writer);
+    writer_blank(writer);
+    writer_template(writer, BAND_TYPES);
+    api_declare(target, API_STITCH_BAND_LEN, API_STITCH_BAND_FINISH, writer);
 }
 
-static const char *canvas_statement(const Target *target, const StitchPlan *plan,
-                                    const Canvas *variant) {
+static const char *list_text(Scope *scope, const Sym *numbers, size_t count) {
+    Text text = {.arena = scope->target->arena};
+    for (size_t i = 0; i < count; i++) {
+        text_add_format(&text, "%s%s", i ? ", " : "", scope_text(scope, numbers[i]));
+    }
+    return text_string(&text);
+}
+
+static const char *by_buffer(Scope *scope, Sym in_band, Sym in_image) {
+    const char *whole = scope_text(scope, in_image);
+    return in_band == in_image ? whole
+                               : str_format(scope->target->arena, "in_bands ? %s : %s",
+                                            scope_text(scope, in_band), whole);
+}
+
+/* C++ has no designated initializers before 2020, so comments name the members. */
+static void write_axis(Scope *scope, const StitchAxis *axis, Writer *writer) {
+    const Sym image[] = {axis->length, axis->low, axis->high};
+    const Sym windows[] = {axis->count, axis->apart, axis->lowest, axis->highest};
+    const Sym tile[] = {axis->size, axis->step, axis->margin};
+    const Sym scratch[] = {axis->weights_at, axis->sums_at};
+    writer_line(
+        writer,
+        "{%d, %s, %s, /* place, blends, length, low, high */\n"
+        " %s, %s, /* held, stride */\n"
+        " %s, /* count, apart, lowest, highest */\n"
+        " %s, /* size, step, margin */\n"
+        " %s}, /* weights_at, sums_at */",
+        axis->place, axis->blends ? "true" : "false", list_text(scope, image, COUNT_OF(image)),
+        by_buffer(scope, axis->band_length, axis->length),
+        by_buffer(scope, axis->band_stride, axis->stride),
+        list_text(scope, windows, COUNT_OF(windows)), list_text(scope, tile, COUNT_OF(tile)),
+        list_text(scope, scratch, COUNT_OF(scratch)));
+}
+
+static const char *canvas_statements(const Target *target, const StitchPlan *plan, size_t number) {
+    const Canvas *canvas = &plan->variants[number];
     Scope *scope = scope_new(target, NULL);
     Writer writer = writer_new(target->arena, target->prefix);
-    writer_open(&writer, "canvas = ($canvas)");
-    writer_open(&writer, ".axes =");
-    for (int a = 0; a < plan->rank; a++) {
-        write_axis(scope, &variant->axes[a], &writer);
+    writer_open(&writer, "const $canvas canvas =");
+    writer_open(&writer, "%s", "");
+    for (int a = 0; a < canvas->rank; a++) {
+        write_axis(scope, &canvas->axes[a], &writer);
     }
     writer.depth--;
     writer_line(&writer,
-                "},\n.tile_origin = %s,\n.image_len = %s,\n.tile_len = %s,\n.scratch_len = %s,",
-                scope_text(scope, variant->tile_origin), scope_text(scope, variant->image_len),
-                scope_text(scope, variant->tile_len), scope_text(scope, variant->scratch_len));
+                "},\n%s, /* image_len */\n%s, /* buffer_len */\n%s, /* tile_len */\n"
+                "%s, /* scratch_len */\n%d, %d, %s, /* variant, band_axis, clears */",
+                scope_text(scope, canvas->image_len),
+                by_buffer(scope, canvas->band_len, canvas->image_len),
+                scope_text(scope, canvas->tile_len), scope_text(scope, canvas->scratch_len),
+                (int)number + 1, canvas->band_axis, stitch_clears(canvas) ? "true" : "false");
     writer.depth--;
-    writer_add(&writer, "};");
+    writer_add(&writer, "};\nreturn canvas;");
     return writer_string(&writer);
 }
 
-static const char *start_statements(const Target *target, const StitchPlan *plan,
-                                    const Canvas *variant) {
+static const char *start_statements(const Target *target, const StitchPlan *plan, size_t number) {
+    const Canvas *canvas = &plan->variants[number];
     Writer writer = writer_new(target->arena, target->prefix);
-    for (int a = 0; a < plan->rank; a++) {
-        const StitchAxis *axis = &variant->axes[a];
+    for (int a = 0; a < canvas->rank; a++) {
+        const StitchAxis *axis = &canvas->axes[a];
         if (!sym_is_int(axis->start, 0)) {
             Scope *scope = scope_new(target, NULL);
             scope_bind(scope, axis->window, "window");
@@ -76,35 +99,53 @@ static const char *start_statements(const Target *target, const StitchPlan *plan
                         scope_text(scope, axis->start));
         }
     }
-    return writer.text.length ? writer_string(&writer) : NULL;
+    writer_add(&writer, "return 0;");
+    return writer_string(&writer);
+}
+
+static const char *tile_shape_statements(const Target *target, const StitchPlan *plan,
+                                         size_t number) {
+    const Canvas *canvas = &plan->variants[number];
+    const Shape *shape = &canvas->tile_shape;
+    return str_format(
+        target->arena, "const int64_t numbers[] = {%s};\nreturn %sreport(numbers, %d, shape);",
+        shape->rank ? list_text(scope_new(target, NULL), shape->sizes, (size_t)shape->rank) : "1",
+        target->prefix, shape->rank);
+}
+
+/* Each variant's statements return, so the last needs no test. */
+static void write_cases(const Target *target, const StitchPlan *plan, const char *variant,
+                        const char *(*statements)(const Target *, const StitchPlan *, size_t),
+                        Writer *writer) {
+    size_t last = target->variants.count - 1;
+    for (size_t i = 0; i < last; i++) {
+        writer_open(writer, "if (%s == %zu)", variant, i + 1);
+        writer_add(writer, statements(target, plan, i));
+        writer_close(writer);
+    }
+    writer_add(writer, statements(target, plan, last));
 }
 
 static void write_places(const Target *target, const StitchPlan *plan, Writer *writer) {
-    static const char *const PARAMETERS[] = {"sizes", "g", "axis", "window", NULL};
     Arena *arena = target->arena;
-    const char **canvases = ARENA_ARRAY(arena, const char *, target->variants.count);
-    const char **starts = ARENA_ARRAY(arena, const char *, target->variants.count);
-    for (size_t i = 0; i < target->variants.count; i++) {
-        canvases[i] = canvas_statement(target, plan, &plan->variants[i]);
-        starts[i] = start_statements(target, plan, &plan->variants[i]);
-    }
     Writer body = writer_new(arena, target->prefix);
-    writer_line(&body, "$canvas canvas = {.image_len = 0};");
-    geometry_write_dispatch(target, canvases, &body);
-    writer_add(&body, "return canvas;");
-    write_static_function(
-        writer, str_format(arena, "$canvas $canvas_of(%s$geometry g)", target->sizes_parameter),
-        PARAMETERS, &body);
+    write_cases(target, plan, "g->variant", canvas_statements, &body);
+    write_static_function(writer,
+                          str_format(arena,
+                                     "$canvas $canvas_of(%sconst $geometry *g, bool in_bands)",
+                                     target->sizes_parameter),
+                          (const char *[]){"sizes", "g", "in_bands", NULL}, &body);
 
     body = writer_new(arena, target->prefix);
-    geometry_write_dispatch(target, starts, &body);
-    writer_add(&body, "return 0;");
+    write_cases(target, plan, "canvas->variant", start_statements, &body);
     writer_comment(writer, "Where in the image a window starts, by its number along one axis.");
     write_static_function(
         writer,
-        str_format(arena, "int64_t $window_start(%s$geometry g, int axis, int64_t window)",
-                   target->sizes_parameter),
-        PARAMETERS, &body);
+        str_format(
+            arena,
+            "inline int64_t $window_start(%sconst $canvas *canvas, int axis, int64_t window)",
+            target->sizes_parameter),
+        (const char *[]){"sizes", "canvas", "axis", "window", NULL}, &body);
 }
 
 static void write_taper(const Target *target, Writer *writer) {
@@ -125,90 +166,128 @@ static void write_taper(const Target *target, Writer *writer) {
                           &body);
 }
 
-static void write_canvas_lookup(const Target *target, const char *refusal, Writer *writer) {
+static void write_canvas_lookup(const Target *target, const char *refusal, const char *in_bands,
+                                Writer *writer) {
     geometry_write_lookup(target, refusal, writer);
-    writer_line(writer, "const $canvas canvas = $canvas_of(%sg);", target->sizes_argument);
+    writer_line(writer, "const $canvas canvas = $canvas_of(%s&g, %s);", target->sizes_argument,
+                in_bands);
 }
 
-static void write_queries(const Target *target, Writer *writer) {
-    static const char *const LENGTHS[] = {"image_len", "tile_len", "scratch_len"};
+static void write_queries(const Target *target, const StitchPlan *plan, Writer *writer) {
+    static const struct {
+        ApiFunction function;
+        const char *member;
+    } LENGTHS[] = {{API_STITCH_IMAGE_LEN, "image_len"},
+                   {API_STITCH_TILE_LEN, "tile_len"},
+                   {API_STITCH_SCRATCH_LEN, "scratch_len"},
+                   {API_STITCH_BAND_LEN, "buffer_len"}};
     for (size_t i = 0; i < COUNT_OF(LENGTHS); i++) {
-        api_define(target, API_STITCH_IMAGE_LEN + i, writer);
-        write_canvas_lookup(target, "0", writer);
-        api_return(str_format(target->arena, "$to_size(canvas.%s)", LENGTHS[i]), writer);
+        bool in_bands = LENGTHS[i].function == API_STITCH_BAND_LEN;
+        api_define(target, LENGTHS[i].function, writer);
+        write_canvas_lookup(target, "0", in_bands ? "true" : "false", writer);
+        api_return(str_format(target->arena, "$to_size(canvas.%s)", LENGTHS[i].member), writer);
     }
     api_define(target, API_STITCH_SHAPE, writer);
-    write_canvas_lookup(target, "-1", writer);
+    write_canvas_lookup(target, "-1", "false", writer);
     writer_line(writer, "for (int a = 0; shape && a < $STITCH_RANK; a++) {\n"
                         "    shape[canvas.axes[a].place] = canvas.axes[a].length;\n"
                         "}");
     api_return("$STITCH_RANK", writer);
+
+    api_define(target, API_STITCH_TILE_SHAPE, writer);
+    if (target_has_sizes(target)) {
+        geometry_write_lookup(target, "-1", writer);
+    }
+    write_cases(target, plan, "g.variant", tile_shape_statements, writer);
+    writer_close(writer);
 }
 
-static void write_begin(const Target *target, Writer *writer) {
-    api_define(target, API_STITCH_BEGIN, writer);
-    write_canvas_lookup(target, NULL, writer);
-    api_refuse("!stitcher || !image || !scratch", "NULL_POINTER", writer);
-    api_refuse("!$holds(image_len, canvas.image_len, sizeof *image) ||\n"
-               "    !$holds(scratch_len, canvas.scratch_len, sizeof *scratch)",
-               "SHORT_BUFFER", writer);
-    writer_add(writer,
-               "const size_t image_bytes = (size_t)canvas.image_len * sizeof *image;\n"
-               "const size_t scratch_bytes = (size_t)canvas.scratch_len * sizeof *scratch;");
-    api_refuse("$overlap(image, image_bytes, scratch, scratch_bytes)", "OVERLAP", writer);
-    write_sized(target, BEGIN, writer);
-    writer_line(writer, "*stitcher = ($stitcher){%s.image = image, .scratch = scratch};",
-                target_has_sizes(target) ? ".sizes = *sizes, " : "");
-    api_return("$STATUS_OK", writer);
+/* Declares `sizes`, `g` and `canvas` for a stitcher that has been begun. */
+static void open_stitcher(const Target *target, const char *stitcher, const char *in_bands,
+                          Writer *writer) {
+    api_refuse(str_format(target->arena, "!%s->image", stitcher), "OUT_OF_ORDER", writer);
+    if (target_has_sizes(target)) {
+        writer_line(writer, "const $sizes *sizes = &%s->sizes;", stitcher);
+    }
+    write_canvas_lookup(target, NULL, in_bands, writer);
 }
 
-static void open_stitcher(const Target *target, ApiFunction function, Writer *writer) {
-    api_define(target, function, writer);
-    api_refuse(function == API_STITCH_ADD ? "!stitcher || !tiles" : "!stitcher", "NULL_POINTER",
-               writer);
-    api_refuse("!stitcher->image", "OUT_OF_ORDER", writer);
-    writer_template(writer,
-                    target_has_sizes(target) ? "const $sizes *sizes = &stitcher->sizes;" : "");
-    write_canvas_lookup(target, NULL, writer);
-}
-
-static void write_add(const Target *target, Writer *writer) {
-    open_stitcher(target, API_STITCH_ADD, writer);
-    api_refuse("first != stitcher->windows_added", "OUT_OF_ORDER", writer);
-    api_refuse("count > $to_size(g.window_count) - first", "BAD_RANGE", writer);
-    api_refuse("!$holds(tiles_len, (int64_t)count * canvas.tile_len, sizeof *tiles)",
-               "SHORT_BUFFER", writer);
-    writer_add(writer, "const size_t bytes = count * (size_t)canvas.tile_len * sizeof *tiles;");
-    api_refuse(
-        "$overlap(tiles, bytes, stitcher->image, (size_t)canvas.image_len * sizeof *tiles) ||\n"
-        "    $overlap(tiles, bytes, stitcher->scratch, (size_t)canvas.scratch_len * sizeof *tiles)",
-        "OVERLAP", writer);
-    write_sized(target, ADD, writer);
-    api_return("$STATUS_OK", writer);
-}
-
-static void write_finish(const Target *target, const StitchPlan *plan, Writer *writer) {
-    open_stitcher(target, API_STITCH_FINISH, writer);
-    api_refuse("stitcher->windows_added != $to_size(g.window_count)", "OUT_OF_ORDER", writer);
-    writer_template(writer, FINISH);
-    writer_line(writer,
-                "if (covered < canvas.image_len) {\n"
-                "    $fill_uncovered(canvas.axes, $STITCH_RANK, stitcher->scratch, true, %s,\n"
-                "        stitcher->image);\n"
-                "}\n"
-                "stitcher->image = NULL;",
-                plan->fill);
-    api_return("$STATUS_OK", writer);
-}
-
-void stitch_write(const Target *target, const StitchPlan *plan, Writer *writer) {
-    writer_template(writer, TYPES);
+static void write_shared(const Target *target, Writer *writer) {
     writer_blank(writer);
+    writer_open(writer,
+                "static $status $begin_stitcher(%s$stitcher *stitcher, bool in_bands,\n"
+                "    $stitch_t *buffer, size_t buffer_len, $stitch_t *scratch, size_t scratch_len)",
+                target->sizes_parameter);
+    write_canvas_lookup(target, NULL, "in_bands", writer);
+    write_sized(target, BEGIN, writer);
+    writer_add(writer, target_has_sizes(target) ? "stitcher->sizes = *sizes;" : "");
+    api_return("$STATUS_OK", writer);
+
+    writer_template(writer, CHECK_TILES);
+    writer_blank(writer);
+    writer_open(
+        writer,
+        "static $status $finish_stitcher($stitcher *stitcher, bool in_bands, size_t *uncovered)");
+    api_refuse("!stitcher", "NULL_POINTER", writer);
+    open_stitcher(target, "stitcher", "in_bands", writer);
+    api_refuse("stitcher->windows_added != $to_size(g.window_count)", "OUT_OF_ORDER", writer);
+    write_sized(target, FINISH, writer);
+    api_return("$STATUS_OK", writer);
+}
+
+static void write_add(const Target *target, bool in_bands, Writer *writer) {
+    const char *stitcher = in_bands ? "shared" : "stitcher";
+    api_define(target, in_bands ? API_STITCH_BAND_ADD : API_STITCH_ADD, writer);
+    api_refuse("!stitcher || !tiles", "NULL_POINTER", writer);
+    writer_template(writer, in_bands ? "$stitcher *const shared = &stitcher->shared;" : "");
+    open_stitcher(target, stitcher, in_bands ? "true" : "false", writer);
+    writer_line(writer,
+                "const $status status =\n"
+                "    $check_tiles(%s, &canvas, g.window_count, tiles, tiles_len, first, count);\n"
+                "if (status != $STATUS_OK) {\n"
+                "    return status;\n"
+                "}",
+                stitcher);
+    write_sized(target, in_bands ? ADD_TO_BAND : ADD, writer);
+    api_return("$STATUS_OK", writer);
+}
+
+static void write_whole(const Target *target, Writer *writer) {
+    api_define(target, API_STITCH_BEGIN, writer);
+    api_return(
+        str_format(target->arena,
+                   "$begin_stitcher(%sstitcher, false, image, image_len, scratch, scratch_len)",
+                   target->sizes_argument),
+        writer);
+    write_add(target, false, writer);
+    api_define(target, API_STITCH_FINISH, writer);
+    api_return("$finish_stitcher(stitcher, false, uncovered)", writer);
+}
+
+static void write_banded(const Target *target, Writer *writer) {
+    write_sized(target, BANDS, writer);
+    api_define(target, API_STITCH_BAND_BEGIN, writer);
+    write_sized(target, BEGIN_BANDS, writer);
+    api_return("status", writer);
+    write_add(target, true, writer);
+    api_define(target, API_STITCH_BAND_FINISH, writer);
+    api_return("$finish_stitcher(stitcher ? &stitcher->shared : NULL, true, uncovered)", writer);
+}
+
+void stitch_write(const Target *target, const StitchPlan *plan, Definitions *definitions,
+                  Writer *writer) {
+    writer_template(writer, TYPES);
+    writer_line(writer, "\nstatic const $stitch_t $uncovered_value = %s;\n\n", plan->fill);
     write_places(target, plan, writer);
     write_taper(target, writer);
-    writer_template(writer, BLENDING);
-    write_queries(target, writer);
-    write_begin(target, writer);
-    write_add(target, writer);
-    write_finish(target, plan, writer);
+    const char *const parts[] = {KEEPING, WEIGHING, FILLING};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        write_sized(target, parts[i], writer);
+        writer_blank(writer);
+    }
+    stitch_write_loops(target, plan, definitions, writer);
+    write_queries(target, plan, writer);
+    write_shared(target, writer);
+    write_whole(target, writer);
+    write_banded(target, writer);
 }

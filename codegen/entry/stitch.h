@@ -4,6 +4,10 @@
 
 #include "codegen/entry/stitch_plan.h"
 
-void stitch_write(const Target *target, const StitchPlan *plan, Writer *writer);
+/* The types and the functions, for the header. */
+void stitch_declare(const Target *target, const StitchPlan *plan, Writer *writer);
+
+void stitch_write(const Target *target, const StitchPlan *plan, Definitions *definitions,
+                  Writer *writer);
 
 #endif

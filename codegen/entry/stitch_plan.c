@@ -47,6 +47,11 @@ const StitchPlan *stitch_plan(const Target *target, Error *error) {
         .keeps_shape = !spec->channels && spec->scale.numerator == spec->scale.denominator,
         .variants = canvases,
     };
+    for (size_t i = 0; i < target->variants.count; i++) {
+        for (int a = 0; a < plan->rank; a++) {
+            plan->keeps_shape &= !canvases[i].grid.is_resized && !canvases[i].axes[a].is_mixed;
+        }
+    }
     return plan;
 }
 
@@ -61,12 +66,32 @@ const char *stitch_value(const Target *target, const StitchPlan *plan, Definitio
                       c_float(target->arena, (float)spec->dequantize.scale));
 }
 
+bool stitch_clears(const Canvas *canvas) {
+    bool clears = false;
+    for (int a = 0; a < canvas->rank; a++) {
+        const StitchAxis *axis = &canvas->axes[a];
+        clears = clears || axis->trend != TREND_RISING || !sym_is_int(axis->step, 1);
+    }
+    return clears;
+}
+
+const char *stitch_tile_meaning(const Target *target, const StitchPlan *plan) {
+    const Quantization *quantization = &target->spec->stitch.dequantize;
+    if (dtype_kind(plan->tile_dtype) != NUMBER_FLOAT) {
+        return str_format(target->arena, "q stands for (q - (%g)) * %.9g", quantization->zero_point,
+                          quantization->scale);
+    }
+    return dtype_size(plan->tile_dtype) == 2
+               ? str_format(target->arena, "the bits of a %s", dtype_name(plan->tile_dtype))
+               : "the model's output";
+}
+
 const char *stitch_description(const Target *target, const StitchPlan *plan) {
     static const char *const BLENDS[] = {[BLEND_AVERAGE] = "averaged",
                                          [BLEND_HANN] = "weighted by a Hann window",
                                          [BLEND_GAUSSIAN] = "weighted by a Gaussian window"};
     Sym image[MAX_RANK + 1];
-    Shape tile = canvas_tile_shape(&plan->variants[0]);
+    Shape tile = plan->variants[0].tile_shape;
     for (int a = 0; a < plan->rank; a++) {
         const StitchAxis *axis = &plan->variants[0].axes[a];
         image[axis->place] = axis->length;

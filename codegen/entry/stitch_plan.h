@@ -21,6 +21,12 @@ const StitchPlan *stitch_plan(const Target *target, Error *error);
 const char *stitch_value(const Target *target, const StitchPlan *plan, Definitions *definitions,
                          const char *element);
 
+/* Whether the image must start as zeros. If not, the first window to reach an element sets it. */
+bool stitch_clears(const Canvas *canvas);
+
+/* What an element of a tile is, for a comment. */
+const char *stitch_tile_meaning(const Target *target, const StitchPlan *plan);
+
 /* The shapes, the blend and the fill, for comments. */
 const char *stitch_description(const Target *target, const StitchPlan *plan);
 

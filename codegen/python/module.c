@@ -78,6 +78,38 @@ static const char *tolerance(const Target *target) {
     return relative && target_has_arithmetic(target) ? relative : "0.0";
 }
 
+static bool bears_on_stitching(const Target *target, const StitchPlan *stitch, Sym size) {
+    Sym atom = sym_term(size, 0).factors[0];
+    bool bears = false;
+    for (size_t i = 0; i < target->variants.count; i++) {
+        bears = bears || sym_mentions(target->variants.items[i].condition, atom);
+        for (int a = 0; a < stitch->rank; a++) {
+            const StitchAxis *axis = &stitch->variants[i].axes[a];
+            const Sym figures[] = {axis->length, axis->low,  axis->high, axis->count,
+                                   axis->start,  axis->size, axis->step};
+            for (size_t j = 0; j < COUNT_OF(figures); j++) {
+                bears = bears || sym_mentions(figures[j], atom);
+            }
+        }
+    }
+    return bears;
+}
+
+static void write_stitch_constants(const Target *target, const StitchPlan *stitch, Writer *writer) {
+    Text names = {.arena = target->arena};
+    for (size_t i = 0; i < target->fields.count; i++) {
+        const FreeSize *size = target->fields.items[i].size;
+        if (size->low < size->high && bears_on_stitching(target, stitch, size->symbol)) {
+            text_add_format(&names, "%s\"%s\"", names.length ? ", " : "", size->name);
+        }
+    }
+    writer_line(writer,
+                "TILE_DTYPE = \"%s\"\nSTITCH_DTYPE = \"%s\"\n_STITCH_RANK = %d\n"
+                "_STITCH_SIZES: list[str] = [%s]",
+                dtype_name(stitch->tile_dtype), dtype_name(stitch->dtype), stitch->rank,
+                text_string(&names));
+}
+
 static void write_constants(const Target *target, const StitchPlan *stitch, const Samples *samples,
                             Writer *writer) {
     const Variant *variant = &target->variants.items[0];
@@ -85,7 +117,7 @@ static void write_constants(const Target *target, const StitchPlan *stitch, cons
                 target->name, target->spec->input.numpy ? "numpy" : "torch",
                 dtype_name(target->src_dtype), dtype_name(target->dst_dtype));
     if (stitch) {
-        writer_line(writer, "STITCH_DTYPE = \"%s\"", dtype_name(stitch->dtype));
+        write_stitch_constants(target, stitch, writer);
     }
     writer_add(writer, "SAMPLES: list[dict[str, int]] = [");
     for (size_t i = 0; i < samples->count; i++) {
@@ -100,7 +132,7 @@ static void write_constants(const Target *target, const StitchPlan *stitch, cons
 }
 
 const char *python_module_text(const Target *target, const StitchPlan *stitch,
-                               const Samples *samples) {
+                               const Samples *samples, const char *stamp) {
     Writer writer = writer_new(target->arena, NULL);
     writer_line(&writer, "# %s\n\"\"\"Runs the layout `%s` on NumPy arrays and CPU tensors.\n\n",
                 target_banner(target), target->name);
@@ -110,13 +142,17 @@ const char *python_module_text(const Target *target, const StitchPlan *stitch,
                 "from pathlib import Path\n"
                 "from typing import Any, NamedTuple, TypeVar, cast\n\n",
                 stitch ? "Iterable, " : "");
+    writer_line(&writer, "_STAMP = \"%s\"", stamp);
     write_constants(target, stitch, samples, &writer);
     const char *const parts[] = {BUILDING,
+                                 CALLING,
+                                 TENSORS,
                                  VIEWS,
                                  SIZES,
                                  GATHERS,
                                  is_selected(target, "scatter_add") ? SCATTER : NULL,
                                  stitch ? STITCH : NULL,
+                                 stitch ? BANDS : NULL,
                                  EXAMPLES,
                                  MATCHING};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {

@@ -7,7 +7,7 @@
 
 /* `stitch` is NULL if the spec has none. */
 const char *python_module_text(const Target *target, const StitchPlan *stitch,
-                               const Samples *samples);
+                               const Samples *samples, const char *stamp);
 const char *python_test_text(const Target *target, const StitchPlan *stitch,
                              const Samples *samples);
 

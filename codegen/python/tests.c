@@ -59,7 +59,10 @@ const char *python_test_text(const Target *target, const StitchPlan *stitch,
     if (only_moves && is_selected(target, "scatter_add")) {
         writer_line(&writer, "%s\n\n", SCATTER_TEST);
     }
-    if (only_moves && stitch && stitch->keeps_shape) {
+    if (stitch) {
+        writer_line(&writer, "%s\n\n", BAND_TEST);
+    }
+    if (only_moves && stitch && stitch->keeps_shape && stitch->tile_dtype == stitch->dtype) {
         writer_add(&writer, STITCH_TEST);
     }
     return writer_finish(&writer);

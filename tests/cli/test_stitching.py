@@ -98,3 +98,25 @@ class Memory(Case):
         self.write("a.yaml", VOLUME.format(depth="{min: 128, max: 512}", more=""))
         fits = self.mullion("fit", "a.yaml", "--select", "over-budget").stdout
         self.assertIn("every D from 128 to 142 fits", fits)
+
+    def test_a_batch_has_room_for_the_image_and_the_outputs(self):
+        self.write("a.yaml", VOLUME.format(depth=512, more=", dtype: float16"))
+        memory = self.json("report", "a.yaml", "--budget", "60GiB")["layouts"][0]["memory"]
+        each = 128**3 * (4 + 105 * 2)
+        self.assertEqual(memory["generated"]["largest_batch"], (60 - 52.5 - 0.5) * GIB // each)
+        self.assertIn("none: one window", self.mullion("report", "a.yaml").stdout)
+
+    def test_bands_take_a_band(self):
+        self.write("a.yaml", VOLUME.format(depth=512, more=""))
+        stitch = self.json("report", "a.yaml")["layouts"][0]["memory"]["generated"]["stitch"]
+        self.assertEqual(stitch["whole_bytes"] - stitch["banded_bytes"], 52.5 * GIB * 3 / 4)
+        others = GIB / 2 + 128**3 * 4 * 106
+        self.assertEqual(stitch["banded_peak_bytes"], stitch["banded_bytes"] + others)
+        self.assertRegex(
+            self.mullion("report", "a.yaml").stdout, "in bands +13.1 GiB; peak 14.5 GiB"
+        )
+
+        check = ("check", "a.yaml", "--budget", "20GiB")
+        self.assertIn("`bands: true`", self.mullion(*check, status=1).stdout)
+        self.write("a.yaml", VOLUME.format(depth=512, more=", bands: true"))
+        self.mullion(*check)

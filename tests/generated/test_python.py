@@ -1,16 +1,10 @@
 """The module that `gen --python` writes."""
 
 import ast
-import importlib.util
 import sys
-import unittest
 
-from toolchain import CC, HERE, MULLION, Workshop
+from toolchain import CC, HERE, MULLION, Workshop, needs_numpy
 
-needs_numpy = unittest.skipUnless(
-    importlib.util.find_spec("numpy") and importlib.util.find_spec("pytest"),
-    "it needs NumPy and pytest",
-)
 PATCHES = (
     "name: patches\nparams: {H: {min: 4, max: 40}, W: {min: 4, max: 40}, k: [2, 4]}\n"
     "input: {shape: [H, 2 * W + 1], library: numpy}\n"

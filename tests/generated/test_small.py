@@ -58,7 +58,7 @@ class Small(Workshop):
 
     @unittest.skipUnless(shutil.which(CXX[0]), "needs a C++ compiler")
     def test_it_is_cpp_too(self):
-        self.generate_all("--match", "^(?!free_tile|normalised)")
+        self.generate_all()
         self.succeed(*CXX, "-std=c++17", *STRICT, "-x", "c++", "-fsyntax-only", "all.c")
 
     def test_it_builds_for_a_cortex_m_without_a_c_library(self):

@@ -42,7 +42,7 @@ class Stack(Workshop):
                 self.assertLess(stated, 2 * used + 8192)
 
     def test_small_code(self):
-        for only in (["--match", "^(?!free_tile|normalised)"], ["--only", "gather"]):
+        for only in ([], ["--only", "gather"]):
             self.succeed(MULLION, "gen", HERE / "layouts", "--small", *only, "-o", ".")
             self.check(*CC, "-O2")
             if shutil.which("arm-none-eabi-gcc"):

@@ -5,6 +5,7 @@ import ctypes
 import itertools
 import math
 import random
+import struct
 
 from toolchain import Layout, Workshop
 
@@ -174,3 +175,99 @@ class Models(Workshop):
         never_begun = (ctypes.c_int64 * 16)()
         status = Layout(library, "narrow").call("stitch_add", never_begun, noise(81), 0, 1)
         self.assertEqual(status, OUT_OF_ORDER)
+
+
+def pixels(name, channels, more, stitch):
+    return (
+        f"name: {name}\ninput: {{shape: [8, 8, {channels}], axes: [h, w, c]}}\nstitch: {stitch}\n"
+        f"steps: ['x.unfold(0, 4, 2).unfold(1, 4, 2).reshape(9, -1, 4, 4){more}']"
+    )
+
+
+class Heads(Workshop):
+    def test_channels_go_back_to_their_places(self):
+        self.generate(
+            pixels("bgr", 3, ".flip(1)", "true"),
+            pixels("own", 3, ".flip(1)", "{channels: 3}"),
+            pixels("rgba", 4, "[:, :3]", "{fill: -1}"),
+            pixels("rgb", 4, "[:, :3]", "{channels: 3}"),
+        )
+        library = self.load()
+        for name, given, wanted, uncovered in [
+            ("bgr", [1, 2, 4], [1, 2, 4], 0),
+            ("own", [1, 2, 4], [4, 2, 1], 0),
+            ("rgba", [1, 2, 4, 8], [1, 2, 4, -1], 64),
+            ("rgb", [1, 2, 4, 8], [1, 2, 4], 0),
+        ]:
+            layout = Layout(library, name)
+            image, count = layout.stitch(layout.gather(array.array("f", given * 64)), 2)
+            self.assertEqual((list(image), count), (wanted * 64, uncovered), name)
+
+    def test_narrow_outputs_give_the_bytes_of_their_values(self):
+        def halves(bits):
+            return struct.unpack("e", struct.pack("H", bits))[0]
+
+        def brain_floats(bits):
+            return struct.unpack("f", struct.pack("I", bits << 16))[0]
+
+        finite = [bits for bits in range(1 << 16) if bits & 0x7C00 != 0x7C00]
+        quantised = ", dequantize: {scale: 0.375, zero_point: 7}"
+        kinds = [
+            ("float16", "", "H", finite, halves),
+            ("bfloat16", "", "H", finite, brain_floats),
+            ("int8", quantised, "b", range(-128, 128), lambda q: (q - 7) * 0.375),
+            ("uint8", "", "B", range(256), float),
+        ]
+        spec = (
+            "name: of_{0}\ninput: {{shape: [32800]}}\nsteps: ['unfold(0, 64, 32)']\n"
+            "stitch: {{blend: hann, dtype: {0}{1}}}"
+        )
+        self.generate(spec.format("float32", ""), *(spec.format(*kind) for kind in kinds))
+        library = self.load("-O2")
+        for dtype, _, typecode, elements, value in kinds:
+            tiles = array.array(typecode, itertools.islice(itertools.cycle(elements), 1 << 16))
+            wanted, _ = Layout(library, "of_float32").stitch(
+                array.array("f", map(value, tiles)), 99
+            )
+            image, _ = Layout(library, f"of_{dtype}").stitch(tiles, 99)
+            self.assertEqual(image.tobytes(), wanted.tobytes(), dtype)
+
+    def test_a_strided_head_and_a_letterbox(self):
+        self.generate(
+            "name: cells\ninput: {shape: [20]}\nstitch: {scale: 1/4}\n"
+            "steps: ['F.pad(x, (6, 6)).unfold(0, 16, 8)']",
+            "name: boxed\ninput: {shape: [4, 8, 3], axes: [h, w, c]}\n"
+            "steps: ['F.pad(x.permute(2, 0, 1), (0, 0, 2, 2))[None]']\n"
+            "stitch: {scale: 0.5, channels: 2}",
+        )
+        library = self.load()
+        image, uncovered = Layout(library, "cells").stitch(array.array("f", range(12)), 2)
+        self.assertEqual((list(image), uncovered), ([1, 3, 4, 7, 8, 10], 0))
+        boxed = Layout(library, "boxed")
+        self.assertEqual(boxed.shape("stitch_tile_shape"), [2, 4, 4])
+        self.assertEqual(boxed.shape("stitch_shape"), [2, 4, 2])
+        wanted = [c * 16 + (y + 1) * 4 + x for y, x, c in indices(2, 4, 2)]
+        self.assertEqual(list(boxed.stitch(array.array("f", range(32)), 1)[0]), wanted)
+
+
+class Bands(Workshop):
+    def test_rows_come_back_as_soon_as_they_are_finished(self):
+        self.generate(
+            "name: slide\ninput: {shape: [2, 21, 10]}\nstitch: {margin: 1}\n"
+            "steps: ['unfold(1, 8, 5)', 'unfold(2, 6, 4)']"
+        )
+        layout, taken = Layout(self.load(), "slide"), []
+        self.assertEqual(layout.length("stitch_band_len"), 8 * 10)
+
+        @ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.POINTER(ctypes.c_int64))
+        def take_rows(_, rows):
+            taken.append((window, rows[1:4], rows[4:7]))
+
+        stitcher = (ctypes.c_int64 * 16)()
+        buffers = noise(80), noise(layout.length("stitch_scratch_len"))
+        layout.check("stitch_band_begin", stitcher, *buffers, take_rows, None)
+        for window in range(12):
+            layout.check("stitch_band_add", stitcher, noise(48), window, 1)
+        one = [(1, 0, 6), (3, 6, 5), (5, 11, 8), (5, 19, 2)]
+        wanted = [(6 * n + at, [n, top, 0], [1, rows, 10]) for n in (0, 1) for at, top, rows in one]
+        self.assertEqual(taken, wanted)

@@ -3,6 +3,7 @@
 import array
 import ctypes
 import functools
+import importlib.util
 import os
 import pathlib
 import shlex
@@ -16,6 +17,11 @@ CC = shlex.split(os.environ.get("CC", "cc"))
 CXX = shlex.split(os.environ.get("CXX", "c++"))
 CFLAGS = shlex.split(os.environ.get("GENERATED_CFLAGS", "-O1"))
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]
+
+needs_numpy = unittest.skipUnless(
+    importlib.util.find_spec("numpy") and importlib.util.find_spec("pytest"),
+    "it needs NumPy and pytest",
+)
 
 
 @functools.cache
@@ -112,8 +118,9 @@ class Layout:
         return result
 
     def stitch(self, tiles, batch):
-        image = array.array(tiles.typecode, [-1]) * self.length("stitch_image_len")
-        scratch = array.array(tiles.typecode, [-1]) * self.length("stitch_scratch_len")
+        typecode = "d" if tiles.typecode == "d" else "f"
+        image = array.array(typecode, [-1]) * self.length("stitch_image_len")
+        scratch = array.array(typecode, [-1]) * self.length("stitch_scratch_len")
         stitcher, uncovered = (ctypes.c_int64 * 16)(), ctypes.c_size_t()
         windows, tile = self.length("window_count"), self.length("stitch_tile_len")
         self.check("stitch_begin", stitcher, image, scratch)
