@@ -103,17 +103,23 @@ static Outcome search_with_help(Prover *prover, Sym condition, Sym objective, in
     if (allowance / 4 < SHORT_ALLOWANCE) {
         return search_for(scratch, condition, objective, allowance);
     }
-    Outcome outcome = search_for(scratch, condition, objective, SHORT_ALLOWANCE);
+    /* Only listing can help with a peak, and seldom, so that search is not stopped to start anew.
+     */
+    bool is_peak = objective && objective->weight != ONE_SIZE;
+    Outcome outcome =
+        search_for(scratch, condition, objective, is_peak ? allowance : SHORT_ALLOWANCE);
     if (outcome.complete) {
         return outcome;
     }
     int64_t work = outcome.work;
-    outcome = list_points(scratch, condition, objective, allowance / 8);
-    if (!outcome.complete && !objective) {
-        outcome = decide_by_cases(scratch, condition, allowance);
-    } else if (!outcome.complete && objective->weight == ONE_SIZE) {
-        outcome = sample_at_best(prover, condition, objective);
+    Outcome listed = list_points(scratch, condition, objective, allowance / 8);
+    if (listed.complete || is_peak) {
+        outcome = listed.complete ? listed : outcome;
+        outcome.work = work + listed.work;
+        return outcome;
     }
+    outcome = objective ? sample_at_best(prover, condition, objective)
+                        : decide_by_cases(scratch, condition, allowance);
     if (!outcome.complete) {
         outcome = search_for(scratch, condition, objective, allowance);
     }
