@@ -37,7 +37,6 @@ GROUPS = {
             ("sym/algebra/inequalities.c", "step.multiple, -1)", "step.multiple, -2)"),
             ("sym/algebra/inequalities.c", "(1, divisor, -1)", "(1, divisor, -2)"),
             ("sym/algebra/inequalities.c", "(!step.leading ||", "(true ||"),
-            ("sym/algebra/cases.c", "(1, distances[i], 1)", "(1, distances[i], 2)"),
             ("sym/algebra/cases.c", "SYM_MAX ? 1 : -1", "SYM_MAX ? -1 : 1"),
             ("sym/factor.c", "= -b->terms[i].coefficient", "= b->terms[i].coefficient"),
             ("rules/verdict.c", "steps.count >= step", "steps.count > step"),

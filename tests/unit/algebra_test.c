@@ -93,6 +93,22 @@ static void no_proof_rests_on_the_samples(void **state) {
     assert_true(proofs > 500);
 }
 
+/* (W - 5) * (H - 15) >= 1 bounds H from above only where W < 5, as it is at all of these samples.
+ */
+static void a_sign_that_the_samples_suggest_is_proved_too(void **state) {
+    SymPool *pool = sym_pool_new(*state);
+    Sym w = sym_size(pool, "W", 0, 10, 1);
+    Sym excess = sym_add_int(sym_size(pool, "H", 0, 30, 1), -15);
+    Sym given = sym_ge_int(sym_mul(sym_add_int(w, -5), excess), 1);
+    Arena *scratch = arena_child(*state);
+    Syms atoms = sym_atoms(scratch, given);
+    Samples samples = samples_new(scratch, pool, atoms);
+    assert_true(samples_require(&samples, sym_lt_int(w, 5), true));
+    assert_true(samples_require(&samples, given, true));
+    Facts *facts = facts_new(&samples, sym_conjuncts(scratch, given), atoms, INT64_MAX);
+    assert_false(facts_prove_sign(facts, -1, excess));
+}
+
 typedef enum {
     PULLED_BACK,
     SPREAD_DOWN,
@@ -250,6 +266,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(nothing_that_holds_is_refuted),
         ARENA_TEST(no_proof_rests_on_the_samples),
+        ARENA_TEST(a_sign_that_the_samples_suggest_is_proved_too),
         ARENA_TEST(a_tiling_is_refuted_only_past_its_highest_value),
         ARENA_TEST(tilings_are_proved_in_work_that_does_not_grow),
         ARENA_TEST(no_fault_of_a_tiling_is_refuted),
