@@ -70,6 +70,26 @@ const Step *graph_current(Graph *graph, const Step *step) {
     return graph_add(graph, &changed);
 }
 
+const Step *graph_further_input(const Graph *graph, const Step *step) {
+    bool *is_read = ARENA_ARRAY(graph->arena, bool, graph->steps.count);
+    is_read[step->id] = true;
+    for (int id = step->id; id > 0; id--) {
+        const Step *read = graph->steps.items[id];
+        if (!is_read[id]) {
+            continue;
+        }
+        if (read->effect == EFFECT_INPUT) {
+            return read;
+        }
+        is_read[read->previous ? read->previous->id : 0] = true;
+        is_read[read->written ? read->written->id : 0] = true;
+        for (size_t i = 0; i < read->operands.count; i++) {
+            is_read[read->operands.items[i]->id] = true;
+        }
+    }
+    return NULL;
+}
+
 static void add_reader(Graph *graph, const Step *read, const Step *reader) {
     if (read && read != reader) {
         VEC_PUSH(graph->arena, graph->steps.items[read->id]->readers, reader);

@@ -34,6 +34,9 @@ Step *graph_add(Graph *graph, const Step *step);
 /* The tensor as it is now: the step itself, unless its storage has been written to since. */
 const Step *graph_current(Graph *graph, const Step *step);
 
+/* An input besides the first on which the step's values depend, or NULL. */
+const Step *graph_further_input(const Graph *graph, const Step *step);
+
 /* The steps that reports number. */
 typedef struct {
     Steps chain;  /* the input, and the steps that lead to the last one by way of `previous` */

@@ -16,12 +16,7 @@ static Sym evaluate_integer(Eval *eval, const PyNode *node) {
     return integer_of(eval, evaluate(eval, node));
 }
 
-static void make_input(Eval *eval, void *context) {
-    const Spec *spec = eval->program->spec;
-    const InputSpec *input = &spec->input;
-    for (size_t i = 0; i < spec->params.count; i++) {
-        parameter_value(eval, i);
-    }
+static const Step *make_input(Eval *eval, const InputSpec *input) {
     eval_locate(eval, input->span);
     if (input->shape.count > MAX_RANK) {
         eval_refuse(eval, NULL, "a tensor may have at most %d axes", MAX_RANK);
@@ -39,14 +34,36 @@ static void make_input(Eval *eval, void *context) {
     if (!step) {
         eval_stop(eval, run.raised);
     }
-    ((Run *)context)->input = step;
-    eval->always_live = step->bytes;
-    eval->graph->steps.items[0]->live = step->bytes;
+    eval->always_live = sym_add(eval->always_live, step->bytes);
+    return step;
 }
 
-static void bind_tensors(Eval *eval, const Step *input, const Step *current) {
+/* They are the first steps of the graph: the input, and then those under `tensors`. */
+static void make_inputs(Eval *eval, void *context) {
+    const Spec *spec = eval->program->spec;
+    for (size_t i = 0; i < spec->params.count; i++) {
+        parameter_value(eval, i);
+    }
+    eval->always_live = sym_int(eval->pool, spec->overhead);
+    const Step *input = make_input(eval, &spec->input);
+    for (size_t i = 0; i < spec->tensors.count; i++) {
+        make_input(eval, &spec->tensors.items[i]);
+    }
+    eval->graph->steps.items[0]->live = eval->always_live;
+    ((Run *)context)->input = input;
+}
+
+static void bind_tensors(Eval *eval, const Graph *graph, const Step *current) {
+    const Spec *spec = eval->program->spec;
+    const Step *input = graph->steps.items[0]->owner;
     Value tensor = value_tensor(eval->arena, input);
     Bindings *variables = &eval->place.env->variables;
+    for (size_t i = 0; i < spec->tensors.count; i++) {
+        const char *name = spec->tensors.items[i].name.text;
+        Value further = value_tensor(eval->arena, graph->steps.items[i + 1]->owner);
+        eval_bind(eval, variables, name, further);
+        object_store(eval, eval->self, name, further);
+    }
     eval_bind(eval, variables, "input", tensor);
     eval_bind(eval, variables, "x", current == input ? tensor : value_tensor(eval->arena, current));
     eval->latest = current;
@@ -125,7 +142,7 @@ static bool leads_to(const Step *step, const Step *result) {
 static void run_chain(Eval *eval, void *context) {
     Run *run = context;
     const Chain *chain = run->chain;
-    bind_tensors(eval, run->input, run->input);
+    bind_tensors(eval, eval->graph, run->input);
     for (size_t i = 0; i < chain->items.count; i++) {
         size_t held = eval->held.count;
         run_item(eval, chain->items.items[i].node);
@@ -178,7 +195,7 @@ const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
     *scope = (struct Scope){program, values ? arena_copy(program->arena, values, bytes) : NULL};
     Eval eval = eval_start(program, path, scope->sizes);
     Run run = {.chain = chain};
-    if (eval_guard(&eval, make_input, &run)) {
+    if (eval_guard(&eval, make_inputs, &run)) {
         eval_guard(&eval, run_chain, &run);
     } else if (program->sizes.count == 0 && eval.raised &&
                str_equal(eval.raised->op, PYTHON_RAISE)) {
@@ -229,8 +246,7 @@ static void answer(Eval *eval, void *context) {
     Question *question = context;
     size_t count = question->trace->steps.count;
     if (count > 0) {
-        bind_tensors(eval, question->trace->steps.items[0],
-                     question->trace->steps.items[count - 1]);
+        bind_tensors(eval, question->trace->graph, question->trace->steps.items[count - 1]);
     }
     question->answer = evaluate_integer(eval, question->expression);
 }

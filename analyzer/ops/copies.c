@@ -117,10 +117,29 @@ bool step_from_numpy(Call *call) {
     return true;
 }
 
+/* A number of bytes, which may depend on the sizes, or a text such as "1.5 GiB". */
+static bool read_workspace(Call *call, const Arg *arg) {
+    if (arg_is_none(arg)) {
+        return true;
+    }
+    if (arg->kind == ARG_INT) {
+        return arg_at_least(call, arg, 0, &call->workspace);
+    }
+    int64_t bytes = 0;
+    if (arg->kind == ARG_FLOAT && arg->real >= 0 && arg->real < 0x1p63) {
+        bytes = (int64_t)arg->real;
+    } else if (arg->kind != ARG_STRING || !parse_byte_count(arg->string, &bytes)) {
+        return arg_refuse(call, arg, "a number of bytes, or a text such as \"1.5 GiB\"");
+    }
+    call->workspace = call_int(call, bytes);
+    return true;
+}
+
 bool step_opaque(Call *call) {
     Shape shape = call->tensor.shape;
     if (!(arg_is_none(&call->args[0]) || arg_sizes(call, &call->args[0], &shape)) ||
-        !arg_dtype(call, &call->args[1], &call->tensor.dtype)) {
+        !arg_dtype(call, &call->args[1], &call->tensor.dtype) ||
+        !read_workspace(call, &call->args[2])) {
         return false;
     }
     call_move(call, MOVE_OPAQUE, 0, &shape);

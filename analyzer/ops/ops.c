@@ -84,8 +84,8 @@ static bool lay_out_input(Call *call, InputLayout layout, const Sym *strides) {
 }
 
 const Step *op_input(OpRun *run, const InputSpec *input, const Shape *shape, const Sym *strides) {
-    static const Op INPUT = {.label = "input"};
-    Call call = call_start(run, &INPUT, (Site){.span = input->span});
+    const Op op = {.label = input->name.text ? input->name.text : "input"};
+    Call call = call_start(run, &op, (Site){.span = input->span});
     size_t overflows = sym_pool_overflows(call.pool);
     call.numpy = input->numpy;
     call.tensor = (Tensor){.dtype = input->dtype, .shape = *shape, .offset = call_int(&call, 0)};

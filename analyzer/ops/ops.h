@@ -72,8 +72,8 @@ bool op_call(OpRun *run, const Op *op, const Arg *args, size_t count, Site site,
 bool op_is_attribute(const Op *op);
 
 /*
- * Step 0, or NULL after a failure. The layout suits the rank, and `strides` is NULL unless it is
- * LAYOUT_STRIDED.
+ * An input's step, or NULL after a failure. The layout suits the rank, and `strides` is NULL unless
+ * it is LAYOUT_STRIDED.
  */
 const Step *op_input(OpRun *run, const InputSpec *input, const Shape *shape, const Sym *strides);
 

@@ -15,7 +15,7 @@ Sym step_live_bytes(const Trace *trace, const Step *step) {
 }
 
 bool step_needs_memory(const Step *step) {
-    return step->effect == EFFECT_COPY || step->effect == EFFECT_INPUT || step->workspace;
+    return step->effect == EFFECT_COPY || step->id == 0 || step->workspace;
 }
 
 Wide trace_peak_bytes(const Trace *trace) {
@@ -39,6 +39,13 @@ static Sym exceeds_budget(RuleRun *run, const Step *step) {
     return sym_and(sym_bool(path_pool(run->path), step_needs_memory(step)), exceeds);
 }
 
+static const char *always_live_text(const Spec *spec) {
+    if (spec->overhead > 0) {
+        return "before any step, the input and the overhead are";
+    }
+    return spec->tensors.count > 0 ? "the inputs alone are" : "the input alone is";
+}
+
 static Remark describe_over_budget(RuleRun *run, const Step *step) {
     Arena *arena = run->arena;
     Sym live = step_live_bytes(run->trace, step);
@@ -49,14 +56,16 @@ static Remark describe_over_budget(RuleRun *run, const Step *step) {
     if (step->effect == EFFECT_INPUT) {
         return stitcher_over_budget(
             run, live,
-            (Remark){str_format(arena, "the input alone is %s, %s", bytes_text(run, live), excess),
+            (Remark){str_format(arena, "%s %s, %s", always_live_text(run->spec),
+                                bytes_text(run, live), excess),
                      NULL, "narrow the sizes, use a smaller dtype, or raise `budget`"});
     }
+    Sym own = step->workspace ? sym_add(step->bytes, step->workspace) : step->bytes;
     return stitcher_over_budget(
         run, live,
         (Remark){str_format(arena, "%s are live at once, %s", bytes_text(run, live), excess),
-                 str_format(arena, "allocates %s while %s are held", bytes_text(run, step->bytes),
-                            bytes_text(run, sym_sub(live, step->bytes))),
+                 str_format(arena, "allocates %s while %s are held", bytes_text(run, own),
+                            bytes_text(run, sym_sub(live, own))),
                  advice_on_size(run, step, "budget")});
 }
 

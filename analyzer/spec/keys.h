@@ -11,8 +11,9 @@
 typedef struct {
     Arena *arena;
     Error *error;
-    Spec *spec;      /* as far as it is read; NULL in a configuration */
-    const char *key; /* whose value is being read */
+    Spec *spec;       /* as far as it is read; NULL in a configuration */
+    InputSpec *input; /* whose keys are being read */
+    const char *key;  /* whose value is being read */
 } Reading;
 
 typedef struct ValueType ValueType;
@@ -41,6 +42,9 @@ bool read_choice(Reading *reading, const ValueType *type, const YamlNode *node, 
 
 /* A scalar without the space or the curly quotes around it. `wanted` is for the error. */
 bool read_word(Reading *reading, const YamlNode *node, const char *wanted, Word *word);
+
+/* Whether it may name a parameter or a tensor, which `what` says. */
+bool check_variable_name(Reading *reading, Word name, const char *what);
 
 /* Both set the error and give false. `help` may be NULL. */
 bool reading_fail(Reading *reading, Span span, const char *help, const char *format, ...)

@@ -50,7 +50,7 @@ static bool read_dtype(Reading *reading, const ValueType *type, const YamlNode *
 static void split_axes(Reading *reading, const YamlNode *scalar, Words *axes) {
     static const char SEPARATORS[] = " ,()[]";
     Excerpt text = scalar_content(reading->arena, scalar);
-    bool by_letter = is_identifier(text.text) && text.length == reading->spec->input.shape.count;
+    bool by_letter = is_identifier(text.text) && text.length == reading->input->shape.count;
     for (size_t at = strspn(text.text, SEPARATORS); at < text.length;) {
         size_t length = by_letter ? 1 : strcspn(text.text + at, SEPARATORS);
         Word axis = {str_copy(reading->arena, text.text + at, length),
@@ -61,7 +61,7 @@ static void split_axes(Reading *reading, const YamlNode *scalar, Words *axes) {
 }
 
 static bool check_count(Reading *reading, const YamlNode *node, size_t count) {
-    size_t rank = reading->spec->input.shape.count;
+    size_t rank = reading->input->shape.count;
     return count == rank ||
            reading_fail(reading, node->span, NULL, "`%s` has %zu item%s, but the shape has %zu",
                         reading->key, count, str_plural((Wide)count), rank);
@@ -97,7 +97,7 @@ static bool read_axes(Reading *reading, const ValueType *type, const YamlNode *n
 
 static bool read_layout(Reading *reading, const ValueType *type, const YamlNode *node,
                         void *field) {
-    const InputSpec *input = &reading->spec->input;
+    const InputSpec *input = reading->input;
     if (!read_choice(reading, type, node, field)) {
         return false;
     }
@@ -109,9 +109,9 @@ static bool read_layout(Reading *reading, const ValueType *type, const YamlNode 
 
 static bool read_strides(Reading *reading, const ValueType *type, const YamlNode *node,
                          void *field) {
-    reading->spec->input.layout = LAYOUT_STRIDED;
+    reading->input->layout = LAYOUT_STRIDED;
     return SHAPE_TYPE.read(reading, type, node, field) &&
-           check_count(reading, node, reading->spec->input.strides.count);
+           check_count(reading, node, reading->input->strides.count);
 }
 
 static bool read_library(Reading *reading, const ValueType *type, const YamlNode *node,
@@ -144,14 +144,40 @@ static bool check_sizes_given(Reading *reading, const Expressions *shape, const 
 }
 
 static bool read_input(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
+    reading->input = field;
     if (!read_mapping(reading, type, node, field) ||
-        !check_sizes_given(reading, &reading->spec->input.shape,
+        !check_sizes_given(reading, &reading->input->shape,
                            "name the size, and give its range under `params`, as in "
                            "`N: {min: 1, max: 64}`")) {
         return false;
     }
-    reading->spec->input.span = value_of(node, "shape")->span;
+    reading->input->span = value_of(node, "shape")->span;
     return check_apart(reading, node, "layout", "strides");
+}
+
+static bool read_tensors(Reading *reading, const ValueType *type, const YamlNode *node,
+                         void *field) {
+    (void)field;
+    Spec *spec = reading->spec;
+    if (node->kind != YAML_MAP) {
+        return reading_expected(reading, node, "names with keys, such as `mask: {shape: [4, 4]}`");
+    }
+    for (size_t i = 0; i < node->entries.count; i++) {
+        YamlEntry entry = node->entries.items[i];
+        Word name = {entry.key->scalar.text, entry.key->span};
+        InputSpec tensor = {.name = name, .dtype = DTYPE_FLOAT32, .numpy = spec->input.numpy};
+        reading->key = name.text;
+        if (names_param(reading, name.text, strlen(name.text))) {
+            return reading_fail(reading, name.span, "choose another name",
+                                "`%s` names a parameter already", name.text);
+        }
+        if (!check_variable_name(reading, name, "tensor") ||
+            !read_input(reading, type, entry.value, &tensor)) {
+            return false;
+        }
+        VEC_PUSH(reading->arena, spec->tensors, tensor);
+    }
+    return true;
 }
 
 static bool read_expect(Reading *reading, const ValueType *type, const YamlNode *node,
@@ -219,6 +245,11 @@ static const Key EXPECT_KEYS[] = {
 };
 
 static const ValueType INPUT_TYPE = {read_input, "@", .keys = INPUT_KEYS};
+static const ValueType TENSORS_TYPE = {
+    read_tensors,
+    "'type': 'object', 'propertyNames': {'pattern': '^[A-Za-z_][A-Za-z0-9_]*$'}, "
+    "'additionalProperties': {@}",
+    .keys = INPUT_KEYS};
 static const ValueType EXPECT_TYPE = {read_expect, "@", .keys = EXPECT_KEYS};
 
 /* The parameters come before all that may use them. */
@@ -233,6 +264,10 @@ static const Key LAYOUT_KEYS[] = {
     {"assume", &EXPRESSIONS_TYPE, offsetof(Spec, assume),
      "Conditions that narrow the allowed sizes.", false},
     {"input", &INPUT_TYPE, offsetof(Spec, input), "The tensor that the steps start from.", true},
+    {"tensors", &TENSORS_TYPE, offsetof(Spec, tensors),
+     "Further inputs by name, each with the keys of `input`.", false},
+    {"overhead", &BYTES_TYPE, offsetof(Spec, overhead),
+     "Bytes that are always live and that the code does not show.", false},
     THRESHOLD_KEYS(offsetof(Spec, thresholds)),
     {"allow", &WAIVERS_TYPE, offsetof(Spec, waivers), "Rules that are waived for the whole layout.",
      false},

@@ -17,17 +17,17 @@ static const Key FREE_KEYS[] = {
     {0},
 };
 
-static bool check_name(Reading *reading, Word name) {
+bool check_variable_name(Reading *reading, Word name, const char *what) {
     size_t length = strlen(name.text);
     if (!is_identifier(name.text) || length > MAX_NAME_LENGTH) {
         return reading_fail(reading, name.span, NULL,
-                            "a parameter's name is up to %d letters, digits and `_`, and does not "
+                            "a %s's name is up to %d letters, digits and `_`, and does not "
                             "start with a digit",
-                            MAX_NAME_LENGTH);
+                            what, MAX_NAME_LENGTH);
     }
     if (py_is_keyword(name.text, length) || str_lists("x input self min max ceil_div", name.text)) {
         return reading_fail(reading, name.span, "choose another name",
-                            "`%s` has a meaning already, so it cannot name a parameter", name.text);
+                            "`%s` has a meaning already, so it cannot name a %s", name.text, what);
     }
     return true;
 }
@@ -127,7 +127,8 @@ static bool read_params(Reading *reading, const ValueType *type, const YamlNode 
         YamlEntry entry = node->entries.items[i];
         Param param = {.name = {entry.key->scalar.text, entry.key->span}};
         reading->key = param.name.text;
-        if (!check_name(reading, param.name) || !read_param(reading, type, entry.value, &param)) {
+        if (!check_variable_name(reading, param.name, "parameter") ||
+            !read_param(reading, type, entry.value, &param)) {
             return false;
         }
         VEC_PUSH(reading->arena, reading->spec->params, param);

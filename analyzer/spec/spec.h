@@ -39,6 +39,7 @@ typedef enum {
 } InputLayout;
 
 typedef struct {
+    Word name; /* of one under `tensors` */
     Span span; /* the shape: where findings about the input point */
     Expressions shape;
     Words axes; /* none, or one name per axis */
@@ -133,6 +134,8 @@ typedef struct {
     VEC(Param) params;
     Expressions assume;
     InputSpec input;
+    VEC(InputSpec) tensors; /* further inputs */
+    int64_t overhead;       /* bytes that are always live and that the code does not show */
     Thresholds thresholds;
     Waivers waivers; /* the layout's and its items' */
     Chain steps;
