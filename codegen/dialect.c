@@ -6,8 +6,9 @@
 
 /* What generated code takes from the C library. GCC and clang have each as a builtin. */
 static const char *const STRING_FUNCTIONS[] = {"memcpy", "memmove", "memset"};
-static const char *const MATH_FUNCTIONS[] = {"ceil", "copysign", "exp",  "fabs", "floor", "fmax",
-                                             "fmin", "fmod",     "rint", "sin",  "sqrt",  "trunc"};
+static const char *const MATH_FUNCTIONS[] = {"ceil", "copysign", "exp",  "fabs", "floor",
+                                             "fma",  "fmax",     "fmin", "fmod", "rint",
+                                             "sin",  "sqrt",     "trunc"};
 
 static void add_builtin(const char *code, const char *name, const char *builtin, Text *macros) {
     if (code_mentions(code, name)) {

@@ -132,10 +132,20 @@ bool target_has_sizes(const Target *target) {
     return target->fields.count > 0;
 }
 
+bool target_adds_terms(const Target *target) {
+    for (size_t i = 0; i < target->variants.count; i++) {
+        const IndexMap *map = target->variants.items[i].map;
+        if (map && map->sum) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool target_has_arithmetic(const Target *target) {
     for (size_t i = 0; i < target->variants.count; i++) {
         const IndexMap *map = target->variants.items[i].map;
-        if (map && map->changes.count > 0) {
+        if (map && (map->changes.count > 0 || map->sum)) {
             return true;
         }
     }
@@ -156,7 +166,8 @@ const char *target_left_to_caller(const Target *target) {
         if (names) {
             return str_format(target->arena,
                               "The last reduction (%s) is left to the caller: the gather's result "
-                              "is the tensor to reduce.",
+                              "is the tensor to reduce. A sum or mean over a short axis is "
+                              "generated if a step, such as `clone()`, follows it.",
                               names);
         }
     }

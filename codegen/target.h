@@ -52,6 +52,9 @@ Target *target_of(Arena *arena, const Analysis *analysis, Error *error);
 bool target_has_sizes(const Target *target);
 bool target_has_arithmetic(const Target *target);
 
+/* Whether an element of the result can be made of several, by a sum or by linear resizing. */
+bool target_adds_terms(const Target *target);
+
 /* A sentence that names the reductions that end the chain, or NULL if there are none. */
 const char *target_left_to_caller(const Target *target);
 

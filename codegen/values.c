@@ -228,16 +228,22 @@ const char *value_of_scalar(Definitions *definitions, Scalar number, DType dtype
     return integer_literal(arena, whole_number(number), dtype);
 }
 
-ValueOperand value_operand(Definitions *definitions, const ValueChange *change) {
+/* The bits of a finite number that a 16-bit float holds. */
+static unsigned half_bits(double value, DType dtype) {
+    int fraction_bits = dtype == DTYPE_FLOAT16 ? 10 : 7;
+    int lowest = dtype == DTYPE_FLOAT16 ? -14 : -126;
+    int exponent = value == 0 || ilogb(value) < lowest ? lowest : ilogb(value);
+    unsigned significand = (unsigned)ldexp(fabs(value), fraction_bits - exponent);
+    return (signbit(value) ? 0x8000U : 0) + ((unsigned)(exponent - lowest) << fraction_bits) +
+           significand;
+}
+
+static const char *define_table(Definitions *definitions, const char *name,
+                                const Constant *constant, DType dtype) {
     enum {
         PER_LINE = 6
     };
-    const Constant *constant = change->constant;
-    DType dtype = working_dtype(change->to);
-    int64_t count = 1;
-    for (int axis = 0; axis < constant->rank; axis++) {
-        count *= constant->sizes[axis];
-    }
+    int64_t count = constant_count(constant);
     Text code = {.arena = definitions->arena};
     text_add_format(&code, "static const %s @[%" PRId64 "] = {", c_type(dtype), count);
     for (int64_t i = 0; i < count; i++) {
@@ -245,11 +251,21 @@ ValueOperand value_operand(Definitions *definitions, const ValueChange *change) 
         bool breaks = count > PER_LINE && i % PER_LINE == 0;
         text_add(&code, i ? "," : "");
         text_add(&code, breaks ? "\n    " : (i ? " " : ""));
-        text_add(&code, value_of_scalar(definitions, number, dtype));
+        if (is_half(dtype)) {
+            text_add_format(&code, "0x%04X", half_bits(number.real, dtype));
+        } else {
+            text_add(&code, value_of_scalar(definitions, number, dtype));
+        }
     }
     text_add(&code, "};\n");
-    const char *table = definitions_add_numbered(definitions, "constant", text_string(&code));
-    return (ValueOperand){.table = table, .type = c_type(dtype)};
+    return definitions_add_numbered(definitions, name, text_string(&code));
+}
+
+ValueOperand value_operand(Definitions *definitions, const ValueChange *change) {
+    DType dtype =
+        change->operation == VALUE_CAST ? change->constant->dtype : working_dtype(change->to);
+    const char *table = define_table(definitions, "constant", change->constant, dtype);
+    return (ValueOperand){.table = table, .type = c_type(dtype), .dtype = dtype};
 }
 
 static const char OPERATORS[] = {[VALUE_ADD] = '+',
@@ -362,7 +378,7 @@ static const char *combine_floats(Definitions *definitions, const ValueChange *c
     }
 }
 
-static bool operand_has_nan(const ValueChange *change) {
+bool value_operand_has_nan(const ValueChange *change) {
     bool has_nan = !change->constant && isnan(change->number.real);
     for (int64_t i = change->constant ? constant_count(change->constant) : 0; i-- > 0;) {
         has_nan |= isnan(change->constant->values[i]);
@@ -375,7 +391,7 @@ static const char *bounded(Definitions *definitions, const ValueChange *change, 
                            const char *bound) {
     Arena *arena = definitions->arena;
     bool from_below = change->operation == VALUE_AT_LEAST;
-    bool has_nan = operand_has_nan(change);
+    bool has_nan = value_operand_has_nan(change);
     const char *name =
         str_format(arena, "%s%s", from_below ? "at_least" : "at_most", has_nan ? "_or_nan" : "");
     const char *body = str_format(arena, "return a %c b%s ? b : a;", from_below ? '<' : '>',
@@ -439,7 +455,7 @@ static const char *combine_complex(Definitions *definitions, const ValueChange *
                 str_format(arena, "%s, %s", element, operand));
 }
 
-static const char *combine(Definitions *definitions, const ValueChange *change, const char *element,
+const char *value_combined(Definitions *definitions, const ValueChange *change, const char *element,
                            const char *operand) {
     if (is_complex(change->to)) {
         return combine_complex(definitions, change, element, operand);
@@ -493,15 +509,28 @@ const char *value_changed(Definitions *definitions, const ValueChange *change, c
         return function_of(definitions, change, element);
     }
     if (change->constant) {
-        return combine(definitions, change, element, operand);
+        return value_combined(definitions, change, element, operand);
     }
     operand = value_of_scalar(definitions, change->number, working_dtype(change->to));
     if (change->operation != VALUE_DIVIDE || !change->reversed) {
-        return combine(definitions, change, element, operand);
+        return value_combined(definitions, change, element, operand);
     }
     /* PyTorch takes `number / x` as `x.reciprocal() * number`. */
     ValueChange scaling = {.operation = VALUE_MULTIPLY, .from = change->to, .to = change->to};
-    return combine(definitions, &scaling, combine(definitions, change, element, "1"), operand);
+    return value_combined(definitions, &scaling, value_combined(definitions, change, element, "1"),
+                          operand);
+}
+
+static const char *changed_in_map(Definitions *definitions, const IndexChange *change,
+                                  const char *element, const char *operand) {
+    if (!change->table) {
+        return value_changed(definitions, &change->value, element, operand);
+    }
+    const char *table = define_table(definitions, "results", change->table, change->value.to);
+    const char *row = change->value.constant
+                          ? str_format(definitions->arena, "(&%s[%s])", table, operand)
+                          : table;
+    return str_format(definitions->arena, "%s[(uint8_t)%s]", row, element);
 }
 
 ValueSteps values_of_map(Definitions *definitions, const IndexMap *map) {
@@ -523,14 +552,14 @@ ValueSteps values_of_map(Definitions *definitions, const IndexMap *map) {
         }
         const char *element = str_format(arena, "x%zu", i);
         writer_line(&body, "    const %s x%zu = %s;", c_type(change->value.to), i + 1,
-                    value_changed(definitions, &change->value, element, name));
+                    changed_in_map(definitions, change, element, name));
     }
     const char *code =
         str_format(arena,
                    "/* The value steps, for one element. */\n"
                    "static inline %s @(%s x0%s) {\n%s    return x%zu;\n}\n",
-                   c_type(map->result_dtype), c_type(map->source_dtype), text_string(&parameters),
-                   writer_string(&body), map->changes.count);
+                   c_type(map->result_dtype), c_type(map->changes.items[0].value.from),
+                   text_string(&parameters), writer_string(&body), map->changes.count);
     steps.function = definitions_add_numbered(definitions, "convert", code);
     return steps;
 }
@@ -543,7 +572,7 @@ const char *value_of_fill(Definitions *definitions, const IndexMap *map, const I
         const ValueChange *change = &map->changes.items[i].value;
         if (i >= bend->changes_before) {
             const char *operand = change->constant ? operands[operands_seen] : NULL;
-            element = value_changed(definitions, change, element, operand);
+            element = changed_in_map(definitions, &map->changes.items[i], element, operand);
         }
         operands_seen += change->constant != NULL;
     }

@@ -12,6 +12,7 @@
 typedef struct {
     const char *table;
     const char *type; /* of the table's elements */
+    DType dtype;
     Sym offset;
 } ValueOperand;
 
@@ -45,12 +46,18 @@ const char *value_part(Definitions *definitions, DType dtype, const char *elemen
 /* The table of a change's constant, with `offset` left NULL. */
 ValueOperand value_operand(Definitions *definitions, const ValueChange *change);
 
+bool value_operand_has_nan(const ValueChange *change);
+
 /* Why no C is generated for the change, or NULL. */
 const char *value_obstacle(const ValueChange *change);
 
 /* The element after the change. `operand` is an element of its table, or NULL for a number. */
 const char *value_changed(Definitions *definitions, const ValueChange *change, const char *element,
                           const char *operand);
+
+/* The same for an element that has the change's dtype, and an operand in its table's. */
+const char *value_combined(Definitions *definitions, const ValueChange *change, const char *element,
+                           const char *operand);
 
 /* Directives for the top of a file with arithmetic: no multiply and add may be fused into one. */
 extern const char VALUE_PRAGMAS[];

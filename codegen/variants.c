@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#include "analyzer/index/picks.h"
 #include "analyzer/sym/reduce.h"
 
 static bool same_size(Path *path, Sym a, Sym b) {
@@ -74,6 +75,15 @@ static bool same_move(Path *path, const Move *a, const Move *b) {
                same_size(path, a->pad.before, b->pad.before);
     case MOVE_ROLL:
         return same_size(path, a->shift, b->shift);
+    case MOVE_PICK:
+        return picks_are_alike(a, b);
+    case MOVE_RESIZE:
+        return a->resize.mode == b->resize.mode && a->resize.rounding == b->resize.rounding &&
+               same_size(path, sym_mul(a->resize.numerator, b->resize.denominator),
+                         sym_mul(b->resize.numerator, a->resize.denominator));
+    case MOVE_REDUCE:
+        return a->reduce.axes == b->reduce.axes && a->reduce.kind == b->reduce.kind &&
+               a->reduce.to == b->reduce.to;
     case MOVE_VALUE:
         return same_change(&a->value, &b->value);
     default:

@@ -163,6 +163,11 @@ static Axes follow_move(Meanings *meanings, const Step *step, const Move *move, 
     case MOVE_PAD:
     case MOVE_ROLL:
         return follow_pad_or_roll(meanings, move, before);
+    case MOVE_PICK:
+    case MOVE_RESIZE:
+        return with_axis(
+            arena, before, before.rank, move->axis,
+            displaced(arena, before.axis[move->axis], size_after(meanings, move, move->axis)));
     case MOVE_STRIDED:
         return follow_strides(meanings, step);
     case MOVE_FOLD:
@@ -183,8 +188,6 @@ static Axes follow_move(Meanings *meanings, const Step *step, const Move *move, 
     case MOVE_ASSIGN:
     case MOVE_VALUE:
     case MOVE_WRITE:
-    case MOVE_PICK:
-    case MOVE_RESIZE:
         break;
     }
     return before;

@@ -1,6 +1,8 @@
 /* Carries an interval of data per axis forwards through the moves, for as long as one will do. */
 #include "analyzer/coverage/data.h"
 
+#include "analyzer/graph/resize.h"
+
 static DataAxis whole_axis(DataKind kind, Sym size) {
     return (DataAxis){kind, sym_int(sym_pool(size), 0), size};
 }
@@ -115,6 +117,14 @@ static void through_move(Path *path, DataRegion *data, const Move *move) {
     case MOVE_PAD:
         through_pad(path, data, move);
         break;
+    case MOVE_PICK:
+    case MOVE_RESIZE:
+        if (data->axes[move->axis].kind == DATA_ALL) {
+            data->axes[move->axis] = whole_axis(DATA_ALL, move->to.sizes[move->axis]);
+        } else {
+            tangle(data, move);
+        }
+        break;
     case MOVE_ROLL:
         if (data->axes[move->axis].kind != DATA_ALL) {
             tangle(data, move);
@@ -136,7 +146,8 @@ static bool makes_all_data(Path *path, const Move *move) {
         return !path_proves(path, shapes_equal(path_pool(path), &move->from, &move->to));
     }
     return move->kind == MOVE_FOLD || move->kind == MOVE_REDUCE || move->kind == MOVE_WRITE ||
-           move->kind == MOVE_ASSIGN || move->kind == MOVE_JOIN || move->kind == MOVE_MAKE;
+           move->kind == MOVE_ASSIGN || move->kind == MOVE_JOIN || move->kind == MOVE_MAKE ||
+           move_interpolates(move);
 }
 
 static Route padded_part(Arena *arena, Path *path, Route route) {

@@ -1,5 +1,6 @@
 /* Tallies a form whose terms depend on one another, by running its loops in plain integers. */
 #include "analyzer/coverage/tally.h"
+#include "analyzer/graph/resize.h"
 
 typedef struct {
     size_t variable;
@@ -16,6 +17,7 @@ typedef struct {
     BendKind kind;
     PlainForm position;
     int64_t length;
+    const Move *pick;
 } PlainBend;
 
 typedef struct {
@@ -53,9 +55,9 @@ static Machine machine_for(Nest *nest, Form form) {
         const Variable *variable = nest->variables.items[n];
         if (used[n] && variable->is_bend) {
             PlainForm position = plain_form(nest, &machine, form_tidy(nest, variable->position));
-            VEC_PUSH(
-                nest->arena, machine.bends,
-                (PlainBend){n, variable->kind, position, (int64_t)sym_value(variable->length)});
+            VEC_PUSH(nest->arena, machine.bends,
+                     (PlainBend){n, variable->kind, position, (int64_t)sym_value(variable->length),
+                                 variable->pick});
         } else if (used[n]) {
             VEC_PUSH(nest->arena, machine.loops,
                      (PlainLoop){n, (int64_t)sym_value(variable->extent)});
@@ -86,6 +88,8 @@ static bool run_bends(const Machine *machine) {
         int64_t value = evaluate(&bend->position, machine->values);
         if (bend->kind == BEND_QUOTIENT) {
             value /= bend->length;
+        } else if (bend->kind == BEND_PICK) {
+            value = move_source(bend->pick, value);
         } else if (value < 0 || value >= bend->length) {
             if (bend->kind == BEND_FILL) {
                 return false;

@@ -94,6 +94,8 @@ static Followed follow(Path *path, Followed followed, const Move *move) {
     case MOVE_SLICE:
     case MOVE_WINDOW:
     case MOVE_ROLL:
+    case MOVE_PICK:
+    case MOVE_RESIZE:
         follow_along_axis(path, &followed, move);
         return followed;
     case MOVE_VALUE:

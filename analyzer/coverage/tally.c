@@ -169,7 +169,8 @@ static Line tally_tied(Tally *tally, Form form) {
 
 static Line tally_group(Tally *tally, Form group) {
     const Variable *variable = group.terms[0].variable;
-    if (group.count > 1 || (variable->is_bend && variable->kind == BEND_QUOTIENT)) {
+    if (group.count > 1 ||
+        (variable->is_bend && (variable->kind == BEND_QUOTIENT || variable->kind == BEND_PICK))) {
         return tally_tied(tally, group);
     }
     Line line = variable->is_bend ? tally_bend(tally, variable) : *tally->given[variable->number];

@@ -3,6 +3,7 @@
 
 #include "analyzer/fixes/proposal.h"
 #include "analyzer/fixes/yaml_edits.h"
+#include "analyzer/rules/casts.h"
 #include "analyzer/rules/discarded.h"
 
 void propose_reshape(Repair *repair) {
@@ -17,6 +18,12 @@ void propose_reshape(Repair *repair) {
 void propose_clone(Repair *repair) {
     add_step(repair, propose(repair, false, "clone first, so that only these elements are saved"),
              CHANGE_BEFORE, repair->call, "", ".clone()");
+}
+
+void propose_clamp(Repair *repair) {
+    const char *call = saturating_call(repair->arena, repair->step);
+    add_step(repair, propose(repair, true, "saturate with `%s` first", call), CHANGE_BEFORE,
+             repair->call, "", str_format(repair->arena, ".%s", call));
 }
 
 void propose_dropping_copy(Repair *repair) {

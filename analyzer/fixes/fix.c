@@ -22,6 +22,7 @@ static Proposer *const PROPOSERS[RULE_COUNT] = {
     [RULE_WINDOW_OF_WINDOW] = propose_other_dimension,
     [RULE_SCRAMBLED_AXES] = propose_unscrambling,
     [RULE_STORAGE_RETAINED] = propose_clone,
+    [RULE_CAST_OVERFLOW] = propose_clamp,
     [RULE_DISCARDED_RESULT] = propose_keeping_result,
     [RULE_UNUSED_ALLOW] = propose_dropping_waiver,
     [RULE_REDUNDANT_COPY] = propose_dropping_copy,

@@ -72,6 +72,7 @@ void propose_other_dimension(Repair *repair);
 void propose_unscrambling(Repair *repair);
 void propose_reshape(Repair *repair);
 void propose_clone(Repair *repair);
+void propose_clamp(Repair *repair);
 void propose_dropping_copy(Repair *repair);
 void propose_dropping_waiver(Repair *repair);
 void propose_keeping_result(Repair *repair);

@@ -104,10 +104,17 @@ typedef enum {
     RESIZE_LINEAR_CORNERS /* between those of out * scale */
 } ResizeMode;
 
+/* PyTorch's kernels differ in how they round on the way to that place. */
+typedef enum {
+    ROUNDED_FUSED,    /* in floats, with a fused multiply and add */
+    ROUNDED_ONCE,     /* with the scale as a float, and all else exact */
+    ROUNDED_IN_DOUBLE /* as the first, in doubles */
+} ScaleRounding;
+
 typedef struct {
     ResizeMode mode;
     Sym numerator, denominator; /* the scale is their quotient, rounded */
-    Sym rounding;               /* a ScaleRounding, which PyTorch may choose by the sizes */
+    ScaleRounding rounding;
 } Resizing;
 
 /* A constant this small that is added to a divisor, or clamps it, only guards against 0. */

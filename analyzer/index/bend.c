@@ -1,11 +1,14 @@
 /* Division, wrapping and reflection of forms, and the formulas of the bends that they leave. */
 #include "analyzer/index/bend.h"
 
+#include "analyzer/index/picks.h"
+
 /* How often each kind's formula mentions its position. */
 static size_t mentions(BendKind kind) {
     switch (kind) {
     case BEND_REFLECT:
     case BEND_SYMMETRIC:
+    case BEND_PICK:
         return 4;
     case BEND_WRAP:
     case BEND_REMAINDER:
@@ -16,26 +19,38 @@ static size_t mentions(BendKind kind) {
 }
 
 /* The same variable if the nest has such a bend already, so that equal forms are alike. */
-static Variable *nest_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_padding) {
+static Variable *share_bend(Nest *nest, Variable bend) {
     for (size_t i = 0; i < nest->variables.count; i++) {
         Variable *known = nest->variables.items[i];
-        if (known->is_bend && known->kind == kind && known->is_padding == is_padding &&
-            form_equal(nest, known->position, position) && nest_same(nest, known->length, length)) {
+        if (known->is_bend && known->kind == bend.kind && known->is_padding == bend.is_padding &&
+            (!bend.pick || picks_are_alike(known->pick, bend.pick)) &&
+            form_equal(nest, known->position, bend.position) &&
+            nest_same(nest, known->length, bend.length)) {
             return known;
         }
     }
-    Variable bend = {.is_bend = true, .kind = kind, .position = position, .length = length};
-    bend.is_padding = is_padding;
-    bend.extent = length;
-    if (kind == BEND_QUOTIENT) {
-        Sym highest = path_floor_div(nest->path, form_range(nest, position).high, length);
+    bend.is_bend = true;
+    bend.extent = bend.length;
+    if (bend.kind == BEND_QUOTIENT) {
+        Sym highest = path_floor_div(nest->path, form_range(nest, bend.position).high, bend.length);
         bend.extent = sym_add_int(highest, 1);
     }
     bend.weight = 1;
-    for (size_t i = 0; i < position.count; i++) {
-        bend.weight += mentions(kind) * position.terms[i].variable->weight;
+    for (size_t i = 0; i < bend.position.count; i++) {
+        bend.weight += mentions(bend.kind) * bend.position.terms[i].variable->weight;
     }
     return nest_add(nest, bend);
+}
+
+static Variable *nest_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_padding) {
+    return share_bend(
+        nest,
+        (Variable){.kind = kind, .position = position, .length = length, .is_padding = is_padding});
+}
+
+Form form_bend_by(Nest *nest, const Move *pick, Form position, Sym length) {
+    Variable bend = {.kind = BEND_PICK, .position = position, .length = length, .pick = pick};
+    return form_of(nest, share_bend(nest, bend));
 }
 
 bool form_is_within(Nest *nest, Form form, Sym length) {
@@ -217,6 +232,10 @@ Sym bend_formula(const Variable *bend, Sym position) {
         return sym_mod(position, bend->length);
     case BEND_QUOTIENT:
         return sym_floor_div(position, bend->length);
+    case BEND_PICK: {
+        Sym formula = pick_formula(bend->pick, position);
+        return formula ? formula : variable_index(bend);
+    }
     default:
         return position;
     }
@@ -234,6 +253,7 @@ Sym *nest_close(Nest *nest) {
         const Variable *variable = nest->variables.items[i];
         if (variable->is_bend) {
             values[i] = bend_formula(variable, form_sym(nest, variable->position, values));
+            nest->lacks_formula |= values[i] == variable_index(variable);
         }
     }
     return values;

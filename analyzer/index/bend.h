@@ -18,6 +18,9 @@ bool form_is_within(Nest *nest, Form form, Sym length);
 /* Brings a position into [0, length) by a bend up to BEND_WRAP, unless it is there already. */
 Form form_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_padding);
 
+/* A BEND_PICK. */
+Form form_bend_by(Nest *nest, const Move *pick, Form position, Sym length);
+
 /* The position modulo the length, as a roll leaves it; 0 if the length is 0. */
 Form form_wrap(Nest *nest, Form position, Sym length);
 

@@ -225,6 +225,12 @@ const Comparison *comparison_of(Arena *arena, Path *path, const Step *result, co
     } else {
         compare_elements(comparison);
     }
+    /* With a bend taken for any position, sameness still holds, but a difference need not. */
+    if (nest->lacks_formula) {
+        add_difference(comparison, comparison->sure, false);
+        comparison->sure = sym_bool(nest->pool, false);
+        nest->lacks_formula = false;
+    }
     comparison->sure = sym_and(comparison->sure, sym_not(nest->vacuous));
     comparison->doubtful = sym_and(comparison->doubtful, sym_not(nest->vacuous));
     return nest_is_too_intricate(nest, true) ? NULL : comparison;

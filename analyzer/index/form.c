@@ -26,7 +26,7 @@ Variable *nest_add(Nest *nest, Variable variable) {
 bool nest_is_too_intricate(const Nest *nest, bool needs_formulas) {
     return nest->variables.count > MAX_VARIABLES ||
            sym_pool_overflows(nest->pool) != nest->overflows_before ||
-           (needs_formulas && nest->heaviest > MAX_WEIGHT);
+           (needs_formulas && (nest->heaviest > MAX_WEIGHT || nest->lacks_formula));
 }
 
 bool nest_proves(const Nest *nest, Sym condition) {

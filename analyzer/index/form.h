@@ -31,6 +31,7 @@ struct Variable {
     BendKind kind;
     Form position;
     Sym length;
+    const Move *pick;   /* of a BEND_PICK */
     Variable *quotient; /* of a BEND_REMAINDER: the bend that holds the rest of its position */
     Sym pinned;         /* a value that it is held at for a while, or NULL */
     size_t weight;      /* how long its formula is when written out */
@@ -46,6 +47,7 @@ typedef struct {
     size_t splits;
     size_t overflows_before; /* the pool's count when the nest was made */
     size_t heaviest;         /* the highest weight of a variable */
+    bool lacks_formula;      /* nest_close has left a bend as a free index */
 } Nest;
 
 /* Both ends belong to it. */

@@ -1,7 +1,7 @@
 /* Turns a walk from the result to the input into an index map. */
 #include "analyzer/index/map.h"
 
-#include "analyzer/index/walk.h"
+#include "analyzer/index/terms.h"
 #include "analyzer/ops/promote.h"
 
 static DType counted_dtype(DType dtype, bool halves) {
@@ -17,34 +17,51 @@ static void add_loops(Arena *arena, IndexMap *map, const Variable *loop, int axi
     }
 }
 
-/* The variables that the offset, the fills and the constants depend on. */
-static bool *needed_variables(const Walk *walk, Form offset) {
+static const Walk *first_reader(const WalkTree *tree) {
+    return tree->terms.count ? first_reader(&tree->terms.items[0]) : &tree->walk;
+}
+
+/* Marks the variables that the offsets, the fills, the constants and the weights depend on. */
+static void mark_needed(const WalkTree *tree, const Tensor *input, bool *needed) {
+    const Walk *walk = &tree->walk;
     Nest *nest = walk->nest;
-    bool *needed = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
-    nest_mark_used(nest, offset, needed);
+    nest_mark_used(nest, walk_offset(first_reader(tree), input), needed);
     for (size_t i = 0; i < walk->guards.count; i++) {
         nest_mark_used(nest, form_of(nest, walk->guards.items[i].bend), needed);
     }
     for (size_t i = 0; i < walk->changes.count; i++) {
         nest_mark_used(nest, walk->changes.items[i].constant_offset, needed);
     }
-    return needed;
+    if (tree->resize) {
+        nest_mark_used(nest, tree->position, needed);
+    }
+    for (size_t i = 0; i < tree->terms.count; i++) {
+        mark_needed(&tree->terms.items[i], input, needed);
+    }
+}
+
+static const Guard *guard_of(const Walk *walk, const Variable *variable) {
+    for (size_t i = 0; i < walk->guards.count; i++) {
+        if (walk->guards.items[i].bend == variable) {
+            return &walk->guards.items[i];
+        }
+    }
+    return NULL;
 }
 
 static IndexBend export_bend(const Walk *walk, const Variable *variable) {
     IndexBend bend = {.kind = variable->kind, .index = variable_index(variable)};
     bend.position = form_sym(walk->nest, variable->position, NULL);
     bend.length = variable->length;
+    bend.pick = variable->pick;
     bend.is_padding = variable->is_padding;
     bend.formula = bend_formula(variable, bend.position);
-    for (size_t i = 0; i < walk->guards.count; i++) {
-        const Guard *guard = &walk->guards.items[i];
-        if (guard->bend == variable) {
-            bend.fill = guard->fill;
-            bend.fill_dtype = counted_dtype(guard->dtype, walk->options.counts_halves);
-            bend.changes_before = walk->changes.count - guard->changes_after;
-            break;
-        }
+    const Guard *guard = guard_of(walk, variable);
+    bend.in_term = bend.kind == BEND_FILL && !guard;
+    if (guard) {
+        bend.fill = guard->fill;
+        bend.fill_dtype = counted_dtype(guard->dtype, walk->options.counts_halves);
+        bend.changes_before = walk->changes.count - guard->changes_after;
     }
     return bend;
 }
@@ -67,29 +84,56 @@ static const Sym *add_bends(IndexMap *map, const Walk *walk, const bool *needed)
     return values;
 }
 
-static void add_changes(IndexMap *map, const Walk *walk) {
+static void add_variables(IndexMap *map, const WalkTree *tree, const Tensor *input,
+                          IndexOptions options) {
+    const Walk *reader = first_reader(tree);
+    Nest *nest = reader->nest;
+    int rank = reader->only_offset ? 0 : input->shape.rank;
+    bool *needed = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
+    mark_needed(tree, input, needed);
+    for (int axis = 0; options.linear_coordinates && axis < rank; axis++) {
+        nest_mark_used(nest, reader->at[axis], needed);
+    }
+    const Sym *values = add_bends(map, &tree->walk, needed);
+    map->coordinates = reader->only_offset ? NULL : ARENA_ARRAY(nest->arena, Sym, (size_t)rank);
+    for (int axis = 0; axis < rank; axis++) {
+        map->coordinates[axis] = form_sym(nest, reader->at[axis], values);
+    }
+}
+
+static const IndexSum *export_sum(const IndexMap *map, const WalkTree *tree, const Tensor *input);
+
+/* What is read, and what is made of it. */
+static void add_element(IndexMap *map, const WalkTree *tree, const Tensor *input) {
+    const Walk *walk = &tree->walk;
+    map->offset = form_sym(walk->nest, walk_offset(first_reader(tree), input), NULL);
     for (size_t i = walk->changes.count; i-- > 0;) {
         WalkChange change = walk->changes.items[i];
         Sym offset =
             change.value->constant ? form_sym(walk->nest, change.constant_offset, NULL) : NULL;
-        VEC_PUSH(walk->nest->arena, map->changes, (IndexChange){*change.value, offset});
+        VEC_PUSH(walk->nest->arena, map->changes, (IndexChange){*change.value, offset, NULL});
     }
+    map->sum = tree->terms.count ? export_sum(map, tree, input) : NULL;
 }
 
-static void add_source(IndexMap *map, const Walk *walk, const Tensor *input, IndexOptions options) {
-    Nest *nest = walk->nest;
-    Form offset = walk_offset(walk, input);
-    map->offset = form_sym(nest, offset, NULL);
-    int rank = walk->only_offset ? 0 : input->shape.rank;
-    bool *needed = needed_variables(walk, offset);
-    for (int axis = 0; options.linear_coordinates && axis < rank; axis++) {
-        nest_mark_used(nest, walk->at[axis], needed);
+static const IndexSum *export_sum(const IndexMap *map, const WalkTree *tree, const Tensor *input) {
+    Nest *nest = tree->walk.nest;
+    IndexSum *sum = ARENA_NEW(nest->arena, IndexSum);
+    *sum = (IndexSum){.dtype = tree->dtype, .resize = tree->resize};
+    sum->position = tree->resize ? form_sym(nest, tree->position, NULL) : NULL;
+    for (size_t i = 0; i < tree->terms.count; i++) {
+        const Walk *walk = &tree->terms.items[i].walk;
+        IndexMap *term = ARENA_NEW(nest->arena, IndexMap);
+        *term = (IndexMap){.counts_halves = map->counts_halves,
+                           .source_dtype = map->source_dtype,
+                           .result_dtype = sum->dtype};
+        for (size_t k = 0; k < walk->guards.count; k++) {
+            VEC_PUSH(nest->arena, term->bends, export_bend(walk, walk->guards.items[k].bend));
+        }
+        add_element(term, &tree->terms.items[i], input);
+        VEC_PUSH(nest->arena, sum->terms, term);
     }
-    const Sym *values = add_bends(map, walk, needed);
-    map->coordinates = walk->only_offset ? NULL : ARENA_ARRAY(nest->arena, Sym, (size_t)rank);
-    for (int axis = 0; axis < rank; axis++) {
-        map->coordinates[axis] = form_sym(nest, walk->at[axis], values);
-    }
+    return sum;
 }
 
 const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, IndexOptions options,
@@ -101,13 +145,15 @@ const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, In
     Nest *nest = nest_new(arena, path);
     WalkOptions how = {.counts_halves = halves};
     const Walk start = walk_start(nest, &output->shape, output->dtype, how);
-    Walk walk = start;
-    if (!walk_back(&walk, route)) {
-        *why = walk.failure;
+    WalkTree tree = {.walk = start};
+    if (!walk_back_with_terms(&tree, route, why)) {
         return NULL;
     }
     IndexMap *map = ARENA_NEW(arena, IndexMap);
     map->counts_halves = halves;
+    for (size_t i = 0; i < route.count; i++) {
+        map->resizes |= route.legs[i].move->kind == MOVE_RESIZE;
+    }
     map->source_dtype = counted_dtype(input->dtype, halves);
     map->result_dtype = counted_dtype(output->dtype, halves);
     for (int axis = 0; axis <= output->shape.rank; axis++) {
@@ -116,13 +162,26 @@ const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, In
             add_loops(arena, map, loop.terms[0].variable, axis);
         }
     }
-    add_source(map, &walk, input, options);
-    add_changes(map, &walk);
+    add_variables(map, &tree, input, options);
+    add_element(map, &tree, input);
     if (nest_is_too_intricate(nest, true)) {
         *why = (NotAGather){route.input, TOO_INTRICATE};
         return NULL;
     }
     return map;
+}
+
+static void add_parts(Arena *arena, const IndexMap *map, IndexMaps *parts) {
+    VEC_PUSH(arena, *parts, map);
+    for (size_t i = 0; map->sum && i < map->sum->terms.count; i++) {
+        add_parts(arena, map->sum->terms.items[i], parts);
+    }
+}
+
+IndexMaps index_map_parts(Arena *arena, const IndexMap *map) {
+    IndexMaps parts = {0};
+    add_parts(arena, map, &parts);
+    return parts;
 }
 
 Sym index_map_close(const IndexMap *map, Sym e) {

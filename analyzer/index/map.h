@@ -23,18 +23,21 @@ typedef enum {
     BEND_SYMMETRIC,
     BEND_CLAMP,
     BEND_WRAP,
-    BEND_QUOTIENT, /* the value is position // length */
-    BEND_REMAINDER /* the value is position % length */
+    BEND_QUOTIENT,  /* the value is position // length */
+    BEND_REMAINDER, /* the value is position % length */
+    BEND_PICK       /* the value is what `pick` reads first at the position, and is below length */
 } BendKind;
 
 typedef struct {
     BendKind kind;
-    Sym index;       /* a sym_index that stands for the value */
-    Sym position;    /* linear in the loops and in earlier bends */
-    Sym length;      /* depends on sizes alone */
-    Sym formula;     /* the value, in terms of the loops and earlier bends */
-    bool is_padding; /* made by a pad of any mode; not by a roll, shifted windows or a fold */
-    Scalar fill;     /* BEND_FILL; of several that are outside, the earliest counts */
+    Sym index;        /* a sym_index that stands for the value */
+    Sym position;     /* linear in the loops and in earlier bends */
+    Sym length;       /* depends on sizes alone */
+    Sym formula;      /* the value, in terms of the loops and earlier bends */
+    const Move *pick; /* BEND_PICK: a MOVE_PICK or MOVE_RESIZE. With no formula, that is `index` */
+    bool in_term;     /* BEND_FILL: it belongs to a term of a sum, which lists it too */
+    bool is_padding;  /* made by a pad of any mode; not by a roll, shifted windows or a fold */
+    Scalar fill;      /* BEND_FILL; of several that are outside, the earliest counts */
     DType fill_dtype;
     size_t changes_before; /* BEND_FILL: how many of the map's changes the fill does not undergo */
 } IndexBend;
@@ -42,23 +45,41 @@ typedef struct {
 typedef struct {
     ValueChange value;
     Sym constant_offset; /* into value.constant, linear as `offset` is; NULL for a number */
+    /* Only generated code sets it: the result is its element at the operand plus the element's own
+     * byte. */
+    const Constant *table;
 } IndexChange;
 
+/*
+ * A few elements added up in order, from 0; or the two that linear resizing weighs. Each term is a
+ * map with no loops, whose bends are just its own fills: the outermost map has all the variables.
+ */
 typedef struct {
+    VEC(const struct IndexMap *) terms;
+    DType dtype;        /* of the terms and of their sum */
+    const Move *resize; /* gives the weights at `position`; NULL for a plain sum */
+    Sym position;
+} IndexSum;
+
+typedef struct IndexMap {
     VEC(IndexLoop) loops;
     VEC(IndexBend) bends;     /* from the result back to the input */
     VEC(IndexChange) changes; /* from the input on to the result */
     Sym offset;               /* into the input's storage */
+    /* If set, the changes apply to this sum, and the offset and coordinates are its first term's.
+     */
+    const IndexSum *sum;
     /* One per input axis, linear only if the options ask for it. NULL where as_strided reads an
      * input with holes in its storage. */
     Sym *coordinates;
     /* With view_as_real or view_as_complex, offsets and loops count halves of complex elements, and
      * a complex result has a last loop of 2 on axis `rank`. */
     bool counts_halves;
+    bool resizes;                     /* F.interpolate is among its steps */
     DType source_dtype, result_dtype; /* of what is counted */
 } IndexMap;
 
-/* Why a result is not a gather: an overlapping fold, a reduction, opaque(). */
+/* Why a result is not a gather: an overlapping fold, a long reduction, opaque(). */
 typedef struct {
     const Step *step;
     const char *reason;
@@ -72,6 +93,11 @@ typedef struct {
  */
 const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, IndexOptions options,
                                 NotAGather *why);
+
+typedef VEC(const IndexMap *) IndexMaps;
+
+/* The map and the terms of its sums at any depth, each before its own terms. */
+IndexMaps index_map_parts(Arena *arena, const IndexMap *map);
 
 /* `e` with each bend replaced by its formula, so in terms of the loops and sizes alone. */
 Sym index_map_close(const IndexMap *map, Sym e);

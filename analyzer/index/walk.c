@@ -1,7 +1,9 @@
 /* Each kind of move, read backwards: from an index into its result to one into its source. */
 #include "analyzer/index/walk.h"
 
+#include "analyzer/graph/resize.h"
 #include "analyzer/index/aliasing.h"
+#include "analyzer/index/picks.h"
 #include "analyzer/index/windows.h"
 
 static const Scalar ZERO = {0};
@@ -329,6 +331,15 @@ static bool back_reduce(Walk *walk, const Leg *leg) {
     return refuse(walk, leg, "it combines many elements into one");
 }
 
+static bool back_pick(Walk *walk, const Leg *leg) {
+    if (move_interpolates(leg->move)) {
+        return back_reduce(walk, leg);
+    }
+    Form *at = &walk->at[leg->move->axis];
+    *at = form_pick(walk->nest, leg->move, *at);
+    return true;
+}
+
 static bool back_write(Walk *walk, const Leg *leg) {
     return refuse(walk, leg, "it writes values that Mullion does not follow");
 }
@@ -357,6 +368,7 @@ static bool (*const BACK[])(Walk *, const Leg *) = {
     [MOVE_REDUCE] = back_reduce,   [MOVE_WRITE] = back_write,
     [MOVE_MAKE] = back_make,       [MOVE_COMBINE] = back_combine,
     [MOVE_ASSIGN] = back_write,    [MOVE_JOIN] = back_join,
+    [MOVE_PICK] = back_pick,       [MOVE_RESIZE] = back_pick,
 };
 
 bool route_has_halves(Route route) {

@@ -19,6 +19,12 @@ OpFunction step_complex_part;
 /* slices.c */
 OpFunction step_index, step_narrow, step_select, step_diagonal;
 
+/* picks.c */
+OpFunction step_index_select;
+
+/* resize.c */
+OpFunction step_interpolate;
+
 /* pieces.c */
 OpFunction step_split, step_chunk, step_unbind, step_tensor_split, step_numpy_split;
 

@@ -1,6 +1,7 @@
 /* What each kind of move does to a grid of cells. */
 #include <math.h>
 
+#include "analyzer/graph/resize.h"
 #include "analyzer/ops/compute.h"
 #include "analyzer/ops/constants.h"
 #include "analyzer/ops/promote.h"
@@ -82,7 +83,12 @@ static int64_t place_read(const Moving *moving, const int64_t *index) {
         return pad_source(PAD_CIRCULAR, place - fix(moving, move->shift), size);
     case MOVE_PICK:
         return move->positions[place];
-
+    case MOVE_RESIZE: {
+        Resizing fixed = move->resize;
+        fixed.numerator = sym_int(sym_pool(fixed.numerator), fix(moving, fixed.numerator));
+        fixed.denominator = sym_int(sym_pool(fixed.numerator), fix(moving, fixed.denominator));
+        return (int64_t)wide_min(resize_source(&fixed, place), size - 1);
+    }
     default:
         place -= fix(moving, move->pad.before);
         if (place >= 0 && place < size) {
@@ -336,6 +342,9 @@ static bool keeps_shape(const Grid *from, const Grid *to) {
 static bool move_cells(Moving *moving) {
     const Move *move = moving->move;
     int64_t index[MAX_RANK] = {0};
+    if (move_interpolates(move)) {
+        return move_unfollowed(moving);
+    }
     switch (move->kind) {
     case MOVE_OPAQUE:
         if (!moving->simulation->is_exact || !keeps_shape(&moving->from, &moving->to)) {
@@ -352,6 +361,7 @@ static bool move_cells(Moving *moving) {
     case MOVE_PAD:
     case MOVE_ROLL:
     case MOVE_PICK:
+    case MOVE_RESIZE:
         for (int64_t i = 0; i < moving->to.count; i++, grid_advance(&moving->to, index)) {
             moving->to.cells[i] = gathered(moving, index);
         }

@@ -104,8 +104,10 @@ static const Op OPS[] = {
         TRAIT_MAY_HIDE_COPY, "A reshape, a permute and a reshape, written as a pattern."),
 
     /* Parts. */
-    ROW("index", ("__getitem__"), METHODS, "index", step_index, VIEW,
-        "`x[...]` with integers, slices, `None` and `...`."),
+    ROW("index", ("__getitem__"), METHODS, "index", step_index, 0,
+        "`x[...]` with integers, slices, `None`, `...` and one list of positions, which copies."),
+    ROW("index_select", ("index_select"), PYTORCH, "dim, index", step_index_select, 0,
+        "Copies the positions of an axis that a constant names."),
     ROW("narrow", ("narrow"), PYTORCH, "dim, start, length", step_narrow, VIEW,
         "A run of an axis, which must fit."),
     ROW("select", ("select"), PYTORCH, "dim, index", step_select, VIEW,
@@ -142,6 +144,10 @@ static const Op OPS[] = {
         "Takes `[C, H*r, W*r]` to `[C*r*r, H, W]`."),
     ROW("F.channel_shuffle", ("channel_shuffle"), NN, "groups", step_channel_shuffle, 0,
         "Interleaves the groups of axis 1."),
+    ROW("F.interpolate", ("interpolate"), HOME_FUNCTIONAL,
+        "size=None, scale_factor=None, mode='nearest', align_corners=None, "
+        "recompute_scale_factor=None, antialias=False", step_interpolate, 0,
+        "Resizes the axes after the first two."),
     ROW("repeat", ("repeat"), HOME_TENSOR, "*repeats", step_repeat, 0,
         "Lays copies of the tensor side by side. It needs a count for each axis."),
     ROW("tile", ("tile"), PYTORCH, "*dims", step_tile, 0,

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "analyzer/graph/resize.h"
+#include "analyzer/ops/promote.h"
 #include "analyzer/rules/batches.h"
+#include "codegen/resizing.h"
 #include "codegen/values.h"
 
 /* An expression of more value steps than this is too long to read. */
@@ -38,6 +41,8 @@ static DType dtype_after(const Move *move, DType before) {
     switch (move->kind) {
     case MOVE_VALUE:
         return move->value.to;
+    case MOVE_REDUCE:
+        return move->reduce.to;
     case MOVE_TO_REAL:
         return before == DTYPE_COMPLEX64 ? DTYPE_FLOAT32 : DTYPE_FLOAT64;
     case MOVE_TO_COMPLEX:
@@ -83,10 +88,14 @@ static const char *text(const Reference *reference, Sym e) {
     return scope_text(reference->scope, e);
 }
 
+static bool adds_terms(const Move *move) {
+    return move->kind == MOVE_REDUCE || move_interpolates(move);
+}
+
 static const char *moved_element(Reference *reference, size_t stage, Index out);
 
 static const char *element(Reference *reference, size_t stage, const Index *index) {
-    if (stage > 0 && reference->inlines) {
+    if (stage > 0 && reference->inlines && !adds_terms(reference->stages.items[stage].move)) {
         return moved_element(reference, stage, *index);
     }
     Text list = {.arena = reference->arena};
@@ -277,6 +286,18 @@ static const char *joined_element(Reference *reference, size_t stage, Index inde
     return value_complex(reference->definitions, at->dtype, parts[0], parts[1]);
 }
 
+/* What a MOVE_PICK or MOVE_RESIZE reads first: a number if it can be, and else named by its C. */
+static Sym picked_position(Reference *reference, const Move *move, Sym position) {
+    if (sym_is_constant(position)) {
+        return sym_int(reference->pool, move_source(move, (int64_t)sym_value(position)));
+    }
+    Sym picked = sym_index(MAX_RANK, move->from.sizes[move->axis]);
+    scope_bind(reference->scope, picked,
+               pick_text(reference->definitions, move, text(reference, position),
+                         scope_sizes(reference->scope)));
+    return picked;
+}
+
 static const char *moved_element(Reference *reference, size_t stage, Index out) {
     const Move *move = reference->stages.items[stage].move;
     Index in = out;
@@ -301,6 +322,10 @@ static const char *moved_element(Reference *reference, size_t stage, Index out) 
         in.at[move->axis] =
             sym_mod(sym_sub(out.at[move->axis], move->shift), move->to.sizes[move->axis]);
         break;
+    case MOVE_PICK:
+    case MOVE_RESIZE:
+        in.at[move->axis] = picked_position(reference, move, out.at[move->axis]);
+        break;
     case MOVE_PAD:
         return padded_element(reference, stage, out);
     case MOVE_FOLD:
@@ -319,6 +344,68 @@ static const char *moved_element(Reference *reference, size_t stage, Index out) 
     return element(reference, stage - 1, &in);
 }
 
+typedef VEC(Index) Indices;
+
+static Indices terms_of(Reference *reference, const Move *move, Index index) {
+    Indices terms = {0};
+    if (move->kind == MOVE_RESIZE) {
+        Sym *at = &index.at[move->axis];
+        *at = picked_position(reference, move, *at);
+        VEC_PUSH(reference->arena, terms, index);
+        *at = sym_min(sym_add_int(*at, 1), sym_add_int(move->from.sizes[move->axis], -1));
+        VEC_PUSH(reference->arena, terms, index);
+        return terms;
+    }
+    for (Wide number = 0, rest = 0; rest == 0; number++) {
+        rest = number;
+        for (int axis = move->from.rank; axis-- > 0;) {
+            if (move->reduce.axes >> axis & 1) {
+                Wide size = wide_max(sym_value(move->from.sizes[axis]), 1);
+                index.at[axis] = sym_int(reference->pool, rest % size);
+                rest /= size;
+            }
+        }
+        if (rest == 0) {
+            VEC_PUSH(reference->arena, terms, index);
+        }
+    }
+    return terms;
+}
+
+/* The first term is read last, as it is the one that an origin names. */
+static void write_sum(Reference *reference, size_t stage, Index index, Writer *body) {
+    Definitions *definitions = reference->definitions;
+    const Stage *at = &reference->stages.items[stage];
+    const Move *move = at->move;
+    DType working =
+        dtype_is_inexact(at->dtype) && dtype_size(at->dtype) == 2 ? DTYPE_FLOAT32 : at->dtype;
+    Indices terms = terms_of(reference, move, index);
+    const char **names = ARENA_ARRAY(reference->arena, const char *, terms.count);
+    for (size_t i = terms.count; i-- > 0;) {
+        const char *term = element(reference, stage - 1, &terms.items[i]);
+        term = value_cast(definitions, term, at[-1].dtype, at->dtype);
+        names[i] = str_format(reference->arena, "term%zu", i);
+        writer_add(body, i == 0 ? "run->read = -1;" : "");
+        writer_line(body, "const %s %s = %s;", c_type(working), names[i],
+                    value_cast(definitions, term, at->dtype, working));
+    }
+    const char *weight = NULL;
+    if (move->kind == MOVE_RESIZE) {
+        weight = weight_text(definitions, move, working, text(reference, index.at[move->axis]),
+                             scope_sizes(reference->scope));
+    }
+    const char *sum = sum_of_terms(definitions, working, names, terms.count, weight);
+    if (move->kind == MOVE_REDUCE && move->reduce.kind == REDUCE_MEAN) {
+        ValueChange mean = {.operation = VALUE_DIVIDE,
+                            .from = working,
+                            .to = dtype_is_inexact(working) ? working : DTYPE_FLOAT64,
+                            .number = {.integer = (int64_t)terms.count}};
+        sum = value_changed(definitions, &mean, sum, NULL);
+        working = mean.to;
+    }
+    writer_line(body, "return %s;", value_cast(definitions, sum, working, at->dtype));
+}
+
 static void define_stage(Reference *reference, size_t stage) {
     Arena *arena = reference->arena;
     const Stage *at = &reference->stages.items[stage];
@@ -332,7 +419,11 @@ static void define_stage(Reference *reference, size_t stage) {
         scope_bind(reference->scope, index.at[axis], str_format(arena, "i[%d]", axis));
     }
     Writer body = writer_new(arena, NULL);
-    writer_line(&body, "return %s;", moved_element(reference, stage, index));
+    if (adds_terms(at->move)) {
+        write_sum(reference, stage, index, &body);
+    } else {
+        writer_line(&body, "return %s;", moved_element(reference, stage, index));
+    }
     Writer code = writer_new(arena, NULL);
     writer_comment(&code, "Step %d, %s: to %s.", at->step->number, at->step->op,
                    sym_list_text(arena, shape->sizes, shape->rank));

@@ -2,6 +2,7 @@
 
 #include "codegen/entry/api.h"
 #include "codegen/entry/geometry.h"
+#include "codegen/resizing.h"
 
 static const char LOCATE[] =
     "/* The index of the element at an offset: the longest strides take their share first. */\n"
@@ -66,27 +67,30 @@ static void find_loops(Start *start, const Variant *variant) {
 }
 
 /* A place in padding stays outside the input, where it would lie. */
-static void find_bends(Start *start, const IndexMap *map) {
+static void find_bends(Start *start, const IndexMap *map, Definitions *definitions) {
     for (size_t i = 0; i < map->bends.count; i++) {
         const IndexBend *bend = &map->bends.items[i];
-        Sym value = at_start(start, bend->is_padding ? bend->position : bend->formula);
-        if (bend->is_padding || sym_is_constant(value)) {
-            know(start, bend->index, value);
+        IndexBend there = *bend;
+        there.position = at_start(start, bend->position);
+        there.formula = at_start(start, bend->formula);
+        if (bend->is_padding || sym_is_constant(there.formula)) {
+            know(start, bend->index, bend->is_padding ? there.position : there.formula);
         } else {
-            declare(start, scope_name_index(start->scope, map, bend->index, "at"),
-                    scope_text(start->scope, value));
+            const char *value = scope_bend_text(start->scope, definitions, &there);
+            declare(start, scope_name_index(start->scope, map, bend->index, "at"), value);
         }
     }
 }
 
-static const char *statements_for(const Target *target, const Variant *variant) {
+static const char *statements_for(const Target *target, const Variant *variant,
+                                  Definitions *definitions) {
     const IndexMap *map = variant->places;
     Start start = {
         .scope = scope_new(target, (const char *[]){"g", "measured", "window", "origin", NULL}),
         .variables = {.arena = target->arena},
     };
     find_loops(&start, variant);
-    find_bends(&start, map);
+    find_bends(&start, map, definitions);
     Writer places = writer_new(target->arena, target->prefix);
     for (int axis = 0; map->coordinates && axis < target->src_rank; axis++) {
         writer_line(&places, "origin[%d] = %s;", axis,
@@ -108,7 +112,7 @@ void origin_write(const Target *target, Definitions *definitions, Writer *writer
     const char **statements = ARENA_ARRAY(target->arena, const char *, target->variants.count);
     for (size_t i = 0; i < target->variants.count; i++) {
         const Variant *variant = &target->variants.items[i];
-        statements[i] = variant->map ? statements_for(target, variant) : NULL;
+        statements[i] = variant->map ? statements_for(target, variant, definitions) : NULL;
     }
     api_define(target, API_ORIGIN, writer);
     geometry_write_lookup(target, NULL, writer);

@@ -5,6 +5,7 @@
 #include "codegen/entry/geometry.h"
 #include "codegen/entry/scatter.c.inc"
 #include "codegen/entry/scatter_plan.h"
+#include "codegen/resizing.h"
 
 const char SCATTER_INCLUDES[] = "#ifdef _OPENMP\n#include <omp.h>\n#endif\n";
 
@@ -19,13 +20,15 @@ typedef struct {
     const IndexMap *map;
     ScatterPlan plan;
     Scope *scope;
+    Definitions *definitions;
     Writer body;
 } Printer;
 
 bool scatter_is_offered(const Target *target) {
     DType dtype = target->src_dtype;
-    return !target_pairs_up(target) && (dtype == DTYPE_FLOAT32 || dtype == DTYPE_FLOAT64 ||
-                                        dtype == DTYPE_INT32 || dtype == DTYPE_INT64);
+    return !target_pairs_up(target) && !target_adds_terms(target) &&
+           (dtype == DTYPE_FLOAT32 || dtype == DTYPE_FLOAT64 || dtype == DTYPE_INT32 ||
+            dtype == DTYPE_INT64);
 }
 
 static void define_helpers(const Target *target, Definitions *definitions) {
@@ -63,7 +66,7 @@ static bool is_needed(const Printer *printer, size_t number) {
                   sym_mentions(printer->plan.to, index) ||
                   (printer->plan.band && sym_mentions(printer->plan.band, index));
     for (size_t i = number + 1; i < map->bends.count && !needed; i++) {
-        needed = sym_mentions(map->bends.items[i].formula, index) && is_needed(printer, i);
+        needed = sym_mentions(map->bends.items[i].position, index) && is_needed(printer, i);
     }
     return needed;
 }
@@ -77,7 +80,7 @@ static void write_level(Printer *printer, size_t depth) {
         }
         const char *name = text(printer, bend->index);
         writer_line(&printer->body, "const int64_t %s = %s;", name,
-                    text(printer, bend->kind == BEND_FILL ? bend->position : bend->formula));
+                    scope_bend_text(printer->scope, printer->definitions, bend));
         if (bend->kind == BEND_FILL) {
             write_skip(printer, name, text(printer, bend->length), depth);
         }
@@ -197,11 +200,13 @@ static void write_nest(Printer *printer, int window_axes) {
 }
 
 /* Writes the variant's function, and gives the statements that call it. */
-static const char *write_variant(const Target *target, const Variant *variant, Writer *writer) {
+static const char *write_variant(const Target *target, const Variant *variant,
+                                 Definitions *definitions, Writer *writer) {
     static const char *const LOCALS[] = {"windows", "image", "low", "high", "begin", "end", NULL};
     Printer printer = {.map = variant->map,
                        .plan = scatter_plan(target, variant),
                        .scope = scope_new(target, LOCALS),
+                       .definitions = definitions,
                        .body = writer_new(target->arena, target->prefix)};
     write_nest(&printer, variant->window_axes);
     Writer call = writer_new(target->arena, target->prefix);
@@ -235,7 +240,7 @@ void scatter_write(const Target *target, Definitions *definitions, Writer *write
     const char **calls = ARENA_ARRAY(target->arena, const char *, target->variants.count);
     for (size_t i = 0; i < target->variants.count; i++) {
         const Variant *variant = &target->variants.items[i];
-        calls[i] = variant->map ? write_variant(target, variant, writer) : NULL;
+        calls[i] = variant->map ? write_variant(target, variant, definitions, writer) : NULL;
     }
     api_define(target, API_SCATTER_ADD, writer);
     geometry_write_lookup(target, NULL, writer);

@@ -1,6 +1,7 @@
 #include "codegen/entry/source.h"
 
 #include "analyzer/axes/meaning.h"
+#include "codegen/bytes.h"
 #include "codegen/dialect.h"
 #include "codegen/entry/api.h"
 #include "codegen/entry/buffers.h"
@@ -11,6 +12,7 @@
 #include "codegen/entry/stitch.h"
 #include "codegen/kernel/kernel.h"
 #include "codegen/plain/loops.h"
+#include "codegen/sampler/sampler.h"
 #include "codegen/values.h"
 
 typedef struct {
@@ -37,7 +39,7 @@ static void write_tuned_kernel(SourceFile *file, const Variant *variant, const c
     const Target *target = file->target;
     bool split_source = variant->map->source_dtype != target->src_dtype;
     KernelRequest request = {
-        .map = variant->map,
+        .map = map_with_cheaper_changes(target->arena, variant->map),
         .path = variant->path,
         .function = function,
         .window_axes = variant->window_axes,
@@ -46,7 +48,8 @@ static void write_tuned_kernel(SourceFile *file, const Variant *variant, const c
         .axis_count = variant->result->tensor.shape.rank,
         .typical = variant->typical,
     };
-    Kernel kernel = kernels_add(file->kernels, &request);
+    Kernel kernel = sampler_is_needed(request.map) ? sampler_add(file->kernels, target, &request)
+                                                   : kernels_add(file->kernels, &request);
     text_add(&file->explanation, kernel.explanation);
     writer_add(&file->writer, kernel.code);
     writer_blank(&file->writer);

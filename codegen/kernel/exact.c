@@ -4,6 +4,7 @@
  */
 #include "codegen/kernel/printer.h"
 #include "codegen/plan/cost.h"
+#include "codegen/resizing.h"
 
 /* Helpers by the kind of bend: the value at one position, and the straight run that starts there.
  */
@@ -17,6 +18,7 @@ static const struct {
     [BEND_WRAP] = {"wrap", "wrapped_run"},
     [BEND_QUOTIENT] = {"floor_div", "quotient_run"},
     [BEND_REMAINDER] = {"wrap", "remainder_run"},
+    [BEND_PICK] = {NULL, NULL}, /* along the last loop, it is the sampler's */
 };
 
 /* Steps of the last loop along which the source offset is linear. */
@@ -32,11 +34,18 @@ const char *length_text(KernelPrinter *printer, const Bend *bend) {
     return size_text(printer, bend->source->length, FORMAT(printer, "%s_length", name));
 }
 
+static const char *scale_part_text(void *printer, Sym size) {
+    return size_text(printer, size, "resized");
+}
+
 static void declare_bend(KernelPrinter *printer, int b) {
     const Bend *bend = &printer->nest->bends[b];
     const char *helper = BEND_HELPERS[bend->source->kind].value;
     const char *value = linear_text(printer, bend->position, values_by_name(printer));
-    if (helper) {
+    if (bend->source->kind == BEND_PICK) {
+        value = pick_text(printer->kernels->names.definitions, bend->source->pick, value,
+                          (SizePrinter){scale_part_text, printer});
+    } else if (helper) {
         value = FORMAT(printer, "%s%s(%s, %s)", printer->out.prefix, helper, value,
                        length_text(printer, bend));
     }

@@ -14,7 +14,7 @@ static const char *const OWN_NAMES[] = {
 static const char *const BEND_HINTS[] = {
     [BEND_FILL] = "padded",       [BEND_REFLECT] = "reflected", [BEND_SYMMETRIC] = "mirrored",
     [BEND_CLAMP] = "clamped",     [BEND_WRAP] = "wrapped",      [BEND_QUOTIENT] = "quotient",
-    [BEND_REMAINDER] = "residue",
+    [BEND_REMAINDER] = "residue", [BEND_PICK] = "picked",
 };
 
 static const char *claim(KernelPrinter *printer, const char *stem, const char *suffix) {

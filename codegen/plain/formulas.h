@@ -29,7 +29,8 @@ typedef struct {
     Arena *arena;
     Scope *scope;
     Path *path;
-    bool on_device; /* division is by multiplication, through `quotient` */
+    Definitions *definitions; /* of the file; set by plain_nest */
+    bool on_device;           /* division is by multiplication, through `quotient` */
     VEC(FormulaVariable) variables;
     NamedValues sizes, divisors; /* their texts are of type int64_t */
     VEC(Sym) reaches;            /* those that the sizes' ranges do not keep within 32 bits */

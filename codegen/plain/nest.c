@@ -1,6 +1,7 @@
 #include "codegen/plain/nest.h"
 
-#include "codegen/values.h"
+#include "codegen/element.h"
+#include "codegen/resizing.h"
 
 enum {
     POSITION_SLOT = 8192 /* above those of any map */
@@ -47,7 +48,10 @@ static bool move_as_one(const IndexMap *map, const IndexLoop *outer, const Index
         Sym offset = map->changes.items[i].constant_offset;
         as_one = as_one && (!offset || runs_on(offset, outer, inner));
     }
-    return as_one;
+    for (size_t i = 0; map->sum && i < map->sum->terms.count; i++) {
+        as_one = as_one && move_as_one(map->sum->terms.items[i], outer, inner);
+    }
+    return as_one && (!map->sum || !map->sum->resize || runs_on(map->sum->position, outer, inner));
 }
 
 /* A merged loop is its innermost one, run for longer. The others stay at 0. */
@@ -126,6 +130,7 @@ PlainNest *plain_nest(Formulas *formulas, Definitions *definitions, const IndexM
                         .definitions = definitions,
                         .bend_depths = ARENA_ARRAY(formulas->arena, size_t, map->bends.count),
                         .positions = ARENA_ARRAY(formulas->arena, Sym, map->bends.count)};
+    formulas->definitions = definitions;
     add_loops(nest, window_axes);
     for (size_t i = 0; i < map->bends.count; i++) {
         add_bend(nest, i);
@@ -202,6 +207,10 @@ static const char *wrapped(Formulas *formulas, const IndexBend *bend, const char
     return str_format(arena, "%s < 0 ? %s - 1 - %s : %s", position, length, behind, ahead);
 }
 
+static const char *scale_part_text(void *formulas, Sym size) {
+    return formula_text(formulas, size, "resized");
+}
+
 const char *plain_bend_value(Formulas *formulas, const IndexBend *bend, const char *position,
                              const char *role) {
     Arena *arena = formulas->arena;
@@ -228,6 +237,10 @@ const char *plain_bend_value(Formulas *formulas, const IndexBend *bend, const ch
         return formula_quotient(formulas, position, bend->length, role);
     case BEND_REMAINDER:
         return formula_remainder(formulas, position, bend->length, role);
+    case BEND_PICK:
+        return str_format(arena, "(Index)%s",
+                          pick_text(formulas->definitions, bend->pick, position,
+                                    (SizePrinter){scale_part_text, formulas}));
     }
     return position;
 }
@@ -278,19 +291,10 @@ void plain_add_outside(PlainNest *nest, size_t number, Text *tests) {
     }
 }
 
-static const char **operand_texts(PlainNest *nest, const ValueSteps *steps, Sym ahead) {
-    Arena *arena = nest->formulas->arena;
-    const char **texts = ARENA_ARRAY(arena, const char *, steps->operands.count);
-    for (size_t i = 0; i < steps->operands.count; i++) {
-        Sym offset = steps->operands.items[i].offset;
-        if (ahead) {
-            offset =
-                sym_add(offset, sym_mul(ahead, plain_slope(nest, offset, nest->loops.count - 1)));
-        }
-        texts[i] = str_format(arena, "%s[%s]", steps->operands.items[i].table,
-                              formula_text(nest->formulas, offset, "entry"));
-    }
-    return texts;
+static const char *operand_text(void *context, const ValueOperand *operand) {
+    Formulas *formulas = ((PlainNest *)context)->formulas;
+    return str_format(formulas->arena, "%s[%s]", operand->table,
+                      formula_text(formulas, operand->offset, "entry"));
 }
 
 const char *plain_changed(PlainNest *nest, const char *element, Sym ahead) {
@@ -298,44 +302,45 @@ const char *plain_changed(PlainNest *nest, const char *element, Sym ahead) {
     if (!steps.function) {
         return element;
     }
-    const char **operands = operand_texts(nest, &steps, ahead);
     Text call = {.arena = nest->formulas->arena};
     text_add_format(&call, "%s(%s", steps.function, element);
     for (size_t i = 0; i < steps.operands.count; i++) {
-        text_add_format(&call, ", %s", operands[i]);
+        ValueOperand operand = steps.operands.items[i];
+        if (ahead) {
+            Sym slope = plain_slope(nest, operand.offset, nest->loops.count - 1);
+            operand.offset = sym_add(operand.offset, sym_mul(ahead, slope));
+        }
+        text_add_format(&call, ", %s", operand_text(nest, &operand));
     }
     text_add_char(&call, ')');
     return text_string(&call);
 }
 
-const char *plain_element(PlainNest *nest) {
-    Arena *arena = nest->formulas->arena;
-    const IndexMap *map = nest->map;
-    ValueSteps steps = values_of_map(nest->definitions, map);
-    const char **operands = operand_texts(nest, &steps, NULL);
-
-    /* Neighbouring pads with one fill share a choice. */
-    const char *type = c_type(map->result_dtype);
-    Text choices = {.arena = arena};
-    Text tests = {.arena = arena};
-    const char *fill = NULL;
-    for (size_t i = 0; i <= map->bends.count; i++) {
-        bool ends = i == map->bends.count;
-        if (!ends && map->bends.items[i].kind != BEND_FILL) {
-            continue;
-        }
-        const char *next =
-            ends ? "" : value_of_fill(nest->definitions, map, &map->bends.items[i], operands);
-        if (fill && !str_equal(fill, next)) {
-            text_add_format(&choices, "%s\n    ? (%s)%s\n    : ", text_string(&tests), type, fill);
-            tests = (Text){.arena = arena};
-        }
-        fill = next;
-        if (!ends) {
-            plain_add_outside(nest, i, &tests);
-        }
+static const char *outside_text(void *context, const IndexBend *fill) {
+    PlainNest *nest = context;
+    size_t number = 0;
+    while (nest->map->bends.items[number].index != fill->index) {
+        number++;
     }
-    const char *offset = formula_text(nest->formulas, map->offset, "offset");
-    text_add(&choices, plain_changed(nest, str_format(arena, "src[%s]", offset), NULL));
-    return text_string(&choices);
+    Text tests = {.arena = nest->formulas->arena};
+    plain_add_outside(nest, number, &tests);
+    return text_string(&tests);
+}
+
+static const char *read_text(void *context, const IndexMap *term) {
+    Formulas *formulas = ((PlainNest *)context)->formulas;
+    return str_format(formulas->arena, "src[%s]", formula_text(formulas, term->offset, "offset"));
+}
+
+static const char *sum_weight_text(void *context, const IndexSum *sum) {
+    Formulas *formulas = ((PlainNest *)context)->formulas;
+    return weight_text(formulas->definitions, sum->resize, sum->dtype,
+                       formula_text(formulas, sum->position, "place"),
+                       (SizePrinter){scale_part_text, formulas});
+}
+
+const char *plain_element(PlainNest *nest) {
+    ElementParts parts = {nest->definitions, nest,         read_text,
+                          operand_text,      outside_text, sum_weight_text};
+    return element_text(&parts, nest->map);
 }

@@ -51,7 +51,7 @@ void plain_add_outside(PlainNest *nest, size_t bend, Text *tests);
 const char *plain_element(PlainNest *nest);
 
 /* C for an element of the source after the value steps. It lies `ahead` steps further on in the
- * innermost loop, with no border between; NULL stands for 0. */
+ * innermost loop, with no border between; NULL stands for 0. The map must have no sum. */
 const char *plain_changed(PlainNest *nest, const char *element, Sym ahead);
 
 #endif

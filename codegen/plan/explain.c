@@ -12,7 +12,7 @@ static const char *const MICROKERNEL_NAMES[MICROKERNEL_KIND_COUNT] = {
 static const char *const BEND_NAMES[] = {
     [BEND_FILL] = "constant padding", [BEND_REFLECT] = "reflection", [BEND_SYMMETRIC] = "mirroring",
     [BEND_CLAMP] = "clamping",        [BEND_WRAP] = "wrap-around",   [BEND_QUOTIENT] = "a quotient",
-    [BEND_REMAINDER] = "a remainder",
+    [BEND_REMAINDER] = "a remainder", [BEND_PICK] = "a lookup",
 };
 
 static void explain_loops(const Plan *plan, const char *const *names, Text *text) {

@@ -8,6 +8,7 @@ from harness import ROOT, Case
 SPECS = ROOT / "specs"
 MISTAKES = SPECS / "mistakes"
 FIXABLE = [
+    "cast-overflow",
     "discarded-result",
     "dropped-edge",
     "gap",

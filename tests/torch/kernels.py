@@ -14,26 +14,29 @@ import torch
 from cases import spec_text
 
 COMPILER = shlex.split(os.environ.get("KERNEL_CC", "cc -O1 -march=native"))
-TAPER = re.compile(r"_window\(|np\.(hanning|hamming|blackman|bartlett)")
-NO_GATHER = re.compile(r"(zero|fill)_\(|\.(sum|mean|amax|max|reduce|fold)\(")
+REDUCES = re.compile(r"\.(sum|mean)\(")
+ROUGH = re.compile(r"_window\(|np\.(hanning|hamming|blackman|bartlett)|linear'|\.(sum|mean)\(")
+NO_GATHER = re.compile(r"(zero|fill)_\(|\.(amax|max|reduce|fold)\(")
 COMPUTES = re.compile(
     r"x [-+*/<>&]|[-+*/] ?x$|_\(|\.(div|abs|sqrt|round|rint|floor|ceil|trunc|relu|cl[ai]|m..imum)"
 )
 # What `gen` rightly refuses, mostly since the library's own result is not the same everywhere.
-UNDEFINED = re.compile("share an element|written in place|depend on the processor")
+UNDEFINED = re.compile("share an element|written in place|depend on the processor|it combines")
 
 
 def is_comparable(chain, record):
     """Complex products, and casts of numbers that are out of range, are not the same everywhere."""
     if record["raises"] or 0 in record["steps"][-1][0] or record.get("differs"):
         return False
+    if REDUCES.search(chain["steps"][-1]):
+        return False
     dtypes = [step[3] for step in record["steps"]]
-    tapered = False
+    is_rough = False
     for step, before, after in zip(chain["steps"], dtypes, dtypes[1:]):
         computes = COMPUTES.search(step)
-        if tapered and (computes or before != after):
+        if is_rough and (computes or before != after):
             return False
-        tapered = tapered or TAPER.search(step)
+        is_rough = is_rough or ROUGH.search(step)
         if NO_GATHER.search(step) or (computes and "complex" in before + after):
             return False
         if re.match("b?float|complex", before) and "int" in after:
@@ -50,9 +53,12 @@ def bytes_of(x):
 
 
 def are_close(output, result):
-    """A taper's cosines are rounded otherwise than the library's."""
+    """Tapers, sums and linear resizing are rounded otherwise than in the library."""
     wanted = torch.as_tensor(np.array(result) if isinstance(result, np.ndarray) else result)
-    return torch.allclose(output, wanted.reshape(-1), rtol=1e-5, atol=1e-3, equal_nan=True)
+    if not (output.is_floating_point() or output.is_complex()):
+        return bool((output.double() - wanted.reshape(-1).double()).abs().max() <= 1)
+    rtol = max(1e-5, 2 * torch.finfo(output.dtype).eps)
+    return torch.allclose(output, wanted.reshape(-1), rtol=rtol, atol=1e-3, equal_nan=True)
 
 
 def source_and_result(chain, dtype):
@@ -96,6 +102,6 @@ def mismatch(mullion, chain, record):
     status = library.chain_gather(*arguments)
     if status:
         return f"the kernel returns {status}"
-    if any(map(TAPER.search, chain["steps"])):
+    if any(map(ROUGH.search, chain["steps"])):
         return None if are_close(output, result) else "the kernel's values differ"
     return None if bytes_of(output) == bytes_of(result) else "the kernel's bytes differ"

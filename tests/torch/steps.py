@@ -171,6 +171,41 @@ def index(d):
     return f"x[{', '.join(map(str, items))}]"
 
 
+def pick(d):
+    if not d.rank or 0 in d.shape:
+        return None
+    axis = d.between(0, d.rank - 1)
+    size = d.shape[axis]
+    listed = [d.up_to(-size, size - 1) for _ in range(d.between(1, 4))]
+    listed = d.pick(listed, listed, list(range(size))[::-1])
+    if not d.is_numpy and d.random.random() < 0.15:
+        return f"x.index_select({axis}, torch.tensor({[abs(place) for place in listed]}))"
+    items = [d.pick(":", ":", ":", "::2", 0) for _ in range(axis)] + [listed]
+    return f"x[{', '.join(map(str, items + d.pick([], [], [None])))}]"
+
+
+def interpolate(d, modes=("nearest", "nearest-exact")):
+    if d.rank not in (3, 4, 5) and not d.fault():
+        return None
+    count = max(d.rank - 2, 1) + d.fault()
+    sizes = [d.up_to(1, 9) for _ in range(count)]
+    sizes[-1] = d.pick(sizes[-1], d.between(20, 170))
+    factors = tuple(d.pick(2, 3, 0.5, 1.5, 0.7, 1.1, 2.05, 1 / 3, 1) for _ in range(count))
+    how = d.pick(
+        *[f"size={tuple(sizes)}"] * 3,
+        f"{sizes[0]}",
+        f"scale_factor={factors}",
+        f"scale_factor={factors[0]}{d.pick('', '', ', recompute_scale_factor=True')}",
+    )
+    mode = d.pick(*modes)
+    corners = d.pick("", ", align_corners=True") if "linear" in mode or d.fault() else ""
+    return f"F.interpolate(x, {how}, mode='{mode}'{corners})"
+
+
+def interpolate_linearly(d):
+    return interpolate(d, [{3: "linear", 5: "trilinear"}.get(d.rank + d.fault(), "bilinear")])
+
+
 def narrow(d):
     axis = d.any_axis()
     start = d.between(0, d.size(axis) - 1)
@@ -382,6 +417,7 @@ def reduction(d):
 # Pairs of a weight and a function that gives a step, or None if it has none for the shape.
 SHARED = [
     (8, index),
+    (3, pick),
     (9, lambda d: f"x.reshape({new_shape(d)})"),
     (4, lambda d: pattern(d, "rearrange")),
     (1, lambda d: pattern(d, "einops.repeat")),
@@ -402,6 +438,7 @@ TORCH = SHARED + [
     (4, im2col),
     (10, pad),
     (2, symmetric_pad),
+    (5, interpolate),
     (2, narrow),
     (3, as_strided),
     (2, unflatten),
@@ -440,6 +477,7 @@ TORCH_TYPED = [
     (5, lambda d: d.pick("torch.view_as_real(x)", "x.real", "x.imag")),
     (25, lambda d: "torch.view_as_complex(x)" if d.size(-1) == 2 else None),
     (8, fold),
+    (12, interpolate_linearly),
     (4, reduction),
     (1, lambda d: pattern(d, "einops.reduce")),
     (6, taper),

@@ -113,7 +113,7 @@ static void some_results_are_no_gather(void **state) {
     static const char *const CASES[][2] = {
         {"F.fold(x, (3, 3), 2)", "overlap"},
         {"opaque(x)", "any computation"},
-        {"sum(0)", "combines"},
+        {"amax(0)", "combines"},
         {"exp_()", "does not follow"},
         {"torch.view_as_real(x.to(torch.complex64))", "complex"},
     };

@@ -221,7 +221,7 @@ static void follows_the_rarer_steps(void **state) {
 
 static void refuses_what_it_cannot_follow(void **state) {
     static const StepCase CASES[] = {
-        {"[4]", "x[[0, 2]]", "refused: indexing with a list of positions"},
+        {"[4]", "x[[0, 2], [1, 1]]", "refused: only integers, slices"},
         {"[4]", "x[x]", "refused: only integers, slices"},
         {"[4, 4]", "x[..., ...]", "refused: an index with more than one `...`"},
         {"[4]", "x.view(torch.int32)", "refused: viewing the bytes as another dtype"},

@@ -132,7 +132,7 @@ static void test_what_is_not_understood_is_refused(void **state) {
         {"side = 2\nx = x[:sied]", ":4:10: unknown name `sied` (did you mean `side`?)"},
         {"x = x[:T]", "unknown name `T` (add it under `params`"},
         {"x = x.permutte(0, 1, 2)", "unknown step `permutte` (did you mean `permute`?)"},
-        {"x = F.interpolate(x)", "add `opaque: [interpolate]`"},
+        {"x = F.grid_sample(x)", "add `opaque: [grid_sample]`"},
 
         {"x = x @ x", "does not follow this operator on a tensor"},
         {"if x: pass", "a branch on a tensor's values"},

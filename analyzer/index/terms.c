@@ -1,0 +1,136 @@
+#include "analyzer/index/terms.h"
+
+#include "analyzer/graph/resize.h"
+#include "analyzer/index/picks.h"
+#include "analyzer/ops/promote.h"
+
+static bool combines(const Move *move) {
+    return move->kind == MOVE_REDUCE || move_interpolates(move);
+}
+
+/* 0 if the number depends on the sizes. */
+static Wide term_count(const Nest *nest, const Move *move) {
+    Wide count = move->kind == MOVE_REDUCE ? 1 : 2;
+    for (int axis = 0; move->kind == MOVE_REDUCE && axis < move->from.rank; axis++) {
+        if (move->reduce.axes >> axis & 1) {
+            Sym size = path_simplify(nest->path, move->from.sizes[axis]);
+            count = wide_mul(count, sym_is_constant(size) ? sym_value(size) : 0);
+        }
+    }
+    return count;
+}
+
+static const char *obstacle(const Nest *nest, const Leg *leg, Wide terms_so_far) {
+    const Move *move = leg->move;
+    bool reduces = move->kind == MOVE_REDUCE;
+    if (reduces && move->reduce.kind != REDUCE_SUM && move->reduce.kind != REDUCE_MEAN) {
+        return "it combines many elements into one, and is no sum or mean";
+    }
+    if (dtype_kind(leg->dtype) == NUMBER_COMPLEX ||
+        (reduces && dtype_kind(move->reduce.from) == NUMBER_COMPLEX)) {
+        return "it combines complex elements";
+    }
+    if (term_count(nest, move) == 0) {
+        return "it combines the elements of an axis that is empty or has no fixed size";
+    }
+    if (wide_mul(terms_so_far, term_count(nest, move)) > MAX_TERMS) {
+        return str_format(nest->arena, "it combines more than %d elements into one", MAX_TERMS);
+    }
+    return NULL;
+}
+
+/* A walk meets changes last first. */
+static void meet_change(Walk *walk, ValueChange change) {
+    Nest *nest = walk->nest;
+    if (change.operation != VALUE_CAST || change.from != change.to) {
+        const ValueChange *kept = arena_copy(nest->arena, &change, sizeof change);
+        VEC_PUSH(nest->arena, walk->changes, (WalkChange){kept, form_int(nest, 0)});
+    }
+}
+
+static Walk *add_term(WalkTree *tree) {
+    WalkTree term = {.walk = {.nest = tree->walk.nest, .options = tree->walk.options}};
+    for (int axis = 0; axis < MAX_RANK; axis++) {
+        term.walk.at[axis] = tree->walk.at[axis];
+    }
+    term.walk.half = tree->walk.half;
+    VEC_PUSH(tree->walk.nest->arena, tree->terms, term);
+    return &tree->terms.items[tree->terms.count - 1].walk;
+}
+
+/* The libraries add 16-bit floats up in float32, and divide the sum for a mean. */
+static void fork_at_sum(WalkTree *tree, const Leg *leg) {
+    const Move *move = leg->move;
+    Nest *nest = tree->walk.nest;
+    DType to = move->reduce.to;
+    int64_t count = (int64_t)term_count(nest, move);
+    bool is_mean = move->reduce.kind == REDUCE_MEAN;
+    tree->dtype = dtype_is_inexact(to) && dtype_size(to) == 2 ? DTYPE_FLOAT32 : to;
+    /* A mean that is asked for in integers is NumPy's, which cuts the quotient's fraction off. */
+    DType divided = is_mean && !dtype_is_inexact(to) ? DTYPE_FLOAT64 : tree->dtype;
+    meet_change(&tree->walk, (ValueChange){.from = divided, .to = to});
+    if (is_mean) {
+        meet_change(&tree->walk,
+                    (ValueChange){.operation = VALUE_DIVIDE,
+                                  .from = tree->dtype,
+                                  .to = divided,
+                                  .number = {.integer = count, .real = (double)count}});
+    }
+    for (int64_t number = 0; number < count; number++) {
+        Walk *term = add_term(tree);
+        meet_change(term, (ValueChange){.from = to, .to = tree->dtype});
+        meet_change(term, (ValueChange){.from = move->reduce.from, .to = to});
+        Wide rest = number;
+        for (int axis = move->from.rank; axis-- > 0;) {
+            if (move->reduce.axes >> axis & 1) {
+                Wide size = sym_value(path_simplify(nest->path, move->from.sizes[axis]));
+                term->at[axis] = form_int(nest, rest % size);
+                rest /= size;
+            }
+        }
+    }
+}
+
+static void fork_at_resize(WalkTree *tree, const Leg *leg) {
+    const Move *move = leg->move;
+    Nest *nest = tree->walk.nest;
+    tree->dtype = leg->dtype;
+    tree->resize = move;
+    tree->position = tree->walk.at[move->axis];
+    Form lower = form_pick(nest, move, tree->position);
+    Sym length = path_simplify(nest->path, move->from.sizes[move->axis]);
+    add_term(tree)->at[move->axis] = lower;
+    add_term(tree)->at[move->axis] =
+        form_bend(nest, BEND_CLAMP, form_shift(lower, sym_int(nest->pool, 1)), length, false);
+}
+
+static bool walk_tree(WalkTree *tree, Route route, Wide terms_so_far, NotAGather *why) {
+    size_t start = route.count;
+    while (start > 0 && !combines(route.legs[start - 1].move)) {
+        start--;
+    }
+    if (!walk_back(&tree->walk, route_part(route, start, route.count))) {
+        *why = tree->walk.failure;
+        return false;
+    }
+    if (start == 0 || tree->walk.reads_nothing) {
+        return true;
+    }
+    const Leg *leg = &route.legs[start - 1];
+    *why = (NotAGather){leg->step, obstacle(tree->walk.nest, leg, terms_so_far)};
+    if (why->reason) {
+        return false;
+    }
+    (leg->move->kind == MOVE_REDUCE ? fork_at_sum : fork_at_resize)(tree, leg);
+    terms_so_far *= (Wide)tree->terms.count;
+    for (size_t i = 0; i < tree->terms.count; i++) {
+        if (!walk_tree(&tree->terms.items[i], route_part(route, 0, start - 1), terms_so_far, why)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool walk_back_with_terms(WalkTree *tree, Route route, NotAGather *why) {
+    return walk_tree(tree, route, 1, why);
+}

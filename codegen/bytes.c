@@ -1,0 +1,316 @@
+/*
+ * A channel of an 8-bit source has 256 results, whatever the steps. They are worked out here.
+ *
+ * If the steps start with `+ - * /` and end in a narrow dtype, one multiplication and one addition
+ * mostly give all 256, though they round otherwise on the way: `((x / 255 - 0.48) / 0.27).half()`
+ * is
+ * `((x - 122.4) * 0.014524328).half()`. Such constants are looked for near the exact ones. Failing
+ * that, costly steps become a table.
+ */
+#include "codegen/bytes.h"
+
+#include <math.h>
+
+#include "analyzer/ops/compute.h"
+#include "analyzer/ops/constants.h"
+#include "analyzer/ops/promote.h"
+
+enum {
+    BYTE_VALUES = 256,
+    MOST_CHANNELS = 16,
+    MOST_NUDGES = 4, /* floats on each side of an exact constant that are tried */
+    /* Estimates, in half cycles for 8 elements. */
+    COST_OF_DIVIDING = 8,
+    COST_OF_NARROWING = 4,
+    COST_OF_LOOKUP = 16
+};
+
+typedef struct {
+    Arena *arena;
+    const IndexMap *map;
+    int64_t channels;
+    Sym channel;     /* the offset into every constant, or NULL if there are none */
+    double *results; /* for each channel and byte */
+} Bytes;
+
+static double element_of_byte(const Bytes *bytes, int byte) {
+    return constant_round(byte, bytes->map->source_dtype);
+}
+
+static double operand_of(const ValueChange *change, int64_t channel) {
+    return change->constant ? change->constant->values[channel] : change->number.real;
+}
+
+/* The result of the changes from `first` on; NaN where doubles might not give the kernel's. */
+static double run_from(const IndexMap *map, size_t first, int64_t channel, double value) {
+    for (size_t i = first; i < map->changes.count && !isnan(value); i++) {
+        const ValueChange *change = &map->changes.items[i].value;
+        double operand = operand_of(change, channel);
+        bool is_exact =
+            dtype_is_inexact(change->to)
+                ? change->operation != VALUE_FLOOR_DIVIDE
+                : fabs(value) < 0x1p26 && fabs(operand) < 0x1p26 &&
+                      (change->operation != VALUE_SHIFT_LEFT || (operand >= 0 && operand < 26)) &&
+                      (change->operation < VALUE_FLOOR_DIVIDE || !change->reversed) &&
+                      (operand != 0 || change->operation < VALUE_FLOOR_DIVIDE ||
+                       change->operation > VALUE_TRUNCATED_DIVIDE);
+        bool wraps_far = dtype_kind(change->to) == NUMBER_UNSIGNED && dtype_size(change->to) > 2;
+        value = is_exact && !wraps_far ? compute_change(change, value, operand) : NAN;
+    }
+    return isfinite(value) ? value : NAN;
+}
+
+static bool are_same(double a, double b) {
+    return a == b && !signbit(a) == !signbit(b);
+}
+
+static bool find_channels(Bytes *bytes) {
+    const IndexMap *map = bytes->map;
+    bytes->channels = 1;
+    for (size_t i = 0; i < map->changes.count; i++) {
+        const IndexChange *change = &map->changes.items[i];
+        const Constant *constant = change->value.constant;
+        if (dtype_kind(change->value.to) == NUMBER_COMPLEX) {
+            return false;
+        }
+        if (constant && bytes->channel &&
+            (change->constant_offset != bytes->channel ||
+             constant_count(constant) != bytes->channels)) {
+            return false;
+        }
+        bytes->channel = constant ? change->constant_offset : bytes->channel;
+        bytes->channels = constant ? constant_count(constant) : bytes->channels;
+    }
+    return bytes->channels <= MOST_CHANNELS;
+}
+
+static bool work_out_results(Bytes *bytes) {
+    bytes->results = ARENA_ARRAY(bytes->arena, double, (size_t)bytes->channels *BYTE_VALUES);
+    for (int64_t at = 0; at < bytes->channels * BYTE_VALUES; at++) {
+        bytes->results[at] = run_from(bytes->map, 0, at / BYTE_VALUES,
+                                      element_of_byte(bytes, (int)(at % BYTE_VALUES)));
+        if (isnan(bytes->results[at])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int cost_from(const IndexMap *map, size_t first) {
+    int cost = 0;
+    for (size_t i = first; i < map->changes.count; i++) {
+        const ValueChange *change = &map->changes.items[i].value;
+        ValueOperation operation = change->operation;
+        bool divides = operation == VALUE_SQRT ||
+                       (operation >= VALUE_DIVIDE && operation <= VALUE_TRUNCATED_DIVIDE);
+        bool narrows = dtype_is_inexact(change->to) && dtype_size(change->to) == 2;
+        int own = 1 + (divides ? COST_OF_DIVIDING : 0) + (narrows ? COST_OF_NARROWING : 0);
+        cost += dtype_size(change->to) > 4 ? 2 * own : own;
+    }
+    return cost;
+}
+
+/* Fills. */
+
+/* Restates a fill that goes on through changes: as the byte that ends as it does, or as its end. */
+static bool restate_fill(const Bytes *bytes, IndexBend *bend, size_t change_count) {
+    const IndexMap *map = bytes->map;
+    if (bend->changes_before == map->changes.count) {
+        bend->changes_before = change_count;
+        return true;
+    }
+    double ends[MOST_CHANNELS];
+    bool is_one_value = true;
+    for (int64_t channel = 0; channel < bytes->channels; channel++) {
+        ends[channel] = run_from(map, bend->changes_before, channel,
+                                 constant_round(bend->fill.real, bend->fill_dtype));
+        is_one_value = is_one_value && are_same(ends[channel], ends[0]);
+    }
+    if (is_one_value) {
+        bend->fill = (Scalar){.is_float = true, .real = ends[0]};
+        bend->fill_dtype = map->result_dtype;
+        bend->changes_before = change_count;
+        return true;
+    }
+    for (int byte = 0; byte < BYTE_VALUES; byte++) {
+        int64_t channel = 0;
+        while (channel < bytes->channels &&
+               are_same(ends[channel], bytes->results[channel * BYTE_VALUES + byte])) {
+            channel++;
+        }
+        if (channel == bytes->channels) {
+            bend->fill = (Scalar){.is_float = true, .real = element_of_byte(bytes, byte)};
+            bend->fill_dtype = map->source_dtype;
+            bend->changes_before = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The map with these changes before its own from `kept` on, or as it is if a fill cannot follow. */
+static const IndexMap *with_changes(const Bytes *bytes, const IndexChange *changes, size_t count,
+                                    size_t kept) {
+    const IndexMap *old = bytes->map;
+    IndexMap *map = arena_copy(bytes->arena, old, sizeof *old);
+    map->changes.items = NULL;
+    map->changes.count = map->changes.capacity = 0;
+    for (size_t i = 0; i < count + old->changes.count - kept; i++) {
+        VEC_PUSH(bytes->arena, map->changes,
+                 i < count ? changes[i] : old->changes.items[i - count + kept]);
+    }
+    map->bends.items = NULL;
+    map->bends.count = map->bends.capacity = 0;
+    for (size_t b = 0; b < old->bends.count; b++) {
+        IndexBend bend = old->bends.items[b];
+        if (bend.kind == BEND_FILL && !restate_fill(bytes, &bend, map->changes.count)) {
+            return old;
+        }
+        VEC_PUSH(bytes->arena, map->bends, bend);
+    }
+    return map;
+}
+
+static Constant *constant_by_channel(const Bytes *bytes, DType dtype, const double *values) {
+    Constant *constant = ARENA_NEW(bytes->arena, Constant);
+    *constant = (Constant){.dtype = dtype, .rank = 1, .sizes = {bytes->channels}};
+    constant->values = arena_copy(bytes->arena, values, (size_t)bytes->channels * sizeof *values);
+    return constant;
+}
+
+/* A line. */
+
+static size_t count_linear_changes(const IndexMap *map) {
+    size_t count = 0;
+    for (; count < map->changes.count; count++) {
+        const ValueChange *change = &map->changes.items[count].value;
+        bool is_linear = change->operation < VALUE_DIVIDE ||
+                         (change->operation == VALUE_DIVIDE && !change->reversed);
+        if (!is_linear || change->to != DTYPE_FLOAT32) {
+            break;
+        }
+    }
+    return count;
+}
+
+static double exactly(const IndexMap *map, size_t count, int64_t channel, double value) {
+    for (size_t i = 0; i < count; i++) {
+        const ValueChange *change = &map->changes.items[i].value;
+        double operand = constant_round(operand_of(change, channel), DTYPE_FLOAT32);
+        value = change->reversed ? compute_operation(change->operation, operand, value)
+                                 : compute_operation(change->operation, value, operand);
+    }
+    return value;
+}
+
+/* 0, 1, -1, 2... floats away from the number. */
+static double nudged(double number, int turn) {
+    float value = (float)number;
+    for (int i = 0; i < (turn + 1) / 2; i++) {
+        value = nextafterf(value, turn % 2 ? INFINITY : -INFINITY);
+    }
+    return value;
+}
+
+/* The two operations of a line, in order, and their operands for each channel. */
+typedef struct {
+    size_t replaced; /* changes of the map */
+    ValueOperation operations[2];
+    double operands[2][MOST_CHANNELS];
+} Line;
+
+static bool line_gives_results(const Bytes *bytes, const Line *line, int64_t channel) {
+    bool gives = true;
+    for (int byte = 0; gives && byte < BYTE_VALUES; byte++) {
+        double value = element_of_byte(bytes, byte);
+        for (int i = 0; i < 2; i++) {
+            value =
+                (float)compute_operation(line->operations[i], value, line->operands[i][channel]);
+        }
+        gives = are_same(run_from(bytes->map, line->replaced, channel, value),
+                         bytes->results[channel * BYTE_VALUES + byte]);
+    }
+    return gives;
+}
+
+static bool fit_channel(const Bytes *bytes, Line *line, int64_t channel) {
+    enum {
+        TURNS = 2 * MOST_NUDGES + 1
+    };
+    double start = exactly(bytes->map, line->replaced, channel, 0);
+    double slope = exactly(bytes->map, line->replaced, channel, 1) - start;
+    bool adds_first = line->operations[0] == VALUE_ADD;
+    for (int turn = 0; turn < TURNS * TURNS; turn++) {
+        line->operands[adds_first][channel] = nudged(slope, turn % TURNS);
+        line->operands[!adds_first][channel] =
+            nudged(adds_first ? start / slope : start, turn / TURNS);
+        if (line_gives_results(bytes, line, channel)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const IndexMap *as_line(const Bytes *bytes, size_t replaced, ValueOperation first,
+                               ValueOperation second) {
+    Line line = {.replaced = replaced, .operations = {first, second}};
+    for (int64_t channel = 0; channel < bytes->channels; channel++) {
+        if (!fit_channel(bytes, &line, channel)) {
+            return bytes->map;
+        }
+    }
+    IndexChange changes[2];
+    for (int i = 0; i < 2; i++) {
+        changes[i] = (IndexChange){
+            .value = {.operation = line.operations[i],
+                      .from = i ? DTYPE_FLOAT32 : bytes->map->source_dtype,
+                      .to = DTYPE_FLOAT32,
+                      .number = {.is_float = true, .real = line.operands[i][0]},
+                      .constant = bytes->channel
+                                      ? constant_by_channel(bytes, DTYPE_FLOAT32, line.operands[i])
+                                      : NULL},
+            .constant_offset = bytes->channel};
+    }
+    return with_changes(bytes, changes, 2, replaced);
+}
+
+/* A table. */
+
+static const IndexMap *as_table(const Bytes *bytes) {
+    const IndexMap *map = bytes->map;
+    Constant *table = ARENA_NEW(bytes->arena, Constant);
+    *table = (Constant){.dtype = map->result_dtype,
+                        .rank = 1,
+                        .sizes = {bytes->channels * BYTE_VALUES},
+                        .values = bytes->results};
+    double starts[MOST_CHANNELS];
+    for (int channel = 0; channel < MOST_CHANNELS; channel++) {
+        starts[channel] = channel * BYTE_VALUES;
+    }
+    IndexChange lookup = {
+        .value = {.from = map->source_dtype,
+                  .to = map->result_dtype,
+                  .constant =
+                      bytes->channel ? constant_by_channel(bytes, DTYPE_INT32, starts) : NULL},
+        .constant_offset = bytes->channel,
+        .table = table};
+    return with_changes(bytes, &lookup, 1, map->changes.count);
+}
+
+const IndexMap *map_with_cheaper_changes(Arena *arena, const IndexMap *map) {
+    Bytes bytes = {.arena = arena, .map = map};
+    bool is_byte = map->source_dtype == DTYPE_UINT8 || map->source_dtype == DTYPE_INT8;
+    int cost = cost_from(map, 0);
+    if (!is_byte || map->sum || cost <= COST_OF_DIVIDING || !find_channels(&bytes) ||
+        !work_out_results(&bytes)) {
+        return map;
+    }
+    size_t linear = count_linear_changes(map);
+    int cost_as_line = 2 + cost_from(map, linear);
+    const IndexMap *cheaper = map;
+    if (linear > 0 && cost_as_line < cost - 1 && cost_as_line <= COST_OF_LOOKUP) {
+        cheaper = as_line(&bytes, linear, VALUE_ADD, VALUE_MULTIPLY);
+        cheaper = cheaper == map ? as_line(&bytes, linear, VALUE_MULTIPLY, VALUE_ADD) : cheaper;
+    }
+    return cheaper == map && cost > COST_OF_LOOKUP ? as_table(&bytes) : cheaper;
+}

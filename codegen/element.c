@@ -1,0 +1,69 @@
+#include "codegen/element.h"
+
+#include "codegen/resizing.h"
+
+static const char **operand_texts(const ElementParts *parts, const ValueSteps *steps) {
+    const char **texts =
+        ARENA_ARRAY(parts->definitions->arena, const char *, steps->operands.count);
+    for (size_t i = 0; i < steps->operands.count; i++) {
+        texts[i] = parts->operand(parts->context, &steps->operands.items[i]);
+    }
+    return texts;
+}
+
+static const char *sum_text(const ElementParts *parts, const IndexSum *sum) {
+    Arena *arena = parts->definitions->arena;
+    const char **terms = ARENA_ARRAY(arena, const char *, sum->terms.count);
+    for (size_t i = 0; i < sum->terms.count; i++) {
+        const IndexMap *term = sum->terms.items[i];
+        terms[i] = element_text(parts, term);
+        if (term->bends.count > 0) {
+            terms[i] = str_format(arena, "(%s)(%s)", c_type(sum->dtype), terms[i]);
+        }
+    }
+    const char *weight = sum->resize ? parts->weight(parts->context, sum) : NULL;
+    return sum_of_terms(parts->definitions, sum->dtype, terms, sum->terms.count, weight);
+}
+
+const char *element_data_text(const ElementParts *parts, const IndexMap *map) {
+    Arena *arena = parts->definitions->arena;
+    const char *value = map->sum ? sum_text(parts, map->sum) : parts->read(parts->context, map);
+    ValueSteps steps = values_of_map(parts->definitions, map);
+    const char **operands = operand_texts(parts, &steps);
+    for (size_t i = 0; i < steps.operands.count; i++) {
+        value = str_format(arena, "%s, %s", value, operands[i]);
+    }
+    return steps.function ? str_format(arena, "%s(%s)", steps.function, value) : value;
+}
+
+const char *element_fill_text(const ElementParts *parts, const IndexMap *map,
+                              const IndexBend *fill) {
+    ValueSteps steps = values_of_map(parts->definitions, map);
+    return value_of_fill(parts->definitions, map, fill, operand_texts(parts, &steps));
+}
+
+/* Neighbouring pads with one fill share a choice. */
+const char *element_text(const ElementParts *parts, const IndexMap *map) {
+    Text text = {.arena = parts->definitions->arena};
+    const char *type = c_type(map->result_dtype);
+    const char *open = NULL;
+    for (size_t i = 0; i < map->bends.count; i++) {
+        const IndexBend *bend = &map->bends.items[i];
+        if (!bend_is_own_fill(bend)) {
+            continue;
+        }
+        const char *fill = element_fill_text(parts, map, bend);
+        if (open && str_equal(open, fill)) {
+            text_add(&text, " || ");
+        } else if (open) {
+            text_add_format(&text, "\n    ? (%s)%s\n    : ", type, open);
+        }
+        text_add(&text, parts->outside(parts->context, bend));
+        open = fill;
+    }
+    if (open) {
+        text_add_format(&text, "\n    ? (%s)%s\n    : ", type, open);
+    }
+    text_add(&text, element_data_text(parts, map));
+    return text_string(&text);
+}
