@@ -15,9 +15,9 @@ WORKLOADS = pathlib.Path(__file__).parent / "workloads"
 Figures = dict[str, str]
 
 
-def measure(spec: pathlib.Path, options: argparse.Namespace, threads: int) -> Figures:
+def measure(spec: pathlib.Path, options: argparse.Namespace, cflags: str, threads: int) -> Figures:
     """One run, which first holds the kernel's output against a plain reference."""
-    flags = options.cflags + (" -fopenmp" if threads > 1 else "")
+    flags = cflags + (" -fopenmp" if threads > 1 else "")
     command = [options.mullion, "bench", str(spec), "--plain", "--cc", options.cc]
     environment = {**os.environ, "OMP_NUM_THREADS": str(threads), "OMP_PROC_BIND": "true"}
     done = subprocess.run(
@@ -41,7 +41,7 @@ def print_table(name: str, options: argparse.Namespace) -> None:
     for spec in sorted((WORKLOADS / name).glob(f"{options.only}.yaml")):
         cells = []
         for threads, seen in ratios.items():
-            figures = measure(spec, options, threads)
+            figures = measure(spec, options, options.cflags, threads)
             seen.append(float(figures["pass_ratio"]))
             cells += [f"{float(figures[key]):.3g}" for key in ("kernel_ms", "pass_ms")]
             cells.append(f"{seen[-1]:.2f}")

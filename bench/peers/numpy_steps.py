@@ -41,6 +41,18 @@ class Array:
     def roll(self, shifts: Sequence[int], axes: Sequence[int]) -> Array:
         return Array(np.roll(self.data, shifts, axes))
 
+    def float(self) -> Array:
+        return Array(self.data.astype(np.float32))
+
+    def __mul__(self, other: Any) -> Array:
+        return Array(self.data * np.asarray(other, np.float32))
+
+    def __sub__(self, other: Any) -> Array:
+        return Array(self.data - np.asarray(other, np.float32))
+
+    def __truediv__(self, other: Any) -> Array:
+        return Array(self.data / np.asarray(other, np.float32))
+
     def flip(self, axis: int) -> Array:
         return Array(np.flip(self.data, axis))
 
@@ -49,11 +61,12 @@ class Functional:
     """The results are views in the result's order, which the caller copies into its buffer."""
 
     @staticmethod
-    def pad(x: Array, amounts: Sequence[int], mode: Any = "constant") -> Array:
+    def pad(x: Array, amounts: Sequence[int], mode: str = "constant", value: int = 0) -> Array:
         pairs = list(zip(amounts[::2], amounts[1::2]))[::-1]
         widths = [(0, 0)] * (x.data.ndim - len(pairs)) + pairs
         numpy_mode: Any = PAD_MODES[mode]
-        return Array(np.pad(x.data, widths, numpy_mode))
+        fill: Any = {"constant_values": value} if value else {}
+        return Array(np.pad(x.data, widths, numpy_mode, **fill))
 
     @staticmethod
     def unfold(x: Array, size: int, dilation: int = 1, padding: int = 0, stride: int = 1) -> Array:
