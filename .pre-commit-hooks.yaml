@@ -9,6 +9,15 @@
   files: \.(ya?ml|json|py)$
   pass_filenames: false
 
+- id: mullion-scan
+  name: mullion scan
+  description: Find and check the window code in Python files, with no spec
+  entry: cli/packaging/pre-commit.sh scan
+  args: [.]
+  language: script
+  files: (\.py|mullion\.ya?ml)$
+  pass_filenames: false
+
 - id: mullion-gen
   name: mullion gen --check
   description: Fail if generated kernels are out of date

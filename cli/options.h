@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 typedef enum {
+    COMMAND_SCAN,
     COMMAND_CHECK,
     COMMAND_REPORT,
     COMMAND_FIT,
@@ -33,6 +34,8 @@ typedef enum {
     OPTION_FIX,
     OPTION_DIFF,
     OPTION_UNSAFE_FIXES,
+    OPTION_BASELINE,
+    OPTION_WRITE_BASELINE,
     OPTION_AGAINST,
     OPTION_MAX_GROWTH,
     OPTION_FOR,

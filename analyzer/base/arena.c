@@ -1,5 +1,6 @@
 #include "analyzer/base/arena.h"
 
+#include <setjmp.h>
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -119,6 +120,47 @@ void arena_set_limit(Arena *arena, size_t bytes) {
 
 size_t arena_bytes_held(const Arena *arena) {
     return arena->held;
+}
+
+static void jump_out(void *context) {
+    longjmp(*(jmp_buf *)context, 1);
+}
+
+/* The arena, or NULL if its memory ran out. */
+static Arena *work_within(Arena *parent, size_t limit, ArenaWork *work, void *context) {
+    Arena *volatile arena = arena_child(parent);
+    jmp_buf escape;
+    arena_on_exhausted(arena, jump_out, &escape);
+    arena_set_limit(arena, limit);
+    if (setjmp(escape)) {
+        arena_free(arena);
+        return NULL;
+    }
+    work(context, arena);
+    return arena;
+}
+
+bool arena_run_within(Arena *parent, size_t limit, ArenaWork *work, void *context) {
+    Arena *arena = work_within(parent, limit, work, context);
+    bool done = arena != NULL;
+    arena_free(arena);
+    return done;
+}
+
+static void take_parents_handler(Arena *arena) {
+    arena_on_exhausted(arena, arena->parent->exhausted, arena->parent->context);
+    for (Arena *child = arena->first_child; child; child = child->next_sibling) {
+        take_parents_handler(child);
+    }
+}
+
+bool arena_keep_within(Arena *parent, size_t limit, ArenaWork *work, void *context) {
+    Arena *arena = work_within(parent, limit, work, context);
+    if (arena) {
+        arena_set_limit(arena, SIZE_MAX);
+        take_parents_handler(arena);
+    }
+    return arena != NULL;
 }
 
 static ArenaBlock *new_block(Arena *arena, size_t needed) {

@@ -2,6 +2,7 @@
 #ifndef MULLION_BASE_ARENA_H
 #define MULLION_BASE_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct Arena Arena;
@@ -21,6 +22,12 @@ void arena_on_exhausted(Arena *arena, ArenaExhausted *exhausted, void *context);
 /* Counts memory as exhausted once the arena and its children hold more than `bytes`. */
 void arena_set_limit(Arena *arena, size_t bytes);
 size_t arena_bytes_held(const Arena *arena);
+
+/* Runs `work` in a new child arena that may hold `limit` bytes, and gives false if it ran out. The
+ * first frees that arena; the second keeps it, without the limit, if the work was done. */
+typedef void ArenaWork(void *context, Arena *arena);
+bool arena_run_within(Arena *parent, size_t limit, ArenaWork *work, void *context);
+bool arena_keep_within(Arena *parent, size_t limit, ArenaWork *work, void *context);
 
 /* Zeroed memory for `count` items. */
 void *arena_alloc(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));

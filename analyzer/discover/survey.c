@@ -1,478 +1,510 @@
+/* Reads how the code uses its arguments and attributes, also in the functions that it calls. */
 #include "analyzer/discover/survey.h"
 
+#include <ctype.h>
 #include <string.h>
 
+#define TENSOR_ATTRIBUTES "shape ndim dtype device T"
+#define TENSOR_METHODS                                                                             \
+    "size dim numel stride to float half type type_as clone detach mean sum new_zeros new_ones "   \
+    "new_empty new_full repeat cpu cuda astype is_contiguous"
+#define TENSOR_FUNCTIONS "zeros_like ones_like empty_like interpolate conv1d conv2d"
+
 enum {
-    USUAL_RANK = 4,
-    MAX_FINDS = 64 /* of each kind: a starting spec is meant to be read */
+    DEEPEST_CALL = 3,
+    MOST_CALLS_READ = 24,
+    MOST_OF_A_KIND = 8
 };
 
-/* Code is layout code if it cuts windows, or both reorders and regroups axes. */
-enum {
-    REORDERS = 1,
-    REGROUPS = 2,
-    CUTS = REORDERS | REGROUPS
-};
-
-static const struct {
+typedef struct {
     const char *name;
-    unsigned role;
-} LAYOUT_STEPS[] = {
-    {"unfold", CUTS},        {"fold", CUTS},          {"as_strided", CUTS},
-    {"rearrange", CUTS},     {"pixel_shuffle", CUTS}, {"pixel_unshuffle", CUTS},
-    {"roll", CUTS},          {"pad", CUTS},           {"sliding_window_view", CUTS},
-    {"permute", REORDERS},   {"transpose", REORDERS}, {"movedim", REORDERS},
-    {"moveaxis", REORDERS},  {"swapaxes", REORDERS},  {"einsum", REORDERS},
-    {"view", REGROUPS},      {"reshape", REGROUPS},   {"flatten", REGROUPS},
-    {"unflatten", REGROUPS},
-};
-
-bool names_include(const Names *names, const char *name) {
-    for (size_t i = 0; i < names->count; i++) {
-        if (str_equal(names->items[i], name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool add_name(Arena *arena, Names *names, const char *name) {
-    bool is_new = names->count < MAX_FINDS && !names_include(names, name);
-    if (is_new) {
-        VEC_PUSH(arena, *names, name);
-    }
-    return is_new;
-}
+    Need *need; /* NULL once the variable has another value */
+} Variable;
 
 typedef struct {
-    Arena *arena;
-    Callables found;
-} Listing;
+    Survey *survey;
+    VEC(Variable) variables;
+    int depth;
+    int *calls_read;
+} Reader;
 
-static bool list_callables(void *context, const PyNode *node) {
-    Listing *listing = context;
-    if (node->kind == PY_FUNCTION) {
-        VEC_PUSH(listing->arena, listing->found, {node->text, node, NULL});
-    }
-    for (size_t i = 0; node->kind == PY_CLASS && i < node->body->items.count; i++) {
-        const PyNode *method = node->body->items.items[i];
-        if (method->kind == PY_FUNCTION) {
-            const char *name = str_format(listing->arena, "%s.%s", node->text, method->text);
-            VEC_PUSH(listing->arena, listing->found, {name, method, node});
+PyNodes subject_statements(const Subject *subject) {
+    return subject->fragment.statements.count ? subject->fragment.statements
+                                              : subject->callable->function->body->items;
+}
+
+Need *survey_need(Survey *survey, NeedKind kind, const char *name) {
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        Need *need = survey->needs.items[i];
+        if (need->kind == kind && str_equal(need->name, name)) {
+            return need;
         }
     }
-    return node->kind >= PY_MODULE && node->kind != PY_FUNCTION && node->kind != PY_CLASS;
+    if (survey->needs.count == MAX_NEEDS) {
+        return NULL;
+    }
+    Need *need = ARENA_NEW(survey->arena, Need);
+    *need = (Need){kind, name, name, .role = role_of(survey->arena, name)};
+    VEC_PUSH(survey->arena, survey->needs, need);
+    return need;
 }
 
-Callables callables_of(Arena *arena, const Module *module) {
-    Listing listing = {.arena = arena};
-    py_walk(arena, module->tree, list_callables, &listing);
-    return listing.found;
-}
-
-const char *called_name(const PyNode *node) {
-    bool is_named =
-        node->kind == PY_CALL && (node->left->kind == PY_NAME || node->left->kind == PY_ATTRIBUTE);
-    return is_named ? node->left->text : "";
-}
-
-typedef struct {
-    size_t first_at[COUNT_OF(LAYOUT_STEPS)]; /* 0 if it is not called */
-    unsigned roles;
-} StepSearch;
-
-static bool search_steps(void *context, const PyNode *node) {
-    StepSearch *search = context;
-    for (size_t i = 0; node->kind == PY_CALL && i < COUNT_OF(LAYOUT_STEPS); i++) {
-        bool earlier = search->first_at[i] == 0 || node->pivot < search->first_at[i];
-        if (earlier && str_equal(called_name(node), LAYOUT_STEPS[i].name)) {
-            search->first_at[i] = node->pivot;
-            search->roles |= LAYOUT_STEPS[i].role;
+static void bind(Reader *reader, const char *name, Need *need) {
+    for (size_t i = 0; i < reader->variables.count; i++) {
+        if (str_equal(reader->variables.items[i].name, name)) {
+            reader->variables.items[i].need = need;
+            return;
         }
     }
-    return true;
-}
-
-Names layout_steps_of(Arena *arena, const PyNode *function) {
-    StepSearch search = {0};
-    py_walk(arena, function->body, search_steps, &search);
-    Names steps = {0};
-    for (size_t after = 0; search.roles == CUTS;) {
-        const size_t *next = NULL;
-        for (const size_t *at = search.first_at; at < search.first_at + COUNT_OF(LAYOUT_STEPS);
-             at++) {
-            next = *at > after && (!next || *at < *next) ? at : next;
-        }
-        if (!next) {
-            break;
-        }
-        VEC_PUSH(arena, steps, LAYOUT_STEPS[next - search.first_at].name);
-        after = *next;
+    if (need && reader->variables.count < MAX_NEEDS) {
+        VEC_PUSH(reader->survey->arena, reader->variables, {name, need});
     }
-    return steps;
 }
 
-typedef struct {
-    Arena *arena;
-    const Module *module;
-    Callable callable;
-    Survey survey;
-    PyNodes functions;       /* the one asked for, then the methods that it reaches */
-    Names assigned;          /* attributes of `self` that the code itself sets */
-    bool in_first;           /* the one asked for is being read */
-    bool reassigned;         /* its tensor has been given another value */
-    size_t rank, least_rank; /* of that tensor; 0 while the code has not shown it */
-    PyNodes passed_on;       /* attributes of `self` that a layer is given, and need no value */
-} Surveyor;
-
-static bool is_name(const PyNode *node, const char *name) {
-    return name && node->kind == PY_NAME && str_equal(node->text, name);
+static Need *variable(const Reader *reader, const char *name) {
+    for (size_t i = 0; i < reader->variables.count; i++) {
+        if (str_equal(reader->variables.items[i].name, name)) {
+            return reader->variables.items[i].need;
+        }
+    }
+    return NULL;
 }
 
-static bool is_under_self(const PyNode *node) {
+static const Callable *own_method(const Reader *reader, const PyNode *attribute) {
+    const Subject *subject = &reader->survey->subject;
+    bool is_own = is_self(attribute->left) && subject->fragment.statements.count == 0;
+    return is_own ? outline_method(subject->outline, reader->survey->arena,
+                                   subject->callable->owner, attribute->text)
+                  : NULL;
+}
+
+/* `self.config.size` and `args.size` are both the parameter `size`. */
+static Need *need_of(Reader *reader, const PyNode *node) {
+    if (!node || node->kind != PY_ATTRIBUTE) {
+        return node && node->kind == PY_NAME ? variable(reader, node->text) : NULL;
+    }
     const PyNode *root = node;
-    while (root->kind == PY_ATTRIBUTE) {
-        root = root->left;
-    }
-    return root != node && is_name(root, "self");
-}
-
-static const PyNode *method_named(const PyNode *owner, const char *name) {
-    for (size_t i = 0; owner && i < owner->body->items.count; i++) {
-        if (statement_binds(owner->body->items.items[i], name)) {
-            return owner->body->items.items[i];
+    for (; root->kind == PY_ATTRIBUTE; root = root->left) {
+        if (str_lists(TENSOR_ATTRIBUTES, root->text) && !is_self(root->left)) {
+            return NULL;
         }
     }
-    return NULL;
-}
-
-static Need *find_need(Surveyor *surveyor, const char *name) {
-    for (size_t i = 0; i < surveyor->survey.needs.count; i++) {
-        if (str_equal(surveyor->survey.needs.items[i].name, name)) {
-            return &surveyor->survey.needs.items[i];
-        }
-    }
-    return NULL;
-}
-
-static Need *add_need(Surveyor *surveyor, const char *name) {
-    Need *need = find_need(surveyor, name);
-    if (need || surveyor->survey.needs.count == MAX_FINDS) {
-        return need;
-    }
-    VEC_PUSH(surveyor->arena, surveyor->survey.needs, {.name = name});
-    return find_need(surveyor, name);
-}
-
-static bool includes_node(const PyNodes *nodes, const PyNode *node) {
-    bool found = false;
-    for (size_t i = 0; i < nodes->count; i++) {
-        found |= nodes->items[i] == node;
-    }
-    return found;
-}
-
-static void follow_method(Surveyor *surveyor, const PyNode *method) {
-    if (method->kind == PY_FUNCTION && surveyor->functions.count < MAX_FINDS &&
-        !includes_node(&surveyor->functions, method)) {
-        VEC_PUSH(surveyor->arena, surveyor->functions, method);
-    }
-}
-
-/* The need that an expression reads, or NULL. */
-static Need *need_of(Surveyor *surveyor, const PyNode *node) {
-    if (node->kind == PY_NAME) {
-        Need *need = surveyor->in_first ? find_need(surveyor, node->text) : NULL;
-        return need && need->is_argument ? need : NULL;
-    }
-    if (!is_under_self(node) || names_include(&surveyor->assigned, node->text)) {
+    Need *object = need_of(reader, root);
+    if (object && !(object->usage & USED_AS_TENSOR)) {
+        object->usage |= USED_AS_OBJECT;
+    } else if (!is_self(root) || reader->survey->subject.constructs || own_method(reader, node)) {
         return NULL;
     }
-    const PyNode *member = method_named(surveyor->callable.owner, node->text);
-    if (member && is_name(node->left, "self")) {
-        follow_method(surveyor, member);
-        return NULL;
-    }
-    return add_need(surveyor, node->text);
+    return survey_need(reader->survey, NEED_ATTRIBUTE, node->text);
 }
 
-static void note_length(Surveyor *surveyor, const PyNode *node, size_t length) {
-    Need *need = need_of(surveyor, node);
-    if (need && length > need->length && length <= MAX_RANK) {
-        need->length = length;
-    }
-}
-
-static bool is_input(const Surveyor *surveyor, const PyNode *node) {
-    return surveyor->in_first && !surveyor->reassigned && is_name(node, surveyor->survey.tensor);
-}
-
-static bool is_input_shape(const Surveyor *surveyor, const PyNode *node) {
-    bool is_size = str_equal(called_name(node), "size") && node->items.count == 0;
-    node = is_size ? node->left : node;
-    return node->kind == PY_ATTRIBUTE && is_input(surveyor, node->left) &&
-           (is_size || str_equal(node->text, "shape"));
-}
-
-static void note_unpacking(Surveyor *surveyor, const PyNode *targets, const PyNode *value) {
-    Names *axes = &surveyor->survey.axes;
-    note_length(surveyor, value, targets->items.count);
-    if (!is_input_shape(surveyor, value) || axes->count > 0 || targets->items.count > MAX_RANK) {
-        return;
-    }
-    for (size_t i = 0; i < targets->items.count; i++) {
-        const PyNode *target = targets->items.items[i];
-        VEC_PUSH(surveyor->arena, *axes, target->kind == PY_NAME ? target->text : "");
-    }
-}
-
-static void note_index(Surveyor *surveyor, const PyNode *node) {
-    const PyNode *index = node->right;
-    bool from_end = index->kind == PY_UNARY && index->op == OP_SUBTRACT;
-    index = from_end ? index->left : index;
-    if (index->kind != PY_INT || index->integer >= MAX_RANK) {
-        note_length(surveyor, node->left, 2);
-        return;
-    }
-    size_t length = (size_t)index->integer + !from_end;
-    note_length(surveyor, node->left, length > 2 ? length : 2);
-    if (is_input_shape(surveyor, node->left) && length > surveyor->least_rank) {
-        surveyor->least_rank = length;
-    }
-}
-
-static bool is_numpy(const Surveyor *surveyor, const PyNode *node) {
-    bool unsure = false;
-    const Definition *found = module_find(surveyor->module, node->text, SIZE_MAX, &unsure);
-    return found && found->node->kind == PY_ALIAS &&
-           str_starts_with(found->node->left->text, "numpy");
-}
-
-static bool is_layout_step(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(LAYOUT_STEPS); i++) {
-        if (str_equal(name, LAYOUT_STEPS[i].name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* `self.unfold(x)` needs a layer, and `self.count.view(-1)` a value for `count`. */
-static void note_step_of_self(Surveyor *surveyor, const PyNode *callee) {
-    bool is_layer = is_name(callee->left, "self");
-    Need *need = need_of(surveyor, is_layer ? callee : callee->left);
+static Need *mark(Reader *reader, const PyNode *node, unsigned usage) {
+    Need *need = need_of(reader, node);
     if (need) {
-        need->is_called = is_layer;
+        need->usage |= usage;
     }
-    VEC_PUSH(surveyor->arena, surveyor->passed_on, callee);
+    return need;
 }
 
-static void note_call(Surveyor *surveyor, const PyNode *call) {
-    const PyNode *callee = call->left;
-    const PyNode *root = callee->kind == PY_ATTRIBUTE ? callee->left : callee;
-    surveyor->survey.numpy |= root->kind == PY_NAME && call->items.count > 0 &&
-                              is_name(call->items.items[0], surveyor->survey.tensor) &&
-                              is_numpy(surveyor, root);
-    if (callee->kind == PY_ATTRIBUTE && is_input(surveyor, root) && call->items.count > 1 &&
-        str_equal(callee->text, "permute") && call->items.count <= MAX_RANK) {
-        surveyor->rank = call->items.count;
+/* The tensor of `x.shape` or `x.size()`, or NULL. */
+static const PyNode *tensor_of_shape(const PyNode *node) {
+    if (node->kind == PY_ATTRIBUTE && str_equal(node->text, "shape")) {
+        return node->left;
     }
-    if (callee->kind == PY_ATTRIBUTE && is_input(surveyor, root) && !surveyor->survey.reshape &&
-        surveyor->survey.axes.count == 0 &&
-        (str_equal(callee->text, "view") || str_equal(callee->text, "reshape"))) {
-        surveyor->survey.reshape = call;
+    bool is_size = str_equal(called_name(node), "size") && node->items.count == 0;
+    return is_size && node->left->kind == PY_ATTRIBUTE ? node->left->left : NULL;
+}
+
+static void note_rank(Need *tensor, size_t rank) {
+    if (tensor && rank > tensor->least_rank && rank <= MAX_RANK) {
+        tensor->least_rank = rank;
     }
-    if (is_name(callee, "getattr") && call->items.count == 3 &&
-        is_name(call->items.items[0], "self") && call->items.items[1]->kind == PY_STRING) {
-        Need *need = add_need(surveyor, call->items.items[1]->text);
-        if (need) {
-            need->given = call->items.items[2];
-        }
-    }
-    if (!is_under_self(callee) || method_named(surveyor->callable.owner, callee->text)) {
+}
+
+static void note_shape(Survey *survey, Need *tensor, Names axes) {
+    if (axes.count == 0 || axes.count > MAX_RANK) {
         return;
     }
-    /* `opaque` goes by the last name, so that of a step would switch off every such step. */
-    if (op_find_bare(callee->text, surveyor->survey.numpy) || is_layout_step(callee->text)) {
-        note_step_of_self(surveyor, callee);
+    if (tensor && tensor->shapes.count < MOST_OF_A_KIND) {
+        VEC_PUSH(survey->arena, tensor->shapes, axes);
+    } else if (!tensor && survey->later_shapes.count < MOST_OF_A_KIND) {
+        VEC_PUSH(survey->arena, survey->later_shapes, axes);
+    }
+}
+
+static Names unnamed_axes(Arena *arena, Wide rank) {
+    Names axes = {0};
+    while ((Wide)axes.count < rank && rank <= MAX_RANK) {
+        VEC_PUSH(arena, axes, "");
+    }
+    return axes;
+}
+
+/* How many items a sequence has at least, if it is indexed by a literal; else 0. */
+static size_t length_for_index(const PyNode *index) {
+    bool is_negative = index->kind == PY_UNARY && index->op == OP_SUBTRACT;
+    const PyNode *number = is_negative ? index->left : index;
+    return number->kind == PY_INT && number->integer < MAX_RANK
+               ? (size_t)number->integer + !is_negative
+               : 0;
+}
+
+static void read_unpacking(Reader *reader, const PyNode *target, const PyNode *value) {
+    Arena *arena = reader->survey->arena;
+    Names names = {0};
+    bool has_star = false;
+    for (size_t i = 0; i < target->items.count; i++) {
+        const PyNode *item = target->items.items[i];
+        has_star = has_star || item->kind == PY_STAR;
+        VEC_PUSH(arena, names, item->kind == PY_NAME ? item->text : "");
+    }
+    const PyNode *whole = tensor_of_shape(value);
+    const PyNode *part = value->kind == PY_SUBSCRIPT ? tensor_of_shape(value->left) : NULL;
+    Need *need = need_of(reader, whole ? whole : part ? part : value);
+    if (whole && !has_star) {
+        note_shape(reader->survey, need, names);
+    } else if (whole || part) {
+        const PyNode *from = part && value->right->kind == PY_SLICE ? value->right->left : NULL;
+        note_rank(need, names.count + (from && from->kind == PY_INT ? (size_t)from->integer : 0));
+    } else if (need && (need->usage & USED_AS_TENSOR) && value->kind == PY_NAME &&
+               !str_equal(value->text, need->name)) {
+        note_shape(reader->survey, need, names); /* of a variable that holds its shape */
+    } else if (need && need->unpackings.count < MOST_OF_A_KIND && names.count <= MAX_RANK) {
+        need->usage |= USED_AS_SEQUENCE;
+        need->length = need->length ? need->length : names.count;
+        VEC_PUSH(arena, need->unpackings, names);
+    }
+}
+
+static bool read_node(void *context, const PyNode *node);
+
+static void read_below(Reader *reader, const PyNode *node) {
+    if (node) {
+        py_walk(reader->survey->arena, node, read_node, reader);
+    }
+}
+
+/* `x = x.float()` and `x = F.pad(x, ...)` keep the rank, so what follows still tells of it. */
+static bool keeps_rank(const PyNode *value) {
+    return str_lists("to float half contiguous clone detach pad roll type astype",
+                     called_name(value));
+}
+
+static void read_assignment(Reader *reader, const PyNode *target, const PyNode *value) {
+    if (target->kind == PY_TUPLE || target->kind == PY_LIST) {
+        bool is_parallel = value->kind == PY_TUPLE && value->items.count == target->items.count;
+        if (!is_parallel) {
+            read_unpacking(reader, target, value);
+        }
+        for (size_t i = 0; i < target->items.count; i++) {
+            if (is_parallel) {
+                read_assignment(reader, target->items.items[i], value->items.items[i]);
+            } else if (target->items.items[i]->kind == PY_NAME) {
+                bind(reader, target->items.items[i]->text, NULL);
+            }
+        }
+    } else if (target->kind == PY_NAME) {
+        const PyNode *shaped = tensor_of_shape(value);
+        value = keeps_rank(value) && chain_start(value)->kind == PY_NAME &&
+                        (value->left->left == chain_start(value) ||
+                         (value->items.count && value->items.items[0] == chain_start(value)))
+                    ? chain_start(value)
+                    : value;
+        bind(reader, target->text, need_of(reader, shaped ? shaped : value));
+    } else if (target->kind == PY_ATTRIBUTE) {
+        size_t known = reader->survey->needs.count;
+        Need *need = need_of(reader, target);
+        if (need && reader->survey->needs.count > known) {
+            need->usage |= USED_AS_TARGET;
+        }
     } else {
-        add_name(surveyor->arena, &surveyor->survey.layers, callee->text);
-        for (size_t i = 0; i < call->items.count && surveyor->passed_on.count < MAX_FINDS; i++) {
-            const PyNode *argument = call->items.items[i];
-            VEC_PUSH(surveyor->arena, surveyor->passed_on,
-                     argument->kind == PY_KEYWORD ? argument->left : argument);
+        read_below(reader, target);
+        if (target->kind == PY_SUBSCRIPT && target->left->kind == PY_ATTRIBUTE &&
+            is_self(target->left->left)) {
+            reader->survey->written = target->left->text;
         }
     }
 }
 
-/* `len(x.shape)`, `x.ndim` or `x.dim()`. */
-static bool is_input_rank(const Surveyor *surveyor, const PyNode *node) {
-    if (str_equal(called_name(node), "len") && node->items.count == 1) {
-        return is_input_shape(surveyor, node->items.items[0]);
+static void read_subscript(Reader *reader, const PyNode *node) {
+    const PyNode *shaped = tensor_of_shape(node->left);
+    const PyNode *index = node->right;
+    if (shaped) {
+        note_rank(need_of(reader, shaped), length_for_index(index));
+    } else if (index->kind == PY_TUPLE) {
+        size_t rank = 0;
+        for (size_t i = 0; i < index->items.count; i++) {
+            rank += index->items.items[i]->kind != PY_NONE &&
+                    index->items.items[i]->kind != PY_ELLIPSIS;
+        }
+        note_rank(mark(reader, node->left, USED_AS_TENSOR), rank);
+    } else if (index->kind == PY_SLICE && index->left && index->left->kind != PY_INT) {
+        mark(reader, node->left, USED_AS_TENSOR);
+    } else {
+        Need *need = mark(reader, node->left, USED_AS_SEQUENCE);
+        size_t length = length_for_index(index);
+        if (need && length > need->length && need->unpackings.count == 0) {
+            need->length = length;
+        }
     }
-    node = node->kind == PY_CALL ? node->left : node;
-    return node->kind == PY_ATTRIBUTE && is_input(surveyor, node->left) &&
-           str_ends_with(node->text, "dim");
 }
 
-static void note_operands(Surveyor *surveyor, const PyNode *node) {
-    const PyNode *right = node->kind == PY_COMPARE ? node->items.items[0]->left : node->right;
-    if (node->kind == PY_COMPARE && right->kind == PY_INT && right->integer <= MAX_RANK &&
-        is_input_rank(surveyor, node->left)) {
-        surveyor->rank = (size_t)right->integer;
+/* The left side of `b c (h p) -> ...`, where a group is one axis, named after its first part. */
+static Names pattern_axes(Arena *arena, const char *pattern) {
+    Names axes = {0};
+    const char *at = pattern + strspn(pattern, " ");
+    while (*at && *at != '-' && *at != '.') {
+        const char *name = at + strspn(at, "( ");
+        const char *word = str_copy(arena, name, strcspn(name, " ()-"));
+        VEC_PUSH(arena, axes, isalpha((unsigned char)*word) ? word : "");
+        at += *at == '(' ? strcspn(at, ")") : strcspn(at, " (-");
+        at += strspn(at, ") ");
     }
-    Need *need = need_of(surveyor, node->left);
-    if (need && right->kind == PY_STRING && !need->option) {
-        need->option = right->text;
-    } else if (need) {
-        need->is_number = true;
+    return *at == '-' ? axes : (Names){0};
+}
+
+static void read_tensor_call(Reader *reader, const PyNode *call, Need *tensor) {
+    Survey *survey = reader->survey;
+    const char *name = called_name(call);
+    const PyNode *first = call->items.count ? call->items.items[0] : call;
+    tensor->usage |= USED_AS_TENSOR;
+    if (!tensor->first_use && !str_lists(TENSOR_METHODS " contiguous", name)) {
+        tensor->first_use = call;
+    }
+    if (str_equal(name, "permute") && first->kind != PY_STAR && listed_arguments(call).count > 1) {
+        note_shape(survey, tensor, unnamed_axes(survey->arena, (Wide)listed_arguments(call).count));
+    } else if (str_equal(name, "rearrange") && call->items.count > 1 &&
+               call->items.items[1]->kind == PY_STRING) {
+        note_shape(survey, tensor, pattern_axes(survey->arena, call->items.items[1]->text));
+    } else if (str_lists("size unfold transpose flatten narrow", name)) {
+        note_rank(tensor, length_for_index(first->kind == PY_KEYWORD ? first->left : first));
     }
 }
 
-static bool note_node(void *context, const PyNode *node) {
-    Surveyor *surveyor = context;
-    Need *tested = node->test && node->kind != PY_SLICE ? need_of(surveyor, node->test) : NULL;
-    if (tested) {
-        tested->is_tested = true;
+static void read_function(Reader *outer, const Callable *callee, const PyNode *call) {
+    Reader reader = {outer->survey, .depth = outer->depth + 1, .calls_read = outer->calls_read};
+    if (reader.depth > DEEPEST_CALL || ++*reader.calls_read > MOST_CALLS_READ) {
+        return;
     }
+    const PyNodes parameters = callee->function->items;
+    size_t skipped = callee->owner && !is_decorated(callee->function, "staticmethod");
+    for (size_t i = 0; call && i < call->items.count; i++) {
+        const PyNode *argument = call->items.items[i];
+        if (argument->kind == PY_KEYWORD) {
+            bind(&reader, argument->text, need_of(outer, argument->left));
+        } else if (i + skipped < parameters.count) {
+            bind(&reader, parameters.items[i + skipped]->text, need_of(outer, argument));
+        }
+    }
+    read_below(&reader, callee->function->body);
+}
+
+static void read_call(Reader *reader, const PyNode *call) {
+    Survey *survey = reader->survey;
+    const char *name = called_name(call);
+    const PyNode *receiver = call->left->kind == PY_ATTRIBUTE ? call->left->left : NULL;
+    const PyNode *first = call->items.count ? call->items.items[0] : NULL;
+    const PyNode *owner =
+        survey->subject.fragment.statements.count ? NULL : survey->subject.callable->owner;
+    const Callable *callee = outline_callee(survey->subject.outline, survey->arena, owner, call);
+    bool is_step = is_layout_call(call) || str_lists(TENSOR_METHODS " " TENSOR_FUNCTIONS, name);
+    if (callee) {
+        read_function(reader, callee, call);
+    } else if (is_step && !(receiver && is_self(receiver))) {
+        Need *tensor = need_of(reader, chain_start(call) == first ? first : receiver);
+        if (tensor) {
+            read_tensor_call(reader, call, tensor);
+        }
+    } else if (str_lists("getattr hasattr", name) && call->items.count > 1 &&
+               call->items.items[1]->kind == PY_STRING && !survey->subject.constructs) {
+        survey_need(survey, NEED_ATTRIBUTE, call->items.items[1]->text);
+    } else if (str_equal(name, "len") && first) {
+        mark(reader, first, USED_AS_SEQUENCE);
+    } else if (!str_lists("append extend items get", name)) {
+        mark(reader, call->left, USED_AS_FUNCTION);
+    }
+    bool takes_numbers = is_step || str_lists("range int min max", name);
+    for (size_t i = 0; i < call->items.count; i++) {
+        const PyNode *argument = call->items.items[i];
+        bool is_star = argument->kind == PY_STAR;
+        if (is_star || (takes_numbers && argument != chain_start(call))) {
+            mark(reader, is_star || argument->kind == PY_KEYWORD ? argument->left : argument,
+                 is_star ? USED_AS_SEQUENCE : USED_AS_NUMBER);
+        }
+        read_below(reader, argument);
+    }
+    if (!need_of(reader, receiver) && !(receiver && receiver->kind == PY_ATTRIBUTE && !is_step)) {
+        read_below(reader, receiver ? receiver : call->left);
+    }
+}
+
+/* `x.dim() == 4`, `len(x.shape) == 4`, `mode == 'same'`. */
+static void read_comparison(Reader *reader, const PyNode *node) {
+    const PyNode *left = node->left, *right = node->items.items[0]->left;
+    bool is_length = str_equal(called_name(left), "len") && left->items.count == 1;
+    const PyNode *tensor = is_length ? tensor_of_shape(left->items.items[0]) : NULL;
+    const PyNode *rank = left->kind == PY_CALL ? left->left : left;
+    if (rank->kind == PY_ATTRIBUTE && str_lists("dim ndim ndimension", rank->text)) {
+        tensor = rank->left;
+    }
+    Need *need = need_of(reader, tensor ? tensor : left);
+    if (need && tensor && right->kind == PY_INT &&
+        (node->items.items[0]->op == OP_EQUAL || node->items.items[0]->op == OP_NOT_EQUAL)) {
+        note_shape(reader->survey, need, unnamed_axes(reader->survey->arena, right->integer));
+    } else if (need && !tensor) {
+        need->usage |= right->kind == PY_INT ? USED_AS_NUMBER : USED_AS_CONDITION;
+        PyNodes strings = nodes_of_kind(reader->survey->arena, right, PY_STRING);
+        for (size_t i = 0; i < strings.count && need->words.count < MOST_OF_A_KIND; i++) {
+            names_add(reader->survey->arena, &need->words, strings.items[i]->text);
+        }
+    }
+}
+
+static bool read_node(void *context, const PyNode *node) {
+    Reader *reader = context;
     switch (node->kind) {
     case PY_ASSIGN:
-        if (node->items.items[0]->kind == PY_TUPLE) {
-            note_unpacking(surveyor, node->items.items[0], node->right);
-        } else if (is_under_self(node->items.items[0])) {
-            add_name(surveyor->arena, &surveyor->assigned, node->items.items[0]->text);
+        read_below(reader, node->right);
+        for (size_t i = 0; i < node->items.count; i++) {
+            read_assignment(reader, node->items.items[i], node->right);
         }
-        return true;
-    case PY_RETURN:
-        surveyor->survey.returns_tuple |=
-            surveyor->in_first && node->left && node->left->kind == PY_TUPLE;
-        return true;
+        return false;
+    case PY_CALL:
+        read_call(reader, node);
+        return false;
+    case PY_ATTRIBUTE:
+        if (str_lists(TENSOR_ATTRIBUTES, node->text) && !is_self(node->left)) {
+            mark(reader, node->left, USED_AS_TENSOR);
+            return true;
+        }
+        if (own_method(reader, node)) {
+            read_function(reader, own_method(reader, node), NULL);
+        }
+        return !need_of(reader, node);
+    case PY_NAME:
+        reader->survey->numpy |= str_lists("np numpy", node->text);
+        return false;
     case PY_SUBSCRIPT:
-        note_index(surveyor, node);
-        return true;
-    case PY_STAR:
-        note_length(surveyor, node->left, 2);
+        read_subscript(reader, node);
         return true;
     case PY_BINARY:
+        mark(reader, node->left, USED_AS_NUMBER);
+        mark(reader, node->right, USED_AS_NUMBER);
+        return true;
     case PY_COMPARE:
-        note_operands(surveyor, node);
+        read_comparison(reader, node);
         return true;
-    case PY_CALL:
-        note_call(surveyor, node);
+    case PY_FOR:
+        mark(reader, node->right, USED_AS_SEQUENCE);
         return true;
-    case PY_ATTRIBUTE:
-        if (!includes_node(&surveyor->passed_on, node)) {
-            need_of(surveyor, node);
+    case PY_LOGICAL:
+        for (size_t i = 0; i < node->items.count; i++) {
+            mark(reader, node->items.items[i], USED_AS_CONDITION);
         }
-        return !is_under_self(node);
+        return true;
     default:
+        mark(reader, node->kind == PY_UNARY && node->op == OP_NOT ? node->left : node->test,
+             USED_AS_CONDITION);
         return node->kind != PY_RAISE;
     }
 }
 
-static bool is_annotated(Arena *arena, const PyNode *parameter, const char *part) {
-    return parameter->test && strstr(span_text(arena, parameter->test->span), part);
-}
-
-static bool is_array(Arena *arena, const PyNode *parameter) {
-    return is_annotated(arena, parameter, "ndarray") || is_annotated(arena, parameter, "NDArray");
-}
-
-static bool is_plain_argument(const PyNode *parameter) {
-    return !str_equal(parameter->text, "self") && !str_equal(parameter->text, "cls") &&
-           parameter->op != OP_STAR && parameter->op != OP_DOUBLE_STAR;
-}
-
-/* The tensor is the first argument that is not annotated as something else. */
-static size_t tensor_position(Arena *arena, const PyNodes *parameters) {
-    size_t first = parameters->count;
-    for (size_t i = 0; i < parameters->count; i++) {
-        const PyNode *parameter = parameters->items[i];
-        if (!is_plain_argument(parameter)) {
-            continue;
-        }
-        if (!parameter->test || is_array(arena, parameter) ||
-            is_annotated(arena, parameter, "Tensor")) {
-            return i;
-        }
-        first = i < first ? i : first;
+static void read_annotation(Survey *survey, Need *need) {
+    const char *text =
+        need->parameter->test ? span_text(survey->arena, need->parameter->test->span) : "";
+    if (strstr(text, "Tensor") || strstr(text, "ndarray")) {
+        need->usage |= USED_AS_TENSOR;
+        survey->numpy |= !strstr(text, "Tensor");
+    } else if (strstr(text, "Callable") || strstr(text, "Module")) {
+        need->usage |= USED_AS_FUNCTION;
+    } else if (str_lists("int float", text)) {
+        need->usage |= USED_AS_NUMBER;
+    } else if (str_equal(text, "bool")) {
+        need->usage |= USED_AS_CONDITION;
+    } else if (strstr(text, "[int") && has_word(survey->arena, text, "tuple list sequence")) {
+        need->usage |= USED_AS_SEQUENCE;
     }
-    return first;
 }
 
-static void note_arguments(Surveyor *surveyor) {
-    Arena *arena = surveyor->arena;
-    const PyNodes *parameters = &surveyor->callable.function->items;
-    size_t tensor = tensor_position(arena, parameters);
-    for (size_t i = 0; i < parameters->count; i++) {
-        const PyNode *parameter = parameters->items[i];
-        Need *need = i != tensor && is_plain_argument(parameter)
-                         ? add_need(surveyor, parameter->text)
-                         : NULL;
+static void read_callable(Survey *survey, const Callable *callable, NeedKind kind) {
+    Reader reader = {survey, .calls_read = &(int){0}};
+    const PyNodes parameters = callable->function->items;
+    size_t skipped = callable->owner && !is_decorated(callable->function, "staticmethod");
+    for (size_t i = skipped; i < parameters.count; i++) {
+        const PyNode *parameter = parameters.items[i];
+        bool is_rest = parameter->op == OP_STAR || parameter->op == OP_DOUBLE_STAR;
+        Need *need = is_rest ? NULL : survey_need(survey, kind, parameter->text);
         if (need) {
-            bool is_pair =
-                is_annotated(arena, parameter, "uple[") || is_annotated(arena, parameter, "ist[");
-            *need = (Need){.name = need->name,
-                           .given = parameter->left,
-                           .is_argument = true,
-                           .length = is_pair ? 2 : 0};
-        } else if (i == tensor) {
-            surveyor->survey.tensor = parameter->text;
-            surveyor->survey.numpy = is_array(arena, parameter);
+            need->parameter = parameter;
+            read_annotation(survey, need);
+            bind(&reader, need->name, need);
         }
+    }
+    read_below(&reader, callable->function->body);
+}
+
+/* The first argument that is used as a tensor, or that is not plainly something else. */
+static Need *choose_tensor(const Survey *survey, NeedKind kind) {
+    Need *likely = NULL, *attribute = NULL;
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        Need *need = survey->needs.items[i];
+        bool is_tensor = (need->usage & USED_AS_TENSOR) && !(need->usage & USED_AS_TARGET);
+        if (need->kind == NEED_ATTRIBUTE && is_tensor &&
+            need->shapes.count + need->least_rank > 0) {
+            attribute = attribute ? attribute : need;
+        } else if (need->kind == kind && is_tensor) {
+            return likely && need->shapes.count + need->least_rank == 0 && !need->first_use ? likely
+                                                                                            : need;
+        } else if (need->kind == kind && !likely && need->parameter && !need->parameter->left &&
+                   !(need->usage & (USED_AS_FUNCTION | USED_AS_OBJECT)) &&
+                   (need->role == ROLE_NONE || need->role == ROLE_COUNT)) {
+            likely = need;
+        }
+    }
+    return likely || kind == NEED_OF_INVERSE ? likely : attribute;
+}
+
+void survey_read_code(Survey *survey) {
+    const Subject *subject = &survey->subject;
+    const Fragment *fragment = &subject->fragment;
+    Reader reader = {survey, .calls_read = &(int){0}};
+    for (size_t i = 0; i < fragment->inputs.count; i++) {
+        bind(&reader, fragment->inputs.items[i],
+             survey_need(survey, NEED_ARGUMENT, fragment->inputs.items[i]));
+    }
+    for (size_t i = 0; i < fragment->statements.count; i++) {
+        read_below(&reader, fragment->statements.items[i]);
+    }
+    if (fragment->statements.count == 0) {
+        read_callable(survey, subject->callable, NEED_ARGUMENT);
+    }
+    survey->tensor = fragment->tensor ? survey_need(survey, NEED_ARGUMENT, fragment->tensor)
+                                      : choose_tensor(survey, NEED_ARGUMENT);
+    PyNodes returns = nodes_of_kind(survey->arena, subject->callable->function, PY_RETURN);
+    const PyNode *returned = returns.count ? returns.items[returns.count - 1]->left : NULL;
+    survey->returned = returned && returned->kind == PY_TUPLE ? returned->items : (PyNodes){0};
+    survey->first_of_inverse = survey->needs.count;
+    if (subject->inverse) {
+        read_callable(survey, subject->inverse, NEED_OF_INVERSE);
+        survey->inverse_tensor = choose_tensor(survey, NEED_OF_INVERSE);
+    }
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        Need *need = survey->needs.items[i];
+        need->role =
+            need == survey->tensor || need == survey->inverse_tensor ? ROLE_NONE : need->role;
+    }
+    const Callable *init =
+        outline_method(subject->outline, survey->arena, subject->callable->owner, "__init__");
+    if (subject->constructs && init) {
+        read_callable(survey, init, NEED_OF_CONSTRUCTOR);
     }
 }
 
-/* An attribute most often has the value of `__init__`'s argument of the same name. */
-static void take_defaults(Surveyor *surveyor) {
-    const PyNode *constructor = method_named(surveyor->callable.owner, "__init__");
-    for (size_t i = 0; constructor && i < constructor->items.count; i++) {
-        const PyNode *parameter = constructor->items.items[i];
-        Need *need = parameter->kind == PY_PARAMETER ? find_need(surveyor, parameter->text) : NULL;
-        if (need && !need->is_argument) {
-            need->given = parameter->left;
-        }
-    }
-}
-
-/* From a docstring's line such as `windows: (B, size, size, C)`; else 0. */
-static size_t documented_rank(const PyNode *function, const char *tensor) {
-    const PyNode *first = function->body->items.items[0];
-    const char *at = tensor && first->kind == PY_STRING ? first->text : "";
-    for (; *at; at += strcspn(at, "\n")) {
-        at += strspn(at, " \t\n");
-        if (str_starts_with(at, tensor) && at[strlen(tensor)] == ':') {
-            break;
-        }
-    }
-    at += strcspn(at, "([\n");
-    size_t commas = 0;
-    for (; *at && !strchr(")]\n", *at); at++) {
-        commas += *at == ',';
-    }
-    return commas > 0 && commas < MAX_RANK ? commas + 1 : 0;
-}
-
-Survey survey_callable(Arena *arena, const Module *module, Callable callable) {
-    Surveyor surveyor = {.arena = arena, .module = module, .callable = callable};
-    note_arguments(&surveyor);
-    VEC_PUSH(arena, surveyor.functions, callable.function);
-    for (size_t i = 0; i < surveyor.functions.count; i++) {
-        const PyNodes *statements = &surveyor.functions.items[i]->body->items;
-        surveyor.in_first = i == 0;
-        for (size_t k = 0; k < statements->count; k++) {
-            py_walk(arena, statements->items[k], note_node, &surveyor);
-            surveyor.reassigned |= surveyor.survey.tensor &&
-                                   statement_binds(statements->items[k], surveyor.survey.tensor);
-        }
-    }
-    take_defaults(&surveyor);
-    Names *axes = &surveyor.survey.axes;
-    size_t rank =
-        surveyor.rank ? surveyor.rank : documented_rank(callable.function, surveyor.survey.tensor);
-    rank = rank ? rank : (size_t)wide_max(surveyor.least_rank, USUAL_RANK);
-    for (size_t missing = axes->count == 0 ? rank : 0; missing > 0; missing--) {
-        VEC_PUSH(arena, *axes, "");
-    }
-    return surveyor.survey;
+const Survey *survey_of(Arena *arena, Subject subject) {
+    Survey *survey = ARENA_NEW(arena, Survey);
+    *survey = (Survey){subject, arena, .tensor = NULL};
+    survey_read_code(survey);
+    survey_guess_shapes(survey);
+    survey_guess_values(survey);
+    return survey;
 }

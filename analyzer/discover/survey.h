@@ -1,48 +1,112 @@
-/* What a function seems to need from a spec, by the look of its code. */
+/* What a piece of code needs from a spec, and the values that are worth trying for each need. */
 #ifndef MULLION_DISCOVER_SURVEY_H
 #define MULLION_DISCOVER_SURVEY_H
 
-#include "analyzer/interpreter/module.h"
+#include "analyzer/discover/fragment.h"
+
+#define ANY_COMPUTATION "lambda y, *more, **named: opaque(y)"
+
+enum {
+    MAX_NEEDS = 96,
+    MAX_SIZES = 48
+};
+
+/* The code that a spec is inferred for. */
+typedef struct {
+    const Outline *outline;
+    const Callable *callable;
+    const Callable *inverse; /* is called on the result; or NULL */
+    Fragment fragment;       /* if it has statements, they run in place of the function */
+    bool constructs;         /* `__init__` runs; else each attribute is a parameter */
+    int variant;             /* 0 or 1: the two differ in every number that they guess */
+    const Setting *settings;
+    size_t setting_count;
+} Subject;
+
+typedef enum {
+    USED_AS_TENSOR = 1 << 0,
+    USED_AS_NUMBER = 1 << 1,
+    USED_AS_SEQUENCE = 1 << 2,
+    USED_AS_FUNCTION = 1 << 3,
+    USED_AS_CONDITION = 1 << 4,
+    USED_AS_OBJECT = 1 << 5, /* its attributes are needs too */
+    USED_AS_TARGET = 1 << 6  /* the code sets it before it reads it */
+} Usage;
 
 typedef struct {
-    const char *name;       /* with its class */
-    const PyNode *function; /* the `def` */
-    const PyNode *owner;    /* the class, or NULL */
-} Callable;
+    const char *text; /* Python; "" leaves an argument to its default */
+    int64_t number;   /* the largest integer in it, if it is a literal */
+    bool is_stated;   /* by the code or the user, and so no guess */
+} Choice;
 
-typedef VEC(Callable) Callables;
-typedef VEC(const char *) Names;
+typedef enum {
+    NEED_ARGUMENT, /* or an input of a fragment */
+    NEED_ATTRIBUTE,
+    NEED_OF_CONSTRUCTOR,
+    NEED_OF_INVERSE
+} NeedKind;
 
-/* An argument of the function, or an attribute of `self`. */
 typedef struct {
+    NeedKind kind;
     const char *name;
-    const PyNode *given; /* the default that the code has for it, or NULL */
-    bool is_argument;
-    size_t length; /* if it is used as a tuple, of how many items; else 0 */
-    bool is_tested, is_number, is_called;
-    const char *option; /* a string that it is compared with, or NULL */
+    const char *spec_name;   /* the same, unless that is taken */
+    const PyNode *parameter; /* of an argument */
+    Role role;
+    unsigned usage;
+    size_t length;         /* as a sequence, at least */
+    VEC(Names) unpackings; /* the names that its items are given */
+    Names words;           /* the strings that it is compared with */
+    /* As a tensor: */
+    VEC(Names) shapes; /* that the code states, with "" for an axis that it does not name */
+    size_t least_rank;
+    const PyNode *first_use; /* the first method that is called on it, apart from `size` */
+    VEC(Choice) choices;     /* the likeliest first; at least one */
 } Need;
 
+/* A parameter that is a size of the input. */
 typedef struct {
-    const char *tensor; /* the argument that takes the input, or NULL */
-    Names axes;         /* its axes, as the code names them; "" where it does not */
-    const PyNode
-        *reshape; /* of that tensor as it is passed, if the code does not unpack its shape */
-    VEC(Need) needs;
-    Names layers; /* attributes of `self` that it calls, and that may be opaque */
+    const char *name;
+    Role role;
+} InputSize;
+
+typedef struct {
+    Names axes;     /* in terms of the parameters */
+    bool is_stated; /* the code shows the rank */
+} InputShape;
+
+typedef struct {
+    Subject subject;
+    Arena *arena;
+    VEC(Need *) needs;
+    Need *tensor;            /* that takes the input; NULL if there is none */
+    Need *inverse_tensor;    /* that takes the result */
+    VEC(Names) later_shapes; /* that are unpacked from other tensors */
+    const char *written;     /* the last attribute that gets a tensor, or NULL */
     bool numpy;
-    bool returns_tuple;
+    PyNodes returned;        /* the items of the tuple that it returns */
+    size_t first_of_inverse; /* the first need that only the inverse has */
+    VEC(InputSize) sizes;
+    VEC(InputShape) shapes; /* the likeliest first */
 } Survey;
 
-Callables callables_of(Arena *arena, const Module *module);
+const Survey *survey_of(Arena *arena, Subject subject);
 
-/* The layout steps that it calls, or none if they are too few to make it layout code. */
-Names layout_steps_of(Arena *arena, const PyNode *function);
+/* The parts of survey_of. */
+void survey_read_code(Survey *survey);
+void survey_guess_shapes(Survey *survey);
+void survey_guess_values(Survey *survey);
 
-Survey survey_callable(Arena *arena, const Module *module, Callable callable);
+/* Gives NULL once there are too many. */
+Need *survey_need(Survey *survey, NeedKind kind, const char *name);
 
-/* The last name before a call's brackets, or "" for any other node. */
-const char *called_name(const PyNode *node);
-bool names_include(const Names *names, const char *name);
+/* The name of a size of the input, which is added if it is new. With a NULL name, any of that role.
+ */
+const char *survey_size(Survey *survey, const char *name, Role role);
+
+/* Whether a parameter of this name would hide something, or is not allowed. */
+bool survey_name_is_taken(const Survey *survey, const char *name);
+
+/* The statements that run. */
+PyNodes subject_statements(const Subject *subject);
 
 #endif

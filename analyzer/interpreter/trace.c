@@ -167,6 +167,9 @@ static void run_chain(Eval *eval, void *context) {
 
 static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Error *error) {
     if (eval->error.message) {
+        if (eval->program->refused) {
+            *eval->program->refused = eval->graph;
+        }
         eval_report(eval, error);
         return NULL;
     }

@@ -51,6 +51,7 @@ typedef struct {
     VEC(FreeSize) sizes; /* in the spec's order, those that are set included */
     Sym allowed;         /* the lists of values and `assume` */
     struct Modules *modules;
+    const Graph **refused; /* gets the steps that ran before a refusal; or NULL */
 } Program;
 
 const Program *program_load(Arena *arena, const Spec *spec, SourceLoader loader,

@@ -4,6 +4,7 @@
 
 #include "cli/run.h"
 
+void command_scan(Run *run);
 void command_check(Run *run);
 void command_report(Run *run);
 void command_fit(Run *run);

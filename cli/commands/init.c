@@ -2,9 +2,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analyzer/discover/starter.h"
+#include "analyzer/discover/scan.h"
 #include "cli/commands/commands.h"
 #include "cli/layouts/config_finder.h"
+#include "cli/layouts/python_files.h"
 #include "cli/system/writer.h"
 #include "cli/text/escape.h"
 
@@ -43,65 +44,74 @@ static void write_spec(Run *run, const char *path, const char *spec, const char 
     }
 }
 
-static void list_functions(Run *run, const char *path) {
+static const Outline *read_outline(Run *run, SourceLoader loader, const char *path) {
     Error error = {0};
-    LayoutFunctions functions = {0};
-    const Source *source = file_read_python(run->arena, path, (Span){0}, &error);
-    if (!source || !starter_functions(run->arena, source, &functions, &error)) {
+    const Module *module = loader.load(loader.context, run->arena, path, (Span){0}, &error);
+    if (!module) {
         run_error(run, &error);
-        return;
+        return NULL;
     }
-    if (functions.count == 0) {
-        run_say(run, "No function in %s holds window or layout code.", path);
-        return;
-    }
-    for (size_t i = 0; i < functions.count; i++) {
-        const LayoutFunction *function = &functions.items[i];
-        run_say(run, "%s:%zu: %s (%s)", path, source_position(source, function->span.start).line,
-                function->name, function->steps);
-    }
-    const char *first =
-        str_format(run->arena, "%s" FUNCTION_SEPARATOR "%s", path, functions.items[0].name);
-    run_say(run, "To start a spec for one, run: mullion init %s", escape_shell(run->arena, first));
+    return outline_of(run->arena, module);
 }
 
-/* The way to `file` from the folder that `spec` is in. */
-static const char *path_from_spec(Arena *arena, const char *spec, const char *file) {
-    const char *from = path_resolve(arena, path_beside(arena, spec, "."));
-    const char *to = path_resolve(arena, path_beside(arena, file, "."));
-    if (!from || !to) {
-        return file;
+/* Each once: "view, permute". */
+static const char *layout_steps(Arena *arena, const Callable *callable) {
+    PyNodes calls = nodes_of_kind(arena, callable->function->body, PY_CALL);
+    Names steps = {0};
+    for (size_t i = 0; i < calls.count; i++) {
+        if (is_layout_call(calls.items[i])) {
+            names_add(arena, &steps, called_name(calls.items[i]));
+        }
     }
-    Strings up = split_words(arena, from, "/");
-    Strings down = split_words(arena, to, "/");
-    size_t shared = 0;
-    while (shared < up.count && shared < down.count &&
-           str_equal(up.items[shared], down.items[shared])) {
-        shared++;
+    bool is_listed = callable->sites.count > 0 ||
+                     (steps.count > 1 && !str_equal(callable->function->text, "__init__"));
+    return is_listed ? names_joined(arena, steps, ", ") : NULL;
+}
+
+static void list_functions(Run *run, const char *path) {
+    const Outline *outline =
+        read_outline(run, python_files_loader(python_files_new(run->arena)), path);
+    const Callable *first = NULL;
+    for (size_t i = 0; outline && i < outline->callables.count; i++) {
+        const Callable *callable = outline->callables.items[i];
+        const char *steps = layout_steps(run->arena, callable);
+        if (steps) {
+            size_t line = source_position(outline->module->source, callable->function->pivot).line;
+            run_say(run, *steps ? "%s:%zu: %s (%s)" : "%s:%zu: %s", path, line, callable->name,
+                    steps);
+            first = first ? first : callable;
+        }
     }
-    Text text = {.arena = arena};
-    for (size_t i = shared; i < up.count; i++) {
-        text_add(&text, "../");
+    if (first) {
+        const char *target =
+            str_format(run->arena, "%s" FUNCTION_SEPARATOR "%s", path, first->name);
+        run_say(run, "To start a spec for one, run: mullion init %s",
+                escape_shell(run->arena, target));
+    } else if (outline) {
+        run_say(run, "No function in %s holds window or layout code.", path);
     }
-    for (size_t i = shared; i < down.count; i++) {
-        text_add_format(&text, "%s/", down.items[i]);
-    }
-    const char *slash = strrchr(file, '/');
-    text_add(&text, slash ? slash + 1 : file);
-    return text_string(&text);
 }
 
 static void start_for_function(Run *run, const char *file, const char *function) {
     Arena *arena = run->arena;
     const char *path = option_value(&run->arguments, OPTION_OUTPUT_SPEC);
     path = path ? path : str_format(arena, "%s.yaml", spec_identifier(arena, function));
+    ScanOptions options = {python_files_loader(python_files_new(arena)),
+                           .thresholds = DEFAULT_THRESHOLDS};
+    const Outline *outline = read_outline(run, options.loader, file);
     Error error = {0};
-    const Source *source = file_read_python(arena, file, (Span){0}, &error);
-    if (source && make_room(run, path)) {
-        const char *spec = starter_for_function(arena, source, path_from_spec(arena, path, file),
-                                                function, &error);
-        if (spec) {
-            write_spec(run, path, spec, "Fill in what is marked TODO");
+    const Callable *callable = outline ? callable_named(arena, outline, function, &error) : NULL;
+    if (callable && make_room(run, path)) {
+        StartingSpec spec =
+            scan_spec_for(arena, outline, callable, &options, path_from(arena, path, file));
+        if (!spec.text) {
+            error_set(&error, arena, name_span(callable->function), "`%s` takes no tensor",
+                      callable->name);
+        } else {
+            write_spec(run, path, spec.text, "Review what is marked TODO");
+        }
+        if (spec.obstacle) {
+            run_remark(run, "No guess makes it run yet: %s", spec.obstacle);
         }
     }
     if (error.message) {

@@ -60,8 +60,8 @@ const char *witness_flags(const Layout *layout, const Finding *finding) {
     const Program *program = layout->full->program;
     Text text = {.arena = layout->arena};
     for (size_t i = 0; i < program->sizes.count; i++) {
-        text_add_format(&text, "%s--set %s=%" PRId64, i ? " " : "", program->sizes.items[i].name,
-                        finding->witness[i]);
+        text_add_format(&text, "%s%s%s=%" PRId64, i ? " " : "", layout->is_inferred ? "" : "--set ",
+                        program->sizes.items[i].name, finding->witness[i]);
     }
     return text_string(&text);
 }

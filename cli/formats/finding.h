@@ -39,6 +39,8 @@ const char *finding_paragraph(const Layout *layout, const Finding *finding);
 /* An error's message, then a line for its help. */
 const char *problem_paragraph(Arena *arena, const Problem *problem);
 
+void add_json_finding(Json *json, const Layout *layout, const Finding *finding, bool waived);
+
 /* The member `errors`. */
 void add_json_problems(Json *json, const Run *run);
 

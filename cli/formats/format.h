@@ -26,6 +26,7 @@ typedef struct {
     Baseline *against;        /* or NULL */
     const Overview *overview; /* of the layout at hand, once printer_overview has made it */
     Report *report;
+    const struct ScanSummary *scan;
 } Printer;
 
 /* Any of the three may be NULL. Unusable specs are in run->problems by the time of `end`. */

@@ -170,25 +170,31 @@ static void add_calls(Json *json, const Site *caller) {
     json_close_array(json);
 }
 
+void add_json_finding(Json *json, const Layout *layout, const Finding *finding, bool waived) {
+    json_open_object(json, NULL);
+    json_string(json, "rule", rule_get(finding->rule)->name);
+    json_string(json, "severity", severity_name(finding->severity));
+    json_integer(json, "step", finding->step);
+    add_place(json, finding_span(layout, finding));
+    if (layout->is_inferred) {
+        json_string(json, "function", layout->spec->name.text);
+    }
+    json_string(json, "message", finding->remark.message);
+    json_string(json, "label", finding->remark.label);
+    json_string(json, "help", finding->remark.help);
+    json_string(json, "when", when_name(finding->when));
+    add_sizes(json, "witness", layout, finding->when == WHEN_UNKNOWN ? NULL : finding->witness);
+    json_string(json, "condition", finding->condition);
+    add_calls(json, finding->site.caller);
+    add_fix(json, waived ? NULL : layout_fix(layout, finding));
+    json_close_object(json);
+}
+
 static void add_findings(Json *json, const Layout *layout, bool waived) {
     Findings findings = waived ? layout->analysis->waived : layout->analysis->findings;
     json_open_array(json, waived ? "waived" : "findings");
     for (size_t i = 0; i < findings.count; i++) {
-        const Finding *finding = &findings.items[i];
-        json_open_object(json, NULL);
-        json_string(json, "rule", rule_get(finding->rule)->name);
-        json_string(json, "severity", severity_name(finding->severity));
-        json_integer(json, "step", finding->step);
-        add_place(json, finding_span(layout, finding));
-        json_string(json, "message", finding->remark.message);
-        json_string(json, "label", finding->remark.label);
-        json_string(json, "help", finding->remark.help);
-        json_string(json, "when", when_name(finding->when));
-        add_sizes(json, "witness", layout, finding->when == WHEN_UNKNOWN ? NULL : finding->witness);
-        json_string(json, "condition", finding->condition);
-        add_calls(json, finding->site.caller);
-        add_fix(json, waived ? NULL : layout_fix(layout, finding));
-        json_close_object(json);
+        add_json_finding(json, layout, &findings.items[i], waived);
     }
     json_close_array(json);
 }

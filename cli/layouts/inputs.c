@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -11,11 +10,14 @@
 #include "cli/layouts/config_finder.h"
 #include "cli/layouts/inline_layout.h"
 #include "cli/system/files.h"
+#include "cli/system/git.h"
 #include "cli/text/escape.h"
 #include "cli/text/table.h"
 
 typedef struct {
     Run *run;
+    bool for_python;
+    Table ignored; /* by git, in a search for Python */
     Inputs inputs;
     Table named;   /* by identity, with the path as its note */
     Strings links; /* that were not followed */
@@ -23,10 +25,6 @@ typedef struct {
 
 static const char *identity_of(Arena *arena, const struct stat *status) {
     return str_format(arena, "%jx:%jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
-}
-
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 /* Hidden entries that are not named for Mullion, and other projects' packages, are left out. */
@@ -39,9 +37,7 @@ static Strings list_folder(Arena *arena, DIR *directory) {
             VEC_PUSH(arena, names, str_format(arena, "%s", name));
         }
     }
-    if (names.count) {
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
-    }
+    sort_words(names);
     return names;
 }
 
@@ -55,12 +51,23 @@ static bool is_spec_file(Arena *arena, const char *path, struct stat *status) {
     return !is_bad_link && S_ISREG(status->st_mode);
 }
 
+static bool is_python_file(const char *path, struct stat *status) {
+    return str_ends_with(path, ".py") && stat(path, status) == 0 && S_ISREG(status->st_mode);
+}
+
+static bool holds(Arena *arena, const char *folder, const char *name) {
+    return access(path_join(arena, folder, name), F_OK) == 0;
+}
+
 static void search_folder(Search *search, const char *folder, bool found);
 
 static void search_entry(Search *search, Arena *scratch, const char *path) {
     Arena *arena = search->run->arena;
     Input input = {.found = true};
     struct stat status;
+    if (table_find(&search->ignored, path)) {
+        return;
+    }
     if (lstat(path, &status) != 0) {
         /* What cannot be looked at may be a folder of specs. */
         input.folder_fault = has_spec_extension(path) ? 0 : errno;
@@ -68,12 +75,17 @@ static void search_entry(Search *search, Arena *scratch, const char *path) {
             return;
         }
     } else if (S_ISDIR(status.st_mode)) {
-        search_folder(search, path, true);
+        bool is_environment = search->for_python && (holds(scratch, path, "pyvenv.cfg") ||
+                                                     holds(scratch, path, "conda-meta"));
+        if (!is_environment) {
+            search_folder(search, path, true);
+        }
         return;
-    } else if (is_spec_file(scratch, path, &status)) {
+    } else if (search->for_python ? is_python_file(path, &status)
+                                  : is_spec_file(scratch, path, &status)) {
         input.identity = identity_of(arena, &status);
     } else {
-        if (S_ISLNK(status.st_mode)) {
+        if (S_ISLNK(status.st_mode) && !search->for_python) {
             VEC_PUSH(arena, search->links, str_format(arena, "%s", path));
         }
         return;
@@ -95,6 +107,9 @@ static void search_folder(Search *search, const char *folder, bool found) {
     Arena *scratch = arena_child(arena);
     Strings names = list_folder(scratch, directory);
     closedir(directory);
+    if (search->for_python && (!found || holds(scratch, folder, ".git"))) {
+        git_add_ignored(&search->ignored, folder);
+    }
     for (size_t i = 0; i < names.count; i++) {
         search_entry(search, scratch, path_join(scratch, folder, names.items[i]));
     }
@@ -105,23 +120,25 @@ static void refuse_python(Run *run, const char *path) {
     Error error = {0};
     error_set(&error, run->arena, file_span(run->arena, path),
               "this is Python, and needs a spec that gives its sizes");
-    error.help = str_format(run->arena, "to start one, run: mullion init %s",
-                            escape_shell(run->arena, path));
+    const char *quoted = escape_shell(run->arena, path);
+    error.help =
+        str_format(run->arena, "run: mullion scan %s; or to start a spec, run: mullion init %s",
+                   quoted, quoted);
     run_error(run, &error);
 }
 
 static void add_operand(Search *search, const char *path) {
     Arena *arena = search->run->arena;
     struct stat status;
-    if (str_equal(path, "-")) {
+    if (str_equal(path, "-") && !search->for_python) {
         VEC_PUSH(arena, search->inputs, (Input){.identity = STDIN_PATH});
     } else if (stat(path, &status) != 0) {
         VEC_PUSH(arena, search->inputs, (Input){.path = path});
     } else if (S_ISDIR(status.st_mode)) {
         search_folder(search, path, false);
-    } else if (str_ends_with(path, ".py")) {
+    } else if (str_ends_with(path, ".py") && !search->for_python) {
         refuse_python(search->run, path);
-    } else if (!config_is_named(path)) {
+    } else if (search->for_python || !config_is_named(path)) {
         Input input = {.path = path, .identity = identity_of(arena, &status)};
         TableEntry *entry = table_use(&search->named, input.identity);
         entry->note = entry->note ? entry->note : path;
@@ -182,8 +199,8 @@ static void add_links_to_specs(Search *search) {
     }
 }
 
-Inputs inputs_collect(Run *run) {
-    Search search = {.run = run, .named = {.arena = run->arena}};
+Inputs inputs_collect(Run *run, bool for_python) {
+    Search search = {run, for_python, {.arena = run->arena}, .named = {.arena = run->arena}};
     const Source *source = inline_layout(run);
     if (source) {
         VEC_PUSH(run->arena, search.inputs, (Input){.source = source});

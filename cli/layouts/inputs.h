@@ -16,7 +16,8 @@ typedef struct {
 
 typedef VEC(Input) Inputs;
 
-/* In the order given, and each folder sorted by name. A file may be there several times. */
-Inputs inputs_collect(Run *run);
+/* In the order given, and each folder sorted by name. A file may be there several times. A search
+ * for Python leaves out virtual environments and what git ignores. */
+Inputs inputs_collect(Run *run, bool for_python);
 
 #endif

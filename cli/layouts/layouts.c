@@ -1,6 +1,5 @@
 #include "cli/layouts/layouts.h"
 
-#include <setjmp.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -36,8 +35,13 @@ Span layout_span(const Layout *layout) {
 }
 
 const Fix *layout_fix(const Layout *layout, const Finding *finding) {
+    /* A scan shows a finding without the calls in its spec, and no edit to that spec. */
+    for (size_t i = 0; layout->is_inferred && i < layout->full->findings.count; i++) {
+        const Finding *own = &layout->full->findings.items[i];
+        finding = own->rule == finding->rule && own->step == finding->step ? own : finding;
+    }
     const Fix *found = fix_for(layout->full, finding);
-    if (!found) {
+    if (!found || (layout->is_inferred && found->writable)) {
         return NULL;
     }
     Fix fix =
@@ -45,26 +49,6 @@ const Fix *layout_fix(const Layout *layout, const Finding *finding) {
     /* The waiver may be needed under the spec's own budget. */
     fix.unsafe = fix.unsafe || (layout->has_other_budget && finding->rule == RULE_UNUSED_ALLOW);
     return arena_copy(layout->arena, &fix, sizeof fix);
-}
-
-static void jump_out(void *context) {
-    longjmp(*(jmp_buf *)context, 1);
-}
-
-/* Runs `work` in a fresh arena. False if its memory ran out. */
-static bool within_limit(Arena *parent, size_t limit, void (*work)(void *, Arena *),
-                         void *context) {
-    Arena *volatile arena = arena_child(parent);
-    jmp_buf escape;
-    arena_on_exhausted(arena, jump_out, &escape);
-    arena_set_limit(arena, limit);
-    if (setjmp(escape)) {
-        arena_free(arena);
-        return false;
-    }
-    work(context, arena);
-    arena_free(arena);
-    return true;
 }
 
 static void refuse(Pass *pass, const Error *error) {
@@ -135,7 +119,7 @@ static void analyse_and_visit(Pass *pass, Arena *arena, Spec *spec) {
     }
     const Analysis *selected = selection_apply(selection, graded);
     Layout layout = {
-        arena, spec, full, selected, selection->has_budget, findings_by_cause(selected)};
+        arena, spec, full, selected, selection->has_budget, findings_by_cause(selected), false};
     if (!pass->quiet) {
         layout.reported =
             shared_waivers_report_once(&file->all->waivers, selected, layout.reported);
@@ -168,7 +152,7 @@ static void run_pass(Pass *pass) {
     pass->place = (Span){pass->source, 0, 0};
     pass->reader = spec_reader_open(arena, pass->source, pass->file->config.thresholds);
     while (!pass->ended && !run->console.fault) {
-        if (within_limit(arena, MAX_LAYOUT_BYTES, take_document, pass)) {
+        if (arena_run_within(arena, MAX_LAYOUT_BYTES, take_document, pass)) {
             continue;
         }
         Error error = {0};
@@ -301,7 +285,7 @@ static void report_no_layout(Run *run) {
 void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *hook) {
     ConfigFinder *finder =
         config_finder_new(run->arena, option_value(&run->arguments, OPTION_CONFIG));
-    Inputs inputs = inputs_collect(run);
+    Inputs inputs = inputs_collect(run, false);
     RunFiles all = {inputs, {.needed = {.arena = run->arena}, .reported = {.arena = run->arena}}};
     Table seen = {.arena = run->arena};
     size_t layouts = 0;

@@ -21,6 +21,7 @@ typedef struct {
     const Analysis *analysis; /* as the configuration and the command line leave it */
     bool has_other_budget;    /* `--budget` has replaced its own */
     Findings reported;        /* of `analysis`, one for each cause: for all formats but JSON */
+    bool is_inferred; /* by a scan: `spec` then stands for the function, and `full` has the spec */
 } Layout;
 
 /* Where the layout starts. */

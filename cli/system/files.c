@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "analyzer/spec/recognize.h"
+#include "cli/text/words.h"
 
 enum {
     FIRST_READ_BYTES = 4096,
@@ -175,6 +176,30 @@ const char *path_resolve_folder(Arena *arena, const char *folder) {
         return "";
     }
     return str_ends_with(resolved, "/") ? resolved : str_format(arena, "%s/", resolved);
+}
+
+const char *path_from(Arena *arena, const char *other, const char *file) {
+    const char *from = path_resolve(arena, path_beside(arena, other, "."));
+    const char *to = path_resolve(arena, path_beside(arena, file, "."));
+    if (!from || !to) {
+        return file;
+    }
+    Strings up = split_words(arena, from, "/");
+    Strings down = split_words(arena, to, "/");
+    size_t shared = 0;
+    while (shared < up.count && shared < down.count &&
+           str_equal(up.items[shared], down.items[shared])) {
+        shared++;
+    }
+    Text text = {.arena = arena};
+    for (size_t i = shared; i < up.count; i++) {
+        text_add(&text, "../");
+    }
+    for (size_t i = shared; i < down.count; i++) {
+        text_add_format(&text, "%s/", down.items[i]);
+    }
+    text_add(&text, path_name(file));
+    return text_string(&text);
 }
 
 /* Why the path cannot be taken for Python source, or NULL. */

@@ -43,6 +43,9 @@ const char *path_resolve(Arena *arena, const char *path);
 /* The same with a slash at the end; empty if the folder does not exist. */
 const char *path_resolve_folder(Arena *arena, const char *folder);
 
+/* The way to `file` from the folder that `other` is in. */
+const char *path_from(Arena *arena, const char *other, const char *file);
+
 /* Reads a Python file. Anything else is refused unread, so that it cannot be quoted in a log. */
 const Source *file_read_python(Arena *arena, const char *path, Span named_at, Error *error);
 

@@ -1,6 +1,7 @@
 #include "cli/text/words.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 Strings split_words(Arena *arena, const char *text, const char *separators) {
@@ -20,6 +21,16 @@ const char *join_words(Arena *arena, const char *const *words, size_t count,
         text_add_format(&text, "%s%s", i ? separator : "", words[i]);
     }
     return text_string(&text);
+}
+
+static int compare_words(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void sort_words(Strings words) {
+    if (words.count > 0) {
+        qsort((void *)words.items, words.count, sizeof *words.items, compare_words);
+    }
 }
 
 const char *lower_case(Arena *arena, const char *word) {

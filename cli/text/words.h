@@ -11,6 +11,8 @@ typedef VEC(const char *) Strings;
 Strings split_words(Arena *arena, const char *text, const char *separators);
 const char *join_words(Arena *arena, const char *const *words, size_t count, const char *separator);
 
+void sort_words(Strings words);
+
 const char *lower_case(Arena *arena, const char *word);
 
 #endif

@@ -13,7 +13,7 @@ class WrongCalls(Case):
         self.write("a.yaml", RANGED)
         for call, message in {
             "chekc a.yaml": "did you mean `check`?",
-            "frobnicate": "choose from check, report",
+            "frobnicate": "choose from scan, check, report",
             "check": "`check` needs a PATH",
             "check a.yaml --fromat json": "did you mean `--format`?",
             "check a.yaml -q": "`check` has no option `-q`",

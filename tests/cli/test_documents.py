@@ -36,7 +36,7 @@ class Help(Documents):
             self.assertEqual(self.mullion(flag).stdout, f"mullion {version}\n")
 
     def test_every_example_runs(self):
-        self.assertEqual(len(self.commands()), 11)
+        self.assertEqual(len(self.commands()), 12)
         self.assertEqual(self.mullion("help").stdout, self.mullion("-h").stdout)
         self.write("specs/a.yaml", CLEAN)
         self.write("swin.py", SWIN)

@@ -1,0 +1,338 @@
+/*
+ * Sizes, flags and layers are guesses, so most findings of the analysis say nothing about the
+ * code. Each rule has a condition under which its finding does. What passes is then looked for
+ * again with other numbers for every guess, and is dropped if it is not there too.
+ */
+#include "analyzer/discover/review.h"
+
+#include "analyzer/sym/print.h"
+#include "analyzer/sym/reduce.h"
+
+/* These hold or not whatever the sizes are, so sizes that are all different show them. */
+#define MEANING_RULES "scrambled-axes transposed-window window-of-window row-spill"
+#define USE_RULES "misaligned-residual overlapping-write lost-write discarded-result"
+
+enum {
+    SEARCH_BUDGET = 60000,
+    SCAN_WORK_LIMIT = DEFAULT_WORK_LIMIT / 10,
+    GROWTH = 4, /* of a free side past its guess; more would make findings about memory */
+    LARGEST_SIDE = 4096
+};
+
+#define WINDOW_ROLES (1U << ROLE_WINDOW | 1U << ROLE_STRIDE | 1U << ROLE_OVERLAP)
+
+Span review_place(const Review *review, const Finding *finding) {
+    const Source *file = review->inference.sketch.survey->subject.outline->module->source;
+    return place_in_file(&review->judgement.text, file, finding->site.span);
+}
+
+bool review_has(const Review *review, RuleId rule, Span span) {
+    for (size_t i = 0; i < review->findings.count + review->waived.count; i++) {
+        size_t count = review->findings.count;
+        const Finding *finding =
+            i < count ? &review->findings.items[i] : &review->waived.items[i - count];
+        if (finding->rule == rule && span_equal(review_place(review, finding), span)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void review_reword(const Review *review, Finding *finding) {
+    const Subject *subject = &review->inference.sketch.survey->subject;
+    Arena *arena = review->judgement.analysis->arena;
+    if (finding->rule != RULE_EXPECT_FAILED) {
+        return;
+    }
+    finding->remark.message =
+        str_format(arena, "`%s` does not undo `%s`: %s", subject->inverse->name,
+                   subject->callable->name, finding->remark.message);
+    finding->remark.label =
+        str_format(arena, "for an input of shape %s",
+                   shape_text(arena, &finding->fixed->steps.items[0]->tensor.shape));
+    finding->remark.help = "compare the order of the axes in the two functions";
+}
+
+static bool has_stated_shape(const Sketch *sketch) {
+    return sketch->survey->shapes.items[sketch->shape].is_stated;
+}
+
+/* Whether the code itself has given the tensor its axes, with no unknown layer since. */
+static bool has_own_axes(const Step *step) {
+    for (; step && !str_equal(step->op, "opaque"); step = step->previous) {
+        if (step->traits & (TRAIT_REGROUPS | TRAIT_WINDOW)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_opaque_step(const Trace *trace) {
+    for (size_t i = 0; trace && i < trace->graph->steps.count; i++) {
+        if (str_equal(trace->graph->steps.items[i]->op, "opaque")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_sure_of_meaning(const Review *review, const Finding *finding) {
+    const Sketch *sketch = &review->inference.sketch;
+    const Need *tensor = sketch->survey->tensor;
+    if (!finding->at || (finding->rule == RULE_WINDOW_OF_WINDOW && !has_stated_shape(sketch))) {
+        return false;
+    }
+    return has_own_axes(finding->at->previous) ||
+           (tensor->shapes.count > 0 && !sketch_guesses(sketch, ~WINDOW_ROLES) &&
+            !has_opaque_step(finding->fixed));
+}
+
+static bool rests_on_no_guess(const Review *review, const Finding *finding,
+                              const ScanOptions *options, bool sizes_are_free) {
+    const Sketch *sketch = &review->inference.sketch;
+    const char *rule = rule_get(finding->rule)->name;
+    if (finding->when == WHEN_UNKNOWN || finding->severity == SEVERITY_NOTE ||
+        review_place(review, finding).source != sketch->survey->subject.outline->module->source) {
+        return false;
+    }
+    if (rule_raises(finding->rule)) {
+        return !review->ran &&
+               span_equal(review_place(review, finding), review->inference.outcome.span);
+    }
+    if (!review->ran) {
+        return false;
+    }
+    if (finding->rule == RULE_EXPECT_FAILED) {
+        return sketch->expect != NULL;
+    }
+    if (str_lists("uncovered zero-divisor", rule)) {
+        return sketch->ending && is_stitched(&review->inference.outcome) &&
+               (sketch->calls_inverse || sketch->survey->subject.fragment.statements.count == 0);
+    }
+    if (str_equal(rule, "empty-slice")) {
+        return finding->when == WHEN_SOMETIMES && review->has_free_sizes;
+    }
+    if (finding->rule == RULE_OVER_BUDGET || finding->rule == RULE_DROPPED_EDGE) {
+        bool means_something =
+            finding->rule == RULE_OVER_BUDGET ? options->has_budget : has_stated_shape(sketch);
+        return means_something && sizes_are_free && finding->when == WHEN_ALWAYS &&
+               !sketch_guesses(sketch, WINDOW_ROLES);
+    }
+    if (sizes_are_free) {
+        return false;
+    }
+    return str_lists(USE_RULES, rule) ||
+           (finding->rule == RULE_GAP && !sketch_guesses(sketch, 0)) ||
+           (str_lists(MEANING_RULES, rule) && is_sure_of_meaning(review, finding));
+}
+
+static Findings select_findings(const Review *review, Findings findings, const ScanOptions *options,
+                                bool sizes_are_free) {
+    Findings kept = {0};
+    for (size_t i = 0; i < findings.count; i++) {
+        if (!rests_on_no_guess(review, &findings.items[i], options, sizes_are_free)) {
+            continue;
+        }
+        /* A round trip that fails says all that the rules about meaning could. */
+        if (findings.items[i].rule == RULE_EXPECT_FAILED) {
+            return (Findings){.items = findings.items + i, .count = 1, .capacity = 1};
+        }
+        VEC_PUSH(review->judgement.analysis->arena, kept, findings.items[i]);
+    }
+    return kept;
+}
+
+static bool take_judgement(Review *review, Prober *prober, const ScanOptions *options,
+                           bool sizes_are_free) {
+    review->judgement = judge(prober, &review->inference.sketch);
+    const Analysis *analysis = review->judgement.analysis;
+    if (analysis) {
+        review->findings = select_findings(review, analysis->findings, options, sizes_are_free);
+        review->waived = select_findings(review, analysis->waived, options, sizes_are_free);
+    }
+    return analysis != NULL;
+}
+
+/* A tiler is taken to be for inputs of at least one tile. */
+static bool free_the_sides(Sketch *sketch) {
+    bool is_tiler = sketch->survey->subject.callable->is_tiler, any = false;
+    for (size_t i = 0; i < sketch->survey->sizes.count; i++) {
+        SizeGuess *size = &sketch->sizes[i];
+        if (sketch->survey->sizes.items[i].role >= ROLE_DEPTH && sketch_shape_has(sketch, i) &&
+            size->value > 1) {
+            size->low = is_tiler ? (int64_t)wide_min(sketch_window(sketch), size->value) : 2;
+            size->high = is_tiler ? size->value + size->low : GROWTH * size->value;
+            any = true;
+        }
+    }
+    return any;
+}
+
+static void find_accepted(Review *review) {
+    const Analysis *analysis = review->judgement.analysis;
+    Regions inside = {0}, outside = {0};
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        const Part *part = &analysis->parts.items[i];
+        regions_add(part->trace->raised ? &outside : &inside, part->condition);
+    }
+    review->raises_somewhere = outside.count > 0 || !sym_is_false(analysis->unexplored);
+    if (!review->raises_somewhere) {
+        review->accepts = "True";
+    } else if (sym_is_false(analysis->unexplored)) {
+        Prover *prover = prover_with_limit(analysis->prover, SCAN_WORK_LIMIT);
+        Sym condition = reduce_to_readable(prover, inside, outside);
+        review->accepts = condition ? sym_text(condition) : NULL;
+    }
+}
+
+/* An inverse may leave padding to its caller. It crops if it gives the shape back at odd sizes. */
+static bool inverse_crops(Prober *prober, Inference *inference) {
+    Inference ragged = *inference;
+    ragged.sketch.calls_inverse = false;
+    ragged.sketch.expect = NULL;
+    ragged.sketch.ending = NULL;
+    for (size_t i = 0; i < ragged.sketch.survey->sizes.count; i++) {
+        ragged.sketch.sizes[i].value += ragged.sketch.survey->sizes.items[i].role >= ROLE_DEPTH;
+    }
+    for (size_t i = ragged.sketch.survey->first_of_inverse; i < ragged.sketch.survey->needs.count;
+         i++) {
+        if (ragged.sketch.survey->needs.items[i]->kind != NEED_OF_CONSTRUCTOR) {
+            ragged.sketch.chosen[i] = 0;
+        }
+    }
+    PyNodes wanted = prober->wanted;
+    prober->wanted = (PyNodes){0};
+    bool takes_them = probe(prober, &ragged.sketch).ran;
+    prober->wanted = wanted;
+    if (!takes_them || infer_inverse(prober, &ragged) != ROUND_TRIP_HOLDS) {
+        return false;
+    }
+    *inference = ragged;
+    return true;
+}
+
+static void review_what_runs(Review *review, Prober *prober, const ScanOptions *options) {
+    if (!take_judgement(review, prober, options, false)) {
+        return;
+    }
+    Review free = *review;
+    Sketch *sketch = &free.inference.sketch;
+    if (review->round_trip == ROUND_TRIP_HOLDS && !inverse_crops(prober, &free.inference)) {
+        sketch->keeps_shape = str_equal(sketch->expect, "{round_trip: true}");
+        sketch->expect = sketch->keeps_shape ? sketch->expect : NULL;
+    }
+    free.has_free_sizes = free_the_sides(sketch);
+    if (!free.has_free_sizes || !take_judgement(&free, prober, options, true)) {
+        return;
+    }
+    find_accepted(&free);
+    if (review->findings.count + review->waived.count == 0) {
+        *review = free;
+    } else {
+        review->accepts = free.accepts;
+    }
+}
+
+static bool raises_everywhere(Prober *prober, Sketch sketch, Role only) {
+    for (size_t i = 0; i < sketch.survey->sizes.count; i++) {
+        bool is_free = only == ROLE_NONE || sketch.survey->sizes.items[i].role == only;
+        sketch.sizes[i].low = is_free;
+        sketch.sizes[i].high = is_free ? LARGEST_SIDE : 0;
+    }
+    sketch.frees_numbers = only == ROLE_NONE;
+    const Analysis *analysis = judge(prober, &sketch).analysis;
+    for (size_t i = 0; analysis && i < analysis->parts.count; i++) {
+        if (!analysis->parts.items[i].trace->raised) {
+            return false;
+        }
+    }
+    return analysis && sym_is_false(analysis->unexplored);
+}
+
+/* A view fails by the strides alone. Any other step may have been given what it is not meant for,
+ * unless the code states the rank and has no other unknown than numbers. */
+static void review_what_raises(Review *review, Prober *prober, const ScanOptions *options) {
+    const Outcome *outcome = &review->inference.outcome;
+    const Sketch *sketch = &review->inference.sketch;
+    if (!outcome->in_step || prober->budget <= 0 ||
+        !take_judgement(review, prober, options, false) || review->findings.count == 0) {
+        return;
+    }
+    const Trace *trace = review->findings.items[0].fixed;
+    bool is_sure = trace && trace->raised && has_own_axes(trace->raised->previous);
+    if (is_sure && outcome->kind == RAISE_VIEW_FAILS) {
+        is_sure = raises_everywhere(prober, *sketch, ROLE_BATCH);
+    } else if (is_sure) {
+        unsigned numbers = WINDOW_ROLES | 1U << ROLE_SCALE | ~0U << ROLE_BATCH;
+        is_sure = has_stated_shape(sketch) && !sketch->calls_inverse && !has_opaque_step(trace) &&
+                  sketch->survey->subject.fragment.statements.count == 0 &&
+                  !sketch_guesses(sketch, ~numbers) &&
+                  raises_everywhere(prober, *sketch, ROLE_NONE);
+    }
+    review->findings.count = is_sure ? review->findings.count : 0;
+}
+
+static Review review_once(Arena *arena, const ScanOptions *options, Request request) {
+    request.subject.settings = options->settings;
+    request.subject.setting_count = options->setting_count;
+    const Survey *survey = survey_of(arena, request.subject);
+    Review review = {.inference = {sketch_of(survey), {.message = "it takes no tensor"}}};
+    for (size_t i = 0; i < options->setting_count; i++) {
+        for (size_t k = 0; k < survey->needs.count + survey->sizes.count; k++) {
+            const char *name = k < survey->needs.count
+                                   ? survey->needs.items[k]->name
+                                   : survey->sizes.items[k - survey->needs.count].name;
+            options->setting_used[i] |= str_equal(name, options->settings[i].name);
+        }
+    }
+    if (!survey->tensor || request.shape >= survey->shapes.count) {
+        return review;
+    }
+    AnalysisOptions analysis = {
+        options->loader, .work_limit = options->work_limit ? options->work_limit : SCAN_WORK_LIMIT};
+    const Callable *inverse = request.subject.inverse;
+    Prober prober = {arena, analysis, options->thresholds,
+                     inverse ? request.subject.callable->sites : request.wanted, SEARCH_BUDGET};
+    review.has_other_shapes = request.shape + 1 < survey->shapes.count &&
+                              survey->tensor->shapes.count > 1 &&
+                              survey->shapes.items[request.shape + 1].is_stated;
+    review.inference = infer(&prober, survey, request.shape, request.keeps_shape);
+    if (inverse && review.inference.outcome.ran && survey->inverse_tensor) {
+        prober.wanted = request.wanted;
+        prober.budget = SEARCH_BUDGET;
+        review.round_trip = infer_inverse(&prober, &review.inference);
+    } else if (inverse) {
+        return review;
+    } else {
+        infer_ending(&prober, &review.inference);
+    }
+    review.ran = review.inference.outcome.ran;
+    if (review.ran) {
+        review_what_runs(&review, &prober, options);
+    } else {
+        review_what_raises(&review, &prober, options);
+    }
+    return review;
+}
+
+static Findings confirmed_by(const Review *review, Findings findings, const Review *second) {
+    Findings kept = {0};
+    for (size_t i = 0; i < findings.count; i++) {
+        if (review_has(second, findings.items[i].rule, review_place(review, &findings.items[i]))) {
+            VEC_PUSH(review->judgement.analysis->arena, kept, findings.items[i]);
+        }
+    }
+    return kept;
+}
+
+Review review(Arena *arena, const ScanOptions *options, Request request) {
+    Review first = review_once(arena, options, request);
+    if (first.findings.count > 0) {
+        Arena *scratch = arena_child(arena);
+        request.subject.variant = 1;
+        Review second = review_once(scratch, options, request);
+        first.findings = confirmed_by(&first, first.findings, &second);
+        arena_free(scratch);
+    }
+    return first;
+}

@@ -1,0 +1,50 @@
+/* Infers a spec for one piece of code, analyses it, and keeps the findings that rest on no guess.
+ */
+#ifndef MULLION_DISCOVER_REVIEW_H
+#define MULLION_DISCOVER_REVIEW_H
+
+#include "analyzer/discover/infer.h"
+
+typedef struct {
+    SourceLoader loader;
+    const Setting *settings;
+    size_t setting_count;
+    bool *setting_used; /* gets which of them some function has a parameter for */
+    int64_t work_limit; /* 0: the scan's own */
+    Thresholds thresholds;
+    bool has_budget; /* the user has given one, so that `over-budget` means something */
+} ScanOptions;
+
+typedef struct {
+    Subject subject;
+    PyNodes wanted; /* the window code that must run */
+    size_t shape;   /* of the survey's: the one to start from */
+    bool keeps_shape;
+} Request;
+
+typedef struct {
+    bool ran;
+    bool has_other_shapes; /* the code states a further one for its input */
+    bool has_free_sizes;
+    RoundTrip round_trip;
+    Inference inference;
+    Judgement judgement; /* of the inference's sketch; without an analysis if that cannot be made */
+    Findings findings, waived; /* of that analysis */
+    const char
+        *accepts; /* the condition on the free sizes under which it does not raise, or NULL */
+    bool raises_somewhere;
+} Review;
+
+Review review(Arena *arena, const ScanOptions *options, Request request);
+
+/* Whether it has a finding of that rule at that place of the Python file. */
+bool review_has(const Review *review, RuleId rule, Span span);
+
+/* The place of one of its findings in the Python file. */
+Span review_place(const Review *review, const Finding *finding);
+
+/* A round trip that fails is told in terms of the two functions, since the user wrote no `expect`.
+ */
+void review_reword(const Review *review, Finding *finding);
+
+#endif
