@@ -1,7 +1,7 @@
 /* Reading, setting and deleting the attributes of any value. */
 #include <string.h>
 
-#include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/strict.h"
 
 static Value missing_parameter(Eval *eval, const char *owner, const char *name) {
     Arena *arena = eval->arena;
@@ -76,6 +76,7 @@ bool attribute_find(Eval *eval, Value value, const char *name, Value *found) {
         if (str_lists("_strides _offset _contiguous", name)) {
             VEC_PUSH(eval->arena, eval->graph->layout_reads, value.handle->step);
         }
+        strict_check_attribute(eval, value, name);
         return tensor_attribute(eval, value, name, found);
     case TYPE_OBJECT:
         return object_find(eval, value, name, found);
@@ -106,6 +107,11 @@ static const char *suggest_member(Eval *eval, const Bindings *members, const cha
     return suggestion_help(eval->arena, &suggestion);
 }
 
+static bool has_all_methods(Value object) {
+    const char *builtin = object.object->of_class->body->builtin;
+    return !builtin || str_lists("dict list tuple", builtin);
+}
+
 /* Of the library's classes, Mullion may lack a member that the real one has. */
 static Value missing_on_object(Eval *eval, Value value, const char *name) {
     const Object *object = value.object;
@@ -114,8 +120,7 @@ static Value missing_on_object(Eval *eval, Value value, const char *name) {
         return parameter;
     }
     if (object_is_complete(eval, value) && !object->of_class->body->has_library_base &&
-        !object->of_class->body->builtin && !str_starts_with(name, "__") &&
-        !name_is_opaque(eval, name)) {
+        has_all_methods(value) && !str_starts_with(name, "__") && !name_is_opaque(eval, name)) {
         eval_raise_as(eval, "AttributeError", "an object of `%s` has no attribute `%s`",
                       object->of_class->body->name, name);
     }
@@ -177,6 +182,9 @@ bool attribute_test(Eval *eval, Value value, const char *name, Value *found) {
         return answer;
     }
     if (value.type == TYPE_SYMBOL) {
+        if (strict_lacks(eval, str_format(eval->arena, "%s.%s", value.text, name))) {
+            return false;
+        }
         *found = attribute_of(eval, value, name);
         if (found->type != TYPE_SYMBOL || library_knows(eval, found->text)) {
             return true;
@@ -188,12 +196,12 @@ bool attribute_test(Eval *eval, Value value, const char *name, Value *found) {
             return true;
         }
         if (value.type == TYPE_OBJECT && object_is_complete(eval, value) &&
-            !value.object->of_class->body->builtin) {
+            has_all_methods(value)) {
             return false;
         }
         /* An attribute that the spec does not give may still exist. */
         eval_known(eval, attribute_of(eval, value, name));
-    } else if (!str_starts_with(name, "__") &&
+    } else if ((!str_starts_with(name, "__") || str_lists("__copy__ __deepcopy__", name)) &&
                (value.type == TYPE_MODULE || value.type == TYPE_FUNCTION ||
                 (value.type == TYPE_CLASS && !value.closure->body->has_unknown_base))) {
         return false;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/interpreter/real.h"
+#include "analyzer/interpreter/scalars.h"
 
 typedef struct {
     Eval *eval;
@@ -18,7 +19,7 @@ static Value call_len(const Call *call) {
     if (object_try(eval, value, "__len__", NULL, 0, &value)) {
         return value_int(integer_of(eval, value));
     }
-    value = value_plain(value);
+    value = value.type == TYPE_CLASS ? attribute_of(eval, value, "_members") : value_plain(value);
     switch (value.type) {
     case TYPE_TENSOR:
         return collection_get(eval, attribute_of(eval, value, "shape"), eval_int(eval, 0));
@@ -247,7 +248,7 @@ static Value call_int(const Call *call) {
 
 static Value call_float(const Call *call) {
     if (call->values[0].type != TYPE_STRING) {
-        return real_from(call->eval, value_plain(call->values[0]));
+        return scalar_plain(real_from(call->eval, value_plain(call->values[0])));
     }
     const char *text = string_of(call->eval, call->values[0]);
     char *end = NULL;
@@ -441,8 +442,30 @@ static Value call_new(const Call *call) {
     return object;
 }
 
+static Value call_has_gpu(const Call *call) {
+    call->eval->assumed_absent = true;
+    return eval_bool(call->eval, false);
+}
+
 static Value call_plain(const Call *call) {
-    return value_plain(call->values[0]);
+    Value value = value_plain(call->values[0]);
+    return value_is_number(value) ? scalar_plain(value) : value;
+}
+
+/* `np.float32(number)`. The call on an array or a list is a recipe. */
+static Value call_scalar(const Call *call) {
+    if (call->values[0].type != TYPE_DTYPE || call->values[0].origin != FROM_NUMPY) {
+        eval_mismatch(call->eval, call->values[0], "something to call");
+    }
+    return scalar_new(call->eval, call->values[0].dtype, call->values[1]);
+}
+
+static Value call_dtype_of(const Call *call) {
+    Value number = call->values[0];
+    DType dtype = scalar_is_numpy(number)     ? (DType)number.scalar_dtype
+                  : number.type == TYPE_FLOAT ? DTYPE_FLOAT64
+                                              : DTYPE_INT64;
+    return (Value){.type = TYPE_DTYPE, .origin = FROM_NUMPY, .dtype = dtype};
 }
 
 /* Whether the value is of one of the types whose bits `variant` has. */
@@ -547,6 +570,7 @@ static const struct {
     {"math.log10", 1, 1, call_logarithm, 10},
     {"torch.Size", 0, 1, call_size, TYPE_TUPLE},
     {"itertools.product", 0, MAX_ITEMS, call_product, 0},
+    {"torch.cuda.is_available", 0, 0, call_has_gpu, 0},
     {"list.append", 2, 2, call_add, false},
     {"list.extend", 2, 2, call_add, true},
     {"set.add", 2, 2, call_add, false},
@@ -558,6 +582,9 @@ static const struct {
     {"mullion.strict_zip", 0, MAX_ITEMS, call_zip, true},
     {"mullion.attributes", 1, 2, call_attributes, 0},
     {"mullion.new", 1, 2, call_new, 0},
+    {"mullion.scalar", 2, 2, call_scalar, 0},
+    {"mullion.dtype_of", 1, 1, call_dtype_of, 0},
+    {"mullion.is_number", 1, 1, call_has_type, 1 << TYPE_BOOL | 1 << TYPE_INT | 1 << TYPE_FLOAT},
     {"mullion.plain", 1, 1, call_plain, 0},
     {"mullion.is_known", 1, 1, call_has_type, ~(1 << TYPE_UNKNOWN)},
     {"mullion.is_function", 1, 1, call_has_type, 1 << TYPE_FUNCTION},

@@ -1,7 +1,7 @@
 /* Calls: their arguments, the `x` that an item of `steps` may leave out, and opaque names. */
 #include <string.h>
 
-#include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/strict.h"
 
 Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value) {
     size_t count = arguments.count + 1;
@@ -231,7 +231,27 @@ Value evaluate_step_name(Eval *eval, const PyNode *name) {
                                             : evaluate_callee_name(eval, name->text, true);
 }
 
+static bool calls_builtin(Eval *eval, const PyNode *node, const char *names) {
+    Value own;
+    return node->kind == PY_CALL && node->left->kind == PY_NAME &&
+           str_lists(names, node->left->text) && node->items.count > 0 &&
+           !name_find(eval, node->left->text, &own);
+}
+
+/* In `sorted(list(set(starts)))`, the order of the set does not matter. */
+static const PyNode *without_needless_list(Eval *eval, const PyNode *node) {
+    if (!calls_builtin(eval, node, "sorted") || node->items.count > 1 ||
+        !calls_builtin(eval, node->items.items[0], "list tuple") ||
+        node->items.items[0]->items.count > 1) {
+        return node;
+    }
+    PyNode *shorter = arena_copy(eval->arena, node, sizeof *node);
+    shorter->items = node->items.items[0]->items;
+    return shorter;
+}
+
 Value evaluate_call(Eval *eval, const PyNode *node) {
+    node = without_needless_list(eval, node);
     const char *opaque = opaque_name(eval, node->left);
     if (opaque) {
         return evaluate_opaque_call(eval, node, opaque);
@@ -274,7 +294,7 @@ static Value call_method(Eval *eval, const Method *method, Arguments arguments) 
     if (method->function.type != TYPE_NONE) {
         return call_value(eval, method->function, arguments);
     }
-    return tensor_call_method(eval, method->name, arguments);
+    return strict_call_method(eval, method->name, arguments);
 }
 
 static Value call_unknown(Eval *eval, Value callee, Arguments arguments) {
@@ -310,6 +330,8 @@ Value call_value(Eval *eval, Value callee, Arguments arguments) {
             return call_opaque(eval, callee.object->of_class->body->name, arguments);
         }
         return object_call(eval, callee, arguments);
+    case TYPE_DTYPE:
+        return call_value(eval, attribute_of(eval, callee, "__call__"), arguments);
     case TYPE_UNKNOWN:
         return call_unknown(eval, callee, arguments);
     default:

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analyzer/interpreter/real.h"
+#include "analyzer/interpreter/scalars.h"
 
 static const char *const METHODS[] = {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"};
 
@@ -192,6 +193,10 @@ static bool compare_objects(Eval *eval, PyOperator op, Value left, Value right, 
     return false;
 }
 
+static bool is_float32(Value number) {
+    return scalar_is_numpy(number) && number.scalar_dtype == DTYPE_FLOAT32;
+}
+
 static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
     Sym answer = NULL;
     if (op <= OP_GREATER_EQUAL && (left.type == TYPE_OBJECT || right.type == TYPE_OBJECT)) {
@@ -205,6 +210,11 @@ static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
         return compare_integers(op, integer_of(eval, left), integer_of(eval, right));
     }
     if (op <= OP_GREATER_EQUAL && value_is_number(left) && value_is_number(right)) {
+        if (is_float32(left) != is_float32(right) &&
+            (left.origin == FROM_PYTHON || right.origin == FROM_PYTHON)) {
+            left = scalar_new(eval, DTYPE_FLOAT32, left);
+            right = scalar_new(eval, DTYPE_FLOAT32, right);
+        }
         return real_compare(eval, op, left, right);
     }
     if (op <= OP_GREATER_EQUAL && (left.type == TYPE_TENSOR || right.type == TYPE_TENSOR)) {

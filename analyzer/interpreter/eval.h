@@ -110,6 +110,8 @@ typedef struct {
     VEC(Global) globals;
     VEC(Namespace *) spaces;
     VEC(Spoiled) spoiled;
+    VEC(const Step *) leaves; /* the tensors that `requires_grad_` was called on */
+    bool assumed_absent;      /* an optional package, or a GPU */
     Value self;
     VEC(Held) held;
     struct Reach *reach;

@@ -41,7 +41,8 @@ static void run_file(Eval *eval, Namespace *space) {
         if (eval_guard(eval, run_statement, &(Statement){active->items[i]})) {
             continue;
         }
-        if (eval->raised) {
+        /* A file that asks for a GPU, or for a package, has it where it really runs. */
+        if (eval->raised && eval->assumed_absent) {
             eval->error = (Error){eval->raised->site.span, eval->raised->remark.message, NULL};
             eval->raised = NULL;
         }
@@ -280,6 +281,7 @@ static bool is_optional(Eval *eval, const PyNode *alias) {
 static void import_alias(Eval *eval, const PyNode *alias) {
     eval_locate(eval, alias->span);
     if (is_optional(eval, alias)) {
+        eval->assumed_absent = true;
         eval_raise_as(eval, "ModuleNotFoundError", "there is no module `%s`", alias->right->text);
     }
     const ProjectPath *path = search_module(eval, alias->right->text).found;

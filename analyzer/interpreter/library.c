@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyzer/interpreter/real.h"
+#include "analyzer/interpreter/strict.h"
 
 enum {
     LONGEST_NAME = 96
@@ -189,6 +190,10 @@ Value library_value(Eval *eval, const char *full_name) {
                    : str_starts_with(full_name, "numpy.") ? FROM_NUMPY
                                                           : FROM_PYTHON;
     bool is_dtype = dtype.origin != FROM_PYTHON && dtype_from_name(full_name, &dtype.dtype);
+    if (is_dtype) {
+        strict_check_name(eval, full_name);
+        dtype.dtype = str_equal(full_name, "numpy.byte") ? DTYPE_INT8 : dtype.dtype;
+    }
     return is_dtype ? dtype : value_symbol(full_name);
 }
 
@@ -241,7 +246,7 @@ Value library_call(Eval *eval, const char *full_name, Arguments arguments) {
     }
     const Op *op = library_op(eval, full_name);
     if (op && has_tensor(arguments)) {
-        return tensor_apply(eval, op, arguments);
+        return strict_call(eval, op, full_name, arguments);
     }
     const char *name = last_part(full_name);
     if (recipe) {
@@ -251,7 +256,7 @@ Value library_call(Eval *eval, const char *full_name, Arguments arguments) {
         return value_none();
     }
     if (op) {
-        return tensor_apply(eval, op, arguments);
+        return strict_call(eval, op, full_name, arguments);
     }
     if (makes_layer(full_name)) {
         const char *message = str_format(eval->arena, "Mullion does not look inside `%s`", name);

@@ -1,5 +1,6 @@
 /* Python's arithmetic operators, on numbers, sequences and tensors. */
 #include "analyzer/interpreter/real.h"
+#include "analyzer/interpreter/scalars.h"
 
 enum {
     MAX_EXPONENT = 128,
@@ -144,6 +145,9 @@ static Sym operate_on_integers(Eval *eval, PyOperator op, Sym a, Sym b) {
 }
 
 static Value operate_on_numbers(Eval *eval, PyOperator op, Value left, Value right) {
+    if (scalar_is_numpy(left) || scalar_is_numpy(right)) {
+        return scalar_operate(eval, op, left, right);
+    }
     if (left.type == TYPE_BOOL && right.type == TYPE_BOOL && op >= OP_BIT_AND) {
         Sym both = sym_and(left.sym, right.sym);
         Sym either = sym_or(left.sym, right.sym);

@@ -1,7 +1,7 @@
 /* `isinstance`, `issubclass` and `type`. */
 #include <string.h>
 
-#include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/scalars.h"
 
 #define BIT(TYPE) (1U << TYPE_##TYPE)
 #define SEQUENCES (BIT(TUPLE) | BIT(LIST) | BIT(RANGE) | BIT(STRING))
@@ -39,7 +39,6 @@ static const struct {
     {"collections.abc.Sized", SEQUENCES | BIT(SET) | BIT(DICT) | BIT(TENSOR)},
     {"torch.dtype", BIT(DTYPE)},
     {"torch.SymInt", 0},
-    {"numpy.integer", 0},
     {"typing.Tuple", BIT(TUPLE)},
     {"typing.List", BIT(LIST)},
     {"numbers.Integral", BIT(INT) | BIT(BOOL)},
@@ -121,6 +120,13 @@ static bool is_of_named_type(Eval *eval, Value value, const char *name) {
         return value.type == TYPE_TENSOR &&
                str_equal(name, tensor_type_name(value.handle->step->numpy));
     }
+    if (str_lists("numpy.integer numpy.floating numpy.number numpy.generic", name)) {
+        return scalar_is_numpy(value) &&
+               !str_equal(name, value.type == TYPE_INT ? "numpy.floating" : "numpy.integer");
+    }
+    if (scalar_is_numpy(value) && str_lists("builtins.int builtins.float", name)) {
+        return value.scalar_dtype == DTYPE_FLOAT64 && str_equal(name, "builtins.float");
+    }
     if (str_equal(name, "torch.Size")) {
         return is_size(value);
     }
@@ -161,6 +167,9 @@ bool is_instance(Eval *eval, Value value, Value types) {
         return value.type == TYPE_OBJECT &&
                inherits_from(eval, value.object->of_class, types.closure);
     }
+    if (types.type == TYPE_DTYPE && types.origin == FROM_NUMPY) {
+        return scalar_is_numpy(value) && value.scalar_dtype == types.dtype;
+    }
     if (types.type != TYPE_SYMBOL && types.type != TYPE_NONE) {
         eval_mismatch(eval, types, "a type");
     }
@@ -193,6 +202,10 @@ Value type_of(Eval *eval, Value value) {
     }
     if (value.type == TYPE_OBJECT && value.object->of_class) {
         return value_class(value.object->of_class);
+    }
+    if (scalar_is_numpy(value)) {
+        return (Value){
+            .type = TYPE_DTYPE, .origin = FROM_NUMPY, .dtype = (DType)value.scalar_dtype};
     }
     if (is_size(value)) {
         return value_symbol("torch.Size");

@@ -77,7 +77,7 @@ typedef struct {
     bool under_self; /* `self.a`, whose own attributes may be parameters */
 } Unknown;
 
-/* Whose a dtype is, if that is known. A tuple that is PyTorch's is a `torch.Size`. */
+/* Whose a dtype or a number is, if that is known. A tuple that is PyTorch's is a `torch.Size`. */
 typedef enum {
     FROM_PYTHON,
     FROM_TORCH,
@@ -86,9 +86,10 @@ typedef enum {
 
 struct Value {
     Type type;
-    uint8_t origin;    /* an Origin */
-    bool vague;        /* a string that is good for a message, and may differ from Python's */
-    bool is_parameter; /* a tensor that is an `nn.Parameter` */
+    uint8_t origin;       /* an Origin */
+    bool vague;           /* a string that is good for a message, and may differ from Python's */
+    uint8_t scalar_dtype; /* of a number that is NumPy's */
+    bool is_parameter;    /* a tensor that is an `nn.Parameter` */
     union {
         Sym sym; /* TYPE_BOOL and TYPE_INT */
         const Real *real;

@@ -65,7 +65,7 @@ enum {
 };
 OpFunction step_to, step_cast, step_astype, step_ascontiguousarray, step_arithmetic, step_negate,
     step_outer;
-OpFunction step_add_in_place, step_divide;
+OpFunction step_add_scaled, step_divide;
 
 /* functions.c; a variant is a ValueOperation, or for step_relu its upper bound */
 OpFunction step_abs, step_float_function, step_to_whole, step_round;

@@ -156,8 +156,8 @@ static const Op OPS[] = {
         step_repeat_interleave, 0, "Repeats each element along an axis."),
     ROW("einops.repeat", ("repeat"), HOME_EINOPS, "pattern, **axes_lengths", step_einops, 0,
         "`rearrange` with new axes on the right.", .variant = EINOPS_REPEAT),
-    ROW("opaque", ("opaque"), HOME_MULLION, "shape=None, dtype=None", step_opaque, 0,
-        "Stands for any computation: a new contiguous tensor."),
+    ROW("opaque", ("opaque"), HOME_MULLION, "shape=None, dtype=None, *, workspace=None",
+        step_opaque, 0, "Stands for any computation: a new contiguous tensor."),
 
     /* No change. */
     ROW("detach", ("detach"), PYTORCH, "", step_alias, VIEW, "A view of the whole tensor."),
@@ -184,10 +184,18 @@ static const Op OPS[] = {
     CAST("bool", DTYPE_BOOL), CAST("cfloat", DTYPE_COMPLEX64), CAST("cdouble", DTYPE_COMPLEX128),
 #define ARITHMETIC(label, names, operation, summary) \
     ROW(label, names, PYTORCH | NUMPY, "other", step_arithmetic, 0, summary, .variant = (operation))
-    ARITHMETIC("add", ("add", "__add__"), VALUE_ADD,
+    ROW("add", ("add"), PYTORCH, "other, *, alpha=1", step_add_scaled, 0, "`x + alpha * other`.",
+        .variant = VALUE_ADD),
+    ROW("sub", ("sub", "subtract"), PYTORCH, "other, *, alpha=1", step_add_scaled, 0,
+        "`x - alpha * other`.", .variant = VALUE_SUBTRACT),
+    ROW("add", ("add"), HOME_NUMPY, "other", step_arithmetic, 0, "`a + other`.",
+        .variant = VALUE_ADD),
+    ROW("sub", ("subtract"), HOME_NUMPY, "other", step_arithmetic, 0, "`a - other`.",
+        .variant = VALUE_SUBTRACT),
+    ARITHMETIC("add", ("__add__"), VALUE_ADD,
                "`x + other`, with a number or a tensor."),
     ARITHMETIC("add", ("__radd__"), VALUE_ADD | OPERAND_FIRST, "`other + x`."),
-    ARITHMETIC("sub", ("sub", "subtract", "__sub__"), VALUE_SUBTRACT, "`x - other`."),
+    ARITHMETIC("sub", ("__sub__"), VALUE_SUBTRACT, "`x - other`."),
     ARITHMETIC("sub", ("rsub", "__rsub__"), VALUE_SUBTRACT | OPERAND_FIRST, "`other - x`."),
     ARITHMETIC("mul", ("mul", "multiply", "__mul__"), VALUE_MULTIPLY, "`x * other`."),
     ARITHMETIC("mul", ("__rmul__"), VALUE_MULTIPLY | OPERAND_FIRST, "`other * x`."),
@@ -321,9 +329,9 @@ static const Op OPS[] = {
     /* Uses. */
 #define IN_PLACE(label, names, signature, function, operation, summary) \
     ROW(label, names, METHODS, signature, function, WRITES, summary, .variant = (operation))
-    IN_PLACE("add_", ("add_", "__iadd__"), "other, *, alpha=1", step_add_in_place, VALUE_ADD,
+    IN_PLACE("add_", ("add_", "__iadd__"), "other, *, alpha=1", step_add_scaled, VALUE_ADD,
              "`x += other`."),
-    IN_PLACE("sub_", ("sub_", "subtract_", "__isub__"), "other, *, alpha=1", step_add_in_place,
+    IN_PLACE("sub_", ("sub_", "subtract_", "__isub__"), "other, *, alpha=1", step_add_scaled,
              VALUE_SUBTRACT, "`x -= other`."),
     IN_PLACE("mul_", ("mul_", "multiply_", "__imul__"), "other", step_arithmetic, VALUE_MULTIPLY,
              "`x *= other`."),

@@ -386,13 +386,54 @@ bool step_arithmetic(Call *call) {
 }
 
 /* With another `alpha`, PyTorch rounds once or twice, by the processor. */
-bool step_add_in_place(Call *call) {
+/* PyTorch may fuse the product into the sum, so only one that is exact can be taken first. */
+static bool scale_number(Call *call, const Arg *alpha, Arg *other) {
+    Scalar factor;
+    Scalar number;
+    if (other->kind == ARG_TENSOR || other->kind == ARG_BOOL || !arg_number(call, alpha, &factor) ||
+        !arg_number(call, other, &number)) {
+        return false;
+    }
+    int digits =
+        dtype_precision(dtype_is_inexact(call->tensor.dtype) ? call->tensor.dtype : DTYPE_FLOAT32)
+            .digits;
+    double parts[] = {factor.real, number.real, factor.real * number.real};
+    bool is_exact = fma(parts[0], parts[1], -parts[2]) == 0 && fabs(parts[2]) < 0x1p15;
+    for (size_t i = 0; i < COUNT_OF(parts) && number.real != 1; i++) {
+        int exponent = 0;
+        double mantissa = ldexp(frexp(parts[i], &exponent), digits);
+        is_exact &= mantissa == floor(mantissa);
+    }
+    if (is_exact) {
+        other->kind = factor.is_float || number.is_float ? ARG_FLOAT : ARG_INT;
+        other->real = parts[2];
+        other->integer = call_int(call, (Wide)parts[2]);
+    }
+    return is_exact;
+}
+
+bool step_add_scaled(Call *call) {
     const Arg *alpha = &call->args[1];
+    if (alpha->kind != ARG_INT && alpha->kind != ARG_FLOAT) {
+        return arg_refuse(call, alpha, "a number");
+    }
+    Arg other = call->args[0];
+    bool is_whole = !dtype_is_inexact(call->tensor.dtype) && other.kind != ARG_FLOAT;
+    if (alpha->kind == ARG_FLOAT && is_whole && other.kind != ARG_TENSOR &&
+        !(call->op->traits & TRAIT_WRITES)) {
+        return call_invalid(call, "with integers, `alpha` cannot be a float");
+    }
     if (alpha->kind == ARG_FLOAT && !call_check_holds(call, dtype_default_float(call->numpy))) {
         return false;
     }
-    bool is_one = alpha->kind == ARG_INT ? sym_is_int(alpha->integer, 1) : alpha->real == 1;
-    return apply_arithmetic(call, (ValueOperation)call->op->variant, false, call->args[0], is_one);
+    bool is_followed =
+        (alpha->kind == ARG_INT ? sym_is_int(alpha->integer, 1) : alpha->real == 1) ||
+        (call->tensor.dtype != DTYPE_BOOL && scale_number(call, alpha, &other));
+    if (!is_followed && !(call->op->traits & TRAIT_WRITES)) {
+        call_refuse(call, alpha, "Mullion does not follow how `alpha` rounds here");
+        return call_help(call, "multiply first, as in `x + alpha * other`");
+    }
+    return apply_arithmetic(call, (ValueOperation)call->op->variant, false, other, is_followed);
 }
 
 bool step_divide(Call *call) {

@@ -4,7 +4,10 @@
 # ruff: noqa
 # fmt: off
 import collections.abc
+import contextlib
+import copy
 import dataclasses
+import enum
 import functools
 import itertools
 import logging
@@ -371,6 +374,317 @@ class Patch(Tile):
 
 def check_dataclasses_inherit():
     assert (Patch(4, 3, 1).hop, Patch(4, margin=2).margin, Tile(size=5).hop) == (6, 2, 2)
+
+
+# What runs on import.
+
+SETTINGS = {"side": 2}
+FIRST_SETTING = SETTINGS["side"]
+PADS = [0, 1]
+ALL_PADS = PADS
+ALL_PADS.extend([0, 2])
+CALLS = 0
+
+
+def set_up():
+    global CALLS
+    CALLS += 1
+    SETTINGS["side"] = 3
+
+
+def enlarged(cls):
+    cls.side = 3
+    return cls
+
+
+@enlarged
+class Small:
+    side = 2
+
+
+set_up()
+
+try:
+    import a_package_that_nobody_has
+    HAS_PACKAGE = True
+except ImportError:
+    HAS_PACKAGE = False
+
+
+def check_the_file_runs_from_the_top():
+    assert (FIRST_SETTING, SETTINGS["side"], PADS, Small.side, CALLS) == (2, 3, [0, 1, 0, 2], 3, 1)
+    assert not HAS_PACKAGE and "f_factorial_doubled" in REGISTRY
+
+
+def raised_by(function, *args):
+    try:
+        function(*args)
+    except Exception as error:
+        return type(error).__name__
+
+
+def check_scopes():
+    def early():
+        if not SIDE:
+            TABLE = 1
+        return TABLE
+
+    def counter():
+        count = 0
+
+        def step():
+            nonlocal count
+            count += 1
+            return count
+        return step
+
+    step = counter()
+    assert raised_by(early) == "UnboundLocalError" and (step(), step(), counter()()) == (1, 2, 1)
+    assert [f() for f in [lambda: i for i in range(2)]] == [1, 1]
+    assert (lambda a, /, **more: more)(1, a=2) == {"a": 2}
+
+    class Above:
+        __side = 2
+
+        def side(self):
+            return self.__side
+
+    class Below(Above):
+        __side = 3
+
+    assert Below().side() == 2 and Below._Below__side == 3
+
+
+def check_iterators_are_lazy():
+    items = [1, 1, 1]
+    for i, item in enumerate(items):
+        if i < 2:
+            items[i + 1] = item + 1
+    scale = 1
+    scaled, mapped = (scale * n for n in items), map(lambda n: scale * n, items)
+    scale = 10
+    assert list(scaled) == list(mapped) == [10, 20, 30]
+    table = {"a": 1}
+    keys, values, pairs = table.keys(), table.values(), table.items()
+    table["b"] = 2
+    assert (len(keys), sum(values), list(pairs)[-1]) == (2, 3, ("b", 2)) and keys == {"a", "b"}
+    assert raised_by(lambda: [table.pop(key) for key in table]) == "RuntimeError"
+    rest = iter(range(10**12))
+    assert 2 in rest and any(n > 3 for n in rest) and next(rest) == 5
+    assert len(range(0, 10**12, 3)) == 333333333334 and range(9)[::-2][1:] == range(6, -1, -2)
+    assert list(reversed(range(1, 8, 3))) == [7, 4, 1] and 7 in range(1, 8, 3) and slice(-2, None).indices(5) == (3, 5, 1)
+
+
+def starts(length, side, log):
+    start = 0
+    try:
+        while start + side < length:
+            if start % 2:
+                yield -start
+            else:
+                yield start
+            log.append(start)
+            start += side
+        yield from (length - side,)
+    finally:
+        log.append("end")
+    return start
+
+
+def check_generators():
+    log = []
+    made = starts(10, 3, log)
+    assert log == [] and (next(made), next(made)) == (0, -3) and log == [0]
+    assert list(made) == [6, 7] and log == [0, 3, 6, "end"] and list(made) == []
+
+    def echo():
+        last = yield from starts(2, 2, [])
+        while True:
+            last = yield last + 1
+
+    talk = echo()
+    assert (next(talk), next(talk), talk.send(5)) == (0, 1, 6)
+
+    class Down:
+        def __init__(self): self.left = 3
+        def __iter__(self): return self
+        def __next__(self):
+            self.left -= 1
+            if self.left < 0:
+                raise StopIteration
+            return self.left
+
+    class Squares:
+        def __getitem__(self, i): return [0, 1, 4][i]
+
+    assert list(zip(Down(), Squares())) == [(2, 0), (1, 1), (0, 4)] and 4 in Squares()
+
+
+class TooSmall(ValueError):
+    pass
+
+
+def check_exceptions():
+    log = []
+
+    def attempt(action):
+        try:
+            result = action()
+        except (KeyError, IndexError):
+            return "lookup"
+        except ValueError as error:
+            log.append(error.args)
+            raise
+        else:
+            return result
+        finally:
+            log.append("always")
+
+    def fail(): raise TooSmall(3)
+    def fail_early(): raise TooSmall(1 // 0)
+
+    assert (attempt(lambda: 1), attempt(lambda: [][0]), raised_by(attempt, fail)) == (1, "lookup", "TooSmall")
+    assert log == ["always", "always", (3,), "always"] and raised_by(fail_early) == "ZeroDivisionError"
+    assert [raised_by(f) for f in (lambda: int("a"), lambda: Shape(1).nothing, lambda: {[]: 1}, lambda: None.shape)] == [
+        "ValueError", "AttributeError", "TypeError", "AttributeError"]
+
+
+def check_context_managers():
+    log = []
+
+    class Noted:
+        def __init__(self, name): self.name = name
+        def __enter__(self): return self.name
+        def __exit__(self, kind, error, trace):
+            log.append((self.name, kind))
+            return kind is KeyError
+
+    @contextlib.contextmanager
+    def changed(table):
+        table["side"] += 1
+        try:
+            yield table["side"]
+        finally:
+            table["side"] -= 1
+
+    with Noted("a") as a, Noted(a + "b"):
+        {}[0]
+    assert log == [("ab", KeyError), ("a", None)]
+    table = {"side": 1}
+    with contextlib.suppress(ValueError), changed(table) as side:
+        raise ValueError
+    assert (side, table) == (2, {"side": 1})
+
+
+class Edge(enum.Enum):
+    PAD = "pad"
+    DROP = "drop"
+    CROP = "drop"
+
+    def keeps(self):
+        return self is Edge.PAD
+
+
+class Mode(str, enum.Enum):
+    SAME = "same"
+
+
+class Rank(enum.IntEnum):
+    LINE = 1
+    PLANE = enum.auto()
+
+
+def check_enums():
+    assert Edge.PAD != "pad" and Edge("drop") is Edge.CROP is Edge["DROP"] and Edge.PAD.keeps()
+    assert [edge.name for edge in Edge] == ["PAD", "DROP"] and str(Edge.PAD) == "Edge.PAD" and len(Edge) == 2
+    assert Mode.SAME == "same" and Mode.SAME.upper() == "SAME" and {"same": 1}[Mode.SAME] == 1
+    assert Rank.PLANE + 1 == 3 and [5, 6][Rank.LINE] == 6 and raised_by(Edge, "wrap") == "ValueError"
+
+
+class Box(typing.NamedTuple):
+    top: int
+    left: int = 2
+
+    def moved(self):
+        return self._replace(top=self.top + 1)
+
+
+@dataclasses.dataclass(frozen=True, order=True)
+class Options:
+    version: typing.ClassVar[int] = 1
+    side: int = 2
+    scale: dataclasses.InitVar[int] = 1
+    pads: list = dataclasses.field(default_factory=list)
+
+    def __post_init__(self, scale):
+        self.pads.append(scale)
+
+
+def check_records():
+    Span = collections.namedtuple("Span", "start, stop", defaults=(9,))
+    top, left = Box(1).moved()
+    assert (top, left, Box(left=3, top=0)[1]) == (2, 2, 3) and Span(1) == (1, 9) and Span(stop=2, start=1)._asdict() == {"start": 1, "stop": 2}
+    assert (Options(3).side, Options(3, 5).pads, Options().pads) == (3, [5], [1]) and Options(1) < Options(2) == Options(2)
+    assert raised_by(setattr, Options(), "side", 1) is not None
+    assert dataclasses.asdict(dataclasses.replace(Tile(1), size=2)) == {"size": 2, "hop": 4, "margin": 0}
+
+
+class Attributes(dict):
+    def __getattr__(self, name):
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name)
+
+    def __setattr__(self, name, value):
+        self[name] = value
+
+
+def check_special_methods():
+    class Anything:
+        known = []
+        def __init_subclass__(cls, tag): Anything.known.append(tag)
+        def __eq__(self, other): return True
+        def __radd__(self, other): return other + 1
+        def __index__(self): return 1
+
+    class Something(Anything, tag=7): pass
+
+    assert Anything() == 1 and not 1 != Anything() and 2 + Anything() == 3 and "ab"[Anything()] == "b"
+    assert Anything.known == [7] and isinstance(Something(), Anything) and not issubclass(Anything, Something)
+    config = Attributes(side=2)
+    config.hop = 3
+    assert {**config} == {"side": 2, "hop": 3} and config.side == 2 and getattr(config, "pad", 0) == 0
+    square = Shape(2)
+    square.__dict__.update(hop=1)
+    assert list(vars(square)) == ["side", "hop"] and not hasattr(square, "pad") and square != Shape(2)
+
+
+def check_more_of_the_library():
+    groups = collections.defaultdict(list)
+    groups[1].append(2)
+    ordered = collections.OrderedDict(a=1, b=2)
+    ordered.move_to_end("a")
+    assert groups == {1: [2]} and list(ordered) == ["b", "a"] and ordered.pop("b") == 2 and {"a": 0} | ordered == {"a": 1}
+    assert list(collections.deque(range(4), maxlen=2)) == [2, 3] and sorted(list({3, 1} | {2} - {5})) == [1, 2, 3]
+    assert list(itertools.accumulate([1, 2], initial=0)) == [0, 1, 3] and list(itertools.islice(itertools.cycle("ab"), 1, 4)) == list("bab")
+    assert list(itertools.zip_longest([1], [2, 3])) == [(1, 2), (None, 3)] and len(list(itertools.permutations(range(3)))) == 6
+    assert list(itertools.combinations(range(3), 2)) == [(0, 1), (0, 2), (1, 2)] and list(itertools.product((0, 1), repeat=2))[2] == (1, 0)
+    assert max([(1, 5), (2, 0)], key=op.itemgetter(1)) == (1, 5) and min([], default=4) == 4 and sum([0.1] * 10) in (1.0, 0.9999999999999999)
+    cached = functools.lru_cache(lambda n: [n])
+    assert cached(1) is cached(1) is not cached(2)
+    shared = [[1]]
+    twins = copy.deepcopy([shared, shared])
+    assert twins[0] is twins[1] is not shared and copy.copy(shared)[0] is shared[0]
+
+
+def check_formats():
+    assert f"layer{3:02d}_{'a'!r}" == "layer03_'a'" and "up%d_%s" % (2, "x") == "up2_x" and "{1}{0}{n}{{".format(1, 2, n=3) == "213{"
+    assert str((1,)) + str([0.5, None, True]) == "(1,)[0.5, None, True]" and "a" < "b" and int(" -12 ") == -12
+    assert "a_b_c".split("_", 1) == ["a", "b_c"] and " a  b ".split() == ["a", "b"] and "x2x".strip("x").replace("2", "4") == "4"
+    shown = [1, 2]
+    print(f"{shown.pop()}"[:0], end="")
+    assert shown == [1]
 
 
 if __name__ == "__main__":

@@ -32,3 +32,13 @@ suites: test-following
 test-following: $(MULLION)
 	@if $(PYTHON) -c 'import numpy' 2>/dev/null; then MULLION=$(abspath $(MULLION)) SEED=$(SEED) \
 	    $(PYTHON) -B -m unittest discover -s tests/torch; else echo 'No NumPy: skipped $@'; fi
+
+# Generated Python files, under CPython with PyTorch and under Mullion. `make test` replays the finds.
+.PHONY: test-programs test-found-programs
+test-torch: test-programs
+test-programs: $(MULLION)
+	$(TORCH_PYTHON) -B tests/torch/programs.py $(MULLION) --seed $(SEED)
+
+suites: test-found-programs
+test-found-programs: $(MULLION)
+	@$(PYTHON) -B tests/torch/programs.py $(MULLION) --replay tests/torch/found_programs.jsonl

@@ -43,6 +43,11 @@ static void test_newer_syntax(void **state) {
          "assert [kind(v) for v in (1, (6, 0), [5, 0], None, 'a', (1,))] == \\\n"
          "  ['small', 'wide', 'pair', 'none', 'other', 'other']",
          FINE},
+        {"import collections\n"
+         "match [collections.namedtuple('Span', 'start stop')(1, 2), 3, 4]:\n"
+         "  case [tuple((1, int() as stop)), *rest]: pass\n"
+         "assert stop == 2 and rest == [3, 4]",
+         FINE},
         {"assert isinstance(None, int | float | None) and not isinstance(1, str | list)", FINE},
     };
     assert_blocks(*state, HEAD, NULL, CASES, COUNT_OF(CASES));
@@ -72,7 +77,7 @@ static void test_questions_about_a_tensor(void **state) {
          FINE},
         {"x = (x * 0.5).sum(1, keepdim=len(x) == 2)[..., : ceil_div(x.size(2), 3)]",
          "-> [2, 1, 3]"},
-        {"x = x.permute(range(3)).split([1, 1])[1].to(torch.device('cpu'))", "-> [1, 3, 8]"},
+        {"x = x.permute(*range(3)).split([1, 1])[1].to(torch.device('cpu'))", "-> [1, 3, 8]"},
         {"x = x.to(x.device).to(dtype=float16)", "-> [2, 3, 8]"},
     };
     assert_blocks(*state, HEAD, NULL, CASES, COUNT_OF(CASES));

@@ -47,6 +47,7 @@ static void test_all_of_the_grammar_is_accepted(void **state) {
         "a[1:2, ::3, ..., *b, c:=1,]; a[:]; {**a, b: c}; {*a}; {a for a in b}; {a: b for a in c}\n",
         "f(a for a in b); f(*a, b=c, *d, **e,); lambda: 0; lambda a=1, *b, **c: a if b else c\n",
         "1_0.e-3j + 0XF_F + 1if a else 0b1; a is not b not in c; ~-+a ** -b; naïve = 变量\n",
+        "def f[*Ts = *tuple[int]](): pass\ntry: a\nexcept A, B: t'{a!r} b' rt'{c}'\n",
         "a\xC2\xA0= 1\nif a:\n\xC2\xA0\xC2\xA0pass\n",
     };
     for (size_t i = 0; i < COUNT_OF(PROGRAMS); i++) {
