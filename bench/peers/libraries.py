@@ -64,6 +64,10 @@ class Argument(ctypes.Structure):
     _fields_ = (("role", ctypes.c_int), ("memory", ctypes.c_void_p))
 
 
+def address(tensor: torch.Tensor) -> ctypes.c_void_p:
+    return ctypes.c_void_p(tensor.data_ptr())
+
+
 def reorder(library: ctypes.CDLL, view: torch.Tensor, out: torch.Tensor, dtype: int) -> Call:
     def create(name: str, *arguments: object) -> ctypes.c_void_p:
         handle = ctypes.c_void_p()
@@ -81,8 +85,8 @@ def reorder(library: ctypes.CDLL, view: torch.Tensor, out: torch.Tensor, dtype: 
     plan = create("reorder_primitive_desc_create", source, engine, result, engine, None)
     primitive = create("primitive_create", plan)
     arguments = (Argument * 2)(
-        (DNNL_SOURCE, create("memory_create", source, engine, ctypes.c_void_p(view.data_ptr()))),
-        (DNNL_RESULT, create("memory_create", result, engine, ctypes.c_void_p(out.data_ptr()))),
+        Argument(DNNL_SOURCE, create("memory_create", source, engine, address(view))),
+        Argument(DNNL_RESULT, create("memory_create", result, engine, address(out))),
     )
     return functools.partial(library.dnnl_primitive_execute, primitive, stream, 2, arguments)
 

@@ -9,6 +9,8 @@ typedef struct {
     KernelPrinter *printer;
     Writer *writer;
     const Permutation *tile;
+    SymPool *pool;
+    Sym *strides; /* of each loop in bytes: a parameter of the tile function, or a number */
     bool loaded[MAX_PERMUTED_LOADS];
 } TilePrinter;
 
@@ -16,36 +18,24 @@ static bool has_free_stride(const KernelPrinter *printer, int k) {
     return permutation_stride_is_free(printer->plan->strides[k]);
 }
 
-/* In bytes: a parameter of the tile function, or a number. */
-static const char *tile_stride(const KernelPrinter *printer, int k) {
-    if (has_free_stride(printer, k)) {
-        return FORMAT(printer, "stride%d", k);
-    }
-    Wide bytes = sym_value(printer->plan->strides[k]) * plan_source_bytes(printer->plan);
-    return str_from_wide(printer->arena, bytes);
-}
-
-static const char *place_text(const TilePrinter *form, TileOffset place) {
+static const char *source_text(const TilePrinter *form, TileOffset place) {
     const KernelPrinter *printer = form->printer;
     int along = printer->plan->microkernel.first_column_loop;
-    const char *text = "0";
+    Sym offset = sym_int(form->pool, place.offset);
     for (int k = printer->nest->loop_count - 1; k >= along; k--) {
         if (has_free_stride(printer, k)) {
             int steps =
                 k == along ? form->tile->steps : (int)sym_value(printer->nest->loops[k].extent);
-            const char *step =
-                FORMAT(printer, "%d", place.strand % steps - form->tile->read[k].first);
-            text = sum_text(printer, product_text(printer, tile_stride(printer, k), step), text);
+            int step = place.strand % steps - form->tile->read[k].first;
+            offset = sym_add(offset, sym_mul_int(form->strides[k], step));
             place.strand /= steps;
         }
     }
-    text = sum_text(printer, text, str_from_wide(printer->arena, place.offset));
-    return text[0] == '-' || place.offset < 0 ? FORMAT(printer, "from + (%s)", text)
-                                              : sum_text(printer, "from", text);
+    return tile_address_text(printer, "from", offset);
 }
 
 static const char *target_text(const TilePrinter *form, const PermutedStore *store) {
-    return sum_text(form->printer, "to", FORMAT(form->printer, "%d", store->at));
+    return tile_address_text(form->printer, "to", sym_int(form->pool, store->at));
 }
 
 /* Each load is made where it is first needed, so that few vectors are live at once. */
@@ -59,7 +49,7 @@ static void print_loads(TilePrinter *form, const PermutedStore *store, const cha
         }
         if (!form->loaded[i]) {
             writer_line(form->writer, "const $$vector v%d = $$%s(%s%s);", i, load,
-                        place_text(form, form->tile->loads[i]), more);
+                        source_text(form, form->tile->loads[i]), more);
             form->loaded[i] = true;
         }
     }
@@ -70,8 +60,8 @@ static void print_loads(TilePrinter *form, const PermutedStore *store, const cha
 static void print_in_lanes(TilePrinter *form) {
     KernelPrinter *printer = form->printer;
     const Permutation *tile = form->tile;
-    const char *stride = tile_stride(printer, printer->plan->microkernel.first_column_loop);
-    const char *next_tile = product_text(printer, stride, FORMAT(printer, "%d", tile->steps));
+    Sym stride = form->strides[printer->plan->microkernel.first_column_loop];
+    const char *next_tile = sym_text(sym_mul_int(stride, tile->steps));
     int tile_bytes = tile->stores[tile->store_count - 1].at + LANE_BYTES;
     writer_line(form->writer, "$$vector out;");
     for (int j = 0; j < tile->store_count; j++) {
@@ -178,10 +168,17 @@ void define_permute_tile(KernelPrinter *printer, Writer *writer) {
     const char **strides =
         ARENA_ARRAY(printer->arena, const char *, (size_t)printer->nest->loop_count + 1);
     int count = 0;
+    TilePrinter form = {printer, writer, microkernel->permutation,
+                        .pool = sym_pool_new(printer->arena)};
+    form.strides = ARENA_ARRAY(printer->arena, Sym, (size_t)printer->nest->loop_count);
     for (int k = microkernel->first_column_loop; k < printer->nest->loop_count; k++) {
         if (has_free_stride(printer, k)) {
-            parameters = FORMAT(printer, "%s, int64_t %s", parameters, tile_stride(printer, k));
-            strides[count++] = tile_stride(printer, k);
+            strides[count] = FORMAT(printer, "stride%d", k);
+            parameters = FORMAT(printer, "%s, int64_t %s", parameters, strides[count]);
+            form.strides[k] = tile_variable(form.pool, strides[count++]);
+        } else {
+            form.strides[k] = sym_int(form.pool, sym_value(printer->plan->strides[k]) *
+                                                     plan_source_bytes(printer->plan));
         }
     }
     writer_comment(writer, "Makes some steps of %s, each vector from units picked out of a few.",
@@ -191,7 +188,6 @@ void define_permute_tile(KernelPrinter *printer, Writer *writer) {
     if (microkernel->permutation->fill) {
         writer_line(writer, "(void)fill;");
     }
-    TilePrinter form = {printer, writer, .tile = microkernel->permutation};
     if (form.tile->vector_bytes == LANE_BYTES) {
         print_in_lanes(&form);
     } else {

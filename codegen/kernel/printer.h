@@ -179,6 +179,10 @@ void define_tile(const KernelPrinter *printer, Writer *writer);
 /* The vectors of the tile, which may be narrower than the set's. */
 Vectors *tile_vectors(const KernelPrinter *printer);
 
+/* A parameter or index of the tile's function, and a pointer plus bytes that are made of such. */
+Sym tile_variable(SymPool *pool, const char *name);
+const char *tile_address_text(const KernelPrinter *printer, const char *base, Sym offset);
+
 /* Starts the tile's function. */
 void open_tile(const KernelPrinter *printer, const char *parameters, Writer *writer);
 

@@ -1,31 +1,45 @@
-/* The function that runs a microkernel's network once, and the same in plain C for other
- * processors. */
+/* The function that runs a network once, and the same in plain C for other processors. */
+#include <string.h>
+
 #include "codegen/kernel/printer.h"
 
 Vectors *tile_vectors(const KernelPrinter *printer) {
     return vectors_of_width(printer->kernels->vectors, printer->plan->microkernel.vector_bytes);
 }
 
-static const char *times(const KernelPrinter *printer, const char *base, int count,
-                         const char *step) {
-    return sum_text(printer, base, product_text(printer, step, FORMAT(printer, "%d", count)));
+Sym tile_variable(SymPool *pool, const char *name) {
+    return sym_size(pool, name, -INT32_MAX, INT32_MAX, 1);
 }
 
-static const char *load_text(const KernelPrinter *printer, int input) {
+const char *tile_address_text(const KernelPrinter *printer, const char *base, Sym offset) {
+    if (sym_is_int(offset, 0)) {
+        return base;
+    }
+    const char *text = sym_text(offset); /* it is linear, so Python's text is C's */
+    bool is_one_term = !strchr(text, '+') && !strchr(text, '-');
+    return FORMAT(printer, is_one_term ? "%s + %s" : "%s + (%s)", base, text);
+}
+
+/* What a network's addresses are made of. */
+typedef struct {
+    const KernelPrinter *printer;
+    Sym lane, from_step, to_step;
+} TileSteps;
+
+static const char *load_text(const TileSteps *steps, int input) {
+    const KernelPrinter *printer = steps->printer;
     const Microkernel *microkernel = &printer->plan->microkernel;
     int inputs = microkernel->network.inputs;
     if (microkernel->kind == MICROKERNEL_INTERLEAVE) {
         return FORMAT(printer, "load(from + columns[%d])", input);
     }
-    if (microkernel->kind == MICROKERNEL_DEINTERLEAVE) {
-        return FORMAT(printer, "load_lanes(%s, %d)", times(printer, "from", input, "16"),
-                      inputs * LANE_BYTES);
-    }
     if (microkernel->column_table) {
         return FORMAT(printer, "load_listed_lanes(from, &columns[%d], %d)", input, inputs);
     }
-    return FORMAT(printer, "load_lanes(%s, %s)", times(printer, "from", input, "from_step"),
-                  times(printer, "0", inputs, "from_step"));
+    Sym step = microkernel->kind == MICROKERNEL_DEINTERLEAVE ? steps->lane : steps->from_step;
+    return FORMAT(printer, "load_lanes(%s, %s)",
+                  tile_address_text(printer, "from", sym_mul_int(step, input)),
+                  sym_text(sym_mul_int(step, inputs)));
 }
 
 /* The picks that put a spare byte after every three of a unit, or that take those out again. */
@@ -52,11 +66,12 @@ static int bytes_to_store(const Microkernel *microkernel, int output) {
     return microkernel->short_steps && bytes < LANE_BYTES ? bytes : LANE_BYTES;
 }
 
-static void print_store(const KernelPrinter *printer, int output, const char *value,
-                        Writer *writer) {
+static void print_store(const TileSteps *steps, int output, const char *value, Writer *writer) {
+    const KernelPrinter *printer = steps->printer;
     const Microkernel *microkernel = &printer->plan->microkernel;
     bool interleaves = microkernel->kind == MICROKERNEL_INTERLEAVE;
-    const char *to = times(printer, "to", output, interleaves ? "16" : "to_step");
+    const char *to = tile_address_text(
+        printer, "to", sym_mul_int(interleaves ? steps->lane : steps->to_step, output));
     if (microkernel->spreads) {
         writer_line(writer, "$$store_three_quarters(%s,\n    $$PICK(%s, %s));", to, value,
                     spreading_picks(printer, false));
@@ -70,7 +85,8 @@ static void print_store(const KernelPrinter *printer, int output, const char *va
     }
 }
 
-static void print_shuffles(const KernelPrinter *printer, Writer *writer) {
+static void print_shuffles(const TileSteps *steps, Writer *writer) {
+    const KernelPrinter *printer = steps->printer;
     const Network *network = &printer->plan->microkernel.network;
     for (size_t i = 0; i < network->shuffles.count; i++) {
         const Shuffle *shuffle = &network->shuffles.items[i];
@@ -82,7 +98,7 @@ static void print_shuffles(const KernelPrinter *printer, Writer *writer) {
                     shuffle->a, second);
     }
     for (int j = 0; j < network->output_count; j++) {
-        print_store(printer, j, FORMAT(printer, "v%d", network->outputs[j]), writer);
+        print_store(steps, j, FORMAT(printer, "v%d", network->outputs[j]), writer);
     }
 }
 
@@ -99,7 +115,8 @@ static const char *picks_text(const KernelPrinter *printer, const int *lookup, i
     return any ? text : NULL;
 }
 
-static void print_lookups(const KernelPrinter *printer, Writer *writer) {
+static void print_lookups(const TileSteps *steps, Writer *writer) {
+    const KernelPrinter *printer = steps->printer;
     const Network *network = &printer->plan->microkernel.network;
     for (int j = 0; j < network->output_count; j++) {
         const char *assignment = FORMAT(printer, "%svector out%d =", writer->vector_prefix, j);
@@ -110,48 +127,55 @@ static void print_lookups(const KernelPrinter *printer, Writer *writer) {
                 assignment = FORMAT(printer, "out%d |=", j);
             }
         }
-        print_store(printer, j, FORMAT(printer, "out%d", j), writer);
+        print_store(steps, j, FORMAT(printer, "out%d", j), writer);
     }
 }
 
-static void print_network(const KernelPrinter *printer, Writer *writer) {
+static void print_network(const TileSteps *steps, Writer *writer) {
+    const KernelPrinter *printer = steps->printer;
     const Network *network = &printer->plan->microkernel.network;
     for (int i = 0; i < network->inputs; i++) {
         if (network_uses(network, i) && printer->plan->microkernel.spreads) {
             writer_line(writer, "const $$vector v%d = $$PICK($$%s,\n    %s);", i,
-                        load_text(printer, i), spreading_picks(printer, true));
+                        load_text(steps, i), spreading_picks(printer, true));
         } else if (network_uses(network, i)) {
-            writer_line(writer, "const $$vector v%d = $$%s;", i, load_text(printer, i));
+            writer_line(writer, "const $$vector v%d = $$%s;", i, load_text(steps, i));
         }
     }
     if (!network->lookups) {
-        print_shuffles(printer, writer);
+        print_shuffles(steps, writer);
     } else if (printer->set->unit.picks_in_lanes) {
-        print_lookups(printer, writer);
+        print_lookups(steps, writer);
     } else {
         writer_line(writer, "#if %s", INSTRUCTION_SETS[SET_LOOKUPS].flags);
-        print_lookups(printer, writer);
+        print_lookups(steps, writer);
         writer_line(writer, "#else");
-        print_shuffles(printer, writer);
+        print_shuffles(steps, writer);
         writer_line(writer, "#endif");
     }
 }
 
-static void print_plain_loops(const KernelPrinter *printer, Writer *writer) {
+/* Unit `j` of record or column `i`, one at a time. */
+static void print_plain_loops(const TileSteps *steps, Writer *writer) {
+    const KernelPrinter *printer = steps->printer;
     const Microkernel *microkernel = &printer->plan->microkernel;
     int bytes = microkernel->network.unit_bytes;
-    const char *record = times(printer, "0", microkernel->network.inputs * bytes, "i");
-    const char *to = times(printer, "to + j * to_step", bytes, "i");
-    const char *from = microkernel->column_table ? "columns[i]" : "i * from_step";
-    if (microkernel->kind == MICROKERNEL_TRANSPOSE) {
-        from =
-            times(printer, sum_text(printer, "from", from), bytes * microkernel->rows_apart, "j");
-    } else {
-        from = times(printer, sum_text(printer, "from", record), bytes, "j");
-    }
+    Sym i = tile_variable(sym_pool(steps->lane), "i");
+    Sym j = tile_variable(sym_pool(steps->lane), "j");
+    Sym in_records = sym_mul_int(sym_add(sym_mul_int(i, microkernel->network.inputs), j), bytes);
+    Sym in_column = sym_mul_int(j, (Wide)bytes * microkernel->rows_apart);
+    const char *to = tile_address_text(printer, "to",
+                                       sym_add(sym_mul(j, steps->to_step), sym_mul_int(i, bytes)));
+    const char *from = NULL;
     if (microkernel->kind == MICROKERNEL_INTERLEAVE) {
-        to = times(printer, sum_text(printer, "to", record), bytes, "j");
-        from = times(printer, "from + columns[j]", bytes, "i");
+        to = tile_address_text(printer, "to", in_records);
+        from = tile_address_text(printer, "from + columns[j]", sym_mul_int(i, bytes));
+    } else if (microkernel->kind == MICROKERNEL_DEINTERLEAVE) {
+        from = tile_address_text(printer, "from", in_records);
+    } else if (microkernel->column_table) {
+        from = tile_address_text(printer, "from + columns[i]", in_column);
+    } else {
+        from = tile_address_text(printer, "from", sym_add(sym_mul(i, steps->from_step), in_column));
     }
     writer_open(writer, "for (int64_t i = 0; i < %d; i++)",
                 microkernel->short_steps ? microkernel->short_steps : LANE_BYTES / bytes);
@@ -204,23 +228,27 @@ void print_tile_pointers(const char *const *free_steps, Writer *writer) {
 
 void define_tile(const KernelPrinter *printer, Writer *writer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
+    SymPool *pool = sym_pool_new(printer->arena);
+    TileSteps steps = {printer, sym_int(pool, LANE_BYTES), NULL, NULL};
+    steps.from_step = tile_variable(pool, "from_step");
+    steps.to_step = tile_variable(pool, "to_step");
     print_head(printer, writer);
-    const char *steps[] = {"to_step", microkernel->column_table ? NULL : "from_step", NULL};
+    const char *free_steps[] = {"to_step", microkernel->column_table ? NULL : "from_step", NULL};
     bool is_free = microkernel->column_table
                        ? printer->kernels->names.sizes_type != NULL
                        : !sym_is_constant(printer->plan->strides[microkernel->first_column_loop]);
     bool has_free_steps = microkernel->kind == MICROKERNEL_TRANSPOSE && is_free;
-    print_tile_pointers(has_free_steps ? steps : NULL, writer);
+    print_tile_pointers(has_free_steps ? free_steps : NULL, writer);
     if (microkernel->kind != MICROKERNEL_INTERLEAVE && microkernel->network.output_count == 1) {
         writer_line(writer, "(void)to_step;");
     }
     if (printer->set->macro) {
-        print_network(printer, writer);
+        print_network(&steps, writer);
     } else {
         writer_line(writer, "#ifdef $HAS_VECTORS");
-        print_network(printer, writer);
+        print_network(&steps, writer);
         writer_line(writer, "#else");
-        print_plain_loops(printer, writer);
+        print_plain_loops(&steps, writer);
         writer_line(writer, "#endif");
     }
     writer_close(writer);

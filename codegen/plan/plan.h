@@ -3,9 +3,19 @@
  *
  * The result is made in *blocks* of a few KiB. A block is one piece of the result, or a few such
  * *rows*. Its *microkernel* takes the source offset to be linear, and the borders, where it is not,
- * are fixed afterwards. A block that the microkernel cannot take goes through exact loops instead.
- * In a large result, each block is made on the stack and then streamed out past the cache, while
- * the source of the next *slab* of blocks is prefetched.
+ * are fixed afterwards. In a large result, each block is made on the stack and then streamed out
+ * past the cache, while the source of the next *slab* of blocks is prefetched.
+ *
+ * For example, floats of shape [32, 64, 56, 56] go from NCHW to NHWC, with AVX2:
+ *
+ * 1. nest.c merges h and w, which step together on both sides. That leaves three loops,
+ *    n (32 steps, source stride 200704), hw (3136, stride 1) and c (64, stride 3136).
+ * 2. microkernels.c tries each kind that fits. The last loop is far apart in the source and hw is
+ *    contiguous, so a transpose fits, with tiles of 4 steps of hw by 8 of c. cost.c gives it 0.4
+ *    cycles an element against 1.6 for exact loops.
+ * 3. block.c takes all of c, and then as much of hw as fills 1 KiB: 4 steps.
+ * 4. order.c puts n and then hw around the blocks. It doubles the steps of hw in a slab until their
+ *    source, 64 rows, comes to 64 KiB, and spreads the prefetches of the next slab over them.
  */
 #ifndef MULLION_CODEGEN_PLAN_PLAN_H
 #define MULLION_CODEGEN_PLAN_PLAN_H
