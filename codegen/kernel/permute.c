@@ -61,7 +61,7 @@ static void print_in_lanes(TilePrinter *form) {
     KernelPrinter *printer = form->printer;
     const Permutation *tile = form->tile;
     Sym stride = form->strides[printer->plan->microkernel.first_column_loop];
-    const char *next_tile = sym_text(sym_mul_int(stride, tile->steps));
+    const char *next_tile = tile_offset_text(sym_mul_int(stride, tile->steps));
     int tile_bytes = tile->stores[tile->store_count - 1].at + LANE_BYTES;
     writer_line(form->writer, "$$vector out;");
     for (int j = 0; j < tile->store_count; j++) {

@@ -181,6 +181,7 @@ Vectors *tile_vectors(const KernelPrinter *printer);
 
 /* A parameter or index of the tile's function, and a pointer plus bytes that are made of such. */
 Sym tile_variable(SymPool *pool, const char *name);
+const char *tile_offset_text(Sym offset);
 const char *tile_address_text(const KernelPrinter *printer, const char *base, Sym offset);
 
 /* Starts the tile's function. */

@@ -11,11 +11,15 @@ Sym tile_variable(SymPool *pool, const char *name) {
     return sym_size(pool, name, -INT32_MAX, INT32_MAX, 1);
 }
 
+const char *tile_offset_text(Sym offset) {
+    return sym_c_text(offset, &(SymCStyle){.helper_prefix = ""});
+}
+
 const char *tile_address_text(const KernelPrinter *printer, const char *base, Sym offset) {
     if (sym_is_int(offset, 0)) {
         return base;
     }
-    const char *text = sym_text(offset); /* it is linear, so Python's text is C's */
+    const char *text = tile_offset_text(offset);
     bool is_one_term = !strchr(text, '+') && !strchr(text, '-');
     return FORMAT(printer, is_one_term ? "%s + %s" : "%s + (%s)", base, text);
 }
@@ -39,7 +43,7 @@ static const char *load_text(const TileSteps *steps, int input) {
     Sym step = microkernel->kind == MICROKERNEL_DEINTERLEAVE ? steps->lane : steps->from_step;
     return FORMAT(printer, "load_lanes(%s, %s)",
                   tile_address_text(printer, "from", sym_mul_int(step, input)),
-                  sym_text(sym_mul_int(step, inputs)));
+                  tile_offset_text(sym_mul_int(step, inputs)));
 }
 
 /* The picks that put a spare byte after every three of a unit, or that take those out again. */

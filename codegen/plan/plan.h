@@ -15,7 +15,7 @@
  *    cycles an element against 1.6 for exact loops.
  * 3. block.c takes all of c, and then as much of hw as fills 1 KiB: 4 steps.
  * 4. order.c puts n and then hw around the blocks. It doubles the steps of hw in a slab until their
- *    source, 64 rows, comes to 64 KiB, and spreads the prefetches of the next slab over them.
+ *    source, 64 rows, would pass 64 KiB, and spreads the prefetches of the next slab over them.
  */
 #ifndef MULLION_CODEGEN_PLAN_PLAN_H
 #define MULLION_CODEGEN_PLAN_PLAN_H

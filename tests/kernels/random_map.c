@@ -207,7 +207,7 @@ static void add_changes(Builder *builder) {
     IndexMap *map = &builder->result.map;
     map->result_dtype = DTYPE_FLOAT32;
     ValueChange cast = {.operation = VALUE_CAST, .from = map->source_dtype, .to = DTYPE_FLOAT32};
-    VEC_PUSH(builder->arena, map->changes, (IndexChange){cast, NULL});
+    VEC_PUSH(builder->arena, map->changes, (IndexChange){.value = cast});
     if (map->loops.count == 0 || one_in(builder, 3)) {
         return;
     }
@@ -226,7 +226,7 @@ static void add_changes(Builder *builder) {
     Constant *constant = ARENA_NEW(builder->arena, Constant);
     *constant = (Constant){DTYPE_FLOAT32, 1, {count}, values};
     ValueChange scale = {VALUE_MULTIPLY, DTYPE_FLOAT32, DTYPE_FLOAT32, .constant = constant};
-    VEC_PUSH(builder->arena, map->changes, (IndexChange){scale, index});
+    VEC_PUSH(builder->arena, map->changes, (IndexChange){.value = scale, .constant_offset = index});
 }
 
 static bool has_a_fair_size(Builder *builder) {
