@@ -1,0 +1,160 @@
+/* Built-in functions that look at objects, classes, functions and modules. */
+#include "analyzer/interpreter/builtins.h"
+#include "analyzer/interpreter/scalars.h"
+
+typedef struct {
+    Value left, right;
+    Sym equal;
+} Comparison;
+
+static void compare_harmlessly(Eval *eval, void *context) {
+    Comparison *comparison = context;
+    eval_speculate(eval);
+    comparison->equal = compare_keys(eval, comparison->left, comparison->right);
+}
+
+/* Whether two keys are equal at all sizes, as far as can be seen without splitting them. */
+static Value call_surely_equal(const BuiltinCall *call) {
+    Comparison comparison = {call->values[0], call->values[1], NULL};
+    return eval_bool(call->eval, eval_attempt(call->eval, compare_harmlessly, &comparison) &&
+                                     sym_is_true(comparison.equal));
+}
+
+static Value call_isinstance(const BuiltinCall *call) {
+    return eval_bool(call->eval, is_instance(call->eval, call->values[0], call->values[1]));
+}
+
+static Value call_issubclass(const BuiltinCall *call) {
+    return eval_bool(call->eval, is_subclass(call->eval, call->values[0], call->values[1]));
+}
+
+static Value call_type(const BuiltinCall *call) {
+    return type_of(call->eval, call->values[0]);
+}
+
+static Value call_callable(const BuiltinCall *call) {
+    Eval *eval = call->eval;
+    Value value = call->values[0];
+    if (value.type == TYPE_OBJECT) {
+        return eval_bool(eval, attribute_test(eval, value, "__call__", &value));
+    }
+    if (value.type == TYPE_SYMBOL && !library_knows(eval, value.text)) {
+        eval_mismatch(eval, value, "a value");
+    }
+    return eval_bool(eval,
+                     is_opaque_layer(eval, value) || value_is_callable(eval_known(eval, value)));
+}
+
+static Value call_getattr(const BuiltinCall *call) {
+    const char *name = string_of(call->eval, call->values[1]);
+    if (call->count == 2) {
+        return attribute_of(call->eval, call->values[0], name);
+    }
+    Value found;
+    return attribute_test(call->eval, call->values[0], name, &found) ? found : call->values[2];
+}
+
+static Value call_hasattr(const BuiltinCall *call) {
+    const char *name = string_of(call->eval, call->values[1]);
+    Value found;
+    return eval_bool(call->eval, attribute_test(call->eval, call->values[0], name, &found));
+}
+
+static Value call_setattr(const BuiltinCall *call) {
+    const char *name = string_of(call->eval, call->values[1]);
+    if (call->count == 2) {
+        attribute_delete(call->eval, call->values[0], name);
+    } else if (call->variant && call->values[0].type == TYPE_OBJECT) {
+        object_store(call->eval, call->values[0], name, call->values[2]);
+    } else {
+        attribute_set(call->eval, call->values[0], name, call->values[2]);
+    }
+    return value_none();
+}
+
+/* A dict of the own attributes of an object or a class, or of those that are of a given class. */
+static Value call_attributes(const BuiltinCall *call) {
+    Eval *eval = call->eval;
+    Value owner = call->values[0];
+    if (owner.type != TYPE_CLASS &&
+        (owner.type != TYPE_OBJECT || owner.object->attributes == eval->self.object->attributes)) {
+        eval_unsupported(eval, "listing the attributes of this value");
+    }
+    const Bindings *own =
+        owner.type == TYPE_CLASS ? owner.closure->attributes : owner.object->attributes;
+    Value table = value_collection(eval->arena, TYPE_DICT);
+    eval_spend(eval, own->count / 2);
+    for (size_t i = 0; i < own->count; i++) {
+        Value value = own->items[i].value;
+        if (call->count == 1 ||
+            ((value.type == TYPE_OBJECT || value.type == TYPE_TENSOR) &&
+             value.type != TYPE_UNKNOWN && (value.type == TYPE_TENSOR || value.object->of_class) &&
+             is_instance(eval, value, call->values[1]))) {
+            VEC_PUSH(eval->arena, *table.items, value_string(own->items[i].name));
+            VEC_PUSH(eval->arena, *table.items, value);
+        }
+    }
+    return table;
+}
+
+/* An object of the class, which extends the second value if there is one. */
+static Value call_new(const BuiltinCall *call) {
+    if (call->values[0].type != TYPE_CLASS) {
+        eval_mismatch(call->eval, call->values[0], "a class");
+    }
+    Value object = object_new(call->eval, call->values[0].closure);
+    ((Object *)object.object)->plain = call->count > 1 ? call->values[1] : value_none();
+    return object;
+}
+
+static Value call_plain(const BuiltinCall *call) {
+    Value value = value_plain(call->values[0]);
+    return value_is_number(value) ? scalar_plain(value) : value;
+}
+
+/* Whether the value is of one of the types whose bits `variant` has. */
+static Value call_has_type(const BuiltinCall *call) {
+    return eval_bool(call->eval, (unsigned)call->variant >> call->values[0].type & 1);
+}
+
+static Value call_extends(const BuiltinCall *call) {
+    Value type = call->values[0];
+    return eval_bool(call->eval, type.type == TYPE_CLASS && type.closure->body->builtin);
+}
+
+static Value call_parameter(const BuiltinCall *call) {
+    Value tensor = call->values[0];
+    tensor.is_parameter = tensor.type == TYPE_TENSOR;
+    return tensor;
+}
+
+static Value call_super(const BuiltinCall *call) {
+    return object_super(call->eval, call->values, call->count);
+}
+
+const Builtin OBJECT_BUILTINS[] = {
+    {"builtins.issubclass", 2, 2, call_issubclass, 0},
+    {"builtins.callable", 1, 1, call_callable, 0},
+    {"builtins.setattr", 3, 3, call_setattr, 0},
+    {"builtins.delattr", 2, 2, call_setattr, 0},
+    {"builtins.isinstance", 2, 2, call_isinstance, 0},
+    {"builtins.type", 1, 1, call_type, 0},
+    {"builtins.getattr", 2, 3, call_getattr, 0},
+    {"builtins.hasattr", 2, 2, call_hasattr, 0},
+    {"builtins.super", 0, 2, call_super, 0},
+    {"object.__setattr__", 3, 3, call_setattr, 1},
+    {"mullion.attributes", 1, 2, call_attributes, 0},
+    {"mullion.new", 1, 2, call_new, 0},
+    {"mullion.is_number", 1, 1, call_has_type, 1 << TYPE_BOOL | 1 << TYPE_INT | 1 << TYPE_FLOAT},
+    {"mullion.plain", 1, 1, call_plain, 0},
+    {"mullion.is_known", 1, 1, call_has_type, ~(1 << TYPE_UNKNOWN)},
+    {"mullion.is_function", 1, 1, call_has_type, 1 << TYPE_FUNCTION},
+    {"mullion.is_object", 1, 1, call_has_type, 1 << TYPE_OBJECT},
+    {"mullion.is_tuple", 1, 1, call_has_type, 1 << TYPE_TUPLE},
+    {"mullion.is_changeable", 1, 1, call_has_type,
+     1 << TYPE_LIST | 1 << TYPE_SET | 1 << TYPE_DICT | 1 << TYPE_OBJECT | 1 << TYPE_TENSOR},
+    {"mullion.extends", 1, 1, call_extends, 0},
+    {"mullion.parameter", 1, 1, call_parameter, 0},
+    {"mullion.surely_equal", 2, 2, call_surely_equal, 0},
+    {0},
+};
