@@ -199,7 +199,7 @@ static void note_calls(Arena *arena, Arena *scratch, const Outline *outline,
     }
 }
 
-const Outline *outline_of(Arena *arena, const Module *module) {
+const Outline *module_outline(Arena *arena, const Module *module) {
     Outline *outline = ARENA_NEW(arena, Outline);
     outline->module = module;
     py_walk(arena, module->tree, list_top_level, &(Listing){arena, outline});

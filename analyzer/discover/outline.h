@@ -28,7 +28,7 @@ typedef struct {
     VEC(Entry) entries;        /* by name: what the top level binds, and each `Class.method` */
 } Outline;
 
-const Outline *outline_of(Arena *arena, const Module *module);
+const Outline *module_outline(Arena *arena, const Module *module);
 
 /* NULL if the file's top level does not bind the name. */
 const Entry *outline_find(const Outline *outline, const char *name);

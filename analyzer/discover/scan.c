@@ -239,7 +239,7 @@ static void visit_function(void *context, Arena *arena) {
 
 void scan_module(Arena *arena, const Module *module, const ScanOptions *options,
                  ScanVisitor visitor) {
-    const Outline *outline = outline_of(arena, module);
+    const Outline *outline = module_outline(arena, module);
     bool has_pairs = false;
     for (size_t i = 0; i < outline->callables.count; i++) {
         has_pairs = has_pairs || outline->callables.items[i]->undoes;

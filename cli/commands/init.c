@@ -51,7 +51,7 @@ static const Outline *read_outline(Run *run, SourceLoader loader, const char *pa
         run_error(run, &error);
         return NULL;
     }
-    return outline_of(run->arena, module);
+    return module_outline(run->arena, module);
 }
 
 /* Each once: "view, permute". */
