@@ -54,7 +54,7 @@ static bool find_on_class(Eval *eval, Value value, const char *name, Value *foun
         collection_add(eval, *found, value_symbol("builtins.object"));
     } else if (class_find(eval, value.closure, NULL, name, found)) {
         *found = member_bind(eval, *found, value, value.closure, name);
-    } else if (str_lists("__init__ __new__ __setattr__", name) && !body->builtin) {
+    } else if (str_lists("__init__ __new__ __setattr__ __getattribute__", name) && !body->builtin) {
         *found = value_symbol(str_format(eval->arena, "builtins.object.%s", name));
     } else {
         return library_method(eval, value, name, found);
@@ -70,7 +70,7 @@ static bool find_on_symbol(Eval *eval, Value symbol, const char *name, Value *fo
     return true;
 }
 
-bool attribute_find(Eval *eval, Value value, const char *name, Value *found) {
+static bool find_by_type(Eval *eval, Value value, const char *name, Value *found) {
     switch (value.type) {
     case TYPE_TENSOR:
         if (str_lists("_strides _offset _contiguous", name)) {
@@ -81,10 +81,20 @@ bool attribute_find(Eval *eval, Value value, const char *name, Value *found) {
     case TYPE_OBJECT:
         return object_find(eval, value, name, found);
     case TYPE_UNKNOWN:
-        return value.unknown->under_self && name_parameter(eval, name, found);
+        if (value.unknown->members && str_equal(name, "sort")) {
+            *found = value_method(eval->arena, value, name, value_symbol("mullion.sort_members"));
+            return true;
+        }
+        *found = value;
+        return value.unknown->is_harmless ||
+               (value.unknown->under_self && name_parameter(eval, name, found));
     case TYPE_SYMBOL:
         return find_on_symbol(eval, value, name, found);
     case TYPE_MODULE:
+        if (str_equal(name, "__dict__")) {
+            *found = call_with(eval, library_value(eval, "mullion.Globals"), value);
+            return true;
+        }
         return namespace_attribute(eval, value.space, name, found);
     case TYPE_SLICE:
     case TYPE_RANGE:
@@ -96,6 +106,15 @@ bool attribute_find(Eval *eval, Value value, const char *name, Value *found) {
     default:
         return library_method(eval, value, name, found);
     }
+}
+
+bool attribute_find(Eval *eval, Value value, const char *name, Value *found) {
+    if (find_by_type(eval, value, name, found)) {
+        return true;
+    }
+    *found = (Value){.type = TYPE_STRING, .vague = true, .text = name};
+    return value.type >= TYPE_FUNCTION && value.type <= TYPE_MODULE &&
+           str_lists("__doc__ __module__ __qualname__", name);
 }
 
 static const char *suggest_member(Eval *eval, const Bindings *members, const char *name) {
@@ -177,6 +196,9 @@ static bool has_protocol(Value value, const char *name, bool *answer) {
 
 bool attribute_test(Eval *eval, Value value, const char *name, Value *found) {
     bool answer = false;
+    if (value_is_harmless(value)) {
+        eval_known(eval, value);
+    }
     if (has_protocol(value, name, &answer)) {
         *found = value_symbol(name);
         return answer;
@@ -201,7 +223,8 @@ bool attribute_test(Eval *eval, Value value, const char *name, Value *found) {
         }
         /* An attribute that the spec does not give may still exist. */
         eval_known(eval, attribute_of(eval, value, name));
-    } else if ((!str_starts_with(name, "__") || str_lists("__copy__ __deepcopy__", name)) &&
+    } else if ((!str_starts_with(name, "__") ||
+                str_lists("__copy__ __deepcopy__ __wrapped__", name)) &&
                (value.type == TYPE_MODULE || value.type == TYPE_FUNCTION ||
                 (value.type == TYPE_CLASS && !value.closure->body->has_unknown_base))) {
         return false;
@@ -226,7 +249,7 @@ void attribute_set(Eval *eval, Value owner, const char *name, Value value) {
     } else if (owner.type == TYPE_TENSOR &&
                (str_lists("requires_grad grad", name) || name[0] == '_')) {
         return;
-    } else if (owner.type != TYPE_SYMBOL || !str_starts_with(owner.text, "torch.backends.")) {
+    } else if (!value_is_harmless(owner) && !library_is_setting(owner)) {
         eval_known(eval, owner);
         eval_unsupported(eval, "this assignment");
     }

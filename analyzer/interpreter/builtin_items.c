@@ -30,6 +30,15 @@ static Value call_len(const BuiltinCall *call) {
 }
 
 static Value call_collect(const BuiltinCall *call) {
+    if (call->count > 0 && call->values[0].type == TYPE_SET && call->values[0].items->count > 1 &&
+        call->variant != TYPE_SET) {
+        Unknown unordered = {.name = "",
+                             .message = "Mullion does not follow the order of a set",
+                             .help = "use `sorted`",
+                             .cause = call->eval->place.at};
+        unordered.members = collection_from(call->eval, TYPE_SET, call->values[0]).items;
+        return value_unknown(call->eval->arena, unordered);
+    }
     return call->count == 0 ? value_collection(call->eval->arena, (Type)call->variant)
                             : collection_from(call->eval, (Type)call->variant, call->values[0]);
 }
@@ -38,6 +47,19 @@ static Value call_members(const BuiltinCall *call) {
     Value members = value_collection(call->eval->arena, TYPE_TUPLE);
     *members.items = *collection_members(call->eval, call->values[0]);
     return members;
+}
+
+/* `starts = list(set(starts))`, and then `starts.sort()`. */
+static Value call_sort_members(const BuiltinCall *call) {
+    if (call->values[0].type != TYPE_UNKNOWN || !call->values[0].unknown->members) {
+        eval_mismatch(call->eval, call->values[0], "a list that was made from a set");
+    }
+    eval_commit(call->eval);
+    Unknown *unordered = (Unknown *)call->values[0].unknown;
+    unordered->members =
+        call_with(call->eval, value_symbol("builtins.sorted"), call->values[0]).items;
+    unordered->is_sorted = true;
+    return value_none();
 }
 
 static Value call_next(const BuiltinCall *call) {
@@ -238,6 +260,7 @@ const Builtin ITEM_BUILTINS[] = {
     {"iterator.throw", 2, 2, call_send, true},
     {"mullion.strict_zip", 0, MAX_ITEMS, call_zip, true},
     {"mullion.holds", 2, 2, call_holds, 0},
+    {"mullion.sort_members", 1, 1, call_sort_members, 0},
     {"mullion.members", 1, 1, call_members, 0},
     {0},
 };

@@ -132,7 +132,78 @@ static Value call_super(const BuiltinCall *call) {
     return object_super(call->eval, call->values, call->count);
 }
 
+/* An attribute that is found without `__getattr__`. */
+static Value call_own_attribute(const BuiltinCall *call) {
+    Value object = call->values[0];
+    const char *name = string_of(call->eval, call->values[1]);
+    Value found;
+    if (object.type != TYPE_OBJECT) {
+        return attribute_of(call->eval, object, name);
+    }
+    if (!object_find_own(call->eval, object, name, &found)) {
+        eval_raise_as(call->eval, "AttributeError", "the object has no attribute `%s`", name);
+    }
+    return found;
+}
+
+/* For each: its name, its kind as `inspect` numbers them, and its default if it has one. */
+static Value call_parameters(const BuiltinCall *call) {
+    Eval *eval = call->eval;
+    bool is_bound = call->values[0].type == TYPE_METHOD;
+    Value function = is_bound ? call->values[0].method->function : call->values[0];
+    if (function.type != TYPE_FUNCTION) {
+        eval_unsupported(eval, "the signature of this value");
+    }
+    Value rows = value_collection(eval->arena, TYPE_LIST);
+    const PyNodes *parameters = &function.closure->node->items;
+    for (size_t i = is_bound; i < parameters->count; i++) {
+        static const int KINDS[] = {
+            [OP_NONE] = 1, [OP_STAR] = 2, [OP_KEYWORD_ONLY] = 3, [OP_DOUBLE_STAR] = 4};
+        const PyNode *parameter = parameters->items[i];
+        Value row = value_collection(eval->arena, TYPE_TUPLE);
+        collection_add(eval, row, value_string(parameter->text));
+        collection_add(eval, row,
+                       eval_int(eval, parameter->positional_only ? 0 : KINDS[parameter->op]));
+        if (parameter->left) {
+            collection_add(eval, row, function_default(eval, function.closure, i));
+        }
+        collection_add(eval, rows, row);
+    }
+    return rows;
+}
+
+static Value call_globals(const BuiltinCall *call) {
+    Namespace *space = call->eval->place.env->space;
+    if (!space) {
+        eval_unsupported(call->eval, "`globals` in a spec");
+    }
+    return attribute_of(call->eval, (Value){.type = TYPE_MODULE, .space = space}, "__dict__");
+}
+
+static Value call_locals(const BuiltinCall *call) {
+    const Env *env = call->eval->place.env;
+    if (!env->parent || env->owner || env->in_comprehension) {
+        eval_unsupported(call->eval, "`locals` outside a function");
+    }
+    Value table = value_collection(call->eval->arena, TYPE_DICT);
+    for (size_t i = 0; i < env->variables.count; i++) {
+        Binding variable = env->variables.items[i];
+        collection_set(call->eval, table, value_string(variable.name), &variable.value);
+    }
+    return table;
+}
+
+static Value call_import(const BuiltinCall *call) {
+    return import_by_name(call->eval, string_of(call->eval, call->values[0]));
+}
+
 const Builtin OBJECT_BUILTINS[] = {
+    {"builtins.globals", 0, 0, call_globals, 0},
+    {"builtins.locals", 0, 0, call_locals, 0},
+    {"object.__getattribute__", 2, 2, call_own_attribute, 0},
+    {"object.__getattr__", 2, 2, call_own_attribute, 0},
+    {"mullion.parameters", 1, 1, call_parameters, 0},
+    {"mullion.import_module", 1, 1, call_import, 0},
     {"builtins.issubclass", 2, 2, call_issubclass, 0},
     {"builtins.callable", 1, 1, call_callable, 0},
     {"builtins.setattr", 3, 3, call_setattr, 0},

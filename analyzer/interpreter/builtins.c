@@ -1,12 +1,14 @@
 /* Finds and calls the built-in functions, and has those on numbers and strings. */
 #include "analyzer/interpreter/builtins.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analyzer/interpreter/real.h"
 #include "analyzer/interpreter/scalars.h"
+#include "analyzer/ops/promote.h"
 
 static Value call_extreme(const BuiltinCall *call) {
     Eval *eval = call->eval;
@@ -35,7 +37,23 @@ static Value call_extreme(const BuiltinCall *call) {
     return best;
 }
 
+/* Printing rounds the double's exact value to even, as Python does. */
+static Value round_to_digits(Eval *eval, Value number, Value digits) {
+    Wide count = eval_constant(eval, integer_of(eval, digits), "this number of digits");
+    if (count < 0 || count > DBL_DECIMAL_DIG || scalar_is_numpy(number)) {
+        eval_unsupported(eval, "`round` to this number of digits");
+    }
+    if (value_is_whole(number)) {
+        return value_int(integer_of(eval, number));
+    }
+    return real_constant(
+        eval, strtod(str_format(eval->arena, "%.*f", (int)count, real_value(eval, number)), NULL));
+}
+
 static Value call_round(const BuiltinCall *call) {
+    if (call->count > 1 && call->values[1].type != TYPE_NONE) {
+        return round_to_digits(call->eval, call->values[0], call->values[1]);
+    }
     return value_int(real_round(call->eval, call->values[0], (Rounding)call->variant));
 }
 
@@ -83,6 +101,16 @@ static Value call_logarithm(const BuiltinCall *call) {
         return real_log2(eval, number);
     }
     return real_constant(eval, (call->variant == 10 ? log10 : log)(real_value(eval, number)));
+}
+
+static Value call_function(const BuiltinCall *call) {
+    static double (*const FUNCTIONS[])(double) = {exp, sin, cos, tan, tanh, erf, atan};
+    double given = real_value(call->eval, call->values[0]);
+    double result = FUNCTIONS[call->variant](given);
+    if (!isfinite(result) && !isnan(given)) {
+        eval_unsupported(call->eval, "this function of so large a number");
+    }
+    return real_constant(call->eval, result);
 }
 
 static Value call_ceil_div(const BuiltinCall *call) {
@@ -167,6 +195,42 @@ static Value call_dtype_kind(const BuiltinCall *call) {
     return eval_bool(call->eval, dtype_kind(call->values[0].dtype) == (NumberKind)call->variant);
 }
 
+/* Of a float dtype, its binary digits and greatest exponent. Of another, its least and greatest
+ * value. */
+static Value call_limits(const BuiltinCall *call) {
+    Value given = call->values[0];
+    DType dtype = given.dtype;
+    if ((given.type != TYPE_DTYPE &&
+         !(given.type == TYPE_SYMBOL && library_type_dtype(given.text, &dtype))) ||
+        dtype_is_inexact(dtype) != call->variant) {
+        eval_mismatch(call->eval, given, call->variant ? "a float dtype" : "an integer dtype");
+    }
+    Interval limits = call->variant
+                          ? (Interval){dtype_precision(dtype).digits, dtype_precision(dtype).range}
+                          : dtype_range(dtype);
+    Sym pair[] = {sym_int(call->eval->pool, limits.low), sym_int(call->eval->pool, limits.high)};
+    return collection_of_integers(call->eval, pair, COUNT_OF(pair));
+}
+
+/* Whether nothing is known of a tensor's values already, so that setting them changes nothing. */
+static Value call_holds_anything(const BuiltinCall *call) {
+    if (call->values[0].type == TYPE_NONE) {
+        eval_raise_as(call->eval, "AttributeError", "None has no values to set");
+    }
+    if (call->values[0].type != TYPE_TENSOR) {
+        eval_mismatch(call->eval, call->values[0], "a tensor");
+    }
+    const Step *owner = call->values[0].handle->step->owner;
+    bool is_any = !owner->previous && owner->moves.count > 0 &&
+                  owner->moves.items[0]->kind == MOVE_MAKE &&
+                  owner->moves.items[0]->making.kind == MADE_ANY;
+    return eval_bool(call->eval, is_any && !graph_current(call->eval->graph, owner)->written);
+}
+
+static Value call_harmless(const BuiltinCall *call) {
+    return lenient_harmless(call->eval, string_of(call->eval, call->values[0]));
+}
+
 static Value call_fail(const BuiltinCall *call) {
     eval_raise(call->eval, "%s", string_from(call->eval, call->values[0]).text);
 }
@@ -180,7 +244,7 @@ static const Builtin NUMBER_BUILTINS[] = {
     {"builtins.max", 1, MAX_ITEMS, call_extreme, OP_GREATER},
     {"builtins.ceil_div", 2, 2, call_ceil_div, 0},
     {"builtins.int", 1, 1, call_int, ROUND_TOWARD_ZERO},
-    {"builtins.round", 1, 1, call_round, ROUND_HALF_EVEN},
+    {"builtins.round", 1, 2, call_round, ROUND_HALF_EVEN},
     {"builtins.float", 1, 1, call_float, 0},
     {"builtins.str", 0, 1, call_str, 0},
     {"builtins.format", 1, 2, call_format, 0},
@@ -202,6 +266,17 @@ static const Builtin NUMBER_BUILTINS[] = {
     {"mullion.log", 1, 1, call_logarithm, 0},
     {"mullion.is_float", 1, 1, call_dtype_kind, NUMBER_FLOAT},
     {"mullion.is_complex", 1, 1, call_dtype_kind, NUMBER_COMPLEX},
+    {"math.exp", 1, 1, call_function, 0},
+    {"math.sin", 1, 1, call_function, 1},
+    {"math.cos", 1, 1, call_function, 2},
+    {"math.tan", 1, 1, call_function, 3},
+    {"math.tanh", 1, 1, call_function, 4},
+    {"math.erf", 1, 1, call_function, 5},
+    {"math.atan", 1, 1, call_function, 6},
+    {"mullion.precision", 1, 1, call_limits, true},
+    {"mullion.range_of", 1, 1, call_limits, false},
+    {"mullion.holds_anything", 1, 1, call_holds_anything, 0},
+    {"mullion.harmless", 1, 1, call_harmless, 0},
     {"mullion.fail", 1, 1, call_fail, 0},
     {"mullion.unsupported", 1, 1, call_unsupported, 0},
     {0},
@@ -249,6 +324,9 @@ Value builtin_call(Eval *eval, const char *full_name, Arguments arguments) {
     if (arguments.count < builtin->fewest || arguments.count > builtin->most) {
         eval_refuse(eval, NULL, "Mullion does not follow `%s` with %zu argument%s", name,
                     arguments.count, str_plural(arguments.count));
+    }
+    if (arguments.count > 0 && value_is_harmless(values[0]) && str_lists("int float round", name)) {
+        return values[0];
     }
     return builtin->run(&(BuiltinCall){eval, values, arguments.count, builtin->variant});
 }

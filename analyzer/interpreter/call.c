@@ -231,27 +231,7 @@ Value evaluate_step_name(Eval *eval, const PyNode *name) {
                                             : evaluate_callee_name(eval, name->text, true);
 }
 
-static bool calls_builtin(Eval *eval, const PyNode *node, const char *names) {
-    Value own;
-    return node->kind == PY_CALL && node->left->kind == PY_NAME &&
-           str_lists(names, node->left->text) && node->items.count > 0 &&
-           !name_find(eval, node->left->text, &own);
-}
-
-/* In `sorted(list(set(starts)))`, the order of the set does not matter. */
-static const PyNode *without_needless_list(Eval *eval, const PyNode *node) {
-    if (!calls_builtin(eval, node, "sorted") || node->items.count > 1 ||
-        !calls_builtin(eval, node->items.items[0], "list tuple") ||
-        node->items.items[0]->items.count > 1) {
-        return node;
-    }
-    PyNode *shorter = arena_copy(eval->arena, node, sizeof *node);
-    shorter->items = node->items.items[0]->items;
-    return shorter;
-}
-
 Value evaluate_call(Eval *eval, const PyNode *node) {
-    node = without_needless_list(eval, node);
     const char *opaque = opaque_name(eval, node->left);
     if (opaque) {
         return evaluate_opaque_call(eval, node, opaque);
@@ -301,6 +281,9 @@ static Value call_unknown(Eval *eval, Value callee, Arguments arguments) {
     const Unknown *unknown = callee.unknown;
     if (name_is_opaque(eval, unknown->name)) {
         return call_opaque(eval, unknown->name, arguments);
+    }
+    if (unknown->is_harmless && arguments_are_plain(arguments)) {
+        return callee;
     }
     if (unknown->cause.source) {
         eval_known(eval, callee);

@@ -68,6 +68,11 @@ static const Closure *base_class(Eval *eval, ClassBody *body, const PyNode *writ
     Closure *unknown = class_new(eval, NULL, text);
     unknown->body->has_unknown_base = true;
     VEC_PUSH(eval->arena, unknown->body->lineage, unknown);
+    if (str_starts_with(name, "torch.nn.")) {
+        unknown->body->has_library_base = true;
+        VEC_PUSH(eval->arena, unknown->body->lineage,
+                 library_value(eval, "torch.nn.Module").closure);
+    }
     return unknown;
 }
 

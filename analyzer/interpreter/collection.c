@@ -14,6 +14,13 @@ static size_t position_of(Eval *eval, const Items *items, size_t stride, Value w
         eval_raise_as(eval, "TypeError", "%s cannot be a key, or be in a set", value_kind(wanted));
     }
     size_t i = 0;
+    /* Most keys are names, which are told apart at once. */
+    while (i < items->count && wanted.type == TYPE_STRING && !wanted.vague &&
+           items->items[i].type == TYPE_STRING && !items->items[i].vague &&
+           !str_equal(items->items[i].text, wanted.text)) {
+        i += stride;
+    }
+    eval_spend(eval, i / 32);
     while (i < items->count && !eval_decide(eval, compare_keys(eval, items->items[i], wanted))) {
         i += stride;
     }
@@ -62,6 +69,9 @@ Value collection_from(Eval *eval, Type type, Value iterable) {
 }
 
 const Items *collection_members(Eval *eval, Value iterable) {
+    if (iterable.type == TYPE_UNKNOWN && iterable.unknown->members) {
+        return iterable.unknown->members;
+    }
     return iterable.type == TYPE_SET ? iterable.items
                                      : collection_from(eval, TYPE_TUPLE, iterable).items;
 }

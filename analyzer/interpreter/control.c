@@ -142,7 +142,8 @@ static Value enter_manager(Eval *eval, const PyNode *item) {
         manager = evaluate(eval, item->left);
         if (object_has_method(eval, manager, "__enter__")) {
             entered = call_value(eval, attribute_of(eval, manager, "__enter__"), (Arguments){0});
-        } else if (manager.type == TYPE_SYMBOL && library_is_transparent(manager.text)) {
+        } else if (value_is_harmless(manager) ||
+                   (manager.type == TYPE_SYMBOL && library_is_transparent(manager.text))) {
             manager = value_none();
         } else {
             eval_known(eval, manager);

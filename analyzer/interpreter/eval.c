@@ -175,6 +175,9 @@ void eval_spend(Eval *eval, size_t work) {
     eval->pool_work += arithmetic * TERMS_PER_WORK;
     work += (size_t)arithmetic;
     eval->work += (int64_t)work;
+    if (eval->place.work_allowed && eval->work > eval->place.work_allowed) {
+        eval_refuse(eval, NULL, "this runs for too long to be followed on import");
+    }
     if (eval->work > FREE_RUN_WORK) {
         modules->long_work += (int64_t)work;
         if (eval->work > MAX_RUN_WORK || modules->long_work > MAX_LONG_WORK) {

@@ -89,6 +89,7 @@ typedef struct {
     const Raise *handling; /* inside an `except` */
     size_t speculating;    /* if not 0, it must neither split the path nor change anything */
     bool constructing;     /* inside an `__init__` */
+    int64_t work_allowed;  /* in a statement that runs on import; else 0 */
     jmp_buf *escape;
 } Place;
 
@@ -234,6 +235,7 @@ bool namespace_find(Eval *eval, Namespace *space, const char *name, Value *value
 /* With the files in its folder, as `package.name` sees it. */
 bool namespace_attribute(Eval *eval, Namespace *space, const char *name, Value *value);
 void namespace_set(Eval *eval, Namespace *space, const char *name, Value value);
+Value import_by_name(Eval *eval, const char *name);
 Value import_value(Eval *eval, const PyNode *alias);
 void execute_import(Eval *eval, const PyNode *node);
 
@@ -245,6 +247,10 @@ Value evaluate_or_defer(Eval *eval, const PyNode *node, const char *name);
 /* After a guard has failed: goes on, and takes all that `node` may have set for unknown. */
 Value lenient_skip(Eval *eval, const PyNode *node, const char *name);
 Flow execute_leniently(Eval *eval, const PyNode *node, Value *returned);
+
+/* What a clock, a path or a lock gives. `what` goes into the refusal if the code comes to need it.
+ */
+Value lenient_harmless(Eval *eval, const char *what);
 
 /* The value, or an unknown one if skipped code may have changed it. */
 Value lenient_checked(Eval *eval, Value value);
@@ -386,6 +392,7 @@ Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value
 
 /* A `def`, with its decorators applied, a lambda or a class. */
 Value function_define(Eval *eval, const PyNode *node);
+Value function_default(Eval *eval, const Closure *function, size_t index);
 Value function_call(Eval *eval, const Closure *function, Arguments arguments);
 
 /* class.c */
@@ -405,6 +412,7 @@ Value object_new(Eval *eval, const Closure *of_class);
 /* The same object, now of this class if it was of none. */
 Value object_as(Eval *eval, Value object, const Closure *of_class);
 bool object_find(Eval *eval, Value object, const char *name, Value *found);
+bool object_find_own(Eval *eval, Value object, const char *name, Value *found);
 void object_set(Eval *eval, Value object, const char *name, Value value);
 
 /* As `object.__setattr__` does it: a `__setattr__` of the class is not asked. */
@@ -452,6 +460,9 @@ void library_suggest(Suggestion *suggestion);
 Value library_value(Eval *eval, const char *full_name);
 Value library_call(Eval *eval, const char *full_name, Arguments arguments);
 
+/* Whether a call that is not followed could do nothing with them that matters. */
+bool arguments_are_plain(Arguments arguments);
+
 /* Whether calling it is understood. */
 bool library_knows(const Eval *eval, const char *full_name);
 
@@ -463,6 +474,9 @@ const Op *library_op(const Eval *eval, const char *full_name);
 
 /* Whether calling it has no bearing on tensors, as with `print`. */
 bool library_is_output(const char *full_name);
+
+/* Whether it is a part of a library whose attributes have no bearing on tensors. */
+bool library_is_setting(Value value);
 
 /* Whether it is known to be equal to nothing but itself, as a memory format is. */
 bool library_is_constant(const char *full_name);

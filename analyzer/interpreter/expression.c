@@ -84,7 +84,7 @@ static Value evaluate_subscript(Eval *eval, const PyNode *node) {
         return tensor_operator(eval, "__getitem__", base, index);
     }
     /* `self.blocks[0]` goes by the name of `self.blocks`, and `List[int]` by that of `List`. */
-    if (base.type == TYPE_UNKNOWN || base.type == TYPE_SYMBOL) {
+    if ((base.type == TYPE_UNKNOWN && !base.unknown->members) || base.type == TYPE_SYMBOL) {
         return base;
     }
     return collection_get(eval, base, index);

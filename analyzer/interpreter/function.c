@@ -56,6 +56,32 @@ static Value close_over(Eval *eval, const PyNode *node) {
     return (Value){.type = TYPE_FUNCTION, .closure = closure};
 }
 
+typedef struct {
+    Value decorator, defined;
+} Decoration;
+
+static void decorate(Eval *eval, void *context) {
+    Decoration *decoration = context;
+    decoration->defined = call_with(eval, decoration->decorator, decoration->defined);
+}
+
+/* Where a registry's own code is not understood, the registry is unknown, and what it holds is not.
+ */
+static Value apply_decorator(Eval *eval, const PyNode *written, Value decorator, Value defined) {
+    Decoration decoration = {decorator, defined};
+    const char *name = decorator_name(written)->text;
+    if (decorator.type == TYPE_NONE) {
+        return defined;
+    }
+    if (!name || !str_starts_with(name, "register") || eval->place.speculating) {
+        decorate(eval, &decoration);
+    } else if (!eval_guard(eval, decorate, &decoration)) {
+        PyNode call = {.kind = PY_CALL, .span = written->span, .left = decorator_name(written)};
+        lenient_skip(eval, &call, NULL);
+    }
+    return decoration.defined;
+}
+
 Value function_define(Eval *eval, const PyNode *node) {
     size_t count = node->left ? node->left->items.count : 0;
     if (count > MAX_CALL_DEPTH) {
@@ -68,13 +94,12 @@ Value function_define(Eval *eval, const PyNode *node) {
     Value defined = node->kind == PY_CLASS ? class_define(eval, node) : close_over(eval, node);
     for (size_t i = count; i-- > 0;) {
         eval_locate(eval, node->left->items.items[i]->span);
-        defined =
-            decorators[i].type == TYPE_NONE ? defined : call_with(eval, decorators[i], defined);
+        defined = apply_decorator(eval, node->left->items.items[i], decorators[i], defined);
     }
     return defined;
 }
 
-static Value default_value(Eval *eval, const Closure *function, size_t index) {
+Value function_default(Eval *eval, const Closure *function, size_t index) {
     const Default *given = &function->defaults[index];
     return given->computed ? given->value
                            : evaluate(eval, function->node->items.items[index]->left);
@@ -156,7 +181,7 @@ static Env *bind_arguments(Eval *eval, const Closure *function, Arguments argume
             eval_refuse(eval, is_method ? "a method is called as `Class.method(self, ...)`" : NULL,
                         "`%s` is not given its argument `%s`", node->text, parameter->text);
         }
-        eval_bind(eval, &env->variables, parameter->text, default_value(eval, function, i));
+        eval_bind(eval, &env->variables, parameter->text, function_default(eval, function, i));
     }
     return env;
 }

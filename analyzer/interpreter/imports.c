@@ -9,6 +9,8 @@
 #include "analyzer/interpreter/eval.h"
 
 enum {
+    MAX_STATEMENT_WORK =
+        50000,               /* so that a table which the steps never read does not use up a run */
     MAX_READ_AHEAD = 1 << 20 /* bytes, after which no file is read just to see if it has to run */
 };
 
@@ -18,6 +20,7 @@ typedef struct {
 
 static void run_statement(Eval *eval, void *context) {
     Value ignored;
+    eval->place.work_allowed = eval->work + MAX_STATEMENT_WORK;
     execute_body(eval, ((const Statement *)context)->node, &ignored);
 }
 
@@ -68,7 +71,9 @@ Namespace *namespace_of(Eval *eval, const ProjectPath *path) {
     *space->env = (Env){.module = path->module, .space = space, .lenient = true};
     VEC_PUSH(eval->arena, eval->spaces, space);
     if (path->module) {
+        int64_t before = eval->work;
         run_file(eval, space);
+        eval->place.work_allowed += eval->place.work_allowed ? eval->work - before : 0;
     }
     space->has_run = true;
     return space;
@@ -263,11 +268,30 @@ static bool visit_for_exit(void *context, const PyNode *node) {
     return true;
 }
 
+static bool is_installed(const char *name) {
+    return module_is_library(name) || str_starts_with(name, "timm") ||
+           str_starts_with(name, "tqdm") ||
+           str_lists("packaging packaging.version types threading datetime importlib.util gc",
+                     name);
+}
+
+Value import_by_name(Eval *eval, const char *name) {
+    const ProjectPath *path = find_module(eval, name);
+    if (path) {
+        return module_value(eval, path);
+    }
+    if (eval->place.trying && !is_installed(name)) {
+        eval->assumed_absent = true;
+        eval_raise_as(eval, "ModuleNotFoundError", "there is no module `%s`", name);
+    }
+    return value_symbol(name);
+}
+
 /* Whether the code has a way on without the module, which Python then takes. */
 static bool is_optional(Eval *eval, const PyNode *alias) {
     const PyNode *trying = eval->place.trying;
     const char *name = alias->right->text;
-    if (!trying || !span_overlaps(trying->span, alias->span) || module_is_library(name) ||
+    if (!trying || !span_overlaps(trying->span, alias->span) || is_installed(name) ||
         library_knows(eval, alias->left->text) || search_module(eval, name).found) {
         return false;
     }

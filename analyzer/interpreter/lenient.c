@@ -19,7 +19,8 @@ typedef struct {
 } Forgetting;
 
 static Value unknown_for(Eval *eval, Error cause, const char *name) {
-    Unknown unknown = {name, cause.message, cause.help, cause.span, false};
+    Unknown unknown = {
+        .name = name, .message = cause.message, .help = cause.help, .cause = cause.span};
     if (name[0] && !strstr(cause.message, "` is not known: ")) {
         unknown.message = str_format(eval->arena, "`%s` is not known: %s", name, cause.message);
         if (eval->place.env->space && !eval->place.env->parent && !strpbrk(name, ".[") &&
@@ -39,7 +40,17 @@ static const void *identity_of(Value value) {
     return value.type >= TYPE_LIST && value.type <= TYPE_DICT ? value.items : NULL;
 }
 
+Value lenient_harmless(Eval *eval, const char *what) {
+    Unknown unknown = {.name = what, .cause = eval->place.at, .is_harmless = true};
+    unknown.message = str_format(eval->arena, "Mullion does not know %s", what);
+    unknown.help = "pass in what it decides as a parameter";
+    return value_unknown(eval->arena, unknown);
+}
+
 Value lenient_checked(Eval *eval, Value value) {
+    if (value.type == TYPE_UNKNOWN && value.unknown->is_sorted) {
+        value = (Value){.type = TYPE_LIST, .items = value.unknown->members};
+    }
     const void *identity = eval->spoiled.count ? identity_of(value) : NULL;
     for (size_t i = 0; identity && i < eval->spoiled.count; i++) {
         if (eval->spoiled.items[i].identity == identity) {
@@ -175,6 +186,14 @@ static void forget_call(Forgetting *forgetting, const PyNode *call) {
     }
 }
 
+static void forget_decorators(Forgetting *forgetting, const PyNode *node) {
+    for (size_t i = 0; node->kind != PY_ALIAS && node->left && i < node->left->items.count; i++) {
+        const PyNode *decorator = node->left->items.items[i];
+        PyNode call = {.kind = PY_CALL, .span = decorator->span, .left = decorator};
+        forget_call(forgetting, decorator->kind == PY_CALL ? decorator : &call);
+    }
+}
+
 static void define(Eval *eval, void *context) {
     const PyNode *node = *(const PyNode **)context;
     name_assign(eval, node->text,
@@ -197,9 +216,10 @@ static bool forget_node(void *context, const PyNode *node) {
     case PY_CLASS:
     case PY_ALIAS:
         if (!keep_definition(forgetting, node)) {
+            forget_decorators(forgetting, node);
             forget_name(forgetting, node->text);
         }
-        return false;
+        return forgetting->in_callee;
     case PY_ASSIGN:
         if (node->right->kind == PY_NAME) {
             spoil(forgetting, node->right, false);

@@ -75,9 +75,28 @@ bool library_type_dtype(const char *full_name, DType *dtype) {
     return false;
 }
 
+static bool is_under(const char *packages, const char *full_name) {
+    char package[LONGEST_NAME] = {0};
+    size_t length = strcspn(full_name, ".");
+    return length < sizeof package && str_lists(packages, memcpy(package, full_name, length));
+}
+
+/* Clocks, paths, locks and similar. */
+static bool is_about_the_machine(const char *full_name) {
+    return is_under("os sys time timeit datetime pathlib re threading uuid platform psutil "
+                    "traceback gc",
+                    full_name) ||
+           str_starts_with(full_name, "torch.cuda.");
+}
+
+bool library_is_setting(Value value) {
+    return value.type == TYPE_SYMBOL &&
+           (str_starts_with(value.text, "torch.backends.") || library_is_output(value.text));
+}
+
 bool library_is_output(const char *full_name) {
     return str_lists("builtins.print warnings.warn torch._C._log_api_usage_once", full_name) ||
-           str_starts_with(full_name, "logging.") || strstr(full_name, ".logging.") ||
+           is_under("logging loguru", full_name) || strstr(full_name, ".logging.") ||
            str_ends_with(full_name, "._log_api_usage_once");
 }
 
@@ -144,7 +163,7 @@ bool library_usual(Eval *eval, const char *name, Value *value) {
         return true;
     }
     if (eval->place.env->in_library &&
-        str_lists("collections contextlib copy dataclasses enum tqdm types", name)) {
+        str_lists("collections contextlib copy dataclasses enum inspect os tqdm types", name)) {
         *value = value_symbol(name);
         return true;
     }
@@ -161,6 +180,21 @@ void library_suggest(Suggestion *suggestion) {
         }
     }
     builtin_suggest(suggestion);
+}
+
+/* `dict.get(table, key)` is `table.get(key)`. */
+static const char *without_builtins(const char *full_name) {
+    bool is_method = str_starts_with(full_name, "builtins.") &&
+                     strchr(full_name, '.') != strrchr(full_name, '.');
+    return is_method ? strchr(full_name, '.') + 1 : full_name;
+}
+
+static const Recipe *find_recipe(const char *full_name) {
+    const Recipe *recipe = recipe_find(without_builtins(full_name));
+    bool is_foreign = !recipe && (!module_is_library(full_name) ||
+                                  is_under("torch torchvision mullion", full_name));
+    const char *anywhere = !is_foreign ? NULL : find_named("*", last_part(full_name), "");
+    return anywhere ? recipe_find(anywhere) : recipe;
 }
 
 Value library_value(Eval *eval, const char *full_name) {
@@ -181,7 +215,7 @@ Value library_value(Eval *eval, const char *full_name) {
     if (str_equal(full_name, "builtins.Ellipsis")) {
         return (Value){.type = TYPE_ELLIPSIS};
     }
-    const Recipe *recipe = recipe_find(full_name);
+    const Recipe *recipe = find_recipe(full_name);
     if (recipe) {
         return recipe_is_function(recipe) ? value_symbol(full_name) : recipe_value(eval, recipe);
     }
@@ -211,23 +245,19 @@ static bool has_tensor(Arguments arguments) {
     return any;
 }
 
-/* `dict.get(table, key)` is `table.get(key)`. */
-static const char *without_builtins(const char *full_name) {
-    bool is_method = str_starts_with(full_name, "builtins.") &&
-                     strchr(full_name, '.') != strrchr(full_name, '.');
-    return is_method ? strchr(full_name, '.') + 1 : full_name;
-}
-
-static const Recipe *find_recipe(const char *full_name) {
-    const Recipe *recipe = recipe_find(without_builtins(full_name));
-    const char *anywhere = recipe ? NULL : find_named("*", last_part(full_name), "");
-    return anywhere ? recipe_find(anywhere) : recipe;
-}
-
 bool library_knows(const Eval *eval, const char *full_name) {
     return builtin_named(without_builtins(full_name)) || find_recipe(full_name) ||
            (strchr(full_name, '.') && library_op(eval, full_name)) ||
-           library_is_output(full_name) || makes_layer(full_name);
+           library_is_output(full_name) || makes_layer(full_name) || library_is_constant(full_name);
+}
+
+bool arguments_are_plain(Arguments arguments) {
+    bool all = true;
+    for (size_t i = 0; i < arguments.count; i++) {
+        Value value = arguments.items[i].value;
+        all &= value.type <= TYPE_TUPLE || value.type == TYPE_SYMBOL || value_is_harmless(value);
+    }
+    return all;
 }
 
 static bool has_keyword(Arguments arguments) {
@@ -257,6 +287,9 @@ Value library_call(Eval *eval, const char *full_name, Arguments arguments) {
     }
     if (op) {
         return strict_call(eval, op, full_name, arguments);
+    }
+    if (is_about_the_machine(full_name) && arguments_are_plain(arguments)) {
+        return lenient_harmless(eval, str_format(eval->arena, "what `%s` gives", full_name));
     }
     if (makes_layer(full_name)) {
         const char *message = str_format(eval->arena, "Mullion does not look inside `%s`", name);

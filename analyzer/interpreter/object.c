@@ -144,7 +144,8 @@ static bool find_above(Eval *eval, Value value, const char *name, Value *found) 
            (find_built_in(eval, owner, name, found) || name_parameter(eval, name, found));
 }
 
-bool object_find(Eval *eval, Value value, const char *name, Value *found) {
+/* Without asking `__getattr__`. */
+bool object_find_own(Eval *eval, Value value, const char *name, Value *found) {
     const Object *object = value.object;
     if (object->above) {
         return find_above(eval, value, name, found);
@@ -163,8 +164,13 @@ bool object_find(Eval *eval, Value value, const char *name, Value *found) {
         *found = member_bind(eval, *found, value, object->of_class, name);
         return true;
     }
-    return find_built_in(eval, value, name, found) ||
-           (!is_the_specs(eval, object) && find_by_fallback(eval, value, name, found));
+    return find_built_in(eval, value, name, found);
+}
+
+bool object_find(Eval *eval, Value value, const char *name, Value *found) {
+    return object_find_own(eval, value, name, found) ||
+           (!value.object->above && !is_the_specs(eval, value.object) &&
+            find_by_fallback(eval, value, name, found));
 }
 
 bool object_is_complete(const Eval *eval, Value object) {

@@ -268,6 +268,10 @@ static bool ask_object(Eval *eval, const char *prefix, PyOperator op, Value obje
 }
 
 Value operate(Eval *eval, PyOperator op, Value left, Value right) {
+    if ((value_is_harmless(left) && (right.type <= TYPE_STRING || value_is_harmless(right))) ||
+        (value_is_harmless(right) && left.type <= TYPE_STRING)) {
+        return value_is_harmless(left) ? left : right;
+    }
     Value result;
     if (ask_object(eval, "", op, left, right, &result) ||
         ask_object(eval, "r", op, right, left, &result)) {

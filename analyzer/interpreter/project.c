@@ -117,7 +117,9 @@ static void search_upward(Modules *modules, ProjectSearch *search, const char *s
     const char *folder = folder_of(modules, search->from);
     bool outside = false;
     for (int i = 0; i < MAX_LEVELS_UP && !has_file(search); i++) {
-        const ProjectPath *found = find_under(modules, folder, search->name);
+        bool may_be_root = !is_package(modules, folder) ||
+                           (i == 0 && is_listed(modules, intern(modules, search->from, NULL)));
+        const ProjectPath *found = may_be_root ? find_under(modules, folder, search->name) : NULL;
         if (found && (!outside || strchr(search->name, '.') || (found->folder && found->file))) {
             offer(modules, search, found);
         }

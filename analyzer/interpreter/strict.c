@@ -39,7 +39,7 @@ bool strict_lacks(const Eval *eval, const char *full_name) {
         "numpy.div numpy.neg numpy.rsub ndarray.around ndarray.permute_dims "
         "ndarray.mul ndarray.multiply ndarray.true_divide ndarray.neg "
         "ndarray.negative ndarray.rsub ndarray.floor_divide ndarray.left_shift ndarray.right_shift "
-        "ndarray.bitwise_and ndarray.bitwise_left_shift ndarray.bitwise_right_shift ndarray.unbind";
+        "ndarray.bitwise_and ndarray.bitwise_left_shift ndarray.bitwise_right_shift";
     if (str_starts_with(full_name, "numpy.") && str_lists(REMOVED, full_name)) {
         return true;
     }

@@ -127,6 +127,9 @@ static bool is_of_named_type(Eval *eval, Value value, const char *name) {
     if (scalar_is_numpy(value) && str_lists("builtins.int builtins.float", name)) {
         return value.scalar_dtype == DTYPE_FLOAT64 && str_equal(name, "builtins.float");
     }
+    if (str_lists("torch.dtype numpy.dtype", name)) {
+        return value.type == TYPE_DTYPE && (value.origin == FROM_NUMPY) == (name[0] == 'n');
+    }
     if (str_equal(name, "torch.Size")) {
         return is_size(value);
     }
@@ -148,14 +151,27 @@ static bool is_of_named_type(Eval *eval, Value value, const char *name) {
     return false;
 }
 
+static bool names_a_type(const char *name) {
+    bool found = str_lists("torch.Tensor numpy.ndarray torch.Size", name);
+    for (size_t i = 0; i < COUNT_OF(TYPE_NAMES); i++) {
+        found |= str_starts_with(name, "builtins.") && str_equal(name, TYPE_NAMES[i].name);
+    }
+    return found;
+}
+
 bool is_instance(Eval *eval, Value value, Value types) {
     if (types.type == TYPE_TUPLE) {
         return for_any(eval, is_instance, value, types);
     }
+    if (value.type == TYPE_SYMBOL && str_equal(value.text, "torch.device")) {
+        return types.type == TYPE_SYMBOL && str_equal(types.text, value.text);
+    }
+    if (value.type == TYPE_SYMBOL && types.type == TYPE_SYMBOL &&
+        str_equal(types.text, "builtins.type") && names_a_type(value.text)) {
+        return true;
+    }
     if (value.type == TYPE_SYMBOL && library_knows(eval, value.text)) {
-        value =
-            (Value){.type = str_starts_with(value.text, "builtins.") ? TYPE_SYMBOL : TYPE_FUNCTION};
-        value.text = "a built-in";
+        value = (Value){.type = names_a_type(value.text) ? TYPE_MODULE : TYPE_FUNCTION};
     }
     if (value.type == TYPE_UNKNOWN || value.type == TYPE_SYMBOL) {
         eval_mismatch(eval, value, "a value");
@@ -189,6 +205,15 @@ bool is_subclass(Eval *eval, Value type, Value types) {
     }
     if (type.type == TYPE_SYMBOL && types.type == TYPE_SYMBOL && str_equal(type.text, types.text)) {
         return true;
+    }
+    if (type.type == TYPE_SYMBOL && types.type == TYPE_SYMBOL && names_a_type(type.text) &&
+        names_a_type(types.text)) {
+        return str_equal(types.text, "builtins.object") ||
+               (str_equal(type.text, "builtins.bool") && str_equal(types.text, "builtins.int")) ||
+               (str_equal(type.text, "torch.Size") && str_equal(types.text, "builtins.tuple"));
+    }
+    if (type.type == TYPE_SYMBOL && types.type == TYPE_CLASS && names_a_type(type.text)) {
+        return false;
     }
     eval_known(eval, type);
     eval_unsupported(eval, "`issubclass` with these types");

@@ -64,6 +64,10 @@ bool value_is_callable(Value value) {
     return value.type >= TYPE_SYMBOL && value.type <= TYPE_OBJECT;
 }
 
+bool value_is_harmless(Value value) {
+    return value.type == TYPE_UNKNOWN && value.unknown->is_harmless;
+}
+
 bool value_is_not_implemented(Value value) {
     return value.type == TYPE_SYMBOL && str_equal(value.text, "builtins.NotImplemented");
 }

@@ -73,8 +73,11 @@ typedef struct ClassBody {
 typedef struct {
     const char *name;
     const char *message, *help;
-    Span cause;      /* the code that was not understood, if there is any */
-    bool under_self; /* `self.a`, whose own attributes may be parameters */
+    Span cause;       /* the code that was not understood, if there is any */
+    bool under_self;  /* `self.a`, whose own attributes may be parameters */
+    bool is_harmless; /* a time, a path or the like: no tensor, and working on it changes nothing */
+    Items *members;   /* of a list that was made from a set, in an order that is not known */
+    bool is_sorted;   /* since then, so that it is that list now */
 } Unknown;
 
 /* Whose a dtype or a number is, if that is known. A tuple that is PyTorch's is a `torch.Size`. */
@@ -196,6 +199,7 @@ bool value_is_whole(Value value); /* an int or a bool */
 bool value_is_number(Value value);
 bool value_is_sequence(Value value); /* a tuple or a list */
 bool value_is_callable(Value value);
+bool value_is_harmless(Value value);
 bool value_is_not_implemented(Value value);
 
 /* "an int", "a tuple" */
