@@ -27,6 +27,7 @@ static const Definition HELPERS[] = {
     {"ANEW", ANEW},
     {"copy_ends", COPY_ENDS},
     {"STREAMS", STREAMS},
+    {"STAGE_ALIGNMENT", STAGE_ALIGNMENT},
     {"prefetcher", PREFETCHER},
     {"aim", AIM},
     {"prefetch", PREFETCH},

@@ -326,8 +326,13 @@ void declare_array(KernelPrinter *printer, const char *type, int element_bytes, 
 void declare_block_buffer(KernelPrinter *printer, DType dtype, const char *name, int lead) {
     const char *type = c_type(dtype);
     const char *array = claim(printer, name, "_array");
-    declare_array(printer, FORMAT(printer, "_Alignas(64) %s", type), dtype_size(dtype), array,
-                  printer->plan->max_rows * stage_pitch(printer->plan) + lead);
+    const char *alignment = "64";
+    if (printer->plan->may_stream) {
+        alignment = writer_expand(&printer->out, "$STAGE_ALIGNMENT");
+        printer->stack_bytes += PAGE_BYTES;
+    }
+    declare_array(printer, FORMAT(printer, "_Alignas(%s) %s", alignment, type), dtype_size(dtype),
+                  array, printer->plan->max_rows * stage_pitch(printer->plan) + lead);
     writer_line(&printer->out, "%s *const %s = $scratch(%s);", type, name,
                 sum_text(printer, array, FORMAT(printer, "%d", lead)));
 }

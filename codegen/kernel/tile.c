@@ -239,7 +239,7 @@ void define_tile(const KernelPrinter *printer, Writer *writer) {
     print_head(printer, writer);
     const char *free_steps[] = {"to_step", microkernel->column_table ? NULL : "from_step", NULL};
     bool is_free = microkernel->column_table
-                       ? printer->kernels->names.sizes_type != NULL
+                       ? printer->kernels->names.sizes_type && !microkernel->unrolled_steps
                        : !sym_is_constant(printer->plan->strides[microkernel->first_column_loop]);
     bool has_free_steps = microkernel->kind == MICROKERNEL_TRANSPOSE && is_free;
     print_tile_pointers(has_free_steps ? free_steps : NULL, writer);

@@ -1,6 +1,10 @@
 /* The loops that call a microkernel's tile function over a block. */
 #include "codegen/kernel/printer.h"
 
+enum {
+    NUMBERS_IN_A_LINE = 9
+};
+
 /* Steps of its vector loop that one tile makes. */
 static const char *vector_units(const KernelPrinter *printer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
@@ -19,9 +23,38 @@ static const char *column_count(const KernelPrinter *printer) {
     return count;
 }
 
+static int unrolled_columns(const KernelPrinter *printer) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    Sym inside = printer->nest->loops[microkernel->first_column_loop].result_stride;
+    return microkernel->unrolled_steps * (int)sym_value(inside) / microkernel->unit;
+}
+
+/* The compiler puts each of these numbers into its load. */
+static void print_constant_columns(KernelPrinter *printer) {
+    const Plan *plan = printer->plan;
+    Text numbers = {.arena = printer->arena};
+    for (int column = 0; column < unrolled_columns(printer); column++) {
+        Wide offset = 0;
+        Wide rest = column;
+        for (int k = plan_last_loop(plan); k >= plan->microkernel.first_column_loop; k--) {
+            Wide extent = sym_value(printer->nest->loops[k].extent);
+            offset += rest % extent * sym_value(plan->strides[k]) * plan_source_bytes(plan);
+            rest /= extent;
+        }
+        text_add_format(&numbers, "%s%s,", column % NUMBERS_IN_A_LINE ? " " : "\n    ",
+                        str_from_wide(printer->arena, offset));
+    }
+    writer_line(&printer->out, "static const int64_t columns[] = {%s\n};", text_string(&numbers));
+}
+
 void print_column_table(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     const Microkernel *microkernel = &plan->microkernel;
+    writer_comment(&printer->out, "Where each column starts in the source, in bytes.");
+    if (microkernel->unrolled_steps) {
+        print_constant_columns(printer);
+        return;
+    }
     int64_t count = 1;
     const char *offset = "0";
     for (int k = plan_last_loop(plan); k >= microkernel->first_column_loop; k--) {
@@ -37,7 +70,6 @@ void print_column_table(KernelPrinter *printer) {
         offset = sum_text(printer, product_text(printer, index, stride), offset);
         count *= (int64_t)steps;
     }
-    writer_comment(&printer->out, "Where each column starts in the source, in bytes.");
     declare_array(printer, "int64_t", sizeof(int64_t), "columns", count);
     writer_open(&printer->out, "for (int64_t column = 0; column < %s; column++)",
                 number_text(printer, count));
@@ -230,6 +262,24 @@ static void print_transposes(KernelPrinter *printer, VariableTexts values, bool 
     }
 }
 
+static void print_unrolled_transposes(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    const LoopText *first = &printer->loops[microkernel->first_column_loop];
+    const LoopText *rows = &printer->loops[microkernel->source_loop];
+    open_tiles(printer, first->index, first->from, first->to,
+               number_text(printer, microkernel->unrolled_steps));
+    values[microkernel->first_column_loop] = first->index;
+    if (!printer->plan->loops[microkernel->source_loop].whole) {
+        open_tiles(printer, rows->index, rows->from, rows->to,
+                   number_text(printer, microkernel->network.output_count));
+        values[microkernel->source_loop] = rows->index;
+    }
+    writer_line(&printer->out, "#pragma GCC unroll 64");
+    open_tiles(printer, "column", "0", number_text(printer, unrolled_columns(printer)),
+               vector_units(printer));
+    print_tile_call(printer, values);
+}
+
 void print_tiles(KernelPrinter *printer, bool checked) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     VariableTexts values = values_at_block_start(printer);
@@ -241,7 +291,9 @@ void print_tiles(KernelPrinter *printer, bool checked) {
             values[k] = printer->loops[k].index;
         }
     }
-    if (microkernel->kind == MICROKERNEL_TRANSPOSE) {
+    if (microkernel->unrolled_steps) {
+        print_unrolled_transposes(printer, values);
+    } else if (microkernel->kind == MICROKERNEL_TRANSPOSE) {
         print_transposes(printer, values, checked);
     } else if (microkernel->kind == MICROKERNEL_PERMUTE) {
         const LoopText *along = &printer->loops[microkernel->first_column_loop];
@@ -273,7 +325,11 @@ const char *tiles_room_condition(KernelPrinter *printer) {
         }
     }
     int along = plan_vector_loop(plan);
-    if (steps_vary(printer, along) && !microkernel->short_steps) {
+    if (steps_vary(printer, along) && microkernel->unrolled_steps) {
+        condition = both_text(
+            printer, condition,
+            FORMAT(printer, "%s >= %d", steps_text(printer, along), microkernel->unrolled_steps));
+    } else if (steps_vary(printer, along) && !microkernel->short_steps) {
         const char *count = microkernel->kind == MICROKERNEL_TRANSPOSE ? column_count(printer)
                                                                        : steps_text(printer, along);
         condition = both_text(printer, condition,

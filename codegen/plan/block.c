@@ -14,8 +14,8 @@ enum {
     MIN_ROWS = 4,
     MAX_ROWS = 64,
     MOST_SHARING_COLUMNS = 128,
+    MOST_UNROLLED_INPUTS = 72,
     MAX_BUFFER_BYTES = 48 << 10,
-    PAGE_BYTES = 4096, /* lines this far apart share a set of the first-level cache */
     CACHE_WAYS = 8
 };
 
@@ -41,6 +41,9 @@ static int64_t least_steps(const Plan *plan, int k, int64_t inside) {
     const Microkernel *microkernel = &plan->microkernel;
     if (microkernel->kind == MICROKERNEL_PERMUTE && k == microkernel->first_column_loop) {
         return permutation_steps(microkernel->permutation);
+    }
+    if (microkernel->unrolled_steps && k == microkernel->first_column_loop) {
+        return microkernel->unrolled_steps;
     }
     if (!microkernel_has_network(microkernel)) {
         return 1;
@@ -123,6 +126,34 @@ static bool add_to_row(RowBuilder *row, int k) {
     return leaves_room(row, extent, first_tile);
 }
 
+static bool reads_much(const Plan *plan) {
+    return plan_read_share(plan) * plan_source_bytes(plan) >= HEAVY_READS * plan_result_bytes(plan);
+}
+
+/*
+ * Looking up the columns is half of a tile's work, which shows where memory is not the limit. So
+ * tiles are unrolled until their pattern repeats: for 3 x 3 windows and 8 columns, 8 channels.
+ */
+static int unrolled_steps(const Plan *plan) {
+    const Microkernel *microkernel = &plan->microkernel;
+    const NestLoop *first = &plan->nest->loops[microkernel->first_column_loop];
+    bool pays = microkernel->kind == MICROKERNEL_TRANSPOSE && microkernel->column_table &&
+                microkernel->vector_bytes > LANE_BYTES && !reads_much(plan) &&
+                (usually_streams(plan) || plan->nest->bend_count == 0);
+    for (int k = microkernel->first_column_loop; k < plan->nest->loop_count; k++) {
+        pays = pays && sym_is_constant(plan->nest->loops[k].extent) &&
+               !permutation_stride_is_free(plan->strides[k]);
+    }
+    if (!pays) {
+        return 0;
+    }
+    Wide inside = sym_value(first->result_stride) / microkernel->unit;
+    Wide columns = microkernel->vector_bytes / microkernel->network.unit_bytes;
+    Wide steps = wide_min(columns / wide_gcd(columns, inside), sym_value(first->extent));
+    Wide inputs = wide_ceil_div(steps * inside, columns) * microkernel->network.inputs;
+    return inputs <= MOST_UNROLLED_INPUTS ? (int)steps : 0;
+}
+
 static bool is_streamed_transpose(const Plan *plan) {
     return plan->microkernel.kind == MICROKERNEL_TRANSPOSE && usually_streams(plan);
 }
@@ -197,11 +228,7 @@ static bool columns_are_regular(const Plan *plan) {
  */
 static int64_t block_bytes_for(const Plan *plan) {
     int64_t bytes = plan->limits.block_bytes;
-    if (!usually_streams(plan)) {
-        return bytes;
-    }
-    double read_bytes = plan_read_share(plan) * plan_source_bytes(plan);
-    return read_bytes >= HEAVY_READS * plan_result_bytes(plan) ? bytes / 2 : bytes;
+    return usually_streams(plan) && reads_much(plan) ? bytes / 2 : bytes;
 }
 
 static int64_t row_bytes_for(const Plan *plan, int64_t rows) {
@@ -226,6 +253,7 @@ static bool fits_the_stack(const Plan *plan) {
 bool plan_blocks(Plan *plan) {
     const LoopNest *nest = plan->nest;
     const Microkernel *microkernel = &plan->microkernel;
+    plan->microkernel.unrolled_steps = unrolled_steps(plan);
     int64_t rows = rows_wanted(plan);
     int64_t block_bytes = block_bytes_for(plan);
     int64_t row_bytes = row_bytes_for(plan, rows);

@@ -91,7 +91,7 @@ static double tile_cost(const Plan *plan) {
     if (interleaves) {
         cycles *= overlap_factor(plan_typical_steps(plan, microkernel->source_loop), units);
     } else {
-        cycles += microkernel->column_table ? loads / 3 : 0;
+        cycles += microkernel->column_table && !microkernel->unrolled_steps ? loads / 3 : 0;
         cycles *= overlap_factor(typical_columns(plan) / microkernel->unit, units);
     }
     if (microkernel->kind == MICROKERNEL_TRANSPOSE) {

@@ -62,6 +62,9 @@ const char *plan_explain_microkernel(const Plan *plan, const char *const *loop_n
     if (microkernel->rows_apart > 1) {
         text_add_format(&text, ", rows %d apart", microkernel->rows_apart);
     }
+    if (microkernel->unrolled_steps) {
+        text_add(&text, ", unrolled");
+    }
     if (microkernel->vector_bytes) {
         text_add_format(&text, "; %d bytes wide", microkernel->vector_bytes);
     }

@@ -208,7 +208,8 @@ static void pace_prefetch(Plan *plan, const Footprint *footprint, double result_
     const Microkernel *microkernel = &plan->microkernel;
     double ends = CACHE_LINE_BYTES / fmax(CACHE_LINE_BYTES, row_bytes(plan, footprint));
     double pace = fmin(footprint->bytes * (1 + ends) / fmax(1, result_bytes), MAX_LINES_PER_LINE);
-    if (microkernel->kind != MICROKERNEL_TRANSPOSE || pace < HEAVY_READS) {
+    if (microkernel->kind != MICROKERNEL_TRANSPOSE || pace < HEAVY_READS ||
+        microkernel->unrolled_steps) {
         plan->prefetch.lines_per_line = (int)fmax(1, ceil(pace - 0.25));
         return;
     }

@@ -26,7 +26,8 @@
 
 enum {
     NO_LOOP = -1,
-    CACHE_LINE_BYTES = 64
+    CACHE_LINE_BYTES = 64,
+    PAGE_BYTES = 4096 /* lines this far apart share a set of the first-level cache */
 };
 
 /* Bytes read for each that is written, from which a gather waits for its reads as for its stores.
@@ -70,6 +71,7 @@ typedef struct {
     int rows_apart; /* of a transpose: units from one row to the next in the source */
     bool spreads;   /* its units have 3 or 6 bytes, and are spread out to 4 or 8 for the network */
     bool column_table;   /* the columns' offsets are looked up, not a multiple of one stride */
+    int unrolled_steps;  /* of the first column loop, whose tiles have constant offsets; or 0 */
     int vector_bytes;    /* the widest vector that the loops have room for */
     int short_steps;     /* of a loop that is too short to fill a lane, and so stores less; or 0 */
     int move_bytes;      /* MICROKERNEL_RUNS: a move that is wider than the run, or 0 */

@@ -207,6 +207,8 @@ static Feature feature_of(int number) {
         {"of 3-byte units", "_prefetch_lines(", true},
         {"of 6-byte units", "", true},
         {"rows 2 apart", "", false},
+        {", unrolled", "_stream(", false},
+        {", unrolled", "", true},
     };
     return number % 2 ? (Feature){"", "", number % 8 == 1}
                       : FEATURES[(size_t)number / 2 % COUNT_OF(FEATURES)];
