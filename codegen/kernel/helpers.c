@@ -27,7 +27,7 @@ static const Definition HELPERS[] = {
     {"ANEW", ANEW},
     {"copy_ends", COPY_ENDS},
     {"STREAMS", STREAMS},
-    {"STAGE_ALIGNMENT", STAGE_ALIGNMENT},
+    {"on_fewest_pages", ON_FEWEST_PAGES},
     {"prefetcher", PREFETCHER},
     {"aim", AIM},
     {"prefetch", PREFETCH},

@@ -326,15 +326,18 @@ void declare_array(KernelPrinter *printer, const char *type, int element_bytes, 
 void declare_block_buffer(KernelPrinter *printer, DType dtype, const char *name, int lead) {
     const char *type = c_type(dtype);
     const char *array = claim(printer, name, "_array");
-    const char *alignment = "64";
+    int64_t count = printer->plan->max_rows * stage_pitch(printer->plan) + lead;
+    int64_t bytes = count * dtype_size(dtype);
+    const char *start = array;
     if (printer->plan->may_stream) {
-        alignment = writer_expand(&printer->out, "$STAGE_ALIGNMENT");
-        printer->stack_bytes += PAGE_BYTES;
+        count += (int64_t)wide_min(bytes, PAGE_BYTES) / dtype_size(dtype);
+        start = FORMAT(printer, "(%s *)%son_fewest_pages(%s, %s)", type, printer->out.prefix, array,
+                       number_text(printer, bytes));
     }
-    declare_array(printer, FORMAT(printer, "_Alignas(%s) %s", alignment, type), dtype_size(dtype),
-                  array, printer->plan->max_rows * stage_pitch(printer->plan) + lead);
+    declare_array(printer, FORMAT(printer, "_Alignas(64) %s", type), dtype_size(dtype), array,
+                  count);
     writer_line(&printer->out, "%s *const %s = $scratch(%s);", type, name,
-                sum_text(printer, array, FORMAT(printer, "%d", lead)));
+                sum_text(printer, start, number_text(printer, lead)));
 }
 
 BlockBuffer block_target(KernelPrinter *printer) {

@@ -198,6 +198,15 @@ static void windows_of_bytes_at_a_step_are_transposed(void **state) {
     assert_int_equal(microkernel->overread, 1);
 }
 
+static void tiles_are_unrolled_until_their_columns_repeat(void **state) {
+    const char *steps = "F.unfold(x, 3, padding=1).transpose(1, 2)";
+    const char *input = "shape: [4, 40, 70, 70]";
+    assert_int_equal(microkernel_for(SET_AVX2, *state, input, steps)->unrolled_steps, 0);
+    input = "shape: [9, 40, 70, 70]";
+    assert_int_equal(microkernel_for(SET_AVX2, *state, input, steps)->unrolled_steps, 8);
+    assert_int_equal(microkernel_for(SET_AVX512, *state, input, steps)->unrolled_steps, 16);
+}
+
 static void a_padded_channel_is_part_of_the_permutation_and_is_not_read(void **state) {
     const Microkernel *microkernel = microkernel_for(
         SET_AVX2, *state, "shape: [3, 9000], dtype: uint8", "F.pad(x.t(), (1, 0), value=255)");
@@ -253,6 +262,7 @@ int main(void) {
         ARENA_TEST(slabs_are_of_about_one_size),
         ARENA_TEST(pixels_of_three_bytes_are_transposed_where_bytes_can_be_picked),
         ARENA_TEST(windows_of_bytes_at_a_step_are_transposed),
+        ARENA_TEST(tiles_are_unrolled_until_their_columns_repeat),
         ARENA_TEST(a_padded_channel_is_part_of_the_permutation_and_is_not_read),
         ARENA_TEST(a_vector_is_no_wider_than_its_loop),
         ARENA_TEST(borders_are_explained),
