@@ -200,7 +200,7 @@ static void windows_of_bytes_at_a_step_are_transposed(void **state) {
 
 static void tiles_are_unrolled_until_their_columns_repeat(void **state) {
     const char *steps = "F.unfold(x, 3, padding=1).transpose(1, 2)";
-    const char *input = "shape: [4, 40, 70, 70]";
+    const char *input = "shape: [1, 40, 50, 50]";
     assert_int_equal(microkernel_for(SET_AVX2, *state, input, steps)->unrolled_steps, 0);
     input = "shape: [9, 40, 70, 70]";
     assert_int_equal(microkernel_for(SET_AVX2, *state, input, steps)->unrolled_steps, 8);
