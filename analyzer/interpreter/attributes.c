@@ -112,6 +112,14 @@ bool attribute_find(Eval *eval, Value value, const char *name, Value *found) {
     if (find_by_type(eval, value, name, found)) {
         return true;
     }
+    const Closure *defined = value.type == TYPE_OBJECT ? value.object->of_class : NULL;
+    defined = value.type == TYPE_FUNCTION || value.type == TYPE_CLASS ? value.closure : defined;
+    if (defined && str_equal(name, "__doc__")) {
+        const PyNode *body = defined->node->body;
+        bool has_text = body->kind == PY_BLOCK && body->items.items[0]->kind == PY_STRING;
+        *found = has_text ? evaluate(eval, body->items.items[0]) : value_none();
+        return true;
+    }
     *found = (Value){.type = TYPE_STRING, .vague = true, .text = name};
     return value.type >= TYPE_FUNCTION && value.type <= TYPE_MODULE &&
            str_lists("__doc__ __module__ __qualname__", name);

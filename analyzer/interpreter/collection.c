@@ -252,6 +252,9 @@ void collection_set(Eval *eval, Value collection, Value index, const Value *item
                    given)) {
         return;
     }
+    if (value_is_harmless(collection)) {
+        return;
+    }
     collection = value_plain(collection);
     if (collection.type == TYPE_DICT) {
         set_key(eval, collection, index, item);

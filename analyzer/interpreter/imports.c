@@ -185,6 +185,8 @@ static void look_up(Eval *eval, void *context) {
     bool deferred = definition && definition->deferred;
     lookup->found = find_starred(eval, env->module, deferred ? definition->node->span.start : 0,
                                  lookup->name, lookup->value);
+    /* A package that loads its parts on demand lists them as imports that never run. */
+    deferred |= definition && definition->node->kind == PY_ALIAS && env->module->replaces_itself;
     if (!lookup->found && deferred) {
         const PyNode *node = definition->node;
         lookup->found = true;

@@ -37,7 +37,8 @@ static const struct {
 
 /* Decorators and context managers, by the last part of their names. */
 static const char TRANSPARENT[] =
-    "abstractmethod override overload final unique no_grad enable_grad inference_mode "
+    "once_differentiable interface abstractmethod override overload final unique no_grad "
+    "enable_grad inference_mode "
     "set_grad_enabled autocast custom_fwd custom_bwd catch_warnings sdp_kernel sdpa_kernel "
     "record_function script script_if_tracing script_method export ignore unused wrap compile "
     "disable allow_in_graph jit njit deprecated beartype jaxtyped typechecked "
@@ -260,6 +261,10 @@ bool arguments_are_plain(Arguments arguments) {
     return all;
 }
 
+static bool is_array_like(Value value) {
+    return value_is_number(value) || value_is_sequence(value) || value.type == TYPE_RANGE;
+}
+
 static bool has_keyword(Arguments arguments) {
     return arguments.count > 0 && arguments.items[arguments.count - 1].keyword;
 }
@@ -286,6 +291,12 @@ Value library_call(Eval *eval, const char *full_name, Arguments arguments) {
         return value_none();
     }
     if (op) {
+        if (str_starts_with(full_name, "numpy.") && op_tensor_position(op) == 0 &&
+            arguments.count > 0 && is_array_like(arguments.items[0].value) &&
+            !strstr(name, "cat") && !strstr(name, "stack")) {
+            arguments.items[0].value =
+                call_with(eval, value_symbol("numpy.asarray"), arguments.items[0].value);
+        }
         return strict_call(eval, op, full_name, arguments);
     }
     if (is_about_the_machine(full_name) && arguments_are_plain(arguments)) {

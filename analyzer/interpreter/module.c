@@ -200,6 +200,7 @@ const Module *module_parse(Arena *arena, const Source *source, Error *error) {
     }
     py_walk(arena, tree, index_globals, &indexer);
     sort_definitions(module);
+    module->replaces_itself = strstr(source->text, "sys.modules[__name__] = ") != NULL;
     module_schedule(arena, module);
     return module;
 }

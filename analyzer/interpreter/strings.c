@@ -102,7 +102,7 @@ Value string_from(Eval *eval, Value value) {
     return value.type == TYPE_STRING ? value : string_repr(eval, value);
 }
 
-/* Exact for what names are made with: `d`, `3d`, `03d` and `s`. */
+/* Exact for what names are made with: `d`, `3d`, `03d`, `.2f` and `s`. */
 Value string_format(Eval *eval, Value value, const char *spec) {
     Value text = string_from(eval, value);
     size_t digits = strspn(spec, "0123456789");
@@ -111,6 +111,11 @@ Value string_format(Eval *eval, Value value, const char *spec) {
         int width = (int)strtol(spec, NULL, 10);
         return value_string(str_format(eval->arena, spec[0] == '0' ? "%0*d" : "%*d", width,
                                        (int)sym_value(value.sym)));
+    }
+    double number = 0;
+    if (value.type == TYPE_FLOAT && real_is_constant(value.real, &number) && isfinite(number) &&
+        spec[0] == '.' && spec[1] >= '0' && spec[1] <= '9' && str_equal(spec + 2, "f")) {
+        return value_string(str_format(eval->arena, "%.*f", spec[1] - '0', number));
     }
     text.vague |= spec[0] && !(value.type == TYPE_STRING && str_equal(spec, "s"));
     text.vague |= object_has_method(eval, value, "__format__");

@@ -166,7 +166,7 @@ class NotUnderstood(PythonCase):
             "'\u00c9'.lower()",
             "'\\N{BULLET}'",
             "str('\u00b2'.isdigit())",
-            "f'{0.5:.2f}'",
+            "f'{0.5:.2e}'",
         ]:
             with self.subTest(text):
                 self.assertIn("does not follow", self.of_body(f"return x[len({text})]"))
