@@ -85,7 +85,7 @@ static bool find_by_type(Eval *eval, Value value, const char *name, Value *found
             *found = value_method(eval->arena, value, name, value_symbol("mullion.sort_members"));
             return true;
         }
-        *found = value;
+        *found = value.unknown->is_object ? lenient_harmless(eval, value.unknown->name) : value;
         return value.unknown->is_harmless ||
                (value.unknown->under_self && name_parameter(eval, name, found));
     case TYPE_SYMBOL:

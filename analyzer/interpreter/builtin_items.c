@@ -7,7 +7,7 @@ static Value call_len(const BuiltinCall *call) {
     if (object_try(eval, value, "__len__", NULL, 0, &value)) {
         return value_int(integer_of(eval, value));
     }
-    value = value.type == TYPE_CLASS ? attribute_of(eval, value, "_members") : value_plain(value);
+    value = value.type == TYPE_CLASS ? class_members(eval, value) : value_plain(value);
     switch (value.type) {
     case TYPE_TENSOR:
         return collection_get(eval, attribute_of(eval, value, "shape"), eval_int(eval, 0));

@@ -221,6 +221,44 @@ bool class_find(Eval *eval, const Closure *of_class, const Closure *after, const
     return !has_begun && class_find(eval, after, after, name, member);
 }
 
+Value class_members(Eval *eval, Value type) {
+    Value members;
+    if (!attribute_find(eval, type, "_members", &members) || members.type != TYPE_LIST) {
+        eval_mismatch(eval, type, "a sequence");
+    }
+    return members;
+}
+
+static void doubt_values(Eval *eval, Value object, const Bindings *values, const Closure *unknown) {
+    for (size_t i = 0; i < values->count; i++) {
+        Binding given = values->items[i];
+        if (given.value.type < TYPE_SYMBOL && !str_starts_with(given.name, "__")) {
+            if (!name_parameter(eval, given.name, &given.value)) {
+                given.value = doubtful_member(eval, unknown, given.name);
+            }
+            eval_bind(eval, object.object->attributes, given.name, given.value);
+        }
+    }
+}
+
+void class_before_init(Eval *eval, Value object, const Closure *after) {
+    const Classes *lineage = &object.object->of_class->body->lineage;
+    const Closure *next = NULL;
+    bool has_begun = !after;
+    for (size_t i = 0; i < lineage->count && !next; i++) {
+        const Closure *base = lineage->items[i];
+        next =
+            has_begun && (!base->node || bindings_find(base->attributes, "__init__")) ? base : NULL;
+        has_begun |= base == after;
+    }
+    for (size_t i = 0; next && !next->node && i <= lineage->count; i++) {
+        const Closure *owner = i < lineage->count ? lineage->items[i] : NULL;
+        if (!owner || !owner->env->in_library) {
+            doubt_values(eval, object, owner ? owner->attributes : object.object->attributes, next);
+        }
+    }
+}
+
 static Value allocate(Eval *eval, const Closure *of_class, Arguments arguments) {
     Value maker;
     if (class_find(eval, of_class, NULL, "__new__", &maker)) {
@@ -234,7 +272,7 @@ static Value allocate(Eval *eval, const Closure *of_class, Arguments arguments) 
     return call_value(eval, maker, arguments_with(eval, arguments, 0, value_class(of_class)));
 }
 
-Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments) {
+static Value construct(Eval *eval, const Closure *of_class, Arguments arguments) {
     Value member;
     if (of_class->body->has_metaclass) {
         eval_unsupported(eval, "making an object of a class that has a metaclass");
@@ -248,6 +286,7 @@ Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments) 
     if (object.type != TYPE_OBJECT || !is_instance(eval, object, value_class(of_class))) {
         return object;
     }
+    class_before_init(eval, object, NULL);
     if (class_find(eval, of_class, NULL, "__init__", &member)) {
         bool outer = eval->place.constructing;
         eval->place.constructing = true;
@@ -260,5 +299,12 @@ Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments) 
                !class_find(eval, of_class, NULL, "__new__", &member)) {
         eval_unsupported(eval, "making an object of a class that has no `__init__`");
     }
+    return object;
+}
+
+Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments) {
+    eval_descend(eval);
+    Value object = construct(eval, of_class, arguments);
+    eval->place.depth--;
     return object;
 }

@@ -240,7 +240,8 @@ static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
 }
 
 Sym compare_values(Eval *eval, PyOperator op, Value left, Value right) {
-    if (right.type != TYPE_NONE || !is_opaque_layer(eval, left)) {
+    if (right.type != TYPE_NONE ||
+        !(is_opaque_layer(eval, left) || (value_is_harmless(left) && left.unknown->is_object))) {
         require_comparable(eval, left);
     }
     require_comparable(eval, right);

@@ -177,6 +177,7 @@ static void attempt_with(Eval *eval, void *context) {
     if (at.stage == 0) {
         at.held = enter_manager(eval, attempt->node->items.items[attempt->manager]);
         at.stage = IN_BODY;
+        at.owes_cleanup = at.held.type == TYPE_OBJECT && !at.held.object->of_class->env->in_library;
     }
     attempt->manager++;
     if (at.held.type == TYPE_NONE) {
@@ -251,6 +252,7 @@ static Flow execute_try(Eval *eval, const PyNode *node, Value *returned) {
     }
     const Raise *raised = exception_catch(eval, attempt_try, &attempt);
     if (!raised && attempt.flow == FLOW_YIELD) {
+        attempt.at.owes_cleanup = node->right != NULL;
         return leave(eval, FLOW_YIELD, attempt.at);
     }
     Flow last = node->right ? execute(eval, node->right, returned) : FLOW_NEXT;

@@ -103,7 +103,8 @@ typedef struct {
     Place place;
     int64_t work, pool_work; /* the second is as much of the pool's as has been seen */
     size_t speculations;
-    size_t overflows; /* the pool's count at the start */
+    size_t owed_cleanups; /* in generators that are suspended */
+    size_t overflows;     /* the pool's count at the start */
 
     Value *params;
     bool *params_known;
@@ -310,6 +311,7 @@ Value evaluate_comprehension(Eval *eval, const PyNode *node);
 
 /* Runs it to its next `yield`. False if it ends first. Either way `passed` has the value. */
 bool generator_resume(Eval *eval, Iterator *iterator);
+void generator_check_cleanups(Eval *eval);
 
 /* exception.c */
 
@@ -403,6 +405,12 @@ Value class_define(Eval *eval, const PyNode *node);
 bool class_find(Eval *eval, const Closure *of_class, const Closure *after, const char *name,
                 Value *member);
 void class_set(Eval *eval, const Closure *of_class, const char *name, Value value);
+
+/* The list of an `Enum`'s members. */
+Value class_members(Eval *eval, Value type);
+
+/* Comes before the `__init__` of the bases after `after`, which may not all be known. */
+void class_before_init(Eval *eval, Value object, const Closure *after);
 Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments);
 
 /* object.c */

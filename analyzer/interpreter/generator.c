@@ -57,14 +57,33 @@ static void run_generator(Eval *eval, void *context) {
     eval->held.count = held;
 }
 
+static size_t cleanups_of(const Generator *generator) {
+    size_t count = 0;
+    for (size_t i = 0; i < generator->suspended.count; i++) {
+        count += generator->suspended.items[i].owes_cleanup;
+    }
+    return count;
+}
+
+/* CPython runs them when it drops the last reference, which is a moment that is not followed. */
+void generator_check_cleanups(Eval *eval) {
+    if (eval->owed_cleanups > 0) {
+        eval_refuse(eval, "run the generator to its end",
+                    "a generator is left inside `try` or `with`, and Mullion does not follow when "
+                    "it is closed");
+    }
+}
+
 bool generator_resume(Eval *eval, Iterator *iterator) {
     Generator *generator = iterator->generator;
     if (generator->running) {
-        eval_raise_as(eval, "ValueError", "the generator is already running");
+        eval_unsupported(eval, "a generator that is already running");
     }
     generator->running = true;
+    eval->owed_cleanups -= cleanups_of(generator);
     const Raise *raised = exception_catch(eval, run_generator, iterator);
     generator->running = false;
+    eval->owed_cleanups += cleanups_of(generator);
     iterator->finished |= raised != NULL;
     if (iterator->finished) {
         generator->env = NULL;

@@ -38,7 +38,7 @@ Iterator *iterator_of(Eval *eval, Value iterable) {
     case TYPE_OBJECT:
         return iterator_of_object(eval, iterable);
     case TYPE_CLASS: /* an `Enum` */
-        return iterator_of(eval, attribute_of(eval, iterable, "_members"));
+        return iterator_of(eval, class_members(eval, iterable));
     case TYPE_STRING:
         return iterator_of(eval, string_characters(eval, iterable));
     case TYPE_TENSOR:
@@ -198,6 +198,9 @@ bool iterator_next(Eval *eval, Iterator *iterator, Value *item) {
 }
 
 void iterator_drain(Eval *eval, Iterator *iterator, Value collection) {
+    if (iterator->speculation != eval->place.speculating) {
+        eval_commit(eval);
+    }
     if (iterator->generator && !iterator->generator->running) {
         iterator->generator->sink = collection;
     }

@@ -300,7 +300,9 @@ Value library_call(Eval *eval, const char *full_name, Arguments arguments) {
         return strict_call(eval, op, full_name, arguments);
     }
     if (is_about_the_machine(full_name) && arguments_are_plain(arguments)) {
-        return lenient_harmless(eval, str_format(eval->arena, "what `%s` gives", full_name));
+        Value made = lenient_harmless(eval, str_format(eval->arena, "what `%s` gives", full_name));
+        ((Unknown *)made.unknown)->is_object = name[0] >= 'A' && name[0] <= 'Z';
+        return made;
     }
     if (makes_layer(full_name)) {
         const char *message = str_format(eval->arena, "Mullion does not look inside `%s`", name);

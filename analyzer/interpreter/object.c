@@ -131,6 +131,9 @@ static bool find_above(Eval *eval, Value value, const char *name, Value *found) 
     const Object *object = value.object;
     const Closure *start = object->of_class ? object->of_class : object->above;
     Value owner = is_class_view(object) ? value_class(start) : object_as(eval, value, start);
+    if (owner.type == TYPE_OBJECT && str_equal(name, "__init__") && !is_the_specs(eval, object)) {
+        class_before_init(eval, owner, object->above);
+    }
     if (class_find(eval, start, object->above, name, found)) {
         *found = member_bind(eval, *found, owner, start, name);
         return true;

@@ -162,6 +162,7 @@ static void run_chain(Eval *eval, void *context) {
             }
         }
     }
+    generator_check_cleanups(eval);
     run->result = graph_current(eval->graph, require_tensor(eval, result).handle->step);
 }
 

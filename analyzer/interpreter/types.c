@@ -187,6 +187,10 @@ bool is_instance(Eval *eval, Value value, Value types) {
         return value.type == TYPE_OBJECT &&
                inherits_from(eval, value.object->of_class, types.closure);
     }
+    if (types.type == TYPE_SYMBOL && str_lists("enum.EnumMeta enum.EnumType", types.text)) {
+        return value.type == TYPE_CLASS &&
+               is_subclass(eval, value, library_value(eval, "enum.Enum"));
+    }
     if (types.type == TYPE_DTYPE && types.origin == FROM_NUMPY) {
         return scalar_is_numpy(value) && value.scalar_dtype == types.dtype;
     }

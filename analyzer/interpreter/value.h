@@ -76,6 +76,7 @@ typedef struct {
     Span cause;       /* the code that was not understood, if there is any */
     bool under_self;  /* `self.a`, whose own attributes may be parameters */
     bool is_harmless; /* a time, a path or the like: no tensor, and working on it changes nothing */
+    bool is_object;   /* such a value that a class has made, and so is not None */
     Items *members;   /* of a list that was made from a set, in an order that is not known */
     bool is_sorted;   /* since then, so that it is that list now */
 } Unknown;
@@ -121,6 +122,7 @@ typedef struct {
     size_t turns;        /* of a loop */
     Value held;          /* a loop's iterator, or the manager of a `with` */
     const Raise *raised; /* what a `try` is handling */
+    bool owes_cleanup;   /* a `finally` or an `__exit__` is still to run */
 } Progress;
 
 /* A generator function's call, or a comprehension. */

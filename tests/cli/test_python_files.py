@@ -159,7 +159,31 @@ class NotUnderstood(PythonCase):
         self.assertIn("may have its own `k`", self.of_body("return x[B().k]", top))
         self.assertIn("`self.pad` has no value", self.of_body("hasattr(C(), 'pad')", top))
         self.assertIn("depends on a metaclass", self.of_body("return x[D.k]", top))
-        self.assertEqual(self.of_body("return x[:, C().k]", top), [2, 6, 8])
+        self.assertIn("may have its own `k`", self.of_body("return x[:, C().k]", top))
+        self.assertEqual(self.of_body("return x[:, C.k]", top), [2, 6, 8])
+
+    def test_the_order_of_a_set_matters_until_it_is_sorted(self):
+        body = "starts = list({3, 1})\nalias = starts\n"
+        self.assertIn("the order of a set", self.of_body(body + "return x[..., starts[0]:]"))
+        self.assertEqual(self.of_body(body + "return x[..., sorted(starts)[0]:]")[-1], 7)
+        self.assertEqual(self.of_body(body + "starts.sort()\nreturn x[..., alias[1]:]")[-1], 5)
+
+    def test_a_generator_that_is_left_with_cleanup_to_do(self):
+        top = "K = [1]\ndef g():\n    try: yield\n    finally: K[0] = 2"
+        self.assertIn(
+            "when it is closed", self.of_body("for _ in g(): break\nreturn x[K[0]:]", top)
+        )
+
+    def test_clocks_paths_and_locks_matter_only_if_they_decide(self):
+        top = "import os, threading, time\nLOCK = threading.Lock()"
+        body = "start = time.time()\nwith LOCK: name = os.path.join('a', 'b').upper() + '.png'\n"
+        body += "took = int(time.time() - start)\nassert LOCK is not None\n"
+        self.assertEqual(self.of_body(body + "return x[0]", top), [3, 6, 8])
+        self.assertIn("what `time.time` gives", self.of_body(body + "return x[took]", top))
+
+    def test_an_import_that_raises(self):
+        self.assertEqual(self.of_body("return x", "SIDE = [1].pop(2) + f.side"), "invalid-step")
+        self.assertIsInstance(self.of_body("return x", "assert torch.cuda.is_available()"), list)
 
     def test_text_that_mullion_cannot_be_sure_of(self):
         for text in [

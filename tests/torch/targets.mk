@@ -37,6 +37,7 @@ test-following: $(MULLION)
 .PHONY: test-programs test-found-programs
 test-torch: test-programs
 test-programs: $(MULLION)
+	$(TORCH_PYTHON) -B tests/python/modules.py
 	$(TORCH_PYTHON) -B tests/torch/programs.py $(MULLION) --seed $(SEED)
 
 suites: test-found-programs

@@ -7,11 +7,11 @@
 #define HEAD "input: {shape: [2, 3, 8]}\n"
 #define FINE "input -> [2, 3, 8]"
 
-static const char *read_subset(Arena *arena) {
+static const char *read_checks(Arena *arena, const char *path) {
     enum {
         ROOM = 1 << 16
     };
-    FILE *file = fopen("tests/python/subset.py", "rb");
+    FILE *file = fopen(path, "rb");
     assert_non_null(file);
     char *text = ARENA_ARRAY(arena, char, ROOM);
     assert_in_range(fread(text, 1, ROOM, file), 1, ROOM - 1);
@@ -19,16 +19,23 @@ static const char *read_subset(Arena *arena) {
     return text;
 }
 
-static void test_the_checks_that_cpython_passes(void **state) {
-    Arena *arena = *state;
-    const char *subset = read_subset(arena);
+static void assert_checks_pass(Arena *arena, const char *path) {
+    const char *subset = read_checks(arena, path);
     VEC(ScriptCase) cases = {0};
     for (const char *at = subset; (at = strstr(at, "\ndef check_")); at++) {
         const char *name = at + strlen("\ndef ");
         VEC_PUSH(arena, cases, {str_copy(arena, name, strcspn(name, ":")), FINE});
     }
-    assert_true(cases.count > 10);
+    assert_true(cases.count > 5);
     assert_blocks(arena, HEAD "python: m.py\n", subset, cases.items, cases.count);
+}
+
+static void test_the_checks_that_cpython_passes(void **state) {
+    assert_checks_pass(*state, "tests/python/subset.py");
+}
+
+static void test_the_checks_that_pytorch_passes(void **state) {
+    assert_checks_pass(*state, "tests/python/modules.py");
 }
 
 static void test_newer_syntax(void **state) {
@@ -226,6 +233,7 @@ static void test_limits_are_refusals(void **state) {
         {"a = []\na.append(a)\nn = a == a", "nested more than 1000 deep"},
         {"a = []\na.append(a)\nx = x.view(a)", "nested more than 1000 deep"},
         {"a = []\na.append(a)\nn = str(a)", "nested more than 1000 deep"},
+        {"class A: pass\nA.__new__ = A\nA()", "nested more than 1000 deep"},
         {"n = 2**10**9", "this number is too large"},
         {"n = 10**30 * 10**30", "this number is too large"},
         {"n = 1000000000000000000000000000000000000000000", "this number is too large"},
@@ -241,6 +249,7 @@ static void test_limits_are_refusals(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_the_checks_that_cpython_passes),
+        ARENA_TEST(test_the_checks_that_pytorch_passes),
         ARENA_TEST(test_newer_syntax),
         ARENA_TEST(test_questions_about_a_tensor),
         ARENA_TEST(test_where_python_would_raise),
