@@ -112,7 +112,7 @@ static void print_moves(KernelPrinter *printer) {
     MicrokernelKind kind = printer->plan->microkernel.kind;
     const char *inside = reads_inside_condition(printer);
     const char *condition = kind == MICROKERNEL_RUNS ? NULL : tiles_room_condition(printer);
-    bool by_columns = printer->plan->microkernel.checks_columns && may_stray(printer);
+    bool by_columns = printer->plan->microkernel.checks_columns && inside;
     if (by_columns) {
         writer_line(&printer->out, "const bool inside = %s;", inside);
     } else {

@@ -282,7 +282,7 @@ bool plan_blocks(Plan *plan) {
         plan->joined_rows = rows_may_adjoin(plan, row.capacity) ? row.capacity : 0;
     }
     /* In a small result, the large blocks of a transpose are too often at an end. */
-    plan->microkernel.checks_columns =
-        microkernel->kind == MICROKERNEL_TRANSPOSE && !usually_streams(plan);
+    plan->microkernel.checks_columns = microkernel->kind == MICROKERNEL_TRANSPOSE &&
+                                       !usually_streams(plan) && !microkernel->unrolled_steps;
     return columns_are_regular(plan) && fits_the_stack(plan);
 }
