@@ -23,6 +23,10 @@ enum {
     MOST_LOOKED_AT = 400
 };
 
+bool is_plain_call(const PyNode *call) {
+    return str_lists(PLAIN_CALLS " " BUILT_INS " append extend", called_name(call));
+}
+
 const PyNode *chain_start(const PyNode *node) {
     for (;;) {
         const PyNode *callee = node->kind == PY_CALL ? node->left : NULL;
@@ -183,7 +187,7 @@ static void find_inputs(Arena *arena, const Outline *outline, const PyNode *func
     }
 }
 
-static const char *find_tensor(Arena *arena, const Fragment *fragment, const PyNode *site) {
+static const PyNode *find_tensor(Arena *arena, const Fragment *fragment, const PyNode *site) {
     const PyNode *start = chain_start(site);
     for (size_t i = fragment->statements.count; i-- > 0 && start->kind == PY_NAME;) {
         const PyNode *statement = fragment->statements.items[i];
@@ -193,7 +197,7 @@ static const char *find_tensor(Arena *arena, const Fragment *fragment, const PyN
         }
     }
     bool is_input = start->kind == PY_NAME && names_include(&fragment->inputs, start->text);
-    return is_input ? start->text : NULL;
+    return is_input || start->kind == PY_ATTRIBUTE ? start : NULL;
 }
 
 Fragment fragment_around(Arena *arena, const Outline *outline, const Callable *callable,

@@ -41,35 +41,80 @@ static const Subject *subject_of(const Climb *climb) {
     return &climb->best.sketch.survey->subject;
 }
 
-/* Only what is called in the code at hand: a layout step, or a function with one, never is. */
+/* The whole lines at which the best sketch fails. */
+static const char *failing_lines(const Climb *climb) {
+    Span span = climb->best.outcome.span;
+    if (span.source) {
+        span.start = source_line(span.source, source_position(span.source, span.start).line).start;
+        span.end = source_line(span.source, source_position(span.source, span.end).line).end;
+    }
+    return span_text(climb->prober->arena, span);
+}
+
+static bool try_project(Climb *climb) {
+    Sketch sketch = climb->best.sketch;
+    const Outline *outline = subject_of(climb)->outline;
+    const char *lines = failing_lines(climb);
+    bool uses_import = false;
+    for (size_t i = 0;
+         !sketch.sees_project && !climb->best.outcome.in_step && i < outline->entries.count; i++) {
+        const Entry *entry = &outline->entries.items[i];
+        uses_import |= entry->node->kind == PY_ALIAS &&
+                       !module_is_library(entry->node->left->text) &&
+                       (mentions(lines, entry->name) || str_equal(entry->name, "*"));
+    }
+    sketch.sees_project = true;
+    return uses_import && try_sketch(climb, &sketch);
+}
+
+static bool try_as_opaque(Climb *climb, const char *name) {
+    Sketch sketch = climb->best.sketch;
+    if (!*name || names_include(&sketch.opaque, name) || sketch.opaque.count == MOST_OPAQUE) {
+        return false;
+    }
+    sketch.opaque.capacity = sketch.opaque.count; /* so that it gets a list of its own */
+    VEC_PUSH(climb->prober->arena, sketch.opaque, name);
+    return try_sketch(climb, &sketch);
+}
+
+/* A decorator, or a call in the code at hand. A layout step, or a function with one, never is. */
 static bool try_opaque(Climb *climb) {
     Arena *arena = climb->prober->arena;
     const Subject *subject = subject_of(climb);
     Span span = climb->best.outcome.span;
-    Sketch sketch = climb->best.sketch;
-    if (climb->best.outcome.in_step || sketch.opaque.count == MOST_OPAQUE) {
+    if (climb->best.outcome.in_step || !span.source) {
         return false;
     }
-    PyNodes calls = nodes_of_kind(arena, subject->callable->function, PY_CALL);
+    const char *lines = failing_lines(climb);
+    lines += strspn(lines, " \t");
+    if (*lines == '@') {
+        const char *dotted = str_copy(arena, lines + 1, strcspn(lines + 1, "( \t\r\n#"));
+        return try_as_opaque(climb, strrchr(dotted, '.') ? strrchr(dotted, '.') + 1 : dotted);
+    }
     const PyNode *function = subject->callable->function;
+    for (size_t i = 0;
+         climb->best.outcome.steps <= 1 && function->left && i < function->left->items.count; i++) {
+        const PyNode *decorator = function->left->items.items[i];
+        decorator = decorator->kind == PY_CALL ? decorator->left : decorator;
+        if (decorator->kind == PY_NAME && outline_find(subject->outline, decorator->text) &&
+            try_as_opaque(climb, decorator->text)) {
+            return true;
+        }
+    }
+    PyNodes calls = nodes_of_kind(arena, function, PY_CALL);
     bool is_inside = span_overlaps(span, function->span);
     for (size_t i = 0; i < calls.count; i++) {
         const PyNode *call = calls.items[i];
         const char *name = called_name(call);
         const Callable *callee =
             outline_callee(subject->outline, arena, subject->callable->owner, call);
+        const Entry *entry =
+            call->left->kind == PY_NAME ? outline_find(subject->outline, name) : NULL;
         bool is_at = span_overlaps(span, call->left->span) && span.end >= call->left->span.end;
-        bool leads_there = !is_inside && (callee ? span_overlaps(span, callee->function->span)
-                                                 : call->left->kind == PY_NAME &&
-                                                       outline_find(subject->outline, name));
-        if (!*name || !(is_at || leads_there) || is_layout_call(call) ||
-            (callee && callee->sites.count > 0) || names_include(&sketch.opaque, name)) {
-            continue;
-        }
-        Sketch changed = sketch;
-        changed.opaque.capacity = changed.opaque.count; /* so that it gets a list of its own */
-        VEC_PUSH(arena, changed.opaque, name);
-        if (try_sketch(climb, &changed)) {
+        bool leads_there =
+            !is_inside && (callee ? span_overlaps(span, callee->function->span) : entry != NULL);
+        if ((is_at || leads_there) && !is_layout_call(call) && !is_plain_call(call) &&
+            !(callee && callee->sites.count > 0) && try_as_opaque(climb, name)) {
             return true;
         }
     }
@@ -78,13 +123,7 @@ static bool try_opaque(Climb *climb) {
 
 static bool try_values(Climb *climb, bool of_named) {
     const Survey *survey = climb->best.sketch.survey;
-    Span span = climb->best.outcome.span;
-    const char *line = "";
-    if (span.source) {
-        span.start = source_line(span.source, source_position(span.source, span.start).line).start;
-        span.end = source_line(span.source, source_position(span.source, span.end).line).end;
-        line = span_text(climb->prober->arena, span);
-    }
+    const char *line = failing_lines(climb);
     for (size_t i = 0; i < survey->needs.count; i++) {
         const Need *need = survey->needs.items[i];
         if (need->kind == NEED_OF_INVERSE || mentions(line, need->name) != of_named) {
@@ -107,6 +146,20 @@ static bool try_values(Climb *climb, bool of_named) {
         }
     }
     return false;
+}
+
+/* The window code may be behind `if size is not None and step is not None`. */
+static bool try_without_none(Climb *climb) {
+    Sketch sketch = climb->best.sketch;
+    for (size_t i = 0; climb->best.outcome.finished && i < sketch.survey->needs.count; i++) {
+        const Need *need = sketch.survey->needs.items[i];
+        if (need->role != ROLE_NONE && need->choices.count > 1 &&
+            str_equal(sketch_choice(&sketch, i)->text, "None")) {
+            sketch.chosen[i] = sketch.chosen[i] == 0;
+        }
+    }
+    sketch_guess_sizes(&sketch);
+    return climb->best.outcome.finished && try_sketch(climb, &sketch);
 }
 
 static bool try_shapes(Climb *climb) {
@@ -134,8 +187,8 @@ static bool climb_once(Climb *climb) {
     bool depends_on_sizes = outcome->raised || outcome->finished;
     bool is_view = outcome->raised && outcome->kind == RAISE_VIEW_FAILS;
     return (depends_on_sizes && !is_view && try_sizes(climb, climb->best.sketch, 2)) ||
-           try_opaque(climb) || try_values(climb, true) || (!is_view && try_shapes(climb)) ||
-           try_values(climb, false) ||
+           try_project(climb) || try_opaque(climb) || try_values(climb, true) ||
+           (!is_view && try_shapes(climb)) || try_values(climb, false) || try_without_none(climb) ||
            (outcome->raised && !is_view && try_sizes(climb, climb->best.sketch, 1));
 }
 

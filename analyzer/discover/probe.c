@@ -8,17 +8,55 @@
 enum {
     MOST_PROBE_BYTES = 24 << 20,
     MOST_JUDGEMENT_BYTES = 64 << 20,
+    MOST_FILES = 16,
+    MOST_PACKAGE_BYTES = 2000,
     LARGEST_SIZE = 1 << 16,
     MOST_PATHS = 24,
     SEARCH_WORK_LIMIT = 20000,
     /* What the budget is charged, about in microseconds. */
     PROBE_COST = 100,
-    STEP_COST = 20,
+    STEP_COST = 10,
+    BYTES_PER_COST = 1000,
     EXHAUSTION_COST = 50000
 };
 
 static const Source *file_of(const Sketch *sketch) {
     return sketch->survey->subject.outline->module->source;
+}
+
+/* Shows the interpreter a part of the project: a package that imports all its modules would
+ * otherwise be run for every probe. What it does not see is any computation. */
+typedef struct {
+    SourceLoader whole;
+    const Module *own;
+    int files_left;
+} ProjectView;
+
+static const Module *load_in_view(void *context, Arena *arena, const char *path, Span named_at,
+                                  Error *error) {
+    ProjectView *view = context;
+    const Module *module = view->whole.load(view->whole.context, arena, path, named_at, error);
+    if (!module || module == view->own) {
+        return module;
+    }
+    bool is_large_package =
+        str_equal(path_name(path), "__init__.py") && module->source->length > MOST_PACKAGE_BYTES;
+    if (is_large_package || view->files_left-- <= 0) {
+        return module_parse(arena, source_new(arena, path, "", 0), error);
+    }
+    return module;
+}
+
+static PathKind kind_in_view(void *context, const char *path) {
+    const ProjectView *view = context;
+    return view->whole.kind_of(view->whole.context, path);
+}
+
+static SourceLoader loader_for(const Prober *prober, Arena *arena, const Sketch *sketch) {
+    SourceLoader whole = prober->options.loader;
+    ProjectView view = {whole, sketch->survey->subject.outline->module, MOST_FILES};
+    return (SourceLoader){load_in_view, sketch->sees_project && whole.kind_of ? kind_in_view : NULL,
+                          arena_copy(arena, &view, sizeof view)};
 }
 
 static const Spec *read_sketch(const Prober *prober, Arena *arena, const Sketch *sketch,
@@ -125,13 +163,19 @@ static Prover *load(Probing *probing, Arena *arena) {
     Prober *prober = probing->prober;
     prober->budget -= PROBE_COST;
     const Spec *spec = read_sketch(prober, arena, probing->sketch, &probing->text, &error);
-    probing->program =
-        spec ? program_load(arena, spec, prober->options.loader, NULL, 0, &error) : NULL;
+    probing->program = spec ? program_load(arena, spec, loader_for(prober, arena, probing->sketch),
+                                           NULL, 0, &error)
+                            : NULL;
     if (!probing->program) {
         probing->outcome.message = str_format(prober->arena, "%s", error.message);
         return NULL;
     }
     return prover_new(probing->program->pool, probing->program->allowed, SEARCH_WORK_LIMIT);
+}
+
+static int64_t work_in(const Probing *probing, const Arena *arena) {
+    return sym_pool_work(probing->program->pool) / 8 +
+           (int64_t)arena_bytes_held(arena) / BYTES_PER_COST;
 }
 
 static void run_fixed(void *context, Arena *arena) {
@@ -141,7 +185,7 @@ static void run_fixed(void *context, Arena *arena) {
         Outcome outcome = run_on(probing, path_within(prover, probing->program->allowed));
         outcome.message = str_format(probing->prober->arena, "%s", outcome.message);
         probing->outcome = outcome;
-        probing->prober->budget -= sym_pool_work(probing->program->pool) / 8;
+        probing->prober->budget -= work_in(probing, arena);
     }
 }
 
@@ -211,7 +255,7 @@ static void run_free(void *context, Arena *arena) {
         }
     }
     probing->outcome.ran = condition && settle_sizes(probing, prover, condition);
-    probing->prober->budget -= prover_work_done(prover) + sym_pool_work(probing->program->pool) / 8;
+    probing->prober->budget -= prover_work_done(prover) + work_in(probing, arena);
 }
 
 bool probe_other_sizes(Prober *prober, Sketch *sketch, const Outcome *last, int64_t least) {
@@ -242,7 +286,9 @@ static void analyse_sketch(void *context, Arena *arena) {
     Judgement *judgement = &judging->judgement;
     const Spec *spec =
         read_sketch(judging->prober, arena, judging->sketch, &judgement->text, &error);
-    judgement->analysis = spec ? analyze(arena, spec, judging->prober->options, &error) : NULL;
+    AnalysisOptions options = judging->prober->options;
+    options.loader = loader_for(judging->prober, arena, judging->sketch);
+    judgement->analysis = spec ? analyze(arena, spec, options, &error) : NULL;
 }
 
 Judgement judge(Prober *prober, const Sketch *sketch) {

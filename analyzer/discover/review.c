@@ -5,6 +5,9 @@
  */
 #include "analyzer/discover/review.h"
 
+#include <ctype.h>
+#include <limits.h>
+
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
 
@@ -67,8 +70,8 @@ static bool has_own_axes(const Step *step) {
     return false;
 }
 
-static bool has_opaque_step(const Trace *trace) {
-    for (size_t i = 0; trace && i < trace->graph->steps.count; i++) {
+static bool has_opaque_step(const Trace *trace, int before) {
+    for (size_t i = 0; i < trace->graph->steps.count && (int)i < before; i++) {
         if (str_equal(trace->graph->steps.items[i]->op, "opaque")) {
             return true;
         }
@@ -76,15 +79,94 @@ static bool has_opaque_step(const Trace *trace) {
     return false;
 }
 
+static bool is_size_of_input(const Sketch *sketch, const char *value) {
+    for (size_t i = 0; i < sketch->survey->sizes.count; i++) {
+        if (mentions(value, sketch->survey->sizes.items[i].name) && !sketch_shape_has(sketch, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Code may rely on a relation between two numbers, such as a window's side and its area, which two
+ * guesses do not keep. A caller may pass any sides of a window, and `__init__` keeps its own. */
+static bool relates_no_guesses(const Sketch *sketch) {
+    const Survey *survey = sketch->survey;
+    size_t numbers = 0, guessed = 0;
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        const Need *need = survey->needs.items[i];
+        const Choice *choice = sketch_choice(sketch, i);
+        bool is_own_side = need->role == ROLE_WINDOW && need->parameter;
+        if (need->kind == NEED_OF_INVERSE || need->kind == NEED_OF_CONSTRUCTOR) {
+            continue;
+        }
+        if (!is_size_of_input(sketch, choice->text)) {
+            return false;
+        }
+        numbers += choice->number > 0;
+        guessed += choice->number > 0 && !choice->is_stated && !is_own_side;
+        if (choice->number > 0 && !choice->is_stated && need->role != ROLE_WINDOW &&
+            need->role != ROLE_SCALE) {
+            return false;
+        }
+    }
+    return guessed == 0 || numbers == 1;
+}
+
+/* The 3 of `view(-1, 3)` may be a size of the input, which was guessed otherwise. */
+static bool has_literal_size(const Review *review, const Finding *finding) {
+    const char *code = span_text(review->judgement.analysis->arena, finding->site.span);
+    for (const char *at = code; *at; at++) {
+        if (*at >= '3' && *at <= '9' && !isalpha((unsigned char)at[-(at > code)]) &&
+            at[-(at > code)] != '[') {
+            return finding->rule == RULE_SCRAMBLED_AXES;
+        }
+    }
+    return false;
+}
+
 static bool is_sure_of_meaning(const Review *review, const Finding *finding) {
     const Sketch *sketch = &review->inference.sketch;
-    const Need *tensor = sketch->survey->tensor;
-    if (!finding->at || (finding->rule == RULE_WINDOW_OF_WINDOW && !has_stated_shape(sketch))) {
+    if (!finding->at || has_literal_size(review, finding) || !relates_no_guesses(sketch) ||
+        has_opaque_step(finding->fixed, finding->at->id) ||
+        (finding->rule == RULE_WINDOW_OF_WINDOW && !has_stated_shape(sketch))) {
         return false;
     }
     return has_own_axes(finding->at->previous) ||
-           (tensor->shapes.count > 0 && !sketch_guesses(sketch, ~WINDOW_ROLES) &&
-            !has_opaque_step(finding->fixed));
+           (sketch->survey->tensor->shapes.count > 0 &&
+            sketch->survey->subject.fragment.statements.count == 0);
+}
+
+/* Guesses at a tile, a stride and a margin may not fit together, and then every image of several
+ * tiles has holes. If some such image has none, they do fit. */
+static bool guesses_fit_together(const Review *review, const Finding *finding) {
+    const Sketch *sketch = &review->inference.sketch;
+    const Analysis *analysis = review->judgement.analysis;
+    unsigned others = ~(1U << ROLE_WINDOW | 1U << ROLE_SCALE | 1U << ROLE_FLAG | ~0U << ROLE_BATCH);
+    size_t guessed = 0;
+    for (size_t i = 0; i < sketch->survey->needs.count; i++) {
+        const Choice *choice = sketch_choice(sketch, i);
+        Role role = sketch->survey->needs.items[i]->role;
+        guessed += !choice->is_stated && choice->number > 0 && (others >> role & 1)
+                       ? 1 + (role == ROLE_NONE)
+                       : 0;
+    }
+    if (guessed <= 1) {
+        return true;
+    }
+    Sym sound = sym_bool(analysis->program->pool, false);
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        sound = analysis->parts.items[i].trace->raised
+                    ? sound
+                    : sym_or(sound, analysis->parts.items[i].condition);
+    }
+    sound = sym_and(sound, sym_not(finding->holds));
+    for (size_t i = 0; i < analysis->program->sizes.count; i++) {
+        const FreeSize *size = &analysis->program->sizes.items[i];
+        sound = sym_and(sound, sym_ge_int(size->symbol, 2 * (Wide)size->low));
+    }
+    return finding->exact && prover_find(prover_with_limit(analysis->prover, SCAN_WORK_LIMIT),
+                                         sound, NULL) == ANSWER_YES;
 }
 
 static bool rests_on_no_guess(const Review *review, const Finding *finding,
@@ -107,6 +189,7 @@ static bool rests_on_no_guess(const Review *review, const Finding *finding,
     }
     if (str_lists("uncovered zero-divisor", rule)) {
         return sketch->ending && is_stitched(&review->inference.outcome) &&
+               guesses_fit_together(review, finding) &&
                (sketch->calls_inverse || sketch->survey->subject.fragment.statements.count == 0);
     }
     if (str_equal(rule, "empty-slice")) {
@@ -264,7 +347,8 @@ static void review_what_raises(Review *review, Prober *prober, const ScanOptions
         is_sure = raises_everywhere(prober, *sketch, ROLE_BATCH);
     } else if (is_sure) {
         unsigned numbers = WINDOW_ROLES | 1U << ROLE_SCALE | ~0U << ROLE_BATCH;
-        is_sure = has_stated_shape(sketch) && !sketch->calls_inverse && !has_opaque_step(trace) &&
+        is_sure = has_stated_shape(sketch) && !sketch->calls_inverse &&
+                  !has_opaque_step(trace, INT_MAX) &&
                   sketch->survey->subject.fragment.statements.count == 0 &&
                   !sketch_guesses(sketch, ~numbers) &&
                   raises_everywhere(prober, *sketch, ROLE_NONE);

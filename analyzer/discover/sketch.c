@@ -85,8 +85,40 @@ void sketch_guess_sizes(Sketch *sketch) {
     }
 }
 
+static bool is_tile_measure(const Need *need) {
+    return need->role >= ROLE_WINDOW && need->role <= ROLE_SHARE;
+}
+
+/* A stated tile does not go with a guessed overlap, and the model of a tiler keeps the scale. An
+ * object's tiles are often so large that blending them row by row cannot be followed. */
+static void guess_tiles(Sketch *sketch) {
+    const Survey *survey = sketch->survey;
+    bool guesses = false;
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        const Need *need = survey->needs.items[i];
+        guesses |= is_tile_measure(need) &&
+                   (need->kind == NEED_ATTRIBUTE || !need->choices.items[0].is_stated);
+    }
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        const Need *need = survey->needs.items[i];
+        bool is_guessed = need->role == ROLE_SCALE || (guesses && is_tile_measure(need));
+        for (size_t k = need->choices.count; is_guessed && k-- > 0;) {
+            bool is_number = need->choices.items[k].number > 0 || need->role == ROLE_SHARE;
+            bool keeps_default = need->role != ROLE_SCALE && need->choices.items[0].is_stated &&
+                                 need->choices.items[0].number <= 1 &&
+                                 !str_equal(need->choices.items[0].text, "None");
+            if (!need->choices.items[k].is_stated && is_number && !keeps_default) {
+                sketch->chosen[i] = (unsigned char)k;
+            }
+        }
+    }
+}
+
 Sketch sketch_of(const Survey *survey) {
     Sketch sketch = {.survey = survey, .numpy = survey->numpy};
+    if (survey->subject.callable->is_tiler) {
+        guess_tiles(&sketch);
+    }
     sketch_guess_sizes(&sketch);
     return sketch;
 }

@@ -16,6 +16,7 @@ typedef struct {
     SizeGuess sizes[MAX_SIZES];
     Names opaque; /* besides the attributes that are called */
     bool numpy;
+    bool sees_project; /* else the file is read alone, which is far quicker */
     bool calls_inverse;
     bool frees_numbers; /* each guessed number is a range */
     bool keeps_shape;   /* sizes at which the result has another shape than the input raise */

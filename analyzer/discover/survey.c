@@ -478,8 +478,11 @@ void survey_read_code(Survey *survey) {
     if (fragment->statements.count == 0) {
         read_callable(survey, subject->callable, NEED_ARGUMENT);
     }
-    survey->tensor = fragment->tensor ? survey_need(survey, NEED_ARGUMENT, fragment->tensor)
-                                      : choose_tensor(survey, NEED_ARGUMENT);
+    survey->tensor = choose_tensor(survey, NEED_ARGUMENT);
+    if (fragment->tensor) {
+        NeedKind kind = fragment->tensor->kind == PY_NAME ? NEED_ARGUMENT : NEED_ATTRIBUTE;
+        survey->tensor = survey_need(survey, kind, fragment->tensor->text);
+    }
     PyNodes returns = nodes_of_kind(survey->arena, subject->callable->function, PY_RETURN);
     const PyNode *returned = returns.count ? returns.items[returns.count - 1]->left : NULL;
     survey->returned = returned && returned->kind == PY_TUPLE ? returned->items : (PyNodes){0};

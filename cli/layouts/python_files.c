@@ -20,14 +20,14 @@ typedef struct PythonFile {
 
 struct PythonFiles {
     Arena *arena, *parsed;
-    Table by_path;
+    Table by_path, kinds;
     PythonFile ring; /* of those in memory; `ring.newer` is the oldest */
     size_t round;    /* counts the calls of python_files_trim */
 };
 
 PythonFiles *python_files_new(Arena *arena) {
     PythonFiles *files = ARENA_NEW(arena, PythonFiles);
-    *files = (PythonFiles){arena, arena_child(arena), .by_path = {.arena = arena}};
+    *files = (PythonFiles){arena, arena_child(arena), .by_path.arena = arena, .kinds.arena = arena};
     files->ring.older = files->ring.newer = &files->ring;
     return files;
 }
@@ -78,12 +78,14 @@ static const Module *load(void *context, Arena *arena, const char *path, Span na
 }
 
 static PathKind kind_of(void *context, const char *path) {
-    (void)context;
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        return PATH_NOTHING;
+    static const PathKind KINDS[] = {PATH_NOTHING, PATH_FILE, PATH_FOLDER};
+    TableEntry *entry = table_use(&((PythonFiles *)context)->kinds, path);
+    if (!entry->value) {
+        struct stat status;
+        size_t kind = stat(path, &status) != 0 ? 0 : 1 + S_ISDIR(status.st_mode);
+        entry->value = (void *)&KINDS[kind];
     }
-    return S_ISDIR(status.st_mode) ? PATH_FOLDER : PATH_FILE;
+    return *(const PathKind *)entry->value;
 }
 
 SourceLoader python_files_loader(PythonFiles *files) {
