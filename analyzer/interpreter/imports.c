@@ -11,6 +11,7 @@
 enum {
     MAX_STATEMENT_WORK =
         50000,               /* so that a table which the steps never read does not use up a run */
+    MAX_WORK_AHEAD = 200000, /* after which no file runs before its names are needed */
     MAX_READ_AHEAD = 1 << 20 /* bytes, after which no file is read just to see if it has to run */
 };
 
@@ -30,8 +31,10 @@ static void take_parameters(Eval *eval, Namespace *space) {
         const char *name = eval->program->spec->params.items[i].name.text;
         const Value *bound = bindings_find(&space->env->variables, name);
         bool unsure = false;
-        module_find(space->env->module, name, SIZE_MAX, &unsure);
-        if (unsure || (bound && lenient_checked(eval, *bound).type == TYPE_UNKNOWN)) {
+        const Definition *found = module_find(space->env->module, name, SIZE_MAX, &unsure);
+        bool is_unset =
+            !bound && !found && py_names_count(&space->env->module->tree->scope->bound, name);
+        if (unsure || is_unset || (bound && lenient_checked(eval, *bound).type == TYPE_UNKNOWN)) {
             eval_bind(eval, &space->env->variables, name, parameter_value(eval, i));
         }
     }
@@ -258,7 +261,8 @@ static void run_if_it_reaches_out(Eval *eval, const ProjectPath *path) {
     if (path && modules->bytes < MAX_READ_AHEAD) {
         project_read(modules, path, eval->place.at);
     }
-    if (path && path->module && (path->module->reaches_out || path->folder)) {
+    if (path && path->module && (path->module->reaches_out || path->folder) &&
+        eval->work < MAX_WORK_AHEAD) {
         namespace_of(eval, path);
     }
 }

@@ -98,15 +98,15 @@ static bool find_in_any_file(Eval *eval, const char *name, Value *value) {
         }
         home = defines(file->module, name) ? file : home;
     }
-    if (home && !namespace_find(eval, namespace_of(eval, home), name, value)) {
-        raise_unbound(eval, "NameError", name);
+    if (home) {
+        return namespace_find(eval, namespace_of(eval, home), name, value);
     }
-    for (size_t i = 0; !home && i < modules->files.count; i++) {
+    for (size_t i = 0; i < modules->files.count; i++) {
         if (namespace_find(eval, namespace_of(eval, modules->files.items[i]), name, value)) {
             return true;
         }
     }
-    return home != NULL;
+    return false;
 }
 
 static bool find_outside_functions(Eval *eval, const char *name, Value *value) {
@@ -249,12 +249,25 @@ Value name_lookup(Eval *eval, const char *name) {
     return value;
 }
 
+/* As one is that only the main part of a script sets. */
+static bool is_left_unset(const Eval *eval, const Module *module, const char *name) {
+    const Modules *modules = eval->program->modules;
+    bool is_bound = module && py_names_count(&module->tree->scope->bound, name);
+    for (size_t i = 0; !module && i < modules->files.count; i++) {
+        is_bound |= py_names_count(&modules->files.items[i]->module->tree->scope->bound, name) > 0;
+    }
+    return is_bound;
+}
+
 void name_refuse(Eval *eval, const char *name, bool called) {
     eval_commit(eval);
     const Env *top = outermost(eval->place.env);
-    const PyNode *code = top->module ? top->module->tree : top->code;
-    if (code && py_names_count(&code->scope->bound, name)) {
+    if (top->code && py_names_count(&top->code->scope->bound, name)) {
         raise_unbound(eval, "NameError", name);
+    }
+    if (is_left_unset(eval, top->module, name)) {
+        eval_refuse(eval, str_format(eval->arena, "give its value as the parameter `%s`", name),
+                    "`%s` gets no value when its file is imported", name);
     }
     bool in_spec = !eval->place.env->module;
     if (in_spec && parameter_index(eval, name) < eval->program->spec->params.count) {

@@ -112,22 +112,29 @@ static bool has_file(const ProjectSearch *search) {
     return search->found && search->found->file;
 }
 
+static bool is_within(const char *folder, const char *outer) {
+    if (str_equal(outer, ".")) {
+        return folder[0] != '/' && !str_starts_with(folder, "..");
+    }
+    return str_starts_with(folder, outer) && strchr("/", folder[strlen(outer)]) &&
+           !str_ends_with(folder, "..");
+}
+
 /* Outside the spec's folder, a lone file of the right name is more likely a stranger's. */
 static void search_upward(Modules *modules, ProjectSearch *search, const char *spec_folder) {
     const char *folder = folder_of(modules, search->from);
-    bool outside = false;
     for (int i = 0; i < MAX_LEVELS_UP && !has_file(search); i++) {
         bool may_be_root = !is_package(modules, folder) ||
                            (i == 0 && is_listed(modules, intern(modules, search->from, NULL)));
         const ProjectPath *found = may_be_root ? find_under(modules, folder, search->name) : NULL;
-        if (found && (!outside || strchr(search->name, '.') || (found->folder && found->file))) {
+        bool is_top = kind_of(modules, tidy_join(modules, folder, ".git")) != PATH_NOTHING;
+        bool is_own = i == 0 || is_top || is_within(folder, spec_folder);
+        if (found && (is_own || strchr(search->name, '.') || (found->folder && found->file))) {
             offer(modules, search, found);
         }
-        if (str_equal(folder, "/") ||
-            kind_of(modules, tidy_join(modules, folder, ".git")) != PATH_NOTHING) {
+        if (is_top || str_equal(folder, "/")) {
             return;
         }
-        outside |= str_equal(folder, spec_folder);
         folder = tidy_join(modules, folder, "..");
     }
 }

@@ -17,6 +17,7 @@ bool module_is_library(const char *name) {
     static const char LIBRARIES[] =
         "torch numpy einops math itertools functools operator collections typing dataclasses enum "
         "abc contextlib copy numbers warnings logging os sys re time random json argparse pathlib "
+        "types threading datetime gc keyword traceback platform io string uuid timeit "
         "inspect importlib builtins __future__ typing_extensions torchvision mullion";
     char first[32] = {0};
     size_t length = strcspn(name, ".");

@@ -93,6 +93,15 @@ class Imports(PythonCase):
         self.assertIn("cannot read broken.py as Python: line 1", self.side(files, "thing(x)"))
         self.assertIn("what `cv2.resize` does", self.side(files, "cv2.resize(x)"))
 
+    def test_a_lone_file_above_the_project_is_not_taken(self):
+        self.write("utils.py", CUT.format(2))
+        self.write("project/nets/m.py", "from utils import cut")
+        self.write(
+            "project/s.yaml", "python: nets/m.py\ninput: {shape: [1, 1, 1, 4]}\nsteps: [cut]"
+        )
+        for folder, spec in (self.folder, "project/s.yaml"), (self.folder / "project", "s.yaml"):
+            self.assertIn("what `utils.cut` does", self.refusal("check", spec, cwd=folder))
+
     def test_files_that_import_each_other(self):
         files = {
             "m.py": "import other\nSIDE = 3\ndef f(x): return other.cut(x)",
@@ -151,6 +160,11 @@ class NotUnderstood(PythonCase):
     def test_a_parameter_stands_for_what_the_program_sets(self):
         files = {"m.py": "SIDE = 2\ndef configure(n):\n    global SIDE\n    SIDE = n\n"}
         files["m.py"] += CUT.format("SIDE")
+        self.assertEqual(self.side(files, "cut(x)", params={"SIDE": 4}), 4)
+
+    def test_a_name_that_only_a_script_sets(self):
+        files = {"m.py": CUT.format("SIDE") + "if __name__ == '__main__':\n    SIDE = int(input())"}
+        self.assertIn("`SIDE` gets no value", self.side(files, "cut(x)"))
         self.assertEqual(self.side(files, "cut(x)", params={"SIDE": 4}), 4)
 
     def test_a_base_that_is_not_known_may_have_any_member(self):

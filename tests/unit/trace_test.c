@@ -236,7 +236,7 @@ static void test_a_file_may_define_a_name_in_many_ways(void **state) {
         {"n = lib.sqrt(4)", "`lib` is not known"},
         {"x = twice(x)", "`twice` is not known: unknown name `new_enough`"},
         {"x = x[..., LOOPED : step + TABLE[0]]", "-> [2, 3, 2]"},
-        {"x = x[GONE]", "`GONE` is read before it has a value"},
+        {"x = x[GONE]", "`GONE` gets no value when its file is imported"},
         {"x = starred(x)", "unknown name `from_elsewhere` (list the file that defines it"},
     };
     assert_blocks(*state, WITH_FILE, FILE_TEXT, CASES, COUNT_OF(CASES));
