@@ -76,8 +76,7 @@ static const char *reads_inside_condition(KernelPrinter *printer) {
     return condition;
 }
 
-/* What the microkernel does, a run or an element at a time, and reading nothing outside the source.
- */
+/* What the microkernel does, a run or an element at a time, reading only inside the source. */
 static void print_checked_copies(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     int last = printer->nest->loop_count - 1;

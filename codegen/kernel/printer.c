@@ -24,7 +24,10 @@ static const char *claim(KernelPrinter *printer, const char *stem, const char *s
 /* "h/16" counts windows and becomes "h_outer"; "h%16" runs inside one and becomes "h_inner". */
 static const char *factor_hint(const KernelPrinter *printer, const char *factor) {
     int length = (int)strcspn(factor, "/%,)");
-    const char *side = factor[length] == '/' ? "_outer" : factor[length] == '%' ? "_inner" : "";
+    const char *side = "";
+    if (factor[length] == '/' || factor[length] == '%') {
+        side = factor[length] == '/' ? "_outer" : "_inner";
+    }
     return FORMAT(printer, "%.*s%s", length, factor, side);
 }
 
@@ -205,7 +208,10 @@ const char *difference_text(const KernelPrinter *printer, const char *a, const c
 
 const char *joined_text(const KernelPrinter *printer, const char *a, const char *joint,
                         const char *b) {
-    return a && b ? FORMAT(printer, "%s%s%s", a, joint, b) : a ? a : b;
+    if (!a || !b) {
+        return a ? a : b;
+    }
+    return FORMAT(printer, "%s%s%s", a, joint, b);
 }
 
 const char *both_text(const KernelPrinter *printer, const char *a, const char *b) {

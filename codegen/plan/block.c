@@ -237,13 +237,12 @@ static int64_t row_bytes_for(const Plan *plan, int64_t rows) {
         Wide share = (usually_streams(plan) ? 2 : 8) * plan->limits.block_bytes / rows;
         return (int64_t)wide_min(block_bytes, wide_max(MIN_ROW_BYTES, share));
     }
-    int64_t columns_bytes = MOST_SHARING_COLUMNS * plan->microkernel.unit * widest_element(plan);
+    int64_t columns_bytes = widest_element(plan) * plan->microkernel.unit * MOST_SHARING_COLUMNS;
     return (int64_t)wide_min(block_bytes / 2,
                              columns_share_sets(plan) ? columns_bytes : block_bytes);
 }
 
-/* The stage, and with value steps the microkernel's own buffer. Exact loops always stay well below.
- */
+/* The stage, and with value steps the microkernel's own buffer. Exact loops always fit. */
 static bool fits_the_stack(const Plan *plan) {
     bool has_changes = plan->nest->map->changes.count > 0;
     int bytes = plan_result_bytes(plan) + (has_changes ? plan_source_bytes(plan) : 0);

@@ -85,7 +85,9 @@ static double tile_cost(const Plan *plan) {
     bool interleaves = microkernel->kind == MICROKERNEL_INTERLEAVE;
     double loads = network->inputs * (interleaves ? 1 : lanes);
     double stores = network->output_count * (interleaves ? lanes : 1);
-    stores += !microkernel->short_steps ? 0 : interleaves ? 2 : 2 * stores;
+    if (microkernel->short_steps) {
+        stores += interleaves ? 2 : 2 * stores;
+    }
     double spreading = microkernel->spreads ? network->inputs + 3 * network->output_count : 0;
     double cycles = (loads + network_instructions(network) + spreading + stores) / 3 + 1;
     if (interleaves) {

@@ -25,8 +25,8 @@ static int small_extent(const Plan *plan, int k, int most) {
     return sym_is_constant(extent) && sym_value(extent) <= most ? (int)sym_value(extent) : 0;
 }
 
-static Plan new_trial(const Candidates *search, MicrokernelKind kind, int unit) {
-    Plan plan = search->blank;
+static Plan new_trial(const Candidates *candidates, MicrokernelKind kind, int unit) {
+    Plan plan = candidates->blank;
     int count = plan.nest->loop_count;
     plan.loops = ARENA_ARRAY(plan.nest->arena, LoopPlan, (size_t)count);
     plan.microkernel = (Microkernel){.kind = kind, .unit = unit, .source_loop = NO_LOOP};
@@ -35,13 +35,13 @@ static Plan new_trial(const Candidates *search, MicrokernelKind kind, int unit) 
     return plan;
 }
 
-static void offer(Candidates *search, const Plan *trial) {
+static void offer(Candidates *candidates, const Plan *trial) {
     double cost = plan_cost(trial);
-    double *known = &search->blank.costs[trial->microkernel.kind];
+    double *known = &candidates->blank.costs[trial->microkernel.kind];
     *known = *known > 0 ? fmin(*known, cost) : cost;
-    if (cost < search->best_cost) {
-        search->best = *trial;
-        search->best_cost = cost;
+    if (cost < candidates->best_cost) {
+        candidates->best = *trial;
+        candidates->best_cost = cost;
     }
 }
 
@@ -59,7 +59,7 @@ static double typical_extent(const Plan *plan, int k) {
 }
 
 /* Where the vector loop is free, a narrower vector serves at more sizes. */
-static void offer_tile(Candidates *search, Plan *trial, double vector_units) {
+static void offer_tile(Candidates *candidates, Plan *trial, double vector_units) {
     Microkernel *microkernel = &trial->microkernel;
     int unit_bytes = microkernel->network.unit_bytes;
     int along = plan_vector_loop(trial);
@@ -69,12 +69,11 @@ static void offer_tile(Candidates *search, Plan *trial, double vector_units) {
     int widest = (int)wide_min(dependable, trial->unit.vector_bytes);
     microkernel->vector_bytes = (int)wide_min(vector_for(vector_units, unit_bytes), widest);
     if (microkernel->vector_bytes && plan_blocks(trial)) {
-        offer(search, trial);
+        offer(candidates, trial);
     }
 }
 
-/* A vector loop that fills over half a lane is loaded whole, and stored in part. Gives its units.
- */
+/* A loop that fills over half a lane is loaded whole and stored in part. Gives its units. */
 static double fit_short_loop(Plan *trial, int unit_bytes) {
     Microkernel *microkernel = &trial->microkernel;
     int k = plan_vector_loop(trial);
@@ -114,11 +113,11 @@ static int rows_for_pixels(const Plan *plan, int k) {
     return small && typical_extent(plan, k) > CACHED_LINES ? denser_loop(plan, k) : NO_LOOP;
 }
 
-static void try_exact(Candidates *search) {
-    Plan trial = new_trial(search, MICROKERNEL_EXACT, 1);
+static void try_exact(Candidates *candidates) {
+    Plan trial = new_trial(candidates, MICROKERNEL_EXACT, 1);
     trial.microkernel.source_loop = denser_loop(&trial, plan_last_loop(&trial));
     plan_blocks(&trial);
-    offer(search, &trial);
+    offer(candidates, &trial);
 }
 
 /* A run of 12 bytes takes one move of 16, whose excess the next run overwrites. */
@@ -144,8 +143,8 @@ static void widen_moves(Plan *plan) {
     }
 }
 
-static void try_runs(Candidates *search) {
-    Plan trial = new_trial(search, MICROKERNEL_RUNS, 1);
+static void try_runs(Candidates *candidates) {
+    Plan trial = new_trial(candidates, MICROKERNEL_RUNS, 1);
     const LoopNest *nest = trial.nest;
     int *first = &trial.microkernel.first_column_loop;
     trial.microkernel.source_loop = rows_for_pixels(&trial, *first - 1);
@@ -157,7 +156,7 @@ static void try_runs(Candidates *search) {
         --*first;
     }
     widen_moves(&trial);
-    offer(search, &trial);
+    offer(candidates, &trial);
 }
 
 /* Units from one step of the loop to the next: 1 either way, or a few forwards. Else 0. */
@@ -171,8 +170,8 @@ static int units_apart(const Plan *plan, int unit, int k) {
 }
 
 /* The columns are the loops from `first` on, and the rows are steps of `source`. */
-static void try_transpose(Candidates *search, int unit, int source, int first) {
-    Plan trial = new_trial(search, MICROKERNEL_TRANSPOSE, unit);
+static void try_transpose(Candidates *candidates, int unit, int source, int first) {
+    Plan trial = new_trial(candidates, MICROKERNEL_TRANSPOSE, unit);
     Microkernel *microkernel = &trial.microkernel;
     int unit_bytes = unit * plan_source_bytes(&trial);
     microkernel->spreads = unit_bytes % 3 == 0;
@@ -196,12 +195,12 @@ static void try_transpose(Candidates *search, int unit, int source, int first) {
         LANE_BYTES / plan_source_bytes(&trial) - ((kept - 1) * apart + 1) * unit;
     microkernel->network = network_transpose(trial.nest->arena, unit_bytes, kept, apart);
     if (typical_extent(&trial, source) >= kept && (apart == 1 || most >= LEAST_STRIDED_ROWS)) {
-        offer_tile(search, &trial, columns);
+        offer_tile(candidates, &trial, columns);
     }
 }
 
-static void try_interleave(Candidates *search, int unit, int source, int fields) {
-    Plan trial = new_trial(search, MICROKERNEL_INTERLEAVE, unit);
+static void try_interleave(Candidates *candidates, int unit, int source, int fields) {
+    Plan trial = new_trial(candidates, MICROKERNEL_INTERLEAVE, unit);
     Microkernel *microkernel = &trial.microkernel;
     for (int k = source + 1; k < trial.nest->loop_count; k++) {
         trial.loops[k].whole = true;
@@ -216,12 +215,12 @@ static void try_interleave(Candidates *search, int unit, int source, int fields)
             ? (int)wide_ceil_div((Wide)microkernel->short_steps * fields * unit_bytes, LANE_BYTES)
             : fields;
     microkernel->network = network_interleave(trial.nest->arena, unit_bytes, fields, kept);
-    offer_tile(search, &trial, units);
+    offer_tile(candidates, &trial, units);
 }
 
 /* `source` runs over the fields of a record, either way; NO_LOOP takes the first field alone. */
-static void try_deinterleave(Candidates *search, int unit, int source) {
-    Plan trial = new_trial(search, MICROKERNEL_DEINTERLEAVE, unit);
+static void try_deinterleave(Candidates *candidates, int unit, int source) {
+    Plan trial = new_trial(candidates, MICROKERNEL_DEINTERLEAVE, unit);
     Microkernel *microkernel = &trial.microkernel;
     int last = plan_last_loop(&trial);
     Wide stride = sym_is_constant(trial.strides[last]) ? sym_value(trial.strides[last]) : 0;
@@ -241,35 +240,36 @@ static void try_deinterleave(Candidates *search, int unit, int source) {
     microkernel->source_loop = source;
     microkernel->overread = (fields - kept) * unit;
     microkernel->network = network_deinterleave(trial.nest->arena, unit_bytes, fields, kept);
-    offer_tile(search, &trial, fit_short_loop(&trial, unit_bytes));
+    offer_tile(candidates, &trial, fit_short_loop(&trial, unit_bytes));
 }
 
 /* Tries the last loop as the columns, then the last two, and so on. */
-static void try_columns(Candidates *search, int unit, int source, int last) {
+static void try_columns(Candidates *candidates, int unit, int source, int last) {
     int inside = 1;
     for (int first = last; first > source && inside > 0; first--) {
-        try_transpose(search, unit, source, first);
-        inside *= small_extent(&search->blank, first, MAX_TABLE_COLUMNS / inside);
-        bool forwards = sym_is_int(search->blank.strides[source], unit);
+        try_transpose(candidates, unit, source, first);
+        inside *= small_extent(&candidates->blank, first, MAX_TABLE_COLUMNS / inside);
+        bool forwards = sym_is_int(candidates->blank.strides[source], unit);
         if (forwards && unit % 3 != 0 && first == source + 1 && inside > 1 &&
             inside <= MAX_NETWORK_INPUTS) {
-            try_interleave(search, unit, source, inside);
+            try_interleave(candidates, unit, source, inside);
         }
-        inside = inside * unit * plan_source_bytes(&search->blank) > 4 * WIDEST_VECTOR ? 0 : inside;
+        inside =
+            inside * unit * plan_source_bytes(&candidates->blank) > 4 * WIDEST_VECTOR ? 0 : inside;
     }
 }
 
-static void try_tiles(Candidates *search, int unit) {
-    const Plan *blank = &search->blank;
+static void try_tiles(Candidates *candidates, int unit) {
+    const Plan *blank = &candidates->blank;
     int last = blank->nest->loop_count - (unit > 1 ? 2 : 1);
-    try_deinterleave(search, unit, NO_LOOP);
+    try_deinterleave(candidates, unit, NO_LOOP);
     for (int source = 0; source < last; source++) {
         int apart = units_apart(blank, unit, source);
         if (apart > 0) {
-            try_columns(search, unit, source, last);
+            try_columns(candidates, unit, source, last);
         }
         if (apart == 1) {
-            try_deinterleave(search, unit, source);
+            try_deinterleave(candidates, unit, source);
         }
     }
 }
@@ -288,12 +288,12 @@ static int wider_unit(const Plan *plan) {
 }
 
 /* Keeps the tile in `best` if it saves more than any before it. */
-static void try_permute(const Candidates *search, int along, const Permutation *tile, Plan *best,
-                        double *most_saved) {
+static void try_permute(const Candidates *candidates, int along, const Permutation *tile,
+                        Plan *best, double *most_saved) {
     if (!tile) {
         return;
     }
-    Plan trial = new_trial(search, MICROKERNEL_PERMUTE, 1);
+    Plan trial = new_trial(candidates, MICROKERNEL_PERMUTE, 1);
     Microkernel *microkernel = &trial.microkernel;
     for (int k = along + 1; k < trial.nest->loop_count; k++) {
         trial.loops[k].whole = true;
@@ -303,7 +303,7 @@ static void try_permute(const Candidates *search, int along, const Permutation *
     microkernel->permutation = tile;
     microkernel->vector_bytes = tile->lanes * tile->vector_bytes;
     microkernel->overread = tile->overread_bytes / plan_source_bytes(&trial);
-    double saved = plan_blocks(&trial) ? plan_saving(&search->best, &trial) : 0;
+    double saved = plan_blocks(&trial) ? plan_saving(&candidates->best, &trial) : 0;
     if (saved > *most_saved) {
         *best = trial;
         *most_saved = saved;
@@ -324,50 +324,50 @@ static bool wastes_rows(const Plan *plain, int along) {
 }
 
 /* A permutation is much code, so it replaces the best of the others only if it saves enough. */
-static void try_permutations(Candidates *search) {
-    const LoopNest *nest = search->blank.nest;
-    const Sym *strides = search->blank.strides;
-    VectorUnit unit = search->blank.unit;
-    bool across =
-        unit.least_picked_across && unit.least_picked_across <= plan_source_bytes(&search->blank);
-    Plan best = search->best;
+static void try_permutations(Candidates *candidates) {
+    const LoopNest *nest = candidates->blank.nest;
+    const Sym *strides = candidates->blank.strides;
+    VectorUnit unit = candidates->blank.unit;
+    bool across = unit.least_picked_across &&
+                  unit.least_picked_across <= plan_source_bytes(&candidates->blank);
+    Plan best = candidates->best;
     double most_saved = 0;
     for (int along = nest->loop_count - 1; along >= 0; along--) {
-        bool wasteful = wastes_rows(&search->best, along);
+        bool wasteful = wastes_rows(&candidates->best, along);
         if (!wasteful && across) {
-            try_permute(search, along, permutation_across_lanes(nest, strides, along), &best,
+            try_permute(candidates, along, permutation_across_lanes(nest, strides, along), &best,
                         &most_saved);
         }
         if (!wasteful && unit.picks_in_lanes) {
-            try_permute(search, along,
+            try_permute(candidates, along,
                         permutation_in_lanes(nest, strides, along, unit.vector_bytes), &best,
                         &most_saved);
         }
-        if (!small_extent(&search->blank, along, MAX_TABLE_COLUMNS)) {
+        if (!small_extent(&candidates->blank, along, MAX_TABLE_COLUMNS)) {
             break;
         }
     }
     if (most_saved > 0) {
-        search->blank.costs[MICROKERNEL_PERMUTE] = plan_cost(&best);
-        search->best = best;
+        candidates->blank.costs[MICROKERNEL_PERMUTE] = plan_cost(&best);
+        candidates->best = best;
     }
 }
 
 void plan_microkernel(Plan *plan) {
-    Candidates search = {.blank = *plan, .best_cost = INFINITY};
+    Candidates candidates = {.blank = *plan, .best_cost = INFINITY};
     bool worth_a_microkernel =
         sym_bounds(nest_elements(plan->nest)).high >= plan->limits.microkernel_elements;
-    try_exact(&search);
+    try_exact(&candidates);
     if (worth_a_microkernel) {
-        try_runs(&search);
-        try_tiles(&search, 1);
+        try_runs(&candidates);
+        try_tiles(&candidates, 1);
         if (wider_unit(plan) > 1) {
-            try_tiles(&search, wider_unit(plan));
+            try_tiles(&candidates, wider_unit(plan));
         }
-        try_permutations(&search);
+        try_permutations(&candidates);
     }
-    *plan = search.best;
+    *plan = candidates.best;
     for (int kind = 0; kind < MICROKERNEL_KIND_COUNT; kind++) {
-        plan->costs[kind] = search.blank.costs[kind];
+        plan->costs[kind] = candidates.blank.costs[kind];
     }
 }

@@ -51,9 +51,10 @@ static void unzip_round(Arena *arena, Network *network) {
     int count = network->inputs;
     int next[MAX_NETWORK_INPUTS] = {0};
     for (int j = 0; j < count; j++) {
-        ShuffleKind kind = 2 * j + 1 < count ? SHUFFLE_EVEN_EVEN
-                           : 2 * j < count   ? SHUFFLE_EVEN_ODD
-                                             : SHUFFLE_ODD_ODD;
+        ShuffleKind kind = SHUFFLE_ODD_ODD;
+        if (2 * j < count) {
+            kind = 2 * j + 1 < count ? SHUFFLE_EVEN_EVEN : SHUFFLE_EVEN_ODD;
+        }
         int a = network->outputs[2 * j % count];
         int b = network->outputs[(2 * j + 1) % count];
         next[j] = add_shuffle(arena, network, (Shuffle){kind, a, b});

@@ -45,8 +45,7 @@ static double typical_tiles(const Plan *plan, int k) {
     return nest_typical(plan->nest, plan->nest->loops[k].extent) / plan_typical_steps(plan, k);
 }
 
-/* Whether it cuts a short piece of the result unevenly or within lines. Those parts go out in turn.
- */
+/* Whether it cuts a short piece of the result unevenly or within lines. Those go out in turn. */
 static bool cuts_short_piece(const Plan *plan, int k) {
     double step_bytes =
         nest_typical(plan->nest, plan->nest->loops[k].result_stride) * plan_result_bytes(plan);
@@ -56,8 +55,7 @@ static bool cuts_short_piece(const Plan *plan, int k) {
            tile_bytes * typical_tiles(plan, k) <= SHORT_PIECE_BYTES;
 }
 
-/* How far the source moves from one block to the next along the loop; or 0, to keep it innermost.
- */
+/* How far the source moves from block to block along the loop; or 0, to keep it innermost. */
 static double block_stride(const Plan *plan, int k) {
     return cuts_short_piece(plan, k) ? 0 : typical_stride(plan, k) * plan_typical_steps(plan, k);
 }

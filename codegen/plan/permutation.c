@@ -167,8 +167,7 @@ static bool take_borders(TilePattern *pattern, const Permutation *tile) {
     return true;
 }
 
-/* A padded channel is a whole plane outside the source, so a kernel must know that it is not read.
- */
+/* A padded channel may be a whole plane outside the source. The kernel must know it is unread. */
 static void leave_out_fill(const LoopNest *nest, const Bend *bend, StepRange *read) {
     int loop = 0;
     int loops = 0;

@@ -30,8 +30,7 @@ enum {
     PAGE_BYTES = 4096 /* lines this far apart share a set of the first-level cache */
 };
 
-/* Bytes read for each that is written, from which a gather waits for its reads as for its stores.
- */
+/* Bytes read for each that is written, from which reads hold a gather up as stores do. */
 #define HEAVY_READS 0.45
 
 typedef struct {

@@ -23,7 +23,7 @@ typedef struct {
     SymCStyle style;
     Definitions *definitions;
     Writer out;
-} Draft;
+} CaseWriter;
 
 static void out_of_memory(void *context) {
     (void)context;
@@ -31,21 +31,21 @@ static void out_of_memory(void *context) {
 }
 
 static const char *name_of(void *context, Sym e) {
-    const Draft *draft = context;
-    for (int i = 0; i < draft->random.size_count; i++) {
-        if (e == draft->random.sizes[i]) {
+    const CaseWriter *writing = context;
+    for (int i = 0; i < writing->random.size_count; i++) {
+        if (e == writing->random.sizes[i]) {
             return i == 0 ? "sizes->A" : "sizes->B";
         }
     }
     return NULL;
 }
 
-static const char *c_text(Draft *draft, Sym e) {
-    return sym_c_text(e, &draft->style);
+static const char *c_text(CaseWriter *writing, Sym e) {
+    return sym_c_text(e, &writing->style);
 }
 
 /* Bends are printed without Sym's help, whose bounds do not hold beyond a border. */
-static void write_bend(Draft *draft, const IndexBend *bend) {
+static void write_bend(CaseWriter *writing, const IndexBend *bend) {
     static const char *const VALUES[] = {
         [BEND_FILL] = "p",
         [BEND_REFLECT] = "p < 0 ? -p : p < n ? p : 2 * n - 2 - p",
@@ -55,37 +55,37 @@ static void write_bend(Draft *draft, const IndexBend *bend) {
         [BEND_QUOTIENT] = "p / n",
         [BEND_REMAINDER] = "p % n",
     };
-    writer_line(&draft->out, "p = %s;\nn = %s;", c_text(draft, bend->position),
-                c_text(draft, bend->length));
-    writer_line(&draft->out, "const int64_t %s = %s;", c_text(draft, bend->index),
+    writer_line(&writing->out, "p = %s;\nn = %s;", c_text(writing, bend->position),
+                c_text(writing, bend->length));
+    writer_line(&writing->out, "const int64_t %s = %s;", c_text(writing, bend->index),
                 VALUES[bend->kind]);
 }
 
-static void write_element(Draft *draft) {
-    const IndexMap *map = &draft->random.map;
-    ValueSteps steps = values_of_map(draft->definitions, map);
+static void write_element(CaseWriter *writing) {
+    const IndexMap *map = &writing->random.map;
+    ValueSteps steps = values_of_map(writing->definitions, map);
     const char *operand = NULL;
     if (steps.operands.count > 0) {
         const ValueOperand *only = &steps.operands.items[0];
-        operand = str_format(draft->arena, "%s[%s]", only->table, c_text(draft, only->offset));
+        operand = str_format(writing->arena, "%s[%s]", only->table, c_text(writing, only->offset));
     }
     for (size_t b = 0; b < map->bends.count; b++) {
         const IndexBend *bend = &map->bends.items[b];
-        write_bend(draft, bend);
+        write_bend(writing, bend);
         if (bend->kind == BEND_FILL) {
-            writer_open(&draft->out, "if (p < 0 || p >= n)");
-            writer_line(&draft->out, "*dst++ = %s;\ncontinue;",
-                        value_of_fill(draft->definitions, map, bend, &operand));
-            writer_close(&draft->out);
+            writer_open(&writing->out, "if (p < 0 || p >= n)");
+            writer_line(&writing->out, "*dst++ = %s;\ncontinue;",
+                        value_of_fill(writing->definitions, map, bend, &operand));
+            writer_close(&writing->out);
         }
     }
-    writer_line(&draft->out, "*dst++ = %s(src[%s]%s%s);", steps.function ? steps.function : "",
-                c_text(draft, map->offset), operand ? ", " : "", operand ? operand : "");
+    writer_line(&writing->out, "*dst++ = %s(src[%s]%s%s);", steps.function ? steps.function : "",
+                c_text(writing, map->offset), operand ? ", " : "", operand ? operand : "");
 }
 
-static void write_reference(Draft *draft) {
-    const IndexMap *map = &draft->random.map;
-    Writer *out = &draft->out;
+static void write_reference(CaseWriter *writing) {
+    const IndexMap *map = &writing->random.map;
+    Writer *out = &writing->out;
     writer_open(out,
                 "static void $reference(const CaseSizes *sizes, const void *source, void *result)");
     writer_line(out, "const %s *src = source;", c_type(map->source_dtype));
@@ -93,35 +93,36 @@ static void write_reference(Draft *draft) {
     writer_line(out, "int64_t p = 0, n = 0;\n(void)sizes, (void)p, (void)n;");
     writer_open(out, "for (int once = 0; once < 1; once++)");
     for (size_t k = 0; k < map->loops.count; k++) {
-        const char *index = c_text(draft, map->loops.items[k].index);
+        const char *index = c_text(writing, map->loops.items[k].index);
         writer_open(out, "for (int64_t %s = 0; %s < %s; %s++)", index, index,
-                    c_text(draft, map->loops.items[k].extent), index);
+                    c_text(writing, map->loops.items[k].extent), index);
     }
-    write_element(draft);
+    write_element(writing);
     while (out->depth > 0) {
         writer_close(out);
     }
 }
 
-static void write_adapters(Draft *draft) {
-    const IndexMap *map = &draft->random.map;
-    Writer *out = &draft->out;
+static void write_adapters(CaseWriter *writing) {
+    const IndexMap *map = &writing->random.map;
+    Writer *out = &writing->out;
     Sym windows = sym_int(sym_pool(map->offset), 1);
     Sym window_bytes = sym_mul_int(windows, dtype_size(map->result_dtype));
     for (int k = 0; k < (int)map->loops.count; k++) {
-        Sym *product = k < draft->window_axes ? &windows : &window_bytes;
+        Sym *product = k < writing->window_axes ? &windows : &window_bytes;
         *product = sym_mul(*product, map->loops.items[k].extent);
     }
-    Sym source_bytes = sym_mul_int(draft->random.source_length, dtype_size(map->source_dtype));
+    Sym source_bytes = sym_mul_int(writing->random.source_length, dtype_size(map->source_dtype));
     writer_open(out, "static CaseLengths $lengths(const CaseSizes *sizes)");
-    writer_line(out, "(void)sizes;\nreturn (CaseLengths){%s, %s, %s};", c_text(draft, source_bytes),
-                c_text(draft, windows), c_text(draft, window_bytes));
+    writer_line(out, "(void)sizes;\nreturn (CaseLengths){%s, %s, %s};",
+                c_text(writing, source_bytes), c_text(writing, windows),
+                c_text(writing, window_bytes));
     writer_close(out);
     writer_open(out,
                 "static void $kernel(const CaseSizes *sizes, const void *source, void *result,\n"
                 "    int64_t first, int64_t count)");
     writer_line(out, "(void)sizes;\n$gather(%ssource, result, first, count);",
-                draft->random.size_count ? "sizes, " : "");
+                writing->random.size_count ? "sizes, " : "");
     writer_close(out);
 }
 
@@ -136,44 +137,44 @@ static PlanLimits random_limits(uint64_t *seed) {
 }
 
 /* Gives the explanation. */
-static const char *print_kernel(Draft *draft, uint64_t *seed) {
-    const RandomMap *random = &draft->random;
+static const char *print_kernel(CaseWriter *writing, uint64_t *seed) {
+    const RandomMap *random = &writing->random;
     size_t variables =
         random->size_count ? place_in_point(random->sizes[random->size_count - 1]) + 1 : 0;
-    int64_t *typical = ARENA_ARRAY(draft->arena, int64_t, variables);
+    int64_t *typical = ARENA_ARRAY(writing->arena, int64_t, variables);
     for (int i = 0; i < random->size_count; i++) {
         Interval range = sym_bounds(random->sizes[i]);
         typical[place_in_point(random->sizes[i])] =
             random_between(seed, (int64_t)(range.low + range.high) / 2, (int64_t)range.high);
     }
     PlanLimits limits = random_limits(seed);
-    KernelNames names = {draft->out.prefix, random->size_count ? "CaseSizes" : NULL, &draft->style,
-                         draft->definitions};
+    KernelNames names = {writing->out.prefix, random->size_count ? "CaseSizes" : NULL,
+                         &writing->style, writing->definitions};
     KernelRequest request = {
         .map = &random->map,
         .path = random->path,
-        .function = str_format(draft->arena, "%sgather", names.prefix),
-        .window_axes = draft->window_axes,
+        .function = str_format(writing->arena, "%sgather", names.prefix),
+        .window_axes = writing->window_axes,
         .source_length = random->source_length,
         .typical = {typical, variables},
         .limits = &limits,
     };
-    Kernels *kernels = kernels_new(draft->arena, names);
+    Kernels *kernels = kernels_new(writing->arena, names);
     Kernel kernel = kernels_add(kernels, &request);
-    writer_comment(&draft->out, "%s", kernel.explanation);
-    writer_add(&draft->out, kernels_prelude(kernels));
-    writer_add(&draft->out, kernel.code);
+    writer_comment(&writing->out, "%s", kernel.explanation);
+    writer_add(&writing->out, kernels_prelude(kernels));
+    writer_add(&writing->out, kernel.code);
     return kernel.explanation;
 }
 
-static void add_row(const Draft *draft, int seed, Text *table) {
-    const RandomMap *random = &draft->random;
+static void add_row(const CaseWriter *writing, int seed, Text *table) {
+    const RandomMap *random = &writing->random;
     int64_t bounds[2][MAX_FREE_SIZES] = {{0}};
     for (int i = 0; i < random->size_count; i++) {
         bounds[0][i] = (int64_t)sym_bounds(random->sizes[i]).low;
         bounds[1][i] = (int64_t)sym_bounds(random->sizes[i]).high;
     }
-    const char *prefix = draft->out.prefix;
+    const char *prefix = writing->out.prefix;
     text_add_format(table,
                     "    {%d, _Alignof(%s), _Alignof(%s), {%d, %d}, {%d, %d}, %slengths, "
                     "%sreference, %skernel},\n",
@@ -218,21 +219,22 @@ static Feature feature_of(int number) {
 static bool print_case(Arena *arena, int number, uint64_t *seed, Text *table) {
     const char *prefix = str_format(arena, "case%d_", number);
     Feature feature = feature_of(number);
-    Draft draft = {arena, random_map(arena, seed, feature.of_pixels),
-                   .definitions = definitions_new(arena, prefix), .out = writer_new(arena, prefix)};
-    draft.style = (SymCStyle){.name = name_of, .context = &draft, .helper_prefix = prefix};
-    draft.window_axes = (int)random_between(seed, 0, (int64_t)draft.random.map.loops.count);
-    const char *explanation = print_kernel(&draft, seed);
+    CaseWriter writing = {arena, random_map(arena, seed, feature.of_pixels),
+                          .definitions = definitions_new(arena, prefix),
+                          .out = writer_new(arena, prefix)};
+    writing.style = (SymCStyle){.name = name_of, .context = &writing, .helper_prefix = prefix};
+    writing.window_axes = (int)random_between(seed, 0, (int64_t)writing.random.map.loops.count);
+    const char *explanation = print_kernel(&writing, seed);
     if (!strstr(explanation, feature.explanation) ||
-        !strstr(writer_string(&draft.out), feature.code)) {
+        !strstr(writer_string(&writing.out), feature.code)) {
         return false;
     }
-    write_reference(&draft);
-    write_adapters(&draft);
+    write_reference(&writing);
+    write_adapters(&writing);
     Writer helpers = writer_new(arena, prefix);
-    definitions_write(draft.definitions, writer_string(&draft.out), &helpers);
-    printf("%s%s\n", writer_string(&helpers), writer_string(&draft.out));
-    add_row(&draft, number, table);
+    definitions_write(writing.definitions, writer_string(&writing.out), &helpers);
+    printf("%s%s\n", writer_string(&helpers), writer_string(&writing.out));
+    add_row(&writing, number, table);
     return true;
 }
 
