@@ -85,6 +85,11 @@ static bool find_by_type(Eval *eval, Value value, const char *name, Value *found
             *found = value_method(eval->arena, value, name, value_symbol("mullion.sort_members"));
             return true;
         }
+        /* A project's own logger is often made by code that is not understood. */
+        if (str_lists("debug info warn warning warning_once error critical exception", name)) {
+            *found = value_symbol("logging.info");
+            return true;
+        }
         *found = value.unknown->is_object ? lenient_harmless(eval, value.unknown->name) : value;
         return value.unknown->is_harmless ||
                (value.unknown->under_self && name_parameter(eval, name, found));

@@ -176,7 +176,7 @@ void eval_spend(Eval *eval, size_t work) {
     work += (size_t)arithmetic;
     eval->work += (int64_t)work;
     if (eval->place.work_allowed && eval->work > eval->place.work_allowed) {
-        eval_refuse(eval, NULL, "this runs for too long to be followed on import");
+        eval_refuse(eval, NULL, TOO_LONG_ON_IMPORT);
     }
     if (eval->work > FREE_RUN_WORK) {
         modules->long_work += (int64_t)work;

@@ -41,6 +41,7 @@ typedef struct Namespace {
     Env *env;                      /* its global variables; `env->module` is NULL for a folder */
     VEC(const char *) in_progress; /* the names that are being looked for, to end a circle */
     Bindings changed;              /* the names that were given a new value after it had run */
+    PyNodes postponed;             /* definitions in statements that were skipped */
     bool has_run;
 } Namespace;
 
@@ -68,6 +69,7 @@ typedef struct {
     Value object;
 } Exception;
 
+#define TOO_LONG_ON_IMPORT "this runs for too long to be followed on import"
 #define PYTHON_RAISE "python" /* Raise.op, when the code itself raises */
 
 /* A frame that is running, or a temporary that an expression has yet to use. */
@@ -112,8 +114,10 @@ typedef struct {
     VEC(Global) globals;
     VEC(Namespace *) spaces;
     VEC(Spoiled) spoiled;
-    VEC(const Step *) leaves; /* the tensors that `requires_grad_` was called on */
-    bool assumed_absent;      /* an optional package, or a GPU */
+    VEC(const Step *) leaves;      /* the tensors that `requires_grad_` was called on */
+    bool opens_no_file;            /* while skipped code is looked through */
+    const PyNode *failed_registry; /* the last `register` decorator that was not understood */
+    bool assumed_absent;           /* an optional package, or a GPU */
     Value self;
     VEC(Held) held;
     struct Reach *reach;
@@ -237,7 +241,6 @@ bool namespace_find(Eval *eval, Namespace *space, const char *name, Value *value
 bool namespace_attribute(Eval *eval, Namespace *space, const char *name, Value *value);
 void namespace_set(Eval *eval, Namespace *space, const char *name, Value value);
 Value import_by_name(Eval *eval, const char *name);
-Value import_value(Eval *eval, const PyNode *alias);
 void execute_import(Eval *eval, const PyNode *node);
 
 /* lenient.c */

@@ -70,7 +70,8 @@ static void decorate(Eval *eval, void *context) {
 static Value apply_decorator(Eval *eval, const PyNode *written, Value decorator, Value defined) {
     Decoration decoration = {decorator, defined};
     const char *name = decorator_name(written)->text;
-    if (decorator.type == TYPE_NONE) {
+    const PyNode *code = decorator.type == TYPE_FUNCTION ? decorator.closure->node : NULL;
+    if (decorator.type == TYPE_NONE || (code && code == eval->failed_registry)) {
         return defined;
     }
     if (!name || !str_starts_with(name, "register") || eval->place.speculating) {
@@ -78,6 +79,7 @@ static Value apply_decorator(Eval *eval, const PyNode *written, Value decorator,
     } else if (!eval_guard(eval, decorate, &decoration)) {
         PyNode call = {.kind = PY_CALL, .span = written->span, .left = decorator_name(written)};
         lenient_skip(eval, &call, NULL);
+        eval->failed_registry = code;
     }
     return decoration.defined;
 }

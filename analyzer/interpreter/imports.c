@@ -19,10 +19,20 @@ typedef struct {
     const PyNode *node;
 } Statement;
 
+static bool is_too_long(const Eval *eval, const PyNode *node) {
+    const PyNodes *known = &eval->program->modules->too_long;
+    bool found = false;
+    for (size_t i = 0; i < known->count; i++) {
+        found |= known->items[i] == node;
+    }
+    return found;
+}
+
 static void run_statement(Eval *eval, void *context) {
     Value ignored;
-    eval->place.work_allowed = eval->work + MAX_STATEMENT_WORK;
-    execute_body(eval, ((const Statement *)context)->node, &ignored);
+    const PyNode *node = ((const Statement *)context)->node;
+    eval->place.work_allowed = is_too_long(eval, node) ? 1 : eval->work + MAX_STATEMENT_WORK;
+    execute_body(eval, node, &ignored);
 }
 
 /* The spec may give what depends on the machine, or on calls that it does not make. */
@@ -47,6 +57,11 @@ static void run_file(Eval *eval, Namespace *space) {
         if (eval_guard(eval, run_statement, &(Statement){active->items[i]})) {
             continue;
         }
+        Modules *modules = eval->program->modules;
+        if (eval->error.message && str_equal(eval->error.message, TOO_LONG_ON_IMPORT) &&
+            !is_too_long(eval, active->items[i])) {
+            VEC_PUSH(modules->arena, modules->too_long, active->items[i]);
+        }
         /* A file that asks for a GPU, or for a package, has it where it really runs. */
         if (eval->raised && eval->assumed_absent) {
             eval->error = (Error){eval->raised->site.span, eval->raised->remark.message, NULL};
@@ -64,6 +79,9 @@ Namespace *namespace_of(Eval *eval, const ProjectPath *path) {
         if (eval->spaces.items[i]->path == path) {
             return eval->spaces.items[i];
         }
+    }
+    if (eval->opens_no_file) {
+        eval_unsupported(eval, "an import from here");
     }
     project_read(eval->program->modules, path, eval->place.at);
     if (path->error.message) {
@@ -107,7 +125,7 @@ static const char *imported_name(const PyNode *alias) {
     return strrchr(alias->left->text, '.') + 1;
 }
 
-Value import_value(Eval *eval, const PyNode *alias) {
+static Value import_value(Eval *eval, const PyNode *alias) {
     eval_locate(eval, alias->span);
     const char *full_name = alias->left->text;
     const ProjectPath *path =
@@ -190,6 +208,10 @@ static void look_up(Eval *eval, void *context) {
                                  lookup->name, lookup->value);
     /* A package that loads its parts on demand lists them as imports that never run. */
     deferred |= definition && definition->node->kind == PY_ALIAS && env->module->replaces_itself;
+    eval_spend(eval, lookup->space->postponed.count / 32);
+    for (size_t i = 0; definition && i < lookup->space->postponed.count; i++) {
+        deferred |= lookup->space->postponed.items[i] == definition->node;
+    }
     if (!lookup->found && deferred) {
         const PyNode *node = definition->node;
         lookup->found = true;
@@ -256,12 +278,13 @@ void namespace_set(Eval *eval, Namespace *space, const char *name, Value value) 
     }
 }
 
-static void run_if_it_reaches_out(Eval *eval, const ProjectPath *path) {
+/* A package that is imported as a whole may be there for what its own imports do. */
+static void run_if_it_reaches_out(Eval *eval, const ProjectPath *path, bool as_a_whole) {
     Modules *modules = eval->program->modules;
     if (path && modules->bytes < MAX_READ_AHEAD) {
         project_read(modules, path, eval->place.at);
     }
-    if (path && path->module && (path->module->reaches_out || path->folder) &&
+    if (path && path->module && (path->module->reaches_out || (path->folder && as_a_whole)) &&
         eval->work < MAX_WORK_AHEAD) {
         namespace_of(eval, path);
     }
@@ -276,9 +299,7 @@ static bool visit_for_exit(void *context, const PyNode *node) {
 
 static bool is_installed(const char *name) {
     return module_is_library(name) || str_starts_with(name, "timm") ||
-           str_starts_with(name, "tqdm") ||
-           str_lists("packaging packaging.version types threading datetime importlib.util gc",
-                     name);
+           str_starts_with(name, "tqdm") || str_starts_with(name, "packaging");
 }
 
 Value import_by_name(Eval *eval, const char *name) {
@@ -315,10 +336,10 @@ static void import_alias(Eval *eval, const PyNode *alias) {
         eval_raise_as(eval, "ModuleNotFoundError", "there is no module `%s`", alias->right->text);
     }
     const ProjectPath *path = search_module(eval, alias->right->text).found;
-    run_if_it_reaches_out(eval, path);
+    run_if_it_reaches_out(eval, path, alias->op != OP_IN || str_equal(alias->text, "*"));
     if (path && alias->op == OP_IN) {
-        run_if_it_reaches_out(eval,
-                              project_child(eval->program->modules, path, imported_name(alias)));
+        run_if_it_reaches_out(
+            eval, project_child(eval->program->modules, path, imported_name(alias)), true);
     }
     const Env *env = eval->place.env;
     bool unsure = false;

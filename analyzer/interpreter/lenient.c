@@ -84,6 +84,15 @@ static Value peek_at(Eval *eval, const PyNode *node) {
     return peek.value;
 }
 
+/* Following every call into files that have not run would open most of a large project. */
+static Value peek_nearby(Eval *eval, const PyNode *node) {
+    bool outer = eval->opens_no_file;
+    eval->opens_no_file = true;
+    Value value = peek_at(eval, node);
+    eval->opens_no_file = outer;
+    return value;
+}
+
 /* Spoils what the expression gives, or if that is not known, what it is a part of. */
 static void spoil(Forgetting *forgetting, const PyNode *node, bool tensors_too) {
     Eval *eval = forgetting->eval;
@@ -163,7 +172,7 @@ static void forget_call(Forgetting *forgetting, const PyNode *call) {
     if (call->left->kind == PY_ATTRIBUTE && (in_place || str_lists(CHANGING, name))) {
         spoil(forgetting, call->left->left, in_place || str_equal(name, "fill"));
     }
-    Value callee = peek_at(eval, call->left);
+    Value callee = (forgetting->in_callee ? peek_nearby : peek_at)(eval, call->left);
     Value given = value_collection(eval->arena, TYPE_LIST);
     if (callee.type == TYPE_METHOD) {
         collection_add(eval, given, callee.method->receiver);
@@ -175,7 +184,7 @@ static void forget_call(Forgetting *forgetting, const PyNode *call) {
     bool is_foreign = callee.type == TYPE_SYMBOL && !module_is_library(callee.text);
     for (size_t i = 0; i < call->items.count; i++) {
         const PyNode *argument = call->items.items[i];
-        collection_add(eval, given, peek_at(eval, argument));
+        collection_add(eval, given, peek_nearby(eval, argument));
         bool is_changed = i == 0 && (in_place || str_equal(name, "shuffle"));
         if (is_changed || (is_foreign && !eval->place.constructing && argument->kind == PY_NAME)) {
             spoil(forgetting, argument, is_changed);
@@ -194,18 +203,18 @@ static void forget_decorators(Forgetting *forgetting, const PyNode *node) {
     }
 }
 
-static void define(Eval *eval, void *context) {
-    const PyNode *node = *(const PyNode **)context;
-    name_assign(eval, node->text,
-                node->kind == PY_ALIAS ? import_value(eval, node) : function_define(eval, node));
-}
-
 /* Under a condition that is not known, a file's only definition of a name is what its users get. */
 static bool keep_definition(const Forgetting *forgetting, const PyNode *node) {
-    const Env *env = forgetting->eval->place.env;
-    return node != forgetting->skipped && env->module && !env->parent &&
-           py_names_count(&env->module->tree->scope->bound, node->text) == 1 &&
-           (str_equal(node->text, "*") || eval_attempt(forgetting->eval, define, (void *)&node));
+    Eval *eval = forgetting->eval;
+    const Env *env = eval->place.env;
+    if (node == forgetting->skipped || !env->module || env->parent) {
+        return false;
+    }
+    bool is_sole = py_names_count(&env->module->tree->scope->bound, node->text) == 1;
+    if (is_sole) {
+        VEC_PUSH(eval->arena, env->space->postponed, node);
+    }
+    return is_sole || str_equal(node->text, "*");
 }
 
 static bool forget_node(void *context, const PyNode *node) {
@@ -221,7 +230,8 @@ static bool forget_node(void *context, const PyNode *node) {
         }
         return forgetting->in_callee;
     case PY_ASSIGN:
-        if (node->right->kind == PY_NAME) {
+        if (node->right->kind == PY_NAME &&
+            identity_of(peek_nearby(forgetting->eval, node->right))) {
             spoil(forgetting, node->right, false);
         }
         for (size_t i = 0; i < node->items.count; i++) {

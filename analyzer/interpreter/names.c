@@ -274,7 +274,7 @@ void name_refuse(Eval *eval, const char *name, bool called) {
         eval_refuse(eval, "a parameter can use only those above it", "`%s` is not defined yet",
                     name);
     }
-    const char *help = suggest_name(eval, name, called);
+    const char *help = eval->place.work_allowed ? NULL : suggest_name(eval, name, called);
     const char *way_out = in_spec ? "add it under `params`, or list its file under `python:`"
                                   : "list the file that defines it under `python:`";
     eval_refuse(eval, help ? help : way_out, "unknown name `%s`", name);

@@ -25,7 +25,8 @@ typedef struct Modules {
     VEC(const ProjectPath *) files; /* those that the spec lists */
     VEC(ProjectPath *) known;
     VEC(ProjectSearch) searches;
-    size_t bytes;           /* of the files that have been read */
+    PyNodes too_long; /* statements that ran for too long on import, and need not be tried again */
+    size_t bytes;     /* of the files that have been read */
     const PyNode **recipes; /* the library's, each parsed on first use */
     int64_t long_work;      /* what all runs together have spent beyond their free share */
 } Modules;

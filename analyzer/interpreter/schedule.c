@@ -182,23 +182,42 @@ static bool visit_star_import(void *context, const PyNode *node) {
     return node->kind >= PY_MODULE && node->kind != PY_FUNCTION && node->kind != PY_CLASS;
 }
 
+/* Whether the expression starts with a name from another file of the project. */
+static bool is_imported(const Module *module, const PyNode *node) {
+    while (node->kind == PY_ATTRIBUTE || node->kind == PY_SUBSCRIPT || node->kind == PY_CALL) {
+        node = node->left;
+    }
+    bool unsure = false;
+    const Definition *found =
+        node->kind == PY_NAME ? module_find(module, node->text, SIZE_MAX, &unsure) : NULL;
+    return found ? found->node->kind == PY_ALIAS && !module_is_library(found->node->left->text)
+                 : module->star_imports.count > 0;
+}
+
+static void check_target(void *context, const PyNode *target) {
+    Module *module = context;
+    module->reaches_out |= target->kind != PY_NAME && is_imported(module, target);
+}
+
+/* Decorators, assignments to attributes and items, and calls whose result is not kept. */
 static bool visit_outreach(void *context, const PyNode *node) {
     Scheduler *scheduler = context;
-    bool unsure = false;
-    if (node->kind == PY_NAME) {
-        const Definition *found = module_find(scheduler->module, node->text, SIZE_MAX, &unsure);
-        scheduler->module->reaches_out |=
-            found ? found->node->kind == PY_ALIAS && !module_is_library(found->node->left->text)
-                  : scheduler->module->star_imports.count > 0;
-    }
+    Module *module = scheduler->module;
     bool defines = node->kind == PY_FUNCTION || node->kind == PY_CLASS;
-    if (defines && node->left) {
-        py_walk(scheduler->arena, node->left, visit_outreach, scheduler);
+    for (size_t i = 0; defines && node->left && i < node->left->items.count; i++) {
+        module->reaches_out |= is_imported(module, node->left->items.items[i]);
     }
-    /* A function that is called here may use any import, and a script's main part does not run. */
-    scheduler->module->reaches_out |= node->kind == PY_CALL && node == scheduler->statement &&
-                                      !is_library_name(scheduler, node->left);
-    return !defines && !statement_is_main_guard(node);
+    for (size_t i = 0; node->kind == PY_ASSIGN && i < node->items.count; i++) {
+        py_each_target(node->items.items[i], check_target, module);
+    }
+    for (size_t i = 0; node->kind == PY_BLOCK && i < node->items.count; i++) {
+        const PyNode *inner = node->items.items[i];
+        module->reaches_out |= inner->kind == PY_CALL && !is_library_name(scheduler, inner->left);
+    }
+    module->reaches_out |= node->kind == PY_AUGMENT && is_imported(module, node->left);
+    module->reaches_out |= node->kind == PY_CALL && node == scheduler->statement &&
+                           !is_library_name(scheduler, node->left);
+    return node->kind >= PY_MODULE && !defines && !statement_is_main_guard(node);
 }
 
 void module_schedule(Arena *arena, Module *module) {
