@@ -151,15 +151,20 @@ static bool try_values(Climb *climb, bool of_named) {
 /* The window code may be behind `if size is not None and step is not None`. */
 static bool try_without_none(Climb *climb) {
     Sketch sketch = climb->best.sketch;
-    for (size_t i = 0; climb->best.outcome.finished && i < sketch.survey->needs.count; i++) {
+    for (size_t i = 0; i < sketch.survey->needs.count; i++) {
         const Need *need = sketch.survey->needs.items[i];
         if (need->role != ROLE_NONE && need->choices.count > 1 &&
             str_equal(sketch_choice(&sketch, i)->text, "None")) {
             sketch.chosen[i] = sketch.chosen[i] == 0;
         }
     }
+    if (!climb->best.outcome.finished ||
+        memcmp(sketch.chosen, climb->best.sketch.chosen, sizeof sketch.chosen) == 0) {
+        return false;
+    }
     sketch_guess_sizes(&sketch);
-    return climb->best.outcome.finished && try_sketch(climb, &sketch);
+    climb->best = (Inference){sketch, probe(climb->prober, &sketch)};
+    return true;
 }
 
 static bool try_shapes(Climb *climb) {
@@ -238,9 +243,19 @@ bool is_stitched(const Outcome *outcome) {
     return kept == rank && (rank == 1 || outcome->shape[0] <= outcome->input_shape[0] || rank <= 3);
 }
 
-/* The expectation under which the result is the input, with its channels first or last; or NULL. */
+/* The expectation under which the result is the input, with its channels first or last or with
+ * an axis of size 1 added; or NULL. */
 static const char *expectation_for(Arena *arena, const Outcome *outcome) {
     int rank = outcome->rank;
+    for (int added = 0; rank == outcome->input_rank + 1 && added < rank; added++) {
+        bool agrees = outcome->shape[added] == 1;
+        for (int axis = 0; axis < outcome->input_rank; axis++) {
+            agrees = agrees && outcome->shape[axis + (axis >= added)] == outcome->input_shape[axis];
+        }
+        if (agrees) {
+            return str_format(arena, "{same_as: [\"unsqueeze(%d)\"]}", added);
+        }
+    }
     const int moves[][2] = {{0, 0}, {1, rank - 1}, {rank - 1, 1}, {0, rank - 1}, {rank - 1, 0}};
     for (size_t i = 0; rank == outcome->input_rank && i < (rank > 2 ? COUNT_OF(moves) : 1); i++) {
         int from = moves[i][0], to = moves[i][1];
@@ -279,6 +294,7 @@ typedef struct {
     Prober prober;
     const Sketch *sketch;
     RoundTrip verdict;
+    bool takes_them_apart; /* the first reshape of the inverse cuts the windows unevenly */
 } Comparing;
 
 static void compare_with_input(void *context, Arena *arena) {
@@ -289,11 +305,21 @@ static void compare_with_input(void *context, Arena *arena) {
     if (!analysis || analysis->parts.count == 0 || !only_moves(analysis->parts.items[0].trace)) {
         return;
     }
+    const Steps chain = analysis->parts.items[0].trace->steps;
+    Span inverse = comparing->sketch->survey->subject.inverse->function->span;
+    const Step *first = NULL;
+    for (size_t i = chain.count; i-- > 0;) {
+        bool is_reshape = chain.items[i]->traits & TRAIT_REGROUPS;
+        first = is_reshape && span_overlaps(chain.items[i]->site.span, inverse) ? chain.items[i]
+                                                                                : first;
+    }
     comparing->verdict = ROUND_TRIP_HOLDS;
     for (size_t i = 0; i < analysis->findings.count + analysis->waived.count; i++) {
         const Finding *finding = i < analysis->findings.count
                                      ? &analysis->findings.items[i]
                                      : &analysis->waived.items[i - analysis->findings.count];
+        comparing->takes_them_apart |=
+            finding->rule == RULE_SCRAMBLED_AXES && first && finding->step == first->number;
         if (finding->rule == RULE_EXPECT_FAILED) {
             comparing->verdict =
                 finding->when == WHEN_UNKNOWN ? ROUND_TRIP_UNCLEAR : ROUND_TRIP_DIFFERS;
@@ -308,17 +334,19 @@ static RoundTrip try_round_trip(Prober *prober, Inference *inference) {
     }
     infer_ending(prober, inference);
     const Outcome *outcome = &inference->outcome;
-    if (!inference->sketch.ending || outcome->rank != outcome->input_rank ||
+    const char *expect = expectation_for(prober->arena, outcome);
+    if (!inference->sketch.ending || (!expect && outcome->rank != outcome->input_rank) ||
         elements_of(outcome->shape, outcome->rank) !=
-            elements_of(outcome->input_shape, outcome->rank)) {
+            elements_of(outcome->input_shape, outcome->input_rank)) {
         return ROUND_TRIP_UNCLEAR;
     }
-    const char *expect = expectation_for(prober->arena, outcome);
     inference->sketch.expect = expect ? expect : "{round_trip: true}";
-    Comparing comparing = {*prober, &inference->sketch, ROUND_TRIP_UNCLEAR};
+    Comparing comparing = {*prober, &inference->sketch, ROUND_TRIP_UNCLEAR, false};
     arena_run_within(prober->arena, SIZE_MAX, compare_with_input, &comparing);
-    if (comparing.verdict == ROUND_TRIP_UNCLEAR) {
+    /* A `-1` makes up for sizes that the inverse was wrongly given, and its result shows it. */
+    if (comparing.verdict == ROUND_TRIP_UNCLEAR || (!expect && comparing.takes_them_apart)) {
         inference->sketch.expect = NULL;
+        return ROUND_TRIP_UNCLEAR;
     }
     return !expect && comparing.verdict == ROUND_TRIP_DIFFERS ? ROUND_TRIP_OTHER_SHAPE
                                                               : comparing.verdict;

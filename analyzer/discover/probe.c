@@ -198,10 +198,11 @@ Outcome probe(Prober *prober, const Sketch *sketch) {
     return probing.outcome;
 }
 
-/* Keeps the size at its guess if it can, and else takes the next value above. */
+/* Keeps the size at its guess if it can, and else takes a multiple of that, or any value. */
 static bool settle_size(Prover *prover, Sym *condition, Sym size, int64_t *value) {
-    const Sym wishes[] = {sym_eq_int(size, *value), sym_gt_int(size, *value + 1),
-                          sym_bool(sym_pool(size), true)};
+    const Sym wishes[] = {sym_eq_int(size, *value),
+                          sym_eq_int(sym_mod(size, sym_int(sym_pool(size), *value)), 0),
+                          sym_gt_int(size, *value), sym_bool(sym_pool(size), true)};
     for (size_t i = 0; i < COUNT_OF(wishes); i++) {
         Point point;
         Prover *own = prover_with_limit(prover, SEARCH_WORK_LIMIT / 4);
@@ -269,6 +270,11 @@ bool probe_other_sizes(Prober *prober, Sketch *sketch, const Outcome *last, int6
     Probing probing = {prober, &free, .last = last, .found = found.sizes};
     if (!arena_run_within(prober->arena, MOST_PROBE_BYTES, run_free, &probing)) {
         prober->budget -= EXHAUSTION_COST;
+    }
+    for (size_t i = 0; i < sketch->survey->sizes.count; i++) {
+        Role role = sketch->survey->sizes.items[i].role;
+        found.has_fitted_sides |= role != ROLE_CHANNELS && role != ROLE_LENGTH &&
+                                  found.sizes[i].value != sketch->sizes[i].value;
     }
     *sketch = probing.outcome.ran ? found : *sketch;
     return probing.outcome.ran;

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <string.h>
 
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
@@ -125,16 +126,26 @@ static bool has_literal_size(const Review *review, const Finding *finding) {
     return false;
 }
 
+/* A reshape with no `-1` would have raised if the guesses did not suit each other, unless the sides
+ * of the input were changed to make up for it. */
+static bool states_every_size(const Review *review, const Finding *finding) {
+    return !review->inference.sketch.has_fitted_sides &&
+           !strstr(span_text(review->judgement.analysis->arena, finding->site.span), "-1");
+}
+
 static bool is_sure_of_meaning(const Review *review, const Finding *finding) {
     const Sketch *sketch = &review->inference.sketch;
-    if (!finding->at || has_literal_size(review, finding) || !relates_no_guesses(sketch) ||
-        has_opaque_step(finding->fixed, finding->at->id) ||
+    if (!finding->at || has_opaque_step(finding->fixed, finding->at->id) ||
         (finding->rule == RULE_WINDOW_OF_WINDOW && !has_stated_shape(sketch))) {
         return false;
     }
-    return has_own_axes(finding->at->previous) ||
-           (sketch->survey->tensor->shapes.count > 0 &&
-            sketch->survey->subject.fragment.statements.count == 0);
+    bool has_axes = has_own_axes(finding->at->previous);
+    if (has_axes && finding->rule == RULE_SCRAMBLED_AXES && states_every_size(review, finding)) {
+        return true;
+    }
+    bool is_whole = sketch->survey->subject.fragment.statements.count == 0;
+    return !has_literal_size(review, finding) && relates_no_guesses(sketch) &&
+           (has_axes || (is_whole && sketch->survey->tensor->shapes.count > 0));
 }
 
 /* Guesses at a tile, a stride and a margin may not fit together, and then every image of several
@@ -332,23 +343,36 @@ static bool raises_everywhere(Prober *prober, Sketch sketch, Role only) {
     return analysis && sym_is_false(analysis->unexplored);
 }
 
+/* It needs nothing but the windows, and its first reshape has fitted them. */
+static bool inverse_took_the_windows(const Sketch *sketch, const Step *step) {
+    const Survey *survey = sketch->survey;
+    while (step && !(step->traits & TRAIT_REGROUPS)) {
+        step = step->previous;
+    }
+    return step && span_overlaps(step->site.span, survey->subject.inverse->function->span) &&
+           survey->needs.count == survey->first_of_inverse + 1;
+}
+
 /* A view fails by the strides alone. Any other step may have been given what it is not meant for,
  * unless the code states the rank and has no other unknown than numbers. */
 static void review_what_raises(Review *review, Prober *prober, const ScanOptions *options) {
     const Outcome *outcome = &review->inference.outcome;
     const Sketch *sketch = &review->inference.sketch;
-    if (!outcome->in_step || prober->budget <= 0 ||
-        !take_judgement(review, prober, options, false) || review->findings.count == 0) {
+    if (!outcome->in_step || !take_judgement(review, prober, options, false) ||
+        review->findings.count == 0) {
         return;
     }
     const Trace *trace = review->findings.items[0].fixed;
-    bool is_sure = trace && trace->raised && has_own_axes(trace->raised->previous);
-    if (is_sure && outcome->kind == RAISE_VIEW_FAILS) {
-        is_sure = raises_everywhere(prober, *sketch, ROLE_BATCH);
-    } else if (is_sure) {
+    const Step *previous = trace && trace->raised ? trace->raised->previous : NULL;
+    bool is_sure = false;
+    if (previous && outcome->kind == RAISE_VIEW_FAILS) {
+        is_sure = has_own_axes(previous) && raises_everywhere(prober, *sketch, ROLE_BATCH);
+    } else if (previous && sketch->calls_inverse) {
+        is_sure = !has_opaque_step(trace, INT_MAX) && inverse_took_the_windows(sketch, previous);
+    } else if (previous) {
         unsigned numbers = WINDOW_ROLES | 1U << ROLE_SCALE | ~0U << ROLE_BATCH;
-        is_sure = has_stated_shape(sketch) && !sketch->calls_inverse &&
-                  !has_opaque_step(trace, INT_MAX) &&
+        is_sure = (has_own_axes(previous) || sketch->survey->tensor->shapes.count == 1) &&
+                  has_stated_shape(sketch) && !has_opaque_step(trace, INT_MAX) &&
                   sketch->survey->subject.fragment.statements.count == 0 &&
                   !sketch_guesses(sketch, ~numbers) &&
                   raises_everywhere(prober, *sketch, ROLE_NONE);

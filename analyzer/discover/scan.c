@@ -34,7 +34,7 @@ static bool can_construct(const Check *check, const Callable *callable) {
            outline_method(check->outline, check->arena, callable->owner, "__init__");
 }
 
-/* Where `__init__` can run, what it sets is no guess, so its verdict counts. */
+/* Where `__init__` can run, what it sets is no guess, so it may clear a finding. */
 static Review review_either_way(const Check *check, Request request) {
     Review plain = review(check->arena, check->options, request);
     if ((plain.ran && plain.findings.count == 0) ||
@@ -43,7 +43,10 @@ static Review review_either_way(const Check *check, Request request) {
     }
     request.subject.constructs = true;
     Review constructed = review(check->arena, check->options, request);
-    return constructed.ran ? constructed : plain;
+    bool clears_it = constructed.findings.count == 0 &&
+                     !constructed.inference.sketch.has_fitted_sides &&
+                     (!request.subject.inverse || constructed.round_trip == ROUND_TRIP_HOLDS);
+    return constructed.ran && (!plain.ran || clears_it) ? constructed : plain;
 }
 
 static bool keep(Check *check, Review review) {

@@ -58,13 +58,14 @@ static int64_t unit_of(const Sketch *sketch) {
     return unit > 1 ? (int64_t)unit : 8;
 }
 
-/* No two are alike, so that a mix-up of axes shows. */
+/* Each is a prime of its own, so that a mix-up of axes shows. A tiler gets few tiles. */
 void sketch_guess_sizes(Sketch *sketch) {
     static const int64_t COUNTS[][2] = {
-        [ROLE_BATCH] = {2, 3},  [ROLE_CHANNELS] = {3, 5}, [ROLE_DEPTH] = {2, 3},
-        [ROLE_HEIGHT] = {3, 5}, [ROLE_WIDTH] = {5, 7},    [ROLE_LENGTH] = {7, 5}};
+        [ROLE_BATCH] = {7, 5},   [ROLE_CHANNELS] = {3, 7}, [ROLE_DEPTH] = {11, 17},
+        [ROLE_HEIGHT] = {5, 13}, [ROLE_WIDTH] = {13, 11},  [ROLE_LENGTH] = {17, 19}};
     const Survey *survey = sketch->survey;
     int64_t unit = unit_of(sketch), features = 1;
+    sketch->has_fitted_sides = false;
     for (size_t i = 0; i < survey->needs.count; i++) {
         const Need *need = survey->needs.items[i];
         features = need->role == ROLE_COUNT || need->kind == NEED_OF_CONSTRUCTOR ? 16 : features;
@@ -72,7 +73,7 @@ void sketch_guess_sizes(Sketch *sketch) {
     for (size_t i = 0; i < survey->sizes.count; i++) {
         const InputSize *size = &survey->sizes.items[i];
         int64_t count = COUNTS[size->role][survey->subject.variant];
-        if (survey->subject.callable->is_tiler && size->role >= ROLE_DEPTH) {
+        if (survey->subject.callable->is_tiler && size->role != ROLE_CHANNELS) {
             count = 2 + ((size->role == ROLE_WIDTH) != survey->subject.variant);
         }
         int64_t factor = size->role == ROLE_CHANNELS ? features : 1;

@@ -12,6 +12,7 @@
 
 enum {
     DEEPEST_CALL = 3,
+    MOST_BRANCHES = 32, /* in a chain of `elif` */
     MOST_CALLS_READ = 24,
     MOST_OF_A_KIND = 8
 };
@@ -24,7 +25,7 @@ typedef struct {
 typedef struct {
     Survey *survey;
     VEC(Variable) variables;
-    int depth;
+    int depth, branches;
     int *calls_read;
 } Reader;
 
@@ -360,6 +361,21 @@ static void read_comparison(Reader *reader, const PyNode *node) {
     }
 }
 
+/* The second branch starts from the variables that the first did. */
+static void read_branches(Reader *reader, const PyNode *node) {
+    Reader other = *reader;
+    size_t bytes = reader->variables.count * sizeof(Variable);
+    other.variables.items = arena_copy(reader->survey->arena, reader->variables.items, bytes);
+    other.variables.capacity = other.variables.count;
+    mark(reader, node->test, USED_AS_CONDITION);
+    read_below(reader, node->test);
+    read_below(reader, node->body);
+    other.branches++;
+    if (other.branches < MOST_BRANCHES) {
+        read_below(&other, node->otherwise);
+    }
+}
+
 static bool read_node(void *context, const PyNode *node) {
     Reader *reader = context;
     switch (node->kind) {
@@ -394,6 +410,9 @@ static bool read_node(void *context, const PyNode *node) {
     case PY_COMPARE:
         read_comparison(reader, node);
         return true;
+    case PY_IF:
+        read_branches(reader, node);
+        return false;
     case PY_FOR:
         mark(reader, node->right, USED_AS_SEQUENCE);
         return true;

@@ -283,7 +283,7 @@ static void offer_guesses(Survey *survey, Need *need) {
     } else if (need->role == ROLE_FLAG || (usage == USED_AS_CONDITION && need->role == ROLE_NONE)) {
         offer_guess(survey, need, "False");
         offer_guess(survey, need, "True");
-    } else if (usage & USED_AS_TENSOR) {
+    } else if ((usage & USED_AS_TENSOR) && need->role != ROLE_EXTENT) {
         offer_guess(survey, need, usage & USED_AS_CONDITION ? "None" : "opaque(x)");
         offer_guess(survey, need, "opaque(x)");
     } else {
@@ -342,10 +342,11 @@ static void offer_counterparts(Survey *survey, Need *need) {
 static void offer_counts(Survey *survey, Need *need) {
     const char *side = survey_size(survey, NULL, need->role);
     const Need *window = NULL;
-    for (size_t i = 0; i < survey->first_of_inverse; i++) {
+    for (size_t i = 0; i < survey->needs.count; i++) {
         const Need *other = survey->needs.items[i];
         bool is_for_time = has_word(survey->arena, other->name, "t temporal time");
-        if (other->role == ROLE_WINDOW && (!window || is_for_time == (need->role == ROLE_DEPTH))) {
+        if (other->role == ROLE_WINDOW && other->kind != NEED_OF_INVERSE &&
+            (!window || is_for_time == (need->role == ROLE_DEPTH))) {
             window = other;
         }
     }
