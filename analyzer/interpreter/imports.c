@@ -215,11 +215,13 @@ static void look_up(Eval *eval, void *context) {
     if (!lookup->found && deferred) {
         const PyNode *node = definition->node;
         lookup->found = true;
+        /* What is made here is kept, so it has to be made in full. */
+        eval->opens_no_file &= node->kind == PY_ALIAS;
         *lookup->value = node->kind == PY_ALIAS    ? import_late(eval, node)
                          : node->kind == PY_ASSIGN ? evaluate(eval, node->right)
                                                    : function_define(eval, node);
     }
-    if (lookup->found) {
+    if (lookup->found && lookup->value->type != TYPE_UNKNOWN) {
         eval_bind(eval, &env->variables, lookup->name, *lookup->value);
     }
 }
@@ -248,16 +250,26 @@ bool namespace_find(Eval *eval, Namespace *space, const char *name, Value *value
     }
     Lookup lookup = {space, name, value, false};
     VEC_PUSH(eval->arena, space->in_progress, name);
+    bool opens_no_file = eval->opens_no_file;
     bool finished = eval_guard(eval, look_up, &lookup);
+    eval->opens_no_file = opens_no_file;
     space->in_progress.count--;
     if (!finished && !eval->raised && name_parameter(eval, name, value)) {
         eval->error = (Error){0};
         return true;
     }
-    if (!finished) {
+    if (!finished && (eval->raised || !eval->error.message)) {
         eval_stop(eval, eval->raised);
     }
-    return lookup.found;
+    if (!finished) {
+        Error cause = eval->error;
+        eval->error = (Error){0};
+        *value = value_unknown(eval->arena, (Unknown){.name = name,
+                                                      .message = cause.message,
+                                                      .help = cause.help,
+                                                      .cause = cause.span});
+    }
+    return lookup.found || !finished;
 }
 
 bool namespace_attribute(Eval *eval, Namespace *space, const char *name, Value *value) {
