@@ -1,11 +1,13 @@
 /*
  * A channel of an 8-bit source has 256 results, whatever the steps. They are worked out here.
  *
- * If the steps start with `+ - * /` and end in a narrow dtype, one multiplication and one addition
- * mostly give all 256, though they round otherwise on the way: `((x / 255 - 0.48) / 0.27).half()`
- * is
- * `((x - 122.4) * 0.014524328).half()`. Such constants are looked for near the exact ones. Failing
- * that, costly steps become a table.
+ * If the steps start with `+ - * /` and end in a narrow dtype, one addition and one multiplication
+ * mostly give all 256, though they round otherwise on the way. Such constants are looked for near
+ * the exact ones. Failing that, costly steps become a table, and in others a first division becomes
+ * two multiplications. For every byte:
+ *
+ *     ((x / 255 - 0.48) / 0.27).half()    is    ((x - 122.4) * 0.014524328).half()
+ *     x / 255                             is    x * 3 * (1 / 765)
  */
 #include "codegen/bytes.h"
 
@@ -14,15 +16,17 @@
 #include "analyzer/ops/compute.h"
 #include "analyzer/ops/constants.h"
 #include "analyzer/ops/promote.h"
+#include "codegen/kernel/lanes.h"
 
 enum {
     BYTE_VALUES = 256,
     MOST_CHANNELS = 16,
-    MOST_NUDGES = 4, /* floats on each side of an exact constant that are tried */
+    SPARE_RESULTS = 3, /* after the last, so that 4 bytes can be read at any */
+    MOST_NUDGES = 4,   /* floats on each side of an exact constant that are tried */
     /* Estimates, in half cycles for 8 elements. */
     COST_OF_DIVIDING = 8,
     COST_OF_NARROWING = 4,
-    COST_OF_LOOKUP = 16
+    COST_OF_LOOKUP = 24
 };
 
 typedef struct {
@@ -85,7 +89,8 @@ static bool find_channels(Bytes *bytes) {
 }
 
 static bool work_out_results(Bytes *bytes) {
-    bytes->results = ARENA_ARRAY(bytes->arena, double, (size_t)bytes->channels *BYTE_VALUES);
+    bytes->results =
+        ARENA_ARRAY(bytes->arena, double, (size_t)(bytes->channels * BYTE_VALUES + SPARE_RESULTS));
     for (int64_t at = 0; at < bytes->channels * BYTE_VALUES; at++) {
         bytes->results[at] = run_from(bytes->map, 0, at / BYTE_VALUES,
                                       element_of_byte(bytes, (int)(at % BYTE_VALUES)));
@@ -240,7 +245,15 @@ static bool fit_channel(const Bytes *bytes, Line *line, int64_t channel) {
     double start = exactly(bytes->map, line->replaced, channel, 0);
     double slope = exactly(bytes->map, line->replaced, channel, 1) - start;
     bool adds_first = line->operations[0] == VALUE_ADD;
-    for (int turn = 0; turn < TURNS * TURNS; turn++) {
+    bool only_scales = line->operations[0] == line->operations[1];
+    for (int factor = 1; only_scales && factor < BYTE_VALUES; factor += 2) {
+        line->operands[0][channel] = factor;
+        line->operands[1][channel] = (float)(slope / factor);
+        if (line_gives_results(bytes, line, channel)) {
+            return true;
+        }
+    }
+    for (int turn = 0; !only_scales && turn < TURNS * TURNS; turn++) {
         line->operands[adds_first][channel] = nudged(slope, turn % TURNS);
         line->operands[!adds_first][channel] =
             nudged(adds_first ? start / slope : start, turn / TURNS);
@@ -261,15 +274,19 @@ static const IndexMap *as_line(const Bytes *bytes, size_t replaced, ValueOperati
     }
     IndexChange changes[2];
     for (int i = 0; i < 2; i++) {
-        changes[i] = (IndexChange){
-            .value = {.operation = line.operations[i],
-                      .from = i ? DTYPE_FLOAT32 : bytes->map->source_dtype,
-                      .to = DTYPE_FLOAT32,
-                      .number = {.is_float = true, .real = line.operands[i][0]},
-                      .constant = bytes->channel
-                                      ? constant_by_channel(bytes, DTYPE_FLOAT32, line.operands[i])
-                                      : NULL},
-            .constant_offset = bytes->channel};
+        bool varies = false;
+        for (int64_t channel = 1; channel < bytes->channels; channel++) {
+            varies = varies || !are_same(line.operands[i][channel], line.operands[i][0]);
+        }
+        changes[i] =
+            (IndexChange){.value = {.operation = line.operations[i],
+                                    .from = i ? DTYPE_FLOAT32 : bytes->map->source_dtype,
+                                    .to = DTYPE_FLOAT32,
+                                    .number = {.is_float = true, .real = line.operands[i][0]},
+                                    .constant = varies ? constant_by_channel(bytes, DTYPE_FLOAT32,
+                                                                             line.operands[i])
+                                                       : NULL},
+                          .constant_offset = varies ? bytes->channel : NULL};
     }
     return with_changes(bytes, changes, 2, replaced);
 }
@@ -281,7 +298,7 @@ static const IndexMap *as_table(const Bytes *bytes) {
     Constant *table = ARENA_NEW(bytes->arena, Constant);
     *table = (Constant){.dtype = map->result_dtype,
                         .rank = 1,
-                        .sizes = {bytes->channels * BYTE_VALUES},
+                        .sizes = {bytes->channels * BYTE_VALUES + SPARE_RESULTS},
                         .values = bytes->results};
     double starts[MOST_CHANNELS];
     for (int channel = 0; channel < MOST_CHANNELS; channel++) {
@@ -297,6 +314,18 @@ static const IndexMap *as_table(const Bytes *bytes) {
     return with_changes(bytes, &lookup, 1, map->changes.count);
 }
 
+/* Where the channel changes with each element, lookups go one at a time. */
+static int cost_of_table(const Bytes *bytes) {
+    const IndexMap *map = bytes->map;
+    if (!lanes_can_compute(map)) {
+        return COST_OF_DIVIDING;
+    }
+    bool is_interleaved = bytes->channel && map->loops.count > 0 &&
+                          sym_mentions(index_map_close(map, bytes->channel),
+                                       map->loops.items[map->loops.count - 1].index);
+    return is_interleaved ? 2 * COST_OF_LOOKUP : COST_OF_LOOKUP;
+}
+
 const IndexMap *map_with_cheaper_changes(Arena *arena, const IndexMap *map) {
     Bytes bytes = {.arena = arena, .map = map};
     bool is_byte = map->source_dtype == DTYPE_UINT8 || map->source_dtype == DTYPE_INT8;
@@ -308,9 +337,17 @@ const IndexMap *map_with_cheaper_changes(Arena *arena, const IndexMap *map) {
     size_t linear = count_linear_changes(map);
     int cost_as_line = 2 + cost_from(map, linear);
     const IndexMap *cheaper = map;
-    if (linear > 0 && cost_as_line < cost - 1 && cost_as_line <= COST_OF_LOOKUP) {
+    if (cost_as_line < cost - 1 && cost_as_line <= cost_of_table(&bytes)) {
         cheaper = as_line(&bytes, linear, VALUE_ADD, VALUE_MULTIPLY);
         cheaper = cheaper == map ? as_line(&bytes, linear, VALUE_MULTIPLY, VALUE_ADD) : cheaper;
     }
-    return cheaper == map && cost > COST_OF_LOOKUP ? as_table(&bytes) : cheaper;
+    if (cheaper == map && cost > cost_of_table(&bytes)) {
+        cheaper = as_table(&bytes);
+    }
+    for (size_t i = 0; cheaper == map && i < linear; i++) {
+        if (map->changes.items[i].value.operation == VALUE_DIVIDE) {
+            return as_line(&bytes, i + 1, VALUE_MULTIPLY, VALUE_MULTIPLY);
+        }
+    }
+    return cheaper;
 }

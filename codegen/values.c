@@ -14,6 +14,10 @@ const char VALUE_PRAGMAS[] =
     "#pragma GCC optimize(\"fp-contract=off\", \"no-trapping-math\")\n"
     "#endif\n";
 
+/* On x86, the processor's conversions are in codegen/kernel/lanes.c. */
+#define IF_FLOAT16_IS_NATIVE                                                                       \
+    "#if defined(__aarch64__) && defined(__ARM_FP16_FORMAT_IEEE) && !defined(__CUDACC__)\n"
+
 static const Definition HELPERS[] = {
     {"bits_of", "static inline uint32_t @(float value) {\n"
                 "    uint32_t bits;\n"
@@ -26,16 +30,25 @@ static const Definition HELPERS[] = {
                  "    return value;\n"
                  "}\n"},
     {"from_float16",
-     "static inline float @(uint16_t half) {\n"
+     "static inline float @(uint16_t half) {\n" IF_FLOAT16_IS_NATIVE "    __fp16 narrow;\n"
+     "    memcpy(&narrow, &half, sizeof narrow);\n"
+     "    return (float)narrow;\n"
+     "#else\n"
      "    const uint32_t rest = (half & 0x7FFFu) << 13;\n"
      "    const uint32_t subnormal = $bits_of($float_of(rest + 0x38800000u) - 0x1p-14f);\n"
      "    const uint32_t normal = rest + (rest >= 0x0F800000u ? 0x70000000u : 0x38000000u);\n"
      "    const uint32_t if_tiny = 0u - (uint32_t)(rest < 0x00800000u);\n"
      "    return $float_of((half & 0x8000u) << 16 | (subnormal & if_tiny) | (normal & ~if_tiny));\n"
+     "#endif\n"
      "}\n"},
     {"to_float16",
      "/* Rounds to nearest, ties to even. */\n"
-     "static inline uint16_t @(float value) {\n"
+     "static inline uint16_t @(float value) {\n" IF_FLOAT16_IS_NATIVE
+     "    const __fp16 narrow = (__fp16)value;\n"
+     "    uint16_t half;\n"
+     "    memcpy(&half, &narrow, sizeof half);\n"
+     "    return half;\n"
+     "#else\n"
      "    const uint32_t bits = $bits_of(value), rest = bits & 0x7FFFFFFFu;\n"
      "    const uint32_t subnormal = $bits_of($float_of(rest) + 0.5f) - 0x3F000000u;\n"
      "    const uint32_t normal = (rest - 0x37FFF001u + (rest >> 13 & 1u)) >> 13;\n"
@@ -43,6 +56,7 @@ static const Definition HELPERS[] = {
      "    const uint32_t large = rest >= 0x47800000u ? beyond : normal;\n"
      "    const uint32_t if_tiny = 0u - (uint32_t)(rest < 0x38800000u);\n"
      "    return (uint16_t)((bits >> 16 & 0x8000u) | (subnormal & if_tiny) | (large & ~if_tiny));\n"
+     "#endif\n"
      "}\n"},
     {"to_odd_float",
      "/* Rounds to odd, after which a second rounding is as good as one. */\n"
@@ -521,12 +535,16 @@ const char *value_changed(Definitions *definitions, const ValueChange *change, c
                           operand);
 }
 
+const char *value_results_table(Definitions *definitions, const IndexChange *change) {
+    return define_table(definitions, "results", change->table, change->value.to);
+}
+
 static const char *changed_in_map(Definitions *definitions, const IndexChange *change,
                                   const char *element, const char *operand) {
     if (!change->table) {
         return value_changed(definitions, &change->value, element, operand);
     }
-    const char *table = define_table(definitions, "results", change->table, change->value.to);
+    const char *table = value_results_table(definitions, change);
     const char *row = change->value.constant
                           ? str_format(definitions->arena, "(&%s[%s])", table, operand)
                           : table;

@@ -46,6 +46,9 @@ const char *value_part(Definitions *definitions, DType dtype, const char *elemen
 /* The table of a change's constant, with `offset` left NULL. */
 ValueOperand value_operand(Definitions *definitions, const ValueChange *change);
 
+/* The name of the `table` of a change that has one. */
+const char *value_results_table(Definitions *definitions, const IndexChange *change);
+
 bool value_operand_has_nan(const ValueChange *change);
 
 /* Why no C is generated for the change, or NULL. */

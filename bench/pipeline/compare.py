@@ -31,12 +31,14 @@ COLUMNS = [
 Work = Callable[[], torch.Tensor]
 
 
-def generate(mullion: str, name: str, sizes: dict[str, int], folder: pathlib.Path) -> ModuleType:
+def generate(
+    mullion: str, file: pathlib.Path, sizes: dict[str, int], folder: pathlib.Path
+) -> ModuleType:
     settings = [f"--set={size}={value}" for size, value in sizes.items()]
     into = pathlib.Path(tempfile.mkdtemp(dir=folder))
-    command = [mullion, "gen", str(HERE / f"{name}.yaml"), "--python", "-o", str(into), *settings]
+    command = [mullion, "gen", str(file), "--python", "-o", str(into), *settings]
     subprocess.run(command, check=True, capture_output=True)
-    spec = importlib.util.spec_from_file_location(name, into / f"{name}.py")
+    spec = importlib.util.spec_from_file_location(file.stem, into / f"{file.stem}.py")
     assert spec and spec.loader
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -96,7 +98,9 @@ def main() -> None:
         os.environ["MULLION_CACHE"] = folder
         for name, pair, cases in [("frame_patches", patches, PATCHES), ("columns", folds, COLUMNS)]:
             for sizes in cases:
-                layout = generate(options.mullion, name, sizes, pathlib.Path(folder))
+                layout = generate(
+                    options.mullion, HERE / f"{name}.yaml", sizes, pathlib.Path(folder)
+                )
                 title = f"{name} " + " ".join(f"{size}={value}" for size, value in sizes.items())
                 race(title, *pair(layout, sizes), options.threads)
 

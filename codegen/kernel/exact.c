@@ -108,6 +108,11 @@ static void print_store(KernelPrinter *printer, const char *value) {
     writer_line(&printer->out, "to[%s] = %s;", index, value);
 }
 
+static const char *end_text(const KernelPrinter *printer, const StraightRun *run) {
+    return str_equal(run->count, "run") ? sum_text(printer, run->start, run->count)
+                                        : printer->loops[printer->nest->loop_count - 1].to;
+}
+
 /* With no run, one element. */
 static void print_stores(KernelPrinter *printer, const StraightRun *run, const char *value) {
     if (!run) {
@@ -115,9 +120,7 @@ static void print_stores(KernelPrinter *printer, const StraightRun *run, const c
         return;
     }
     const char *index = printer->loops[printer->nest->loop_count - 1].index;
-    const char *end = str_equal(run->count, "run")
-                          ? sum_text(printer, run->start, run->count)
-                          : printer->loops[printer->nest->loop_count - 1].to;
+    const char *end = end_text(printer, run);
     writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s++)", index, run->start, index,
                 end, index);
     print_store(printer, value);
@@ -137,7 +140,16 @@ static void print_run_with_step(KernelPrinter *printer, const StraightRun *run, 
     const char *index = printer->loops[nest->loop_count - 1].index;
     const char *along = product_text(printer, difference_text(printer, index, run->start), step);
     const char *element = FORMAT(printer, "src[%s]", sum_text(printer, at, along));
-    print_stores(printer, run, changed_text(printer, element, run->each));
+    if (!printer->steps.function) {
+        print_stores(printer, run, element);
+        return;
+    }
+    ChangedRun changed = changed_run_along_last_loop(printer, run->each);
+    changed.from = run->start;
+    changed.to = end_text(printer, run);
+    changed.source = element;
+    changed.step = str_equal(step, "1") ? NULL : step;
+    print_changed_run(printer, &changed);
 }
 
 static void print_data(KernelPrinter *printer, const StraightRun *run) {

@@ -10,7 +10,8 @@
 #include "codegen/kernel/vectors/lanes.c.inc"
 
 enum {
-    LANE_BITS = 32
+    LANE_BITS = 32,
+    SHORT_BODY = 16 /* statements, up to which a loop is unrolled */
 };
 
 #define FOR_BOTH_WIDTHS(part)                                                                      \
@@ -27,7 +28,6 @@ static const struct {
     {"store_16", FOR_BOTH_WIDTHS(STORE_16)},
     {"store_float16", FOR_BOTH_WIDTHS(STORE_FLOAT16)},
     {"round_to_float16", FOR_BOTH_WIDTHS(ROUND_TO_FLOAT16)},
-    {"ROUND", FOR_BOTH_WIDTHS(ROUND)},
     {"byte", FOR_BOTH_WIDTHS(BYTE)},
 };
 
@@ -54,7 +54,7 @@ static int64_t whole_operand(const ValueChange *change) {
 
 static bool change_suits(const IndexChange *step) {
     const ValueChange *change = &step->value;
-    if (!fits_a_lane(change->from) || !fits_a_lane(change->to) || step->table) {
+    if (!fits_a_lane(change->from) || !fits_a_lane(change->to)) {
         return false;
     }
     bool has_number = !change->constant && !change->reversed;
@@ -77,23 +77,27 @@ static bool change_suits(const IndexChange *step) {
     }
 }
 
-bool lanes_suit(Arena *arena, const InstructionSet *set, const IndexMap *map) {
-    bool suits = set->unit.vector_bytes > LANE_BYTES && fits_a_lane(map->source_dtype);
-    IndexMaps parts = index_map_parts(arena, map);
-    for (size_t p = 0; suits && p < parts.count; p++) {
-        for (size_t i = 0; i < parts.items[p]->changes.count; i++) {
-            suits = suits && change_suits(&parts.items[p]->changes.items[i]);
-        }
+bool lanes_can_compute(const IndexMap *map) {
+    bool can = fits_a_lane(map->source_dtype);
+    for (size_t i = 0; i < map->changes.count; i++) {
+        can = can && change_suits(&map->changes.items[i]);
     }
-    return suits;
+    for (size_t i = 0; map->sum && i < map->sum->terms.count; i++) {
+        can = can && lanes_can_compute(map->sum->terms.items[i]);
+    }
+    return can;
 }
 
-LanePrinter lanes_start(Kernels *kernels, const InstructionSet *set, Writer *out) {
+bool lanes_suit(const InstructionSet *set, const IndexMap *map) {
+    return set->unit.vector_bytes > LANE_BYTES && lanes_can_compute(map);
+}
+
+LanePrinter lanes_start(Kernels *kernels, const InstructionSet *set) {
     int bytes = set->unit.vector_bytes;
     LanePrinter printer = {.arena = kernels->arena,
                            .kernels = kernels,
                            .vectors = vectors_of_width(kernels->vectors, bytes),
-                           .out = out,
+                           .body = writer_new(kernels->arena, kernels->names.prefix),
                            .count = 8 * bytes / LANE_BITS};
     for (size_t i = 0; i < COUNT_OF(HELPERS); i++) {
         vectors_define(printer.vectors, HELPERS[i].name, HELPERS[i].code[printer.count > 8]);
@@ -143,8 +147,8 @@ static const char *helper(const LanePrinter *printer, const char *name, const ch
 
 static Lanes named(LanePrinter *printer, const char *value, DType dtype, bool is_raw) {
     const char *name = FORMAT(printer, "$v%d", printer->names_used++);
-    name = writer_expand(printer->out, name);
-    writer_line(printer->out, "const %s%s %s = %s;", printer->vectors->prefix,
+    name = writer_expand(&printer->body, name);
+    writer_line(&printer->body, "const %s%s %s = %s;", printer->vectors->prefix,
                 is_float(dtype) ? "floats" : "vector", name, value);
     return (Lanes){name, dtype, is_raw && bits_in(dtype) < LANE_BITS};
 }
@@ -252,7 +256,40 @@ void lanes_store(LanePrinter *printer, const char *address, Lanes value) {
         call = helper(printer, FORMAT(printer, "store_%d", bits_in(value.dtype)),
                       FORMAT(printer, "%s, %s", address, low));
     }
-    writer_line(printer->out, "%s;", call);
+    writer_line(&printer->body, "%s;", call);
+}
+
+const char *lanes_collect(Kernels *kernels, DType element, DType offset) {
+    Arena *arena = kernels->arena;
+    Vectors *vectors = vectors_of_width(kernels->vectors, COLLECTED_LANES * LANE_BITS / 8);
+    const char *code = code_replace(arena, COLLECT, "ELEMENT", c_type(element));
+    vectors_define(vectors, "repeat_record", REPEAT_RECORD);
+    return vectors_define(
+        vectors, str_format(arena, "collect_%s_by_%s", dtype_name(element), dtype_name(offset)),
+        code_replace(arena, code, "OFFSET", c_type(offset)));
+}
+
+/* A lane's high bytes hold the next items of the table, and its store leaves those out. */
+void lanes_store_looked_up(LanePrinter *printer, const char *address, const IndexChange *lookup,
+                           const char *row, const char *bytes, int step) {
+    DType dtype = lookup->value.to;
+    const char *collect = lanes_collect(printer->kernels, dtype, DTYPE_UINT8);
+    const char *table = value_results_table(printer->kernels->names.definitions, lookup);
+    const char *call =
+        FORMAT(printer, "%s(%s, %s, (const uint8_t *)%s", collect, table, row, bytes);
+    const char *text = FORMAT(printer, "%s, %d)", call, step);
+    if (printer->count > COLLECTED_LANES) {
+        text =
+            FORMAT(printer, "_mm512_inserti64x4(_mm512_castsi256_si512(%s),\n    %s + %d, %d), 1)",
+                   text, call, COLLECTED_LANES * step, step);
+    }
+    Lanes value = named(printer, text, DTYPE_INT32, false);
+    if (dtype == DTYPE_FLOAT32) {
+        value = named(printer, as_floats(printer, value.name), dtype, false);
+    } else if (bits_in(dtype) < LANE_BITS) {
+        value.dtype = bits_in(dtype) == 8 ? DTYPE_UINT8 : DTYPE_UINT16;
+    }
+    lanes_store(printer, address, value);
 }
 
 /* Value steps. */
@@ -286,7 +323,12 @@ static const char *float_function(const LanePrinter *printer, ValueOperation ope
     if (operation == VALUE_SQRT) {
         return unary(printer, "sqrt_ps", a);
     }
-    return helper(printer, "ROUND", FORMAT(printer, "%s, %s", a, WAYS[operation]));
+    const char *code = printer->count > COLLECTED_LANES ? AVX512_ROUND : AVX2_ROUND;
+    code = code_replace(printer->arena, code, "_MM_FROUND_WAY",
+                        FORMAT(printer, "_MM_FROUND_%s", WAYS[operation]));
+    return FORMAT(
+        printer, "%s(%s)",
+        vectors_define(printer->vectors, FORMAT(printer, "ROUND_%s", WAYS[operation]), code), a);
 }
 
 static Lanes function_of(LanePrinter *printer, ValueOperation operation, Lanes value) {
@@ -397,15 +439,19 @@ Lanes lanes_select(LanePrinter *printer, Lanes mask, Lanes chosen, Lanes otherwi
 
 /* Loops. */
 
-void lanes_open_loop(LanePrinter *printer, const char *index, const char *from, const char *to) {
-    Writer *out = printer->out;
-    writer_open(out, "if (%s + %d <= %s)", from, printer->count, to);
-    writer_open(out, "for (int64_t $next = %s; $next < %s; $next += %d)", from, to, printer->count);
-    writer_line(out, "const int64_t %s = $min($next, %s - %d);", index, to, printer->count);
-}
-
-void lanes_open_rest(LanePrinter *printer, const char *index, const char *from, const char *to) {
-    Writer *out = printer->out;
+void lanes_print_loop(const LanePrinter *printer, const char *index, const char *from,
+                      const char *to, Writer *out) {
+    const char *body = writer_string(&printer->body);
+    int count = printer->count;
+    writer_open(out, "if (%s + %d <= %s)", from, count, to);
+    writer_line(out, "int64_t %s = %s;", index, from);
+    writer_line(out, "#pragma GCC unroll %d", printer->names_used <= SHORT_BODY ? 4 : 1);
+    writer_open(out, "for (; %s + %d <= %s; %s += %d)", index, count, to, index, count);
+    writer_add(out, body);
+    writer_close(out);
+    writer_open(out, "if (%s < %s)", index, to);
+    writer_line(out, "%s = %s - %d;", index, to, count);
+    writer_add(out, body);
     writer_close(out);
     writer_reopen(out, "else");
     writer_open(out, "for (int64_t %s = %s; %s < %s; %s++)", index, from, index, to, index);

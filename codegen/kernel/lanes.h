@@ -11,12 +11,16 @@
 #include "codegen/kernel/kernel.h"
 #include "codegen/kernel/vectors.h"
 
+enum {
+    COLLECTED_LANES = 8
+};
+
 typedef struct {
     Arena *arena;
     Kernels *kernels;
     Vectors *vectors;
-    Writer *out;
-    int count; /* of lanes */
+    Writer body; /* of the loop */
+    int count;   /* of lanes */
     int names_used;
 } LanePrinter;
 
@@ -26,10 +30,11 @@ typedef struct {
     bool is_raw; /* not yet rounded to a 16-bit float, or wrapped to a narrow integer */
 } Lanes;
 
-/* Whether the set has such vectors, and lanes can take all that the map and its terms compute. */
-bool lanes_suit(Arena *arena, const InstructionSet *set, const IndexMap *map);
+/* Whether lanes can take all that the map and its terms compute; and the set has such vectors. */
+bool lanes_can_compute(const IndexMap *map);
+bool lanes_suit(const InstructionSet *set, const IndexMap *map);
 
-LanePrinter lanes_start(Kernels *kernels, const InstructionSet *set, Writer *out);
+LanePrinter lanes_start(Kernels *kernels, const InstructionSet *set);
 
 /* `address` and `element` are C. */
 Lanes lanes_load(LanePrinter *printer, const char *address, DType dtype);
@@ -38,6 +43,14 @@ void lanes_store(LanePrinter *printer, const char *address, Lanes value);
 
 /* Of records of 4 bytes, the field with that number, which is C for an int. */
 Lanes lanes_load_field(LanePrinter *printer, const char *address, DType dtype, const char *field);
+
+/* Defines an AVX2 helper and gives its name: NAME(from, row, at, step) has the 4 bytes at
+ * `from[row + at[k * step]]` in each of its COLLECTED_LANES. */
+const char *lanes_collect(Kernels *kernels, DType element, DType offset);
+
+/* Stores a change's `table`, from `row` on, at each of the bytes, which lie `step` apart. */
+void lanes_store_looked_up(LanePrinter *printer, const char *address, const IndexChange *lookup,
+                           const char *row, const char *bytes, int step);
 
 /* `operand` holds elements of the change's constant, if it has one, as its table does. */
 Lanes lanes_change(LanePrinter *printer, const ValueChange *change, Lanes element, Lanes operand);
@@ -49,11 +62,11 @@ Lanes lanes_sum(LanePrinter *printer, const Lanes *terms, size_t count, Lanes we
 Lanes lanes_select(LanePrinter *printer, Lanes mask, Lanes chosen, Lanes otherwise);
 
 /*
- * Opens a loop in which `index` goes by whole vectors from `from` up to `to`. Its last step may
- * overlap the one before. lanes_open_rest closes it, and opens one by single elements for a run
- * that is shorter than a vector; two blocks are then left to close.
+ * Prints the body in a loop in which `index` goes by whole vectors from `from` up to `to`; the last
+ * may overlap the one before. It then opens a loop by single elements, for a run that is shorter
+ * than a vector, which leaves two blocks to close.
  */
-void lanes_open_loop(LanePrinter *printer, const char *index, const char *from, const char *to);
-void lanes_open_rest(LanePrinter *printer, const char *index, const char *from, const char *to);
+void lanes_print_loop(const LanePrinter *printer, const char *index, const char *from,
+                      const char *to, Writer *out);
 
 #endif

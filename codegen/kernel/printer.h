@@ -145,6 +145,19 @@ BlockBuffer microkernel_target(KernelPrinter *printer);
 void print_change_setup(KernelPrinter *printer);
 void print_changes(KernelPrinter *printer);
 
+/* A loop that sets `target` to `source` after the value steps. Those and the operands are C. */
+typedef struct {
+    const char *index, *from, *to;
+    const char *target, *source;
+    const char *step; /* in the source, or NULL for 1 */
+    const char **operands;
+    int *operand_steps; /* 0 or 1; -1 for any other way of moving */
+} ChangedRun;
+
+/* All but the source, for the block's steps of the last loop. */
+ChangedRun changed_run_along_last_loop(KernelPrinter *printer, VariableTexts values);
+void print_changed_run(KernelPrinter *printer, const ChangedRun *run);
+
 /* block.c */
 
 void print_block(KernelPrinter *printer);

@@ -17,7 +17,7 @@ static const char *declare(SamplerPrinter *printer, Side side, const char *type,
             return variables->items.items[i].name;
         }
     }
-    name = name ? name : claim(printer, "weight");
+    name = name ? name : claim(printer, "row_weight");
     VEC_PUSH(printer->arena, variables->items,
              (Definition){name, str_format(printer->arena, "const %s %s%s", type, name, ending)});
     return name;

@@ -59,6 +59,11 @@ ColumnValue sampler_operand(SamplerPrinter *printer, const ValueOperand *operand
 /* That one of the map's own fills on that side holds; or NULL if it has none there. */
 const char *sampler_any_outside(SamplerPrinter *printer, Side side);
 
+/* records.c */
+
+/* Copies a row's records, for the columns from `first` up to `last`. */
+void sampler_print_records(SamplerPrinter *printer, Sym source_length, Writer *out);
+
 /* row.c */
 
 /* Sets `to[i]` for each column of the tile, of which those from `first` up to `last` have records.

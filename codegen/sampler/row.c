@@ -117,14 +117,41 @@ static Lanes lanes_of_data(VectorRow *row, const IndexMap *map) {
 
 /* The loops. */
 
+static const IndexChange *lookup_of(const IndexMap *map) {
+    return map->changes.count > 0 && map->changes.items[0].table ? map->changes.items : NULL;
+}
+
+/* A lookup takes vectors only if the columns share a row of its table. */
+static bool takes_vectors(const SamplerPrinter *printer) {
+    const IndexChange *lookup = lookup_of(printer->plan->map);
+    Sym row = lookup ? lookup->constant_offset : NULL;
+    return lanes_suit(printer->set, printer->plan->map) &&
+           (!row || sym_is_int(sampler_part(printer->plan, row, SIDE_COLUMN), 0));
+}
+
+static void print_vector(VectorRow *row) {
+    SamplerPrinter *printer = row->sampler;
+    const IndexMap *map = printer->plan->map;
+    const IndexChange *lookup = lookup_of(map);
+    if (!lookup) {
+        lanes_store(&row->lanes, "&to[i]", lanes_of_data(row, map));
+        return;
+    }
+    ValueSteps steps = values_of_map(printer->definitions, map);
+    const char *start =
+        steps.operands.count ? sampler_operand(printer, steps.operands.items).text : "0";
+    lanes_store_looked_up(&row->lanes, "&to[i]", lookup, start,
+                          str_format(printer->arena, "&%s", read_text(printer, map)),
+                          printer->plan->fields);
+}
+
 static void print_data(SamplerPrinter *printer, const ElementParts *parts, Writer *out) {
     const IndexMap *map = printer->plan->map;
     int depth = out->depth;
-    if (lanes_suit(printer->arena, printer->set, map)) {
-        VectorRow row = {printer, lanes_start(printer->kernels, printer->set, out)};
-        lanes_open_loop(&row.lanes, "i", "first", "last");
-        lanes_store(&row.lanes, "&to[i]", lanes_of_data(&row, map));
-        lanes_open_rest(&row.lanes, "i", "first", "last");
+    if (takes_vectors(printer)) {
+        VectorRow row = {printer, lanes_start(printer->kernels, printer->set)};
+        print_vector(&row);
+        lanes_print_loop(&row.lanes, "i", "first", "last", out);
     } else {
         writer_open(out, "for (int64_t i = first; i < last; i++)");
     }
@@ -156,6 +183,11 @@ static void print_padding(SamplerPrinter *printer, const ElementParts *parts, Wr
     const char *any = sampler_any_outside(printer, SIDE_COLUMN);
     if (!padding) {
         return;
+    }
+    /* Compilers do not move all of its arithmetic out of the loops. */
+    if (!code_mentions(padding, "i")) {
+        writer_line(out, "const %s padding = %s;", c_type(map->result_dtype), padding);
+        padding = "padding";
     }
     writer_line(out, "for (int64_t i = 0; i < first; i++) {\n    to[i] = %s;\n}", padding);
     if (!any) {

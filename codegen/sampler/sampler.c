@@ -19,9 +19,9 @@ enum {
 };
 
 static const char *const TAKEN[] = {
-    "src",   "dst", "low",   "high", "thread", "threads",   "i",      "tile",  "count",
-    "begin", "end", "first", "last", "to",     "has_holes", "inside", "start", "from",
-    "until", "at",  "stage", "row",  "TILE",   "reach",     NULL};
+    "src",   "dst", "low",   "high", "thread", "threads",   "i",       "tile",  "count",
+    "begin", "end", "first", "last", "to",     "has_holes", "inside",  "start", "from",
+    "until", "at",  "stage", "row",  "TILE",   "reach",     "padding", NULL};
 
 /* Steps of a loop, or of the columns. */
 typedef struct {
@@ -85,54 +85,6 @@ static void add_with_variables(const SamplerPrinter *printer, Side side, const W
 }
 
 /* A row. */
-
-/* A record that would pass the end of the source is cut short. */
-static void print_record(SamplerPrinter *printer, const KernelRequest *request, size_t number,
-                         Writer *out) {
-    const SamplerPlan *plan = printer->plan;
-    const Record *record = &plan->records.items[number];
-    const char *name = printer->records[number];
-    const char *offsets = sampler_offsets(printer, "offsets", plan->columns.items[record->table]);
-    const char *row = scope_operand(printer->scope, record->row);
-    if (plan->fields == 1) {
-        writer_line(out,
-                    "for (int64_t i = first; i < last; i++) {\n    %s[i] = src[%s + %s[i]];\n}",
-                    name, row, offsets);
-        return;
-    }
-    writer_line(
-        out, "%s(%s, src, %s, %s, first, last, reach,\n    %s);",
-        definitions_add_numbered(
-            printer->definitions, "copy_records",
-            FORMAT(
-                printer,
-                "/* Copies 4 bytes for each column, or as many of them as the source has. No "
-                "offset is past\n"
-                " * `reach`. */\n"
-                "static inline void @(%s *restrict records, const %s *restrict src, int64_t row,\n"
-                "    const %s *offsets, int64_t first, int64_t last, int64_t reach, int64_t "
-                "length) {\n"
-                "    const int64_t fields = %d;\n"
-                "    if (row + reach + fields <= length) {\n"
-                "#if defined(__GNUC__) && __GNUC__ >= 8\n"
-                "#pragma GCC unroll 8\n"
-                "#endif\n"
-                "        for (int64_t i = first; i < last; i++) {\n"
-                "            memcpy(&records[fields * i], &src[row + offsets[i]], 4);\n"
-                "        }\n"
-                "        return;\n"
-                "    }\n"
-                "    for (int64_t i = first; i < last; i++) {\n"
-                "        for (int64_t field = 0; field < fields; field++) {\n"
-                "            records[fields * i + field] = src[$min(row + offsets[i] + field, "
-                "length - 1)];\n"
-                "        }\n"
-                "    }\n"
-                "}\n",
-                c_type(plan->map->source_dtype), c_type(plan->map->source_dtype),
-                c_type(sampler_offset_dtype(plan->columns.items[record->table])), plan->fields)),
-        name, row, offsets, sampler_text(printer, request->source_length));
-}
 
 static bool interleaves(const SamplerPlan *plan) {
     return plan->plane == plan->loop_count - 1;
@@ -206,9 +158,7 @@ static void print_row(SamplerPrinter *printer, const KernelRequest *request, Wri
     } else {
         writer_add(&body, "const int64_t first = begin, last = end;");
     }
-    for (size_t r = 0; r < plan->records.count; r++) {
-        print_record(printer, request, r, &body);
-    }
+    sampler_print_records(printer, request->source_length, &body);
     print_planes(printer, &body);
     add_with_variables(printer, SIDE_ROW, &body, out);
 }
@@ -436,7 +386,7 @@ Kernel sampler_add(Kernels *kernels, const Target *target, const KernelRequest *
         plan_sampler(arena, request->path, request->map, request->window_axes, request->typical),
         writer_new(arena, kernels->names.prefix),
         0};
-    bool has_lanes = lanes_suit(arena, &INSTRUCTION_SETS[SET_AVX2], request->map);
+    bool has_lanes = lanes_can_compute(request->map);
     Writer choice = writer_new(arena, kernels->names.prefix);
     if (has_lanes) {
         write_version(&sampler, &INSTRUCTION_SETS[SET_AVX512], &choice);

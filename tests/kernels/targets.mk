@@ -26,6 +26,19 @@ suites: test-kernels
 test-kernels: test-kernels-native
 test-kernels-all: $(addprefix test-kernels-,native avx2 baseline clang portable avx512 skylake neon)
 
+# Value steps and samplers for AVX-512, emulated, against their generated tests.
+LANES_DIR := $(BUILD)/kernels/lanes
+test-kernels-all: test-kernels-lanes
+test-kernels-lanes: $(MULLION)
+	@rm -rf $(LANES_DIR)
+	@$(MULLION) gen tests/generated/layouts/changed.yaml tests/generated/layouts/sampled.yaml \
+	    --only gather -o $(LANES_DIR) >/dev/null
+	@cd $(LANES_DIR) && for h in *.h; do echo "#include \"$${h%.h}.c\""; done >all.c
+	@$(kernel_cc.avx512) -O1 -c $(LANES_DIR)/all.c -o $(LANES_DIR)/all.o
+	@cd $(LANES_DIR) && for test in *_test.c; do \
+	    $(CC) $$test all.o -lcmocka -lm -o run && ./run >log 2>&1 || { cat log; exit 1; }; done
+	@echo "$(LANES_DIR): the generated tests pass"
+
 test-kernels-%: $(KERNEL_DIR)/%.run
 	@$(kernel_runner.$*) $<
 

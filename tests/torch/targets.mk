@@ -4,6 +4,7 @@ TORCH_ENV := $(BUILD)/torch-env
 TORCH_PYTHON ?= $(firstword $(wildcard $(TORCH_ENV)/bin/python) $(PYTHON))
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 CHAINS ?= 5000
+PIPELINES ?= 48
 SEED ?= 0
 
 # conda-forge comes first, since its build for the CPU leaves out the GPU libraries.
@@ -20,6 +21,7 @@ test-torch: $(MULLION)
 	@$(TORCH_PYTHON) -c 'import einops, numpy, torch' 2>/dev/null || \
 	    { echo 'PyTorch, NumPy or einops is missing: run `make deps-torch`, or set TORCH_PYTHON'; exit 1; }
 	$(TORCH_PYTHON) -B tests/torch/differential.py $(MULLION) --chains $(CHAINS) --seed $(SEED)
+	$(TORCH_PYTHON) -B tests/torch/pipelines.py $(MULLION) --pipelines $(PIPELINES) --seed $(SEED)
 	@$(MAKE) --no-print-directory test-following PYTHON=$(TORCH_PYTHON)
 	@$(MAKE) --no-print-directory test-generated ONLY=test_module_guards PYTHON=$(TORCH_PYTHON)
 

@@ -1,0 +1,78 @@
+/* Copies what a row reads from the source to the stack. */
+#include "codegen/kernel/lanes.h"
+#include "codegen/kernel/printer.h"
+#include "codegen/sampler/printer.h"
+#include "codegen/sampler/records.c.inc"
+
+static const char *with_types(const SamplerPrinter *printer, const char *code, DType offset) {
+    code = code_replace(printer->arena, code, "ELEMENT", c_type(printer->plan->map->source_dtype));
+    return code_replace(printer->arena, code, "OFFSET", c_type(offset));
+}
+
+static const char *offsets_of(SamplerPrinter *printer, const Record *record) {
+    return sampler_offsets(printer, "offsets", printer->plan->columns.items[record->table]);
+}
+
+static void print_copies(SamplerPrinter *printer, Sym source_length, Writer *out) {
+    const SamplerPlan *plan = printer->plan;
+    bool has_fields = plan->fields > 1;
+    for (size_t r = 0; r < plan->records.count; r++) {
+        const Record *record = &plan->records.items[r];
+        const char *code = with_types(printer, has_fields ? COPY_FIELDS : COPY_ELEMENTS,
+                                      sampler_offset_dtype(plan->columns.items[record->table]));
+        writer_line(
+            out, "%s(%s, src, %s, %s, first, last%s);",
+            definitions_add_numbered(printer->definitions, "copy_records", code),
+            printer->records[r], sampler_text(printer, record->row), offsets_of(printer, record),
+            has_fields ? FORMAT(printer, ", reach,\n    %s", sampler_text(printer, source_length))
+                       : "");
+    }
+}
+
+static bool can_collect(const SamplerPrinter *printer) {
+    const SamplerPlan *plan = printer->plan;
+    bool can = printer->set->unit.vector_bytes > LANE_BYTES &&
+               plan->fields * dtype_size(plan->map->source_dtype) == RECORD_BYTES;
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        can = can && sampler_offset_dtype(plan->columns.items[i]) == DTYPE_INT32;
+    }
+    return can;
+}
+
+/* All records in one loop, which loads each offset once. */
+static void print_collecting(SamplerPrinter *printer, Writer *out) {
+    const SamplerPlan *plan = printer->plan;
+    const char *collect = lanes_collect(printer->kernels, plan->map->source_dtype, DTYPE_INT32);
+    writer_open(out, "for (int64_t $next = first; $next < last; $next += %d)", COLLECTED_LANES);
+    writer_line(out, "const int64_t i = $min($next, last - %d);", COLLECTED_LANES);
+    for (size_t r = 0; r < plan->records.count; r++) {
+        const Record *record = &plan->records.items[r];
+        writer_line(out, "_mm256_storeu_si256((void *)&%s[%d * i],\n    %s(src, %s, &%s[i], 1));",
+                    printer->records[r], plan->fields, collect, sampler_text(printer, record->row),
+                    offsets_of(printer, record));
+    }
+    writer_close(out);
+}
+
+void sampler_print_records(SamplerPrinter *printer, Sym source_length, Writer *out) {
+    const SamplerPlan *plan = printer->plan;
+    if (!can_collect(printer)) {
+        print_copies(printer, source_length, out);
+        return;
+    }
+    const char *inside = "";
+    if (plan->fields > 1) {
+        Sym furthest = plan->records.items[0].row;
+        for (size_t r = 1; r < plan->records.count; r++) {
+            furthest = sym_max(furthest, plan->records.items[r].row);
+        }
+        inside = FORMAT(printer, " &&\n    reach + %s <= %s",
+                        scope_operand(printer->scope, sym_add_int(furthest, plan->fields)),
+                        sampler_text(printer, source_length));
+    }
+    writer_open(out, "if (first + %d <= last%s)", COLLECTED_LANES, inside);
+    print_collecting(printer, out);
+    writer_reopen(out, "else");
+    print_copies(printer, source_length, out);
+    writer_close(out);
+}
