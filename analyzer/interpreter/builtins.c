@@ -8,7 +8,6 @@
 
 #include "analyzer/interpreter/real.h"
 #include "analyzer/interpreter/scalars.h"
-#include "analyzer/ops/promote.h"
 
 static Value call_extreme(const BuiltinCall *call) {
     Eval *eval = call->eval;
@@ -51,14 +50,27 @@ static Value round_to_digits(Eval *eval, Value number, Value digits) {
 }
 
 static Value call_round(const BuiltinCall *call) {
+    if (value_is_harmless(call->values[0])) {
+        return call->values[0];
+    }
     if (call->count > 1 && call->values[1].type != TYPE_NONE) {
         return round_to_digits(call->eval, call->values[0], call->values[1]);
     }
     return value_int(real_round(call->eval, call->values[0], (Rounding)call->variant));
 }
 
-static Value call_int(const BuiltinCall *call) {
+/* The number that `int` or `float` is given. */
+static Value number_given(const BuiltinCall *call) {
     Value value = value_plain(call->values[0]);
+    return value.type == TYPE_TENSOR ? call_with(call->eval, value_symbol("Tensor.item"), value)
+                                     : value;
+}
+
+static Value call_int(const BuiltinCall *call) {
+    Value value = number_given(call);
+    if (value_is_harmless(value)) {
+        return value;
+    }
     if (value.type == TYPE_STRING) {
         return call_with(call->eval, value_symbol("mullion.read_digits"), value);
     }
@@ -68,7 +80,8 @@ static Value call_int(const BuiltinCall *call) {
 
 static Value call_float(const BuiltinCall *call) {
     if (call->values[0].type != TYPE_STRING) {
-        return scalar_plain(real_from(call->eval, value_plain(call->values[0])));
+        Value value = number_given(call);
+        return value_is_harmless(value) ? value : scalar_plain(real_from(call->eval, value));
     }
     const char *text = string_of(call->eval, call->values[0]);
     char *end = NULL;
@@ -172,61 +185,6 @@ static Value call_has_gpu(const BuiltinCall *call) {
     return eval_bool(call->eval, false);
 }
 
-/* `np.float32(number)`. The call on an array or a list is a recipe. */
-static Value call_scalar(const BuiltinCall *call) {
-    if (call->values[0].type != TYPE_DTYPE || call->values[0].origin != FROM_NUMPY) {
-        eval_mismatch(call->eval, call->values[0], "something to call");
-    }
-    return scalar_new(call->eval, call->values[0].dtype, call->values[1]);
-}
-
-static Value call_dtype_of(const BuiltinCall *call) {
-    Value number = call->values[0];
-    DType dtype = scalar_is_numpy(number)     ? (DType)number.scalar_dtype
-                  : number.type == TYPE_FLOAT ? DTYPE_FLOAT64
-                                              : DTYPE_INT64;
-    return (Value){.type = TYPE_DTYPE, .origin = FROM_NUMPY, .dtype = dtype};
-}
-
-static Value call_dtype_kind(const BuiltinCall *call) {
-    if (call->values[0].type != TYPE_DTYPE) {
-        eval_mismatch(call->eval, call->values[0], "a dtype");
-    }
-    return eval_bool(call->eval, dtype_kind(call->values[0].dtype) == (NumberKind)call->variant);
-}
-
-/* Of a float dtype, its binary digits and greatest exponent. Of another, its least and greatest
- * value. */
-static Value call_limits(const BuiltinCall *call) {
-    Value given = call->values[0];
-    DType dtype = given.dtype;
-    if ((given.type != TYPE_DTYPE &&
-         !(given.type == TYPE_SYMBOL && library_type_dtype(given.text, &dtype))) ||
-        dtype_is_inexact(dtype) != call->variant) {
-        eval_mismatch(call->eval, given, call->variant ? "a float dtype" : "an integer dtype");
-    }
-    Interval limits = call->variant
-                          ? (Interval){dtype_precision(dtype).digits, dtype_precision(dtype).range}
-                          : dtype_range(dtype);
-    Sym pair[] = {sym_int(call->eval->pool, limits.low), sym_int(call->eval->pool, limits.high)};
-    return collection_of_integers(call->eval, pair, COUNT_OF(pair));
-}
-
-/* Whether nothing is known of a tensor's values already, so that setting them changes nothing. */
-static Value call_holds_anything(const BuiltinCall *call) {
-    if (call->values[0].type == TYPE_NONE) {
-        eval_raise_as(call->eval, "AttributeError", "None has no values to set");
-    }
-    if (call->values[0].type != TYPE_TENSOR) {
-        eval_mismatch(call->eval, call->values[0], "a tensor");
-    }
-    const Step *owner = call->values[0].handle->step->owner;
-    bool is_any = !owner->previous && owner->moves.count > 0 &&
-                  owner->moves.items[0]->kind == MOVE_MAKE &&
-                  owner->moves.items[0]->making.kind == MADE_ANY;
-    return eval_bool(call->eval, is_any && !graph_current(call->eval->graph, owner)->written);
-}
-
 static Value call_harmless(const BuiltinCall *call) {
     return lenient_harmless(call->eval, string_of(call->eval, call->values[0]));
 }
@@ -259,13 +217,9 @@ static const Builtin NUMBER_BUILTINS[] = {
     {"math.log2", 1, 1, call_logarithm, 2},
     {"math.log10", 1, 1, call_logarithm, 10},
     {"torch.cuda.is_available", 0, 0, call_has_gpu, 0},
-    {"mullion.scalar", 2, 2, call_scalar, 0},
-    {"mullion.dtype_of", 1, 1, call_dtype_of, 0},
     {"mullion.fill_template", 3, 3, call_fill_template, 0},
     {"mullion.find", 2, 2, call_find, 0},
     {"mullion.log", 1, 1, call_logarithm, 0},
-    {"mullion.is_float", 1, 1, call_dtype_kind, NUMBER_FLOAT},
-    {"mullion.is_complex", 1, 1, call_dtype_kind, NUMBER_COMPLEX},
     {"math.exp", 1, 1, call_function, 0},
     {"math.sin", 1, 1, call_function, 1},
     {"math.cos", 1, 1, call_function, 2},
@@ -273,16 +227,14 @@ static const Builtin NUMBER_BUILTINS[] = {
     {"math.tanh", 1, 1, call_function, 4},
     {"math.erf", 1, 1, call_function, 5},
     {"math.atan", 1, 1, call_function, 6},
-    {"mullion.precision", 1, 1, call_limits, true},
-    {"mullion.range_of", 1, 1, call_limits, false},
-    {"mullion.holds_anything", 1, 1, call_holds_anything, 0},
     {"mullion.harmless", 1, 1, call_harmless, 0},
     {"mullion.fail", 1, 1, call_fail, 0},
     {"mullion.unsupported", 1, 1, call_unsupported, 0},
     {0},
 };
 
-static const Builtin *const TABLES[] = {ITEM_BUILTINS, OBJECT_BUILTINS, NUMBER_BUILTINS};
+static const Builtin *const TABLES[] = {ITEM_BUILTINS, OBJECT_BUILTINS, TENSOR_BUILTINS,
+                                        NUMBER_BUILTINS};
 
 static const Builtin *find_builtin(const char *full_name) {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
@@ -324,9 +276,6 @@ Value builtin_call(Eval *eval, const char *full_name, Arguments arguments) {
     if (arguments.count < builtin->fewest || arguments.count > builtin->most) {
         eval_refuse(eval, NULL, "Mullion does not follow `%s` with %zu argument%s", name,
                     arguments.count, str_plural(arguments.count));
-    }
-    if (arguments.count > 0 && value_is_harmless(values[0]) && str_lists("int float round", name)) {
-        return values[0];
     }
     return builtin->run(&(BuiltinCall){eval, values, arguments.count, builtin->variant});
 }

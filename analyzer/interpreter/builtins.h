@@ -20,6 +20,6 @@ typedef struct {
 } Builtin;
 
 /* Each ends with a row that has no name. */
-extern const Builtin ITEM_BUILTINS[], OBJECT_BUILTINS[];
+extern const Builtin ITEM_BUILTINS[], OBJECT_BUILTINS[], TENSOR_BUILTINS[];
 
 #endif

@@ -156,8 +156,8 @@ Value exception_object(Eval *eval, const Raise *raised) {
     const char *type = known ? known->type : possible_types(raised);
     Value message = value_string(raised->remark.message);
     message.vague = true;
-    Value made =
-        type ? builtin_exception(eval, strchr(type, ' ') ? "Exception" : type) : known->object;
+    Value made = known && !type ? known->object
+                                : builtin_exception(eval, strchr(type, ' ') ? "Exception" : type);
     made = object_new(eval, made.closure);
     Value arguments = value_collection(eval->arena, TYPE_TUPLE);
     collection_add(eval, arguments, message);

@@ -15,6 +15,7 @@ typedef struct {
     const PyNode *skipped;
     Error cause;
     bool in_callee; /* in a function that the skipped code calls, whose own variables are gone */
+    bool keeps_layouts; /* what is being forgotten changes only a tensor's values */
     VEC(const PyNode *) callees;
 } Forgetting;
 
@@ -103,7 +104,11 @@ static void spoil(Forgetting *forgetting, const PyNode *node, bool tensors_too) 
         node = node->left;
         value = peek_at(eval, node);
     }
-    if (identity_of(value) && (tensors_too || value.type != TYPE_TENSOR)) {
+    if (value.type == TYPE_TENSOR && tensors_too && forgetting->keeps_layouts &&
+        !value.handle->step->has_data && !value.handle->step->numpy &&
+        dtype_kind(value.handle->step->tensor.dtype) == NUMBER_FLOAT) {
+        call_with(eval, value_symbol("mullion.randomise"), value);
+    } else if (identity_of(value) && (tensors_too || value.type != TYPE_TENSOR)) {
         eval_spend(eval, eval->spoiled.count);
         Value unknown = unknown_for(eval, forgetting->cause, span_text(eval->arena, node->span));
         VEC_PUSH(eval->arena, eval->spoiled, {identity_of(value), unknown});
@@ -169,6 +174,8 @@ static void forget_call(Forgetting *forgetting, const PyNode *call) {
     Eval *eval = forgetting->eval;
     const char *name = call->left->text ? call->left->text : "";
     bool in_place = str_ends_with(name, "_") && !str_ends_with(name, "__");
+    forgetting->keeps_layouts = !str_lists(
+        "resize_ resize_as_ set_ squeeze_ unsqueeze_ transpose_ t_ as_strided_ swapaxes_", name);
     if (call->left->kind == PY_ATTRIBUTE && (in_place || str_lists(CHANGING, name))) {
         spoil(forgetting, call->left->left, in_place || str_equal(name, "fill"));
     }
@@ -190,6 +197,7 @@ static void forget_call(Forgetting *forgetting, const PyNode *call) {
             spoil(forgetting, argument, is_changed);
         }
     }
+    forgetting->keeps_layouts = false;
     if (callee.type == TYPE_FUNCTION && !callee.closure->env->in_library) {
         forget_callee(forgetting, callee.closure, given.items);
     }

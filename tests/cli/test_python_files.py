@@ -268,6 +268,20 @@ class Libraries(PythonCase):
         self.assertEqual(self.of_body(body.format("Exception")), [3, 6, 8])
         self.assertIn("cannot tell whether this catches", self.of_body(body.format("IndexError")))
 
+    def test_a_weight_that_is_set_keeps_its_shape_and_loses_its_values(self):
+        for setting in "nn.init.normal_(self.w)", "self.w.erfinv_()", "self.load_state_dict({})":
+            top = "class P(nn.Module):\n    def __init__(self):\n        super().__init__()\n"
+            top += f"        self.w = nn.Parameter(torch.ones(8))\n        {setting}"
+            with self.subTest(setting):
+                self.assertEqual(self.of_body("return x * P().w", top), [2, 3, 6, 8])
+                self.assertIn("the value of this", self.of_body("return x[int(P().w[0])]", top))
+
+    def test_timm_needs_no_files(self):
+        top = "from timm.models.layers import DropPath, to_2tuple, trunc_normal_"
+        body = "assert DropPath(0.1).eval()(x) is x is not DropPath(0.1)(x)\n"
+        body += "return x[:1, :1, :1, :1] * trunc_normal_(torch.zeros(to_2tuple(5)), std=0.02)"
+        self.assertEqual(self.of_body(body, top), [1, 1, 5, 5])
+
     def test_a_buffer_that_is_filled_in_init_reaches_the_kernel(self):
         top = "class P(nn.Module):\n    def __init__(self):\n        super().__init__()\n"
         top += "        self.w = torch.ones(8)\n        self.w.data.fill_(3)\n"

@@ -126,6 +126,15 @@ def check_the_rest_of_pytorch():
     assert list(inspect.signature(Scale).parameters) == ["width", "log"]
 
 
+def check_the_values_of_constants():
+    rates = [rate.item() for rate in torch.linspace(0, 0.5, 3)]
+    assert rates == [0, 0.25, 0.5] and torch.arange(6).view(2, 3).t().tolist() == [[0, 3], [1, 4], [2, 5]]
+    assert int(torch.tensor([2.5])) == 2 and torch.tensor([3, 4]).tolist() == [3, 4] and np.zeros((2, 0)).tolist() == [[], []]
+    changed = torch.tensor([1, 2])
+    changed[1:] += 5
+    assert changed.tolist() == [1, 7] and torch.tensor(True).tolist() is True and float(changed[0]) == 1
+
+
 def check_numpy_scalars():
     count = np.ceil(7 / 2)
     assert isinstance(count, float) and type(count) is np.float64 and type(int(count)) is int and type(count.item()) is float
