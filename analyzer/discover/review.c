@@ -262,19 +262,47 @@ static bool free_the_sides(Sketch *sketch) {
     return any;
 }
 
+/* `H % 7 == 0 and W % 7 == 0`, if that is the same as `accepted`; else NULL. Each side's step is
+ * read off the next value past its default that is accepted. */
+static Sym as_multiples(Prover *prover, const Analysis *analysis, Sym accepted) {
+    const Program *program = analysis->program;
+    int64_t *sizes = ARENA_ARRAY(analysis->arena, int64_t, program->sizes.count);
+    for (size_t i = 0; i < program->sizes.count; i++) {
+        sizes[i] = program->sizes.items[i].default_value;
+    }
+    Sym multiples = sym_bool(program->pool, true);
+    for (size_t i = 0; i < program->sizes.count; i++) {
+        const FreeSize *size = &program->sizes.items[i];
+        do {
+            sizes[i]++;
+        } while (sizes[i] < size->high && sizes[i] - size->default_value < LARGEST_SIDE &&
+                 !sym_evaluate(accepted, analysis_point_at(analysis, sizes)));
+        Sym step = sym_int(program->pool, sizes[i] - size->default_value);
+        multiples = sym_and(multiples, sym_eq_int(sym_mod(size->symbol, step), 0));
+        sizes[i] = size->default_value;
+    }
+    Sym differs =
+        sym_or(sym_and(accepted, sym_not(multiples)), sym_and(multiples, sym_not(accepted)));
+    return prover_find(prover, differs, NULL) == ANSWER_NO ? multiples : NULL;
+}
+
 static void find_accepted(Review *review) {
     const Analysis *analysis = review->judgement.analysis;
     Regions inside = {0}, outside = {0};
+    Sym accepted = sym_bool(analysis->program->pool, false);
     for (size_t i = 0; i < analysis->parts.count; i++) {
         const Part *part = &analysis->parts.items[i];
         regions_add(part->trace->raised ? &outside : &inside, part->condition);
+        accepted = part->trace->raised ? accepted : sym_or(accepted, part->condition);
     }
     review->raises_somewhere = outside.count > 0 || !sym_is_false(analysis->unexplored);
     if (!review->raises_somewhere) {
         review->accepts = "True";
     } else if (sym_is_false(analysis->unexplored)) {
         Prover *prover = prover_with_limit(analysis->prover, SCAN_WORK_LIMIT);
-        Sym condition = reduce_to_readable(prover, inside, outside);
+        Sym condition = as_multiples(prover, analysis, accepted);
+        prover = prover_with_limit(prover, SCAN_WORK_LIMIT);
+        condition = condition ? condition : reduce_to_readable(prover, inside, outside);
         review->accepts = condition ? sym_text(condition) : NULL;
     }
 }
@@ -327,7 +355,10 @@ static void review_what_runs(Review *review, Prober *prober, const ScanOptions *
     }
 }
 
-static bool raises_everywhere(Prober *prober, Sketch sketch, Role only) {
+/* A complaint with no number in it, as of a float given for a size, holds where the work ran out
+ * too. */
+static bool raises_everywhere(Prober *prober, const Inference *inference, Role only) {
+    Sketch sketch = inference->sketch;
     for (size_t i = 0; i < sketch.survey->sizes.count; i++) {
         bool is_free = only == ROLE_NONE || sketch.survey->sizes.items[i].role == only;
         sketch.sizes[i].low = is_free;
@@ -340,7 +371,8 @@ static bool raises_everywhere(Prober *prober, Sketch sketch, Role only) {
             return false;
         }
     }
-    return analysis && sym_is_false(analysis->unexplored);
+    return analysis && (sym_is_false(analysis->unexplored) ||
+                        !strpbrk(inference->outcome.message, "0123456789"));
 }
 
 /* It needs nothing but the windows, and its first reshape has fitted them. */
@@ -366,7 +398,8 @@ static void review_what_raises(Review *review, Prober *prober, const ScanOptions
     const Step *previous = trace && trace->raised ? trace->raised->previous : NULL;
     bool is_sure = false;
     if (previous && outcome->kind == RAISE_VIEW_FAILS) {
-        is_sure = has_own_axes(previous) && raises_everywhere(prober, *sketch, ROLE_BATCH);
+        is_sure =
+            has_own_axes(previous) && raises_everywhere(prober, &review->inference, ROLE_BATCH);
     } else if (previous && sketch->calls_inverse) {
         is_sure = !has_opaque_step(trace, INT_MAX) && inverse_took_the_windows(sketch, previous);
     } else if (previous) {
@@ -375,7 +408,7 @@ static void review_what_raises(Review *review, Prober *prober, const ScanOptions
                   has_stated_shape(sketch) && !has_opaque_step(trace, INT_MAX) &&
                   sketch->survey->subject.fragment.statements.count == 0 &&
                   !sketch_guesses(sketch, ~numbers) &&
-                  raises_everywhere(prober, *sketch, ROLE_NONE);
+                  raises_everywhere(prober, &review->inference, ROLE_NONE);
     }
     review->findings.count = is_sure ? review->findings.count : 0;
 }

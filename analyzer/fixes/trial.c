@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "analyzer/fixes/abridge.h"
 #include "analyzer/fixes/edit_plan.h"
 #include "analyzer/interpreter/module.h"
 
@@ -69,16 +70,39 @@ static const Spec *read_again(Arena *arena, const Spec *old, const Source *sourc
     return outcome == SPEC_READ && reads_as_meant(spec, plan) ? spec : NULL;
 }
 
+static const Analysis *analysis_with(Arena *arena, const Spec *spec, AnalysisOptions options,
+                                     const Source *edited) {
+    Substitute *substitute = ARENA_NEW(arena, Substitute);
+    Error error = {0};
+    *substitute = (Substitute){options.loader, module_parse(arena, edited, &error)};
+    options.loader = (SourceLoader){load_substitute, kind_of_path, substitute};
+    return substitute->edited ? analyze(arena, spec, options, &error) : NULL;
+}
+
+static bool raises_somewhere(const Analysis *analysis) {
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        if (rule_raises(analysis->findings.items[i].rule)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The whole file is needed if another file uses what was left out, or a raise is to be fixed next.
+ */
 static Trial python_trial(Arena *arena, const Spec *spec, AnalysisOptions options,
                           TextEdits edits) {
     const Source *file = edits.items[0].span.source;
     Trial trial = {.edits = edits, .before = {file, 0, file->length}};
-    trial.after = edited_source(arena, trial.before, edits);
-    Substitute *substitute = ARENA_NEW(arena, Substitute);
-    Error error = {0};
-    *substitute = (Substitute){options.loader, module_parse(arena, trial.after, &error)};
-    options.loader = (SourceLoader){load_substitute, kind_of_path, substitute};
-    trial.analysis = substitute->edited ? analyze(arena, spec, options, &error) : NULL;
+    const Module *module =
+        options.loader.load(options.loader.context, arena, file->path, (Span){0}, &(Error){0});
+    trial.after =
+        module && module->source == file ? abridged_source(arena, spec, module, edits) : NULL;
+    trial.analysis = trial.after ? analysis_with(arena, spec, options, trial.after) : NULL;
+    if (!trial.analysis || raises_somewhere(trial.analysis)) {
+        trial.after = edited_source(arena, trial.before, edits);
+        trial.analysis = analysis_with(arena, spec, options, trial.after);
+    }
     return trial;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     const Analysis *analysis; /* NULL if the proposal cannot be written, or leaves it unusable */
     TextEdits edits;
     Span before; /* the whole lines that were read again: the document, or the Python file */
-    const Source *after; /* the same with the edits made */
+    const Source *after; /* the same with the edits made; abridged, if that does not raise */
 } Trial;
 
 Trial trial_of(Arena *arena, const Analysis *analysis, const Proposal *proposal,

@@ -1,4 +1,4 @@
-"""Measures what checking costs: many fixed layouts, ten times as many, and wide ranges."""
+"""Measures what checking and scanning cost, at ten times the size too, and over wide ranges."""
 
 from __future__ import annotations
 
@@ -100,6 +100,22 @@ def write_waived_project(folder: Path, scale: int) -> str:
     return str(folder)
 
 
+def write_scanned_project(folder: Path, files: int) -> str:
+    """Files of 500 lines, of which one in twenty has the window code of the scan's own tests."""
+    folder.mkdir()
+    windows = (Path(__file__).parents[2] / "tests/cli/scanned/windows.py").read_text()
+    layer = (
+        "class Layer{}(nn.Module):\n    def forward(self, x, mask=None):\n"
+        "        y = self.project(x.transpose(1, 2), scale=0.5) * self.gain[0]\n"
+        "        return x + self.drop(y if mask is None else y.masked_fill(mask, 0.0))\n\n"
+    )
+    for number in range(files):
+        start = windows if number % 20 == 0 else ""
+        rest = "".join(map(layer.format, range((500 - start.count("\n")) // 5)))
+        (folder / f"module_{number}.py").write_text(start + rest)
+    return str(folder)
+
+
 def growth_commands(mullion: str, folder: Path) -> dict[str, list[str]]:
     commands = {}
     for scale in (1, 10):
@@ -108,6 +124,9 @@ def growth_commands(mullion: str, folder: Path) -> dict[str, list[str]]:
     for scale in (1, 10):
         label = f"{500 * scale:,} files, as many waivers"
         commands[label] = [mullion, "check", write_waived_project(folder / f"w_{scale}", scale)]
+    for files in (100, 1000):
+        label = f"scan of {500 * files:,} lines"
+        commands[label] = [mullion, "scan", write_scanned_project(folder / f"s_{files}", files)]
     return commands
 
 

@@ -179,6 +179,9 @@ class PythonFiles(Case):
         layouts = self.json("check", ".", status=1)["layouts"]
         findings = [finding for layout in layouts for finding in layout["findings"]]
         self.assertEqual([(f["file"], "fix" in f) for f in findings], [("model.py", True)] * 3)
+        self.write("model.py", MODEL)
+        (short,) = self.json("check", "a", status=1)["layouts"][0]["findings"]
+        self.assertEqual(findings[0]["fix"], short["fix"])
 
     def test_python_is_no_spec(self):
         self.write("my model.py", MODEL)

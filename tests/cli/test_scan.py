@@ -126,6 +126,18 @@ class Faults(Scan):
         ]:
             self.assertEqual(self.found(PAIR.replace(old, new)), [(rule, "window_partition")])
 
+    def test_a_float_for_a_size_in_a_branch_that_defaults_avoid(self):
+        code = (
+            "def patchify(x, patch=None, patch_t=None):\n"
+            "    if patch is not None and patch_t is not None:\n"
+            "        B, C, T, M = x.shape\n"
+            "        x = x.reshape(B, C, T / patch_t, patch_t, M / patch, patch)\n"
+            "        return x.permute(0, 2, 4, 1, 3, 5)\n"
+            "    return x\n"
+        )
+        self.assertEqual(self.found(code), [("invalid-step", "patchify")])
+        self.assertEqual(self.scan(code.replace("/", "//"))["findings"], [])
+
     def test_a_missing_permute(self):
         code = PAIR.replace(
             "grid.permute(0, 1, 3, 2, 4, 5).contiguous().view(-1",
