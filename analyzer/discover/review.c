@@ -355,9 +355,12 @@ static void review_what_runs(Review *review, Prober *prober, const ScanOptions *
     }
 }
 
-/* A complaint with no number in it, as of a float given for a size, holds where the work ran out
- * too. */
 static bool raises_everywhere(Prober *prober, const Inference *inference, Role only) {
+    /* A complaint with no number in it, as of a float given for a size, is about no size. */
+    if (inference->outcome.kind == RAISE_INVALID_STEP &&
+        !strpbrk(inference->outcome.message, "0123456789")) {
+        return true;
+    }
     Sketch sketch = inference->sketch;
     for (size_t i = 0; i < sketch.survey->sizes.count; i++) {
         bool is_free = only == ROLE_NONE || sketch.survey->sizes.items[i].role == only;
@@ -371,8 +374,7 @@ static bool raises_everywhere(Prober *prober, const Inference *inference, Role o
             return false;
         }
     }
-    return analysis && (sym_is_false(analysis->unexplored) ||
-                        !strpbrk(inference->outcome.message, "0123456789"));
+    return analysis && sym_is_false(analysis->unexplored);
 }
 
 /* It needs nothing but the windows, and its first reshape has fitted them. */

@@ -75,10 +75,8 @@ static void keep_named_in(Abridging *abridging, const char *text, size_t length)
 
 static void keep_what_is_reached(Abridging *abridging, const Spec *spec, TextEdits edits) {
     const Module *module = abridging->module;
-    for (size_t i = 0; i < abridging->statements.count; i++) {
-        if (abridging->statements.items[i]->kind == PY_IMPORT) {
-            keep_at(abridging, abridging->statements.items[i]->span.start);
-        }
+    for (size_t i = 0; i < module->imports.count; i++) {
+        keep_at(abridging, module->imports.items[i]->span.start);
     }
     for (size_t i = 0; i < module->active.count; i++) {
         keep_at(abridging, module->active.items[i]->span.start);

@@ -197,6 +197,9 @@ const Module *module_parse(Arena *arena, const Source *source, Error *error) {
     for (size_t i = 0; i < tree->body->items.count; i++) {
         indexer.statement = tree->body->items.items[i];
         py_walk(arena, indexer.statement, index_statement, &indexer);
+        if (indexer.statement->kind == PY_IMPORT) {
+            VEC_PUSH(arena, module->imports, indexer.statement);
+        }
     }
     py_walk(arena, tree, index_globals, &indexer);
     sort_definitions(module);

@@ -18,7 +18,8 @@ struct Module {
     const PyNode *tree;
     VEC(Definition) definitions; /* by name, then by place */
     size_t most_definitions;     /* of any one name, which is what module_find may have to read */
-    PyNodes active; /* the statements that must run on import: all that are not deferred */
+    PyNodes active;  /* the statements that must run on import: all that are not deferred */
+    PyNodes imports; /* the statements at the top level */
     PyNodes star_imports;
     bool reaches_out;     /* importing it may change another file of its project */
     bool replaces_itself; /* it sets `sys.modules[__name__]` */

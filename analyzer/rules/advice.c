@@ -41,10 +41,9 @@ static LibraryName name_in_file(Arena *arena, const Module *module, Span site,
                                 const char *full_name) {
     PyNodes around = nodes_around(arena, module->tree, site);
     const char *shortest = NULL;
-    PyNodes statements = module->tree->body->items;
-    for (size_t i = 0; i < statements.count; i++) {
-        const PyNode *import = statements.items[i];
-        for (size_t k = 0; import->kind == PY_IMPORT && k < import->items.count; k++) {
+    for (size_t i = 0; i < module->imports.count; i++) {
+        const PyNode *import = module->imports.items[i];
+        for (size_t k = 0; k < import->items.count; k++) {
             const PyNode *alias = import->items.items[k];
             const char *rest = name_below(full_name, alias->left->text);
             if (rest && !str_equal(alias->text, "*") && !is_shadowed(arena, around, alias->text)) {

@@ -89,8 +89,27 @@ static bool list_node(void *context, const PyNode *node) {
     return is_wanted || node->kind == PY_MODULE || node->kind == PY_BLOCK;
 }
 
+/* The last one that starts at or before the offset, or else the first. */
+static const PyNode *statement_at(PyNodes statements, size_t offset) {
+    size_t low = 0;
+    for (size_t high = statements.count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (statements.items[middle]->span.start <= offset) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return statements.items[low];
+}
+
 PyNodes nodes_around(Arena *arena, const PyNode *root, Span span) {
     NodeSearch search = {arena, span, {0}};
+    if (root->kind == PY_MODULE && span.source && root->body->items.count > 0) {
+        list_node(&search, root);
+        list_node(&search, root->body);
+        root = statement_at(root->body->items, span.start);
+    }
     py_walk(arena, root, list_node, &search);
     return search.nodes;
 }
