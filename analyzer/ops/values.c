@@ -385,7 +385,6 @@ bool step_arithmetic(Call *call) {
                             variant & OPERAND_FIRST, call->args[0], true);
 }
 
-/* With another `alpha`, PyTorch rounds once or twice, by the processor. */
 /* PyTorch may fuse the product into the sum, so only one that is exact can be taken first. */
 static bool scale_number(Call *call, const Arg *alpha, Arg *other) {
     Scalar factor;

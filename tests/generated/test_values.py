@@ -52,7 +52,7 @@ class InPlace(Workshop):
     def test_writes_that_are_not_followed_are_refused(self):
         for lines, reason in [
             (["x = x.clone().exp_()"], "does not follow"),
-            (["x = x.clone().add_(1, alpha=0.3)"], "does not follow"),
+            (["x = x.clone().add_(0.7, alpha=0.3)"], "does not follow"),
             (["x = x.unfold(0, 4, 2).mul_(2)"], "share an element"),
             (["w = x.clone()", "w[:4] *= 2", "return w"], "does not follow"),
         ]:
