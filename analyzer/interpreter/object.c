@@ -1,4 +1,6 @@
 /* Objects, and `self`, whose attributes are the spec's parameters. */
+#include <string.h>
+
 #include "analyzer/interpreter/eval.h"
 
 static Value boxed(Eval *eval, Object object) {
@@ -36,7 +38,10 @@ bool object_has_method(Eval *eval, Value object, const char *name) {
 
 Value member_bind(Eval *eval, Value member, Value owner, const Closure *of_class,
                   const char *name) {
-    if (member.type == TYPE_FUNCTION && owner.type == TYPE_OBJECT) {
+    /* As in `__getattr__ = dict.get`. */
+    bool is_of_a_type = member.type == TYPE_SYMBOL && str_starts_with(member.text, "builtins.") &&
+                        strchr(member.text + strlen("builtins."), '.');
+    if ((member.type == TYPE_FUNCTION || is_of_a_type) && owner.type == TYPE_OBJECT) {
         return value_method(eval->arena, owner, name, member);
     }
     Value arguments[] = {owner.type == TYPE_OBJECT ? owner : value_none(), value_class(of_class)};

@@ -636,8 +636,7 @@ class Attributes(dict):
         except KeyError:
             raise AttributeError(name)
 
-    def __setattr__(self, name, value):
-        self[name] = value
+    __setattr__ = dict.__setitem__
 
 
 def check_special_methods():
