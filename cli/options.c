@@ -82,6 +82,8 @@ static const Option OPTIONS[OPTION_COUNT] = {
         "Write just these functions, such as gather,origin"},
     [OPTION_SMALL] = {"small", 0, ON(GEN) | ON(BENCH), FLAG, NULL,
         "Write plain portable loops, with no intrinsics and little stack"},
+    [OPTION_CUDA] = {"cuda", 0, ON(GEN) | ON(BENCH), FLAG, NULL,
+        "Generate for a CUDA GPU as well; bench times that code instead"},
     [OPTION_CC] = {"cc", 0, ON(BENCH), TAKES(TEXT, "COMPILER"), NULL,
         "The C compiler, if it is not the one in CC, or else cc"},
     [OPTION_CFLAGS] = {"cflags", 0, ON(BENCH), TAKES(TEXT, "FLAGS"), "-O2 -march=native",

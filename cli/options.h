@@ -45,6 +45,7 @@ typedef enum {
     OPTION_PYTHON,
     OPTION_ONLY,
     OPTION_SMALL,
+    OPTION_CUDA,
     OPTION_CC,
     OPTION_CFLAGS,
     OPTION_PLAIN,

@@ -49,6 +49,10 @@ static const Definition *find(const Definitions *definitions, const char *name) 
 
 static const char *spell_out(const Definitions *definitions, const char *name, const char *code) {
     Text text = {.arena = definitions->arena};
+    if (definitions->on_device) {
+        text_add(&text, str_starts_with(code, "static const ") ? "__device__ " : "");
+        code = code_for_device(definitions->arena, code, "__device__");
+    }
     for (const char *at = code; *at; at++) {
         if (*at == '$' || *at == '@') {
             text_add(&text, *at == '$' ? definitions->prefix : name);
@@ -112,6 +116,11 @@ const char *code_replace(Arena *arena, const char *code, const char *old, const 
     }
     text_add(&text, code);
     return text_string(&text);
+}
+
+const char *code_for_device(Arena *arena, const char *code, const char *qualifier) {
+    return code_replace(arena, code, "static inline ",
+                        str_format(arena, "%s static inline ", qualifier));
 }
 
 void definitions_write(const Definitions *definitions, const char *code, Writer *writer) {

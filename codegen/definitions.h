@@ -14,6 +14,7 @@ typedef struct {
     Arena *arena;
     const char *prefix;
     VEC(Definition) items; /* each may use those before it */
+    bool on_device;        /* what is added from now on is for a CUDA device */
 } Definitions;
 
 /* Starts with the functions that sym_c_text calls, for a style whose helper_prefix is `prefix`. */
@@ -34,6 +35,9 @@ bool code_mentions(const char *code, const char *identifier);
 
 /* The code with `new` wherever it had `old`. */
 const char *code_replace(Arena *arena, const char *code, const char *old, const char *new);
+
+/* The code with a qualifier, such as "__device__", on each of its static inline functions. */
+const char *code_for_device(Arena *arena, const char *code, const char *qualifier);
 
 /* Writes a static function, telling the compiler of any of `maybe_unused` that it does not use. */
 void write_static_function(Writer *writer, const char *head, const char *const *maybe_unused,

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "codegen/checks/benchmark.h"
+#include "codegen/checks/cuda_programs.h"
 #include "codegen/checks/selftest.h"
+#include "codegen/cuda/source.h"
 #include "codegen/entry/header.h"
 #include "codegen/entry/selection.h"
 #include "codegen/entry/source.h"
@@ -50,6 +52,22 @@ static const char *stamped(const Target *target, const char *code, const char *s
                       "%s/* %s: files with another do not belong with this one. */\n", code, stamp);
 }
 
+static void add_cuda_files(const Target *target, const StitchPlan *stitch, const Samples *samples,
+                           Generated *generated) {
+    Text explanation = {.arena = target->arena};
+    text_add(&explanation, generated->explanation);
+    const char *source = cuda_source_text(target, stitch, &explanation);
+    add_file(target, generated, "", "_cuda.h",
+             stamped(target, cuda_header_text(target), generated->stamp));
+    add_file(target, generated, "", ".cu", stamped(target, source, generated->stamp));
+    add_file(target, generated, "", "_test.cu", cuda_test_text(target, stitch, samples));
+    if (target->options.benchmark) {
+        add_file(target, generated, "", "_bench.cu",
+                 cuda_benchmark_text(target, samples->items[0].sizes));
+    }
+    generated->explanation = text_string(&explanation);
+}
+
 static const Generated *generate_files(const Target *target, Error *error) {
     GenerateOptions options = target->options;
     const StitchPlan *stitch = NULL;
@@ -77,11 +95,14 @@ static const Generated *generate_files(const Target *target, Error *error) {
                  python_module_text(target, stitch, &samples, generated->stamp));
         add_file(target, generated, "test_", ".py", python_test_text(target, stitch, &samples));
     }
-    if (options.benchmark) {
+    if (options.benchmark && !options.cuda) {
         add_file(target, generated, "", "_bench.c",
                  benchmark_text(target, stitch, samples.items[0].sizes));
     }
     generated->explanation = source.explanation;
+    if (options.cuda) {
+        add_cuda_files(target, stitch, &samples, generated);
+    }
     generated->remark = target_left_to_caller(target);
     return generated;
 }
@@ -93,7 +114,8 @@ const Generated *generate(Arena *arena, const Analysis *analysis, GenerateOption
     }
     size_t overflows = sym_pool_overflows(analysis->program->pool);
     Target *target = target_of(arena, analysis, error);
-    if (!target || !selection_make(target, options, error)) {
+    if (!target || !selection_make(target, options, error) ||
+        (target->options.cuda && !cuda_check(target, error))) {
         return NULL;
     }
     const Generated *generated = generate_files(target, error);

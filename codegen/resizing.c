@@ -31,14 +31,19 @@ static DType place_dtype(const Resizing *resize) {
     return resize->rounding == ROUNDED_IN_DOUBLE ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
 }
 
-static const char *place_statements(Arena *arena, const Resizing *resize) {
+static const char *place_statements(Definitions *definitions, const Resizing *resize) {
+    Arena *arena = definitions->arena;
     const char *type = c_type(place_dtype(resize));
     const char *f = place_dtype(resize) == DTYPE_FLOAT32 ? "f" : "";
     if (resize->mode == RESIZE_NEAREST || resize->mode == RESIZE_LINEAR_CORNERS) {
-        return str_format(arena, "return (%s)i * scale;", type);
+        const char *place = str_format(arena, "(%s)i", type);
+        return str_format(arena, "return %s;",
+                          value_arithmetic(definitions, place_dtype(resize), place, '*', "scale"));
     }
     if (resize->rounding == ROUNDED_ONCE) {
-        return "return (float)(((double)i + 0.5) * (double)scale);";
+        return str_format(arena, "return (float)%s;",
+                          value_arithmetic(definitions, DTYPE_FLOAT64, "((double)i + 0.5)", '*',
+                                           "(double)scale"));
     }
     const char *shift =
         resize->mode == RESIZE_NEAREST_EXACT ? str_format(arena, " + 0.5%s", f) : "";
@@ -56,7 +61,7 @@ static const char *place_text(Definitions *definitions, const Resizing *resize,
         str_format(arena,
                    "/* Where F.interpolate reads for position i, rounded as in PyTorch. */\n"
                    "static inline %s @(int64_t i, %s scale) {\n    %s\n}\n",
-                   type, type, place_statements(arena, resize));
+                   type, type, place_statements(definitions, resize));
     const char *scale = NULL;
     if (resize_has_fixed_scale(resize)) {
         double value =

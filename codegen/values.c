@@ -377,6 +377,16 @@ static const char *float_quotient(Definitions *definitions, DType dtype) {
         call_math(definitions, "copysign", dtype, "0, a / b"));
 }
 
+const char *value_arithmetic(Definitions *definitions, DType dtype, const char *left, char sign,
+                             const char *right) {
+    static const char *const NAMES[] = {['+'] = "add", ['-'] = "sub", ['*'] = "mul", ['/'] = "div"};
+    if (definitions->on_device) {
+        return str_format(definitions->arena, "__%c%s_rn(%s, %s)",
+                          dtype == DTYPE_FLOAT32 ? 'f' : 'd', NAMES[(int)sign], left, right);
+    }
+    return str_format(definitions->arena, "(%s %c %s)", left, sign, right);
+}
+
 static const char *combine_floats(Definitions *definitions, const ValueChange *change,
                                   const char *left, const char *right) {
     Arena *arena = definitions->arena;
@@ -388,7 +398,7 @@ static const char *combine_floats(Definitions *definitions, const ValueChange *c
     case VALUE_TRUNCATED_DIVIDE:
         return call_math(definitions, "trunc", dtype, str_format(arena, "%s / %s", left, right));
     default:
-        return str_format(arena, "(%s %c %s)", left, OPERATORS[change->operation], right);
+        return value_arithmetic(definitions, dtype, left, OPERATORS[change->operation], right);
     }
 }
 
@@ -437,13 +447,6 @@ static const char *function_of(Definitions *definitions, const ValueChange *chan
 /* The operand is real. PyTorch treats it as complex all the same, and divides by Smith's method. */
 static const char *combine_complex(Definitions *definitions, const ValueChange *change,
                                    const char *element, const char *operand) {
-    static const char *const FORMULAS[][2] = {
-        [VALUE_ADD] = {"a + c", "b + d"},
-        [VALUE_SUBTRACT] = {"a - c", "b - d"},
-        [VALUE_MULTIPLY] = {"a * c - b * d", "a * d + b * c"},
-        [VALUE_DIVIDE] = {"(wide ? a + b * ratio : a * ratio + b) * scale",
-                          "(wide ? b - a * ratio : b * ratio - a) * scale"},
-    };
     Arena *arena = definitions->arena;
     const char *part = c_type(working_dtype(change->to));
     Writer code = writer_new(arena, NULL);
@@ -454,16 +457,25 @@ static const char *combine_complex(Definitions *definitions, const ValueChange *
                 value_part(definitions, change->to, "value", "0"), names[1],
                 value_part(definitions, change->to, "value", "1"));
     writer_line(&code, "const %s %c = operand, %c = 0;", part, names[2], names[3]);
-    if (change->operation == VALUE_DIVIDE) {
+#define TIMES(a, b) value_arithmetic(definitions, working_dtype(change->to), a, '*', b)
+    const char *real = change->operation == VALUE_ADD ? "a + c" : "a - c";
+    const char *imaginary = change->operation == VALUE_ADD ? "b + d" : "b - d";
+    if (change->operation == VALUE_MULTIPLY) {
+        real = str_format(arena, "%s - %s", TIMES("a", "c"), TIMES("b", "d"));
+        imaginary = str_format(arena, "%s + %s", TIMES("a", "d"), TIMES("b", "c"));
+    } else if (change->operation == VALUE_DIVIDE) {
         writer_line(&code,
                     "const bool wide = (c < 0 ? -c : c) >= (d < 0 ? -d : d);\n"
                     "const %s ratio = d == 0 ? d : wide ? d / c : c / d;\n"
-                    "const %s scale = 1 / (wide ? c + d * ratio : d + c * ratio);",
-                    part, part);
+                    "const %s scale = 1 / (wide ? c + %s : d + %s);\n"
+                    "const %s part_of_a = %s, part_of_b = %s;",
+                    part, part, TIMES("d", "ratio"), TIMES("c", "ratio"), part, TIMES("a", "ratio"),
+                    TIMES("b", "ratio"));
+        real = TIMES("(wide ? a + part_of_b : part_of_a + b)", "scale");
+        imaginary = TIMES("(wide ? b - part_of_a : part_of_b - a)", "scale");
     }
-    const char *const *formula = FORMULAS[change->operation];
-    writer_line(&code, "return %s;",
-                value_complex(definitions, change->to, formula[0], formula[1]));
+#undef TIMES
+    writer_line(&code, "return %s;", value_complex(definitions, change->to, real, imaginary));
     writer_close(&code);
     return call(definitions, definitions_add_numbered(definitions, "combine", writer_string(&code)),
                 str_format(arena, "%s, %s", element, operand));

@@ -62,6 +62,10 @@ const char *value_changed(Definitions *definitions, const ValueChange *change, c
 const char *value_combined(Definitions *definitions, const ValueChange *change, const char *element,
                            const char *operand);
 
+/* One of + - * / in float32 or float64. On a device it is an intrinsic, which is never fused. */
+const char *value_arithmetic(Definitions *definitions, DType dtype, const char *left, char sign,
+                             const char *right);
+
 /* Directives for the top of a file with arithmetic: no multiply and add may be fused into one. */
 extern const char VALUE_PRAGMAS[];
 

@@ -44,6 +44,7 @@ static const Key GEN_KEYS[] = {
      false},
     {"small", &BOOLEAN_TYPE, offsetof(GenSpec, small),
      "Plain portable loops, with no intrinsics and little stack.", false},
+    {"cuda", &BOOLEAN_TYPE, offsetof(GenSpec, cuda), "Also CUDA kernels, and their tests.", false},
     {0},
 };
 

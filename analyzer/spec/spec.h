@@ -115,7 +115,7 @@ typedef struct {
 typedef struct {
     Span span;
     unsigned only; /* a gen_function_bit for each function that is listed */
-    bool small;
+    bool small, cuda;
 } GenSpec;
 
 typedef struct {

@@ -56,12 +56,18 @@ static int run_program(Run *run, Arena *arena, Strings words) {
 /* `stem` is absolute, so that no compiler can take it for an option. */
 static bool compile(Run *run, Arena *arena, const char *stem, const char *program) {
     const char *compiler = option_value(&run->arguments, OPTION_CC);
+    const char *flags = option_value(&run->arguments, OPTION_CFLAGS);
+    const char *language = "c";
+    if (option_given(&run->arguments, OPTION_CUDA)) {
+        compiler = compiler ? compiler : from_environment("NVCC", "nvcc");
+        flags = option_given(&run->arguments, OPTION_CFLAGS) ? flags : "-O2 -arch=native";
+        language = "cu";
+    }
     const char *command =
-        str_format(arena, "%s %s", compiler ? compiler : from_environment("CC", "cc"),
-                   option_value(&run->arguments, OPTION_CFLAGS));
+        str_format(arena, "%s %s", compiler ? compiler : from_environment("CC", "cc"), flags);
     Strings words = split_words(arena, command, " \t");
-    VEC_PUSH(arena, words, str_format(arena, "%s_bench.c", stem));
-    VEC_PUSH(arena, words, str_format(arena, "%s.c", stem));
+    VEC_PUSH(arena, words, str_format(arena, "%s_bench.%s", stem, language));
+    VEC_PUSH(arena, words, str_format(arena, "%s.%s", stem, language));
     VEC_PUSH(arena, words, "-lm");
     VEC_PUSH(arena, words, "-o");
     VEC_PUSH(arena, words, program);
@@ -109,7 +115,8 @@ static void bench_in(Run *run, const Layout *layout, const Generated *generated,
 static void visit(void *context, const Layout *layout) {
     Run *run = context;
     GenerateOptions options = {.benchmark = true,
-                               .small = option_given(&run->arguments, OPTION_SMALL)};
+                               .small = option_given(&run->arguments, OPTION_SMALL),
+                               .cuda = option_given(&run->arguments, OPTION_CUDA)};
     /* What is generated is timed. */
     if (!option_given(&run->arguments, OPTION_SCATTER)) {
         options.without = gen_function_bit("scatter_add");
@@ -141,7 +148,10 @@ static void visit(void *context, const Layout *layout) {
 
 void command_bench(Run *run) {
     Selection selection;
-    if (selection_read(run, &selection)) {
+    const Arguments *arguments = &run->arguments;
+    if (option_given(arguments, OPTION_CUDA) && option_given(arguments, OPTION_SCATTER)) {
+        run_fail(run, "--cuda times the gather alone, so it takes no --scatter");
+    } else if (selection_read(run, &selection)) {
         layouts_visit(run, &selection, (Visitor){visit, run}, NULL);
     }
 }

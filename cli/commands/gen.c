@@ -121,7 +121,8 @@ static void visit(void *context, const Layout *layout) {
     Gen *gen = context;
     const Arguments *arguments = &gen->run->arguments;
     GenerateOptions options = {.python = option_given(arguments, OPTION_PYTHON),
-                               .small = option_given(arguments, OPTION_SMALL)};
+                               .small = option_given(arguments, OPTION_SMALL),
+                               .cuda = option_given(arguments, OPTION_CUDA)};
     for (size_t i = 0; i < arguments->values[OPTION_ONLY].count; i++) {
         options.only |= gen_function_bit(arguments->values[OPTION_ONLY].items[i]);
     }

@@ -4,6 +4,7 @@
 
 #include "analyzer/rules/batches.h"
 #include "codegen/checks/corners.h"
+#include "codegen/dialect.h"
 #include "codegen/entry/selection.h"
 #include "codegen/values.h"
 
@@ -151,9 +152,8 @@ static void write_corners(Reference *reference, const Corners *corners, int rank
 
 static void write_numbers(const char *member, const Sym *numbers, int count, Writer *writer) {
     const char *list = sym_list_text(writer->text.arena, numbers, count);
-    if (count > 0) {
-        writer_line(writer, ".%s = {%.*s},", member, (int)strlen(list) - 2, list + 1);
-    }
+    writer_line(writer, ".%s = {%.*s%s},", member, (int)strlen(list) - 2, list + 1,
+                count > 0 ? "" : "0");
 }
 
 static void write_figures(const Target *target, const Trace *trace, int window_axes,
@@ -193,10 +193,13 @@ void harness_write_case(Harness *harness, const Sample *sample, bool with_corner
         writer_line(writer, ".sizes = %s,", sample_initializer(target, sample->sizes));
     }
     write_figures(target, trace, window_axes, writer);
-    writer_add(writer, reference_repeats_edges(reference) ? ".repeats_edges = true," : "");
+    writer_line(writer, ".repeats_edges = %s,",
+                reference_repeats_edges(reference) ? "true" : "false");
     writer_line(writer, ".reference = %s,", function);
     if (with_corners) {
         writer_line(writer, ".corners = %s_corners,", sample->name);
+    } else {
+        writer_add(writer, ".corners = NULL,");
     }
     writer->depth--;
     writer_add(writer, "};\n\n");
@@ -215,10 +218,20 @@ const char *harness_text(Harness *harness, const char *comment, const char *dire
                 "%s\n",
                 target->name, directives);
     writer_blank(&writer);
-    writer_line(&writer, TYPES,
-                writer_expand(&writer, target_has_sizes(target) ? "    $sizes sizes;\n" : ""));
+    writer_add(&writer, harness->is_cpp ? INDEX_IN_CPP : INDEX_IN_C);
     writer_blank(&writer);
-    definitions_write(harness->definitions, writer_string(&harness->body), &writer);
-    writer_add(&writer, writer_string(&harness->body));
+    Writer rest = writer_new(target->arena, target->prefix);
+    writer_line(&rest, TYPES,
+                writer_expand(&writer, target_has_sizes(target) ? "    $sizes sizes;\n" : ""));
+    writer_blank(&rest);
+    definitions_write(harness->definitions, writer_string(&harness->body), &rest);
+    writer_add(&rest, writer_string(&harness->body));
+    const char *code = writer_string(&rest);
+    if (harness->is_cpp) {
+        code = dialect_name_complex(&writer, code);
+        dialect_define_complex(code, "#include <complex>\ntypedef std::complex<PART> NAME;",
+                               &writer);
+    }
+    writer_add(&writer, code);
     return writer_finish(&writer);
 }

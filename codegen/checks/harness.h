@@ -9,6 +9,7 @@ typedef struct {
     const Target *target;
     Definitions *definitions;
     Writer body;
+    bool is_cpp;
 } Harness;
 
 Harness harness_new(const Target *target);

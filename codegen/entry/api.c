@@ -12,6 +12,7 @@ const ApiStatus API_STATUSES[] = {
     {"BAD_SIZES", "the spec does not allow these sizes"},
     {"BAD_RANGE", "there is no such window"},
     {"OUT_OF_ORDER", "each window must be stitched once, in order, between begin and finish"},
+    {"LAUNCH_FAILED", "a CUDA kernel could not be launched"},
     {NULL, NULL},
 };
 
@@ -92,11 +93,13 @@ static const struct {
 };
 
 /* The function's head, with its parameters wrapped and lined up. */
-static const char *signature(const Target *target, ApiFunction function, const Writer *writer) {
+static const char *signature(const Target *target, ApiFunction function, bool is_twin,
+                             const Writer *writer) {
     enum {
         LINE_WIDTH = 96
     };
     const char *own = writer_expand(writer, FUNCTIONS[function].parameters);
+    own = is_twin ? str_format(target->arena, "%s, void *stream", own) : own;
     const char *rest = own;
     if (FUNCTIONS[function].takes_sizes) {
         rest = *own ? str_format(target->arena, "%s%s", target->sizes_parameter, own)
@@ -104,8 +107,8 @@ static const char *signature(const Target *target, ApiFunction function, const W
     }
     const char *result = writer_expand(writer, FUNCTIONS[function].result);
     Text head = {.arena = target->arena};
-    text_add_format(&head, "%s%s%s%s(", result, str_ends_with(result, "*") ? "" : " ",
-                    target->prefix, FUNCTIONS[function].name);
+    text_add_format(&head, "%s%s%s%s%s(", result, str_ends_with(result, "*") ? "" : " ",
+                    target->prefix, FUNCTIONS[function].name, is_twin ? "_cuda" : "");
     size_t indent = head.length;
     size_t column = indent;
     while (*rest) {
@@ -139,13 +142,29 @@ void api_declare(const Target *target, ApiFunction first, ApiFunction last, Writ
             writer_comment(writer, "%s", comment);
             comment = NULL;
         }
-        writer_line(writer, "%s;", signature(target, function, writer));
+        writer_line(writer, "%s;", signature(target, function, false, writer));
     }
 }
 
 void api_define(const Target *target, ApiFunction function, Writer *writer) {
     writer_blank(writer);
-    writer_open(writer, "%s", signature(target, function, writer));
+    writer_open(writer, "%s", signature(target, function, false, writer));
+}
+
+void api_declare_twins(const Target *target, Writer *writer) {
+    static const ApiFunction TWINS[] = {API_GATHER,       API_GATHER_RANGE, API_SCATTER_ADD,
+                                        API_STITCH_BEGIN, API_STITCH_ADD,   API_STITCH_FINISH};
+    for (size_t i = 0; i < COUNT_OF(TWINS); i++) {
+        if (api_is_selected(target, TWINS[i])) {
+            writer_blank(writer);
+            writer_line(writer, "%s;", signature(target, TWINS[i], true, writer));
+        }
+    }
+}
+
+void api_define_twin(const Target *target, ApiFunction function, Writer *writer) {
+    writer_blank(writer);
+    writer_open(writer, "extern \"C\"\n%s", signature(target, function, true, writer));
 }
 
 void api_return(const char *result, Writer *writer) {

@@ -40,6 +40,10 @@ void api_declare(const Target *target, ApiFunction first, ApiFunction last, Writ
 /* Opens the function's definition. */
 void api_define(const Target *target, ApiFunction function, Writer *writer);
 
+/* The same for the selected functions that have a twin for CUDA, in C++. */
+void api_declare_twins(const Target *target, Writer *writer);
+void api_define_twin(const Target *target, ApiFunction function, Writer *writer);
+
 /* Closes a definition with `return RESULT;`, in which `$` is the prefix. */
 void api_return(const char *result, Writer *writer);
 

@@ -36,6 +36,7 @@ bool selection_make(Target *target, GenerateOptions flags, Error *error) {
     const GenSpec *spec = &target->spec->gen;
     GenerateOptions options = flags;
     options.small = flags.small || spec->small;
+    options.cuda = flags.cuda || (spec->cuda && !flags.benchmark);
     options.only = flags.only || flags.benchmark ? flags.only : spec->only;
     target->options = options;
     for (const char *const *function = GEN_FUNCTIONS; *function; function++) {

@@ -6,8 +6,7 @@
 
 #include "codegen/entry/stitch.c.inc"
 
-/* Lines in which `@` stands for the sizes as a first argument, and a backtick as a parameter. */
-static void write_sized(const Target *target, const char *lines, Writer *writer) {
+void stitch_write_sized(const Target *target, const char *lines, Writer *writer) {
     lines = code_replace(target->arena, lines, "@", target->sizes_argument);
     writer_template(writer, code_replace(target->arena, lines, "`", target->sizes_parameter));
 }
@@ -113,8 +112,7 @@ static const char *tile_shape_statements(const Target *target, const StitchPlan 
         target->prefix, shape->rank);
 }
 
-/* Each variant's statements return, so the last needs no test. */
-static void write_cases(const Target *target, const StitchPlan *plan, const char *variant,
+void stitch_write_cases(const Target *target, const StitchPlan *plan, const char *variant,
                         const char *(*statements)(const Target *, const StitchPlan *, size_t),
                         Writer *writer) {
     size_t last = target->variants.count - 1;
@@ -129,7 +127,7 @@ static void write_cases(const Target *target, const StitchPlan *plan, const char
 static void write_places(const Target *target, const StitchPlan *plan, Writer *writer) {
     Arena *arena = target->arena;
     Writer body = writer_new(arena, target->prefix);
-    write_cases(target, plan, "g->variant", canvas_statements, &body);
+    stitch_write_cases(target, plan, "g->variant", canvas_statements, &body);
     write_static_function(writer,
                           str_format(arena,
                                      "$canvas $canvas_of(%sconst $geometry *g, bool in_bands)",
@@ -137,7 +135,7 @@ static void write_places(const Target *target, const StitchPlan *plan, Writer *w
                           (const char *[]){"sizes", "g", "in_bands", NULL}, &body);
 
     body = writer_new(arena, target->prefix);
-    write_cases(target, plan, "canvas->variant", start_statements, &body);
+    stitch_write_cases(target, plan, "canvas->variant", start_statements, &body);
     writer_comment(writer, "Where in the image a window starts, by its number along one axis.");
     write_static_function(
         writer,
@@ -162,8 +160,8 @@ static void write_taper(const Target *target, Writer *writer) {
         writer_add(&body, "return 1;");
     }
     writer_comment(writer, "The weight at a place between 0 and 1 in a window, ends not included.");
-    write_static_function(writer, "double $taper(double place)", (const char *[]){"place", NULL},
-                          &body);
+    write_static_function(writer, "inline double $taper(double place)",
+                          (const char *[]){"place", NULL}, &body);
 }
 
 static void write_canvas_lookup(const Target *target, const char *refusal, const char *in_bands,
@@ -198,18 +196,28 @@ static void write_queries(const Target *target, const StitchPlan *plan, Writer *
     if (target_has_sizes(target)) {
         geometry_write_lookup(target, "-1", writer);
     }
-    write_cases(target, plan, "g.variant", tile_shape_statements, writer);
+    stitch_write_cases(target, plan, "g.variant", tile_shape_statements, writer);
     writer_close(writer);
 }
 
-/* Declares `sizes`, `g` and `canvas` for a stitcher that has been begun. */
-static void open_stitcher(const Target *target, const char *stitcher, const char *in_bands,
-                          Writer *writer) {
+void stitch_open(const Target *target, const char *stitcher, const char *in_bands, Writer *writer) {
     api_refuse(str_format(target->arena, "!%s->image", stitcher), "OUT_OF_ORDER", writer);
     if (target_has_sizes(target)) {
         writer_line(writer, "const $sizes *sizes = &%s->sizes;", stitcher);
     }
     write_canvas_lookup(target, NULL, in_bands, writer);
+}
+
+void stitch_check_begin(const Target *target, const char *buffer, const char *in_bands,
+                        Writer *writer) {
+    write_canvas_lookup(target, NULL, in_bands, writer);
+    writer_template(writer, code_replace(target->arena, CHECK_BEGIN, "buffer", buffer));
+}
+
+void stitch_check_finish(const Target *target, const char *in_bands, Writer *writer) {
+    api_refuse("!stitcher", "NULL_POINTER", writer);
+    stitch_open(target, "stitcher", in_bands, writer);
+    api_refuse("stitcher->windows_added != $to_size(g.window_count)", "OUT_OF_ORDER", writer);
 }
 
 static void write_shared(const Target *target, Writer *writer) {
@@ -218,20 +226,16 @@ static void write_shared(const Target *target, Writer *writer) {
                 "static $status $begin_stitcher(%s$stitcher *stitcher, bool in_bands,\n"
                 "    $stitch_t *buffer, size_t buffer_len, $stitch_t *scratch, size_t scratch_len)",
                 target->sizes_parameter);
-    write_canvas_lookup(target, NULL, "in_bands", writer);
-    write_sized(target, BEGIN, writer);
+    stitch_check_begin(target, "buffer", "in_bands", writer);
+    stitch_write_sized(target, BEGIN, writer);
     writer_add(writer, target_has_sizes(target) ? "stitcher->sizes = *sizes;" : "");
     api_return("$STATUS_OK", writer);
 
-    writer_template(writer, CHECK_TILES);
-    writer_blank(writer);
     writer_open(
         writer,
         "static $status $finish_stitcher($stitcher *stitcher, bool in_bands, size_t *uncovered)");
-    api_refuse("!stitcher", "NULL_POINTER", writer);
-    open_stitcher(target, "stitcher", "in_bands", writer);
-    api_refuse("stitcher->windows_added != $to_size(g.window_count)", "OUT_OF_ORDER", writer);
-    write_sized(target, FINISH, writer);
+    stitch_check_finish(target, "in_bands", writer);
+    stitch_write_sized(target, FINISH, writer);
     api_return("$STATUS_OK", writer);
 }
 
@@ -240,7 +244,7 @@ static void write_add(const Target *target, bool in_bands, Writer *writer) {
     api_define(target, in_bands ? API_STITCH_BAND_ADD : API_STITCH_ADD, writer);
     api_refuse("!stitcher || !tiles", "NULL_POINTER", writer);
     writer_template(writer, in_bands ? "$stitcher *const shared = &stitcher->shared;" : "");
-    open_stitcher(target, stitcher, in_bands ? "true" : "false", writer);
+    stitch_open(target, stitcher, in_bands ? "true" : "false", writer);
     writer_line(writer,
                 "const $status status =\n"
                 "    $check_tiles(%s, &canvas, g.window_count, tiles, tiles_len, first, count);\n"
@@ -248,7 +252,7 @@ static void write_add(const Target *target, bool in_bands, Writer *writer) {
                 "    return status;\n"
                 "}",
                 stitcher);
-    write_sized(target, in_bands ? ADD_TO_BAND : ADD, writer);
+    stitch_write_sized(target, in_bands ? ADD_TO_BAND : ADD, writer);
     api_return("$STATUS_OK", writer);
 }
 
@@ -265,24 +269,32 @@ static void write_whole(const Target *target, Writer *writer) {
 }
 
 static void write_banded(const Target *target, Writer *writer) {
-    write_sized(target, BANDS, writer);
+    stitch_write_sized(target, BANDS, writer);
     api_define(target, API_STITCH_BAND_BEGIN, writer);
-    write_sized(target, BEGIN_BANDS, writer);
+    stitch_write_sized(target, BEGIN_BANDS, writer);
     api_return("status", writer);
     write_add(target, true, writer);
     api_define(target, API_STITCH_BAND_FINISH, writer);
     api_return("$finish_stitcher(stitcher ? &stitcher->shared : NULL, true, uncovered)", writer);
 }
 
-void stitch_write(const Target *target, const StitchPlan *plan, Definitions *definitions,
-                  Writer *writer) {
+void stitch_write_canvas(const Target *target, const StitchPlan *plan, Writer *writer) {
     writer_template(writer, TYPES);
     writer_line(writer, "\nstatic const $stitch_t $uncovered_value = %s;\n\n", plan->fill);
     write_places(target, plan, writer);
     write_taper(target, writer);
-    const char *const parts[] = {KEEPING, WEIGHING, FILLING};
+    stitch_write_sized(target, KEEPING, writer);
+    writer_blank(writer);
+    writer_template(writer, CHECK_TILES);
+    writer_blank(writer);
+}
+
+void stitch_write(const Target *target, const StitchPlan *plan, Definitions *definitions,
+                  Writer *writer) {
+    stitch_write_canvas(target, plan, writer);
+    const char *const parts[] = {WEIGHING, FILLING};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        write_sized(target, parts[i], writer);
+        stitch_write_sized(target, parts[i], writer);
         writer_blank(writer);
     }
     stitch_write_loops(target, plan, definitions, writer);

@@ -144,22 +144,26 @@ void plain_declare(Definitions *variables, const char *name, const char *value) 
 }
 
 void plain_declare_loops(PlainNest *nest, size_t first, size_t end, const char *number,
-                         Definitions *variables) {
+                         const char *ahead, Definitions *variables) {
     Formulas *formulas = nest->formulas;
+    Arena *arena = formulas->arena;
     for (size_t i = end; i-- > first;) {
         const IndexLoop *loop = &nest->loops.items[i];
         const char *name = plain_name(nest, loop->index);
-        if (i == first) {
-            plain_declare(variables, name, number);
-            return;
+        const char *value = number;
+        const char *further = ahead;
+        if (i > first) {
+            const char *role = str_format(arena, "%s count", name);
+            const char *extent = formula_text(formulas, loop->extent, role);
+            const char *rest = formulas_claim(formulas, str_format(arena, "above %s", name));
+            plain_declare(variables, rest, formula_quotient(formulas, number, loop->extent, role));
+            value = str_format(arena, "%s - %s * %s", number, rest, extent);
+            number = rest;
+            further = ahead ? str_format(arena, "%s %% %s", ahead, extent) : NULL;
+            ahead = ahead ? str_format(arena, "%s / %s", ahead, extent) : NULL;
         }
-        const char *role = str_format(formulas->arena, "%s count", name);
-        const char *rest = formulas_claim(formulas, str_format(formulas->arena, "above %s", name));
-        plain_declare(variables, rest, formula_quotient(formulas, number, loop->extent, role));
         plain_declare(variables, name,
-                      str_format(formulas->arena, "%s - %s * %s", number, rest,
-                                 formula_text(formulas, loop->extent, role)));
-        number = rest;
+                      further ? str_format(arena, "%s + %s", value, further) : value);
     }
 }
 

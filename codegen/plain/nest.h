@@ -33,9 +33,11 @@ Sym plain_slope(const PlainNest *nest, Sym form, size_t loop);
 /* Variables are gathered in a Definitions, so that only those in use are printed. */
 void plain_declare(Definitions *variables, const char *name, const char *value);
 
-/* Declares the indices of the loops from `first` up to `end`, at the step of that number. */
+/* Declares the indices of the loops from `first` up to `end`, at the step of that number.
+ * `ahead`, unless it is NULL, is a number of further steps that carries from no loop into another.
+ */
 void plain_declare_loops(PlainNest *nest, size_t first, size_t end, const char *number,
-                         Definitions *variables);
+                         const char *ahead, Definitions *variables);
 
 /* Declares the bends whose depths are from `least` to `most`. */
 void plain_declare_bends(PlainNest *nest, size_t least, size_t most, Definitions *variables);

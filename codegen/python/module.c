@@ -3,6 +3,7 @@
 
 #include "codegen/entry/selection.h"
 
+#include "codegen/python/cuda.py.inc"
 #include "codegen/python/module.py.inc"
 
 /* Larger samples are left to the tests in C, which need not hold the whole result. */
@@ -134,8 +135,8 @@ static void write_constants(const Target *target, const StitchPlan *stitch, cons
 const char *python_module_text(const Target *target, const StitchPlan *stitch,
                                const Samples *samples, const char *stamp) {
     Writer writer = writer_new(target->arena, NULL);
-    writer_line(&writer, "# %s\n\"\"\"Runs the layout `%s` on NumPy arrays and CPU tensors.\n\n",
-                target_banner(target), target->name);
+    writer_line(&writer, "# %s\n\"\"\"Runs the layout `%s` on NumPy arrays and CPU%s tensors.\n\n",
+                target_banner(target), target->name, target->options.cuda ? " or CUDA" : "");
     writer_add(&writer, IMPORTS);
     writer_line(&writer,
                 "from collections.abc import Callable, %sIterator, Mapping\n"
@@ -146,6 +147,7 @@ const char *python_module_text(const Target *target, const StitchPlan *stitch,
     write_constants(target, stitch, samples, &writer);
     const char *const parts[] = {BUILDING,
                                  CALLING,
+                                 target->options.cuda ? WITH_CUDA : WITHOUT_CUDA,
                                  TENSORS,
                                  VIEWS,
                                  SIZES,

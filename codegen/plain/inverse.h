@@ -1,0 +1,15 @@
+/* Runs an index map backwards: loops over the elements of the result that hold one of the source.
+ */
+#ifndef MULLION_CODEGEN_PLAIN_INVERSE_H
+#define MULLION_CODEGEN_PLAIN_INVERSE_H
+
+#include "codegen/plain/nest.h"
+
+/*
+ * Opens blocks whose inside runs once for each element of the result that is read from `offset`, a
+ * bound variable, in an order that depends on nothing else. The nest's loops are known there. The
+ * caller closes the blocks. `typical` only bears on speed.
+ */
+void plain_open_inverse(PlainNest *nest, Sym offset, Point typical, Writer *writer);
+
+#endif
