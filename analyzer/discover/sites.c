@@ -106,7 +106,7 @@ typedef struct {
     Arena *arena, *scratch;
     const Outline *outline;
     Callable *callable;
-    bool regroups, is_named;
+    bool regroups, is_named, makes_slices;
     Names layers; /* the attributes that are known to be no window layer */
 } Search;
 
@@ -148,15 +148,32 @@ static bool has_moving_bounds(const PyNode *index) {
            index->left->kind != PY_UNARY;
 }
 
-/* `x[..., top:top + size]`. A slice of one axis may be of a list, so it takes a telling name. */
-static bool cuts_tile(const PyNode *subscript, bool is_named) {
+/* `x[..., top:top + size]`. A slice of one axis may be of a list, so it takes a telling name. Where
+ * the code makes slices as values, any variable may hold one. */
+static bool cuts_tile(const PyNode *subscript, bool is_named, bool has_slices) {
     const PyNode *index = subscript->right;
     for (size_t i = 0; index->kind == PY_TUPLE && i < index->items.count; i++) {
-        if (has_moving_bounds(index->items.items[i])) {
+        const PyNode *item = index->items.items[i];
+        if (has_moving_bounds(item) || (has_slices && item->kind == PY_NAME)) {
             return true;
         }
     }
-    return is_named && has_moving_bounds(index);
+    return (is_named && has_moving_bounds(index)) ||
+           (has_slices && (index->kind == PY_NAME || index->kind == PY_CALL));
+}
+
+/* It calls `slice(a, b)`, or adds into a part of something: `total[box] += tile`. */
+static bool has_slice_values(const Search *search, const PyNode *loop, bool is_named) {
+    if (search->makes_slices) {
+        return true;
+    }
+    PyNodes sums = is_named ? nodes_of_kind(search->scratch, loop, PY_AUGMENT) : (PyNodes){0};
+    for (size_t i = 0; i < sums.count; i++) {
+        if (sums.items[i]->left->kind == PY_SUBSCRIPT && sums.items[i]->right->kind != PY_INT) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool find_tiles(void *context, const PyNode *node) {
@@ -168,9 +185,16 @@ static bool find_tiles(void *context, const PyNode *node) {
     const char *name = search->callable->function->text;
     bool is_named = has_word(scratch, name, TILER_NAMES " frame frames windows");
     PyNodes subscripts = nodes_of_kind(scratch, node, PY_SUBSCRIPT), cuts = {0};
+    bool has_slices = subscripts.count > 0 && has_slice_values(search, node, is_named);
     for (size_t i = 0; i < subscripts.count; i++) {
-        if (cuts_tile(subscripts.items[i], is_named)) {
+        if (cuts_tile(subscripts.items[i], is_named, has_slices)) {
             VEC_PUSH(scratch, cuts, subscripts.items[i]);
+        }
+    }
+    PyNodes calls = nodes_of_kind(scratch, node, PY_CALL);
+    for (size_t i = 0; i < calls.count; i++) {
+        if (str_equal(called_name(calls.items[i]), "narrow")) {
+            VEC_PUSH(scratch, cuts, calls.items[i]);
         }
     }
     PyNodes names = cuts.count ? nodes_of_kind(scratch, node, PY_NAME) : (PyNodes){0};
@@ -194,6 +218,8 @@ void find_sites(Arena *arena, const Outline *outline, Callable *callable) {
     Search search = {arena, arena_child(arena), outline, callable, .regroups = false};
     PyNodes calls = nodes_of_kind(search.scratch, function->body, PY_CALL);
     for (size_t i = 0; i < calls.count; i++) {
+        search.makes_slices |=
+            str_equal(called_name(calls.items[i]), "slice") && calls.items[i]->items.count > 1;
         if (str_lists(REGROUPING_STEPS, called_name(calls.items[i]))) {
             search.regroups = true;
             search.is_named = search.is_named || splits_by_window(search.scratch, calls.items[i]);

@@ -158,18 +158,38 @@ Diff revision_diff(Arena *arena, Revision revision) {
     return diff;
 }
 
-Diff fix_diff(Arena *arena, const Fix *fix) {
-    size_t count = fix->edits.count;
-    TextEdit *edits = arena_copy(arena, fix->edits.items, count * sizeof *edits);
+static Span line_at(const Source *source, size_t offset) {
+    return whole_line(source, source_position(source, offset).line - 1);
+}
+
+static Diff diff_of_neighbours(Arena *arena, const TextEdit *given, size_t count) {
+    TextEdit *edits = arena_copy(arena, given, count * sizeof *edits);
     const Source *source = edits[0].span.source;
-    size_t start = whole_line(source, source_position(source, edits[0].span.start).line - 1).start;
-    size_t end =
-        whole_line(source, source_position(source, edits[count - 1].span.end).line - 1).end;
+    size_t start = line_at(source, edits[0].span.start).start;
+    size_t end = line_at(source, edits[count - 1].span.end).end;
     const Source *part = source_new(arena, source->path, source->text + start, end - start);
     for (size_t i = 0; i < count; i++) {
         edits[i].span = (Span){part, edits[i].span.start - start, edits[i].span.end - start};
     }
     return revision_diff(arena, revision_edited(arena, revision_of(arena, part), edits, count));
+}
+
+/* An import that a fix adds may be far from its other edits. */
+Diff fix_diff(Arena *arena, const Fix *fix) {
+    const TextEdit *edits = fix->edits.items;
+    Diff all = {0};
+    for (size_t first = 0, i = 1; i <= fix->edits.count; i++) {
+        if (i < fix->edits.count &&
+            edits[i].span.start <= line_at(edits[i].span.source, edits[i - 1].span.end).end) {
+            continue;
+        }
+        Diff part = diff_of_neighbours(arena, edits + first, i - first);
+        for (size_t k = 0; k < part.count; k++) {
+            VEC_PUSH(arena, all, part.items[k]);
+        }
+        first = i;
+    }
+    return all;
 }
 
 /* Tabs and line breaks stay as they are, so that `patch` takes the diff. */

@@ -1,8 +1,8 @@
-/* Fuzzes the parsers of steps and of Python, and the evaluator: the input is a file with `f`. */
+/* Fuzzes the parsers of steps and of Python, the evaluator and the scan: the input is a file with
+ * `f`. */
 #include <string.h>
 
-#include "analyzer/interpreter/module.h"
-#include "analyzer/rules/analysis.h"
+#include "analyzer/discover/scan.h"
 #include "tests/fuzz/harness.h"
 
 static const char SPEC[] = "params: {H: {min: 4, max: 64}, k: 4}\n"
@@ -32,6 +32,25 @@ static void run(Arena *arena, const Spec *spec) {
     }
 }
 
+static const Module *load_scanned(void *context, Arena *arena, const char *path, Span named_at,
+                                  Error *error) {
+    (void)arena;
+    (void)path;
+    (void)named_at;
+    (void)error;
+    return context;
+}
+
+static void infer_specs(Arena *arena, const Source *source) {
+    const Module *module = module_parse(arena, source, &(Error){0});
+    const Outline *outline = module ? module_outline(arena, module) : NULL;
+    ScanOptions options = {
+        {load_scanned, NULL, (void *)module}, .work_limit = 3000, .thresholds = DEFAULT_THRESHOLDS};
+    for (size_t i = 0; outline && i < outline->callables.count && i < 2; i++) {
+        scan_spec_for(arena, outline, outline->callables.items[i], &options, "code.py");
+    }
+}
+
 void fuzz(Arena *arena, const Source *source) {
     PyNode *(*const parsers[])(Arena *, Excerpt, Error *) = {py_parse_expression, py_parse_step,
                                                              py_parse_block};
@@ -41,6 +60,7 @@ void fuzz(Arena *arena, const Source *source) {
             require_placed(&error);
         }
     }
+    infer_specs(arena, source);
     Sources sources = {*source_new(arena, "spec.yaml", SPEC, strlen(SPEC)), source};
     for_each_layout(arena, &sources.spec, run);
 }
