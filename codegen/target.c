@@ -82,8 +82,19 @@ static bool check_writes(const Target *target, Error *error) {
     return true;
 }
 
+static bool check_one_input(const Target *target, const Trace *trace, Error *error) {
+    const Step *further = graph_further_input(trace->graph, trace_result(trace));
+    return !further ||
+           error_set(error, target->arena, further->site.span,
+                     "the result reads `%s`, and generated code takes only the one input",
+                     further->op);
+}
+
 static bool complete_variant(Target *target, size_t number, Error *error) {
     Variant *variant = &target->variants.items[number];
+    if (!check_one_input(target, variant->trace, error)) {
+        return false;
+    }
     variant->input = variant->trace->steps.items[0];
     variant->result = gathered_step(variant->trace);
     variant->suffix =

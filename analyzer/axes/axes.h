@@ -92,6 +92,8 @@ typedef struct {
 typedef struct {
     const struct Scramble *scramble;
     const struct Transposition *transpositions; /* by step */
+    struct ResidualSearch *residuals;
+    Point roomy; /* the sizes at which that looks first */
 } Verdicts;
 
 struct Meanings {

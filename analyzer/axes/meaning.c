@@ -128,6 +128,27 @@ static Axes follow_opaque(const Meanings *meanings, const Move *move, Axes befor
     return after;
 }
 
+/* `from` is the shape that goes with `before`. No cut of a layer's new features is wrong. */
+static Axes follow_layer(const Meanings *meanings, const Move *move, const Shape *from,
+                         Axes before) {
+    Arena *arena = meanings->arena;
+    Axes after = axes_new(arena, move->to.rank);
+    for (int i = 0; i < after.rank; i++) {
+        int kept = move->order[i];
+        Sym size = size_after(meanings, move, i);
+        if (kept == NEW_AXIS) {
+            Factor features = factor_unknown(arena, size);
+            features.line->name = "features";
+            after.axis[i] = factors_of_one(arena, features);
+        } else if (sizes_equal(meanings, from->sizes[kept], size)) {
+            after.axis[i] = before.axis[kept];
+        } else {
+            after.axis[i] = factors_of_one(arena, displaced(arena, before.axis[kept], size));
+        }
+    }
+    return after;
+}
+
 static Axes follow_reduce(Arena *arena, const Move *move, Axes before) {
     Axes after = axes_resized(arena, before, before.rank);
     for (int i = 0; i < after.rank; i++) {
@@ -151,6 +172,9 @@ static Axes follow_join(Arena *arena, const Move *move, Axes before) {
 
 static Axes follow_move(Meanings *meanings, const Step *step, const Move *move, Axes before) {
     Arena *arena = meanings->arena;
+    if (move->kind == MOVE_LAYER) {
+        return follow_layer(meanings, move, &move->from, before);
+    }
     switch (move->kind) {
     case MOVE_PERMUTE:
         return follow_permute(arena, move, before);
@@ -234,7 +258,16 @@ static Axes follow_step(Meanings *meanings, const Step *step) {
         return unknown_axes(meanings, &step->tensor.shape);
     }
     Axes axes = meanings->steps.items[step->previous->id];
-    for (size_t i = 0; i < step->moves.count; i++) {
+    size_t first = 0;
+    /* The windows of a convolution are its own affair, so its pads and cuts are passed over. */
+    if (step->traits & TRAIT_WINDOW && step_makes_move(step, MOVE_BIT(MOVE_LAYER))) {
+        while (step->moves.items[first]->kind != MOVE_LAYER) {
+            first++;
+        }
+        axes =
+            follow_layer(meanings, step->moves.items[first++], &step->previous->tensor.shape, axes);
+    }
+    for (size_t i = first; i < step->moves.count; i++) {
         axes = follow_move(meanings, step, step->moves.items[i], axes);
     }
     return axes;

@@ -24,7 +24,8 @@ static int place_of_origin(Factors factors, int origin) {
 /* Whether windows were regrouped or worked on before the later ones were cut, and so are images or
  * tokens by then. */
 static bool became_images(const Window *earlier, const Window *later) {
-    return any_step_since(earlier->step, later->step->previous, MOVE_BIT(MOVE_OPAQUE),
+    return any_step_since(earlier->step, later->step->previous,
+                          MOVE_BIT(MOVE_OPAQUE) | MOVE_BIT(MOVE_LAYER),
                           TRAIT_REGROUPS | TRAIT_MAY_HIDE_COPY);
 }
 

@@ -141,7 +141,18 @@ static void through_move(Path *path, DataRegion *data, const Move *move) {
     }
 }
 
+static bool keeps_every_axis(const Move *layer) {
+    bool keeps = layer->from.rank == layer->to.rank;
+    for (int axis = 0; keeps && axis < layer->to.rank; axis++) {
+        keeps = layer->order[axis] == axis && layer->from.sizes[axis] == layer->to.sizes[axis];
+    }
+    return keeps;
+}
+
 static bool makes_all_data(Path *path, const Move *move) {
+    if (move->kind == MOVE_LAYER) {
+        return !keeps_every_axis(move);
+    }
     if (move->kind == MOVE_OPAQUE) {
         return !path_proves(path, shapes_equal(path_pool(path), &move->from, &move->to));
     }
@@ -158,7 +169,7 @@ static Route padded_part(Arena *arena, Path *path, Route route) {
             legs.count = 0;
         } else if (move->kind == MOVE_PAD ||
                    (legs.count > 0 && move->kind != MOVE_VALUE && move->kind != MOVE_COMBINE &&
-                    move->kind != MOVE_OPAQUE)) {
+                    move->kind != MOVE_OPAQUE && move->kind != MOVE_LAYER)) {
             VEC_PUSH(arena, legs, route.legs[i]);
         }
     }

@@ -25,6 +25,7 @@ Step *graph_add(Graph *graph, const Step *step) {
         added->written = source->written;
     }
     added->has_data |= reads_data(added);
+    graph->has_layers |= added->has_data && step_makes_move(step, MOVE_BIT(MOVE_LAYER));
     if (step->traits & TRAIT_WRITES) {
         added->written = added;
         VEC_PUSH(graph->arena, graph->writes, added);

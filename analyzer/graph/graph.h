@@ -23,6 +23,7 @@ typedef struct {
     VEC(Step *) steps;  /* by id */
     Steps writes;       /* in the order in which they ran */
     Steps layout_reads; /* each tensor whose strides, offset or identity the code asked for */
+    bool has_layers;    /* one has run on data, so the code is a model */
 } Graph;
 
 Graph *graph_new(Arena *arena);

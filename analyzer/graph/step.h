@@ -5,6 +5,12 @@
 #include "analyzer/base/source.h"
 #include "analyzer/graph/move.h"
 
+/* A layer's move: axis k of `to` keeps the positions of axis order[k] of `from`, or is new. */
+#define MOVE_LAYER ((MoveKind)31)
+enum {
+    NEW_AXIS = -1
+};
+
 /* Where an operation is written, and the calls that led there. */
 typedef struct Site {
     Span span;                 /* the call alone: `unfold(2, 3, 1)` of `x.t().unfold(2, 3, 1)` */

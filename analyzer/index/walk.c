@@ -354,6 +354,10 @@ static bool back_combine(Walk *walk, const Leg *leg) {
                                       : "its operand is not a listed constant");
 }
 
+static bool back_layer(Walk *walk, const Leg *leg) {
+    return refuse(walk, leg, "it is a layer, whose values are not followed");
+}
+
 static bool back_join(Walk *walk, const Leg *leg) {
     return refuse(walk, leg, "it joins tensors");
 }
@@ -369,6 +373,7 @@ static bool (*const BACK[])(Walk *, const Leg *) = {
     [MOVE_MAKE] = back_make,       [MOVE_COMBINE] = back_combine,
     [MOVE_ASSIGN] = back_write,    [MOVE_JOIN] = back_join,
     [MOVE_PICK] = back_pick,       [MOVE_RESIZE] = back_pick,
+    [MOVE_LAYER] = back_layer,
 };
 
 bool route_has_halves(Route route) {

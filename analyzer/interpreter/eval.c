@@ -258,6 +258,9 @@ Value eval_bool(const Eval *eval, bool truth) {
 void eval_bind(Eval *eval, Bindings *bindings, const char *name, Value value) {
     eval_spend(eval, bindings->count / 16);
     Value *bound = bindings_find(bindings, name);
+    if (value.type >= TYPE_TUPLE || (bound && bound->type >= TYPE_TUPLE)) {
+        holding_changed(bindings->holding);
+    }
     if (bound) {
         *bound = value;
     } else if (bindings->count < MAX_VARIABLES || eval->place.env->lenient) {

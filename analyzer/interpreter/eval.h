@@ -121,6 +121,7 @@ typedef struct {
     Value self;
     VEC(Held) held;
     struct Reach *reach;
+    struct Holdings *holdings;
     Sym always_live;            /* the bytes of the inputs, and the overhead */
     const PyNode *headless;     /* the call in a list's item that may leave `x` out */
     const Step *latest;         /* the last step that ran on the input's data */

@@ -144,6 +144,10 @@ static void visit(Eval *eval, const Visitor *visitor, Waiting next) {
         meet(eval, value.method->function, next.name);
         break;
     case TYPE_OBJECT:
+        if (visitor->object) {
+            visitor->object(visitor->context, value.object);
+            break;
+        }
         visit_bindings(eval, visitor, value.object->attributes);
         meet(eval, value.object->plain, next.name);
         meet(eval, value_class(value.object->of_class), NULL);
@@ -160,13 +164,27 @@ static void visit_waiting(Eval *eval, const Visitor *visitor) {
     }
 }
 
-/* Variables go before temporaries, so that a tensor that has a name is known by it. */
-void reach_all(Eval *eval, const Visitor *visitor) {
+static void start_round(Eval *eval) {
     if (!eval->reach) {
         eval->reach = ARENA_NEW(eval->arena, struct Reach);
     }
     eval->reach->round++;
     eval->reach->count = 0;
+}
+
+void reach_also(Eval *eval, Value value) {
+    meet(eval, value, NULL);
+}
+
+void reach_from(Eval *eval, const Visitor *visitor, Value value, const char *name) {
+    start_round(eval);
+    meet(eval, value, name);
+    visit_waiting(eval, visitor);
+}
+
+/* Variables go before temporaries, so that a tensor that has a name is known by it. */
+void reach_all(Eval *eval, const Visitor *visitor) {
+    start_round(eval);
     for (size_t i = 0; i < eval->held.count; i++) {
         visit_env(eval, visitor, eval->held.items[i].frame);
         visit_waiting(eval, visitor);

@@ -11,11 +11,19 @@ typedef struct {
     void (*iterator)(void *context, Iterator *iterator);
     /* `name` is the variable or attribute by way of which it was first reached, or NULL. */
     void (*tensor)(void *context, Handle *handle, const char *name);
+    /* With this, objects are not searched: it is told each time that one is met. */
+    void (*object)(void *context, const Object *object);
     void *context;
 } Visitor;
 
 /* Starts from the frames and temporaries in `eval->held`, the parameters and the files. */
 void reach_all(Eval *eval, const Visitor *visitor);
+
+/* Starts from one value, which goes by that name. */
+void reach_from(Eval *eval, const Visitor *visitor, Value value, const char *name);
+
+/* From inside a visitor: searches this value too. */
+void reach_also(Eval *eval, Value value);
 
 /* True the first time that it is asked about this address during one reach_all. */
 bool reach_is_new(Eval *eval, const void *address);

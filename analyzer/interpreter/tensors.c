@@ -72,6 +72,9 @@ static void convert(Eval *eval, Value value, Arg *arg) {
 static void replace_step(Handle *handle, const Step *step) {
     Handle *alias = handle;
     do {
+        if (alias->step->owner != step->owner) {
+            holding_changed(alias->holding);
+        }
         alias->step = step;
         alias = alias->next_alias;
     } while (alias != handle);

@@ -52,6 +52,7 @@ typedef struct {
     Sym allowed;         /* the lists of values and `assume` */
     struct Modules *modules;
     const Graph **refused; /* gets the steps that ran before a refusal; or NULL */
+    struct Census *census; /* is told of each step; or NULL */
 } Program;
 
 const Program *program_load(Arena *arena, const Spec *spec, SourceLoader loader,

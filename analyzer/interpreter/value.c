@@ -31,7 +31,7 @@ Value value_plain(Value value) {
 
 Value value_tensor(Arena *arena, const Step *step) {
     Handle *handle = ARENA_NEW(arena, Handle);
-    *handle = (Handle){step, handle};
+    *handle = (Handle){.step = step, .next_alias = handle};
     return (Value){.type = TYPE_TENSOR, .handle = handle};
 }
 
@@ -111,6 +111,7 @@ Value *bindings_find(const Bindings *bindings, const char *name) {
 }
 
 bool bindings_remove(Bindings *bindings, const char *name) {
+    holding_changed(bindings->holding);
     size_t kept = 0;
     for (size_t i = 0; i < bindings->count; i++) {
         if (!str_equal(bindings->items[i].name, name)) {

@@ -36,10 +36,17 @@ typedef VEC(Value) Items;
 typedef struct Real Real;
 typedef struct Env Env;
 
+/* The bytes under an object, as last summed (holdings.c). */
+typedef struct Holding Holding;
+
+/* Whatever changes an object's attributes, or a handle's storage, says so. It takes NULL. */
+void holding_changed(Holding *holding);
+
 /* A tensor. A step that returns its own argument makes a second handle on one Python object. */
 typedef struct Handle {
     const Step *step;
     struct Handle *next_alias; /* a ring */
+    Holding *holding;          /* the one that has summed it, or NULL */
 } Handle;
 
 typedef struct {
@@ -172,6 +179,7 @@ typedef struct {
 struct Bindings {
     Binding *items;
     size_t count, capacity;
+    Holding *holding; /* of an object's attributes; or NULL */
 };
 
 typedef struct Object {

@@ -161,7 +161,7 @@ static bool bind_source(Call *call, const Arg *tensor) {
     if (call->op->form == FORM_CREATES) {
         return true;
     }
-    if (tensor && call->op->form == FORM_TENSOR_SECOND && arg_item_count(tensor) == 1) {
+    if (tensor && call->op->form == FORM_TENSOR_SECOND && arg_item_count(tensor) > 0) {
         tensor = tensor->kind == ARG_SEQUENCE ? tensor->items : tensor;
     }
     if (!tensor || tensor->kind != ARG_TENSOR) {
@@ -178,7 +178,7 @@ bool call_bind_arguments(Call *call, const Arg *args, size_t count) {
     Args positional = {0};
     Args others = {0};
     for (size_t i = 0; i < count; i++) {
-        if (&args[i] != tensor && !args[i].keyword) {
+        if ((&args[i] != tensor || call->op->form == FORM_TENSOR_SECOND) && !args[i].keyword) {
             VEC_PUSH(call->arena, positional, args[i]);
         }
     }

@@ -9,7 +9,7 @@
 #include "analyzer/sym/print.h"
 
 enum {
-    MAX_PARAMETERS = 8
+    MAX_PARAMETERS = 10
 };
 
 struct Call {

@@ -6,7 +6,7 @@
 
 /* axes.c */
 OpFunction step_permute, step_transpose, step_t, step_reverse_axes, step_matrix_transpose;
-OpFunction step_movedim, step_einsum, step_squeeze, step_unsqueeze, step_at_least, step_alias;
+OpFunction step_movedim, step_squeeze, step_unsqueeze, step_at_least, step_alias;
 
 /* reshape.c; the variant says whether step_reshape and step_reshape_as may copy */
 enum {

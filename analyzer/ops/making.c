@@ -297,7 +297,12 @@ bool step_tensor(Call *call) {
 
 bool step_new_tensor(Call *call) {
     DType dtype = call->tensor.dtype;
-    return make_from_lists(call, &call->args[0], &call->args[1], &dtype);
+    if (call->args[0].kind != ARG_TENSOR) {
+        return make_from_lists(call, &call->args[0], &call->args[1], &dtype);
+    }
+    call_start_from(call, call->args[0].tensor);
+    return step_from_numpy(call) && arg_dtype(call, &call->args[1], &dtype) &&
+           call_convert(call, dtype, FORMAT_PRESERVE, true);
 }
 
 bool step_array(Call *call) {

@@ -3,13 +3,14 @@
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/constants.h"
 #include "analyzer/ops/families.h"
+#include "analyzer/ops/layers/layers.h"
 #include "analyzer/ops/strides.h"
+#include "analyzer/ops/values.h"
 
-bool arg_lists_positions(const Arg *arg) {
+bool arg_holds_positions(const Arg *arg) {
     if (arg->kind == ARG_TENSOR) {
-        const Tensor *tensor = &arg->tensor->tensor;
-        return !arg->tensor->has_data && tensor->shape.rank == 1 &&
-               (tensor->dtype == DTYPE_INT64 || tensor->dtype == DTYPE_INT32);
+        DType dtype = arg->tensor->tensor.dtype;
+        return dtype == DTYPE_INT64 || dtype == DTYPE_INT32;
     }
     bool all_integers = arg->kind == ARG_SEQUENCE;
     for (size_t i = 0; all_integers && i < arg->count; i++) {
@@ -30,15 +31,19 @@ static bool read_position(Call *call, Sym size, bool counts_back, Sym *position)
     return true;
 }
 
-/* Evenly spaced positions are a slice, which all that reads moves knows best. */
-static bool move_to_positions(Call *call, int axis, const Arg *list, bool counts_back) {
-    const Constant *constant = NULL;
-    if (list->kind == ARG_TENSOR) {
-        constant = constant_of(call->arena, call->path, list->tensor, LIST_FOR_EACH_SIZE);
-        if (!constant) {
-            return arg_refuse(call, list, "a vector whose values are known");
-        }
+/* NULL if they are not known. In a model, they are not worth splitting the sizes for. */
+static const Constant *known_positions(const Call *call, const Arg *list) {
+    if (list->kind != ARG_TENSOR || list->tensor->has_data) {
+        return NULL;
     }
+    bool is_followed = !call->run->graph->has_layers && list->tensor->tensor.shape.rank == 1;
+    return constant_of(call->arena, call->path, list->tensor,
+                       is_followed ? LIST_FOR_EACH_SIZE : LIST_IF_SHORT);
+}
+
+/* Evenly spaced positions are a slice, which all that reads moves knows best. */
+static bool move_to_positions(Call *call, int axis, const Arg *list, const Constant *constant,
+                              bool counts_back) {
     size_t count = constant ? (size_t)constant_count(constant) : list->count;
     Sym *positions = ARENA_ARRAY(call->arena, Sym, count + 1);
     positions[0] = call_int(call, 0);
@@ -90,8 +95,85 @@ static bool allocate_as_numpy(Call *call, int axis) {
     return true;
 }
 
-bool call_pick(Call *call, int axis, const Arg *list, bool to_front) {
-    if (!move_to_positions(call, axis, list, true)) {
+static bool check_in_range(Call *call, const Pick *pick) {
+    const Constant *constant = known_positions(call, &pick->positions);
+    size_t count = constant ? (size_t)constant_count(constant) : pick->positions.count;
+    for (size_t i = 0; i < count; i++) {
+        Sym position =
+            constant ? call_int(call, (Wide)constant->values[i]) : pick->positions.items[i].integer;
+        if (!read_position(call, call_size(call, pick->axis), true, &position)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Tensor layout_of_positions(Call *call, const Arg *positions) {
+    if (positions->kind == ARG_TENSOR) {
+        VEC_PUSH(call->arena, call->operands, positions->tensor);
+        return positions->tensor->tensor;
+    }
+    Shape shape = {1, {call_int(call, positions->count)}};
+    return (Tensor){DTYPE_INT64, shape, {call_int(call, 1)}, call_int(call, 0)};
+}
+
+/* Positions that are not followed. Their axes, broadcast together, replace those that they index.
+ */
+static bool look_up(Call *call, Picks picks, bool to_front) {
+    Tensor *operands = ARENA_ARRAY(call->arena, Tensor, picks.count + 1);
+    Call picked = *call;
+    picked.tensor.shape.rank = 0;
+    uint32_t indexed = 0;
+    for (size_t i = 0; i < picks.count; i++) {
+        Shape shape;
+        operands[i + 1] = layout_of_positions(call, &picks.items[i].positions);
+        if (!check_in_range(call, &picks.items[i]) ||
+            !call_broadcast_shape(&picked, &operands[i + 1].shape, &shape)) {
+            return false;
+        }
+        picked.tensor.shape = shape;
+        indexed |= 1U << picks.items[i].axis;
+    }
+    int rank = call_rank(call) - (int)picks.count + call_rank(&picked);
+    int first = to_front ? 0 : picks.items[0].axis;
+    if (!call_allow_rank(call, rank)) {
+        return false;
+    }
+    LayerShape output = {0};
+    operands[0] = call->tensor;
+    for (int axis = 0; axis < call_rank(call); axis++) {
+        for (int k = 0; axis == first && k < call_rank(&picked); k++) {
+            operands[0].strides[output.shape.rank] = call_int(call, 0);
+            output_add(&output, call_size(&picked, k), NEW_AXIS);
+        }
+        if (!(indexed >> axis & 1)) {
+            operands[0].strides[output.shape.rank] = call->tensor.strides[axis];
+            output_add(&output, call_size(call, axis), axis);
+        }
+    }
+    operands[0].shape = output.shape;
+    for (size_t i = 1; i <= picks.count; i++) {
+        for (int axis = first + call_rank(&picked); axis < rank; axis++) {
+            operands[i].strides[operands[i].shape.rank] = call_int(call, 1);
+            operands[i].shape.sizes[operands[i].shape.rank++] = call_int(call, 1);
+        }
+    }
+    call_layer(call, &output);
+    if (call->numpy && first > 0) {
+        return call_refuse(call, NULL, "in NumPy, such positions are supported on the first axes");
+    }
+    return call->numpy ? allocate_contiguous(call)
+                       : allocate_elementwise(call, operands, (int)picks.count + 1);
+}
+
+bool call_pick(Call *call, Picks picks, bool to_front) {
+    int axis = picks.items[0].axis;
+    const Arg *list = &picks.items[0].positions;
+    const Constant *constant = picks.count == 1 ? known_positions(call, list) : NULL;
+    if (picks.count > 1 || (list->kind == ARG_TENSOR && (!constant || constant->rank != 1))) {
+        return look_up(call, picks, to_front);
+    }
+    if (!move_to_positions(call, axis, list, constant, true)) {
         return false;
     }
     if (to_front) {
@@ -108,9 +190,20 @@ bool call_pick(Call *call, int axis, const Arg *list, bool to_front) {
 bool step_index_select(Call *call) {
     const Arg *index = &call->args[1];
     int axis = 0;
-    if (index->kind != ARG_TENSOR || !arg_lists_positions(index)) {
-        return arg_refuse(call, index, "a constant vector of integers");
+    if (index->kind != ARG_TENSOR || !arg_holds_positions(index) ||
+        index->tensor->tensor.shape.rank != 1) {
+        return arg_refuse(call, index, "a vector of integers");
     }
-    return arg_axis(call, &call->args[0], &axis) && move_to_positions(call, axis, index, false) &&
-           allocate_contiguous(call);
+    if (!arg_axis(call, &call->args[0], &axis)) {
+        return false;
+    }
+    const Constant *constant = known_positions(call, index);
+    if (constant) {
+        return move_to_positions(call, axis, index, constant, false) && allocate_contiguous(call);
+    }
+    LayerShape output = output_keeping(call, call_rank(call));
+    output.shape.sizes[axis] = layout_of_positions(call, index).shape.sizes[0];
+    output.kept[axis] = NEW_AXIS;
+    call_layer(call, &output);
+    return allocate_contiguous(call);
 }

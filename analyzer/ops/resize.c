@@ -5,6 +5,7 @@
 
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
+#include "analyzer/ops/layers/layers.h"
 #include "analyzer/ops/promote.h"
 #include "analyzer/ops/strides.h"
 #include "analyzer/ops/values.h"
@@ -190,10 +191,10 @@ static bool read_sizes(Call *call, Request *request) {
 }
 
 /* Only the batch may be empty. */
-static bool check_not_empty(Call *call, const Shape *to) {
+static bool check_not_empty(Call *call, const Shape *to, int least) {
     for (int axis = 1; axis < to->rank; axis++) {
         if (call_decide(call, sym_or(sym_lt_int(call_size(call, axis), 1),
-                                     sym_lt_int(to->sizes[axis], 1)))) {
+                                     sym_lt_int(to->sizes[axis], least)))) {
             return call_invalid(
                 call, "`%s` needs sizes of at least 1, but axis %d goes from %s to %s",
                 call->op->label, axis, sym_text(call_size(call, axis)), sym_text(to->sizes[axis]));
@@ -311,17 +312,29 @@ static void interpolate_linearly(Call *call, const Request *request) {
     call_cast(call, dtype);
 }
 
+/* 'area' is an adaptive pooling, which never keeps a volume's channels last. */
+static bool resize_as_layer(Call *call, const Request *request) {
+    bool is_area = request->mode->mode != RESIZE_LINEAR;
+    if ((is_area || call->tensor.dtype != DTYPE_UINT8) && !call_need_floats(call)) {
+        return false;
+    }
+    LayerShape output = output_keeping(call, call_rank(call));
+    output.shape = request->shape;
+    call_layer(call, &output);
+    int count = call_rank(call) - FIRST_RESIZED_AXIS;
+    Tensor images = tensor_as_images(&call->source->tensor, count);
+    Sym keeps_format = sym_bool(call->pool, count < MOST_RESIZED_AXES);
+    return allocate_images(call, count, sym_and(keeps_format, tensor_looks_channels_last(&images)));
+}
+
 bool step_interpolate(Call *call) {
     Request request = {0};
     if (!read_mode(call, &request) || !read_sizes(call, &request) ||
-        !check_not_empty(call, &request.shape)) {
+        !check_not_empty(call, &request.shape, !str_equal(request.mode->name, "area"))) {
         return false;
     }
     if (!request.mode->is_followed || request.antialiases) {
-        call_refuse(call, &call->args[request.antialiases ? ANTIALIAS : MODE],
-                    "`%s` is followed in the nearest and linear modes, without `antialias`",
-                    call->op->label);
-        return call_help(call, "stand in for it with `opaque(x, shape=...)`");
+        return resize_as_layer(call, &request);
     }
     if (request.mode->mode == RESIZE_LINEAR) {
         interpolate_linearly(call, &request);

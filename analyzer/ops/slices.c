@@ -76,16 +76,15 @@ static bool slice_by(Call *call, int axis, const Arg *slice) {
 /* How many axes the items of an index use up, leaving the rest to `...`. */
 static bool count_indexed_axes(Call *call, const Arg *index, size_t *used) {
     size_t ellipses = 0;
-    size_t lists = 0;
     *used = 0;
     for (size_t i = 0; i < arg_item_count(index); i++) {
         Arg item = arg_item(index, i);
         if (item.kind == ARG_INT || item.kind == ARG_FLOAT || item.kind == ARG_SLICE ||
-            (arg_lists_positions(&item) && lists++ == 0)) {
+            arg_holds_positions(&item)) {
             ++*used;
         } else if (item.kind != ARG_ELLIPSIS && item.kind != ARG_NONE) {
             call_refuse(call, &item,
-                        "only integers, slices, `None`, `...` and one list of integers are "
+                        "only integers, slices, `None`, `...` and lists or tensors of integers are "
                         "supported in an index");
             return call_help(call, "write a regular pattern as a slice, `unfold` or `as_strided`");
         }
@@ -104,30 +103,29 @@ static bool count_indexed_axes(Call *call, const Arg *index, size_t *used) {
     return true;
 }
 
-/* NumPy puts a list's axis first if a slice, `None` or `...` parts the list from an integer. */
-static bool list_goes_first(const Call *call, const Arg *index) {
+/* The lists' axes go first if anything parts the lists, or in NumPy a list from an integer. */
+static bool lists_go_first(const Call *call, const Arg *index) {
     int runs = 0;
     bool in_run = false;
     for (size_t i = 0; i < arg_item_count(index); i++) {
         Arg item = arg_item(index, i);
-        bool picks = item.kind == ARG_INT || arg_lists_positions(&item);
+        bool picks = item.kind == ARG_INT ? call->numpy || in_run : arg_holds_positions(&item);
         runs += picks && !in_run;
         in_run = picks;
     }
-    return call->numpy && runs > 1;
+    return runs > 1;
 }
 
 bool step_index(Call *call) {
     const Arg *index = &call->args[0];
     /* A list of integers picks elements, where a tuple of them names axes. */
     Arg alone = {.kind = ARG_SEQUENCE, .span = index->span, .items = index, .count = 1};
-    index = index->is_list && arg_lists_positions(index) ? &alone : index;
+    index = index->is_list && arg_holds_positions(index) ? &alone : index;
     size_t used = 0;
     bool done = count_indexed_axes(call, index, &used);
     int skipped = call_rank(call) - (int)used;
     int axis = 0;
-    int listed_axis = -1;
-    Arg list = {0};
+    Picks picks = {0};
     for (size_t i = 0; done && i < arg_item_count(index); i++) {
         Arg item = arg_item(index, i);
         if (item.kind == ARG_ELLIPSIS) {
@@ -136,15 +134,13 @@ bool step_index(Call *call) {
             done = call_insert_axis(call, axis++);
         } else if (item.kind == ARG_SLICE) {
             done = slice_by(call, axis++, &item);
-        } else if (arg_lists_positions(&item)) {
-            list = item;
-            listed_axis = axis++;
+        } else if (arg_holds_positions(&item)) {
+            VEC_PUSH(call->arena, picks, (Pick){axis++, item});
         } else {
             done = select_index(call, axis, &item);
         }
     }
-    return done &&
-           (listed_axis < 0 || call_pick(call, listed_axis, &list, list_goes_first(call, index)));
+    return done && (picks.count == 0 || call_pick(call, picks, lists_go_first(call, index)));
 }
 
 bool step_narrow(Call *call) {

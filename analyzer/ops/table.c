@@ -1,30 +1,14 @@
 /*
  * The table of operations. A new step is a function in its family's file and a row here.
+ * Layers are in layers/table.c.
  * tests/unit/ops_docs_test.c holds docs/steps.md against it, and prints the lines to add there.
  */
 #include "analyzer/ops/table.h"
 
 #include "analyzer/ops/copies.h"
 #include "analyzer/ops/families.h"
-
-/* Homes and traits that go together. */
-enum {
-    PYTORCH = HOME_TENSOR | HOME_TORCH,
-    NN = HOME_FUNCTIONAL | HOME_TORCH,
-    NUMPY = HOME_NDARRAY | HOME_NUMPY,
-    METHODS = HOME_TENSOR | HOME_NDARRAY,
-    VIEW = TRAIT_NEVER_COPIES,
-    RESHAPES = TRAIT_REGROUPS | TRAIT_MAY_HIDE_COPY,
-    WRITES = TRAIT_WRITES | TRAIT_NEVER_COPIES
-};
-
-/* A row's fields up to its summary; `variant` and `form` follow by name where they are needed. */
-#define ROW(label_, names_, homes_, signature_, function_, traits_, ...)                           \
-    {                                                                                              \
-        .label = label_, .names = {NAMES names_}, .homes = homes_, .signature = signature_,        \
-        .function = (function_), .traits = traits_, .summary = __VA_ARGS__                         \
-    }
-#define NAMES(...) __VA_ARGS__
+#include "analyzer/ops/layers/layers.h"
+#include "analyzer/ops/rows.h"
 
 /* clang-format off */
 static const Op OPS[] = {
@@ -60,8 +44,6 @@ static const Op OPS[] = {
         .form = FORM_ATTRIBUTE),
     ROW("movedim", ("movedim", "moveaxis"), PYTORCH, "source, destination", step_movedim, VIEW,
         "Moves axes, and keeps the others in order."),
-    ROW("einsum", ("einsum"), HOME_TORCH | HOME_NUMPY, "equation, operands=None", step_einsum, VIEW,
-        "With one operand, reorders the axes by name.", .form = FORM_TENSOR_SECOND),
     ROW("squeeze", ("squeeze"), PYTORCH, "*dim=None", step_squeeze, VIEW,
         "Drops the given axes if their size is 1, or all such axes."),
     ROW("unsqueeze", ("unsqueeze"), PYTORCH, "dim", step_unsqueeze, VIEW,
@@ -105,9 +87,9 @@ static const Op OPS[] = {
 
     /* Parts. */
     ROW("index", ("__getitem__"), METHODS, "index", step_index, 0,
-        "`x[...]` with integers, slices, `None`, `...` and one list of positions, which copies."),
+        "`x[...]` with integers, slices, `None` and `...`. Lists and tensors of positions copy."),
     ROW("index_select", ("index_select"), PYTORCH, "dim, index", step_index_select, 0,
-        "Copies the positions of an axis that a constant names."),
+        "Copies the positions of an axis that a vector names."),
     ROW("narrow", ("narrow"), PYTORCH, "dim, start, length", step_narrow, VIEW,
         "A run of an axis, which must fit."),
     ROW("select", ("select"), PYTORCH, "dim, index", step_select, VIEW,
@@ -368,7 +350,8 @@ static const Op OPS[] = {
 #define CHANGE(name, kind) \
     WRITE(name, (name), "*arguments=None, **options", WRITE_##kind, "Changes each element in place.")
     CHANGE("pow_", PROMOTED), CHANGE("exp_", FLOATS), CHANGE("log_", FLOATS),
-    CHANGE("sigmoid_", FLOATS), CHANGE("tanh_", FLOATS),
+    CHANGE("sigmoid_", FLOATS), CHANGE("tanh_", FLOATS), CHANGE("erfinv_", FLOATS),
+    CHANGE("bernoulli_", ANY), CHANGE("index_add_", ANY),
     CHANGE("nan_to_num_", ANY), CHANGE("normal_", ANY), CHANGE("uniform_", ANY),
     ROW("torch.save", ("save"), HOME_TORCH, "f=None, **options", step_same, TRAIT_SAVES | VIEW,
         "Writes the tensor's whole storage to a file."),
@@ -480,5 +463,5 @@ static const Op OPS[] = {
 /* clang-format on */
 
 const Op *op_at(size_t row) {
-    return row < COUNT_OF(OPS) ? &OPS[row] : NULL;
+    return row < COUNT_OF(OPS) ? &OPS[row] : layer_at(row - COUNT_OF(OPS));
 }

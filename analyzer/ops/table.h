@@ -19,7 +19,7 @@ typedef enum {
 typedef enum {
     FORM_CALL,          /* the tensor is the receiver or the first argument */
     FORM_ATTRIBUTE,     /* x.T */
-    FORM_TENSOR_SECOND, /* einsum(equation, x) */
+    FORM_TENSOR_SECOND, /* einsum(equation, x, y), where the tensor is among the arguments too */
     FORM_CREATES        /* it takes no tensor, or a list of them */
 } OpForm;
 

@@ -237,7 +237,8 @@ bool call_store_result(Call *call, const Tensor *const *operands, int count, boo
 
 /* Whether generated code might make the tensor, and so might need its operands listed. */
 static bool may_be_generated(const Step *step, MoveKinds also_ruled_out) {
-    MoveKinds ruled_out = MOVE_BIT(MOVE_OPAQUE) | MOVE_BIT(MOVE_COMBINE) | also_ruled_out;
+    MoveKinds ruled_out =
+        MOVE_BIT(MOVE_OPAQUE) | MOVE_BIT(MOVE_LAYER) | MOVE_BIT(MOVE_COMBINE) | also_ruled_out;
     bool may = step->has_data;
     for (; may && step; step = step->previous) {
         may = !step_makes_move(step, ruled_out);

@@ -10,8 +10,43 @@ static const char *strides_text(const RuleRun *run, const Tensor *tensor) {
                       sym_list_text(run->arena, tensor->strides, tensor->shape.rank));
 }
 
+/* A product's copies are its workspace, and its result is no copy. */
+static Sym hidden_bytes(const Step *step) {
+    if (step->workspace) {
+        return step->workspace;
+    }
+    return step_makes_move(step, MOVE_BIT(MOVE_REDUCE)) ? sym_int(sym_pool(step->bytes), 0) : NULL;
+}
+
 static Sym copies(RuleRun *run, const Step *step) {
-    return sym_bool(path_pool(run->path), step->effect == EFFECT_COPY);
+    Sym hidden = hidden_bytes(step);
+    return hidden ? sym_gt_int(hidden, 0)
+                  : sym_bool(path_pool(run->path), step->effect == EFFECT_COPY);
+}
+
+static Sym copy_is_large(RuleRun *run, const Step *step) {
+    return sym_ge_int(step->workspace ? step->workspace : step->bytes, run->spec->thresholds.large);
+}
+
+static Remark describe_dense_copy(RuleRun *run, const Step *step) {
+    const Step *view = step->previous;
+    for (size_t i = 0; i < step->operands.count; i++) {
+        const Step *other = step->operands.items[i];
+        Wide elements = sym_value(shape_elements(path_pool(run->path), &other->tensor.shape));
+        bool is_larger =
+            elements > sym_value(shape_elements(path_pool(run->path), &view->tensor.shape));
+        if (!sym_is_true(tensor_is_contiguous(&other->tensor)) &&
+            (is_larger || sym_is_true(tensor_is_contiguous(&view->tensor)))) {
+            view = other;
+        }
+    }
+    return (Remark){str_format(run->arena, "`%s` makes dense copies of %s before it multiplies",
+                               step->op, str_from_bytes(run->arena, sym_value(step->workspace))),
+                    str_format(run->arena, "it is given %s", strides_text(run, &view->tensor)),
+                    str_format(run->arena,
+                               "multiply a slice at a time, or use a convolution in place of "
+                               "windows; if the copy is meant, say so with %s",
+                               advice_waiver(run, step, RULE_HIDDEN_COPY))};
 }
 
 /* A `contiguous()` before the step takes its copy over, unless the step itself reorders. */
@@ -28,6 +63,9 @@ static const char *hidden_copy_help(RuleRun *run, const Step *step) {
 }
 
 static Remark describe_hidden_copy(RuleRun *run, const Step *step) {
+    if (step->workspace) {
+        return describe_dense_copy(run, step);
+    }
     return (Remark){str_format(run->arena, "`%s` copies %s", step->op,
                                str_from_bytes(run->arena, sym_value(step->bytes))),
                     str_format(run->arena, "no view of %s has this shape",
@@ -42,10 +80,13 @@ const Rule HIDDEN_COPY_RULE = {
     .needs_copy = true,
     .traits = TRAIT_MAY_HIDE_COPY,
     .holds = copies,
+    .is_severe = copy_is_large,
     .describe = describe_hidden_copy,
-    .summary = "A `reshape`, `reshape_as`, `flatten` or `rearrange` allocates.",
-    .details = "These give a view when the strides allow one and a copy when they do not, and "
-               "nothing in the code shows which. The answer can change with the size.",
+    .summary = "A `reshape`, `flatten` or `rearrange` allocates, or a product copies a view.",
+    .details =
+        "These give a view when the strides allow one and a copy when they do not, and "
+        "nothing in the code shows which. The answer can change with the size. `matmul`, `einsum` "
+        "and `linear` reshape their operands too, and so make a view of windows dense.",
     .example = "input: {shape: [2000, 2000], dtype: int64}\n"
                "steps:\n  - unfold(0, 100, 1)\n  - unfold(1, 100, 1)\n  - reshape(-1, 100, 100)\n",
     .remedy = "Keep the axes apart and index the view, or make the copy plain with "

@@ -20,7 +20,33 @@ static Sym drops_edge(RuleRun *run, const Step *step) {
     return any_loss(run, step, LOSS_AT_EDGE);
 }
 
+static bool is_layer(const Step *step) {
+    return step_makes_move(step, MOVE_BIT(MOVE_LAYER));
+}
+
+/* Every model that halves an odd size loses one element, and its authors know. */
+static Sym drops_much(RuleRun *run, const Step *step) {
+    Sym much = sym_bool(path_pool(run->path), !is_layer(step));
+    Losses losses =
+        is_layer(step) ? losses_of(run->arena, run->path, step, LOSS_AT_EDGE) : (Losses){0};
+    for (size_t i = 0; i < losses.count; i++) {
+        DataAxis data = losses.items[i].data;
+        Sym kept_end = sym_max(data.low, windows_end(&losses.items[i].windows));
+        much = sym_or(much, sym_gt_int(sym_sub(data.high, kept_end), 1));
+    }
+    return much;
+}
+
+/* A layer may skip what another branch reads, as the shortcut of a ResNet does. */
+static bool may_leave_gap(const Spec *spec, const Step *step) {
+    (void)spec;
+    return !is_layer(step) || step->previous->readers.count < 2;
+}
+
 static Sym leaves_gap(RuleRun *run, const Step *step) {
+    if (!may_leave_gap(run->spec, step)) {
+        return sym_bool(path_pool(run->path), false);
+    }
     return any_loss(run, step, LOSS_IN_GAP);
 }
 
@@ -140,12 +166,15 @@ const Rule DROPPED_EDGE_RULE = {
     .severity = SEVERITY_WARNING,
     .traits = TRAIT_WINDOW,
     .holds = drops_edge,
+    .is_severe = drops_much,
     .describe = describe_dropped_edges,
     .summary = "Data lies past the end of the last window.",
-    .details = "`unfold` makes as many whole windows as fit and leaves the rest of the axis out, "
-               "without a word. A tiled model then never sees the bottom and right of an image, "
-               "or the end of a recording. Padding of any mode is not data, so a tail that is only "
-               "padding is not reported, whichever step added it.",
+    .details =
+        "`unfold` makes as many whole windows as fit and leaves the rest of the axis out, "
+        "without a word. A tiled model then never sees the bottom and right of an image, "
+        "or the end of a recording. Padding of any mode is not data, so a tail that is only "
+        "padding is not reported, whichever step added it. Convolutions and poolings with a stride "
+        "do the same. For them it is a note where no axis can lose more than one element.",
     .example = "input:\n"
                "  shape: [1, 3, 4096, 4096]\n"
                "  axes: [n, c, h, w]\n"
@@ -162,6 +191,7 @@ const Rule GAP_RULE = {
     .severity = SEVERITY_WARNING,
     .traits = TRAIT_WINDOW,
     .holds = leaves_gap,
+    .may_hold = may_leave_gap,
     .describe = describe_gaps,
     .summary = "Data before the end of the last window is in no window.",
     .details = "A step longer than the window skips the elements between one window and the next. "

@@ -1,6 +1,7 @@
 /* Layouts with the right shape and the wrong contents. analyzer/axes/ finds them; this words
  * them. */
 #include "analyzer/axes/order.h"
+#include "analyzer/axes/residual.h"
 #include "analyzer/axes/scramble.h"
 #include "analyzer/axes/spill.h"
 #include "analyzer/rules/run_meanings.h"
@@ -206,4 +207,53 @@ const Rule ROW_SPILL_RULE = {
                "  - as_strided((3, 5, 3, 3), (6, 1, 6, 1))\n",
     .remedy = "Take `(length - size) // step + 1` windows and strides from `x.stride()`, or use "
               "`unfold`, which cannot spill.",
+};
+
+/* It is seen at sample sizes, and claims no others. */
+static Sym residual_is_misaligned(RuleRun *run, const Step *step) {
+    if (step->operands.count == 0 || !step->operands.items[0]->has_data) {
+        return or_never(run, NULL);
+    }
+    Misalignment found = misalignment_at(run_meanings(run), step);
+    Sym holds = sym_bool(path_pool(run->path), found.origin != NULL);
+    for (size_t i = 0; found.sizes.count > 0 && i < run->program->sizes.count; i++) {
+        Sym size = run->program->sizes.items[i].symbol;
+        holds = sym_and(holds, sym_eq_int(size, sym_evaluate(size, found.sizes)));
+    }
+    return holds;
+}
+
+static Remark describe_misalignment(RuleRun *run, const Step *step) {
+    Arena *arena = run->arena;
+    Misalignment found = misalignment_at(run_meanings(run), step);
+    const char *computed = str_from_wide(arena, found.computed.low);
+    if (found.computed.high > found.computed.low) {
+        computed = str_format(arena, "%s..%s", computed, str_from_wide(arena, found.computed.high));
+    }
+    return (Remark){
+        "the branch that is added comes back in another place than it was taken from",
+        str_format(arena, "position %lld of axis %s gets what was computed from %s",
+                   (long long)found.skipped,
+                   meaning_axis_text(run_meanings(run), found.origin, found.axis), computed),
+        "undo each roll, pad and permute of the branch, last first, before the sum",
+    };
+}
+
+const Rule MISALIGNED_RESIDUAL_RULE = {
+    .name = "misaligned-residual",
+    .severity = SEVERITY_WARNING,
+    .best_effort = true,
+    .moves = MOVE_BIT(MOVE_COMBINE),
+    .holds = residual_is_misaligned,
+    .describe = describe_misalignment,
+    .summary = "A skip connection adds a branch whose positions were moved and not put back.",
+    .details = "A block that shifts or cuts its input into windows has to undo that before it adds "
+               "the input. If it does not, the shapes still match and the model still trains, "
+               "badly. The branch must pass through a layer or `opaque`, so finite differences are "
+               "not reported, and nor is a shift within the reach of a convolution.",
+    .example = "input: {shape: [1, 14, 14, 8], axes: [n, h, w, c]}\n"
+               "steps: |\n"
+               "  shifted = x.roll((-7 // 2, -7 // 2), (1, 2))\n"
+               "  x = x + opaque(shifted).roll((7 // 2, 7 // 2), (1, 2))\n",
+    .remedy = "Undo the moves in the reverse order. `-7 // 2` is -4, so write `-(7 // 2)`.",
 };

@@ -77,22 +77,49 @@ const Rule OVER_BUDGET_RULE = {
     .holds = exceeds_budget,
     .describe = describe_over_budget,
     .summary = "More bytes are live at once than `budget` allows.",
-    .details = "While a step allocates, the input, the storage that the step reads and the new "
-               "tensor are all live. Temporaries inside one PyTorch operator are not counted.",
+    .details =
+        "While a step allocates, the input, the storage that the step reads and the new "
+        "tensor are all live, and so is all that Python still holds, weights included. Temporaries "
+        "inside one PyTorch operator are not counted, but for the dense copies of a product.",
     .example = "input: {shape: [64, 3, 1024, 1024]}\nbudget: 1 GiB\n"
                "steps:\n  - permute(0, 2, 3, 1)\n  - contiguous()\n",
     .remedy = "Use a smaller batch (`mullion fit` finds the largest), or copy the windows a batch "
               "at a time.",
 };
 
-static Sym blows_up(RuleRun *run, const Step *step) {
+static Sym grows_past_limit(const RuleRun *run, Sym bytes, Sym from) {
     /* A limit such as 2.3 is the decimal that the user wrote, not the double nearest to it. */
     const Wide millionths = 1000000;
     Wide limit = (Wide)round(fmin(run->spec->thresholds.max_expansion, 0x1p63) * 1e6);
     Wide common = wide_gcd(limit, millionths);
-    Sym input = run->trace->steps.items[0]->bytes;
-    return if_allocates(step, sym_gt(sym_mul_int(step->bytes, millionths / common),
-                                     sym_mul_int(input, limit / common)));
+    return sym_gt(sym_mul_int(bytes, millionths / common), sym_mul_int(from, limit / common));
+}
+
+/* Whether the tensor is, or is made from, windows that no step has copied yet. */
+static bool copies_windows(const Step *step) {
+    const MoveKinds cuts = MOVE_BIT(MOVE_WINDOW) | MOVE_BIT(MOVE_STRIDED);
+    bool has_windows = step_makes_move(step, cuts);
+    for (size_t i = 0; i <= step->operands.count && step->previous; i++) {
+        const Step *read = i == 0 ? step->previous : step->operands.items[i - 1];
+        has_windows |= any_step_since(read->owner, read, cuts, 0);
+    }
+    return has_windows && !step_makes_move(step, MOVE_BIT(MOVE_LAYER));
+}
+
+/* A model's features are meant to outgrow its input. There, only copies of windows are judged. */
+static bool may_blow_up(const Graph *graph, const Step *step) {
+    return step->effect == EFFECT_COPY && (!graph->has_layers || copies_windows(step));
+}
+
+static Sym blows_up(RuleRun *run, const Step *step) {
+    const Graph *graph = run->trace->graph;
+    if (!may_blow_up(graph, step)) {
+        return sym_bool(path_pool(run->path), false);
+    }
+    Sym grows = grows_past_limit(run, step->bytes, run->trace->steps.items[0]->bytes);
+    return graph->has_layers
+               ? sym_and(grows, grows_past_limit(run, step->bytes, step->previous->owner->bytes))
+               : grows;
 }
 
 static Remark describe_blowup(RuleRun *run, const Step *step) {
@@ -120,7 +147,9 @@ const Rule MEMORY_BLOWUP_RULE = {
     .summary = "A step allocates more than `max_expansion` times the input's bytes.",
     .details = "Overlapping windows cost nothing as a view. Once copied, each axis grows by "
                "`windows * size / length`, and the axes multiply. A cast to a wider dtype "
-               "multiplies that again.",
+               "multiplies that again. A model's features are meant to outgrow its input, so in "
+               "code with layers only a copy of windows is reported, and only if it also outgrows "
+               "the tensor that they are cut from.",
     .example = "input: {shape: [1, 3, 512, 512]}\nsteps:\n  - F.unfold(x, 7, padding=3)\n",
     .remedy = "Use a larger step, copy the windows a batch at a time, or raise `max_expansion` if "
               "the growth is meant.",

@@ -18,7 +18,7 @@ typedef enum {
     X(SIZE_OVERFLOW) X(INVALID_STEP) X(OVER_BUDGET) X(OVERLAPPING_WRITE) \
     X(EXPECT_FAILED) X(HIDDEN_COPY) X(DROPPED_EDGE) X(GAP) \
     X(MEMORY_BLOWUP) X(INDEX_OVERFLOW) X(TRANSPOSED_WINDOW) X(WINDOW_OF_WINDOW) \
-    X(SCRAMBLED_AXES) X(ROW_SPILL) X(LOST_WRITE) X(STORAGE_RETAINED) \
+    X(SCRAMBLED_AXES) X(ROW_SPILL) X(MISALIGNED_RESIDUAL) X(LOST_WRITE) X(STORAGE_RETAINED) \
     X(CAST_OVERFLOW) \
     X(DISCARDED_RESULT) X(UNUSED_ALLOW) X(SUMMED_OVERLAP) X(NON_CONTIGUOUS) \
     X(REDUNDANT_COPY) X(ALIASED_WRITE) X(PREFER_NATIVE_OP)
@@ -56,6 +56,9 @@ typedef struct {
      * indices in it, it holds where some index makes it true. It may split the path, at a cost.
      */
     Sym (*holds)(RuleRun *run, const Step *step);
+
+    /* Where it is more than a note. If NULL, that goes by the step's bytes, or is everywhere. */
+    Sym (*is_severe)(RuleRun *run, const Step *step);
 
     /* False if no sizes could make it hold at this step, so it is never `unknown`. May be NULL. */
     bool (*may_hold)(const Spec *spec, const Step *step);

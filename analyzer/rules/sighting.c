@@ -50,8 +50,11 @@ static bool applies(const Spec *spec, const Rule *rule, const Trace *trace, cons
            (!rule->moves || step_makes_move(step, rule->moves));
 }
 
-static Sym is_large(const Spec *spec, const Rule *rule, const Step *step) {
-    return rule->by_size ? sym_ge_int(step->bytes, spec->thresholds.large)
+static Sym is_large(RuleRun *run, const Rule *rule, const Step *step) {
+    if (rule->is_severe) {
+        return rule->is_severe(run, step);
+    }
+    return rule->by_size ? sym_ge_int(step->bytes, run->spec->thresholds.large)
                          : sym_bool(sym_pool(step->bytes), true);
 }
 
@@ -78,8 +81,7 @@ void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
             if (condition ? !sym_is_false(condition) : !rule->best_effort) {
                 note(run->arena, suspicions, trace, id, step->site,
                      (Sighting){part, step->number, condition,
-                                condition ? sym_and(condition, is_large(run->spec, rule, step))
-                                          : NULL});
+                                condition ? sym_and(condition, is_large(run, rule, step)) : NULL});
             }
         }
     }
@@ -196,7 +198,7 @@ static const Step *step_to_show(RuleRun *run, const Suspicion *suspicion) {
     const Step *shown = NULL;
     for (size_t i = 0; i < graph->steps.count; i++) {
         const Step *step = graph->steps.items[i];
-        bool large = sym_is_true(is_large(run->spec, rule_get(suspicion->rule), step));
+        bool large = sym_is_true(is_large(run, rule_get(suspicion->rule), step));
         if ((large || !shown) && shows_at(run, suspicion, step)) {
             shown = step;
             if (large) {

@@ -164,8 +164,8 @@ static bool can_be_pooled(const Meanings *meanings, const Step *step, Factor fac
     WindowShape shape = factor.window->shape;
     return shape.starts == STARTS_EVEN && sizes_equal(meanings, factor.size, shape.size) &&
            (sym_is_int(shape.dilation, 1) || reduction_of(step) == REDUCE_MAX) &&
-           !any_step_since(factor.window->step, step, MOVE_BIT(MOVE_VALUE) | MOVE_BIT(MOVE_OPAQUE),
-                           0);
+           !any_step_since(factor.window->step, step,
+                           MOVE_BIT(MOVE_VALUE) | MOVE_BIT(MOVE_OPAQUE) | MOVE_BIT(MOVE_LAYER), 0);
 }
 
 /* How many axes are pooled, if the step reduces whole windows and nothing else; otherwise 0. */

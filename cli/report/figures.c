@@ -296,8 +296,9 @@ static const Step *last_gather(const Trace *trace) {
         Moves moves = trace->steps.items[i]->moves;
         for (size_t move = 0; move < moves.count; move++) {
             MoveKind kind = moves.items[move]->kind;
-            if (kind == MOVE_OPAQUE || kind == MOVE_FOLD || kind == MOVE_REDUCE ||
-                kind == MOVE_MAKE || kind == MOVE_JOIN || !trace->steps.items[i]->previous) {
+            if (kind == MOVE_OPAQUE || kind == MOVE_LAYER || kind == MOVE_FOLD ||
+                kind == MOVE_REDUCE || kind == MOVE_MAKE || kind == MOVE_JOIN ||
+                !trace->steps.items[i]->previous) {
                 return trace->steps.items[i - 1];
             }
         }

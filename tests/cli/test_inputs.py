@@ -45,6 +45,21 @@ class FurtherInputs(Case):
             )
             self.assertRegex(self.refusal("check", "a.yaml"), f"a.yaml:4:3: .*{message}")
 
+    def test_gen_refuses_a_result_that_reads_one(self):
+        for steps in ("x = x * gain", "x = gain.flip(0)"):
+            self.write("a.yaml", f"{HEAD}steps: |\n  {steps}\n")
+            self.assertIn("the result reads `gain`", self.refusal("gen", "a.yaml", "-o", "out"))
+        self.write("a.yaml", HEAD + "steps: |\n  x = x.flip(0)[:, : len(gain)]\n")
+        self.mullion("gen", "a.yaml", "-o", "out")
+
+    def test_a_workspace_is_live_only_in_its_step(self):
+        for workspace, size in (("'1 KiB'", 1024), ("3 * x.nbytes", 384), ("1e3", 1000)):
+            steps = f"steps: |\n  x = opaque(x, workspace={workspace})\n  x = x.clone()\n"
+            layout = self.layout("input: {shape: [4, 8]}\n" + steps)
+            self.assertEqual(layout["memory"]["peak_bytes"], 256 + size)
+        self.write("a.yaml", "input: {shape: [4]}\nsteps: [opaque(workspace='much')]\n")
+        self.assertIn("a number of bytes", self.refusal("check", "a.yaml"))
+
     def test_overhead_is_always_live(self):
         spec = "input: {shape: [256]}\noverhead: 1 MiB\nsteps: [clone]\n"
         self.assertEqual(self.layout(spec)["memory"]["peak_bytes"], (1 << 20) + 2048)

@@ -157,9 +157,9 @@ static void reads_patterns_and_equations(void **state) {
         {"[6]", "einops.repeat(x, 'a -> a b')", "the new axis `b` needs a length"},
         {"[2, 3]", "torch.einsum('abc->cba', x)", "invalid-step: 'abc->cba' names 3 axes"},
         {"[2, 3]", "torch.einsum('ab->bc', x)", "`c` after `->` must name an axis"},
-        {"[2, 3]", "torch.einsum('a,b', x)", "is not an equation for one operand"},
-        {"[2, 3]", "torch.einsum('ab->a', x)", "refused: an `einsum` that sums"},
-        {"[2, 3]", "torch.einsum('ab,ab->ab', x, x)", "refused: `einsum` is supported with one"},
+        {"[2, 3]", "torch.einsum('a,b', x)", "is not an equation for 1 operand"},
+        {"[2, 3]", "torch.einsum('ab->a', x)", "copy float32 [2]"},
+        {"[2, 3]", "torch.einsum('ab,ab->ab', x, x)", "copy float32 [2, 3] strides [3, 1]"},
     };
     CHECK(CASES);
 }
@@ -221,7 +221,6 @@ static void follows_the_rarer_steps(void **state) {
 
 static void refuses_what_it_cannot_follow(void **state) {
     static const StepCase CASES[] = {
-        {"[4]", "x[[0, 2], [1, 1]]", "refused: only integers, slices"},
         {"[4]", "x[x]", "refused: only integers, slices"},
         {"[4, 4]", "x[..., ...]", "refused: an index with more than one `...`"},
         {"[4]", "x.view(torch.int32)", "refused: viewing the bytes as another dtype"},

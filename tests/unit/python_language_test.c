@@ -144,9 +144,9 @@ static void test_what_is_not_understood_is_refused(void **state) {
         {"side = 2\nx = x[:sied]", ":4:10: unknown name `sied` (did you mean `side`?)"},
         {"x = x[:T]", "unknown name `T` (add it under `params`"},
         {"x = x.permutte(0, 1, 2)", "unknown step `permutte` (did you mean `permute`?)"},
-        {"x = F.grid_sample(x)", "add `opaque: [grid_sample]`"},
+        {"x = F.affine_grid(x)", "add `opaque: [affine_grid]`"},
 
-        {"x = x @ x", "does not follow this operator on a tensor"},
+        {"x = x ^ x", "does not follow this operator on a tensor"},
         {"if x: pass", "a branch on a tensor's values"},
         {"if torch.backends.on == True: pass", "does not know the value of `torch.backends.on`"},
         {"if np.some_flag: pass", "expected a condition"},

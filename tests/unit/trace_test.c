@@ -115,7 +115,7 @@ static const char MODEL[] =
     "    width = 1\n"
     "    def __init__(self, width):\n"
     "        super().__init__()\n"
-    "        self.width, self.mix = width, nn.Linear(4, 4)\n"
+    "        self.width, self.mix = width, nn.Bilinear(4, 4, 4)\n"
     "    def cut(self, x): return x.unfold(-1, self.config.grid.side, self.depth)\n"
     "    def wide(self, x): return x[..., : self.width]\n"
     "    def forward(self, x): return self.mix(self.wide(x), mask=self.mask)\n"
@@ -145,7 +145,7 @@ static void test_names_in_a_file(void **state) {
          "`self.config.grid.side` has no value (add `side` under `params`)"},
         {"x = Block.wide(self, x)", "`self.width` has no value"},
         {"x = Block(4).wide(x)", "-> [2, 3, 4]"},
-        {"x = Block(4)(x)", "does not know what `torch.nn.Linear` does"},
+        {"x = Block(4)(x)", "does not know what `torch.nn.Bilinear` does"},
         {"n = getattr(self, 'mask', None)", "`self.mask` has no value"},
         {"x = wide(x)", "call it as `Block.wide(self, ...)`"},
         {"n = Plain(1)", "a class that has no `__init__`"},

@@ -1,0 +1,127 @@
+"""Holds each layer against PyTorch, with random arguments and layouts, valid or not.
+
+A case is one expression over a few tensors. Mullion must agree on whether it raises, and else on
+the shape, the strides, the dtype and, for products, the bytes that are copied on the way.
+"""
+
+import argparse
+import collections
+import json
+import math
+import os
+import random
+import subprocess
+import sys
+import warnings
+
+import torch
+import torch.nn.functional as F
+from layer_cases import FAMILIES, Draw
+from torch import nn
+from torch.profiler import profile
+
+# What PyTorch says when it only lacks a kernel for a dtype. Mullion takes every dtype there.
+NO_KERNEL = ("not implemented for", "Unsupported dtype")
+
+
+def tensors_of(draw):
+    made = {}
+    for name, (shape, strides, dtype) in draw.tensors.items():
+        span = 1 + sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
+        storage = torch.zeros(max(span, 0), dtype=getattr(torch, dtype))
+        made[name] = storage.as_strided(shape, strides)
+    return made
+
+
+def allocated_at_most(run):
+    with profile(profile_memory=True) as profiler:
+        run()
+    changes = [e for e in profiler.profiler.kineto_results.events() if e.name() == "[memory]"]
+    live = most = 0
+    for change in sorted(changes, key=lambda event: event.start_ns()):
+        live += change.nbytes()
+        most = max(most, live)
+    return most
+
+
+def meaningful(shape, strides):
+    if math.prod(shape) == 0:
+        return None
+    return [stride for size, stride in zip(shape, strides, strict=True) if size > 1]
+
+
+def pytorch_outcome(draw, code):
+    """None if the case says nothing."""
+    names = {"torch": torch, "F": F, "nn": nn, **tensors_of(draw)}
+    try:
+        result = eval(code, names)
+    except Exception as error:
+        return None if any(words in str(error) for words in NO_KERNEL) else {"raises": True}
+    shape = list(result.shape)
+    outcome = {"raises": False, "shape": shape, "dtype": str(result.dtype).removeprefix("torch.")}
+    outcome["strides"] = meaningful(shape, result.stride())
+    if draw.counts_bytes:
+        outcome["bytes"] = allocated_at_most(lambda: eval(code, names))
+    return outcome
+
+
+def spec_of(name, draw, code):
+    keys = {
+        tensor: {"shape": shape, "strides": strides, "dtype": dtype}
+        for tensor, (shape, strides, dtype) in draw.tensors.items()
+    }
+    spec = {"name": name, "input": keys.pop("x"), "tensors": keys, "steps": f"x = {code}\npass\n"}
+    return json.dumps(spec)
+
+
+def mullion_outcome(layout, draw, wanted):
+    result = layout["result"]
+    if result is None:
+        return {"raises": True}
+    outcome = {"raises": False, "shape": result["shape"], "dtype": result["dtype"]}
+    outcome["strides"] = meaningful(result["shape"], result["strides"])
+    if "bytes" in wanted:
+        inputs = sum(tensor.untyped_storage().nbytes() for tensor in tensors_of(draw).values())
+        outcome["bytes"] = layout["memory"]["peak_bytes"] - inputs
+    return outcome
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mullion")
+    parser.add_argument("--cases", type=int, default=200, help="for each family")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", nargs="*", default=list(FAMILIES))
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    os.environ["KINETO_LOG_LEVEL"] = "6"  # or the profiler logs each start
+    torch.set_grad_enabled(False)
+    torch.set_num_threads(2)  # with one, some convolutions take other kernels
+
+    cases = {}
+    for family in options.only:
+        for number in range(options.cases):
+            draw = Draw(random.Random(f"{options.seed} {family} {number}"))
+            code = FAMILIES[family](draw)
+            if wanted := pytorch_outcome(draw, code):
+                cases[f"{family}_{number}"] = (family, draw, code, wanted)
+    specs = "\n---\n".join(spec_of(name, *case[1:3]) for name, case in cases.items())
+    command = [options.mullion, "check", "-", "--format", "json"]
+    report = json.loads(subprocess.run(command, input=specs, capture_output=True, text=True).stdout)
+    layouts = {layout["name"]: layout for layout in report["layouts"]}
+    refusals = {(error["line"] - 1) // 2: error["message"] for error in report["errors"]}
+
+    wrong = collections.Counter()
+    for place, (name, (family, draw, code, wanted)) in enumerate(cases.items()):
+        got = mullion_outcome(layouts[name], draw, wanted) if name in layouts else refusals[place]
+        if got != wanted:
+            wrong[family] += 1
+            if wrong[family] <= 3:
+                print(f"{name}: {code}\n  {draw.tensors}\n  PyTorch {wanted}\n  Mullion {got}")
+    raising = sum(case[3]["raises"] for case in cases.values())
+    print(f"{len(cases)} layers, of which {raising} raise; wrong: {dict(wrong) or 0}")
+    return int(bool(wrong))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
