@@ -83,7 +83,10 @@ Role role_of(Arena *arena, const char *name) {
         return ROLE_COUNT;
     }
     if (any_listed(words, "size")) {
-        return words.count == 1 ? ROLE_WINDOW : ROLE_EXTENT;
+        bool is_whole =
+            any_listed(words, "img image input in output out x grid feat feature map original "
+                              "orig target spatial latent sample full canvas volume sizes");
+        return is_whole ? ROLE_EXTENT : ROLE_WINDOW;
     }
     return ROLE_NONE;
 }

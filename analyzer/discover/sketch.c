@@ -344,12 +344,12 @@ static void add_sizes(Writer *writer, Text *text, const char *shape) {
 SpecText sketch_text(Arena *arena, const Sketch *sketch, const char *path) {
     const Survey *survey = sketch->survey;
     Writer writer = {sketch, survey, arena, {.arena = arena}, {.arena = arena}, .opaque = {0}};
-    /* A layer's own needs were found after it, and must come before it. */
+    /* What a layer or a dict is made of was found after it, and must come before it. */
     for (size_t i = 0; i < 2 * survey->needs.count; i++) {
-        size_t number = i % survey->needs.count;
+        size_t number = i < survey->needs.count ? i : 2 * survey->needs.count - 1 - i;
         const Choice *choice = sketch_choice(sketch, number);
-        bool is_layer = choice->is_stated && strchr(choice->text, '(') > choice->text;
-        if (is_layer == (i >= survey->needs.count)) {
+        bool is_made = choice->is_stated && *choice->text != '(' && strchr(choice->text, '(');
+        if (is_made == (i >= survey->needs.count)) {
             add_need(&writer, number);
         }
     }

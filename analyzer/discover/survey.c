@@ -79,8 +79,26 @@ static const Callable *own_method(const Reader *reader, const PyNode *attribute)
                   : NULL;
 }
 
-/* `self.config.size` and `args.size` are both the parameter `size`. */
+static Need *need_of(Reader *reader, const PyNode *node);
+
+static Need *need_of_key(Reader *reader, const PyNode *subscript) {
+    const char *key = subscript->right->text;
+    Need *dict =
+        survey_name_is_taken(reader->survey, key) ? NULL : need_of(reader, subscript->left);
+    Need *item = dict && !str_equal(dict->name, key)
+                     ? survey_need(reader->survey, NEED_ATTRIBUTE, key)
+                     : NULL;
+    if (item) {
+        names_add(reader->survey->arena, &dict->keys, key);
+    }
+    return item;
+}
+
+/* `self.config.size`, `args.size` and `options['size']` are all the parameter `size`. */
 static Need *need_of(Reader *reader, const PyNode *node) {
+    if (node && node->kind == PY_SUBSCRIPT && node->right->kind == PY_STRING) {
+        return need_of_key(reader, node);
+    }
     if (!node || node->kind != PY_ATTRIBUTE) {
         return node && node->kind == PY_NAME ? variable(reader, node->text) : NULL;
     }
@@ -160,6 +178,12 @@ static void read_unpacking(Reader *reader, const PyNode *target, const PyNode *v
         VEC_PUSH(arena, names, item->kind == PY_NAME ? item->text : "");
     }
     const PyNode *whole = tensor_of_shape(value);
+    Need *function = value->kind == PY_CALL && !whole && !is_layout_call(value)
+                         ? need_of(reader, value->left)
+                         : NULL;
+    if (function && names.count <= MOST_OF_A_KIND) {
+        function->results = names.count;
+    }
     const PyNode *part = value->kind == PY_SUBSCRIPT ? tensor_of_shape(value->left) : NULL;
     Need *need = need_of(reader, whole ? whole : part ? part : value);
     if (whole && !has_star) {
@@ -230,7 +254,9 @@ static void read_assignment(Reader *reader, const PyNode *target, const PyNode *
 static void read_subscript(Reader *reader, const PyNode *node) {
     const PyNode *shaped = tensor_of_shape(node->left);
     const PyNode *index = node->right;
-    if (shaped) {
+    if (index->kind == PY_STRING) {
+        need_of(reader, node);
+    } else if (shaped) {
         note_rank(need_of(reader, shaped), length_for_index(index));
     } else if (index->kind == PY_TUPLE) {
         size_t rank = 0;

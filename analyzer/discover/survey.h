@@ -56,6 +56,8 @@ typedef struct {
     size_t length;         /* as a sequence, at least */
     VEC(Names) unpackings; /* the names that its items are given */
     Names words;           /* the strings that it is compared with */
+    Names keys;            /* as a dict; each is a need too */
+    size_t results;        /* as a function: how many names its result is unpacked into, or 0 */
     /* As a tensor: */
     VEC(Names) shapes; /* that the code states, with "" for an axis that it does not name */
     size_t least_rank;

@@ -277,6 +277,12 @@ static void offer_guesses(Survey *survey, Need *need) {
         }
     }
     if (usage & USED_AS_FUNCTION) {
+        if (need->results > 1) {
+            const char *rest = repeated(survey->arena, "None", need->results - 1);
+            offer_guess(
+                survey, need,
+                str_format(survey->arena, "lambda y, *more, **named: (opaque(y), *%s)", rest));
+        }
         offer_guess(survey, need, ANY_COMPUTATION);
     } else if (usage & USED_AS_OBJECT) {
         offer_guess(survey, need, "self");
@@ -375,6 +381,17 @@ static bool offer_setting(Survey *survey, Need *need) {
 static void offer_all(Survey *survey, Need *need) {
     const Subject *subject = &survey->subject;
     if (offer_setting(survey, need)) {
+        return;
+    }
+    if (need->keys.count > 0) {
+        Names items = {0};
+        for (size_t i = 0; i < need->keys.count; i++) {
+            VEC_PUSH(survey->arena, items,
+                     str_format(survey->arena, "%s=%s", need->keys.items[i], need->keys.items[i]));
+        }
+        const char *dict =
+            str_format(survey->arena, "dict(%s)", names_joined(survey->arena, items, ", "));
+        offer(survey, need, (Choice){.text = dict, .is_stated = true});
         return;
     }
     const Callable *callee = need->kind == NEED_OF_INVERSE ? subject->inverse : subject->callable;

@@ -63,10 +63,18 @@ class WorkingCode(Scan):
         functions = self.functions(PAIR + "def use(x):\n    return window_partition(x, 6)\n")
         self.assertIn("height % 6 == 0", functions["window_partition"]["accepts"])
 
+    def test_settings_in_a_dict_and_a_layer_that_returns_a_tuple(self):
+        code = (
+            "class A:\n    def cut(self, x):\n        x, state = self.encoder(x)\n"
+            "        return x.unfold(2, self.opt['tiles']['size'], self.opt['hop'])\n"
+        )
+        self.assertNotIn("lines", self.functions(code)["A.cut"])
+        self.assertIn("dict(size=size)", self.mullion("init", "m.py::cut", "-o", "-").stdout)
+
     def test_a_function_that_needs_its_caller(self):
         code = (
-            "def cut(x, plan):\n    return x.unfold(*plan['rows']).unfold(*plan['columns'])\n"
-            "def use(x):\n    return cut(x, {'rows': (2, 4, 4), 'columns': (3, 4, 4)})\n"
+            "def cut(x, plan):\n    return x.unfold(*plan[0][0]).unfold(*plan[0][1])\n"
+            "def use(x):\n    return cut(x, [[(2, 4, 4), (3, 4, 4)]])\n"
         )
         self.assertEqual(self.functions(code)["cut"]["from"], "use")
 
