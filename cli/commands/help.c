@@ -81,6 +81,7 @@ static void print_overall_help(Run *run) {
         add_wrapped(&text, command_get(id)->summary, COMMAND_HELP_COLUMN, TERMINAL_COLUMNS);
     }
     text_add(&text, "\nExamples:\n");
+    add_example(&text, command_get(COMMAND_SCAN)->examples[0]);
     add_example(&text, command_get(COMMAND_CHECK)->examples[1]);
     add_example(&text, command_get(COMMAND_INIT)->examples[0]);
     add_example(&text, command_get(COMMAND_CHECK)->examples[0]);

@@ -66,15 +66,19 @@ class Installation(Case):
         config = code_block("ci.md", "yaml", "repos:").replace("MULLION_GIT_URL", ROOT.as_uri())
         self.write("project/.pre-commit-config.yaml", config.replace("COMMIT", f"'{commit}'"))
         self.write("project/specs/tiles.yaml", DROPS)
+        self.write("project/a.py", (ROOT / "specs/mistakes/swapped_reverse.py").read_text())
         options = {
             "cwd": self.folder / "project",
             "env": {"PRE_COMMIT_HOME": f"{self.folder}/hooks"},
         }
         self.run_program("sh", "-c", "git init -q && git add .", **options)
         done = self.run_program("pre-commit", "run", "--all-files", status=1, **options)
-        self.assertRegex(done.stdout, r"(?s)dropped-edge.*generated/tiles.h is missing")
+        self.assertRegex(
+            done.stdout, r"(?s)does not undo.*dropped-edge.*generated/tiles.h is missing"
+        )
         (program,) = self.folder.glob("hooks/*/build/mullion")
         self.write("project/specs/tiles.yaml", CLEAN)
+        self.write("project/a.py", "")
         self.run_program(program, "gen", "specs", "-o", "generated", **options)
         self.run_program("pre-commit", "run", "--all-files", **options)
         self.do_the_main_job(program)

@@ -95,7 +95,7 @@ class Pages(Case):
         )
         self.assertGreaterEqual(len(commands), 6)
         for command in commands:
-            self.mullion(*shlex.split(command), status=int(command.startswith("check")))
+            self.mullion(*shlex.split(command), status=int(command.startswith(("check", "scan"))))
 
     def test_every_link_leads_somewhere(self):
         for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "specs/README.md"]:
