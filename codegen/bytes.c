@@ -16,6 +16,7 @@
 #include "analyzer/ops/compute.h"
 #include "analyzer/ops/constants.h"
 #include "analyzer/ops/promote.h"
+#include "codegen/element.h"
 #include "codegen/kernel/lanes.h"
 
 enum {
@@ -326,7 +327,37 @@ static int cost_of_table(const Bytes *bytes) {
     return is_interleaved ? 2 * COST_OF_LOOKUP : COST_OF_LOOKUP;
 }
 
+/* Compilers do not work `rint` out in advance, and would call it for each element of padding. */
+static const IndexMap *with_final_fills(Arena *arena, const IndexMap *old) {
+    IndexMap *map = arena_copy(arena, old, sizeof *old);
+    map->bends.items = ARENA_ARRAY(arena, IndexBend, old->bends.count);
+    map->bends.capacity = old->bends.count;
+    for (size_t b = 0; b < old->bends.count; b++) {
+        IndexBend *bend = &map->bends.items[b];
+        *bend = old->bends.items[b];
+        bool rounds = false;
+        bool is_number = bend_is_own_fill(bend);
+        for (size_t i = bend->changes_before; is_number && i < map->changes.count; i++) {
+            const ValueChange *change = &map->changes.items[i].value;
+            rounds = rounds || change->operation == VALUE_ROUND;
+            is_number = !change->constant && dtype_kind(change->from) != NUMBER_COMPLEX &&
+                        dtype_kind(change->to) != NUMBER_COMPLEX;
+        }
+        double start = constant_round(bend->fill.real, bend->fill_dtype);
+        double end = is_number && rounds && fabs(start) < 0x1p26
+                         ? run_from(map, bend->changes_before, 0, start)
+                         : NAN;
+        if (!isnan(end)) {
+            bend->fill = (Scalar){.is_float = true, .real = end};
+            bend->fill_dtype = map->result_dtype;
+            bend->changes_before = map->changes.count;
+        }
+    }
+    return map;
+}
+
 const IndexMap *map_with_cheaper_changes(Arena *arena, const IndexMap *map) {
+    map = with_final_fills(arena, map);
     Bytes bytes = {.arena = arena, .map = map};
     bool is_byte = map->source_dtype == DTYPE_UINT8 || map->source_dtype == DTYPE_INT8;
     int cost = cost_from(map, 0);

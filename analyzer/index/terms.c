@@ -1,8 +1,15 @@
 #include "analyzer/index/terms.h"
 
+#include <math.h>
+
 #include "analyzer/graph/resize.h"
 #include "analyzer/index/picks.h"
 #include "analyzer/ops/promote.h"
+#include "analyzer/ops/ranges.h"
+
+enum {
+    EXACT_PLACES = 1 << 22 /* up to which a float holds a place and its half */
+};
 
 static bool combines(const Move *move) {
     return move->kind == MOVE_REDUCE || move_interpolates(move);
@@ -104,6 +111,23 @@ static void fork_at_resize(WalkTree *tree, const Leg *leg) {
         form_bend(nest, BEND_CLAMP, form_shift(lower, sym_int(nest->pool, 1)), length, false);
 }
 
+/*
+ * With an odd whole scale, as from 1920 to 640, each place is an element of the source, and its
+ * neighbour has no weight. That leaves the element as it is, if none is negative or not finite.
+ */
+static bool hits_elements(const Nest *nest, const Leg *leg, const Step *input) {
+    const Move *move = leg->move;
+    if (move->kind != MOVE_RESIZE || move->resize.mode != RESIZE_LINEAR ||
+        !sym_is_int(move->resize.denominator, 1) || !sym_is_constant(move->resize.numerator) ||
+        sym_value(move->resize.numerator) % 2 == 0 ||
+        sym_bounds(move->from.sizes[move->axis]).high > EXACT_PLACES ||
+        dtype_is_inexact(input->tensor.dtype)) {
+        return false;
+    }
+    ValueRange range = value_range_of(nest->arena, leg->step->previous);
+    return range.low >= 0 && !signbit(range.low) && isfinite(range.high);
+}
+
 static bool walk_tree(WalkTree *tree, Route route, Wide terms_so_far, NotAGather *why) {
     size_t start = route.count;
     while (start > 0 && !combines(route.legs[start - 1].move)) {
@@ -117,6 +141,13 @@ static bool walk_tree(WalkTree *tree, Route route, Wide terms_so_far, NotAGather
         return true;
     }
     const Leg *leg = &route.legs[start - 1];
+    if (hits_elements(tree->walk.nest, leg, route.input)) {
+        Nest *nest = tree->walk.nest;
+        Sym scale = leg->move->resize.numerator;
+        Form *at = &tree->walk.at[leg->move->axis];
+        *at = form_add_scaled(nest, form_int(nest, sym_value(scale) / 2), *at, scale);
+        return walk_tree(tree, route_part(route, 0, start - 1), terms_so_far, why);
+    }
     *why = (NotAGather){leg->step, obstacle(tree->walk.nest, leg, terms_so_far)};
     if (why->reason) {
         return false;

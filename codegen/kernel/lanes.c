@@ -276,7 +276,7 @@ void lanes_store_looked_up(LanePrinter *printer, const char *address, const Inde
     const char *collect = lanes_collect(printer->kernels, dtype, DTYPE_UINT8);
     const char *table = value_results_table(printer->kernels->names.definitions, lookup);
     const char *call =
-        FORMAT(printer, "%s(%s, %s, (const uint8_t *)%s", collect, table, row, bytes);
+        FORMAT(printer, "%s(&%s[%s], (const uint8_t *)%s", collect, table, row, bytes);
     const char *text = FORMAT(printer, "%s, %d)", call, step);
     if (printer->count > COLLECTED_LANES) {
         text =

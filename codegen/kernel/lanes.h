@@ -44,8 +44,8 @@ void lanes_store(LanePrinter *printer, const char *address, Lanes value);
 /* Of records of 4 bytes, the field with that number, which is C for an int. */
 Lanes lanes_load_field(LanePrinter *printer, const char *address, DType dtype, const char *field);
 
-/* Defines an AVX2 helper and gives its name: NAME(from, row, at, step) has the 4 bytes at
- * `from[row + at[k * step]]` in each of its COLLECTED_LANES. */
+/* Defines an AVX2 helper and gives its name: NAME(from, at, step) has the 4 bytes at
+ * `from[at[k * step]]` in each of its COLLECTED_LANES. */
 const char *lanes_collect(Kernels *kernels, DType element, DType offset);
 
 /* Stores a change's `table`, from `row` on, at each of the bytes, which lie `step` apart. */

@@ -51,6 +51,32 @@ static bool follows_loop(const IndexMap *map, size_t bend, Sym index) {
     return follows;
 }
 
+static int fields_of(DType dtype) {
+    NumberKind kind = dtype_kind(dtype);
+    bool packs =
+        (kind == NUMBER_SIGNED || kind == NUMBER_UNSIGNED) && dtype_size(dtype) < RECORD_BYTES;
+    return packs ? RECORD_BYTES / dtype_size(dtype) : 1;
+}
+
+/* Shrinking by a whole factor is linear, but the planner's shuffles would load mostly what is
+ * skipped. */
+static bool shrinks_much(const IndexMap *map) {
+    size_t last = map->loops.count;
+    while (last > 0 && sym_bounds(map->loops.items[last - 1].extent).high <= RECORD_BYTES) {
+        last--;
+    }
+    Sym offset = map->offset;
+    for (size_t b = map->bends.count; b-- > 0;) {
+        offset =
+            sym_substitute(offset, &map->bends.items[b].index, &map->bends.items[b].position, 1);
+    }
+    int fields = fields_of(map->source_dtype);
+    Sym step = NULL;
+    return map->resizes && fields > 1 && last > 0 &&
+           sym_linear_in(offset, map->loops.items[last - 1].index, &step, &offset) &&
+           sym_bounds(step).low > 2 * (Wide)fields;
+}
+
 /* The planner's loops cope with a lookup that is the same all along their last two. */
 bool sampler_is_needed(const IndexMap *map) {
     size_t loops = map->loops.count;
@@ -63,7 +89,7 @@ bool sampler_is_needed(const IndexMap *map) {
             }
         }
     }
-    return map->sum != NULL;
+    return map->sum || shrinks_much(map);
 }
 
 static void read_loops(SamplerPlan *plan, Path *path, int window_axes) {
@@ -271,19 +297,30 @@ static void choose_records(SamplerPlan *plan) {
     }
 }
 
+/* The step, if all offsets move by a few bytes from one column to the next, and else 0. */
+static int even_step(const SamplerPlan *plan) {
+    Sym step = NULL;
+    Sym rest = NULL;
+    bool is_even = plan->fields > 1 && plan->columns.count == 1 &&
+                   plan->first_column + 1 == plan->end_column &&
+                   sym_linear_in(plan->columns.items[0], plan->loops[plan->first_column].loop.index,
+                                 &step, &rest) &&
+                   sym_is_int(rest, 0) && sym_is_constant(step);
+    return is_even && sym_value(step) > 0 && sym_value(step) <= plan->fields ? (int)sym_value(step)
+                                                                             : 0;
+}
+
 const SamplerPlan *plan_sampler(Arena *arena, Path *path, const IndexMap *map, int window_axes,
                                 Point typical) {
     SamplerPlan *plan = ARENA_NEW(arena, SamplerPlan);
     *plan = (SamplerPlan){.arena = arena, .map = map, .parts = index_map_parts(arena, map)};
     plan->bend_sides = ARENA_ARRAY(arena, Side, map->bends.count);
-    NumberKind kind = dtype_kind(map->source_dtype);
-    bool packs = (kind == NUMBER_SIGNED || kind == NUMBER_UNSIGNED) &&
-                 dtype_size(map->source_dtype) < RECORD_BYTES;
-    plan->fields = packs ? RECORD_BYTES / dtype_size(map->source_dtype) : 1;
+    plan->fields = fields_of(map->source_dtype);
     read_loops(plan, path, window_axes);
     const size_t *groups = find_groups(plan);
     choose_plane(plan, groups);
     choose_columns(plan, groups, typical);
     choose_records(plan);
+    plan->even_step = even_step(plan);
     return plan;
 }

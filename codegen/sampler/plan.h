@@ -60,6 +60,7 @@ typedef struct {
     Side *bend_sides;
     int fields;
     VEC(Sym) columns; /* the columns' part of each distinct offset */
+    int even_step;    /* if not 0, that part is this times the column, and needs no table */
     VEC(Record) records;
     VEC(Read) reads;
 } SamplerPlan;

@@ -29,6 +29,30 @@ static void print_copies(SamplerPrinter *printer, Sym source_length, Writer *out
     }
 }
 
+static void print_even_copies(SamplerPrinter *printer, Sym source_length, Writer *out) {
+    const SamplerPlan *plan = printer->plan;
+    const char *step = FORMAT(printer, "%d", plan->even_step);
+    const char *length = sampler_text(printer, source_length);
+    const char *copy =
+        code_replace(printer->arena, with_types(printer, COPY_EVENLY, DTYPE_INT32), "STEP", step);
+    const char *spread = NULL;
+    if (printer->set->unit.vector_bytes > LANE_BYTES) {
+        spread = vectors_define(
+            vectors_of_width(printer->kernels->vectors, COLLECTED_LANES * RECORD_BYTES),
+            FORMAT(printer, "spread_%s_by_%s", dtype_name(plan->map->source_dtype), step),
+            code_replace(printer->arena, with_types(printer, SPREAD, DTYPE_INT32), "STEP", step));
+    }
+    for (size_t r = 0; r < plan->records.count; r++) {
+        const char *start = FORMAT(printer, "%s, src, %s + %s * tile", printer->records[r],
+                                   sampler_text(printer, plan->records.items[r].row), step);
+        writer_line(out, "%s(%s,\n    %s, last, %s);",
+                    definitions_add_numbered(printer->definitions, "copy_records", copy), start,
+                    spread ? FORMAT(printer, "%s(%s, first, last, %s)", spread, start, length)
+                           : "first",
+                    length);
+    }
+}
+
 static bool can_collect(const SamplerPrinter *printer) {
     const SamplerPlan *plan = printer->plan;
     bool can = printer->set->unit.vector_bytes > LANE_BYTES &&
@@ -47,7 +71,7 @@ static void print_collecting(SamplerPrinter *printer, Writer *out) {
     writer_line(out, "const int64_t i = $min($next, last - %d);", COLLECTED_LANES);
     for (size_t r = 0; r < plan->records.count; r++) {
         const Record *record = &plan->records.items[r];
-        writer_line(out, "_mm256_storeu_si256((void *)&%s[%d * i],\n    %s(src, %s, &%s[i], 1));",
+        writer_line(out, "_mm256_storeu_si256((void *)&%s[%d * i],\n    %s(&src[%s], &%s[i], 1));",
                     printer->records[r], plan->fields, collect, sampler_text(printer, record->row),
                     offsets_of(printer, record));
     }
@@ -56,21 +80,25 @@ static void print_collecting(SamplerPrinter *printer, Writer *out) {
 
 void sampler_print_records(SamplerPrinter *printer, Sym source_length, Writer *out) {
     const SamplerPlan *plan = printer->plan;
+    if (plan->even_step) {
+        print_even_copies(printer, source_length, out);
+        return;
+    }
     if (!can_collect(printer)) {
         print_copies(printer, source_length, out);
         return;
     }
-    const char *inside = "";
-    if (plan->fields > 1) {
-        Sym furthest = plan->records.items[0].row;
-        for (size_t r = 1; r < plan->records.count; r++) {
-            furthest = sym_max(furthest, plan->records.items[r].row);
-        }
-        inside = FORMAT(printer, " &&\n    reach + %s <= %s",
-                        scope_operand(printer->scope, sym_add_int(furthest, plan->fields)),
-                        sampler_text(printer, source_length));
+    /* The rows' starts, and every record whole, must be in the source. */
+    Sym nearest = plan->records.items[0].row;
+    Sym furthest = nearest;
+    for (size_t r = 1; r < plan->records.count; r++) {
+        nearest = sym_min(nearest, plan->records.items[r].row);
+        furthest = sym_max(furthest, plan->records.items[r].row);
     }
-    writer_open(out, "if (first + %d <= last%s)", COLLECTED_LANES, inside);
+    writer_open(out, "if (first + %d <= last && %s >= 0 &&\n    %s%s <= %s)", COLLECTED_LANES,
+                scope_operand(printer->scope, nearest), plan->fields > 1 ? "reach + " : "",
+                scope_operand(printer->scope, sym_add_int(furthest, plan->fields)),
+                sampler_text(printer, source_length));
     print_collecting(printer, out);
     writer_reopen(out, "else");
     print_copies(printer, source_length, out);

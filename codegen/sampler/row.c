@@ -15,6 +15,9 @@ static const Read *read_of(const SamplerPlan *plan, const IndexMap *term) {
 
 static const char *read_text(void *context, const IndexMap *term) {
     const SamplerPrinter *printer = context;
+    if (term == printer->after_sums) {
+        return str_format(printer->arena, "%s[i]", printer->sums);
+    }
     const Read *read = read_of(printer->plan, term);
     const char *record = printer->records[read->record];
     if (printer->plan->fields == 1) {
@@ -52,6 +55,10 @@ static Lanes lanes_of_value(VectorRow *row, ColumnValue value, DType dtype) {
 
 static Lanes lanes_of_read(VectorRow *row, const IndexMap *term) {
     const SamplerPrinter *printer = row->sampler;
+    if (term == printer->after_sums) {
+        return lanes_load(&row->lanes, str_format(printer->arena, "&%s[i]", printer->sums),
+                          printer->plan->map->sum->dtype);
+    }
     int fields = printer->plan->fields;
     const Read *read = read_of(printer->plan, term);
     const char *address =
@@ -129,36 +136,56 @@ static bool takes_vectors(const SamplerPrinter *printer) {
            (!row || sym_is_int(sampler_part(printer->plan, row, SIDE_COLUMN), 0));
 }
 
-static void print_vector(VectorRow *row) {
+static void print_vector(VectorRow *row, const IndexMap *map, const char *target) {
     SamplerPrinter *printer = row->sampler;
-    const IndexMap *map = printer->plan->map;
     const IndexChange *lookup = lookup_of(map);
+    const char *address = str_format(printer->arena, "&%s[i]", target);
     if (!lookup) {
-        lanes_store(&row->lanes, "&to[i]", lanes_of_data(row, map));
+        lanes_store(&row->lanes, address, lanes_of_data(row, map));
         return;
     }
     ValueSteps steps = values_of_map(printer->definitions, map);
     const char *start =
         steps.operands.count ? sampler_operand(printer, steps.operands.items).text : "0";
-    lanes_store_looked_up(&row->lanes, "&to[i]", lookup, start,
+    lanes_store_looked_up(&row->lanes, address, lookup, start,
                           str_format(printer->arena, "&%s", read_text(printer, map)),
                           printer->plan->fields);
 }
 
-static void print_data(SamplerPrinter *printer, const ElementParts *parts, Writer *out) {
-    const IndexMap *map = printer->plan->map;
+static void print_pass(SamplerPrinter *printer, const ElementParts *parts, const IndexMap *map,
+                       const char *target, Writer *out) {
     int depth = out->depth;
     if (takes_vectors(printer)) {
         VectorRow row = {printer, lanes_start(printer->kernels, printer->set)};
-        print_vector(&row);
+        print_vector(&row, map, target);
         lanes_print_loop(&row.lanes, "i", "first", "last", out);
     } else {
         writer_open(out, "for (int64_t i = first; i < last; i++)");
     }
-    writer_line(out, "to[i] = %s;", element_data_text(parts, map));
+    writer_line(out, "%s[i] = %s;", target, element_data_text(parts, map));
     while (out->depth > depth) {
         writer_close(out);
     }
+}
+
+/* Many steps after a sum get a loop of their own: a processor overlaps short turns better. */
+static void print_data(SamplerPrinter *printer, const ElementParts *parts, Writer *out) {
+    enum {
+        MANY_STEPS = 4
+    };
+    const IndexMap *map = printer->plan->map;
+    if (!map->sum || map->changes.count < MANY_STEPS) {
+        print_pass(printer, parts, map, "to", out);
+        return;
+    }
+    IndexMap sum = *map;
+    sum.changes.count = 0;
+    IndexMap *steps = arena_copy(printer->arena, map, sizeof *map);
+    steps->sum = NULL;
+    printer->after_sums = steps;
+    printer->sums = sampler_array(printer, "sums", map->sum->dtype, 1, NULL);
+    print_pass(printer, parts, &sum, printer->sums, out);
+    print_pass(printer, parts, steps, "to", out);
 }
 
 /* C for an element that is known to be padding, or NULL if there is none. */

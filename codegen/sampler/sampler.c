@@ -169,6 +169,7 @@ static void print_row(SamplerPrinter *printer, const KernelRequest *request, Wri
 static void print_tables(SamplerPrinter *printer, const char *rows, Writer *out) {
     const SamplerPlan *plan = printer->plan;
     const char *outside = sampler_any_outside(printer, SIDE_COLUMN);
+    bool has_reach = code_mentions(rows, "reach");
     Writer body = writer_new(printer->arena, out->prefix);
     for (size_t i = 0; i < printer->arrays.count; i++) {
         const ColumnArray *array = &printer->arrays.items[i];
@@ -176,7 +177,7 @@ static void print_tables(SamplerPrinter *printer, const char *rows, Writer *out)
             writer_line(&body, "%s[i] = %s;", array->name, array->value);
         }
     }
-    for (size_t i = 0; plan->fields > 1 && i < plan->columns.count; i++) {
+    for (size_t i = 0; has_reach && i < plan->columns.count; i++) {
         writer_line(&body, "reach = $max(reach, %s[i]);",
                     sampler_offsets(printer, "offsets", plan->columns.items[i]));
     }
@@ -187,10 +188,12 @@ static void print_tables(SamplerPrinter *printer, const char *rows, Writer *out)
     }
     writer_add(out, outside ? "int64_t begin = count, end = 0, inside = 0;"
                             : "const int64_t begin = 0, end = count;");
-    writer_add(out, plan->fields > 1 ? "int64_t reach = 0;" : "");
-    writer_open(out, "for (int64_t i = 0; i < count; i++)");
-    add_with_variables(printer, SIDE_COLUMN, &body, out);
-    writer_close(out);
+    writer_add(out, has_reach ? "int64_t reach = 0;" : "");
+    if (body.text.length > 0) {
+        writer_open(out, "for (int64_t i = 0; i < count; i++)");
+        add_with_variables(printer, SIDE_COLUMN, &body, out);
+        writer_close(out);
+    }
     writer_add(out,
                outside ? "end = inside ? end : count;\nconst bool has_holes = inside < end - begin;"
                        : "");

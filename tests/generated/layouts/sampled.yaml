@@ -50,3 +50,9 @@ steps:
   - F.pad(x, (1, 1, 1, 1), value=3).unfold(1, 2, 2).unfold(2, 2, 2).mean((-2, -1))
   - F.pad(F.pad(x, (2, 0), value=1), (0, 1, 1, 0), value=2).roll(5, 2)
   - x * torch.arange(7 * 24.).view(7, 24)[:, :24].repeat(2, 1)[:8]
+---
+name: shrunk_by_three
+input: {shape: [1, 30, 120, 3], dtype: uint8}
+steps:
+  - F.interpolate(x.permute(0, 3, 1, 2).float(), (10, 40), mode='bilinear')
+  - (F.pad(x, (0, 0, 3, 3), value=114) * 0.7).round().byte()
