@@ -163,8 +163,9 @@ bool library_usual(Eval *eval, const char *name, Value *value) {
         *value = library_value(eval, builtin);
         return true;
     }
-    if (eval->place.env->in_library &&
-        str_lists("collections contextlib copy dataclasses enum inspect os tqdm types", name)) {
+    if (eval->place.env->in_library && str_lists("collections contextlib copy dataclasses enum "
+                                                 "importlib inspect os packaging tqdm types",
+                                                 name)) {
         *value = value_symbol(name);
         return true;
     }
@@ -198,7 +199,20 @@ static const Recipe *find_recipe(const char *full_name) {
     return anywhere ? recipe_find(anywhere) : recipe;
 }
 
+/* A layer that Mullion lacks is harmless until something calls it. */
+static bool makes_layer(const char *full_name) {
+    const char *name = last_part(full_name);
+    return str_starts_with(full_name, "torch.nn.") && name[0] >= 'A' && name[0] <= 'Z';
+}
+
+/* `torch.nn.modules.conv.Conv2d` is `torch.nn.Conv2d`. */
+static const char *public_name(Eval *eval, const char *full_name) {
+    bool is_layer = str_starts_with(full_name, "torch.nn.modules.") && makes_layer(full_name);
+    return is_layer ? str_format(eval->arena, "torch.nn.%s", last_part(full_name)) : full_name;
+}
+
 Value library_value(Eval *eval, const char *full_name) {
+    full_name = public_name(eval, full_name);
     static const struct {
         const char *names;
         double value;
@@ -230,12 +244,6 @@ Value library_value(Eval *eval, const char *full_name) {
         dtype.dtype = str_equal(full_name, "numpy.byte") ? DTYPE_INT8 : dtype.dtype;
     }
     return is_dtype ? dtype : value_symbol(full_name);
-}
-
-/* A layer that Mullion lacks is harmless until something calls it. */
-static bool makes_layer(const char *full_name) {
-    const char *name = last_part(full_name);
-    return str_starts_with(full_name, "torch.nn.") && name[0] >= 'A' && name[0] <= 'Z';
 }
 
 static bool has_tensor(Arguments arguments) {

@@ -334,7 +334,7 @@ static void respell_reduction(const Call *call) {
     DType dtype = call->tensor->tensor.dtype;
     if (is_text(reduction, "any all") && dtype == DTYPE_BOOL) {
         reduction->value = value_string(is_text(reduction, "any") ? "max" : "min");
-    } else if (is_text(reduction, "any all prod")) {
+    } else if (is_text(reduction, "any all")) {
         eval_unsupported(call->eval, str_format(call->eval->arena, "the reduction '%s' of %s",
                                                 reduction->value.text, dtype_name(dtype)));
     } else if (is_in_file(call->eval) &&

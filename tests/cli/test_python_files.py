@@ -276,6 +276,13 @@ class Libraries(PythonCase):
                 self.assertEqual(self.of_body("return x * P().w", top), [2, 3, 6, 8])
                 self.assertIn("the value of this", self.of_body("return x[int(P().w[0])]", top))
 
+    def test_progress_bars(self):
+        body = (
+            "bar = tqdm(total=3)\nif bar: bar.update(1)\nwith tqdm(range(2), desc='a') as rows:\n"
+        )
+        body += "    for i in rows: x = x[i]\nfor _ in trange(1): x = x[1:]\nreturn x"
+        self.assertEqual(self.of_body(body, "from tqdm.auto import tqdm, trange"), [5, 8])
+
     def test_timm_needs_no_files(self):
         top = "from timm.models.layers import DropPath, to_2tuple, trunc_normal_"
         body = "assert DropPath(0.1).eval()(x) is x is not DropPath(0.1)(x)\n"

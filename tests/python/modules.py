@@ -10,6 +10,7 @@ import inspect
 import os
 import sys
 
+import einops
 import numpy as np
 import torch
 from torch import nn
@@ -124,6 +125,12 @@ def check_the_rest_of_pytorch():
     found = inspect.signature(quiet).parameters
     assert list(found) == ["x", "side", "rest", "flag"] and found["side"].default == 2 and found["x"].default is inspect.Parameter.empty
     assert list(inspect.signature(Scale).parameters) == ["width", "log"]
+
+
+def check_einops_and_long_names():
+    packed, shapes = einops.pack([torch.zeros(2, 5), torch.zeros(2, 3, 4, 5)], "n * c")
+    assert packed.shape == (2, 13, 5) and [x.shape for x in einops.unpack(packed, shapes, "n * c")] == [(2, 5), (2, 3, 4, 5)]
+    assert einops.parse_shape(packed, "n _ c") == {"n": 2, "c": 5} and torch.nn.modules.container.Sequential is nn.Sequential
 
 
 def check_the_values_of_constants():
