@@ -15,10 +15,12 @@ WORKLOADS = pathlib.Path(__file__).parent / "workloads"
 Figures = dict[str, str]
 
 
-def measure(spec: pathlib.Path, options: argparse.Namespace, cflags: str, threads: int) -> Figures:
+def measure(
+    spec: pathlib.Path, options: argparse.Namespace, cflags: str, threads: int, *more: str
+) -> Figures:
     """One run, which first holds the kernel's output against a plain reference."""
     flags = cflags + (" -fopenmp" if threads > 1 else "")
-    command = [options.mullion, "bench", str(spec), "--plain", "--cc", options.cc]
+    command = [options.mullion, "bench", str(spec), "--plain", "--cc", options.cc, *more]
     environment = {**os.environ, "OMP_NUM_THREADS": str(threads), "OMP_PROC_BIND": "true"}
     done = subprocess.run(
         [*command, f"--cflags={flags}"],

@@ -5,9 +5,12 @@ BENCH_THREADS ?= 1 2
 BENCH_OPTIONS = --cc '$(CC)' --cflags='$(BENCH_CFLAGS)'
 PEERS_PYTHONPATH = PYTHONPATH=bench:bench/peers$${PYTHONPATH:+:$$PYTHONPATH}
 
-.PHONY: bench bench-calls bench-peers bench-table
+.PHONY: bench bench-calls bench-peers bench-table bench-way-back
 bench: $(MULLION)
 	@$(PYTHON) -B bench/kernels.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS) --threads $(BENCH_THREADS)
+
+bench-way-back: $(MULLION)
+	@$(PYTHON) -B bench/way_back.py $(MULLION) $(BENCH_SETS) $(BENCH_OPTIONS)
 
 bench-calls: $(MULLION)
 	@$(PYTHON) -B bench/calls.py $(MULLION) $(BENCH_OPTIONS)

@@ -5,13 +5,21 @@
 #include "codegen/entry/geometry.h"
 #include "codegen/entry/scatter.c.inc"
 #include "codegen/entry/scatter_plan.h"
+#include "codegen/entry/versions.h"
 #include "codegen/resizing.h"
 
 const char SCATTER_INCLUDES[] = "#ifdef _OPENMP\n#include <omp.h>\n#endif\n";
 
+enum {
+    WINDOWS_AHEAD_BYTES = 2048,
+    BLOCK_SLOT = 8192 /* above those of any plan */
+};
+
+static const char UNROLL[] = "#if defined(__GNUC__) && __GNUC__ >= 8\n#pragma GCC unroll 8\n#endif";
+
 static const Definition HELPERS[] = {
+    {"add_block", ADD_BLOCK},
     {"add_run", ADD_RUN},
-    {"read_ahead", READ_AHEAD},
     {"band_count", BAND_COUNT},
     {"band_start", BAND_START},
 };
@@ -21,6 +29,8 @@ typedef struct {
     ScatterPlan plan;
     Scope *scope;
     Definitions *definitions;
+    const char *source; /* `windows`, or a row of the stage */
+    Sym from;           /* the offset into that */
     Writer body;
 } Printer;
 
@@ -44,6 +54,10 @@ static void define_helpers(const Target *target, Definitions *definitions) {
                                "    *to = %s;\n"
                                "}\n",
                                sum));
+    versions_define_warm(definitions);
+    const char *transpose = versions_define_transpose(definitions, target->src_dtype);
+    definitions_add(definitions, "stage_rows",
+                    code_replace(target->arena, STAGE, "TRANSPOSE", transpose));
     for (size_t i = 0; i < COUNT_OF(HELPERS); i++) {
         definitions_add(definitions, HELPERS[i].name, HELPERS[i].code);
     }
@@ -93,8 +107,8 @@ static void write_level(Printer *printer, size_t depth) {
 }
 
 static void write_add(Printer *printer, Sym to) {
-    writer_line(&printer->body, "$accumulate(&image[%s], windows[%s]);", text(printer, to),
-                text(printer, printer->plan.from));
+    writer_line(&printer->body, "$accumulate(&image[%s], %s[%s]);", text(printer, to),
+                printer->source, text(printer, printer->from));
 }
 
 static void open_loop(Printer *printer, const IndexLoop *loop, const char *begin, const char *end) {
@@ -114,64 +128,137 @@ static void write_bending_loop(Printer *printer, const char *begin, const char *
 static void write_straight_loop(Printer *printer, const char *begin, const char *end) {
     const ScatterPlan *plan = &printer->plan;
     const IndexLoop *loop = &plan->loops.items[plan->loops.count - 1];
+    const Target *target = printer->scope->target;
     Sym steps[2];
     Sym starts[2];
     bool is_run = sym_linear_in(plan->interior_to, loop->index, &steps[0], &starts[0]) &&
-                  sym_linear_in(plan->from, loop->index, &steps[1], &starts[1]) &&
+                  sym_linear_in(printer->from, loop->index, &steps[1], &starts[1]) &&
                   sym_is_int(steps[0], 1) && sym_is_int(steps[1], 1) &&
-                  sym_bounds(loop->extent).high >= 8;
+                  sym_bounds(loop->extent).high >= 8 && !target->options.small;
     if (!is_run) {
-        writer_add(&printer->body,
-                   "#if defined(__GNUC__) && __GNUC__ >= 8\n#pragma GCC unroll 8\n#endif");
+        writer_add(&printer->body, target->options.small ? "" : UNROLL);
         open_loop(printer, loop, begin, end);
         write_add(printer, plan->interior_to);
         writer_close(&printer->body);
-    } else if (str_equal(begin, "0")) {
-        writer_line(&printer->body, "$add_run(&image[%s], &windows[%s], %s);",
-                    text(printer, starts[0]), text(printer, starts[1]), end);
-    } else {
-        writer_open(&printer->body, "if (begin < end)");
-        writer_line(
-            &printer->body, "$add_run(&image[begin + %s], &windows[begin + %s], end - begin);",
-            scope_operand(printer->scope, starts[0]), scope_operand(printer->scope, starts[1]));
-        writer_close(&printer->body);
+        return;
     }
+    const char *ahead =
+        str_format(target->arena, "%s, %d",
+                   text(printer, sym_mul_int(plan->image_ahead, dtype_size(target->src_dtype))),
+                   plan->stage.stride ? 0 : WINDOWS_AHEAD_BYTES);
+    if (str_equal(begin, "0")) {
+        writer_line(&printer->body, "$add_run(&image[%s], &%s[%s], %s, %s);",
+                    text(printer, starts[0]), printer->source, text(printer, starts[1]), end,
+                    ahead);
+        return;
+    }
+    writer_open(&printer->body, "if (%s < %s)", begin, end);
+    writer_line(&printer->body, "$add_run(&image[%s + %s], &%s[%s + %s], %s - %s, %s);", begin,
+                scope_operand(printer->scope, starts[0]), printer->source, begin,
+                scope_operand(printer->scope, starts[1]), end, begin, ahead);
+    writer_close(&printer->body);
+}
+
+/* Opens the loop over blocks of the last loop's rounds, which are `first` up to `limit`. */
+static void open_blocks(Printer *printer) {
+    const ScatterPlan *plan = &printer->plan;
+    const char *rounds = text(printer, plan->loops.items[plan->loops.count - 1].extent);
+    int columns = (int)plan->stage.most_columns;
+    writer_open(&printer->body, "for (int64_t first = 0; first < %s; first += %d)", rounds,
+                columns);
+    writer_line(&printer->body,
+                "const int64_t limit = $min(first + %d, %s), rows = $min(%d, %s);\n"
+                "int64_t staged = -rows;",
+                columns, rounds, (int)plan->stage.most_rows, text(printer, plan->stage.stride));
+}
+
+/* Rows are staged when the first of them is needed, since padding and other bands skip some. */
+static void write_staging(Printer *printer) {
+    Arena *arena = printer->body.text.arena;
+    const ScatterStage *stage = &printer->plan.stage;
+    const char *stride = scope_operand(printer->scope, stage->stride);
+    const char *ahead =
+        stage->warms_next_block
+            ? str_format(arena, "(limit - first) * (%s + staged) - staged, rows", stride)
+            : str_format(arena, "rows, %s", stride);
+    writer_line(&printer->body, "const int64_t row = %s;", text(printer, stage->row));
+    writer_open(&printer->body, "if (row >= staged + rows)");
+    writer_line(&printer->body,
+                "staged = $min(row, %s - rows);\n"
+                "$stage_rows(stage, %d, &windows[%s + first * %s + staged], %s,\n"
+                "    rows, limit - first, %s);",
+                stride, (int)stage->most_columns, text(printer, stage->corner), stride, stride,
+                ahead);
+    writer_close(&printer->body);
+    writer_line(&printer->body, "const $src_t *const run = &stage[(row - staged) * %d];",
+                (int)stage->most_columns);
+    const IndexLoop *last = &printer->plan.loops.items[printer->plan.loops.count - 1];
+    Sym first = sym_index(BLOCK_SLOT, last->extent);
+    scope_bind(printer->scope, first, "first");
+    printer->source = "run";
+    printer->from = sym_sub(last->index, first);
 }
 
 static void write_last_loop(Printer *printer) {
     const ScatterPlan *plan = &printer->plan;
     Sym extent = plan->loops.items[plan->loops.count - 1].extent;
-    const char *rounds = text(printer, extent);
-    if (plan->ahead) {
-        writer_line(&printer->body, "$read_ahead(windows, %s, %s);", text(printer, plan->ahead),
-                    rounds);
+    const char *first = plan->stage.stride ? "first" : "0";
+    const char *limit = plan->stage.stride ? "limit" : text(printer, extent);
+    if (plan->stage.stride) {
+        write_staging(printer);
     }
     if (!plan->interior_to) {
-        write_bending_loop(printer, "0", rounds);
+        write_bending_loop(printer, first, limit);
         return;
     }
     if (sym_is_int(plan->interior_begin, 0) && plan->interior_end == extent) {
-        write_straight_loop(printer, "0", rounds);
+        write_straight_loop(printer, first, limit);
         return;
     }
     if (plan->all_interior) {
         writer_open(&printer->body, "if (%s)", text(printer, plan->all_interior));
-        write_straight_loop(printer, "0", rounds);
+        write_straight_loop(printer, first, limit);
         writer_reopen(&printer->body, "else");
-        write_bending_loop(printer, "0", rounds);
+        write_bending_loop(printer, first, limit);
         writer_close(&printer->body);
         return;
     }
-    writer_line(&printer->body, "const int64_t begin = %s;\nconst int64_t end = $max(begin, %s);",
-                text(printer, sym_min(plan->interior_begin, extent)),
-                text(printer, plan->interior_end));
+    writer_line(&printer->body,
+                "const int64_t begin = $min($max(%s, %s), %s);\n"
+                "const int64_t end = $min($max(%s, begin), %s);",
+                text(printer, plan->interior_begin), first, limit,
+                text(printer, plan->interior_end), limit);
     if (plan->has_border) {
-        write_bending_loop(printer, "0", "begin");
+        write_bending_loop(printer, first, "begin");
     }
     write_straight_loop(printer, "begin", "end");
     if (plan->has_border) {
-        write_bending_loop(printer, "end", rounds);
+        write_bending_loop(printer, "end", limit);
     }
+}
+
+static void write_pixel(Printer *printer) {
+    const IndexLoop *last = &printer->plan.loops.items[printer->plan.loops.count - 1];
+    for (Wide channel = 0; channel < sym_value(last->extent); channel++) {
+        Sym at = sym_int(sym_pool(last->extent), channel);
+        printer->from = sym_substitute(printer->plan.from, &last->index, &at, 1);
+        write_add(printer, sym_substitute(printer->plan.to, &last->index, &at, 1));
+    }
+}
+
+/* The last two loops, with the short one written out, so that the other becomes vector code. */
+static void write_interleaving(Printer *printer) {
+    const IndexLoop *loop = &printer->plan.loops.items[printer->plan.loops.count - 2];
+    const char *rounds = text(printer, loop->extent);
+    writer_add(&printer->body, "int64_t first = 0;");
+    writer_open(&printer->body, "for (; first + 16 <= %s; first += 16)", rounds);
+    writer_open(&printer->body, "for (int64_t lane = 0; lane < 16; lane++)");
+    writer_line(&printer->body, "const int64_t %s = first + lane;", text(printer, loop->index));
+    write_pixel(printer);
+    writer_close(&printer->body);
+    writer_close(&printer->body);
+    open_loop(printer, loop, "first", rounds);
+    write_pixel(printer);
 }
 
 static void write_nest(Printer *printer, int window_axes) {
@@ -184,16 +271,29 @@ static void write_nest(Printer *printer, int window_axes) {
     for (size_t i = 0; i < printer->map->bends.count; i++) {
         scope_name_index(printer->scope, printer->map, printer->map->bends.items[i].index, "at");
     }
+    if (plan->stage.stride) {
+        writer_line(&printer->body, "_Alignas(64) $src_t stage[%d];",
+                    (int)(plan->stage.most_rows * plan->stage.most_columns));
+    }
     write_level(printer, 0);
     if (plan->loops.count == 0) {
         write_add(printer, plan->to);
         return;
     }
     for (size_t i = 0; i + 1 < plan->loops.count; i++) {
+        if (plan->stage.stride && i == plan->stage.depth) {
+            open_blocks(printer);
+        }
+        if (plan->interleaves && i + 2 == plan->loops.count) {
+            write_interleaving(printer);
+            break;
+        }
         open_loop(printer, &plan->loops.items[i], "0", text(printer, plan->loops.items[i].extent));
         write_level(printer, i + 1);
     }
-    write_last_loop(printer);
+    if (!plan->interleaves) {
+        write_last_loop(printer);
+    }
     while (printer->body.depth > 0) {
         writer_close(&printer->body);
     }
@@ -202,12 +302,16 @@ static void write_nest(Printer *printer, int window_axes) {
 /* Writes the variant's function, and gives the statements that call it. */
 static const char *write_variant(const Target *target, const Variant *variant,
                                  Definitions *definitions, Writer *writer) {
-    static const char *const LOCALS[] = {"windows", "image", "low", "high", "begin", "end", NULL};
+    static const char *const LOCALS[] = {"windows", "image", "low",    "high", "begin",
+                                         "end",     "first", "limit",  "rows", "row",
+                                         "run",     "stage", "staged", "lane", NULL};
     Printer printer = {.map = variant->map,
                        .plan = scatter_plan(target, variant),
                        .scope = scope_new(target, LOCALS),
                        .definitions = definitions,
+                       .source = "windows",
                        .body = writer_new(target->arena, target->prefix)};
+    printer.from = printer.plan.from;
     write_nest(&printer, variant->window_axes);
     Writer call = writer_new(target->arena, target->prefix);
     if (printer.plan.band) {
@@ -226,13 +330,25 @@ static const char *write_variant(const Target *target, const Variant *variant,
         writer_line(&call, "$add_windows%s(%swindows, image);", variant->suffix,
                     target->sizes_argument);
     }
-    const char *head = str_format(
-        target->arena,
-        "void $add_windows%s(\n    %sconst $src_t *restrict windows, $src_t *restrict image%s)",
-        variant->suffix, target->sizes_parameter,
-        printer.plan.band ? ", int64_t low, int64_t high" : "");
-    write_static_function(writer, head, (const char *[]){"sizes", NULL}, &printer.body);
+    VersionedFunction function = {
+        str_format(target->arena, "$add_windows%s", variant->suffix),
+        str_format(target->arena, "const $src_t *restrict windows,\n    $src_t *restrict image%s",
+                   printer.plan.band ? ", int64_t low, int64_t high" : ""),
+        printer.plan.band ? "windows, image, low, high" : "windows, image",
+        (const char *[]){"sizes", NULL}};
+    versions_write(target, function, &printer.body, writer);
     return writer_string(&call);
+}
+
+int64_t scatter_stack_bytes(const Target *target) {
+    int64_t bytes = 0;
+    for (size_t i = 0; i < target->variants.count; i++) {
+        const Variant *variant = &target->variants.items[i];
+        if (variant->map && scatter_plan(target, variant).stage.stride) {
+            bytes = SCATTER_STAGE_BYTES;
+        }
+    }
+    return bytes;
 }
 
 void scatter_write(const Target *target, Definitions *definitions, Writer *writer) {

@@ -1,8 +1,11 @@
 #include "codegen/entry/scatter_plan.h"
 
 enum {
+    SHORT_LOOP = 8,
     LONG_LOOP = 16,
-    MOST_STREAMS = 32, /* that a processor's own prefetcher follows */
+    ROW_BYTES = 128, /* of each column, that are staged at a time */
+    MOST_WARMED_BYTES = 256 << 10,
+    AHEAD_BYTES = 4096,
     ENOUGH_ROWS = 16,  /* a band axis this long shares out evenly */
     MERGED_SLOT = 4096 /* above those of any map */
 };
@@ -31,22 +34,56 @@ static Wide image_stride(const Planner *planner, Sym offset, const IndexLoop *lo
     return wide_abs(sym_evaluate(step, planner->variant->typical));
 }
 
-/* The loop that takes the shortest steps in the image; of equals, the last. */
+static Wide rounds_of(const Planner *planner, const IndexLoop *loop) {
+    return sym_evaluate(loop->extent, planner->variant->typical);
+}
+
+/* The loop that takes the shortest steps in the image; of equals, the last that is long enough. */
 static const IndexLoop *tightest_loop(const Planner *planner, Sym offset) {
     const IndexMap *map = planner->map;
     const IndexLoop *tightest = &map->loops.items[map->loops.count - 1];
     for (size_t i = map->loops.count; i-- > 0;) {
-        Wide stride = image_stride(planner, offset, &map->loops.items[i]);
-        if (stride > 0 && stride < image_stride(planner, offset, tightest)) {
-            tightest = &map->loops.items[i];
+        const IndexLoop *loop = &map->loops.items[i];
+        Wide stride = image_stride(planner, offset, loop);
+        Wide best = image_stride(planner, offset, tightest);
+        bool is_longer =
+            rounds_of(planner, tightest) < SHORT_LOOP && rounds_of(planner, loop) >= LONG_LOOP;
+        if (stride > 0 && (stride < best || (stride == best && is_longer))) {
+            tightest = loop;
         }
     }
     return tightest;
 }
 
+static void plan_stage(Planner *planner, const IndexLoop *last) {
+    const IndexMap *map = planner->map;
+    size_t place = (size_t)(last - map->loops.items);
+    if (planner->target->options.small || place + 1 == map->loops.count ||
+        rounds_of(planner, last) < SHORT_LOOP) {
+        return;
+    }
+    SymPool *pool = target_pool(planner->target);
+    ScatterStage stage = {.stride = sym_int(pool, 1), .row = sym_int(pool, 0), .depth = place};
+    for (size_t i = place + 1; i < map->loops.count; i++) {
+        const IndexLoop *loop = &map->loops.items[i];
+        stage.row = sym_add(sym_mul(stage.row, loop->extent), loop->index);
+        stage.stride = sym_mul(stage.stride, loop->extent);
+    }
+    stage.corner =
+        sym_sub(planner->plan.from, sym_add(sym_mul(last->index, stage.stride), stage.row));
+    int size = dtype_size(planner->target->src_dtype);
+    stage.most_rows =
+        (int64_t)wide_max(4, wide_min(sym_bounds(stage.stride).high, ROW_BYTES / size));
+    stage.most_columns = SCATTER_STAGE_BYTES / size / stage.most_rows / LONG_LOOP * LONG_LOOP;
+    Wide columns = wide_min(stage.most_columns, rounds_of(planner, last));
+    Wide rows = sym_evaluate(stage.stride, planner->variant->typical);
+    stage.warms_next_block = wide_mul(rows, columns * size) <= MOST_WARMED_BYTES;
+    planner->plan.stage = stage;
+}
+
 /* Scattered sums cost more than scattered reads, so the tightest loop goes innermost. If it is
- * long, loops that go over the same stretch of the image again move next to it, to find that
- * stretch in the cache. The rest keep the windows' order. */
+ * long and there is no stage, loops that go over the same stretch of the image again move next to
+ * it, to find that stretch in the cache. The rest keep the windows' order. */
 static void order_loops(Planner *planner) {
     const IndexMap *map = planner->map;
     if (map->loops.count == 0) {
@@ -54,13 +91,14 @@ static void order_loops(Planner *planner) {
     }
     Sym offset = straightened(map, map->offset);
     const IndexLoop *last = tightest_loop(planner, offset);
+    plan_stage(planner, last);
     Wide reach = image_stride(planner, offset, last);
-    bool is_long = sym_evaluate(last->extent, planner->variant->typical) >= LONG_LOOP;
+    bool may_sink = rounds_of(planner, last) >= LONG_LOOP && !planner->plan.stage.stride;
     for (int sinks = 0; sinks < 2; sinks++) {
         for (size_t i = 0; i < map->loops.count; i++) {
             const IndexLoop *loop = &map->loops.items[i];
             if (loop != last &&
-                (is_long && image_stride(planner, offset, loop) <= reach) == sinks) {
+                (may_sink && image_stride(planner, offset, loop) <= reach) == sinks) {
                 VEC_PUSH(planner->target->arena, planner->plan.loops, *loop);
             }
         }
@@ -89,12 +127,12 @@ static bool runs_on(Sym offset, const IndexLoop *outer, const IndexLoop *inner) 
 /* Makes one loop of the last two while they are one run in both buffers, and a short one. */
 static void merge_last_loops(Planner *planner) {
     ScatterPlan *plan = &planner->plan;
-    while (plan->loops.count >= 2) {
+    while (plan->loops.count >= 2 && !plan->stage.stride) {
         IndexLoop *outer = &plan->loops.items[plan->loops.count - 2];
         const IndexLoop *inner = outer + 1;
-        if (sym_evaluate(inner->extent, planner->variant->typical) >= LONG_LOOP ||
-            feeds_a_bend(planner->map, outer->index) || feeds_a_bend(planner->map, inner->index) ||
-            !runs_on(plan->from, outer, inner) || !runs_on(plan->to, outer, inner)) {
+        if (rounds_of(planner, inner) >= LONG_LOOP || feeds_a_bend(planner->map, outer->index) ||
+            feeds_a_bend(planner->map, inner->index) || !runs_on(plan->from, outer, inner) ||
+            !runs_on(plan->to, outer, inner)) {
             return;
         }
         Sym extent = sym_mul(outer->extent, inner->extent);
@@ -234,23 +272,45 @@ static void find_interior(Planner *planner) {
     plan->interior_to = sym_substitute(plan->to, indices.items, positions.items, indices.count);
 }
 
-/* A strided innermost loop reads a block of the windows in many streams at once. Meanwhile the next
- * block is prefetched from its start to its end, at the same pace. */
+/* Goes a few rounds on in the innermost loop that has enough of them to give the prefetch time. */
 static void plan_prefetch(Planner *planner) {
     ScatterPlan *plan = &planner->plan;
-    const IndexLoop *last = &plan->loops.items[plan->loops.count - 1];
-    Sym stride;
-    Sym rest;
-    if (!sym_linear_in(plan->from, last->index, &stride, &rest) || sym_is_int(stride, 1) ||
-        sym_evaluate(last->extent, planner->variant->typical) <= MOST_STREAMS) {
-        return;
-    }
-    Sym rounds_done = sym_int(sym_pool(stride), 0);
-    for (size_t i = 0; i + 1 < plan->loops.count; i++) {
+    Sym offset = straightened(planner->map, plan->to);
+    Wide bytes = dtype_size(planner->target->src_dtype);
+    plan->image_ahead = sym_int(sym_pool(offset), 0);
+    for (size_t i = plan->loops.count; i-- > 0;) {
         const IndexLoop *loop = &plan->loops.items[i];
-        rounds_done = sym_add(sym_mul(rounds_done, loop->extent), loop->index);
+        Wide rounds = wide_max(rounds_of(planner, loop), 1);
+        if (plan->stage.stride && i + 1 == plan->loops.count) {
+            rounds = wide_min(rounds, plan->stage.most_columns);
+        }
+        Wide ahead = wide_ceil_div(AHEAD_BYTES, bytes);
+        Sym stride;
+        Sym rest;
+        if (rounds >= 4 * ahead && sym_linear_in(offset, loop->index, &stride, &rest) &&
+            !sym_has_index(stride)) {
+            plan->image_ahead = sym_mul_int(stride, ahead);
+            return;
+        }
+        bytes = wide_mul(bytes, rounds);
     }
-    plan->ahead = sym_mul(sym_add(rounds_done, stride), last->extent);
+}
+
+static bool interleaves(const Planner *planner) {
+    const ScatterPlan *plan = &planner->plan;
+    size_t count = plan->loops.count;
+    if (count < 2 || plan->stage.stride || planner->target->options.small) {
+        return false;
+    }
+    bool has_tests = plan->band && plan->band_depth + 1 >= count;
+    for (size_t i = 0; i < planner->map->bends.count; i++) {
+        has_tests = has_tests || plan->bend_depths[i] + 1 >= count;
+    }
+    const IndexLoop *pixels = &plan->loops.items[count - 2];
+    const IndexLoop *channels = pixels + 1;
+    return !has_tests && sym_is_constant(channels->extent) &&
+           sym_value(channels->extent) < SHORT_LOOP && rounds_of(planner, pixels) >= LONG_LOOP &&
+           runs_on(plan->to, pixels, channels);
 }
 
 ScatterPlan scatter_plan(const Target *target, const Variant *variant) {
@@ -273,6 +333,7 @@ ScatterPlan scatter_plan(const Target *target, const Variant *variant) {
     if (plan->loops.count > 0) {
         find_interior(&planner);
         plan_prefetch(&planner);
+        plan->interleaves = interleaves(&planner);
     }
     return planner.plan;
 }

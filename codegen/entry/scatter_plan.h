@@ -7,6 +7,24 @@
 
 #include "codegen/target.h"
 
+/*
+ * Where the innermost loop strides through the windows, a block of them is first transposed onto
+ * the stack. Its columns are rounds of that loop, and its rows are rounds of all the loops that
+ * follow it in the windows. The loop over blocks of columns goes outside those.
+ */
+typedef struct {
+    Sym stride; /* between columns, which is the number of rows in all; NULL if there is no stage */
+    Sym corner; /* in the windows, of row 0 and column 0 */
+    Sym row;    /* in terms of the loops */
+    size_t depth; /* the loops outside the one over blocks */
+    int64_t most_rows, most_columns;
+    bool warms_next_block; /* else, since a block is too large for that, the next rows */
+} ScatterStage;
+
+enum {
+    SCATTER_STAGE_BYTES = 8192
+};
+
 typedef struct {
     VEC(IndexLoop) loops; /* outermost first */
     Sym from, to;         /* offsets into the windows and the image */
@@ -15,7 +33,9 @@ typedef struct {
     Sym band, band_extent; /* a coordinate of the image; NULL if one thread must do it all */
     size_t band_depth;
 
-    Sym ahead; /* where in the windows to prefetch as much as the innermost loop reads; or NULL */
+    Sym image_ahead; /* from a run to one that comes a little later */
+    ScatterStage stage;
+    bool interleaves; /* the last loop is a pixel's few channels, and the last two test nothing */
 
     /* Where no bend of the innermost loop bends; NULL if that is not one run of it. */
     Sym interior_begin, interior_end, interior_to;

@@ -10,6 +10,7 @@
 #include "codegen/entry/scatter.h"
 #include "codegen/entry/stack.h"
 #include "codegen/entry/stitch.h"
+#include "codegen/entry/versions.h"
 #include "codegen/kernel/kernel.h"
 #include "codegen/plain/loops.h"
 #include "codegen/sampler/sampler.h"
@@ -215,6 +216,7 @@ static const char *code_of(SourceFile *file, const StitchPlan *stitch) {
     write_functions(file, stitch);
     const char *functions = writer_string(&file->writer);
     Writer body = writer_new(target->arena, target->prefix);
+    versions_announce(file->kernels, functions);
     writer_add(&body, kernels_prelude(file->kernels));
     writer_blank(&body);
     writer_add(&body, code_mentions(functions, "g") ? writer_string(&geometry) : "");

@@ -1,6 +1,7 @@
 #include "codegen/entry/stack.h"
 
 #include "codegen/entry/geometry.h"
+#include "codegen/entry/scatter.h"
 #include "codegen/entry/selection.h"
 
 enum {
@@ -25,7 +26,7 @@ int64_t stack_of_file(const Target *target, const StitchPlan *stitch, int64_t ke
         deepest += FRAME + geometry_bytes(target);
     }
     if (is_selected(target, "scatter_add")) {
-        deepest = wide_max(deepest, VECTOR_LOOP);
+        deepest = wide_max(deepest, VECTOR_LOOP + scatter_stack_bytes(target));
     }
     if (stitch) {
         deepest = wide_max(deepest, VECTOR_LOOP + STITCH_AXIS * stitch->rank);

@@ -1,16 +1,32 @@
 /*
  * A tile is added a run at a time. A run goes along the image's last axis that blends, and takes
  * the channels that follow it there if they are few; if they are many, and side by side in the
- * tile too, they are the run. Each weight is divided by the sum at its place beforehand, so the
- * image needs no last pass. The part of a run that no earlier window has reached is set and not
- * added to, so the image needs no first pass either.
+ * tile too, they are the run; many that are planes in the tile are transposed. Each weight is
+ * divided by the sum at its place beforehand, so the image needs no last pass. The part of a run
+ * that no earlier window has reached is set and not added to, so the image needs no first pass
+ * either.
  */
 #include "codegen/entry/stitch_loops.h"
 
+#include "codegen/entry/versions.h"
+
+#include "codegen/entry/stitch_loops.c.inc"
+
 enum {
     NO_AXIS = -1,
-    BLOCK = 16
+    BLOCK = 16,
+    IMAGE_AHEAD_BYTES = 4096, /* how far prefetches aim */
+    TILE_AHEAD_BYTES = 2048,
+    PLANE_AHEAD_BYTES = 512,
+    SMALL_TILE_BYTES = 64 << 10,
+    MOST_CHANNELS = 8
 };
+
+static const char PARAMETERS[] =
+    "const $canvas *canvas,\n"
+    "    int64_t first, int64_t count, const $tile_t *tiles, $stitch_t *scratch,\n"
+    "    $stitch_t *image, int64_t offset";
+static const char ARGUMENTS[] = "canvas, first, count, tiles, scratch, image, offset";
 
 typedef struct {
     const Target *target;
@@ -18,11 +34,13 @@ typedef struct {
     Definitions *definitions;
     const Canvas *canvas;
     Scope *scope;
-    const char *suffix;    /* of the functions' names */
-    const char *attribute; /* of the functions */
-    int run, pixel;        /* axes; a run takes all of `pixel` at each place, if there is one */
-    int repeats;           /* of each weight, if a run's pixels are one stretch in both buffers */
-    bool has_weights;      /* the run's axis blends */
+    Point typical;
+    const char *suffix;      /* of the functions' names */
+    int run, pixel;          /* axes; a run takes all of `pixel` at each place, if there is one */
+    int repeats;             /* of each weight, if a run's pixels are one stretch in both buffers */
+    const StitchAxis *lanes; /* `pixel`, unless that is so */
+    const char *update;      /* the operator that sets or adds */
+    bool has_weights;        /* the run's axis blends */
 } Blender;
 
 static bool is_whole(const StitchAxis *axis) {
@@ -56,7 +74,10 @@ static void choose_run(Blender *blender) {
     } else if (sym_is_int(inner->tile_stride, 1)) {
         blender->run = last;
         blender->has_weights = false;
+    } else if (canvas->row_repeats == 1 && is_whole(inner) && inner->stride == inner->band_stride) {
+        blender->pixel = last;
     }
+    blender->lanes = blender->pixel == last && blender->repeats == 1 ? inner : NULL;
 }
 
 /* `index * factor`, in the fewest words. */
@@ -75,54 +96,158 @@ static Sym run_stride(const Blender *blender) {
     return axis->stride == axis->band_stride ? sym_mul(axis->stride, axis->step) : NULL;
 }
 
-static void write_element(const Blender *blender, const char *index, bool sets, Writer *body) {
-    Arena *arena = blender->target->arena;
-    const StitchAxis *run = &blender->canvas->axes[blender->run];
-    const StitchAxis *pixel = blender->pixel == NO_AXIS || blender->repeats > 1
-                                  ? NULL
-                                  : &blender->canvas->axes[blender->pixel];
+static const char *plus(const Blender *blender, const char *first, const char *index, Sym factor) {
+    return str_equal(index, "0") ? first
+                                 : str_format(blender->target->arena, "%s + %s", first,
+                                              times(blender, index, factor));
+}
+
+/* The offsets of a channel at a place along the run. */
+static const char *in_image(const Blender *blender, const char *place, const char *channel) {
     Sym stride = run_stride(blender);
-    const char *to =
-        stride ? times(blender, index, stride) : str_format(arena, "%s * stride", index);
-    const char *from = blender->repeats > 1 ? index : times(blender, index, run->tile_stride);
-    const char *weight =
-        blender->has_weights ? str_format(arena, "weight * weights[%s]", index) : "weight";
-    for (Wide c = 0; c < (pixel ? sym_value(pixel->size) : 1); c++) {
-        const char *target = to;
-        const char *source = from;
-        if (c > 0) {
-            target = str_format(arena, "%s + %s", to, sym_text(sym_mul_int(pixel->stride, c)));
-            source = str_format(arena, "%s + %s", from,
-                                scope_operand(blender->scope, sym_mul_int(pixel->tile_stride, c)));
-        }
-        writer_line(body, "to[%s] %s %s * %s;", target, sets ? "= 0 +" : "+=", weight,
-                    stitch_value(blender->target, blender->plan, blender->definitions,
-                                 str_format(arena, "from[%s]", source)));
+    const char *along = stride ? times(blender, place, stride)
+                               : str_format(blender->target->arena, "%s * stride", place);
+    return blender->lanes ? plus(blender, along, channel, blender->lanes->stride) : along;
+}
+
+static const char *in_tile(const Blender *blender, const char *place, const char *channel) {
+    const StitchAxis *run = &blender->canvas->axes[blender->run];
+    const char *along = blender->repeats > 1 ? place : times(blender, place, run->tile_stride);
+    return blender->lanes ? plus(blender, along, channel, blender->lanes->tile_stride) : along;
+}
+
+/* `value` is NULL unless the element has been converted already. */
+static const char *weighted(const Blender *blender, const char *place, const char *channel,
+                            const char *value) {
+    Arena *arena = blender->target->arena;
+    if (!value) {
+        value = stitch_value(blender->target, blender->plan, blender->definitions,
+                             str_format(arena, "from[%s]", in_tile(blender, place, channel)));
+    }
+    return blender->has_weights ? str_format(arena, "weight * weights[%s] * %s", place, value)
+                                : str_format(arena, "weight * %s", value);
+}
+
+static bool widens_halves(const Blender *blender) {
+    return blender->plan->tile_dtype == DTYPE_FLOAT16 && !blender->target->options.small &&
+           (blender->repeats > 1 || sym_is_int(blender->canvas->axes[blender->run].tile_stride, 1));
+}
+
+/* Clang would take a widened block's first element on its own, and misalign the rest. */
+static void open_block(const Blender *blender, int length, Writer *body) {
+    writer_add(body, widens_halves(blender) ? "#ifdef __clang__\n#pragma unroll\n#endif" : "");
+    writer_open(body, "for (int64_t j = 0; j < %d; j++)", length);
+}
+
+/* Converts the block's elements of a channel at once, if there is a faster way than one by one. */
+static const char *write_widening(const Blender *blender, int length, const char *channel, int c,
+                                  Writer *body) {
+    if (length == 1 || !widens_halves(blender)) {
+        return NULL;
+    }
+    writer_line(body, "float wide%d[%d];\n$widen(wide%d, &from[%s], %d, has_avx2);", c, length, c,
+                in_tile(blender, "i", channel), length);
+    return str_format(blender->target->arena, "wide%d[j]", c);
+}
+
+/* `length` places from `i` on, of `count` channels from `first` on; which is NULL for 0. */
+static void write_block(const Blender *blender, int length, const char *first, int count,
+                        Writer *body) {
+    const char *channels[MOST_CHANNELS];
+    const char *values[MOST_CHANNELS];
+    for (int c = 0; c < count; c++) {
+        channels[c] = first ? first : str_from_wide(blender->target->arena, c);
+        values[c] = write_widening(blender, length, channels[c], c, body);
+    }
+    if (length > 1) {
+        open_block(blender, length, body);
+    }
+    const char *place = length > 1 ? "(i + j)" : "i";
+    for (int c = 0; c < count; c++) {
+        writer_line(body, "to[%s] %s %s;", in_image(blender, place, channels[c]), blender->update,
+                    weighted(blender, place, channels[c], values[c]));
+    }
+    if (length > 1) {
+        writer_close(body);
     }
 }
 
-static void write_run(const Blender *blender, bool sets, Writer *writer) {
+/* Four planes from `c` on become pixels. */
+static void write_transposing_block(const Blender *blender, int length, Writer *body) {
+    writer_line(body, "$stitch_t planes[4 * %d];", length);
+    writer_open(body, "for (int64_t k = 0; k < 4; k++)");
+    writer_line(body, "$warm(&from[%s], %d, %d * sizeof *from);", in_tile(blender, "i", "(c + k)"),
+                PLANE_AHEAD_BYTES, length);
+    const char *value = write_widening(blender, length, "(c + k)", 0, body);
+    open_block(blender, length, body);
+    writer_line(body, "planes[k * %d + j] = %s;", length,
+                weighted(blender, "(i + j)", "(c + k)", value));
+    writer_close(body);
+    writer_close(body);
+    writer_open(body, "for (int64_t j = 0; j < %d; j += 4)", length);
+    writer_line(body, "$stitch_t pixels[16];\n%s(pixels, 4, &planes[j], %d);",
+                versions_define_transpose(blender->definitions, blender->plan->dtype), length);
+    for (int pixel = 0; pixel < 4; pixel++) {
+        const char *place = str_format(blender->target->arena, "(i + j + %d)", pixel);
+        writer_line(body, "for (int64_t k = 0; k < 4; k++) {\n    to[%s] %s pixels[%d + k];\n}",
+                    in_image(blender, place, "(c + k)"), blender->update, 4 * pixel);
+    }
+    writer_close(body);
+}
+
+/* Many channels go four at a time, since the lines of more planes may not fit in the cache. */
+static void write_channels(const Blender *blender, int length, Writer *body) {
+    const StitchAxis *lanes = blender->lanes;
+    if (!lanes || blender->canvas->row_repeats > 1) {
+        write_block(blender, length, NULL, lanes ? (int)sym_value(lanes->size) : 1, body);
+        return;
+    }
+    const char *count = scope_operand(blender->scope, lanes->size);
+    writer_add(body, "int64_t c = 0;");
+    if (length > 1) {
+        writer_open(body, "for (; c + 4 <= %s; c += 4)", count);
+        write_transposing_block(blender, length, body);
+        writer_close(body);
+    }
+    writer_open(body, "for (; c < %s; c++)", count);
+    write_block(blender, length, "c", 1, body);
+    writer_close(body);
+}
+
+/* Blocks of a fixed length become vector code at -O2. */
+static void write_run(Blender *blender, bool sets, Writer *writer) {
     const Target *target = blender->target;
     Writer body = writer_new(target->arena, target->prefix);
+    blender->update = sets ? "= 0 +" : "+=";
     writer_add(&body, "int64_t i = 0;");
-    for (int block = BLOCK; block > 1 && !target->options.small; block /= 4) {
-        writer_open(&body, "for (; i + %d <= count; i += %d)", block, block);
-        writer_open(&body, "for (int64_t j = 0; j < %d; j++)", block);
-        write_element(blender, "(i + j)", sets, &body);
-        writer_close(&body);
+    /* A compiler fills wide vectors only if the bytes that a block reads would fill one. */
+    const int lengths[] = {dtype_size(blender->plan->tile_dtype) == 1 ? 2 * BLOCK : 0, BLOCK, 4, 1};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        int length = lengths[i];
+        if (length == 0 || (length > 1 && target->options.small)) {
+            continue;
+        }
+        writer_open(&body, "for (; i + %d <= count; i += %d)", length, length);
+        if (length >= BLOCK) {
+            const char *span = str_from_wide(target->arena, length);
+            writer_line(&body,
+                        "$warm(&to[%s], ahead, %s * (int64_t)sizeof *to);\n"
+                        "$warm(&from[%s], %d, %s * (int64_t)sizeof *from);",
+                        in_image(blender, "i", "0"), in_image(blender, span, "0"),
+                        in_tile(blender, "i", "0"), TILE_AHEAD_BYTES, in_tile(blender, span, "0"));
+        }
+        write_channels(blender, length, &body);
         writer_close(&body);
     }
-    writer_open(&body, "for (; i < count; i++)");
-    write_element(blender, "i", sets, &body);
-    writer_close(&body);
     const char *head = str_format(
         target->arena,
-        "inline %svoid $%s_weighted%s(%s$stitch_t *restrict to, int64_t stride,\n"
+        "void $%s_weighted%s(%s$stitch_t *restrict to, int64_t stride, int64_t ahead,\n"
         "    const $tile_t *restrict from, const $stitch_t *restrict weights, $stitch_t weight,\n"
-        "    int64_t count)",
-        blender->attribute, sets ? "set" : "add", blender->suffix, target->sizes_parameter);
-    write_static_function(writer, head, (const char *[]){"sizes", "stride", "weights", NULL},
-                          &body);
+        "    int64_t count%s)",
+        sets ? "set" : "add", blender->suffix, target->sizes_parameter,
+        widens_halves(blender) ? ", bool has_avx2" : "");
+    write_inline_function(
+        target, head, (const char *[]){"sizes", "stride", "ahead", "weights", NULL}, &body, writer);
 }
 
 static void write_run_calls(const Blender *blender, int depth, Writer *body) {
@@ -138,15 +263,15 @@ static void write_run_calls(const Blender *blender, int depth, Writer *body) {
         const char *first = bounds[sets];
         const char *count = str_format(arena, "(%s - %s)", bounds[sets + 1], first);
         writer_open(body, "if (%s < %s)", first, bounds[sets + 1]);
-        writer_line(body,
-                    "$%s_weighted%s(%s&image[to%d + %s * stride], stride, &tiles[from%d + %s],\n"
-                    "    %s, weight%d, %s);",
-                    sets ? "set" : "add", blender->suffix, blender->target->sizes_argument, depth,
-                    first, depth, times(blender, first, axis->tile_stride),
-                    blender->has_weights
-                        ? str_format(arena, "&row[%s]", times(blender, first, repeats))
-                        : "NULL",
-                    depth, times(blender, count, repeats));
+        writer_line(
+            body,
+            "$%s_weighted%s(%s&image[to%d + %s * stride], stride, ahead, &tiles[from%d + %s],\n"
+            "    %s, weight%d, %s%s);",
+            sets ? "set" : "add", blender->suffix, blender->target->sizes_argument, depth, first,
+            depth, times(blender, first, axis->tile_stride),
+            blender->has_weights ? str_format(arena, "&row[%s]", times(blender, first, repeats))
+                                 : "NULL",
+            depth, times(blender, count, repeats), widens_halves(blender) ? ", has_avx2" : "");
         writer_close(body);
     }
 }
@@ -162,7 +287,9 @@ static void open_axis(const Blender *blender, int a, int depth, Writer *body) {
                 "const bool fresh%d = fresh%d && %s >= kept[%d].fresh;",
                 depth + 1, depth, along, a, depth + 1, depth, times(blender, i, axis->tile_stride),
                 depth + 1, depth, i, a);
-    if (axis->blends || axis->window) {
+    if (a == blender->canvas->row_axis) {
+        writer_line(body, "const $stitch_t weight%d = weight%d * row[%s];", depth + 1, depth, i);
+    } else if (axis->blends || axis->window) {
         writer_line(body,
                     "const $stitch_t weight%d = weight%d * (scratch[axes[%d].weights_at + %s] /\n"
                     "    scratch[axes[%d].sums_at + kept[%d].start + %s]);",
@@ -170,6 +297,32 @@ static void open_axis(const Blender *blender, int a, int depth, Writer *body) {
     } else {
         writer_line(body, "const $stitch_t weight%d = weight%d;", depth + 1, depth);
     }
+}
+
+/*
+ * A tile's rows lie far apart in the image, where the processor's own prefetcher finds each too
+ * late. So a run warms the place of a later one: in the next tile if tiles are small, else a few
+ * rows on. `ahead` counts bytes.
+ */
+static void write_ahead(const Blender *blender, Writer *body) {
+    const Canvas *canvas = blender->canvas;
+    const StitchAxis *row = &canvas->axes[canvas->row_axis];
+    int outer = NO_AXIS;
+    for (int a = 0; a < canvas->rank; a++) {
+        outer = canvas->axes[a].blends && a != canvas->row_axis ? a : outer;
+    }
+    int size = dtype_size(blender->plan->dtype);
+    Sym row_bytes = sym_mul_int(sym_mul(row->size, row->stride), size);
+    Wide usual = wide_max(sym_evaluate(row_bytes, blender->typical), 1);
+    const char *ahead = scope_text(blender->scope, row_bytes);
+    if (usual > 2 * (Wide)IMAGE_AHEAD_BYTES) {
+        ahead = str_from_wide(blender->target->arena, IMAGE_AHEAD_BYTES);
+    } else if (outer != NO_AXIS &&
+               sym_evaluate(canvas->tile_len, blender->typical) > SMALL_TILE_BYTES / size) {
+        ahead = str_format(blender->target->arena, "%d * axes[%d].stride",
+                           (int)(IMAGE_AHEAD_BYTES / usual + 1) * size, outer);
+    }
+    writer_line(body, "const int64_t ahead = %s;", ahead);
 }
 
 static void write_tiles(const Blender *blender, Writer *writer) {
@@ -180,10 +333,9 @@ static void write_tiles(const Blender *blender, Writer *writer) {
                 "const $axis *const axes = canvas->axes;\n"
                 "const int64_t stride = axes[%d].step * axes[%d].stride;",
                 blender->run, blender->run);
-    if (blender->has_weights) {
-        writer_line(&body, "$stitch_t *const row = &scratch[%s];",
-                    scope_text(blender->scope, canvas->row_at));
-    }
+    write_ahead(blender, &body);
+    writer_line(&body, "$stitch_t *const row = &scratch[%s];",
+                scope_text(blender->scope, canvas->row_at));
     writer_open(&body, "for (int64_t n = 0; n < count; n++)");
     writer_line(&body, "$stretch kept[$STITCH_RANK];\nint64_t to0 = -offset;");
     for (int a = 0; a < canvas->rank; a++) {
@@ -203,10 +355,8 @@ static void write_tiles(const Blender *blender, Writer *writer) {
                 "const int64_t from0 = n * canvas->tile_len + %s;\n"
                 "const bool fresh0 = true;\nconst $stitch_t weight0 = 1;",
                 scope_operand(blender->scope, canvas->tile_origin));
-    if (blender->has_weights) {
-        writer_line(&body, "$weigh_row(&axes[%d], &kept[%d], %d, scratch, row);", blender->run,
-                    blender->run, blender->repeats);
-    }
+    writer_line(&body, "$weigh_row(&axes[%d], &kept[%d], %d, scratch, row);", canvas->row_axis,
+                canvas->row_axis, blender->repeats);
     int depth = 0;
     for (int a = 0; a < canvas->rank; a++) {
         if (a != blender->run && a != blender->pixel) {
@@ -217,27 +367,28 @@ static void write_tiles(const Blender *blender, Writer *writer) {
     while (body.depth > 0) {
         writer_close(&body);
     }
-    const char *head =
-        str_format(target->arena,
-                   "%svoid $blend%s(%sconst $canvas *canvas,\n"
-                   "    int64_t first, int64_t count, const $tile_t *tiles, $stitch_t *scratch,\n"
-                   "    $stitch_t *image, int64_t offset)",
-                   blender->attribute, blender->suffix, target->sizes_parameter);
-    write_static_function(writer, head, (const char *[]){"first", NULL}, &body);
+    VersionedFunction function = {str_format(target->arena, "$add_tiles%s", blender->suffix),
+                                  PARAMETERS, ARGUMENTS, (const char *[]){"first", NULL}};
+    versions_write(target, function, &body, writer);
 }
 
 void stitch_write_loops(const Target *target, const StitchPlan *plan, Definitions *definitions,
                         Writer *writer) {
     Writer body = writer_new(target->arena, target->prefix);
+    versions_define_warm(definitions);
     for (size_t i = 0; i < target->variants.count; i++) {
         Blender blender = {target,
                            plan,
                            definitions,
                            &plan->variants[i],
                            scope_new(target, NULL),
-                           .suffix = target->variants.items[i].suffix,
-                           .attribute = ""};
+                           .typical = target->variants.items[i].typical,
+                           .suffix = target->variants.items[i].suffix};
         choose_run(&blender);
+        if (widens_halves(&blender) && !code_mentions(writer_string(writer), "_mm256_cvtph_ps")) {
+            writer_line(writer, WIDEN, stitch_value(target, plan, definitions, "from[i]"));
+            writer_blank(writer);
+        }
         write_run(&blender, false, writer);
         if (!stitch_clears(blender.canvas)) {
             write_run(&blender, true, writer);
@@ -246,8 +397,8 @@ void stitch_write_loops(const Target *target, const StitchPlan *plan, Definition
         if (target->variants.count > 1) {
             writer_open(&body, "if (canvas->variant == %zu)", i + 1);
         }
-        writer_line(&body, "$blend%s(%scanvas, first, count, tiles, scratch, image, offset);",
-                    blender.suffix, target->sizes_argument);
+        writer_line(&body, "$add_tiles%s(%s%s);", blender.suffix, target->sizes_argument,
+                    ARGUMENTS);
         if (target->variants.count > 1) {
             writer_close(&body);
         }
@@ -256,10 +407,6 @@ void stitch_write_loops(const Target *target, const StitchPlan *plan, Definition
         writer,
         "A band starts at `offset`, counted from the image's corner in the band's strides.");
     const char *head =
-        str_format(target->arena,
-                   "void $blend_tiles(%sconst $canvas *canvas,\n"
-                   "    int64_t first, int64_t count, const $tile_t *tiles, $stitch_t *scratch,\n"
-                   "    $stitch_t *image, int64_t offset)",
-                   target->sizes_parameter);
+        str_format(target->arena, "void $blend_tiles(%s%s)", target->sizes_parameter, PARAMETERS);
     write_static_function(writer, head, (const char *[]){NULL}, &body);
 }

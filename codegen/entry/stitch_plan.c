@@ -1,5 +1,7 @@
 #include "codegen/entry/stitch_plan.h"
 
+#include <math.h>
+
 #include "codegen/values.h"
 
 static const Canvas *canvas_for(const Target *target, const Variant *variant, Error *error) {
@@ -78,7 +80,8 @@ bool stitch_clears(const Canvas *canvas) {
 const char *stitch_tile_meaning(const Target *target, const StitchPlan *plan) {
     const Quantization *quantization = &target->spec->stitch.dequantize;
     if (dtype_kind(plan->tile_dtype) != NUMBER_FLOAT) {
-        return str_format(target->arena, "q stands for (q - (%g)) * %.9g", quantization->zero_point,
+        return str_format(target->arena, "q stands for (q %c %g) * %.9g",
+                          quantization->zero_point < 0 ? '+' : '-', fabs(quantization->zero_point),
                           quantization->scale);
     }
     return dtype_size(plan->tile_dtype) == 2

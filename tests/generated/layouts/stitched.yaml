@@ -36,3 +36,11 @@ steps:
   - F.pad(x.flip(1, 2), (2, 3, 1, 0), mode='reflect').expand(3, -1, -1)
   - x.unfold(1, 8, 5).unfold(2, 20, 10).permute(1, 2, 0, 3, 4)
 stitch: {blend: hann, margin: 1, scale: 1, dtype: float64}
+---
+name: resized_letterbox
+input: {shape: [27, 48, 3], axes: [h, w, c], dtype: uint8}
+steps:
+  - x[..., [2, 1, 0]].permute(2, 0, 1)[None].float()
+  - F.interpolate(x, (18, 32), mode='bilinear')
+  - F.pad(x, (0, 0, 7, 7), value=114)
+stitch: {scale: 1/2, channels: 4}
