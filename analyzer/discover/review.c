@@ -80,15 +80,6 @@ static bool has_opaque_step(const Trace *trace, int before) {
     return false;
 }
 
-static bool is_size_of_input(const Sketch *sketch, const char *value) {
-    for (size_t i = 0; i < sketch->survey->sizes.count; i++) {
-        if (mentions(value, sketch->survey->sizes.items[i].name) && !sketch_shape_has(sketch, i)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Code may rely on a relation between two numbers, such as a window's side and its area, which two
  * guesses do not keep. A caller may pass any sides of a window, and `__init__` keeps its own. */
 static bool relates_no_guesses(const Sketch *sketch) {
@@ -101,7 +92,7 @@ static bool relates_no_guesses(const Sketch *sketch) {
         if (need->kind == NEED_OF_INVERSE || need->kind == NEED_OF_CONSTRUCTOR) {
             continue;
         }
-        if (!is_size_of_input(sketch, choice->text)) {
+        if (has_loose_size(sketch, choice->text)) {
             return false;
         }
         numbers += choice->number > 0;
@@ -153,16 +144,11 @@ static bool is_sure_of_meaning(const Review *review, const Finding *finding) {
 static bool guesses_fit_together(const Review *review, const Finding *finding) {
     const Sketch *sketch = &review->inference.sketch;
     const Analysis *analysis = review->judgement.analysis;
-    unsigned others = ~(1U << ROLE_WINDOW | 1U << ROLE_SCALE | 1U << ROLE_FLAG | ~0U << ROLE_BATCH);
-    size_t guessed = 0;
-    for (size_t i = 0; i < sketch->survey->needs.count; i++) {
-        const Choice *choice = sketch_choice(sketch, i);
-        Role role = sketch->survey->needs.items[i]->role;
-        guessed += !choice->is_stated && choice->number > 0 && (others >> role & 1)
-                       ? 1 + (role == ROLE_NONE)
-                       : 0;
+    if (guesses_tile_places(sketch)) {
+        return false;
     }
-    if (guessed <= 1) {
+    if (!sketch_guesses(sketch, 1U << ROLE_STRIDE) ||
+        !sketch_guesses(sketch, 1U << ROLE_OVERLAP | 1U << ROLE_SHARE)) {
         return true;
     }
     Sym sound = sym_bool(analysis->program->pool, false);
@@ -249,7 +235,7 @@ static bool take_judgement(Review *review, Prober *prober, const ScanOptions *op
 
 /* A tiler is taken to be for inputs of at least one tile. */
 static bool free_the_sides(Sketch *sketch) {
-    bool is_tiler = sketch->survey->subject.callable->is_tiler, any = false;
+    bool is_tiler = sketch->survey->subject.is_tiler, any = false;
     for (size_t i = 0; i < sketch->survey->sizes.count; i++) {
         SizeGuess *size = &sketch->sizes[i];
         if (sketch->survey->sizes.items[i].role >= ROLE_DEPTH && sketch_shape_has(sketch, i) &&

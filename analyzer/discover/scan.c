@@ -8,7 +8,7 @@
 
 enum {
     MOST_SHAPES = 3,
-    MOST_CALLERS = 2,
+    MOST_CALLERS = 3,
     MOST_FRAGMENTS = 4,
     LONGEST_CALLER = 6000, /* in bytes */
     MOST_FUNCTION_BYTES = 256 << 20
@@ -25,8 +25,9 @@ typedef struct {
 } Check;
 
 static Request request_for(const Check *check, const Callable *callable) {
-    return (Request){
-        {check->outline, callable, .inverse = NULL}, check->callable->sites, .shape = 0};
+    return (Request){{check->outline, callable, .is_tiler = check->callable->is_tiler},
+                     check->callable->sites,
+                     .shape = 0};
 }
 
 static bool can_construct(const Check *check, const Callable *callable) {
@@ -97,18 +98,22 @@ static bool is_short(const Callable *callable) {
     return callable->function->span.end - callable->function->span.start <= LONGEST_CALLER;
 }
 
-static bool review_from_caller(Check *check) {
+/* Each caller of a tiler may give it other starts. */
+static bool review_from_callers(Check *check) {
     const Callable *callable = check->callable;
+    bool ran = false;
     for (size_t i = 0; i < callable->callers.count && i < MOST_CALLERS; i++) {
         const Callable *caller = callable->callers.items[i];
-        Review from = is_short(caller) ? review_either_way(check, request_for(check, caller))
-                                       : (Review){.ran = false};
+        if (!is_short(caller) || (ran && !callable->is_tiler)) {
+            continue;
+        }
+        Review from = review_either_way(check, request_for(check, caller));
         if (from.ran) {
-            check->result.from = caller;
-            return keep(check, from);
+            check->result.from = check->result.checked ? check->result.from : caller;
+            ran = keep(check, from);
         }
     }
-    return false;
+    return ran;
 }
 
 static size_t line_of(Span span, size_t offset) {
@@ -179,8 +184,12 @@ static const char *reason_of(Arena *arena, const Outcome *outcome, const Source 
 static void check_function(Check *check) {
     const Callable *callable = check->callable;
     check->result = (ScanResult){.callable = callable};
-    if (!review_with_partner(check) && !review_each_shape(check, request_for(check, callable)) &&
-        !review_from_caller(check)) {
+    bool ran = review_with_partner(check) || review_each_shape(check, request_for(check, callable));
+    if (!ran ||
+        (callable->is_tiler && guesses_tile_places(&check->reviews.items[0].inference.sketch))) {
+        ran = review_from_callers(check) || ran;
+    }
+    if (!ran) {
         review_fragments(check);
     }
     for (size_t i = 0; i < check->reviews.count; i++) {

@@ -17,7 +17,7 @@
     "tile tiles untile blocks unblock block blockify unblockify unshuffle"
 #define TILER_NAMES                                                                                \
     "tile tiles tiled tiling sliding slide stitch chop overlap patch patches patchwise"
-#define TILER_WORDS TILER_NAMES " stride hop window roi crop segment chunk"
+#define TILER_WORDS TILER_NAMES " stride hop window win roi crop segment chunk"
 
 enum {
     BLOCK_RANK = 6 /* a batch and channels, and two axes that are each cut in two */
@@ -176,6 +176,35 @@ static bool has_slice_values(const Search *search, const PyNode *loop, bool is_n
     return false;
 }
 
+static bool speaks_of_tiles(Arena *arena, const PyNode *code) {
+    PyNodes names = nodes_of_kind(arena, code, PY_NAME);
+    PyNodes attributes = nodes_of_kind(arena, code, PY_ATTRIBUTE);
+    for (size_t i = 0; i < names.count + attributes.count; i++) {
+        const PyNode *node = i < names.count ? names.items[i] : attributes.items[i - names.count];
+        if (has_word(arena, node->text, TILER_WORDS) ||
+            (node->kind == PY_NAME && str_equal(node->text, "size"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The loop reads one slice and writes another. */
+static bool writes_tiles(Arena *arena, const PyNode *loop, PyNodes cuts) {
+    static const PyKind WRITES[] = {PY_ASSIGN, PY_AUGMENT};
+    for (size_t i = 0; cuts.count > 1 && i < COUNT_OF(WRITES); i++) {
+        PyNodes writes = nodes_of_kind(arena, loop, WRITES[i]);
+        for (size_t k = 0; k < writes.count; k++) {
+            const PyNode *target = i == 0 ? writes.items[k]->items.items[0] : writes.items[k]->left;
+            if (target->kind == PY_SUBSCRIPT && target->right->kind == PY_TUPLE &&
+                cuts_tile(target, false, false)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool find_tiles(void *context, const PyNode *node) {
     Search *search = context;
     if (node->kind != PY_FOR && node->kind != PY_WHILE && node->kind != PY_COMPREHENSION) {
@@ -187,7 +216,10 @@ static bool find_tiles(void *context, const PyNode *node) {
     PyNodes subscripts = nodes_of_kind(scratch, node, PY_SUBSCRIPT), cuts = {0};
     bool has_slices = subscripts.count > 0 && has_slice_values(search, node, is_named);
     for (size_t i = 0; i < subscripts.count; i++) {
-        if (cuts_tile(subscripts.items[i], is_named, has_slices)) {
+        if (cuts_tile(subscripts.items[i],
+                      is_named || (has_moving_bounds(subscripts.items[i]->right) &&
+                                   speaks_of_tiles(scratch, subscripts.items[i]->right)),
+                      has_slices)) {
             VEC_PUSH(scratch, cuts, subscripts.items[i]);
         }
     }
@@ -197,12 +229,8 @@ static bool find_tiles(void *context, const PyNode *node) {
             VEC_PUSH(scratch, cuts, calls.items[i]);
         }
     }
-    PyNodes names = cuts.count ? nodes_of_kind(scratch, node, PY_NAME) : (PyNodes){0};
-    PyNodes attributes = cuts.count ? nodes_of_kind(scratch, node, PY_ATTRIBUTE) : (PyNodes){0};
-    for (size_t i = 0; i < names.count + attributes.count && !is_named; i++) {
-        const PyNode *word = i < names.count ? names.items[i] : attributes.items[i - names.count];
-        is_named = has_word(scratch, word->text, TILER_WORDS);
-    }
+    is_named = is_named || (cuts.count > 0 &&
+                            (writes_tiles(scratch, node, cuts) || speaks_of_tiles(scratch, node)));
     for (size_t i = 0; is_named && i < cuts.count; i++) {
         VEC_PUSH(search->arena, search->callable->sites, cuts.items[i]);
         search->callable->is_tiler = true;

@@ -43,7 +43,7 @@ bool sketch_guesses(const Sketch *sketch, unsigned roles) {
 /* What the sides of the input are multiples of. */
 static int64_t unit_of(const Sketch *sketch) {
     const Survey *survey = sketch->survey;
-    if (survey->subject.callable->is_tiler) {
+    if (survey->subject.is_tiler) {
         return (int64_t)wide_max(sketch_window(sketch), 4);
     }
     Wide unit = 1;
@@ -73,7 +73,7 @@ void sketch_guess_sizes(Sketch *sketch) {
     for (size_t i = 0; i < survey->sizes.count; i++) {
         const InputSize *size = &survey->sizes.items[i];
         int64_t count = COUNTS[size->role][survey->subject.variant];
-        if (survey->subject.callable->is_tiler && size->role != ROLE_CHANNELS) {
+        if (survey->subject.is_tiler && size->role != ROLE_CHANNELS) {
             count = 2 + ((size->role == ROLE_WIDTH) != survey->subject.variant);
         }
         int64_t factor = size->role == ROLE_CHANNELS ? features : 1;
@@ -117,7 +117,7 @@ static void guess_tiles(Sketch *sketch) {
 
 Sketch sketch_of(const Survey *survey) {
     Sketch sketch = {.survey = survey, .numpy = survey->numpy};
-    if (survey->subject.callable->is_tiler) {
+    if (survey->subject.is_tiler) {
         guess_tiles(&sketch);
     }
     sketch_guess_sizes(&sketch);
@@ -141,6 +141,31 @@ bool sketch_shape_has(const Sketch *sketch, size_t size) {
                   mentions(axes.items[i], survey->needs.items[k]->spec_name);
         }
         if (has) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool has_loose_size(const Sketch *sketch, const char *value) {
+    for (size_t i = 0; i < sketch->survey->sizes.count; i++) {
+        if (mentions(value, sketch->survey->sizes.items[i].name) && !sketch_shape_has(sketch, i)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool guesses_tile_places(const Sketch *sketch) {
+    for (size_t i = 0; i < sketch->survey->needs.count; i++) {
+        const Need *need = sketch->survey->needs.items[i];
+        const Choice *choice = sketch_choice(sketch, i);
+        bool is_open =
+            need->role == ROLE_NONE || need->role == ROLE_COUNT || need->role == ROLE_SHIFT ||
+            (need->role != ROLE_WINDOW && (need->usage & USED_AS_SEQUENCE) && need->length == 0);
+        if (!choice->is_stated &&
+            ((is_open && choice->number > 0) ||
+             (need->role != ROLE_CHANNELS && has_loose_size(sketch, choice->text)))) {
             return true;
         }
     }

@@ -42,6 +42,12 @@ int64_t sketch_window(const Sketch *sketch);
 /* Whether a choice of one of these roles, or with `roles` 0 of any, is a guess. */
 bool sketch_guesses(const Sketch *sketch, unsigned roles);
 
+/* Whether it guesses a number that may say how many tiles there are, or where they start. */
+bool guesses_tile_places(const Sketch *sketch);
+
+/* Whether a value names a size that the input's shape does not depend on. */
+bool has_loose_size(const Sketch *sketch, const char *value);
+
 /* Where a line of a fragment is in the spec, and in its file. */
 typedef struct {
     size_t in_spec, in_file;

@@ -17,6 +17,7 @@ typedef struct {
     const Callable *callable;
     const Callable *inverse; /* is called on the result; or NULL */
     Fragment fragment;       /* if it has statements, they run in place of the function */
+    bool is_tiler;           /* it, or what it calls, cuts tiles in a loop */
     bool constructs;         /* `__init__` runs; else each attribute is a parameter */
     int variant;             /* 0 or 1: the two differ in every number that they guess */
     const Setting *settings;

@@ -224,7 +224,7 @@ static void offer_extents(Survey *survey, Need *need) {
 
 /* Tiles are larger than windows, so that their overlaps and margins fit in them. */
 static void offer_by_role(Survey *survey, Need *need) {
-    bool is_tiler = survey->subject.callable->is_tiler;
+    bool is_tiler = survey->subject.is_tiler;
     int64_t unit = (2 + survey->subject.variant) * (is_tiler ? 4 : 1);
     switch (need->role) {
     case ROLE_WINDOW:
@@ -416,12 +416,16 @@ static void offer_all(Survey *survey, Need *need) {
     if (!is_tied) {
         offer_guesses(survey, need);
     }
-    /* Windows of one element would hide every fault. */
-    for (size_t i = 1; need->role == ROLE_WINDOW && i < need->choices.count; i++) {
-        Choice *choices = need->choices.items, first = choices[0];
-        if (first.number == 1 && choices[i].number > 1 && subject->inverse) {
+    /* Windows of one element, or no shift, would hide every fault. */
+    Choice *choices = need->choices.items, first = choices[0];
+    bool is_trivial = need->role == ROLE_SHIFT
+                          ? first.number == 0 && first.is_stated
+                          : need->role == ROLE_WINDOW && first.number == 1 && subject->inverse;
+    for (size_t i = 1; is_trivial && i < need->choices.count; i++) {
+        if (choices[i].number > first.number) {
             choices[0] = choices[i];
             choices[i] = first;
+            break;
         }
     }
 }

@@ -146,6 +146,22 @@ class Faults(Scan):
         self.assertEqual(self.found(code), [("invalid-step", "patchify")])
         self.assertEqual(self.scan(code.replace("/", "//"))["findings"], [])
 
+    def test_a_block_that_does_not_undo_its_shift(self):
+        block = (
+            "class Block(nn.Module):\n"
+            "    def __init__(self, size=7, shift=0):\n"
+            "        super().__init__()\n"
+            "        self.size, self.shift = size, shift\n"
+            "    def forward(self, x):\n"
+            "        B, H, W, C = x.shape\n"
+            "        y = window_partition(x.roll((-self.shift,) * 2, (1, 2)), self.size)\n"
+            "        y = window_reverse(self.attention(y), self.size, H, W)\n"
+            "        return x + y.roll((self.shift,) * 2, (1, 2))\n"
+        )
+        self.assertEqual(self.functions(PAIR + block)["Block.forward"]["status"], "checked")
+        broken = PAIR + block.replace("y.roll((self", "y.roll((-self")
+        self.assertEqual(self.found(broken), [("misaligned-residual", "Block.forward")])
+
     def test_a_missing_permute(self):
         code = PAIR.replace(
             "grid.permute(0, 1, 3, 2, 4, 5).contiguous().view(-1",
