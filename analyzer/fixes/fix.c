@@ -5,7 +5,6 @@
  */
 #include "analyzer/fixes/fix.h"
 
-#include <setjmp.h>
 #include <string.h>
 
 #include "analyzer/fixes/safety.h"
@@ -246,24 +245,30 @@ static const Fix *find_fix(Arena *scratch, const Analysis *analysis, const Findi
     return fix;
 }
 
-static void give_up(void *context) {
-    longjmp(*(jmp_buf *)context, 1);
+typedef struct {
+    const Analysis *analysis;
+    const Finding *finding;
+    const Fix *found;
+} FixSearch;
+
+static void search_fix(void *context, Arena *scratch) {
+    FixSearch *search = context;
+    search->found = find_fix(scratch, search->analysis, search->finding);
 }
 
 const Fix *fix_for(const Analysis *analysis, const Finding *finding) {
     if (!PROPOSERS[finding->rule] || !is_within_limit(analysis, finding)) {
         return NULL;
     }
-    /* A trial parses a Python file again. If that takes too much memory, the finding still stands.
+    FixSearch search = {analysis, finding, NULL};
+    /* Trials may parse a long Python file again. Its fixes are only shown, so they can be missed.
      */
-    Arena *volatile scratch = arena_child(analysis->arena);
-    jmp_buf escape;
-    arena_on_exhausted(scratch, give_up, &escape);
-    if (setjmp(escape)) {
+    if (finding->site.span.source && finding->site.span.source != analysis->spec->source) {
+        arena_run_within(analysis->arena, SIZE_MAX, search_fix, &search);
+    } else {
+        Arena *scratch = arena_child(analysis->arena);
+        search_fix(&search, scratch);
         arena_free(scratch);
-        return NULL;
     }
-    const Fix *fix = find_fix(scratch, analysis, finding);
-    arena_free(scratch);
-    return fix;
+    return search.found;
 }
