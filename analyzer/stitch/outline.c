@@ -33,7 +33,9 @@ static Move *add_move(const Outliner *outliner, Step *step, Move move) {
 /* A pad keeps a loop for the axis, and a repeat keeps every element from counting as padding. */
 static Shape add_mix(const Outliner *outliner, Step *step, Shape from, int axis, Sym length) {
     Sym zero = sym_int(sym_pool(length), 0);
-    Move mix = {MOVE_PAD, from, from, axis, .pad = {zero, sym_sub(length, from.sizes[axis])}};
+    Move mix = {
+        MOVE_PAD, from, from, axis,
+        .pad = {.before = zero, .after = sym_sub(length, from.sizes[axis]), .mode = PAD_CONSTANT}};
     if (outliner->marks_padding) {
         mix = (Move){MOVE_SLICE, from, from, axis, .slice = {zero, zero}};
     }
