@@ -89,6 +89,15 @@ static Value call_iter(const BuiltinCall *call) {
     return iterator_value(call->eval, call->values[0]);
 }
 
+static Value call_values(const BuiltinCall *call) {
+    if (call->values[0].type != TYPE_DICT) {
+        eval_mismatch(call->eval, call->values[0], "a dict");
+    }
+    Value values = iterator_value(call->eval, call->values[0]);
+    values.iterator->gives_values = true;
+    return values;
+}
+
 static Value call_reversed(const BuiltinCall *call) {
     Eval *eval = call->eval;
     Value items = call->values[0];
@@ -216,25 +225,6 @@ static Value call_any_or_all(const BuiltinCall *call) {
     return value_bool(is_all ? goes_on : sym_not(goes_on));
 }
 
-/* Whether a list has this very object or tensor. */
-static Value call_holds(const BuiltinCall *call) {
-    if (!value_is_sequence(call->values[0])) {
-        eval_mismatch(call->eval, call->values[0], "a list");
-    }
-    const Items *items = call->values[0].items;
-    Value wanted = call->values[1];
-    bool found = false;
-    eval_spend(call->eval, items->count / 32);
-    for (size_t i = 0; i < items->count && !found; i++) {
-        Value item = items->items[i];
-        found =
-            item.type == wanted.type &&
-            (item.type == TYPE_OBJECT ? item.object->attributes == wanted.object->attributes
-                                      : item.type == TYPE_TENSOR && item.handle == wanted.handle);
-    }
-    return eval_bool(call->eval, found);
-}
-
 const Builtin ITEM_BUILTINS[] = {
     {"builtins.len", 1, 1, call_len, 0},
     {"builtins.tuple", 0, 1, call_collect, TYPE_TUPLE},
@@ -259,8 +249,8 @@ const Builtin ITEM_BUILTINS[] = {
     {"iterator.send", 2, 2, call_send, false},
     {"iterator.throw", 2, 2, call_send, true},
     {"mullion.strict_zip", 0, MAX_ITEMS, call_zip, true},
-    {"mullion.holds", 2, 2, call_holds, 0},
     {"mullion.sort_members", 1, 1, call_sort_members, 0},
+    {"mullion.values", 1, 1, call_values, 0},
     {"mullion.members", 1, 1, call_members, 0},
     {0},
 };

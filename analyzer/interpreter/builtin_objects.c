@@ -72,29 +72,75 @@ static Value call_setattr(const BuiltinCall *call) {
     return value_none();
 }
 
-/* A dict of the own attributes of an object or a class, or of those that are of a given class. */
-static Value call_attributes(const BuiltinCall *call) {
-    Eval *eval = call->eval;
-    Value owner = call->values[0];
+static const Bindings *own_attributes(Eval *eval, Value owner) {
     if (owner.type != TYPE_CLASS &&
         (owner.type != TYPE_OBJECT || owner.object->attributes == eval->self.object->attributes)) {
         eval_unsupported(eval, "listing the attributes of this value");
     }
-    const Bindings *own =
-        owner.type == TYPE_CLASS ? owner.closure->attributes : owner.object->attributes;
+    return owner.type == TYPE_CLASS ? owner.closure->attributes : owner.object->attributes;
+}
+
+/* A dict of the own attributes of an object or a class, or of those that are of a given class. */
+static Value call_attributes(const BuiltinCall *call) {
+    Eval *eval = call->eval;
+    const Bindings *own = own_attributes(eval, call->values[0]);
     Value table = value_collection(eval->arena, TYPE_DICT);
     eval_spend(eval, own->count / 2);
     for (size_t i = 0; i < own->count; i++) {
         Value value = own->items[i].value;
-        if (call->count == 1 ||
-            ((value.type == TYPE_OBJECT || value.type == TYPE_TENSOR) &&
-             value.type != TYPE_UNKNOWN && (value.type == TYPE_TENSOR || value.object->of_class) &&
-             is_instance(eval, value, call->values[1]))) {
+        if (call->count == 1 || ((value.type == TYPE_OBJECT || value.type == TYPE_TENSOR) &&
+                                 (value.type == TYPE_TENSOR || value.object->of_class) &&
+                                 is_instance(eval, value, call->values[1]))) {
             VEC_PUSH(eval->arena, *table.items, value_string(own->items[i].name));
             VEC_PUSH(eval->arena, *table.items, value);
         }
     }
     return table;
+}
+
+static bool holds(Eval *eval, const Items *items, Value wanted) {
+    bool found = false;
+    eval_spend(eval, items->count / 64);
+    for (size_t i = 0; i < items->count && !found; i++) {
+        Value item = items->items[i];
+        found =
+            item.type == wanted.type &&
+            (item.type == TYPE_OBJECT ? item.object->attributes == wanted.object->attributes
+                                      : item.type == TYPE_TENSOR && item.handle == wanted.handle);
+    }
+    return found;
+}
+
+/* Whether a list has this very object or tensor. */
+static Value call_holds(const BuiltinCall *call) {
+    if (!value_is_sequence(call->values[0])) {
+        eval_mismatch(call->eval, call->values[0], "a list");
+    }
+    return eval_bool(call->eval, holds(call->eval, call->values[0].items, call->values[1]));
+}
+
+static void add_child(Eval *eval, Value children, Value value, Value of_class) {
+    if (value.type == TYPE_OBJECT && value.object->of_class && is_instance(eval, value, of_class) &&
+        !holds(eval, children.items, value)) {
+        collection_add(eval, children, value);
+    }
+}
+
+/* The distinct objects of a class among an object's `_listed` and attributes. Each `eval()` and
+ * `apply` asks this of every layer of a model, which would cost more than the model in a recipe. */
+static Value call_children(const BuiltinCall *call) {
+    Eval *eval = call->eval;
+    const Bindings *own = own_attributes(eval, call->values[0]);
+    const Value *layers = bindings_find(own, "_listed");
+    Value children = value_collection(eval->arena, TYPE_LIST);
+    for (size_t i = 0; layers && layers->type == TYPE_LIST && i < layers->items->count; i++) {
+        add_child(eval, children, layers->items->items[i], call->values[1]);
+    }
+    eval_spend(eval, own->count / 8);
+    for (size_t i = 0; i < own->count; i++) {
+        add_child(eval, children, own->items[i].value, call->values[1]);
+    }
+    return children;
 }
 
 /* An object of the class, which extends the second value if there is one. */
@@ -215,6 +261,8 @@ const Builtin OBJECT_BUILTINS[] = {
     {"builtins.super", 0, 2, call_super, 0},
     {"object.__setattr__", 3, 3, call_setattr, 1},
     {"mullion.attributes", 1, 2, call_attributes, 0},
+    {"mullion.children", 2, 2, call_children, 0},
+    {"mullion.holds", 2, 2, call_holds, 0},
     {"mullion.new", 1, 2, call_new, 0},
     {"mullion.is_number", 1, 1, call_has_type, 1 << TYPE_BOOL | 1 << TYPE_INT | 1 << TYPE_FLOAT},
     {"mullion.plain", 1, 1, call_plain, 0},

@@ -3,15 +3,31 @@
 
 #include "analyzer/interpreter/strict.h"
 
-Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value) {
-    size_t count = arguments.count + 1;
-    Arguments longer = {ARENA_ARRAY(eval->arena, Argument, count), count, count};
+/* Most calls have few arguments, which then stay on the stack: the arena keeps all that it is
+ * given. */
+typedef struct {
+    Argument items[6];
+} Room;
+
+static Arguments arguments_in(Eval *eval, Room *room, size_t count) {
+    bool fits = room && count <= COUNT_OF(room->items);
+    return (Arguments){fits ? room->items : ARENA_ARRAY(eval->arena, Argument, count), count,
+                       count};
+}
+
+static Arguments insert_argument(Eval *eval, Room *room, Arguments arguments, size_t position,
+                                 Value value) {
+    Arguments longer = arguments_in(eval, room, arguments.count + 1);
     eval_spend(eval, arguments.count);
     for (size_t i = 0; i < arguments.count; i++) {
         longer.items[i + (i >= position)] = arguments.items[i];
     }
     longer.items[position] = (Argument){value, NULL, eval->place.at};
     return longer;
+}
+
+Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value) {
+    return insert_argument(eval, NULL, arguments, position, value);
 }
 
 static Value evaluate_or_unknown(Eval *eval, const PyNode *node) {
@@ -31,10 +47,11 @@ static void add_unpacked(Eval *eval, Arguments *arguments, const PyNode *node, S
 }
 
 /* The positional arguments come first. */
-static Arguments evaluate_arguments(Eval *eval, const PyNode *call,
+static Arguments evaluate_arguments(Eval *eval, Room *room, const PyNode *call,
                                     Value (*value_of)(Eval *, const PyNode *)) {
-    Arguments positional = {0};
-    Arguments named = {0};
+    Room room_for_named;
+    Arguments positional = {room->items, 0, COUNT_OF(room->items)};
+    Arguments named = {room_for_named.items, 0, COUNT_OF(room_for_named.items)};
     for (size_t i = 0; i < call->items.count; i++) {
         const PyNode *node = call->items.items[i];
         Span span = eval->place.env->in_library ? eval->place.at : node->span;
@@ -194,8 +211,8 @@ static Value evaluate_opaque_call(Eval *eval, const PyNode *node, const char *na
     bool has_receiver =
         root != callee && (root->kind != PY_NAME || name_variable(eval, root->text));
     Value receiver = has_receiver ? evaluate(eval, callee->left) : value_none();
-    Arguments arguments =
-        arguments_with(eval, evaluate_arguments(eval, node, evaluate_opaque_argument), 0, receiver);
+    Arguments arguments = arguments_with(
+        eval, evaluate_arguments(eval, &(Room){0}, node, evaluate_opaque_argument), 0, receiver);
     if (node == eval->headless && !first_tensor(arguments)) {
         arguments = arguments_with(eval, arguments, 0, name_lookup(eval, "x"));
     }
@@ -257,7 +274,9 @@ Value evaluate_call(Eval *eval, const PyNode *node) {
     }
     bool lenient =
         eval->place.constructing && !eval->place.env->in_library && callee.type != TYPE_SYMBOL;
-    Arguments arguments = evaluate_arguments(eval, node, lenient ? evaluate_or_unknown : evaluate);
+    Room room;
+    Arguments arguments =
+        evaluate_arguments(eval, &room, node, lenient ? evaluate_or_unknown : evaluate);
     if (node == eval->headless) {
         arguments = supply_x(eval, callee, node, arguments);
     }
@@ -270,7 +289,8 @@ Value evaluate_call(Eval *eval, const PyNode *node) {
 }
 
 static Value call_method(Eval *eval, const Method *method, Arguments arguments) {
-    arguments = arguments_with(eval, arguments, 0, method->receiver);
+    Room room;
+    arguments = insert_argument(eval, &room, arguments, 0, method->receiver);
     if (method->function.type != TYPE_NONE) {
         return call_value(eval, method->function, arguments);
     }
@@ -323,7 +343,8 @@ Value call_value(Eval *eval, Value callee, Arguments arguments) {
 }
 
 Value call_with_all(Eval *eval, Value callee, const Value *values, size_t count) {
-    Arguments arguments = {ARENA_ARRAY(eval->arena, Argument, count), count, count};
+    Room room;
+    Arguments arguments = arguments_in(eval, &room, count);
     for (size_t i = 0; i < count; i++) {
         arguments.items[i] = (Argument){values[i], NULL, eval->place.at};
     }

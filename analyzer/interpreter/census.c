@@ -182,7 +182,7 @@ static void name_children(struct Canvass *canvass, ModuleUse *use, int depth) {
              k++) {
             Value item = binding.value.items->items[k];
             if (item.type == TYPE_OBJECT) {
-                const char *name = str_equal(binding.name, "_layers")
+                const char *name = str_equal(binding.name, "_listed")
                                        ? str_format(canvass->arena, "%zu", k)
                                        : str_format(canvass->arena, "%s[%zu]", binding.name, k);
                 name_module(canvass, item, name, use, depth + 1);

@@ -3,6 +3,10 @@
 
 #include "analyzer/interpreter/eval.h"
 
+enum {
+    USUAL_VARIABLES = 16 /* a call has room for that many from the start */
+};
+
 static const PyNode *decorator_name(const PyNode *decorator) {
     return decorator->kind == PY_CALL ? decorator->left : decorator;
 }
@@ -169,6 +173,9 @@ static Env *bind_arguments(Eval *eval, const Closure *function, Arguments argume
     const PyNode *node = function->node;
     Env *env = env_inside(eval, function->env);
     env->code = node;
+    size_t names = node->scope->bound.count;
+    env->variables.capacity = names < USUAL_VARIABLES ? names : USUAL_VARIABLES;
+    env->variables.items = ARENA_ARRAY(eval->arena, Binding, env->variables.capacity);
     for (size_t i = bind_positional(eval, node, arguments, &env->variables); i < arguments.count;
          i++) {
         bind_keyword(eval, node, arguments.items[i], &env->variables);

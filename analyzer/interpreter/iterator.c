@@ -93,7 +93,7 @@ static bool next_of_sequence(Eval *eval, Iterator *iterator, Value *item) {
     if (position < 0 || position >= length) {
         return false;
     }
-    *item = item_at(eval, source, position);
+    *item = item_at(eval, source, position + iterator->gives_values);
     return true;
 }
 

@@ -157,9 +157,10 @@ typedef struct Iterator {
     IteratorKind kind;
     Value source; /* None once it has finished */
     size_t taken;
-    Sym start;     /* of `enumerate` */
-    size_t length; /* of a dict, or of a list that is reversed, at the start */
-    bool strict;   /* of `zip` */
+    Sym start;         /* of `enumerate` */
+    size_t length;     /* of a dict, or of a list that is reversed, at the start */
+    bool gives_values; /* of a dict, and not its keys */
+    bool strict;       /* of `zip` */
     bool finished;
     size_t speculation; /* the number of the one that made it, or 0 */
     Generator *generator;
