@@ -27,23 +27,25 @@ bool is_plain_call(const PyNode *call) {
     return str_lists(PLAIN_CALLS " " BUILT_INS " append extend", called_name(call));
 }
 
+/* As `rearrange(x, ...)`, `F.pad(x, ...)` and `self.norm(x)` are, and `x.view(...)` is not. */
+static bool is_function(const PyNode *callee) {
+    const PyNode *root = callee;
+    while (root->kind == PY_ATTRIBUTE) {
+        root = root->left;
+    }
+    return callee->kind != PY_ATTRIBUTE || is_self(callee->left) ||
+           (root->kind == PY_NAME && str_lists(LIBRARIES, root->text));
+}
+
 const PyNode *chain_start(const PyNode *node) {
     for (;;) {
-        const PyNode *callee = node->kind == PY_CALL ? node->left : NULL;
-        const PyNode *root = callee;
-        while (root && root->kind == PY_ATTRIBUTE) {
-            root = root->left;
-        }
-        bool is_function = callee && (callee->kind != PY_ATTRIBUTE || is_self(callee->left) ||
-                                      (root->kind == PY_NAME && str_lists(LIBRARIES, root->text)));
-        size_t first =
-            is_function && node->items.count > 1 && node->items.items[0]->kind == PY_STRING;
-        if (is_function && node->items.count > 0) {
-            node = node->items.items[first];
-        } else if (callee && !is_function) {
-            node = callee->left;
-        } else if (node->kind == PY_SUBSCRIPT || node->kind == PY_KEYWORD) {
+        if (node->kind == PY_SUBSCRIPT || node->kind == PY_KEYWORD) {
             node = node->left;
+        } else if (node->kind == PY_CALL && !is_function(node->left)) {
+            node = node->left->left;
+        } else if (node->kind == PY_CALL && node->items.count > 0) {
+            bool has_pattern = node->items.count > 1 && node->items.items[0]->kind == PY_STRING;
+            node = node->items.items[has_pattern];
         } else {
             return node;
         }

@@ -207,8 +207,13 @@ const Outline *module_outline(Arena *arena, const Module *module) {
         qsort(outline->entries.items, outline->entries.count, sizeof(Entry), compare_entries);
     }
     bool has_sites = false;
+    Names layers = {0};
     for (size_t i = 0; i < outline->callables.count; i++) {
-        find_sites(arena, outline, outline->callables.items[i]);
+        const PyNode *owner = outline->callables.items[i]->owner;
+        if (i == 0 || owner != outline->callables.items[i - 1]->owner) {
+            layers = window_layers(arena, outline, owner);
+        }
+        find_sites(arena, outline, layers, outline->callables.items[i]);
         has_sites = has_sites || outline->callables.items[i]->sites.count > 0;
     }
     for (size_t i = 0; has_sites && i < outline->callables.count; i++) {

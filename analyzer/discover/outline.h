@@ -65,8 +65,11 @@ bool is_layout_call(const PyNode *call);
 /* Whether the expression makes a layer that cuts windows, such as `nn.Unfold(3)`. */
 bool makes_window_layer(Arena *arena, const PyNode *value);
 
+/* The attributes that `__init__` gives such a layer. `owner` may be NULL. */
+Names window_layers(Arena *arena, const Outline *outline, const PyNode *owner);
+
 /* Fills in `sites` and `is_tiler`. */
-void find_sites(Arena *arena, const Outline *outline, Callable *callable);
+void find_sites(Arena *arena, const Outline *outline, Names layers, Callable *callable);
 
 /* Fills in `undoes` and `undone_by`. */
 void find_inverses(Arena *arena, const Outline *outline);

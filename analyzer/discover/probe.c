@@ -153,7 +153,7 @@ static Outcome run_on(Probing *probing, Path *path) {
         }
         outcome.message = "no inferred arguments lead to its window code";
         copy_sizes(trace_result(trace), &outcome.rank, outcome.shape);
-        copy_sizes(graph->steps.items[0], &outcome.input_rank, outcome.input_shape);
+        copy_sizes(trace->steps.items[0], &outcome.input_rank, outcome.input_shape);
     }
     return outcome;
 }

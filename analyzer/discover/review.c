@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analyzer/sym/print.h"
@@ -108,9 +109,9 @@ static bool relates_no_guesses(const Sketch *sketch) {
 /* The 3 of `view(-1, 3)` may be a size of the input, which was guessed otherwise. */
 static bool has_literal_size(const Review *review, const Finding *finding) {
     const char *code = span_text(review->judgement.analysis->arena, finding->site.span);
-    for (const char *at = code; *at; at++) {
-        if (*at >= '3' && *at <= '9' && !isalpha((unsigned char)at[-(at > code)]) &&
-            at[-(at > code)] != '[') {
+    for (size_t i = 1; code[0] && code[i]; i++) {
+        bool starts_number = isdigit((unsigned char)code[i]) && strchr("(,* ", code[i - 1]);
+        if (starts_number && strtol(code + i, NULL, 10) > 2) {
             return finding->rule == RULE_SCRAMBLED_AXES;
         }
     }

@@ -222,10 +222,8 @@ static Names spell_reshape(Survey *survey, const PyNode *reshape) {
         if (!size) {
             const char *name = given.items[i]->kind == PY_NAME ? given.items[i]->text : NULL;
             Role role = name ? role_of(arena, name) : ROLE_NONE;
-            size = survey_size(survey, name,
-                               role >= ROLE_BATCH ? role
-                               : i                ? ROLE_CHANNELS
-                                                  : ROLE_BATCH);
+            Role usual = i ? ROLE_CHANNELS : ROLE_BATCH;
+            size = survey_size(survey, name, role >= ROLE_BATCH ? role : usual);
         }
         VEC_PUSH(arena, sizes, size);
     }
@@ -312,11 +310,13 @@ void survey_guess_shapes(Survey *survey) {
     name_needs(survey);
     const Need *tensor = survey->tensor;
     uint64_t ranks = 0;
-    for (size_t i = 0; tensor && i < 2 * tensor->shapes.count; i++) {
-        Names axes = tensor->shapes.items[i % tensor->shapes.count];
-        if ((has_names(axes) || i >= tensor->shapes.count) && !(ranks >> axes.count & 1)) {
-            add_named_shape(survey, axes, true);
-            ranks |= (uint64_t)1 << axes.count;
+    for (int with_names = 1; tensor && with_names >= 0; with_names--) {
+        for (size_t i = 0; i < tensor->shapes.count; i++) {
+            Names axes = tensor->shapes.items[i];
+            if (has_names(axes) == with_names && !(ranks >> axes.count & 1)) {
+                add_named_shape(survey, axes, true);
+                ranks |= (uint64_t)1 << axes.count;
+            }
         }
     }
     if (ranks) {

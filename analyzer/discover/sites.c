@@ -20,6 +20,7 @@
 #define TILER_WORDS TILER_NAMES " stride hop window win roi crop segment chunk"
 
 enum {
+    MOST_SITES = 64,
     BLOCK_RANK = 6 /* a batch and channels, and two axes that are each cut in two */
 };
 
@@ -107,27 +108,27 @@ typedef struct {
     const Outline *outline;
     Callable *callable;
     bool regroups, is_named, makes_slices;
-    Names layers; /* the attributes that are known to be no window layer */
+    Names layers;
 } Search;
 
-static bool calls_window_layer(Search *search, const PyNode *call) {
-    const char *name = call->left->text;
-    if (!search->callable->owner || names_include(&search->layers, name)) {
-        return false;
+Names window_layers(Arena *arena, const Outline *outline, const PyNode *owner) {
+    const Callable *init = outline_method(outline, arena, owner, "__init__");
+    PyNodes assignments = init ? nodes_of_kind(arena, init->function, PY_ASSIGN) : (PyNodes){0};
+    Names layers = {0};
+    for (size_t i = 0; i < assignments.count && layers.count < MOST_SITES; i++) {
+        const PyNode *target = assignments.items[i]->items.items[0];
+        if (target->kind == PY_ATTRIBUTE && is_self(target->left) &&
+            makes_window_layer(arena, assignments.items[i]->right)) {
+            names_add(arena, &layers, target->text);
+        }
     }
-    const PyNode *value =
-        outline_attribute(search->outline, search->scratch, search->callable->owner, name);
-    if (value && makes_window_layer(search->scratch, value)) {
-        return true;
-    }
-    VEC_PUSH(search->scratch, search->layers, name);
-    return false;
+    return layers;
 }
 
 static bool is_site(Search *search, const PyNode *call) {
     const char *name = called_name(call);
     if (call->left->kind == PY_ATTRIBUTE && is_self(call->left->left)) {
-        return calls_window_layer(search, call);
+        return names_include(&search->layers, name);
     }
     if (str_lists(CUTTING_STEPS, name)) {
         return call->items.count + (call->left->kind == PY_ATTRIBUTE) > 1 &&
@@ -238,12 +239,12 @@ static bool find_tiles(void *context, const PyNode *node) {
     return false;
 }
 
-void find_sites(Arena *arena, const Outline *outline, Callable *callable) {
+void find_sites(Arena *arena, const Outline *outline, Names layers, Callable *callable) {
     const PyNode *function = callable->function;
     if (str_equal(function->text, "__init__")) {
         return;
     }
-    Search search = {arena, arena_child(arena), outline, callable, .regroups = false};
+    Search search = {arena, arena_child(arena), outline, callable, .layers = layers};
     PyNodes calls = nodes_of_kind(search.scratch, function->body, PY_CALL);
     for (size_t i = 0; i < calls.count; i++) {
         search.makes_slices |=
@@ -262,6 +263,7 @@ void find_sites(Arena *arena, const Outline *outline, Callable *callable) {
     if (callable->sites.count == 0) {
         py_walk(search.scratch, function->body, find_tiles, &search);
     }
+    callable->sites.count = callable->sites.count < MOST_SITES ? callable->sites.count : MOST_SITES;
     arena_free(search.scratch);
 }
 

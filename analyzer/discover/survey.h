@@ -95,7 +95,8 @@ typedef struct {
 const Survey *survey_of(Arena *arena, Subject subject);
 
 /* The parts of survey_of. */
-void survey_read_code(Survey *survey);
+void survey_read_fragment(Survey *survey);
+void survey_read_callable(Survey *survey, const Callable *callable, NeedKind kind);
 void survey_guess_shapes(Survey *survey);
 void survey_guess_values(Survey *survey);
 
@@ -108,8 +109,5 @@ const char *survey_size(Survey *survey, const char *name, Role role);
 
 /* Whether a parameter of this name would hide something, or is not allowed. */
 bool survey_name_is_taken(const Survey *survey, const char *name);
-
-/* The statements that run. */
-PyNodes subject_statements(const Subject *subject);
 
 #endif

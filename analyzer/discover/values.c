@@ -54,17 +54,20 @@ static void offer_number(Survey *survey, Need *need, int64_t number) {
 
 /* On one line, and with a list as a tuple, since brackets mean a choice of values in a spec. */
 static const char *code_text(Arena *arena, const PyNode *node) {
-    Text text = {.arena = arena};
-    const char *code = span_text(arena, node->span);
-    for (const char *at = code; *at; at++) {
-        text_add_char(&text, strchr("\r\n\t", *at) ? ' ' : *at);
+    Span span = node->span;
+    size_t length = span.end - span.start;
+    char *code = arena_copy(arena, span.source->text + span.start, length + 1);
+    code[length] = '\0';
+    for (char *at = code; (at = strpbrk(at, "\r\n\t"));) {
+        *at = ' ';
     }
-    if (node->kind == PY_LIST) {
-        text.data[0] = '(';
-        text.data[--text.length] = '\0';
-        text_add(&text, node->items.count == 1 && !strchr(code, ',') ? ",)" : ")");
+    if (strchr(code, '#') || length > LONGEST_VALUE) {
+        return NULL;
     }
-    return strchr(code, '#') || text.length > LONGEST_VALUE ? NULL : text.data;
+    bool needs_comma = node->items.count == 1 && !strchr(code, ',');
+    return node->kind == PY_LIST
+               ? str_format(arena, "(%.*s%s)", (int)length - 2, code + 1, needs_comma ? "," : "")
+               : code;
 }
 
 static bool is_literal(const PyNode *node, int64_t *largest) {
@@ -195,9 +198,9 @@ static void offer_extents(Survey *survey, Need *need) {
         Names names = need->unpackings.items[i], sizes = {0};
         for (size_t k = 0; k < names.count && role_of(arena, names.items[k]) >= ROLE_BATCH; k++) {
             Role role = role_of(arena, names.items[k]);
-            role = role == ROLE_LENGTH && names.count > 2
-                       ? k || names.count < 4 ? ROLE_DEPTH : ROLE_BATCH
-                       : role;
+            if (role == ROLE_LENGTH && names.count > 2) {
+                role = k == 0 && names.count > 3 ? ROLE_BATCH : ROLE_DEPTH;
+            }
             VEC_PUSH(arena, sizes, survey_size(survey, NULL, role));
         }
         if (sizes.count == names.count) {
@@ -225,7 +228,7 @@ static void offer_extents(Survey *survey, Need *need) {
 /* Tiles are larger than windows, so that their overlaps and margins fit in them. */
 static void offer_by_role(Survey *survey, Need *need) {
     bool is_tiler = survey->subject.is_tiler;
-    int64_t unit = (2 + survey->subject.variant) * (is_tiler ? 4 : 1);
+    int64_t unit = (int64_t)(2 + survey->subject.variant) * (is_tiler ? 4 : 1);
     switch (need->role) {
     case ROLE_WINDOW:
         offer_number(survey, need, 2 * unit);
@@ -311,6 +314,18 @@ static void offer_guesses(Survey *survey, Need *need) {
     }
 }
 
+static void offer_alike(Survey *survey, Need *need, bool by_name) {
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        const Need *other = survey->needs.items[i];
+        bool is_alike = by_name ? str_equal(other->name, need->name)
+                                : other->role == need->role && need->role != ROLE_NONE;
+        if (is_alike && other != survey->tensor &&
+            (other->kind == NEED_ARGUMENT || other->kind == NEED_ATTRIBUTE)) {
+            offer(survey, need, (Choice){.text = other->spec_name, .is_stated = true});
+        }
+    }
+}
+
 /* What the first function was given or has returned beside its windows, for its inverse. */
 static void offer_counterparts(Survey *survey, Need *need) {
     Arena *arena = survey->arena;
@@ -331,16 +346,9 @@ static void offer_counterparts(Survey *survey, Need *need) {
             }
         }
     }
-    for (size_t i = 0; i < 2 * survey->needs.count; i++) {
-        const Need *other = survey->needs.items[i % survey->needs.count];
-        bool is_alike = i < survey->needs.count
-                            ? str_equal(other->name, need->name)
-                            : other->role == need->role && need->role != ROLE_NONE;
-        if (other->kind != NEED_OF_INVERSE && other != survey->tensor && is_alike &&
-            other->kind != NEED_OF_CONSTRUCTOR &&
-            (i < survey->needs.count || need->choices.count == 0)) {
-            offer(survey, need, (Choice){.text = other->spec_name, .is_stated = true});
-        }
+    offer_alike(survey, need, true);
+    if (need->choices.count == 0) {
+        offer_alike(survey, need, false);
     }
 }
 
