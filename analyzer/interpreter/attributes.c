@@ -76,7 +76,6 @@ static bool find_by_type(Eval *eval, Value value, const char *name, Value *found
         if (str_lists("_strides _offset _contiguous", name)) {
             VEC_PUSH(eval->arena, eval->graph->layout_reads, value.handle->step);
         }
-        strict_check_attribute(eval, value, name);
         return tensor_attribute(eval, value, name, found);
     case TYPE_OBJECT:
         return object_find(eval, value, name, found);
@@ -215,6 +214,10 @@ bool attribute_test(Eval *eval, Value value, const char *name, Value *found) {
     if (has_protocol(value, name, &answer)) {
         *found = value_symbol(name);
         return answer;
+    }
+    if (value.type == TYPE_TENSOR && value.handle->step->numpy &&
+        strict_lacks(eval, str_format(eval->arena, "ndarray.%s", name))) {
+        return false;
     }
     if (value.type == TYPE_SYMBOL) {
         if (strict_lacks(eval, str_format(eval->arena, "%s.%s", value.text, name))) {

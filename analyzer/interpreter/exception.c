@@ -64,7 +64,8 @@ static void raise_as_written(Eval *eval, void *context) {
 /* The object, or failing that its class, or None. The code raises either way. */
 static Value what_is_raised(Eval *eval, const PyNode *error) {
     Value value = error ? evaluate_or_defer(eval, error, NULL) : value_none();
-    if (error && value.type == TYPE_UNKNOWN && error->kind == PY_CALL) {
+    /* Arguments that are not understood might raise something else, which an `except` would see. */
+    if (error && value.type == TYPE_UNKNOWN && error->kind == PY_CALL && !eval->place.trying) {
         try_evaluate(eval, error->left, &value);
     }
     return value;

@@ -1,5 +1,6 @@
 /* Evaluates expressions. Calls are in call.c. */
 #include "analyzer/interpreter/real.h"
+#include "analyzer/interpreter/strict.h"
 
 /* An operation's own text: `[:, 1:]` or `* 2` if a longer expression comes before it. */
 static Span own_span(const PyNode *node) {
@@ -102,6 +103,7 @@ static Value evaluate_attribute(Eval *eval, const PyNode *node) {
     Value base = evaluate(eval, node->left);
     if (base.type == TYPE_TENSOR) {
         eval_locate(eval, (Span){node->span.source, node->pivot, node->span.end});
+        strict_check_attribute(eval, base, node->text);
     }
     /* `self.grid.size` is the parameter `size`, even if `grid` is a parameter too. */
     Value parameter;

@@ -7,19 +7,9 @@
 
 #include <string.h>
 
-#include "analyzer/interpreter/real.h"
 #include "analyzer/interpreter/scalars.h"
+#include "analyzer/interpreter/strict_call.h"
 
-typedef struct {
-    Eval *eval;
-    const char *full_name; /* "torch.flip", "Tensor.flip" */
-    const char *name;      /* "flip" */
-    Arguments arguments;
-    const Step *tensor; /* the first among them, or NULL */
-    bool is_method, is_torch, is_numpy;
-} Call;
-
-/* In a layer of the library too, if a file called it. */
 static bool is_in_file(const Eval *eval) {
     for (size_t i = 0; i < eval->spaces.count; i++) {
         const Module *module = eval->spaces.items[i]->env->module;
@@ -33,19 +23,24 @@ static bool is_in_file(const Eval *eval) {
 bool strict_lacks(const Eval *eval, const char *full_name) {
     static const char REMOVED[] = "numpy.float numpy.int numpy.cfloat numpy.bfloat16";
     static const char ONLY_IN_SPECS[] =
-        "Tensor.window ndarray.window torch.Tensor.window torch.nn.functional.im2col "
-        "torch.nn.functional.col2im torch.left_shift torch.right_shift torch.Tensor.rsub "
-        "Tensor.left_shift Tensor.right_shift Tensor.rsub Tensor.fill numpy.mul "
-        "numpy.div numpy.neg numpy.rsub ndarray.around ndarray.permute_dims "
-        "ndarray.mul ndarray.multiply ndarray.true_divide ndarray.neg "
-        "ndarray.negative ndarray.rsub ndarray.floor_divide ndarray.left_shift ndarray.right_shift "
-        "ndarray.bitwise_and ndarray.bitwise_left_shift ndarray.bitwise_right_shift";
+        "Tensor.window torch.Tensor.window torch.nn.functional.im2col torch.nn.functional.col2im "
+        "torch.left_shift torch.right_shift torch.Tensor.rsub Tensor.left_shift Tensor.right_shift "
+        "Tensor.rsub Tensor.fill numpy.mul numpy.div numpy.neg numpy.rsub";
+    static const char OF_ARRAYS[] =
+        "T all any argmax argmin argpartition argsort astype base byteswap choose clip compress "
+        "conj "
+        "conjugate copy ctypes cumprod cumsum data device diagonal dot dtype dump dumps fill flags "
+        "flat flatten getfield imag item itemsize mT max mean min nbytes ndim nonzero partition "
+        "prod "
+        "put ravel real repeat reshape resize round searchsorted setfield setflags shape size sort "
+        "squeeze std strides sum swapaxes take to_device tobytes tofile tolist trace transpose var "
+        "view";
     if (str_starts_with(full_name, "numpy.") && str_lists(REMOVED, full_name)) {
         return true;
     }
-    bool is_in_place = str_starts_with(full_name, "ndarray.") && str_ends_with(full_name, "_") &&
-                       !str_ends_with(full_name, "__");
-    return eval->place.env->module && (is_in_place || str_lists(ONLY_IN_SPECS, full_name));
+    const char *member = str_starts_with(full_name, "ndarray.") ? strchr(full_name, '.') + 1 : NULL;
+    return eval->place.env->module && (member ? member[0] != '_' && !str_lists(OF_ARRAYS, member)
+                                              : str_lists(ONLY_IN_SPECS, full_name));
 }
 
 void strict_check_name(Eval *eval, const char *full_name) {
@@ -68,36 +63,8 @@ void strict_check_attribute(Eval *eval, Value tensor, const char *name) {
     }
 }
 
-static Argument *positional(const Call *call, size_t position) {
-    bool is_given = position < call->arguments.count && !call->arguments.items[position].keyword;
-    return is_given ? &call->arguments.items[position] : NULL;
-}
-
-static Argument *named(const Call *call, const char *keyword) {
-    for (size_t i = 0; i < call->arguments.count; i++) {
-        Argument *argument = &call->arguments.items[i];
-        if (argument->keyword && str_equal(argument->keyword, keyword)) {
-            return argument;
-        }
-    }
-    return NULL;
-}
-
-static Argument *given(const Call *call, size_t position, const char *keyword) {
-    return positional(call, position) ? positional(call, position) : named(call, keyword);
-}
-
-static bool is_text(const Argument *argument, const char *words) {
-    return argument && argument->value.type == TYPE_STRING &&
-           str_lists(words, argument->value.text);
-}
-
-static _Noreturn void reject(const Call *call, const char *reason) {
-    eval_raise_as(call->eval, "TypeError", "`%s` %s", call->full_name, reason);
-}
-
 /* What is wrong in a spec too, since it is no short way to write something else. */
-static void check_everywhere(const Call *call) {
+static void check_everywhere(const StrictCall *call) {
     bool takes_data = str_lists("tensor as_tensor __getitem__ unfold fold", call->name);
     for (size_t i = 0; call->is_torch && !takes_data && i < call->arguments.count; i++) {
         if (call->arguments.items[i].value.type == TYPE_RANGE) {
@@ -128,7 +95,7 @@ static bool wants_gradient(const Eval *eval, const Step *step) {
 }
 
 /* Whether a step from such a tensor needs a gradient too depends on a mode that is not followed. */
-static void check_gradients(const Call *call) {
+static void check_gradients(const StrictCall *call) {
     Eval *eval = call->eval;
     if (str_equal(call->full_name, "Tensor.requires_grad_")) {
         const Argument *flag = given(call, 1, "requires_grad");
@@ -171,7 +138,7 @@ static bool has_tensor_of(Value value, bool numpy) {
 }
 
 /* NumPy hands a tensor back to PyTorch's method of the same name, unless it converts it first. */
-static void check_library(const Call *call) {
+static void check_library(const StrictCall *call) {
     bool converts =
         call->is_torch
             ? str_lists("tensor as_tensor asarray from_numpy save", call->name) ||
@@ -205,14 +172,14 @@ static bool is_integer(const Argument *argument) {
     return argument && argument->value.type == TYPE_INT;
 }
 
-static void check_torch_arguments(const Call *call) {
+static void check_torch_arguments(const StrictCall *call) {
     static const struct {
         const char *names;
         size_t position;
     } SEQUENCES[] = {
         {"torch.permute torch.reshape torch.flip torch.tile torch.broadcast_to "
          "torch.nn.functional.pad "
-         "torch.as_strided Tensor.as_strided",
+         "torch.nn.functional.layer_norm torch.as_strided Tensor.as_strided",
          1},
         {"torch.as_strided Tensor.as_strided torch.unflatten Tensor.unflatten torch.rot90 "
          "Tensor.rot90",
@@ -250,12 +217,21 @@ static void check_torch_arguments(const Call *call) {
             reject(call, "takes one of PyTorch's dtypes");
         }
     }
+    const Argument *first = positional(call, 1);
+    bool is_none = first && first->value.type == TYPE_NONE;
+    if (str_equal(call->full_name, "Tensor.softmax") && is_none) {
+        reject(call, "takes an integer for its axis");
+    }
+    if (str_starts_with(call->name, "adaptive_avg_pool") && !str_ends_with(call->name, "1d") &&
+        first && (is_none || scalar_is_numpy(first->value))) {
+        reject(call, "takes an int or a tuple for its size");
+    }
     if (str_equal(call->name, "pad") && is_text(given(call, 2, "mode"), "symmetric")) {
         eval_raise_as(call->eval, "NotImplementedError", "`F.pad` has no mode 'symmetric'");
     }
 }
 
-static void check_numpy_arguments(const Call *call) {
+static void check_numpy_arguments(const StrictCall *call) {
     const Argument *axes = given(call, 1, "axis");
     if (str_lists("sum mean max min amax amin", call->name) && axes &&
         (axes->value.type == TYPE_LIST || axes->value.type == TYPE_RANGE)) {
@@ -267,13 +243,8 @@ static void check_numpy_arguments(const Call *call) {
     }
 }
 
-#define BIT(NAME) (1U << DTYPE_##NAME)
-#define WIDE_UNSIGNED (BIT(UINT16) | BIT(UINT32) | BIT(UINT64))
-#define INTEGERS (BIT(INT8) | BIT(INT16) | BIT(INT32) | BIT(INT64) | BIT(UINT8) | WIDE_UNSIGNED)
-#define COMPLEX (BIT(COMPLEX64) | BIT(COMPLEX128))
-
 /* The dtypes for which PyTorch has no kernel on the CPU. */
-static unsigned missing_kernels(const Call *call) {
+static unsigned missing_kernels(const StrictCall *call) {
     static const struct {
         const char *names;
         unsigned dtypes;
@@ -281,14 +252,22 @@ static unsigned missing_kernels(const Call *call) {
         {"pixel_shuffle pixel_unshuffle channel_shuffle add add_ __add__ __radd__ __iadd__ sub "
          "sub_ "
          "__sub__ __rsub__ __isub__ neg __neg__ floor_divide __floordiv__ __rshift__ __lshift__ "
-         "clamp clamp_ clip clamp_min clamp_max relu relu6",
+         "clamp clamp_ clip clamp_min clamp_max relu relu6 masked_fill masked_fill_ pow __pow__ "
+         "maximum minimum",
          WIDE_UNSIGNED},
         {"abs __abs__", WIDE_UNSIGNED | BIT(BOOL)},
+        {"matmul __matmul__ bmm mm linear conv1d conv2d conv3d", WIDE_UNSIGNED | BIT(BOOL)},
+        {"max_pool2d max_pool3d", WIDE_UNSIGNED | BIT(BOOL) | COMPLEX},
+        {"avg_pool2d adaptive_avg_pool2d softmax gelu layer_norm", COMPLEX},
         {"round floor ceil trunc", BIT(BOOL)},
-        {"amax amin max min", WIDE_UNSIGNED | COMPLEX},
+        {"amax amin max min __lt__ __le__ __gt__ __ge__", WIDE_UNSIGNED | COMPLEX},
     };
     if (str_lists("torch.nn.functional.unfold torch.nn.functional.fold", call->full_name)) {
         return INTEGERS;
+    }
+    if (str_equal(call->name, "interpolate")) {
+        bool takes_bytes = !is_text(given(call, 3, "mode"), "linear trilinear");
+        return (INTEGERS | BIT(BOOL) | COMPLEX) & ~(takes_bytes ? BIT(UINT8) : 0);
     }
     if (str_equal(call->name, "pad")) {
         return is_text(given(call, 2, "mode"), "reflect replicate") ? WIDE_UNSIGNED | BIT(BOOL) : 0;
@@ -302,7 +281,7 @@ static unsigned missing_kernels(const Call *call) {
 }
 
 /* Whether another operand makes it run in another dtype than the tensor's. */
-static bool is_promoted(const Call *call) {
+static bool is_promoted(const StrictCall *call) {
     bool promoted = false;
     for (size_t i = 0; i < call->arguments.count; i++) {
         Value value = call->arguments.items[i].value;
@@ -310,11 +289,11 @@ static bool is_promoted(const Call *call) {
                     (value.type == TYPE_TENSOR &&
                      value.handle->step->tensor.dtype != call->tensor->tensor.dtype);
     }
-    return promoted && !str_equal(call->name, "pad");
+    return promoted && !str_lists("pad interpolate masked_fill masked_fill_", call->name);
 }
 
 /* Whether a flip has a kernel depends on its strides. */
-static void check_kernel(const Call *call) {
+static void check_kernel(const StrictCall *call) {
     DType dtype = call->tensor->tensor.dtype;
     bool is_partial = str_lists("flip rot90", call->name) || named(call, "rounding_mode");
     if (is_partial && WIDE_UNSIGNED >> dtype & 1) {
@@ -328,123 +307,15 @@ static void check_kernel(const Call *call) {
     }
 }
 
-/* einops reduces with the library's own functions, and takes the mean of floats alone. */
-static void respell_reduction(const Call *call) {
-    Argument *reduction = given(call, 2, "reduction");
-    DType dtype = call->tensor->tensor.dtype;
-    if (is_text(reduction, "any all") && dtype == DTYPE_BOOL) {
-        reduction->value = value_string(is_text(reduction, "any") ? "max" : "min");
-    } else if (is_text(reduction, "any all")) {
-        eval_unsupported(call->eval, str_format(call->eval->arena, "the reduction '%s' of %s",
-                                                reduction->value.text, dtype_name(dtype)));
-    } else if (is_in_file(call->eval) &&
-               ((is_text(reduction, "mean") && dtype_kind(dtype) != NUMBER_FLOAT) ||
-                (is_text(reduction, "max min") && !call->tensor->numpy &&
-                 (WIDE_UNSIGNED | COMPLEX) >> dtype & 1))) {
-        eval_raise_as(call->eval, "NotImplementedError", "einops has no '%s' for %s",
-                      reduction->value.text, dtype_name(dtype));
-    }
-}
-
-static void respell_legacy_type(Argument *argument) {
-    static const char *const TYPES[][2] = {
-        {"FloatTensor", "float32"},     {"DoubleTensor", "float64"}, {"HalfTensor", "float16"},
-        {"BFloat16Tensor", "bfloat16"}, {"ByteTensor", "uint8"},     {"CharTensor", "int8"},
-        {"ShortTensor", "int16"},       {"IntTensor", "int32"},      {"LongTensor", "int64"},
-        {"BoolTensor", "bool"}};
-    bool is_named =
-        argument && (argument->value.type == TYPE_SYMBOL || argument->value.type == TYPE_STRING);
-    const char *name = is_named && str_starts_with(argument->value.text, "torch.")
-                           ? strrchr(argument->value.text, '.') + 1
-                           : "";
-    for (size_t i = 0; argument && i < COUNT_OF(TYPES); i++) {
-        if (str_equal(name, TYPES[i][0])) {
-            argument->value = (Value){.type = TYPE_DTYPE, .origin = FROM_TORCH};
-            dtype_from_name(TYPES[i][1], &argument->value.dtype);
-        }
-    }
-}
-
-/* NumPy takes a float for some counts, as in `np.split(x, 8 / 2)`. */
-static void respell_count(Eval *eval, Argument *count) {
-    for (size_t i = 0; count && value_is_sequence(count->value) && i < count->value.items->count;
-         i++) {
-        if (count->value.items->items[i].type == TYPE_FLOAT) {
-            eval_unsupported(eval, "a float among these counts");
-        }
-    }
-    if (count && count->value.type == TYPE_FLOAT) {
-        Value whole = value_int(real_round(eval, count->value, ROUND_TOWARD_ZERO));
-        if (!eval_decide(eval, compare_values(eval, OP_EQUAL, whole, count->value))) {
-            eval_unsupported(eval, "a count that is not a whole number");
-        }
-        count->value = whole;
-    }
-}
-
-/* Other spellings of what the table has. */
-static void respell(const Call *call) {
-    Argument *split = named(call, "sections") ? named(call, "sections") : named(call, "indices");
-    if (split && str_equal(call->name, "tensor_split")) {
-        if (str_equal(split->keyword, "sections") == value_is_sequence(split->value)) {
-            reject(call, "takes a number of `sections`, or a list of `indices`");
-        }
-        split->keyword = "indices_or_sections";
-    } else if (str_equal(call->full_name, "Tensor.type")) {
-        respell_legacy_type(given(call, 1, "dtype"));
-    } else if (str_equal(call->full_name, "numpy.reshape") &&
-               is_text(positional(call, 2), "C F A")) {
-        positional(call, 2)->keyword = "order";
-    } else if (str_equal(call->full_name, "einops.reduce") && call->tensor) {
-        respell_reduction(call);
-    } else if (call->is_numpy && str_lists("split array_split repeat rot90 roll", call->name)) {
-        respell_count(call->eval, positional(call, 1));
-    }
-    bool promotes = str_starts_with(call->name, "__")
-                        ? !str_ends_with(call->name, "item__")
-                        : str_lists("add subtract multiply divide true_divide floor_divide maximum "
-                                    "minimum clip power where",
-                                    call->name);
-    for (size_t i = 0; call->is_numpy && promotes && call->tensor && i < call->arguments.count;
-         i++) {
-        Value *value = &call->arguments.items[i].value;
-        *value = scalar_is_numpy(*value)
-                     ? scalar_as_array(call->eval, *value, call->tensor->tensor.dtype)
-                     : *value;
-    }
-}
-
-/* Takes `copy=` away from NumPy's `reshape`. True if the call must then not copy. */
-static bool forbids_copy(Call *call) {
-    Argument *copy = call->is_numpy && str_lists("array asarray asanyarray reshape", call->name)
-                         ? named(call, "copy")
-                         : NULL;
-    if (!copy) {
-        return false;
-    }
-    bool is_given = copy->value.type != TYPE_NONE;
-    bool copies = is_given && eval_decide(call->eval, truth_of(call->eval, copy->value));
-    if (is_given && !copies && call->tensor && !call->tensor->numpy) {
-        eval_unsupported(call->eval, "`copy=False` on a PyTorch tensor");
-    }
-    if (str_equal(call->name, "reshape")) {
-        if (copies) {
-            eval_unsupported(call->eval, "`reshape` with `copy=True`");
-        }
-        *copy = call->arguments.items[--call->arguments.count];
-    }
-    return is_given && !copies;
-}
-
 static Value run_checked(Eval *eval, const Op *op, const char *full_name, Arguments arguments) {
     const char *dot = strrchr(full_name, '.');
     if (str_starts_with(full_name, "torch.Tensor.")) {
         full_name += strlen("torch.");
     }
-    Call call = {.eval = eval,
-                 .full_name = full_name,
-                 .name = dot ? dot + 1 : full_name,
-                 .arguments = arguments};
+    StrictCall call = {.eval = eval,
+                       .full_name = full_name,
+                       .name = dot ? dot + 1 : full_name,
+                       .arguments = arguments};
     call.is_method =
         str_starts_with(full_name, "Tensor.") || str_starts_with(full_name, "ndarray.");
     call.is_torch = str_starts_with(full_name, "torch.") || str_starts_with(full_name, "Tensor.");
@@ -453,16 +324,16 @@ static Value run_checked(Eval *eval, const Op *op, const char *full_name, Argume
         Value value = arguments.items[i].value;
         call.tensor = value.type == TYPE_TENSOR ? value.handle->step : call.tensor;
     }
-    bool in_file = is_in_file(eval);
+    call.in_file = is_in_file(eval);
     if (call.tensor || !call.is_method) {
         check_everywhere(&call);
         check_gradients(&call);
     }
-    if (in_file && (call.is_torch || call.is_numpy)) {
+    if (call.in_file && (call.is_torch || call.is_numpy)) {
         check_library(&call);
         (call.is_torch ? check_torch_arguments : check_numpy_arguments)(&call);
     }
-    if (in_file && call.is_torch && call.tensor && !is_promoted(&call)) {
+    if (call.in_file && call.is_torch && call.tensor && !is_promoted(&call)) {
         check_kernel(&call);
     }
     respell(&call);

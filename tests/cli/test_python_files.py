@@ -231,6 +231,8 @@ class Libraries(PythonCase):
             "x.numpy().T.reshape(-1, copy=False)",
             "x.numpy().astype(np.float)",
             "x.window(2, 2)",
+            "x.numpy().permute(0, 1, 3, 2)",
+            "F.interpolate(x.long(), scale_factor=2)",
         ]:
             with self.subTest(call):
                 self.assertEqual(self.of_body(f"return {call}"), "invalid-step")
@@ -267,6 +269,12 @@ class Libraries(PythonCase):
         body = body.replace("mT.view(-1)", "flip(9)")
         self.assertEqual(self.of_body(body.format("Exception")), [3, 6, 8])
         self.assertIn("cannot tell whether this catches", self.of_body(body.format("IndexError")))
+
+    def test_an_exception_whose_arguments_are_not_understood(self):
+        raising = "raise ValueError(describe(x))"
+        self.assertEqual(self.of_body(raising), "invalid-step")
+        body = f"try: {raising}\nexcept ValueError: return x"
+        self.assertIn("cannot tell whether this catches", self.of_body(body))
 
     def test_a_weight_that_is_set_keeps_its_shape_and_loses_its_values(self):
         for setting in "nn.init.normal_(self.w)", "self.w.erfinv_()", "self.load_state_dict({})":

@@ -45,6 +45,12 @@ x + x; x - x; x * x; x / x; torch.cat((x, x), 1); torch.stack((x, x), 1); torch.
 F.interpolate(x, scale_factor=2); F.interpolate(x, (3, 4), mode='nearest-exact'); torch.view_as_real(x)
 einops.rearrange(x, 'n c h w -> n (c h) w'); einops.reduce(x, 'n c (h a) w -> n c h w', 'any', a=2)
 einops.reduce(x, 'n c h w -> n c', 'mean'); einops.reduce(x, 'n c h w -> n c', 'max')
+F.interpolate(x, scale_factor=2, mode='bilinear'); F.interpolate(x[0], 5, mode='linear'); x.exp()
+F.interpolate(x, (3, 4), mode='bicubic'); F.interpolate(x, (3, 4), mode='area'); F.interpolate(x[0], 5)
+F.interpolate(x[None], 5); F.interpolate(x[None], 5, mode='trilinear'); x.index_select(1, torch.tensor([0]))
+F.max_pool2d(x, 2); F.avg_pool2d(x, 2); F.adaptive_avg_pool2d(x, 2); x.softmax(1); F.gelu(x); x @ x.mT
+F.conv2d(x, x[:, :, :3, :3]); F.linear(x, x[0, 0]); F.layer_norm(x, (8,)); x.sigmoid(); x > 0; x == 0
+torch.where(x == 0, x, x); x.masked_fill(x == 0, 1); x.pow(2); x.std(1); x.cumsum(1); torch.maximum(x, x)
 einops.repeat(x, 'n c h w -> n c h w a', a=2); torch.einsum('nchw->nhwc', x)
 nn.CircularPad2d((1, 1, 1, 1))(x); nn.Unfold((2, 2))(x); nn.ZeroPad2d(1)(x); nn.ChannelShuffle(2)(x)
 """
