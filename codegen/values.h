@@ -6,7 +6,7 @@
 #define MULLION_CODEGEN_VALUES_H
 
 #include "analyzer/index/map.h"
-#include "codegen/definitions.h"
+#include "codegen/casts.h"
 
 /* A constant tensor that a step takes: the element at hand is `table[offset]`. */
 typedef struct {
@@ -32,16 +32,6 @@ const char *value_of_fill(Definitions *definitions, const IndexMap *map, const I
                           const char *const *operands);
 
 /* The parts that those are made of. Each expression binds as tightly as a cast does. */
-
-/* The number as an element of the dtype. */
-const char *value_of_scalar(Definitions *definitions, Scalar number, DType dtype);
-const char *value_cast(Definitions *definitions, const char *element, DType from, DType to);
-
-/* A complex element from its parts, and part 0 or 1 of one. */
-const char *value_complex(Definitions *definitions, DType dtype, const char *real,
-                          const char *imaginary);
-const char *value_part(Definitions *definitions, DType dtype, const char *element,
-                       const char *which);
 
 /* The table of a change's constant, with `offset` left NULL. */
 ValueOperand value_operand(Definitions *definitions, const ValueChange *change);

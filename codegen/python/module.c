@@ -128,6 +128,7 @@ static void write_constants(const Target *target, const StitchPlan *stitch, cons
     }
     writer_add(writer, "]");
     write_size_tables(target, writer);
+    writer_line(writer, "_ADDS_TERMS = %s", target_adds_terms(target) ? "True" : "False");
     writer_line(writer, "_SRC_RANK = %d\n_WINDOW_RANK = %d\n_RTOL = %s\n\n", target->src_rank,
                 variant->result->tensor.shape.rank - variant->window_axes, tolerance(target));
 }

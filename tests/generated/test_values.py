@@ -54,6 +54,7 @@ class InPlace(Workshop):
             (["x = x.clone().exp_()"], "does not follow"),
             (["x = x.clone().add_(0.7, alpha=0.3)"], "does not follow"),
             (["x = x.unfold(0, 4, 2).mul_(2)"], "share an element"),
+            (["x = x.repeat(5).sum(0) * 2"], "more than 64 elements"),
             (["w = x.clone()", "w[:4] *= 2", "return w"], "does not follow"),
         ]:
             with self.subTest(lines):
@@ -125,3 +126,27 @@ class Arithmetic(Workshop):
         self.generate(block("once", [len(source)], "float64", step, library="numpy"))
         got = Layout(self.load("-O1"), "once").gather(array.array("d", source), "H")
         self.assertEqual(list(got), [half_bits(x) for x in source])
+
+
+class Sampling(Workshop):
+    """The right values are PyTorch's."""
+
+    def gathered(self, shape, dtype, step, source, typecode):
+        self.generate(block("s", shape, dtype, f"x = {step}"))
+        return list(Layout(self.load("-O1"), "s").gather(source, typecode))
+
+    def test_nearest_rounds_its_positions_in_floats(self):
+        got = self.gathered(
+            [1, 1, 2], "uint8", "F.interpolate(x, 82)", array.array("B", [0, 1]), "B"
+        )
+        self.assertEqual(got, [0] * 42 + [1] * 40)
+
+    def test_bilinear_weighs_four_elements(self):
+        step = "F.interpolate(x, (3, 4), mode='bilinear')"
+        got = self.gathered([1, 1, 2, 2], "float32", step, array.array("f", [0, 4, 8, 20]), "f")
+        self.assertEqual(got, [0, 1, 3, 4, 4, 6, 10, 12, 8, 11, 17, 20])
+
+    def test_stereo_becomes_mono(self):
+        source = array.array("h", range(-100, 100))
+        got = self.gathered([100, 2], "int16", "x.float().mean(1) / 2", source, "f")
+        self.assertEqual(got, [(2 * i - 99.5) / 2 for i in range(100)])

@@ -12,7 +12,9 @@ MAX_ELEMENTS = 4000
 LARGE_FACTOR = 100
 MAX_RANK = 8
 FIRST_SIZE = re.compile(r"(x\.unfold\(|x\.narrow\(|window\(x, )-?\d+|F\.\w+\(|np\.pad|x\[")
-POSITIVE_NUMBER = re.compile(r"(?<![-\w])(?<!value=)(?<!values=)(?<!values=\(0, )[1-9]\d*")
+POSITIVE_NUMBER = re.compile(
+    r"(?<![-\w.])(?<!value=)(?<!values=)(?<!values=\(0, )[1-9]\d*(?![.\d])"
+)
 ENDS_A_CHAIN = re.compile(r"(zero|fill)_\(|\.(amax|max|reduce)\(")
 
 

@@ -249,8 +249,59 @@ static void bad_expectations_make_the_spec_unusable(void **state) {
     }
 }
 
+static void nearest_resizing_is_followed(void **state) {
+#define IMAGES "params: {H: {min: 1, max: 5000}, W: {min: 1, max: 5000}}\n"
+    static const Case CASES[] = {
+        {"[1, 3, H, W]", "F.interpolate(x, scale_factor=2)[..., ::2, 1::2]", IMAGES ROUND_TRIP,
+         NULL},
+        {"[1, 3, H, W]", "F.interpolate(F.interpolate(x, (3 * H, 3 * W)), (H, W))",
+         IMAGES ROUND_TRIP, NULL},
+        {"[1, 3, H, W]", "F.interpolate(x, 100).flip(1)",
+         IMAGES "expect: {same_as: ['F.interpolate(x[:, [2, 1, 0]], 100)']}", NULL},
+        {"[1, 1, 2]", "F.interpolate(x, 80)", "expect: {same_as: ['repeat_interleave(40, 2)']}",
+         NULL},
+        {"[1, 1, 2]", "F.interpolate(x, 82)", "expect: {same_as: ['repeat_interleave(41, 2)']}",
+         "result[0, 0, 41] is input[0, 0, 0], but should be input[0, 0, 1]"},
+        {"[4]", "x[[1, 3, 0, 2]][[2, 0, 3, 1]]", ROUND_TRIP, NULL},
+        {"[4]", "x[[1, 3, 0, 2]][[2, 0, 1, 3]]", ROUND_TRIP, "result[3] is input[2]"},
+        {"[1, 1, H]", "F.interpolate(x, scale_factor=0.7)",
+         "params: {H: {min: 10, max: 100}}\nexpect: {shape: [1, 1, 7 * H // 10]}", "| H == 90"},
+    };
+    check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
+}
+
+static void casts_that_can_overflow(void **state) {
+#define BYTES "[2, 4], dtype: uint8"
+#define NORMALISED "((x - torch.tensor([[0.0], [200]])) * torch.tensor([[0.4], [0.6]]))"
+    static const Case CASES[] = {
+        {BYTES, "to(torch.int8)", "",
+         "values can reach 255 here, and int8 holds only -128 to 127 | 255 becomes -1 | call "
+         "`clamp(max=127)`"},
+        {BYTES, "(x / 255 * 256).byte()", "", "256 is undefined | call `clamp(0, 255)`"},
+        {BYTES, "(x / 255 * 255 + 0.5).byte()", "", NULL},
+        {BYTES, "(x.float() - 128).char()", "", NULL},
+        {BYTES, "F.pad(x.float() - 128, (1, 1), value=-200).char()", "", "can reach -200"},
+        {BYTES, "x.float().sum(0).byte()", "", "can reach 510"},
+        {BYTES, "x.float().mean(0).byte()", "", NULL},
+        {BYTES, "(x - 128).char()", "", NULL},
+        {BYTES, "opaque(x).char()", "", NULL},
+        {BYTES, "(x.half() * 200).short()", "", "clamp(-32768, 32752)"},
+        {"[2, 4], dtype: int16", "(x >> 8).char()", "", NULL},
+        {"[2, 4], dtype: int16", "(x // 128).abs().byte()", "", "can reach 256"},
+        {"[2, 4], dtype: int16, library: numpy", "x.astype(np.uint16)", "", "clip(0, None)"},
+        {"[2, 4], dtype: int32", "x.float().int()", "", NULL},
+        {"[2, 4]", "(x * 255).byte()", "", NULL},
+        {"[2, 4]", "(x.clamp(0, 1) * 256).byte()", "", "can reach 256"},
+        /* Each channel fits, though one's offset and another's scale would not. */
+        {BYTES, NORMALISED ".char()", "", NULL},
+    };
+    check_cases(*state, RULE_CAST_OVERFLOW, CASES, COUNT_OF(CASES));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        ARENA_TEST(nearest_resizing_is_followed),
+        ARENA_TEST(casts_that_can_overflow),
         ARENA_TEST(dropped_edges),
         ARENA_TEST(gaps),
         ARENA_TEST(overlapping_writes),
