@@ -171,3 +171,8 @@ bool read_choice(Reading *reading, const ValueType *type, const YamlNode *node, 
     reading->error->help = suggestion_help(reading->arena, &suggestion);
     return false;
 }
+
+const YamlNode *given_value(const YamlNode *map, const char *key) {
+    const YamlEntry *entry = yaml_find(map, key);
+    return entry && !yaml_is_null(entry->value) ? entry->value : NULL;
+}

@@ -51,6 +51,9 @@ bool reading_fail(Reading *reading, Span span, const char *help, const char *for
     PRINTF_LIKE(4, 5);
 bool reading_expected(Reading *reading, const YamlNode *node, const char *wanted);
 
+/* The value of a mapping's key; NULL if it is left out or has none. */
+const YamlNode *given_value(const YamlNode *map, const char *key);
+
 /* Where a list is wanted, a lone value is a list of one. */
 size_t list_length(const YamlNode *node);
 const YamlNode *list_item(const YamlNode *node, size_t i);

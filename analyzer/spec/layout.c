@@ -122,13 +122,8 @@ static bool read_library(Reading *reading, const ValueType *type, const YamlNode
     return read;
 }
 
-static const YamlNode *value_of(const YamlNode *map, const char *key) {
-    const YamlEntry *entry = yaml_find(map, key);
-    return entry && !yaml_is_null(entry->value) ? entry->value : NULL;
-}
-
 static bool check_apart(Reading *reading, const YamlNode *map, const char *one, const char *other) {
-    return !value_of(map, one) || !value_of(map, other) ||
+    return !given_value(map, one) || !given_value(map, other) ||
            reading_fail(reading, yaml_find(map, other)->key->span, "keep one of the two",
                         "`%s` and `%s` cannot both be given", one, other);
 }
@@ -151,7 +146,7 @@ static bool read_input(Reading *reading, const ValueType *type, const YamlNode *
                            "`N: {min: 1, max: 64}`")) {
         return false;
     }
-    reading->input->span = value_of(node, "shape")->span;
+    reading->input->span = given_value(node, "shape")->span;
     return check_apart(reading, node, "layout", "strides");
 }
 
@@ -189,15 +184,15 @@ static bool read_expect(Reading *reading, const ValueType *type, const YamlNode 
     }
     /* So far, has_same_as holds the value of `round_trip`. */
     if (expect->has_same_as) {
-        expect->same_as.span = value_of(node, "round_trip")->span;
+        expect->same_as.span = given_value(node, "round_trip")->span;
         if (!check_apart(reading, node, "same_as", "round_trip")) {
             return false;
         }
     }
     expect->span = node->span;
-    expect->has_shape = value_of(node, "shape") != NULL;
-    expect->has_contiguous = value_of(node, "contiguous") != NULL;
-    expect->has_same_as = expect->has_same_as || value_of(node, "same_as");
+    expect->has_shape = given_value(node, "shape") != NULL;
+    expect->has_contiguous = given_value(node, "contiguous") != NULL;
+    expect->has_same_as = expect->has_same_as || given_value(node, "same_as");
     return true;
 }
 

@@ -7,14 +7,9 @@
 static const ValueType BLEND_TYPE = {
     read_choice, "@", .choices = (const char *const[]){"average", "hann", "gaussian", NULL}};
 
-static const YamlNode *given(const YamlNode *map, const char *key) {
-    const YamlEntry *entry = yaml_find(map, key);
-    return entry && !yaml_is_null(entry->value) ? entry->value : NULL;
-}
-
 static bool check_output_type(Reading *reading, const YamlNode *node, StitchSpec *stitch) {
-    const YamlNode *dtype = given(node, "dtype");
-    const YamlNode *dequantize = given(node, "dequantize");
+    const YamlNode *dtype = given_value(node, "dtype");
+    const YamlNode *dequantize = given_value(node, "dequantize");
     bool is_quantized = dtype && (stitch->dtype == DTYPE_INT8 || stitch->dtype == DTYPE_UINT8);
     stitch->has_dtype = dtype != NULL;
     if (dtype && !is_quantized && dtype_kind(stitch->dtype) != NUMBER_FLOAT) {
@@ -30,13 +25,13 @@ static bool check_output_type(Reading *reading, const YamlNode *node, StitchSpec
                             "`dequantize` is for a model whose output is 8-bit integers");
     }
     if (stitch->dequantize.scale < FLT_MIN || stitch->dequantize.scale > FLT_MAX / 256) {
-        return reading_fail(reading, given(dequantize, "scale")->span, NULL,
+        return reading_fail(reading, given_value(dequantize, "scale")->span, NULL,
                             "this `scale` is beyond what float32 can hold");
     }
     double zero = stitch->dequantize.zero_point;
     int lowest = stitch->dtype == DTYPE_INT8 ? INT8_MIN : 0;
     return (zero == floor(zero) && zero >= lowest && zero <= lowest + UINT8_MAX) ||
-           reading_fail(reading, given(dequantize, "zero_point")->span, NULL,
+           reading_fail(reading, given_value(dequantize, "zero_point")->span, NULL,
                         "the `zero_point` of %s is a whole number from %d to %d",
                         dtype_name(stitch->dtype), lowest, lowest + UINT8_MAX);
 }
@@ -48,7 +43,7 @@ static bool read_stitch(Reading *reading, const ValueType *type, const YamlNode 
     stitch->span = node->span;
     stitch->present = true;
     if (node->kind == YAML_MAP) {
-        const YamlNode *margin = given(node, "margin");
+        const YamlNode *margin = given_value(node, "margin");
         stitch->margin_span = margin ? margin->span : node->span;
         return read_mapping(reading, type, node, field) && check_output_type(reading, node, stitch);
     }
