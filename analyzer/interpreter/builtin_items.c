@@ -202,7 +202,9 @@ static Value call_slice(const BuiltinCall *call) {
     size_t skipped = call->count == 1;
     for (size_t i = 0; i < 3; i++) {
         bool given = i >= skipped && i - skipped < call->count;
-        collection_add(call->eval, slice, given ? call->values[i - skipped] : value_none());
+        collection_add(call->eval, slice,
+                       given ? tensor_as_index(call->eval, call->values[i - skipped])
+                             : value_none());
     }
     return slice;
 }

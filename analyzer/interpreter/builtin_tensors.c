@@ -97,6 +97,48 @@ static bool add_listed(Eval *eval, const Step *step, Value list) {
     return true;
 }
 
+bool tensor_number(Eval *eval, Value tensor, Value *number) {
+    const Step *step = tensor.handle->step;
+    bool is_one = !step->has_data && dtype_kind(step->tensor.dtype) != NUMBER_COMPLEX;
+    for (int axis = 0; axis < step->tensor.shape.rank; axis++) {
+        is_one &= sym_is_int(step->tensor.shape.sizes[axis], 1);
+    }
+    if (!is_one) {
+        return false;
+    }
+    eval_commit(eval);
+    eval_spend(eval, PROOF_WORK);
+    step = graph_current(eval->graph, step);
+    Value listed = value_collection(eval->arena, TYPE_LIST);
+    if (add_listed(eval, step, listed)) {
+        *number = listed.items->items[0];
+        return true;
+    }
+    const Constant *constant = constant_of(eval->arena, eval->path, step, LIST_IF_FIXED);
+    if (constant) {
+        *number = number_of(eval, constant->values[0], constant->dtype);
+    }
+    return constant != NULL;
+}
+
+Value tensor_as_index(Eval *eval, Value value) {
+    Value number;
+    bool is_index = value.type == TYPE_TENSOR &&
+                    !dtype_is_inexact(value.handle->step->tensor.dtype) &&
+                    !(value.handle->step->numpy && value.handle->step->tensor.shape.rank > 0) &&
+                    tensor_number(eval, value, &number);
+    return is_index ? number : value;
+}
+
+Value array_element(Eval *eval, Value indexed) {
+    const Step *step = indexed.type == TYPE_TENSOR ? indexed.handle->step : NULL;
+    DType dtype = step ? step->tensor.dtype : DTYPE_BOOL;
+    Value number;
+    bool is_scalar = step && step->numpy && step->tensor.shape.rank == 0 && dtype != DTYPE_BOOL &&
+                     dtype != DTYPE_FLOAT16 && tensor_number(eval, indexed, &number);
+    return is_scalar ? scalar_new(eval, dtype, number) : indexed;
+}
+
 /* A flat list of its elements, or None if they are not known. */
 static Value call_values_of(const BuiltinCall *call) {
     Eval *eval = call->eval;

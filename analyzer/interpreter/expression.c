@@ -72,7 +72,8 @@ static Value evaluate_slice(Eval *eval, const PyNode *node) {
     const PyNode *parts[] = {node->left, node->right, node->test};
     Value slice = value_collection(eval->arena, TYPE_SLICE);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        collection_add(eval, slice, parts[i] ? evaluate(eval, parts[i]) : value_none());
+        collection_add(eval, slice,
+                       parts[i] ? tensor_as_index(eval, evaluate(eval, parts[i])) : value_none());
     }
     return slice;
 }
@@ -82,7 +83,7 @@ static Value evaluate_subscript(Eval *eval, const PyNode *node) {
     Value index = evaluate(eval, node->right);
     if (base.type == TYPE_TENSOR) {
         eval_locate(eval, own_span(node));
-        return tensor_operator(eval, "__getitem__", base, index);
+        return array_element(eval, tensor_operator(eval, "__getitem__", base, index));
     }
     /* `self.blocks[0]` goes by the name of `self.blocks`, and `List[int]` by that of `List`. */
     if ((base.type == TYPE_UNKNOWN && !base.unknown->members) || base.type == TYPE_SYMBOL) {

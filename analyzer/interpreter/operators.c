@@ -47,6 +47,9 @@ Sym truth_of(Eval *eval, Value value) {
     case TYPE_OBJECT:
         return object_truth(eval, value);
     case TYPE_TENSOR:
+        if (tensor_number(eval, value, &value)) {
+            return truth_of(eval, value);
+        }
         eval_unsupported(eval, "a branch on a tensor's values");
     case TYPE_SYMBOL:
         if (library_knows(eval, value.text)) {
@@ -61,6 +64,7 @@ Sym truth_of(Eval *eval, Value value) {
 }
 
 Sym integer_of(Eval *eval, Value value) {
+    value = tensor_as_index(eval, value);
     if (value.type == TYPE_OBJECT && !object_try(eval, value, "__index__", NULL, 0, &value)) {
         value = value_plain(value);
     }

@@ -142,6 +142,13 @@ def check_the_values_of_constants():
     assert changed.tolist() == [1, 7] and torch.tensor(True).tolist() is True and float(changed[0]) == 1
 
 
+def check_constants_as_numbers():
+    starts = np.arange(0, 9, 4)
+    assert [torch.zeros(10)[s:s + 4].shape[0] for s in starts] == [4, 4, 2] and type(starts[-1]) is np.int64
+    last = torch.arange(5)[-1]
+    assert len(range(last)) == 4 and torch.zeros(9)[slice(last, None)].shape == (5,) and last > 3 and not torch.zeros(1)
+
+
 def check_numpy_scalars():
     count = np.ceil(7 / 2)
     assert isinstance(count, float) and type(count) is np.float64 and type(int(count)) is int and type(count.item()) is float
