@@ -125,7 +125,7 @@ static bool choose_bounded_dtype(Call *call, const Arg *const *bounds, DType *dt
         const Arg *bound = bounds[first ^ turn];
         chosen = !bound || call_arithmetic_dtype(call, VALUE_AT_LEAST, bound, dtype);
         call->tensor.dtype = *dtype;
-        if (strength_of(bound) == 2) {
+        if (bound && strength_of(bound) == 2) {
             call->tensor.shape = bound->tensor->tensor.shape;
         }
     }
@@ -178,12 +178,12 @@ static bool apply_bounds(Call *call, const Arg *low, const Arg *high) {
 }
 
 bool step_clamp(Call *call) {
-    const Arg *low = bounds_nothing(call, &call->args[0], VALUE_AT_LEAST) ? NULL : &call->args[0];
-    const Arg *high = bounds_nothing(call, &call->args[1], VALUE_AT_MOST) ? NULL : &call->args[1];
-    if (!low && !high && !call->numpy) {
+    bool has_low = !bounds_nothing(call, &call->args[0], VALUE_AT_LEAST);
+    bool has_high = !bounds_nothing(call, &call->args[1], VALUE_AT_MOST);
+    if (!has_low && !has_high && !call->numpy) {
         return call_invalid(call, "`%s` needs `min`, `max` or both", call->op->label);
     }
-    return apply_bounds(call, low, high);
+    return apply_bounds(call, has_low ? &call->args[0] : NULL, has_high ? &call->args[1] : NULL);
 }
 
 bool step_bound(Call *call) {

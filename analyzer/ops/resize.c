@@ -99,10 +99,13 @@ static bool scale_size(Call *call, Sym size, double factor, Sym *scaled) {
         if (multiple <= last && product < (double)(multiple * fraction.numerator)) {
             continue;
         }
-        if (start < multiple) {
-            falls_short = sym_or(falls_short,
-                                 sym_and(sym_ge_int(size, start * fraction.denominator),
-                                         sym_le_int(size, (multiple - 1) * fraction.denominator)));
+        Wide low = start * fraction.denominator;
+        Wide high = (multiple - 1) * fraction.denominator;
+        if (low == high) {
+            falls_short = sym_or(falls_short, sym_eq_int(size, low));
+        } else if (low < high) {
+            falls_short =
+                sym_or(falls_short, sym_and(sym_ge_int(size, low), sym_le_int(size, high)));
         }
         start = multiple + 1;
     }

@@ -265,7 +265,8 @@ static void nearest_resizing_is_followed(void **state) {
         {"[4]", "x[[1, 3, 0, 2]][[2, 0, 3, 1]]", ROUND_TRIP, NULL},
         {"[4]", "x[[1, 3, 0, 2]][[2, 0, 1, 3]]", ROUND_TRIP, "result[3] is input[2]"},
         {"[1, 1, H]", "F.interpolate(x, scale_factor=0.7)",
-         "params: {H: {min: 10, max: 100}}\nexpect: {shape: [1, 1, 7 * H // 10]}", "| H == 90"},
+         "params: {H: {min: 10, max: 100}}\nexpect: {shape: [1, 1, 7 * H // 10]}",
+         "[1, 1, 62], but should be [1, 1, 63]"},
     };
     check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
 }
