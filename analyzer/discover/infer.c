@@ -302,7 +302,8 @@ static void compare_with_input(void *context, Arena *arena) {
     comparing->prober.arena = arena;
     comparing->prober.options.verdicts_only = true;
     const Analysis *analysis = judge(&comparing->prober, comparing->sketch).analysis;
-    if (!analysis || analysis->parts.count == 0 || !only_moves(analysis->parts.items[0].trace)) {
+    if (!analysis || analysis->parts.count == 0 || analysis->parts.items[0].trace->raised ||
+        !only_moves(analysis->parts.items[0].trace)) {
         return;
     }
     const Steps chain = analysis->parts.items[0].trace->steps;
@@ -327,6 +328,28 @@ static void compare_with_input(void *context, Arena *arena) {
     }
 }
 
+static bool is_used_by_model(Arena *arena, const Outline *outline, const Callable *callable) {
+    for (size_t i = 0; i < callable->callers.count; i++) {
+        if (outline_method(outline, arena, callable->callers.items[i]->owner, "forward")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Learned layers between the two make the order of a token's features immaterial. */
+static bool only_features_may_differ(Prober *prober, Sketch sketch) {
+    const Subject *subject = &sketch.survey->subject;
+    if (!is_used_by_model(prober->arena, subject->outline, subject->callable) ||
+        !is_used_by_model(prober->arena, subject->outline, subject->inverse)) {
+        return false;
+    }
+    sketch.compares_tokens = true;
+    Comparing comparing = {*prober, &sketch, ROUND_TRIP_UNCLEAR, false};
+    arena_run_within(prober->arena, SIZE_MAX, compare_with_input, &comparing);
+    return comparing.verdict == ROUND_TRIP_HOLDS;
+}
+
 static RoundTrip try_round_trip(Prober *prober, Inference *inference) {
     inference->outcome = probe(prober, &inference->sketch);
     if (!inference->outcome.ran) {
@@ -344,7 +367,9 @@ static RoundTrip try_round_trip(Prober *prober, Inference *inference) {
     Comparing comparing = {*prober, &inference->sketch, ROUND_TRIP_UNCLEAR, false};
     arena_run_within(prober->arena, SIZE_MAX, compare_with_input, &comparing);
     /* A `-1` makes up for sizes that the inverse was wrongly given, and its result shows it. */
-    if (comparing.verdict == ROUND_TRIP_UNCLEAR || (!expect && comparing.takes_them_apart)) {
+    if (comparing.verdict == ROUND_TRIP_UNCLEAR || (!expect && comparing.takes_them_apart) ||
+        (comparing.verdict == ROUND_TRIP_DIFFERS &&
+         only_features_may_differ(prober, inference->sketch))) {
         inference->sketch.expect = NULL;
         return ROUND_TRIP_UNCLEAR;
     }

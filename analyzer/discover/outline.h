@@ -13,7 +13,6 @@ typedef struct Callable {
     bool is_tiler;          /* a loop cuts them */
     VEC(const struct Callable *) callers; /* in this file */
     const struct Callable *undoes;        /* the function that its name says it is the inverse of */
-    const struct Callable *undone_by;
 } Callable;
 
 typedef struct {
@@ -71,7 +70,7 @@ Names window_layers(Arena *arena, const Outline *outline, const PyNode *owner);
 /* Fills in `sites` and `is_tiler`. */
 void find_sites(Arena *arena, const Outline *outline, Names layers, Callable *callable);
 
-/* Fills in `undoes` and `undone_by`. */
+/* Fills in `undoes`. */
 void find_inverses(Arena *arena, const Outline *outline);
 
 #endif

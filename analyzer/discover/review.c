@@ -199,7 +199,8 @@ static bool rests_on_no_guess(const Review *review, const Finding *finding,
         return means_something && sizes_are_free && finding->when == WHEN_ALWAYS &&
                !sketch_guesses(sketch, WINDOW_ROLES);
     }
-    if (sizes_are_free) {
+    /* In a pair these would rest on the pairing. Each function gets them on its own. */
+    if (sizes_are_free || sketch->calls_inverse) {
         return false;
     }
     return str_lists(USE_RULES, rule) ||

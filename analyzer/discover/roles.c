@@ -74,6 +74,9 @@ Role role_of(Arena *arena, const char *name) {
     /* `num_patch_rows` and `post_patch_height` count windows, and are no window's side. */
     bool counts =
         words.count > 1 && str_lists("num n post", words.items[0]) && !any_listed(words, "fft");
+    if (counts && any_listed(words, "h height w width")) {
+        return any_listed(words, "h height") ? ROLE_HEIGHT : ROLE_WIDTH;
+    }
     for (size_t i = 0; i < COUNT_OF(ROLES); i++) {
         if (any_listed(words, ROLES[i].words) && !(counts && ROLES[i].role >= ROLE_LENGTH)) {
             return counts && ROLES[i].role == ROLE_WINDOW ? ROLE_COUNT : ROLES[i].role;

@@ -77,6 +77,7 @@ static bool review_each_shape(Check *check, Request request) {
     return first.ran || first.findings.count > 0;
 }
 
+/* Whether that settles it. */
 static bool review_with_partner(Check *check) {
     const Callable *callable = check->callable;
     if (!callable->undoes) {
@@ -87,11 +88,11 @@ static bool review_with_partner(Check *check) {
     if (!review_each_shape(check, request)) {
         return false;
     }
-    if (check->reviews.items[0].round_trip == ROUND_TRIP_HOLDS &&
-        check->reviews.items[0].findings.count == 0) {
+    const Review *first = &check->reviews.items[0];
+    if (first->round_trip == ROUND_TRIP_HOLDS && first->findings.count == 0) {
         check->result.inverse = callable->undoes;
     }
-    return true;
+    return check->result.inverse || first->findings.count + first->waived.count > 0;
 }
 
 static bool is_short(const Callable *callable) {

@@ -7,6 +7,7 @@
 
 enum {
     MOST_NODES = 200, /* locals that use each other twice would double the text each time */
+    IMAGE_RANK = 4,
     MOST_USUAL_RANK = 6
 };
 
@@ -301,12 +302,19 @@ static void name_needs(Survey *survey) {
     }
 }
 
+static void add_unnamed_shape(Survey *survey, size_t rank) {
+    Names axes = {0};
+    while (axes.count < rank) {
+        VEC_PUSH(survey->arena, axes, "");
+    }
+    add_named_shape(survey, axes, false);
+}
+
 static bool has_names(Names axes) {
     return axes.count > 0 && *axes.items[axes.count - 1];
 }
 
 void survey_guess_shapes(Survey *survey) {
-    static const size_t USUAL_RANKS[] = {4, 3, 2, 5, 1};
     name_needs(survey);
     const Need *tensor = survey->tensor;
     uint64_t ranks = 0;
@@ -322,21 +330,28 @@ void survey_guess_shapes(Survey *survey) {
     if (ranks) {
         return;
     }
+    /* Code that reads four of the tensor's sizes takes an image, whatever it reshapes it to. */
+    if (tensor && tensor->least_rank >= IMAGE_RANK) {
+        add_unnamed_shape(survey, tensor->least_rank);
+    }
     if (tensor && tensor->first_use && str_lists("view reshape", called_name(tensor->first_use))) {
+        survey_size(survey, NULL, ROLE_HEIGHT); /* so that no count of windows is taken for it */
+        survey_size(survey, NULL, ROLE_WIDTH);
         add_reshaped_shapes(survey, spell_reshape(survey, tensor->first_use));
     }
     if (survey->later_shapes.count > 0) {
         add_named_shape(survey, survey->later_shapes.items[0], false);
     }
     size_t least = tensor ? tensor->least_rank : 0;
-    for (size_t i = 0; i <= COUNT_OF(USUAL_RANKS); i++) {
-        size_t rank = i < COUNT_OF(USUAL_RANKS) ? USUAL_RANKS[i] : least;
-        Names axes = {0};
-        while (axes.count < rank) {
-            VEC_PUSH(survey->arena, axes, "");
-        }
-        if (rank >= least && rank > 0) {
-            add_named_shape(survey, axes, false);
+    /* What is cut along its last axis alone is more often a signal than an image. */
+    bool is_signal = tensor && tensor->first_use && least <= 3 &&
+                     survey->subject.callable->sites.count == 1 &&
+                     str_equal(called_name(tensor->first_use), "unfold") &&
+                     chain_start(tensor->first_use) == tensor->first_use->left->left;
+    const size_t tried[] = {is_signal ? (size_t)wide_max((Wide)least, 2) : 0, 4, 3, 2, 5, 1, least};
+    for (size_t i = 0; i < COUNT_OF(tried); i++) {
+        if (tried[i] >= least && tried[i] > 0) {
+            add_unnamed_shape(survey, tried[i]);
         }
     }
 }

@@ -267,10 +267,11 @@ void find_sites(Arena *arena, const Outline *outline, Names layers, Callable *ca
     arena_free(search.scratch);
 }
 
-#define CUTTING_VERBS "partition split extract cut divide unfold make create get to patching"
+#define CUTTING_VERBS                                                                              \
+    "partition split extract cut divide unfold unfolding make create get to patching"
 #define JOINING_VERBS                                                                              \
     "reverse unpartition departition merge combine join stitch restore undo inverse inv revert "   \
-    "reconstruct assemble reassemble fold from"
+    "reconstruct assemble reassemble fold folding from put back"
 #define UNDONE_VERBS "patchify patch pack shuffle window tile block blockify chunk frame squeeze"
 #define PIECES "window windows patch patches seq tokens tiles blocks depth frames"
 
@@ -317,6 +318,29 @@ static int compare_opposites(const void *a, const void *b) {
     return order ? order : (first_at > second_at) - (first_at < second_at);
 }
 
+static bool is_called_by(const Callable *callee, const Callable *caller) {
+    for (size_t i = 0; i < callee->callers.count; i++) {
+        if (callee->callers.items[i] == caller) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whatever their names, it undoes the one other window function that its first caller calls. */
+static void pair_by_caller(Callable *joining, const Opposite *all, size_t count) {
+    const Opposite *cutting = NULL;
+    size_t called = 0;
+    for (size_t i = 0; joining->callers.count > 0 && i < count; i++) {
+        if (all[i].callable != joining &&
+            is_called_by(all[i].callable, joining->callers.items[0])) {
+            cutting = &all[i];
+            called++;
+        }
+    }
+    joining->undoes = called == 1 && !cutting->joins ? cutting->callable : NULL;
+}
+
 /* Of several with one stem, a function undoes the nearest before it, or else the first after. */
 void find_inverses(Arena *arena, const Outline *outline) {
     Arena *scratch = arena_child(arena);
@@ -337,8 +361,12 @@ void find_inverses(Arena *arena, const Outline *outline) {
                 cutting = next;
             } else if (cutting && str_equal(cutting->stem, next->stem) && !next->callable->undoes) {
                 next->callable->undoes = cutting->callable;
-                cutting->callable->undone_by = next->callable;
             }
+        }
+    }
+    for (size_t i = 0; all.count <= MOST_SITES && i < all.count; i++) {
+        if (all.items[i].joins && !all.items[i].callable->undoes) {
+            pair_by_caller(all.items[i].callable, all.items, all.count);
         }
     }
     arena_free(scratch);

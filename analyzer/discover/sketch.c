@@ -5,6 +5,9 @@
 
 #include "analyzer/spec/code.h"
 
+/* With each token's first feature in place of all, their order cannot matter. */
+#define FIRST_FEATURE "[..., :1].expand"
+
 enum {
     LARGEST_UNIT = 4096,
     LARGEST_NUMBER = 64
@@ -255,16 +258,20 @@ static const char *arguments_of(const Writer *writer, const Callable *callee, Ne
     return names_joined(writer->arena, arguments, ", ");
 }
 
-static void add_call(Writer *writer, const char *target, const Callable *callee, NeedKind kind) {
+static const char *call_text(const Writer *writer, const Callable *callee, NeedKind kind) {
     bool constructs = writer->survey->subject.constructs;
     Names first = {0};
     if (callee->owner && !constructs && !is_decorated(callee->function, "staticmethod") &&
         !is_decorated(callee->function, "classmethod")) {
         VEC_PUSH(writer->arena, first, "self");
     }
-    text_add_format(&writer->steps, "  %s = %s%s(%s)\n", target, constructs ? "model." : "",
-                    constructs ? callee->function->text : callee->name,
-                    arguments_of(writer, callee, kind, first));
+    return str_format(writer->arena, "%s%s(%s)", constructs ? "model." : "",
+                      constructs ? callee->function->text : callee->name,
+                      arguments_of(writer, callee, kind, first));
+}
+
+static void add_call(Writer *writer, const char *target, const Callable *callee, NeedKind kind) {
+    text_add_format(&writer->steps, "  %s = %s\n", target, call_text(writer, callee, kind));
 }
 
 static void add_construction(Writer *writer) {
@@ -337,11 +344,17 @@ static void add_steps(Writer *writer) {
         }
         add_call(writer, sketch->calls_inverse ? "result" : last, subject->callable, NEED_ARGUMENT);
     }
+    if (sketch->compares_tokens) {
+        text_add(&writer->steps, "  result = result" FIRST_FEATURE "(result.shape)\n");
+    }
     if (sketch->calls_inverse) {
         add_call(writer, last, subject->inverse, NEED_OF_INVERSE);
     }
     if (!is_direct) {
         text_add_format(&writer->steps, "  x = %s\n", sketch->ending ? sketch->ending : "input");
+    }
+    if (sketch->compares_tokens) {
+        add_call(writer, "x", subject->callable, NEED_ARGUMENT);
     }
     if (sketch->keeps_shape) {
         text_add(&writer->steps, "  assert x.shape == input.shape\n");
@@ -403,7 +416,10 @@ SpecText sketch_text(Arena *arena, const Sketch *sketch, const char *path) {
             &text, "# TODO: each of these is taken to keep its tensor's shape.\nopaque: [%s]\n",
             names_joined(arena, writer.opaque, ", "));
     }
-    if (sketch->expect) {
+    if (sketch->compares_tokens) {
+        text_add_format(&text, "expect:\n  same_as:\n  - %s\n  - x" FIRST_FEATURE "(x.shape)\n",
+                        call_text(&writer, survey->subject.callable, NEED_ARGUMENT));
+    } else if (sketch->expect) {
         text_add_format(&text, "expect: %s\n", sketch->expect);
     }
     text_add(&text, "steps: |\n");

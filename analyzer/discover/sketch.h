@@ -19,9 +19,10 @@ typedef struct {
     bool numpy;
     bool sees_project; /* else the file is read alone, which is far quicker */
     bool calls_inverse;
-    bool frees_numbers; /* each guessed number is a range */
-    bool keeps_shape;   /* sizes at which the result has another shape than the input raise */
-    const char *ending; /* the tensor in `result`; NULL leaves `x` as it is */
+    bool compares_tokens; /* the round trip may reorder the last axis of the windows */
+    bool frees_numbers;   /* each guessed number is a range */
+    bool keeps_shape;     /* sizes at which the result has another shape than the input raise */
+    const char *ending;   /* the tensor in `result`; NULL leaves `x` as it is */
     const char *expect, *assume; /* or NULL */
 } Sketch;
 

@@ -154,7 +154,8 @@ static void read_unpacking(Reader *reader, const PyNode *target, const PyNode *v
     for (size_t i = 0; i < target->items.count; i++) {
         const PyNode *item = target->items.items[i];
         has_star = has_star || item->kind == PY_STAR;
-        VEC_PUSH(arena, names, item->kind == PY_NAME ? item->text : "");
+        VEC_PUSH(arena, names,
+                 item->kind == PY_NAME || item->kind == PY_ATTRIBUTE ? item->text : "");
     }
     const PyNode *whole = tensor_of_shape(value);
     Need *function = value->kind == PY_CALL && !whole && !is_layout_call(value)
@@ -211,8 +212,8 @@ static void read_assignment(Reader *reader, const PyNode *target, const PyNode *
         for (size_t i = 0; i < target->items.count; i++) {
             if (is_parallel) {
                 read_assignment(reader, target->items.items[i], value->items.items[i]);
-            } else if (target->items.items[i]->kind == PY_NAME) {
-                bind(reader, target->items.items[i]->text, NULL);
+            } else {
+                read_assignment(reader, target->items.items[i], target);
             }
         }
     } else if (target->kind == PY_NAME) {

@@ -331,9 +331,20 @@ static void offer_counterparts(Survey *survey, Need *need) {
     Arena *arena = survey->arena;
     for (size_t i = 1; i < survey->returned.count; i++) {
         const PyNode *item = survey->returned.items[i];
+        if ((item->kind == PY_NAME && str_equal(item->text, need->name)) ||
+            (need->keys.count > 0 && item->kind != PY_TUPLE)) {
+            offer_guess(survey, need, str_format(arena, "result[%zu]", i));
+        }
+    }
+    for (size_t i = 0; i < survey->sizes.count; i++) {
+        if (str_equal(survey->sizes.items[i].name, need->name)) {
+            offer_guess(survey, need, need->name);
+        }
+    }
+    for (size_t i = 1; i < survey->returned.count; i++) {
+        const PyNode *item = survey->returned.items[i];
         bool is_named = item->kind == PY_NAME;
-        if ((is_named && (str_equal(item->text, need->name) ||
-                          (need->role && role_of(arena, item->text) == need->role))) ||
+        if ((is_named && need->role && role_of(arena, item->text) == need->role) ||
             (need->role == ROLE_EXTENT && !is_named) ||
             (item->kind == PY_TUPLE && (need->usage & USED_AS_SEQUENCE) &&
              need->role != ROLE_WINDOW)) {
@@ -353,21 +364,21 @@ static void offer_counterparts(Survey *survey, Need *need) {
 }
 
 /* An inverse may take the image's side, or the number of windows along it. */
-static void offer_counts(Survey *survey, Need *need) {
-    const char *side = survey_size(survey, NULL, need->role);
+static void offer_counts(Survey *survey, Need *need, Role role) {
+    const char *side = survey_size(survey, NULL, role);
     const Need *window = NULL;
     for (size_t i = 0; i < survey->needs.count; i++) {
         const Need *other = survey->needs.items[i];
         bool is_for_time = has_word(survey->arena, other->name, "t temporal time");
         if (other->role == ROLE_WINDOW && other->kind != NEED_OF_INVERSE &&
-            (!window || is_for_time == (need->role == ROLE_DEPTH))) {
+            (!window || is_for_time == (role == ROLE_DEPTH))) {
             window = other;
         }
     }
     const char *divisor = window ? window->spec_name : "2";
     if (window && window->length > 0) {
         divisor = str_format(survey->arena, "%s[%d]", divisor,
-                             need->role == ROLE_LENGTH ? -1 : (int)need->role - ROLE_LENGTH);
+                             role == ROLE_LENGTH ? -1 : (int)role - ROLE_LENGTH);
     }
     offer_guess(survey, need, side);
     offer_guess(survey, need, str_format(survey->arena, "%s // %s", side, divisor));
@@ -391,7 +402,7 @@ static void offer_all(Survey *survey, Need *need) {
     if (offer_setting(survey, need)) {
         return;
     }
-    if (need->keys.count > 0) {
+    if (need->keys.count > 0 && (need->kind != NEED_OF_INVERSE || survey->returned.count < 2)) {
         Names items = {0};
         for (size_t i = 0; i < need->keys.count; i++) {
             VEC_PUSH(survey->arena, items,
@@ -409,7 +420,11 @@ static void offer_all(Survey *survey, Need *need) {
         offer_counterparts(survey, need);
     }
     if (need->kind == NEED_OF_INVERSE && need->role >= ROLE_DEPTH) {
-        offer_counts(survey, need);
+        offer_counts(survey, need, need->role);
+    } else if (need->kind == NEED_OF_INVERSE &&
+               has_word(survey->arena, need->name, "height width")) {
+        offer_counts(survey, need,
+                     has_word(survey->arena, need->name, "height") ? ROLE_HEIGHT : ROLE_WIDTH);
     }
     bool is_tied =
         need->choices.count > 0 && need->role != ROLE_EXTENT && need->role != ROLE_CHANNELS;

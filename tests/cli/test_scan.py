@@ -63,6 +63,28 @@ class WorkingCode(Scan):
         functions = self.functions(PAIR + "def use(x):\n    return window_partition(x, 6)\n")
         self.assertIn("height % 6 == 0", functions["window_partition"]["accepts"])
 
+    def test_a_model_may_reorder_the_features_of_its_tokens(self):
+        code = (
+            "class Net(nn.Module):\n"
+            "    def patchify(self, x):\n"
+            "        B, C, H, W = x.shape\n"
+            "        x = x.view(B, C, H // self.p, self.p, W // self.p, self.p)\n"
+            "        return x.permute(0, 2, 4, 1, 3, 5).flatten(3).flatten(1, 2)\n"
+            "    def unpatchify(self, x, H, W):\n"
+            "        x = x.view(len(x), H // self.p, W // self.p, self.p, self.p, -1)\n"
+            "        return x.permute(0, 5, 1, 3, 2, 4).reshape(len(x), -1, H, W)\n"
+        )
+        model = code + "    def forward(self, x):\n"
+        model += "        return self.unpatchify(self.layers(self.patchify(x)), *x.shape[2:])\n"
+        self.assertEqual(self.scan(model)["findings"], [])
+        for faulty in (code, model.replace("5, 1, 3, 2, 4", "5, 3, 1, 2, 4")):
+            self.assertIn(("expect-failed", "Net.unpatchify"), self.found(faulty))
+
+    def test_functions_are_paired_by_their_caller_too(self):
+        code = PAIR.replace("window_partition", "cut").replace("window_reverse", "put_together")
+        code += "def use(x, f):\n    return put_together(f(cut(x, 4)), 4, *x.shape[1:3])\n"
+        self.assertEqual(self.functions(code)["put_together"]["inverse_of"], "cut")
+
     def test_settings_in_a_dict_and_a_layer_that_returns_a_tuple(self):
         code = (
             "class A:\n    def cut(self, x):\n        x, state = self.encoder(x)\n"
