@@ -64,6 +64,10 @@ static bool find_on_class(Eval *eval, Value value, const char *name, Value *foun
 
 static bool find_on_symbol(Eval *eval, Value symbol, const char *name, Value *found) {
     eval_spend(eval, strlen(symbol.text) / 16);
+    if (str_equal(name, "__file__")) {
+        *found = (Value){.type = TYPE_STRING, .vague = true, .text = symbol.text};
+        return true;
+    }
     bool is_named = str_starts_with(symbol.text, "builtins.") && str_equal(name, "__name__");
     *found = is_named ? value_string(strchr(symbol.text, '.') + 1)
                       : library_value(eval, str_format(eval->arena, "%s.%s", symbol.text, name));

@@ -341,6 +341,11 @@ static Value run_checked(Eval *eval, const Op *op, const char *full_name, Argume
     if (str_lists("Tensor.cpu Tensor.cuda", full_name) && named(&call, "memory_format")) {
         op = op_find("Tensor.to");
     }
+    const Argument *copy = named(&call, "copy");
+    if (str_equal(full_name, "numpy.nan_to_num") && copy &&
+        !eval_decide(eval, truth_of(eval, copy->value))) {
+        op = op_find("ndarray.nan_to_num_");
+    }
     const Step *latest = eval->latest;
     Value result = op ? tensor_apply(eval, op, call.arguments)
                       : tensor_call_method(eval, call.name, call.arguments);

@@ -38,6 +38,7 @@ static const struct {
     {"collections.abc.Hashable", ~(BIT(LIST) | BIT(SET) | BIT(DICT))},
     {"collections.abc.MutableSequence", BIT(LIST)},
     {"collections.abc.MutableMapping", BIT(DICT)},
+    {"collections.abc.Collection", SEQUENCES | BIT(SET) | BIT(DICT) | BIT(TENSOR)},
     {"collections.abc.Container", SEQUENCES | BIT(SET) | BIT(DICT) | BIT(TENSOR)},
     {"collections.abc.Iterator", BIT(ITERATOR)},
     {"collections.abc.Sized", SEQUENCES | BIT(SET) | BIT(DICT) | BIT(TENSOR)},
@@ -89,10 +90,9 @@ static bool inherits_from(Eval *eval, const Closure *of_class, const Closure *ba
 
 /* The special method by which a class is one of `collections.abc`, or NULL. */
 static const char *protocol_of(const char *type) {
-    static const char *const PROTOCOLS[][2] = {{".Iterable", "__iter__"},
-                                               {".Iterator", "__next__"},
-                                               {".Callable", "__call__"},
-                                               {".Sized", "__len__"}};
+    static const char *const PROTOCOLS[][2] = {
+        {".Iterable", "__iter__"}, {".Iterator", "__next__"},  {".Callable", "__call__"},
+        {".Sized", "__len__"},     {".Collection", "__len__"}, {".Container", "__contains__"}};
     for (size_t i = 0; i < COUNT_OF(PROTOCOLS); i++) {
         if (module_is_library(type) && str_ends_with(type, PROTOCOLS[i][0])) {
             return PROTOCOLS[i][1];

@@ -254,6 +254,7 @@ class Libraries(PythonCase):
             ("np.reshape(x.numpy(), (2, -1), 'F')", "y.strides == (4, 8)"),
             ("x.double().type(torch.FloatTensor)", "y.dtype == torch.float32 and not y.is_cuda"),
             ("[row for row in x.numpy()][1]", "y.shape == (3, 6, 8)"),
+            ("np.nan_to_num(x.numpy().T, copy=False)", "y.strides[0] == 4"),
             ("nn.CircularPad2d(1)(x)", "y.shape[2:] == (8, 10)"),
             ("x.tensor_split(sections=3, dim=3)[2]", "y.shape[3] == 2"),
             ("x.add(1, alpha=2)", "y.shape == x.shape"),
