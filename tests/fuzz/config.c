@@ -11,7 +11,7 @@ void fuzz(Arena *arena, const Source *source) {
     bool usable = config != NULL;
     for (size_t i = 0; usable && i < COUNT_OF(PATHS); i++) {
         FileConfig file;
-        usable = config_for_path(config, arena, PATHS[i], &file, &error);
+        usable = config_for_path(config, ".", arena, PATHS[i], &file, &error);
         require(!usable || file.thresholds.budget >= 0);
     }
     if (!usable) {
