@@ -151,7 +151,13 @@ void call_pad(Call *call, int axis, Sym before, Sym after, PadMode mode, Scalar 
     if (sym_is_int(before, 0) && sym_is_int(after, 0)) {
         return;
     }
-    Sym size = sym_add(sym_add(call_size(call, axis), before), after);
+    Sym length = call_size(call, axis);
+    Sym size = sym_add(sym_add(length, before), after);
+    /* As one quotient, an even size halves to one quotient again, however often that is done. */
+    Sym two = call_int(call, 2);
+    if (sym_sub(size, length) == sym_mod(length, two)) {
+        size = sym_mul(sym_ceil_div(length, two), two);
+    }
     Move *move = call_resize(call, MOVE_PAD, axis, size);
     move->pad.before = before;
     move->pad.after = after;

@@ -7,6 +7,10 @@
 #include "analyzer/ops/strides.h"
 #include "analyzer/ops/values.h"
 
+enum {
+    MOST_POSITIONS_IN_MODEL = 512
+};
+
 bool arg_holds_positions(const Arg *arg) {
     if (arg->kind == ARG_TENSOR) {
         DType dtype = arg->tensor->tensor.dtype;
@@ -36,7 +40,12 @@ static const Constant *known_positions(const Call *call, const Arg *list) {
     if (list->kind != ARG_TENSOR || list->tensor->has_data) {
         return NULL;
     }
-    bool is_followed = !call->run->graph->has_layers && list->tensor->tensor.shape.rank == 1;
+    bool is_model = call->run->graph->has_layers;
+    Sym count = shape_elements(call->pool, &list->tensor->tensor.shape);
+    if (is_model && sym_bounds(count).high > MOST_POSITIONS_IN_MODEL) {
+        return NULL;
+    }
+    bool is_followed = !is_model && list->tensor->tensor.shape.rank == 1;
     return constant_of(call->arena, call->path, list->tensor,
                        is_followed ? LIST_FOR_EACH_SIZE : LIST_IF_SHORT);
 }

@@ -314,7 +314,36 @@ static bool allocate_as_all(Call *call, const Tensor *operands, int count) {
            (call_decide(call, dense) && allocate_same_strides(call, &operands[0]));
 }
 
+/* Whether each stride is sure to reach past the axes after it, so that sorting changes nothing. */
+static bool is_in_row_major_order(Call *call, const Tensor *tensor) {
+    Sym reach = NULL;
+    for (int axis = tensor->shape.rank; axis-- > 0;) {
+        Sym stride = tensor->strides[axis];
+        if (sym_is_int(stride, 0)) {
+            continue;
+        }
+        if (reach && reach != stride && !path_proves(call->path, sym_ge(stride, reach))) {
+            return false;
+        }
+        reach = sym_mul(stride, tensor->shape.sizes[axis]);
+    }
+    return true;
+}
+
+/* Whichever short cut PyTorch then takes, the result is contiguous, so the sizes need no split. */
+static bool are_in_row_major_order(Call *call, const Tensor *operands, int count) {
+    Sym is_empty = shape_is_empty(call->pool, &call->tensor.shape);
+    bool are = !call->numpy && path_proves(call->path, sym_not(is_empty));
+    for (int i = 0; are && i < count; i++) {
+        are = is_in_row_major_order(call, &operands[i]);
+    }
+    return are;
+}
+
 bool allocate_elementwise(Call *call, const Tensor *operands, int count) {
+    if (are_in_row_major_order(call, operands, count)) {
+        return allocate_contiguous(call);
+    }
     if (!call->numpy && allocate_as_all(call, operands, count)) {
         return true;
     }

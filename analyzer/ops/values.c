@@ -247,7 +247,7 @@ static bool may_be_generated(const Step *step, MoveKinds also_ruled_out) {
 }
 
 static const Constant *listed_operand(const Call *call, const Step *operand) {
-    if (!call->source->has_data) {
+    if (!call->source->has_data || call->run->graph->has_layers) {
         return NULL;
     }
     Listing listing = LIST_IF_SHORT;

@@ -7,6 +7,8 @@
 
 enum {
     CACHE_BUCKETS = 1024,
+    RECENT_POINTS = 8,
+    HEAVIEST_TRIED = 2000,    /* the weight of a condition at which those points are still tried */
     QUESTIONS_PER_LIMIT = 12, /* no one question may use more than this share of the work */
     MAXIMA_PER_LIMIT = 4,     /* but for a maximum, of which few are asked */
     EXTRAS_PER_LIMIT = 6,     /* of what is left of it */
@@ -23,12 +25,19 @@ typedef struct Known {
     const struct Known *next;
 } Known;
 
+/* The last points that were found. Along a model, one question is much like the one before. */
+struct Recent {
+    Point points[RECENT_POINTS];
+    size_t count;
+};
+
 struct Prover {
     SymPool *pool;
     Arena *scratch;
     Sym allowed;
     int64_t work_limit, work_done;
     const Known **cache;
+    struct Recent *recent;
     Prover *shrinker; /* makes witnesses small, on a limit of its own; NULL until it is needed */
 };
 
@@ -38,6 +47,7 @@ Prover *prover_new(SymPool *pool, Sym allowed, int64_t work_limit) {
                        .scratch = arena_child(pool->arena),
                        .allowed = allowed,
                        .work_limit = work_limit,
+                       .recent = ARENA_NEW(pool->arena, struct Recent),
                        .cache = ARENA_ARRAY(pool->arena, const Known *, CACHE_BUCKETS)};
     return prover;
 }
@@ -127,17 +137,56 @@ static Outcome search_with_help(Prover *prover, Sym condition, Sym objective, in
     return outcome;
 }
 
-static const Outcome *solve(Prover *prover, Sym condition, Sym objective, int share) {
+static Point point_from(Prover *prover, const Outcome *const *outcomes, size_t count) {
+    SymPool *pool = prover->pool;
+    size_t length = pool->sizes.count ? pool->sizes.items[pool->sizes.count - 1]->number + 1 : 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < outcomes[i]->assignments.count; j++) {
+            size_t number = outcomes[i]->assignments.items[j].variable->number;
+            length = number >= length ? number + 1 : length;
+        }
+    }
+    int64_t *values = ARENA_ARRAY(pool->arena, int64_t, length);
+    for (size_t i = 0; i < pool->sizes.count; i++) {
+        Sym size = pool->sizes.items[i];
+        values[size->number] = (int64_t)size->bounds.low * size->multiple_of;
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < outcomes[i]->assignments.count; j++) {
+            Assignment assignment = outcomes[i]->assignments.items[j];
+            values[assignment.variable->number] = assignment.value;
+        }
+    }
+    return (Point){values, length};
+}
+
+static bool holds_at_recent_point(const Prover *prover, Sym condition) {
+    const struct Recent *recent = prover->recent;
+    bool is_tried = !sym_has_index(condition) && condition->weight <= HEAVIEST_TRIED;
+    for (size_t i = 0; is_tried && i < recent->count && i < RECENT_POINTS; i++) {
+        if (sym_evaluate(condition, recent->points[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const Outcome *solve(Prover *prover, Sym condition, Sym objective, Question question) {
     Arena *arena = prover->pool->arena;
     const Known **bucket =
         &prover->cache[(condition->hash + (objective ? objective->hash : 0)) % CACHE_BUCKETS];
-    Wide left = wide_min(prover->work_limit - prover->work_done, prover->work_limit / share);
+    Wide left =
+        wide_min(prover->work_limit - prover->work_done, prover->work_limit / question.share);
     int64_t allowance = (int64_t)wide_max(left, LAST_ALLOWANCE);
     for (const Known *known = *bucket; known; known = known->next) {
         if (known->condition == condition && known->objective == objective &&
             (known->outcome.complete || known->allowance >= allowance)) {
             return &known->outcome;
         }
+    }
+    if (!question.wants_point && !objective && holds_at_recent_point(prover, condition)) {
+        static const Outcome SEEN = {.found = true, .complete = true};
+        return &SEEN;
     }
     if (prover->work_done - OVERTIME > prover->work_limit) {
         static const Outcome NOT_SEARCHED = {.complete = false};
@@ -148,6 +197,11 @@ static const Outcome *solve(Prover *prover, Sym condition, Sym objective, int sh
     known->outcome = search_with_help(prover, condition, objective, allowance);
     prover->work_done += known->outcome.work;
     *bucket = known;
+    if (known->outcome.found && !sym_has_index(condition)) {
+        const Outcome *found = &known->outcome;
+        prover->recent->points[prover->recent->count++ % RECENT_POINTS] =
+            point_from(prover, &found, 1);
+    }
     return &known->outcome;
 }
 
@@ -172,29 +226,6 @@ static Sym take_linked(Prover *prover, Syms *left, uint64_t variables) {
     return sym_junction(prover->pool, SYM_AND, taken.items, taken.count);
 }
 
-static Point point_from(Prover *prover, const Outcome *const *outcomes, size_t count) {
-    SymPool *pool = prover->pool;
-    size_t length = pool->sizes.count ? pool->sizes.items[pool->sizes.count - 1]->number + 1 : 0;
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < outcomes[i]->assignments.count; j++) {
-            size_t number = outcomes[i]->assignments.items[j].variable->number;
-            length = number >= length ? number + 1 : length;
-        }
-    }
-    int64_t *values = ARENA_ARRAY(pool->arena, int64_t, length);
-    for (size_t i = 0; i < pool->sizes.count; i++) {
-        Sym size = pool->sizes.items[i];
-        values[size->number] = (int64_t)size->bounds.low * size->multiple_of;
-    }
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < outcomes[i]->assignments.count; j++) {
-            Assignment assignment = outcomes[i]->assignments.items[j];
-            values[assignment.variable->number] = assignment.value;
-        }
-    }
-    return (Point){values, length};
-}
-
 static Maximum ask(Prover *prover, Question question) {
     Sym objective = question.objective;
     size_t overflows = prover->pool->overflows;
@@ -211,7 +242,7 @@ static Maximum ask(Prover *prover, Question question) {
     while ((left.count || linked) && (result.found || !result.exact)) {
         bool is_main = left.count == 0;
         Sym part = is_main ? linked : take_linked(prover, &left, left.items[0]->variables);
-        const Outcome *outcome = solve(prover, part, is_main ? objective : NULL, question.share);
+        const Outcome *outcome = solve(prover, part, is_main ? objective : NULL, question);
         VEC_PUSH(prover->scratch, outcomes, outcome);
         result.found &= outcome->found;
         result.exact = outcome->complete && (result.exact || !outcome->found);
