@@ -64,6 +64,8 @@ static const Option OPTIONS[OPTION_COUNT] = {
         "Leave out the findings that this file lists"},
     [OPTION_WRITE_BASELINE] = {"write-baseline", 0, ON(SCAN), TAKES(FILE, "FILE"), NULL,
         "List today's findings in this file, instead of showing them"},
+    [OPTION_DETAIL] = {"detail", 0, ON(REPORT), FLAG, NULL,
+        "List every step of a long program, instead of its lines"},
     [OPTION_AGAINST] = {"against", 0, ON(REPORT), TAKES(FILE, "OLD.json"), NULL,
         "Show how each peak has changed since this JSON report"},
     [OPTION_MAX_GROWTH] = {"max-growth", 0, ON(REPORT), TAKES(TEXT, "SHARE"), NULL,

@@ -10,8 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyzer/sym/print.h"
-#include "analyzer/sym/reduce.h"
+#include "analyzer/rules/accepted.h"
 
 /* These hold or not whatever the sizes are, so sizes that are all different show them. */
 #define MEANING_RULES "scrambled-axes transposed-window window-of-window row-spill"
@@ -250,49 +249,10 @@ static bool free_the_sides(Sketch *sketch) {
     return any;
 }
 
-/* `H % 7 == 0 and W % 7 == 0`, if that is the same as `accepted`; else NULL. Each side's step is
- * read off the next value past its default that is accepted. */
-static Sym as_multiples(Prover *prover, const Analysis *analysis, Sym accepted) {
-    const Program *program = analysis->program;
-    int64_t *sizes = ARENA_ARRAY(analysis->arena, int64_t, program->sizes.count);
-    for (size_t i = 0; i < program->sizes.count; i++) {
-        sizes[i] = program->sizes.items[i].default_value;
-    }
-    Sym multiples = sym_bool(program->pool, true);
-    for (size_t i = 0; i < program->sizes.count; i++) {
-        const FreeSize *size = &program->sizes.items[i];
-        do {
-            sizes[i]++;
-        } while (sizes[i] < size->high && sizes[i] - size->default_value < LARGEST_SIDE &&
-                 !sym_evaluate(accepted, analysis_point_at(analysis, sizes)));
-        Sym step = sym_int(program->pool, sizes[i] - size->default_value);
-        multiples = sym_and(multiples, sym_eq_int(sym_mod(size->symbol, step), 0));
-        sizes[i] = size->default_value;
-    }
-    Sym differs =
-        sym_or(sym_and(accepted, sym_not(multiples)), sym_and(multiples, sym_not(accepted)));
-    return prover_find(prover, differs, NULL) == ANSWER_NO ? multiples : NULL;
-}
-
 static void find_accepted(Review *review) {
     const Analysis *analysis = review->judgement.analysis;
-    Regions inside = {0}, outside = {0};
-    Sym accepted = sym_bool(analysis->program->pool, false);
-    for (size_t i = 0; i < analysis->parts.count; i++) {
-        const Part *part = &analysis->parts.items[i];
-        regions_add(part->trace->raised ? &outside : &inside, part->condition);
-        accepted = part->trace->raised ? accepted : sym_or(accepted, part->condition);
-    }
-    review->raises_somewhere = outside.count > 0 || !sym_is_false(analysis->unexplored);
-    if (!review->raises_somewhere) {
-        review->accepts = "True";
-    } else if (sym_is_false(analysis->unexplored)) {
-        Prover *prover = prover_with_limit(analysis->prover, SCAN_WORK_LIMIT);
-        Sym condition = as_multiples(prover, analysis, accepted);
-        prover = prover_with_limit(prover, SCAN_WORK_LIMIT);
-        condition = condition ? condition : reduce_to_readable(prover, inside, outside);
-        review->accepts = condition ? sym_text(condition) : NULL;
-    }
+    review->accepts = accepted_sizes(analysis, SCAN_WORK_LIMIT);
+    review->raises_somewhere = !review->accepts || !str_equal(review->accepts, "True");
 }
 
 /* An inverse may leave padding to its caller. It crops if it gives the shape back at odd sizes. */

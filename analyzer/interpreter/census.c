@@ -105,10 +105,9 @@ static void note_holders(Eval *eval, struct Canvass *canvass, const Held *held) 
     reach_from(eval, &visitor, held->value, NULL);
     for (size_t i = 0; frame && i < frame->variables.count; i++) {
         Binding binding = frame->variables.items[i];
-        canvass->holder =
-            (LiveStorage){.variable = frame->in_library ? NULL : binding.name,
-                          .function = frame->parent && frame->code ? frame->code->text : NULL,
-                          .is_direct = binding.value.type == TYPE_TENSOR};
+        canvass->holder = (LiveStorage){.variable = frame->in_library ? NULL : binding.name,
+                                        .function = frame->parent ? frame->code : NULL,
+                                        .is_direct = binding.value.type == TYPE_TENSOR};
         /* A function leads to the variables around it, which are their own holders. */
         if (binding.value.type != TYPE_FUNCTION && binding.value.type != TYPE_CLASS) {
             reach_from(eval, &visitor, binding.value, binding.name);

@@ -15,11 +15,11 @@ typedef struct ModuleUse {
 
 typedef struct {
     const Step *owner;
-    const char *variable; /* that holds it; NULL if only a temporary does */
-    const char *function; /* whose variable that is; NULL in the spec and at a file's top level */
-    bool is_direct;       /* the variable is the tensor, and not a container */
-    int holders;          /* variables, temporaries and calls in progress */
-    ModuleUse *module;    /* whose weight it is, or else in which it was made; or NULL */
+    const char *variable;   /* that holds it; NULL if only a temporary does */
+    const PyNode *function; /* whose variable that is; NULL in the spec and at a file's top level */
+    bool is_direct;         /* the variable is the tensor, and not a container */
+    int holders;            /* variables, temporaries and calls in progress */
+    ModuleUse *module;      /* whose weight it is, or else in which it was made; or NULL */
     bool is_weight;
 } LiveStorage;
 

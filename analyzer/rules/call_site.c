@@ -114,6 +114,19 @@ PyNodes nodes_around(Arena *arena, const PyNode *root, Span span) {
     return search.nodes;
 }
 
+const char *function_at(const Program *program, Span span) {
+    const Module *module = span.source ? module_at(program, span) : NULL;
+    PyNodes around = module ? nodes_around(program->arena, module->tree, span) : (PyNodes){0};
+    const char *name = NULL;
+    for (size_t i = 0; i < around.count; i++) {
+        const PyNode *node = around.items[i];
+        if (node->kind == PY_FUNCTION || node->kind == PY_CLASS) {
+            name = name ? str_format(program->arena, "%s.%s", name, node->text) : node->text;
+        }
+    }
+    return name;
+}
+
 PyNodes nodes_of(Arena *arena, const PyNode *root) {
     return nodes_around(arena, root, (Span){0});
 }

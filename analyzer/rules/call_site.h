@@ -28,6 +28,9 @@ typedef struct {
 /* The Python file that the span is in; NULL if it is in the spec. */
 const Module *module_at(const Program *program, Span span);
 
+/* "Block.forward"; NULL outside the functions of Python files. */
+const char *function_at(const Program *program, Span span);
+
 /* NULL unless the site is a call, or a bare name that stands for one. */
 const CallSite *call_site_at(Arena *arena, const Program *program, Site site, const Step *previous);
 

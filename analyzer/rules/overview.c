@@ -79,6 +79,21 @@ static void describe_steps(const Analysis *analysis, Path *path, Overview *overv
     }
 }
 
+static void list_all_steps(Arena *arena, Overview *overview) {
+    const Graph *graph = overview->trace->graph;
+    Wide most = -1;
+    for (size_t i = 0; i < graph->steps.count; i++) {
+        const Step *step = graph->steps.items[i];
+        if (step->is_implicit) {
+            continue;
+        }
+        Wide live = sym_value(step_live_bytes(overview->trace, step));
+        VEC_PUSH(arena, overview->all, (StepOverview){step, .live_bytes = live});
+        overview->peak_step = live > most ? step : overview->peak_step;
+        most = wide_max(most, live);
+    }
+}
+
 const Overview *overview_of(const Analysis *analysis) {
     SymPool *pool = analysis->program->pool;
     Sym anywhere = sym_bool(pool, true);
@@ -97,6 +112,7 @@ const Overview *overview_of(const Analysis *analysis) {
     }
     Path *path = analysis_fixed_path(analysis);
     describe_steps(analysis, path, overview);
+    list_all_steps(analysis->arena, overview);
     const Step *result = trace->steps.items[trace->steps.count - 1];
     overview->input_bytes = sym_value(trace->steps.items[0]->bytes);
     overview->result_bytes = wide_mul(sym_value(shape_elements(pool, &result->tensor.shape)),

@@ -14,10 +14,14 @@ typedef struct {
     const StepFormulas *formulas; /* NULL unless the analysis is symbolic */
 } StepOverview;
 
+typedef VEC(StepOverview) StepOverviews;
+
 typedef struct {
     const int64_t *sizes; /* one per program->sizes */
     const Trace *trace;
-    VEC(StepOverview) steps, others; /* as in the trace */
+    StepOverviews steps, others; /* as in the trace */
+    StepOverviews all;           /* each time that one runs, in that order; without axes */
+    const Step *peak_step;       /* the first at which the peak is reached; NULL if none runs */
     Wide input_bytes, result_bytes, peak_bytes;
     WorstPeak worst;
     Coverage coverage;

@@ -1,5 +1,7 @@
 /* `--format json`, which `check` and `report` share. */
+#include "analyzer/rules/accepted.h"
 #include "analyzer/rules/batches.h"
+#include "analyzer/rules/peak.h"
 #include "cli/formats/finding.h"
 
 static void add_sizes(Json *json, const char *key, const Layout *layout, const int64_t *sizes) {
@@ -107,6 +109,48 @@ static void add_batches(Json *json, Batches batches) {
     json_close_object(json);
 }
 
+static void add_peak_tensor(Json *json, const PeakTensor *tensor) {
+    json_open_object(json, NULL);
+    json_string(json, "variable", tensor->variable);
+    json_string(json, "function", tensor->function);
+    json_integer(json, "bytes", tensor->bytes);
+    add_place(json, tensor->made->site.span);
+    if (tensor->unused_after) {
+        json_open_object(json, "unused_after");
+        add_place(json, tensor->unused_after->site.span);
+        json_close_object(json);
+    }
+    json_close_object(json);
+}
+
+static void add_peak(Json *json, const Peak *peak) {
+    if (!peak) {
+        return;
+    }
+    json_open_object(json, "at_peak");
+    json_integer(json, "step", peak->step->number);
+    json_string(json, "module", peak->module);
+    json_integer(json, "weight_bytes", peak->weight_bytes);
+    json_integer(json, "workspace_bytes", peak->workspace_bytes);
+    json_open_array(json, "tensors");
+    for (size_t i = 0; i < peak->tensors.count; i++) {
+        add_peak_tensor(json, &peak->tensors.items[i]);
+    }
+    json_close_array(json);
+    json_open_array(json, "modules");
+    for (size_t i = 0; i < peak->modules.count; i++) {
+        const PeakModule *module = &peak->modules.items[i];
+        json_open_object(json, NULL);
+        json_string(json, "module", module->path);
+        json_integer(json, "weight_bytes", module->weights);
+        json_integer(json, "tensor_bytes", module->activations);
+        json_integer(json, "peak_bytes", module->highest);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_close_object(json);
+}
+
 static void add_memory(Printer *printer, const Layout *layout, const Overview *overview) {
     Json *json = &printer->json;
     json_open_object(json, "memory");
@@ -120,6 +164,7 @@ static void add_memory(Printer *printer, const Layout *layout, const Overview *o
     add_sizes(json, "sizes", layout, overview->worst.sizes);
     json_bool(json, "exact", overview->worst.exact);
     json_close_object(json);
+    add_peak(json, peak_of(layout->analysis, overview));
     add_batches(json, batches_of(layout->full, overview->trace));
     if (printer->against) {
         PeakChange change = baseline_compare(printer->against, layout->analysis, overview);
@@ -226,6 +271,10 @@ static void add_layout(Printer *printer, const Layout *layout) {
         add_step(json, &overview->others.items[i], true);
     }
     json_close_array(json);
+    if (analysis_is_symbolic(layout->analysis)) {
+        json_string(json, "accepts",
+                    accepted_sizes(layout->analysis, layout->analysis->options.work_limit));
+    }
     add_result(json, trace_result(overview->trace));
     add_memory(printer, layout, overview);
     add_coverage(json, overview->coverage);

@@ -3,9 +3,11 @@
 
 static void begin(Printer *printer, const ReportWriter *writer) {
     Run *run = printer->run;
-    printer->report = report_begin(run->arena, (ReportOptions){.writer = writer,
-                                                               .colour = run->console.out_colour,
-                                                               .against = printer->against});
+    printer->report = report_begin(
+        run->arena, (ReportOptions){.writer = writer,
+                                    .colour = run->console.out_colour,
+                                    .in_detail = option_given(&run->arguments, OPTION_DETAIL),
+                                    .against = printer->against});
 }
 
 static void begin_table(Printer *printer) {

@@ -1,6 +1,7 @@
 /* `--format text`, in the manner of rustc, and `--format concise`, a line for each finding. */
 #include <inttypes.h>
 
+#include "analyzer/rules/accepted.h"
 #include "cli/fix/revision.h"
 #include "cli/formats/finding.h"
 #include "cli/text/snippet.h"
@@ -133,6 +134,22 @@ const char *finding_text(bool colour, const Layout *layout, const Finding *findi
     return text_string(&text);
 }
 
+/* A model raises in several places, each for a part of the sizes, so what is left is said once. */
+static void add_accepted(Printer *printer, const Layout *layout) {
+    const Analysis *analysis = layout->analysis;
+    bool is_model = false;
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        is_model |= analysis->parts.items[i].trace->graph->has_layers;
+    }
+    const char *accepted = is_model && layout->reported.count > 0
+                               ? accepted_sizes(analysis, analysis->options.work_limit)
+                               : NULL;
+    if (accepted && !str_lists("True False", accepted)) {
+        text_add_format(printer->text, "`%s` accepts the sizes where %s.\n\n",
+                        layout->spec->name.text, accepted);
+    }
+}
+
 static void add_layout(Printer *printer, const Layout *layout) {
     Findings findings = layout->reported;
     for (size_t i = 0; i < findings.count; i++) {
@@ -143,6 +160,7 @@ static void add_layout(Printer *printer, const Layout *layout) {
             printer->tally.unsafe_fixes += fix->unsafe;
         }
     }
+    add_accepted(printer, layout);
 }
 
 static void add_concise_layout(Printer *printer, const Layout *layout) {

@@ -1,8 +1,10 @@
 /* The report for a spreadsheet: a row for each step, with its layout's totals beside it. */
 #include <string.h>
 
+#include "analyzer/rules/call_site.h"
 #include "analyzer/sym/print.h"
 #include "cli/report/formats.h"
+#include "cli/report/program.h"
 #include "cli/text/escape.h"
 
 static const char HEADER[] =
@@ -35,7 +37,7 @@ static void add_step(Text *text, const Figures *figures, const StepOverview *sho
     const Step *step = shown->step;
     int rank = step->tensor.shape.rank;
     add_text(text, step->op);
-    add_text(text, step->number ? step_text(figures, step) : "");
+    add_text(text, step->effect == EFFECT_INPUT ? "" : step_text(figures, step));
     add_text(text, dtype_name(step->tensor.dtype));
     add_text(text, sym_list_text(text->arena, step->tensor.shape.sizes, rank));
     add_text(text, sym_list_text(text->arena, step->tensor.strides, rank));
@@ -60,14 +62,14 @@ static void add_totals(Text *text, const Figures *figures) {
     add_number(text, coverage.known, coverage.max_reads);
 }
 
-/* The rules that hold at the step. The last row also has those of later steps, which other sizes
- * reach. */
-static void add_rules(Text *text, const Figures *figures, size_t step, bool is_last) {
+/* The rules that hold at the step. The chain's last row also has those of steps that have no row,
+ * which other sizes reach. */
+static void add_rules(Text *text, const Figures *figures, size_t step, size_t rows_if_last) {
     Findings findings = figures->analysis->findings;
     const char *separator = "";
     for (size_t i = 0; i < findings.count; i++) {
         size_t at = (size_t)findings.items[i].step;
-        if (at == step || (is_last && at > step)) {
+        if (at == step || (rows_if_last > 0 && at >= rows_if_last)) {
             text_add_format(text, "%s%s", separator, rule_get(findings.items[i].rule)->name);
             separator = " ";
         }
@@ -76,35 +78,47 @@ static void add_rules(Text *text, const Figures *figures, size_t step, bool is_l
 
 static void add_header(Text *text, const Report *report) {
     if (report->layouts == 0) {
-        text_add_format(text, "%s%s\n", HEADER,
+        text_add_format(text, "%s%s,function,place\n", HEADER,
                         report->options.against ? ",old_worst_peak_bytes" : "");
     }
 }
 
-static void add_layout(Text *text, const Report *report, const Figures *figures) {
+/* `shown` is NULL for the step that raises. */
+static void add_row(Text *text, const Figures *figures, const StepOverview *shown) {
     const Overview *overview = figures->overview;
     const Digest *digest = &figures->digest;
+    const Raise *raised = overview->trace->raised;
+    size_t chain = overview->steps.count + (raised != NULL);
+    size_t number = shown ? (size_t)shown->step->number : overview->steps.count;
+    add_text(text, digest->file);
+    add_text(text, digest->name);
+    add_text(text, sizes_text(figures, overview->sizes));
+    add_number(text, true, number);
+    if (shown) {
+        add_step(text, figures, shown);
+    } else {
+        add_text(text, raised->op);
+        text_add(text, ",,,,,raises,,,");
+    }
+    add_totals(text, figures);
+    add_rules(text, figures, number, number + 1 == chain ? chain + overview->others.count : 0);
+    text_add(text, ",");
+    if (digest->compared) {
+        add_number(text, !digest->change.is_new, digest->change.before);
+    }
+    Span span = shown ? shown->step->site.span : raised->site.span;
+    add_text(text, function_at(figures->analysis->program, span));
+    add_text(text, line_text(text->arena, span));
+    text->data[text->length - 1] = '\n';
+}
+
+static void add_layout(Text *text, const Report *report, const Figures *figures) {
     add_header(text, report);
-    size_t rows = overview->steps.count + (overview->trace->raised != NULL);
-    for (size_t i = 0; i < rows; i++) {
-        add_text(text, digest->file);
-        add_text(text, digest->name);
-        add_text(text, sizes_text(figures, overview->sizes));
-        add_number(text, true, i);
-        if (i < overview->steps.count) {
-            add_step(text, figures, &overview->steps.items[i]);
-        } else {
-            add_text(text, overview->trace->raised->op);
-            text_add(text, ",,,,,raises,,,");
-        }
-        add_totals(text, figures);
-        add_rules(text, figures, i, i + 1 == rows);
-        if (digest->compared) {
-            text_add_format(
-                text, ",%s",
-                digest->change.is_new ? "" : str_from_wide(text->arena, digest->change.before));
-        }
-        text_add(text, "\n");
+    for (size_t i = 0; i < figures->steps.count; i++) {
+        add_row(text, figures, &figures->steps.items[i]);
+    }
+    if (figures->overview->trace->raised) {
+        add_row(text, figures, NULL);
     }
 }
 

@@ -2,11 +2,15 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analyzer/axes/meaning.h"
+#include "analyzer/rules/accepted.h"
+#include "cli/report/program.h"
 
 enum {
+    MOST_STEPS_LISTED = 30,
     LONGEST_STEP_TEXT = 64,
     LONGEST_DESCRIPTION = 2000
 };
@@ -33,7 +37,29 @@ static Standing standing_of(const Analysis *analysis, const Overview *overview,
     return undecided ? STANDING_UNDECIDED : STANDING_FITS;
 }
 
-Figures figures_of(const Layout *layout, const Overview *overview, Baseline *against) {
+static int compare_order(const void *left, const void *right) {
+    return ((const StepOverview *)left)->step->id - ((const StepOverview *)right)->step->id;
+}
+
+static void list_steps(Figures *figures, bool in_detail) {
+    const Overview *overview = figures->overview;
+    size_t chain = overview->steps.count;
+    for (size_t i = 0; i < chain + overview->others.count; i++) {
+        StepOverview shown =
+            i < chain ? overview->steps.items[i] : overview->others.items[i - chain];
+        VEC_PUSH(figures->arena, figures->steps, shown);
+        figures->is_program |= i >= chain || shown.step->site.caller;
+    }
+    if (overview->others.count > 0) {
+        qsort(figures->steps.items, figures->steps.count, sizeof(StepOverview), compare_order);
+    }
+    figures->is_brief =
+        figures->is_program && !in_detail && figures->steps.count > MOST_STEPS_LISTED;
+    figures->findings = figures->is_brief ? figures->layout->reported : figures->analysis->findings;
+}
+
+Figures figures_of(const Layout *layout, const Overview *overview, Baseline *against,
+                   bool in_detail) {
     const Analysis *analysis = layout->analysis;
     const Spec *spec = analysis->spec;
     bool expands = !overview->trace->raised && overview->input_bytes > 0;
@@ -52,8 +78,15 @@ Figures figures_of(const Layout *layout, const Overview *overview, Baseline *aga
     if (against) {
         digest.change = baseline_compare(against, analysis, overview);
     }
-    return (Figures){
-        analysis->arena, layout, analysis, overview, batches_of(analysis, overview->trace), digest};
+    Figures figures = {analysis->arena,
+                       layout,
+                       analysis,
+                       overview,
+                       batches_of(analysis, overview->trace),
+                       digest,
+                       .peak = peak_of(analysis, overview)};
+    list_steps(&figures, in_detail);
+    return figures;
 }
 
 const char *standing_text(Standing standing) {
@@ -94,7 +127,7 @@ const char *sizes_text(const Figures *figures, const int64_t *sizes) {
     return text.length ? text.data : NULL;
 }
 
-static const char *on_one_line(Arena *arena, const char *bytes, size_t length, size_t longest) {
+const char *on_one_line(Arena *arena, const char *bytes, size_t length, size_t longest) {
     Text text = {.arena = arena};
     for (size_t at = 0; at < length; at++) {
         if (text.length >= longest && ((unsigned char)bytes[at] & 0xC0) != 0x80) {
@@ -135,8 +168,8 @@ const char *step_text(const Figures *figures, const Step *step) {
     if (call) {
         return on_one_line(figures->arena, call->text, call->length, LONGEST_STEP_TEXT);
     }
-    if (step->number == 0) {
-        return str_format(figures->arena, "input: %s", dtype_name(step->tensor.dtype));
+    if (step->effect == EFFECT_INPUT) {
+        return str_format(figures->arena, "%s: %s", step->op, dtype_name(step->tensor.dtype));
     }
     return span.source ? on_one_line(figures->arena, span.source->text + span.start,
                                      span.end - span.start, LONGEST_STEP_TEXT)
@@ -254,6 +287,13 @@ Facts facts_of(const Figures *figures) {
     const Digest *digest = &figures->digest;
     bool completes = !figures->overview->trace->raised;
     Facts facts = {0};
+    const char *accepted =
+        analysis_is_symbolic(figures->analysis)
+            ? accepted_sizes(figures->analysis, figures->analysis->options.work_limit)
+            : NULL;
+    if (accepted && !str_lists("True False", accepted)) {
+        VEC_PUSH(arena, facts, (Fact){"accepts", str_format(arena, "`%s`", accepted)});
+    }
     if (completes) {
         VEC_PUSH(arena, facts,
                  (Fact){"expansion",
@@ -262,6 +302,7 @@ Facts facts_of(const Figures *figures) {
                                    str_from_bytes(arena, figures->overview->result_bytes))});
     }
     VEC_PUSH(arena, facts, (Fact){"peak", peak_text(figures, digest->peak_bytes)});
+    add_peak_facts(figures, &facts);
     if (analysis_is_symbolic(figures->analysis)) {
         VEC_PUSH(arena, facts, (Fact){"worst peak", worst_text(figures)});
     }
@@ -284,7 +325,7 @@ Facts facts_of(const Figures *figures) {
                  (Fact){"in bands",
                         stitcher_text(arena, shown->banded_bytes, shown->banded_peak_bytes)});
     }
-    if (completes) {
+    if (completes && !figures->overview->trace->graph->has_layers) {
         VEC_PUSH(arena, facts, (Fact){"coverage", coverage_text(figures)});
     }
     return facts;

@@ -4,6 +4,7 @@
 
 #include "analyzer/coverage/profile.h"
 #include "analyzer/rules/batches.h"
+#include "analyzer/rules/peak.h"
 #include "cli/formats/finding.h"
 #include "cli/report/baseline.h"
 
@@ -34,10 +35,16 @@ typedef struct {
     const Overview *overview;
     Batches batches;
     Digest digest;
+    const Peak *peak;    /* or NULL */
+    StepOverviews steps; /* those of the chain and those beside it, in the order of running */
+    bool is_program;     /* some are beside the chain or in Python files, so they need places */
+    bool is_brief;       /* and too many to list unless that is asked for */
+    Findings findings;   /* if so, one for each cause */
 } Figures;
 
 /* `against` may be NULL. */
-Figures figures_of(const Layout *layout, const Overview *overview, Baseline *against);
+Figures figures_of(const Layout *layout, const Overview *overview, Baseline *against,
+                   bool in_detail);
 
 const char *standing_text(Standing standing);
 
@@ -47,6 +54,9 @@ const char *expansion_text(Arena *arena, const Digest *digest);
 
 /* "N=1, H=4096", or NULL if the layout has no free size. */
 const char *sizes_text(const Figures *figures, const int64_t *sizes);
+
+/* With each run of space as one, and cut short after `longest` bytes. */
+const char *on_one_line(Arena *arena, const char *bytes, size_t length, size_t longest);
 
 /* On one line; NULL if the layout has none. */
 const char *description_text(const Figures *figures);
@@ -67,7 +77,7 @@ typedef struct {
 Phrase next_phrase(Arena *arena, const char **message);
 
 typedef struct {
-    const char *label, *value;
+    const char *label, *value; /* with code in backticks */
 } Fact;
 
 typedef VEC(Fact) Facts;

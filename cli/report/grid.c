@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "analyzer/rules/call_site.h"
 #include "analyzer/sym/print.h"
+#include "cli/report/program.h"
 
 static const Column STEP_COLUMNS[] = {
     {"#", COLUMN_NUMBER},     {"step", COLUMN_CODE},    {"shape", COLUMN_CODE},
@@ -24,12 +26,12 @@ static Row step_row(const Figures *figures, const StepOverview *shown) {
     const Tensor *tensor = &step->tensor;
     int rank = tensor->shape.rank;
     bool allocates = step->effect == EFFECT_INPUT || step->effect == EFFECT_COPY;
-    return (Row){{str_format(arena, "%d", step->number), step_text(figures, step),
-                  sym_list_text(arena, tensor->shape.sizes, rank),
-                  list_text(arena, shown->axes, rank), sym_list_text(arena, tensor->strides, rank),
-                  effect_text(step->effect),
-                  allocates ? str_from_bytes(arena, sym_value(step->bytes)) : "-",
-                  str_from_bytes(arena, shown->live_bytes)}};
+    return (Row){.cells = {str_format(arena, "%d", step->number), step_text(figures, step),
+                           sym_list_text(arena, tensor->shape.sizes, rank),
+                           list_text(arena, shown->axes, rank),
+                           sym_list_text(arena, tensor->strides, rank), effect_text(step->effect),
+                           allocates ? str_from_bytes(arena, sym_value(step->bytes)) : "-",
+                           str_from_bytes(arena, shown->live_bytes)}};
 }
 
 /* The first plain use of a sign, as in `h/16`, or NULL. */
@@ -76,18 +78,43 @@ static const char *notation_note(const Figures *figures) {
     return note.data;
 }
 
+/* The function that the step is in, if the one before was in another. */
+static const char *heading_of(const Figures *figures, const Step *step, const char **last) {
+    Span span = step->site.span;
+    const char *function = function_at(figures->analysis->program, span);
+    const char *name = function ? function : "the spec";
+    bool is_new = *last ? !str_equal(name, *last) : function != NULL;
+    *last = is_new ? name : *last;
+    if (!is_new || !function) {
+        return is_new ? name : NULL;
+    }
+    return str_format(figures->arena, "%s (%s)", name, line_text(figures->arena, span));
+}
+
 Grid steps_grid(const Figures *figures) {
+    return figures->is_brief ? lines_grid(figures) : every_step_grid(figures);
+}
+
+Grid every_step_grid(const Figures *figures) {
     Grid grid = {.columns = STEP_COLUMNS, .note = notation_note(figures)};
-    for (size_t i = 0; i < figures->overview->steps.count; i++) {
-        VEC_PUSH(figures->arena, grid.rows, step_row(figures, &figures->overview->steps.items[i]));
+    const char *function = NULL;
+    for (size_t i = 0; i < figures->steps.count; i++) {
+        Row row = step_row(figures, &figures->steps.items[i]);
+        row.heading = figures->is_program
+                          ? heading_of(figures, figures->steps.items[i].step, &function)
+                          : NULL;
+        VEC_PUSH(figures->arena, grid.rows, row);
     }
     const Raise *raised = figures->overview->trace->raised;
     if (raised) {
-        Step step = {.op = raised->op, .site = raised->site, .number = (int)grid.rows.count};
+        Step step = {.op = raised->op,
+                     .site = raised->site,
+                     .effect = EFFECT_VIEW,
+                     .number = (int)figures->overview->steps.count};
         VEC_PUSH(figures->arena, grid.rows,
-                 (Row){{str_format(figures->arena, "%d", step.number),
-                        step.number ? step_text(figures, &step) : "input", "", "", "", "raises", "",
-                        ""}});
+                 (Row){.cells = {str_format(figures->arena, "%d", step.number),
+                                 step.number ? step_text(figures, &step) : "input", "", "", "",
+                                 "raises", "", ""}});
     }
     return grid;
 }
@@ -99,21 +126,21 @@ Grid formulas_grid(const Figures *figures) {
     for (size_t i = 0; i < figures->overview->steps.count; i++) {
         const StepOverview *shown = &figures->overview->steps.items[i];
         const StepFormulas *formulas = shown->formulas;
-        if (!formulas) {
+        if (!formulas || figures->is_brief) {
             continue;
         }
         int rank = shown->step->tensor.shape.rank;
-        VEC_PUSH(
-            arena, grid.rows,
-            (Row){{str_format(arena, "%zu", i), "shape", list_text(arena, formulas->shape, rank)}});
         VEC_PUSH(arena, grid.rows,
-                 (Row){{"", "strides", list_text(arena, formulas->strides, rank)}});
+                 (Row){.cells = {str_format(arena, "%zu", i), "shape",
+                                 list_text(arena, formulas->shape, rank)}});
+        VEC_PUSH(arena, grid.rows,
+                 (Row){.cells = {"", "strides", list_text(arena, formulas->strides, rank)}});
         if (formulas->bytes && !str_equal(formulas->bytes, "0")) {
-            VEC_PUSH(arena, grid.rows, (Row){{"", "bytes", formulas->bytes}});
+            VEC_PUSH(arena, grid.rows, (Row){.cells = {"", "bytes", formulas->bytes}});
         }
         if (!str_equal(formulas->where, where)) {
             where = formulas->where;
-            VEC_PUSH(arena, grid.rows, (Row){{"", "from here, if", where}});
+            VEC_PUSH(arena, grid.rows, (Row){.cells = {"", "from here, if", where}});
         }
     }
     return grid;
@@ -128,8 +155,8 @@ Grid peaks_grid(const Figures *figures) {
     }
     Wide peaks[] = {figures->digest.peak_bytes, batches->gather_peak_bytes,
                     batches->single_peak_bytes};
-    Row bytes = {{"peak"}};
-    Row shares = {{"of budget"}};
+    Row bytes = {.cells = {"peak"}};
+    Row shares = {.cells = {"of budget"}};
     for (size_t i = 0; i < COUNT_OF(peaks); i++) {
         bytes.cells[i + 1] = str_from_bytes(arena, peaks[i]);
         shares.cells[i + 1] = share_text(arena, peaks[i], figures->digest.budget);

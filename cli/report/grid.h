@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     const char *cells[MAX_COLUMNS];
+    const char *heading; /* to go above it, across the table; or NULL */
 } Row;
 
 typedef struct {
@@ -30,7 +31,10 @@ typedef struct {
     const char *note; /* to go under it, with code in backticks; or NULL */
 } Grid;
 
+/* Of a long program, its lines instead, unless the detail is asked for. */
 Grid steps_grid(const Figures *figures);
+
+Grid every_step_grid(const Figures *figures);
 
 /* It has no rows at fixed sizes. */
 Grid formulas_grid(const Figures *figures);

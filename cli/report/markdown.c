@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/report/formats.h"
+#include "cli/report/program.h"
 #include "cli/text/escape.h"
 
 /* Text that can start no markup, link, formula or mention. */
@@ -50,6 +51,11 @@ static void add_grid(Text *text, Grid grid) {
     }
     for (size_t row = 0; row < grid.rows.count; row++) {
         text_add(text, "|\n");
+        if (grid.rows.items[row].heading) {
+            text_add(text, "| | **");
+            add_plain(text, grid.rows.items[row].heading);
+            text_add(text, "** |\n");
+        }
         for (size_t i = 0; grid.columns[i].title; i++) {
             bool is_code =
                 grid.columns[i].kind == COLUMN_CODE || grid.columns[i].kind == COLUMN_BELOW;
@@ -66,7 +72,7 @@ static void add_grid(Text *text, Grid grid) {
 }
 
 static void add_findings(Text *text, const Figures *figures) {
-    Findings findings = figures->analysis->findings;
+    Findings findings = figures->findings;
     for (size_t i = 0; i < findings.count; i++) {
         const Finding *finding = &findings.items[i];
         text_add_format(text, "- **%s** `%s`, step %d: ", severity_name(finding->severity),
@@ -94,10 +100,12 @@ static void add_layout(Text *text, const Report *report, const Figures *figures)
     Facts facts = facts_of(figures);
     for (size_t i = 0; i < facts.count; i++) {
         text_add_format(text, "- **%s:** ", facts.items[i].label);
-        add_plain(text, facts.items[i].value);
+        add_message(text, facts.items[i].value);
         text_add(text, "\n");
     }
     text_add(text, "\n");
+    add_grid(text, live_grid(figures));
+    add_grid(text, modules_grid(figures));
     add_grid(text, peaks_grid(figures));
     add_grid(text, formulas_grid(figures));
 }
@@ -115,12 +123,12 @@ static Grid summary_grid(const Report *report) {
     Grid grid = {.columns = columns};
     for (size_t i = 0; i < report->sections.count; i++) {
         const Digest *digest = &report->sections.items[i].digest;
-        VEC_PUSH(
-            arena, grid.rows,
-            (Row){{digest->name, standing_text(digest->standing),
-                   str_from_bytes(arena, digest->worst_bytes),
-                   str_from_bytes(arena, digest->budget), expansion_text(arena, digest),
-                   tally_text(arena, digest->findings), peak_change_text(arena, digest->change)}});
+        VEC_PUSH(arena, grid.rows,
+                 (Row){.cells = {digest->name, standing_text(digest->standing),
+                                 str_from_bytes(arena, digest->worst_bytes),
+                                 str_from_bytes(arena, digest->budget),
+                                 expansion_text(arena, digest), tally_text(arena, digest->findings),
+                                 peak_change_text(arena, digest->change)}});
     }
     return grid;
 }

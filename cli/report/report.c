@@ -12,7 +12,8 @@ Report *report_begin(Arena *arena, ReportOptions options) {
 
 const char *report_add(Report *report, const Layout *layout, const Overview *overview) {
     const ReportWriter *writer = report->options.writer;
-    Figures figures = figures_of(layout, overview, report->options.against);
+    Figures figures =
+        figures_of(layout, overview, report->options.against, report->options.in_detail);
     Text text = {.arena = layout->arena};
     writer->add_layout(&text, report, &figures);
     report->layouts++;

@@ -11,7 +11,7 @@ extern const ReportWriter TEXT_REPORT, MARKDOWN_REPORT, CSV_REPORT, HTML_REPORT;
 
 typedef struct {
     const ReportWriter *writer;
-    bool colour;
+    bool colour, in_detail;
     Baseline *against; /* or NULL */
 } ReportOptions;
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/report/formats.h"
+#include "cli/report/program.h"
 #include "cli/text/escape.h"
 #include "cli/text/style.h"
 
@@ -46,6 +47,10 @@ static Style style_of_cell(const char *cell) {
 
 static void put_row(Screen *screen, const Column *columns, const size_t *widths, const Row *row,
                     bool is_title) {
+    if (row->heading) {
+        put_cell(screen, STYLE_CYAN, row->heading, 0, false);
+        end_line(screen);
+    }
     const char *below = "";
     size_t indent = 0;
     for (size_t i = 0, left = 0; columns[i].title; i++) {
@@ -145,7 +150,7 @@ static void put_strips(Screen *screen, const Figures *figures) {
 }
 
 static void put_findings(Screen *screen, const Figures *figures) {
-    Findings findings = figures->analysis->findings;
+    Findings findings = figures->findings;
     for (size_t i = 0; i < findings.count; i++) {
         const Finding *finding = &findings.items[i];
         if (i == 0) {
@@ -197,6 +202,8 @@ static void add_layout(Text *text, const Report *report, const Figures *figures)
     for (size_t i = 0; i < facts.count; i++) {
         put_fact(&screen, facts.items[i].label, STYLE_PLAIN, facts.items[i].value);
     }
+    put_grid(&screen, live_grid(figures));
+    put_grid(&screen, modules_grid(figures));
     put_grid(&screen, peaks_grid(figures));
     put_strips(&screen, figures);
     put_findings(&screen, figures);

@@ -1,5 +1,10 @@
 /* The bar charts. They are boxes and not SVG, so that their labels stay legible at any width. */
 #include "cli/report/html/html.h"
+#include "cli/report/program.h"
+
+enum {
+    MOST_LINE_BARS = 20
+};
 
 void add_key(Text *text, const char *swatch, const char *label) {
     text_add_format(text, "<span><i class=\"%s\"></i>%s</span>", swatch, label);
@@ -38,11 +43,17 @@ void add_live_bytes_chart(Text *text, const Figures *figures) {
     /* A budget far above the peak would flatten the bars. */
     bool shows_budget = budget / 3 <= overview->peak_bytes;
     Wide whole = wide_max(overview->peak_bytes, shows_budget ? budget : 0);
-    text_add(text, "<figure><h3>Live bytes, step by step</h3><div class=\"bars\">\n");
-    for (size_t i = 0; i < overview->steps.count; i++) {
-        const StepOverview *shown = &overview->steps.items[i];
+    text_add_format(text, "<figure><h3>Live bytes, %s</h3><div class=\"bars\">\n",
+                    figures->is_brief ? "at the highest lines" : "step by step");
+    StepOverviews steps =
+        figures->is_brief ? highest_steps(figures, MOST_LINE_BARS) : figures->steps;
+    for (size_t i = 0; i < steps.count; i++) {
+        const StepOverview *shown = &steps.items[i];
+        const char *place = figures->is_brief ? line_text(text->arena, shown->step->site.span)
+                                              : str_format(text->arena, "%d", shown->step->number);
         Wide fresh = shown->step->effect == EFFECT_COPY ? sym_value(shown->step->bytes) : 0;
-        text_add_format(text, "<code>%zu %s</code><div class=\"bar\">", i,
+        text_add_format(text, "<code>%s %s</code><div class=\"bar\">",
+                        escape_xml(text->arena, place),
                         escape_xml(text->arena, step_text(figures, shown->step)));
         add_bar(text, "input", overview->input_bytes, whole);
         add_bar(text, "held", shown->live_bytes - overview->input_bytes - fresh, whole);

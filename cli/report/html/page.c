@@ -3,13 +3,15 @@
 
 #include "analyzer/base/version.h"
 #include "cli/report/html/html.h"
+#include "cli/report/program.h"
 #include "cli/text/snippet.h"
 
 #include "cli/report/html/sort.js.inc"
 #include "cli/report/html/style.css.inc"
 
 enum {
-    LONGEST_CONDITION = 80
+    LONGEST_CONDITION = 80,
+    MOST_STEPS_FOLDED = 2000
 };
 
 static const char *const TONES[] = {[STANDING_FITS] = "good",
@@ -37,6 +39,9 @@ static void add_pill(Text *text, Standing standing) {
 }
 
 static void add_row(Text *text, const Column *columns, const Row *row) {
+    if (row->heading) {
+        add_escaped(text, "<tr><th colspan=\"7\" class=\"function\">", row->heading, "\n");
+    }
     text_add(text, *row->cells[0] ? "<tr>" : "<tr class=\"more\">");
     for (size_t i = 0; columns[i].title; i++) {
         static const char *const OPENINGS[] = {[COLUMN_TEXT] = "<td>",
@@ -114,9 +119,9 @@ static void add_findings(Text *text, const Figures *figures) {
     }
     text_add(text, "<ul class=\"findings\">\n");
     for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
-        for (size_t i = 0; i < analysis->findings.count; i++) {
-            if (analysis->findings.items[i].severity == (Severity)severity) {
-                add_finding(text, figures, &analysis->findings.items[i], false);
+        for (size_t i = 0; i < figures->findings.count; i++) {
+            if (figures->findings.items[i].severity == (Severity)severity) {
+                add_finding(text, figures, &figures->findings.items[i], false);
             }
         }
     }
@@ -169,8 +174,9 @@ static void add_facts(Text *text, const Figures *figures) {
     Facts facts = facts_of(figures);
     text_add(text, "<dl>\n");
     for (size_t i = 0; i < facts.count; i++) {
-        text_add_format(text, "<dt>%s", facts.items[i].label);
-        add_escaped(text, "<dd>", facts.items[i].value, "\n");
+        text_add_format(text, "<dt>%s<dd>", facts.items[i].label);
+        add_message(text, facts.items[i].value);
+        text_add(text, "\n");
     }
     text_add(text, "</dl>\n");
 }
@@ -185,10 +191,17 @@ static void add_layout(Text *text, const Report *report, const Figures *figures)
     add_facts(text, figures);
     text_add(text, "</div><div class=\"stack\">\n");
     add_window_picture(text, figures, report->layouts);
+    add_grid(text, "peaks", "At the peak", live_grid(figures));
+    add_grid(text, "peaks", "By module", modules_grid(figures));
     add_grid(text, "peaks", "Three ways to run it", peaks_grid(figures));
     text_add(text, "</div></div>\n");
     add_size_charts(text, figures);
-    add_grid(text, "steps", "Steps", steps_grid(figures));
+    add_grid(text, "steps", figures->is_brief ? "Lines" : "Steps", steps_grid(figures));
+    if (figures->is_brief && figures->steps.count <= MOST_STEPS_FOLDED) {
+        text_add_format(text, "<details><summary>All %zu steps</summary>\n", figures->steps.count);
+        add_grid(text, "steps", "Steps", every_step_grid(figures));
+        text_add(text, "</details>\n");
+    }
     add_grid(text, "formulas", "Formulas", formulas_grid(figures));
     text_add(text, "</section>\n");
 }
