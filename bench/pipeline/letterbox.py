@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times specs/detector_letterbox.yaml beside OpenCV and PyTorch eager, on one thread.
 
-The kernel takes its sizes at run time. Outputs are compared first. The three then take turns, and
+Outputs are compared first. The three then take turns, and
 the best processor time of each is shown. OpenCV's column is empty if `cv2` cannot be imported.
 """
 
@@ -73,9 +73,13 @@ def opencv(cv2: ModuleType, frame: torch.Tensor, mode: str) -> list[Work]:
     return [by_table, by_scaling]
 
 
+def sizes_of(height: int, width: int) -> dict[str, int]:
+    return {"H": height, "W": width, "pitch": (3 * width + 255) // 256 * 256}
+
+
 def race(layout: ModuleType, cv2: ModuleType | None, size: tuple[int, int], mode: str) -> None:
     height, width = size
-    frame = layout.example_input({"H": height, "W": width, "pitch": (3 * width + 255) // 256 * 256})
+    frame = layout.example_input(sizes_of(height, width) if layout.SIZES else None)
     out = torch.empty(1, 3, SIDE, SIDE, dtype=torch.int8)
     works = [lambda: layout.gather(frame, out), eager(frame, mode)]
     works += opencv(cv2, frame, mode) if cv2 else []
@@ -88,7 +92,8 @@ def race(layout: ModuleType, cv2: ModuleType | None, size: tuple[int, int], mode
     ours, torch_ms, *others = (min(times) for times in zip(*rounds))
     peer = f"{min(others):.2f} | {min(others) / ours:.1f}" if others else " | "
     print(
-        f"| {width} x {height} | {mode} | {ours:.2f} | {peer} "
+        f"| {width} x {height} | {mode} | {'at run time' if layout.SIZES else 'fixed'} "
+        f"| {ours:.2f} | {peer} "
         f"| {torch_ms:.2f} | {torch_ms / ours:.1f} |",
         flush=True,
     )
@@ -103,17 +108,19 @@ def main() -> None:
     cv2 = importlib.import_module("cv2") if importlib.util.find_spec("cv2") else None
     if cv2:
         cv2.setNumThreads(1)
-    print(
-        "| Frame | Mode | Mullion, ms | OpenCV, ms | Times as fast | PyTorch, ms | Times as fast |"
-    )
-    print("|---|---|--:|--:|--:|--:|--:|")
+    print("| Frame | Mode | Sizes | Mullion, ms | OpenCV, ms | Ratio | PyTorch, ms | Ratio |")
+    print("|---|---|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         folder = pathlib.Path(name)
         os.environ["MULLION_CACHE"] = name
-        for mode, frames in [("bilinear", FRAMES), ("nearest", FRAMES[:1])]:
+        for mode, fixed, frames in [
+            ("bilinear", sizes_of(*FRAMES[0]), FRAMES[:1]),
+            ("bilinear", {}, FRAMES),
+            ("nearest", {}, FRAMES[:1]),
+        ]:
             spec = folder / SPEC.name
             spec.write_text(SPEC.read_text().replace("'bilinear'", f"'{mode}'"))
-            layout = generate(options.mullion, spec, {}, folder)
+            layout = generate(options.mullion, spec, fixed, folder)
             for size in frames:
                 race(layout, cv2, size, mode)
 

@@ -310,6 +310,35 @@ static int even_step(const SamplerPlan *plan) {
                                                                              : 0;
 }
 
+const Record *sampler_neighbour_of(const SamplerPlan *plan, const Record *record) {
+    for (size_t r = 0; r < plan->records.count; r++) {
+        const Record *other = &plan->records.items[r];
+        if (other->row == record->row && other->table != record->table) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+/* Away from the edge, the two neighbours of linear resizing are a pixel apart. */
+static int neighbour_step(const SamplerPlan *plan) {
+    if (plan->columns.count != 2) {
+        return 0;
+    }
+    Sym step = sym_sub(plan->columns.items[1], plan->columns.items[0]);
+    for (size_t b = plan->map->bends.count; b-- > 0;) {
+        const IndexBend *bend = &plan->map->bends.items[b];
+        step = bend->kind == BEND_CLAMP ? sym_substitute(step, &bend->index, &bend->position, 1)
+                                        : step;
+    }
+    bool are_pairs =
+        sym_is_constant(step) && sym_value(step) > 0 && sym_value(step) <= plan->fields;
+    for (size_t r = 0; are_pairs && r < plan->records.count; r++) {
+        are_pairs = sampler_neighbour_of(plan, &plan->records.items[r]) != NULL;
+    }
+    return are_pairs ? (int)sym_value(step) : 0;
+}
+
 const SamplerPlan *plan_sampler(Arena *arena, Path *path, const IndexMap *map, int window_axes,
                                 Point typical) {
     SamplerPlan *plan = ARENA_NEW(arena, SamplerPlan);
@@ -322,5 +351,6 @@ const SamplerPlan *plan_sampler(Arena *arena, Path *path, const IndexMap *map, i
     choose_columns(plan, groups, typical);
     choose_records(plan);
     plan->even_step = even_step(plan);
+    plan->neighbour_step = neighbour_step(plan);
     return plan;
 }

@@ -59,8 +59,9 @@ typedef struct {
     int shared_loop;              /* the loop that threads share out; first_column: the columns */
     Side *bend_sides;
     int fields;
-    VEC(Sym) columns; /* the columns' part of each distinct offset */
-    int even_step;    /* if not 0, that part is this times the column, and needs no table */
+    VEC(Sym) columns;   /* the columns' part of each distinct offset */
+    int even_step;      /* if not 0, that part is this times the column, and needs no table */
+    int neighbour_step; /* if not 0, there are two, and the second is mostly this much further */
     VEC(Record) records;
     VEC(Read) reads;
 } SamplerPlan;
@@ -73,6 +74,9 @@ const SamplerPlan *plan_sampler(Arena *arena, Path *path, const IndexMap *map, i
 
 /* The terms of a linear form whose variables are on that side. The rows' has its constant too. */
 Sym sampler_part(const SamplerPlan *plan, Sym form, Side side);
+
+/* The record with the same row and another table, or NULL. */
+const Record *sampler_neighbour_of(const SamplerPlan *plan, const Record *record);
 
 /* The side of a bend of the map, or of a term's copy of one. */
 Side sampler_side_of(const SamplerPlan *plan, const IndexBend *bend);

@@ -19,9 +19,9 @@ enum {
 };
 
 static const char *const TAKEN[] = {
-    "src",   "dst", "low",   "high", "thread", "threads",   "i",       "tile",  "count",
-    "begin", "end", "first", "last", "to",     "has_holes", "inside",  "start", "from",
-    "until", "at",  "stage", "row",  "TILE",   "reach",     "padding", NULL};
+    "src",   "dst",   "low",  "high",  "thread",    "threads", "i",      "tile", "count", "begin",
+    "end",   "first", "last", "to",    "has_holes", "inside",  "start",  "from", "until", "at",
+    "stage", "row",   "TILE", "reach", "padding",   "paired",  "copied", NULL};
 
 /* Steps of a loop, or of the columns. */
 typedef struct {
@@ -180,6 +180,14 @@ static void print_tables(SamplerPrinter *printer, const char *rows, Writer *out)
     for (size_t i = 0; has_reach && i < plan->columns.count; i++) {
         writer_line(&body, "reach = $max(reach, %s[i]);",
                     sampler_offsets(printer, "offsets", plan->columns.items[i]));
+    }
+    if (code_mentions(rows, "paired")) {
+        writer_line(
+            out, "int64_t paired = count; /* the first column whose neighbours lie otherwise */");
+        writer_line(&body, "if (%s[i] - %s[i] != %d) {\n    paired = $min(paired, i);\n}",
+                    sampler_offsets(printer, "offsets", plan->columns.items[1]),
+                    sampler_offsets(printer, "offsets", plan->columns.items[0]),
+                    plan->neighbour_step);
     }
     if (outside) {
         writer_line(&body,

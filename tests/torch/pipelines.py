@@ -59,7 +59,7 @@ def float_steps(random, channels):
 
 def integer_steps(random):
     step = random.choice(
-        ["(x * 77 + 128) // 256", "(x * 2049) >> 12", "x.clamp_min(16) - 16", "(x << 5) & 0x7F0"]
+        ["(x * 77 + 32) // 64", "(x * 2049) >> 12", "x.clamp_min(16) - 16", "(x << 5) & 0x7F0"]
         + ["(x - 90).abs() * 3", "(x - 100) // 7", "200 - x"]
     )
     casts = ["x", "x.int()", "x.short()", "x.long()"]

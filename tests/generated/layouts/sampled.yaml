@@ -56,3 +56,7 @@ input: {shape: [1, 30, 120, 3], dtype: uint8}
 steps:
   - F.interpolate(x.permute(0, 3, 1, 2).float(), (10, 40), mode='bilinear')
   - (F.pad(x, (0, 0, 3, 3), value=114) * 0.7).round().byte()
+---
+name: enlarged_past_the_edge
+input: {shape: [1, 5, 29, 3], dtype: uint8}
+steps: ["F.interpolate(x.permute(0, 3, 1, 2), (7, 130), mode='bilinear')", "F.pad(x, (9, 3))"]
