@@ -19,7 +19,7 @@ from collections.abc import Callable
 from table import print_head, print_row
 
 WORKLOADS = pathlib.Path(__file__).parent / "workloads" / "sized"
-ROUNDS = 41
+ROUNDS = 21
 BATCH_BYTES = 32 << 20  # at most; the batches are equal
 BYTES_PER_TIMING = 8 << 20  # a small workload is repeated until it has written this much
 
@@ -81,9 +81,9 @@ def aligned(buffer: bytearray) -> int:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def measure(spec: pathlib.Path, options: argparse.Namespace) -> list[float]:

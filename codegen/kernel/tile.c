@@ -76,11 +76,14 @@ static void print_store(const TileSteps *steps, int output, const char *value, W
     bool interleaves = microkernel->kind == MICROKERNEL_INTERLEAVE;
     const char *to = tile_address_text(
         printer, "to", sym_mul_int(interleaves ? steps->lane : steps->to_step, output));
+    int bytes = bytes_to_store(microkernel, output);
     if (microkernel->spreads) {
         writer_line(writer, "$$store_three_quarters(%s,\n    $$PICK(%s, %s));", to, value,
                     spreading_picks(printer, false));
-    } else if (bytes_to_store(microkernel, output) < LANE_BYTES) {
-        writer_line(writer, "memcpy(%s, &%s, %d);", to, value, bytes_to_store(microkernel, output));
+    } else if (bytes <= LANE_BYTES / 2) {
+        writer_line(writer, "memcpy(%s, &%s, %d);", to, value, bytes);
+    } else if (bytes < LANE_BYTES) {
+        writer_line(writer, "$$STORE_MOST(%s, %s, %d);", to, value, bytes);
     } else if (interleaves) {
         writer_line(writer, "$$store_lanes(%s, %d, %s);", to,
                     microkernel->network.inputs * LANE_BYTES, value);

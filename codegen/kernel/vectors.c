@@ -84,6 +84,7 @@ Vectors *vectors_new(Arena *arena, const char *prefix) {
             vectors_define(vectors, COPIES[i].name, COPIES[i].code);
         }
     }
+    vectors_define(vectors_of_width(all, LANE_BYTES), "STORE_MOST", BASE_STORE_MOST);
     return all;
 }
 

@@ -55,9 +55,19 @@ static bool cuts_short_piece(const Plan *plan, int k) {
            tile_bytes * typical_tiles(plan, k) <= SHORT_PIECE_BYTES;
 }
 
+/* Were its tiles outside a loop of overlapping windows, each would be a pass over the source. */
+static bool is_short_last_loop(const Plan *plan, int k) {
+    double span = typical_stride(plan, k) * nest_typical(plan->nest, plan->nest->loops[k].extent);
+    return k == plan->nest->loop_count - 1 && plan->row_loop == NO_LOOP &&
+           2 * span * plan_source_bytes(plan) <= (double)plan->limits.slab_bytes;
+}
+
 /* How far the source moves from block to block along the loop; or 0, to keep it innermost. */
 static double block_stride(const Plan *plan, int k) {
-    return cuts_short_piece(plan, k) ? 0 : typical_stride(plan, k) * plan_typical_steps(plan, k);
+    if (cuts_short_piece(plan, k) || is_short_last_loop(plan, k)) {
+        return 0;
+    }
+    return typical_stride(plan, k) * plan_typical_steps(plan, k);
 }
 
 static double result_order(const Plan *plan, int k) {

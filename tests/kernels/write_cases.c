@@ -208,6 +208,7 @@ static Feature feature_of(int number) {
         {"of 3-byte units", "_prefetch_lines(", true},
         {"of 6-byte units", "", true},
         {"rows 2 apart", "", false},
+        {"", "_STORE_MOST(", false},
         {", unrolled", "_stream(", false},
         {", unrolled", "", true},
     };

@@ -119,6 +119,12 @@ static void tiles_are_made_in_the_order_of_the_source(void **state) {
     assert_true(sym_is_int(plan->prefetch.rows.count, 1));
 }
 
+static void overlapping_frames_are_made_in_one_pass_over_the_source(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [4000000]", "unfold(0, 2048, 160)", 1);
+    assert_non_null(plan->loops[1].tile);
+    assert_contains(explanation_of(plan), "order of the blocks: a, b\n");
+}
+
 static void a_slab_has_every_channel_and_frame_of_its_patches(void **state) {
     const Plan *plan = plan_of(*state, "shape: [3, 64, 224, 224]",
                                "view(3, 32, 2, 16, 14, 16, 14).permute(1, 3, 5, 4, 6, 0, 2)", 3);
@@ -253,6 +259,7 @@ int main(void) {
         ARENA_TEST(a_block_stays_small_when_its_elements_widen),
         ARENA_TEST(only_large_results_are_streamed_and_threaded),
         ARENA_TEST(tiles_are_made_in_the_order_of_the_source),
+        ARENA_TEST(overlapping_frames_are_made_in_one_pass_over_the_source),
         ARENA_TEST(a_slab_has_every_channel_and_frame_of_its_patches),
         ARENA_TEST(short_patterns_are_permuted_as_each_set_can),
         ARENA_TEST(a_tile_that_needs_part_of_a_vector_counts_the_rest),
