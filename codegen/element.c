@@ -1,5 +1,7 @@
 #include "codegen/element.h"
 
+#include <string.h>
+
 #include "codegen/resizing.h"
 
 static const char **operand_texts(const ElementParts *parts, const ValueSteps *steps) {
@@ -11,8 +13,57 @@ static const char **operand_texts(const ElementParts *parts, const ValueSteps *s
     return texts;
 }
 
+const char *element_passed_text(const ElementParts *parts, const IndexMap *piece) {
+    Text text = {.arena = parts->definitions->arena};
+    for (size_t i = 0; i < piece->bends.count && piece->bends.items[i].selects; i++) {
+        text_add(&text, i > 0 ? " || " : "");
+        text_add(&text, parts->outside(parts->context, &piece->bends.items[i]));
+    }
+    return text_string(&text);
+}
+
+typedef const char *PieceText(const ElementParts *parts, const IndexMap *piece);
+
+static const char *choice_text(const ElementParts *parts, const IndexSum *choice,
+                               PieceText *piece_text) {
+    Text text = {.arena = parts->definitions->arena};
+    for (size_t i = 0;; i++) {
+        const IndexMap *piece = choice->terms.items[i];
+        Answer chosen = parts->is_chosen ? parts->is_chosen(parts->context, piece) : ANSWER_UNKNOWN;
+        if (chosen == ANSWER_YES || i + 1 == choice->terms.count) {
+            const char *last = piece_text(parts, piece);
+            bool is_bare = text.length == 0 && !strchr(last, '?');
+            return is_bare ? last : str_format(text.arena, "(%s%s)", text_string(&text), last);
+        }
+        if (chosen == ANSWER_UNKNOWN) {
+            text_add_format(&text, "!(%s) ? %s\n    : ", element_passed_text(parts, piece),
+                            piece_text(parts, piece));
+        }
+    }
+}
+
+const char *element_source_text(const ElementParts *parts, const IndexMap *map) {
+    Text text = {.arena = parts->definitions->arena};
+    for (size_t i = 0; i < map->bends.count; i++) {
+        if (bend_is_own_fill(&map->bends.items[i])) {
+            text_add(&text, text.length ? " || " : "");
+            text_add(&text, parts->outside(parts->context, &map->bends.items[i]));
+        }
+    }
+    text_add(&text, text.length ? " ? -1 : " : "");
+    text_add(&text, map->sum ? choice_text(parts, map->sum, element_source_text)
+                             : parts->read(parts->context, map));
+    return text_string(&text);
+}
+
 static const char *sum_text(const ElementParts *parts, const IndexSum *sum) {
     Arena *arena = parts->definitions->arena;
+    if (sum->chooses) {
+        const char *choice = choice_text(parts, sum, element_text);
+        return str_format(arena, "%s%s",
+                          strchr(choice, '?') ? str_format(arena, "(%s)", c_type(sum->dtype)) : "",
+                          choice);
+    }
     const char **terms = ARENA_ARRAY(arena, const char *, sum->terms.count);
     for (size_t i = 0; i < sum->terms.count; i++) {
         const IndexMap *term = sum->terms.items[i];
@@ -53,6 +104,9 @@ const char *element_text(const ElementParts *parts, const IndexMap *map) {
             continue;
         }
         const char *fill = element_fill_text(parts, map, bend);
+        if (!open && sym_is_int(bend->length, 0)) {
+            return str_format(text.arena, "(%s)%s", type, fill);
+        }
         if (open && str_equal(open, fill)) {
             text_add(&text, " || ");
         } else if (open) {

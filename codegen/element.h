@@ -2,6 +2,7 @@
 #ifndef MULLION_CODEGEN_ELEMENT_H
 #define MULLION_CODEGEN_ELEMENT_H
 
+#include "analyzer/sym/prover.h"
 #include "codegen/values.h"
 
 /* How the loops around the expression name what it is made of. */
@@ -12,6 +13,8 @@ typedef struct {
     const char *(*operand)(void *context, const ValueOperand *operand);
     const char *(*outside)(void *context, const IndexBend *fill); /* a chain of `||` */
     const char *(*weight)(void *context, const IndexSum *sum);
+    /* Whether the piece is chosen, where that has been tested already. It may be NULL. */
+    Answer (*is_chosen)(void *context, const IndexMap *piece);
 } ElementParts;
 
 /* It binds less tightly than any operator, if there are fills. */
@@ -24,8 +27,15 @@ const char *element_data_text(const ElementParts *parts, const IndexMap *map);
 const char *element_fill_text(const ElementParts *parts, const IndexMap *map,
                               const IndexBend *fill);
 
+/* A chain of `||` that holds where one of the piece's selecting bends is outside. */
+const char *element_passed_text(const ElementParts *parts, const IndexMap *piece);
+
+/* C for where the element is read, as `read` gives that, or -1 in a fill. The map adds nothing up.
+ */
+const char *element_source_text(const ElementParts *parts, const IndexMap *map);
+
 static inline bool bend_is_own_fill(const IndexBend *bend) {
-    return bend->kind == BEND_FILL && !bend->in_term;
+    return bend->kind == BEND_FILL && !bend->in_term && !bend->selects;
 }
 
 #endif

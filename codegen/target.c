@@ -4,6 +4,7 @@
 
 #include "analyzer/base/version.h"
 #include "analyzer/index/aliasing.h"
+#include "analyzer/index/pieces.h"
 #include "analyzer/rules/batches.h"
 #include "codegen/generate.h"
 #include "codegen/samples.h"
@@ -41,13 +42,16 @@ static bool build_map(Target *target, Variant *variant, Error *error) {
     }
     NotAGather why = {0};
     variant->path = path_within(target->prover, not_empty);
-    variant->map =
-        index_map_build(target->arena, variant->path, variant->result, (IndexOptions){0}, &why);
+    IndexOptions options = {.input = variant->input};
+    variant->map = index_map_build(target->arena, variant->path, variant->result, options, &why);
     if (!variant->map) {
         return refuse_as_no_gather(target, why, error);
     }
-    for (const Step *step = variant->result; step; step = step->previous) {
-        for (size_t i = 0; i < step->moves.count; i++) {
+    const Graph *graph = variant->trace->graph;
+    const bool *is_used = steps_in_result(target->arena, graph, variant->result);
+    for (int id = variant->result->id; id > 0; id--) {
+        const Step *step = graph->steps.items[id];
+        for (size_t i = 0; is_used[id] && i < step->moves.count; i++) {
             const Move *move = step->moves.items[i];
             const char *obstacle = move->kind == MOVE_VALUE ? value_obstacle(&move->value) : NULL;
             if (obstacle) {
@@ -56,8 +60,8 @@ static bool build_map(Target *target, Variant *variant, Error *error) {
             }
         }
     }
-    IndexOptions linear = {.linear_coordinates = true};
-    variant->places = index_map_build(target->arena, variant->path, variant->result, linear, &why);
+    options.linear_coordinates = true;
+    variant->places = index_map_build(target->arena, variant->path, variant->result, options, &why);
     variant->places = variant->places ? variant->places : variant->map;
     sample_typical(target, variant, not_empty, &variant->typical);
     return true;
@@ -146,7 +150,7 @@ bool target_has_sizes(const Target *target) {
 bool target_adds_terms(const Target *target) {
     for (size_t i = 0; i < target->variants.count; i++) {
         const IndexMap *map = target->variants.items[i].map;
-        if (map && map->sum) {
+        if (map && index_map_adds(target->arena, map)) {
             return true;
         }
     }
@@ -156,11 +160,14 @@ bool target_adds_terms(const Target *target) {
 bool target_has_arithmetic(const Target *target) {
     for (size_t i = 0; i < target->variants.count; i++) {
         const IndexMap *map = target->variants.items[i].map;
-        if (map && (map->changes.count > 0 || map->sum)) {
-            return true;
+        IndexMaps parts = map ? index_map_parts(target->arena, map) : (IndexMaps){0};
+        for (size_t k = 0; k < parts.count; k++) {
+            if (parts.items[k]->changes.count > 0) {
+                return true;
+            }
         }
     }
-    return false;
+    return target_adds_terms(target);
 }
 
 const char *target_left_to_caller(const Target *target) {

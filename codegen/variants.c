@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "analyzer/index/picks.h"
+#include "analyzer/index/pieces.h"
 #include "analyzer/sym/reduce.h"
 
 static bool same_size(Path *path, Sym a, Sym b) {
@@ -54,6 +55,25 @@ static bool same_change(const ValueChange *a, const ValueChange *b) {
            same_constant(a->constant, b->constant);
 }
 
+static int id_of(const Step *step) {
+    return step ? step->id : -1;
+}
+
+static bool same_filling(const Move *a, const Move *b) {
+    Scalar fills[2];
+    bool is_filled = filling_of(a, &fills[0]);
+    return is_filled == filling_of(b, &fills[1]) && id_of(a->operand) == id_of(b->operand) &&
+           (!is_filled || same_scalar(fills[0], fills[1]));
+}
+
+static bool same_join(const Join *a, const Join *b) {
+    bool same = a->count == b->count && a->stacks == b->stacks;
+    for (size_t i = 0; same && i < a->count; i++) {
+        same = a->pieces[i].step->id == b->pieces[i].step->id;
+    }
+    return same;
+}
+
 static bool same_move(Path *path, const Move *a, const Move *b) {
     if (a->kind != b->kind || a->axis != b->axis || !same_shape(path, &a->to, &b->to)) {
         return false;
@@ -86,6 +106,11 @@ static bool same_move(Path *path, const Move *a, const Move *b) {
                a->reduce.to == b->reduce.to;
     case MOVE_VALUE:
         return same_change(&a->value, &b->value);
+    case MOVE_MAKE:
+    case MOVE_ASSIGN:
+        return same_filling(a, b);
+    case MOVE_JOIN:
+        return same_join(&a->join, &b->join);
     default:
         return true;
     }
@@ -112,11 +137,39 @@ static bool same_step(Path *path, const Step *a, const Step *b) {
             return false;
         }
     }
-    return a->number > 0 || (same_layout(path, a, b) && same_size(path, a->bytes, b->bytes));
+    return a->id > 0 || (same_layout(path, a, b) && same_size(path, a->bytes, b->bytes));
+}
+
+static bool has_pieces(const Trace *trace) {
+    const MoveKinds kinds = MOVE_BIT(MOVE_JOIN) | MOVE_BIT(MOVE_ASSIGN) | MOVE_BIT(MOVE_WRITE);
+    bool has = false;
+    for (size_t i = 0; i < trace->steps.count; i++) {
+        has = has || step_makes_move(trace->steps.items[i], kinds);
+    }
+    return has;
+}
+
+/* Whether a step copies matters here, since that decides what a later write reaches. */
+static bool same_pieces(Arena *arena, Path *path, const Trace *a, const Trace *b) {
+    const bool *is_used = steps_in_result(arena, a->graph, trace_result(a));
+    bool same = trace_result(a)->id == trace_result(b)->id;
+    for (int id = 0; same && id <= trace_result(a)->id; id++) {
+        const Step *one = a->graph->steps.items[id];
+        const Step *other = b->graph->steps.items[id];
+        same = !is_used[id] ||
+               (id_of(one->previous) == id_of(other->previous) &&
+                id_of(one->written) == id_of(other->written) &&
+                (!one->written || one->owner->id == other->owner->id) &&
+                one->tensor.dtype == other->tensor.dtype && same_step(path, one, other));
+    }
+    return same;
 }
 
 static bool agree_where(const Target *target, Sym condition, const Trace *a, const Trace *b) {
     Path *path = path_within(target->prover, condition);
+    if (has_pieces(a) || has_pieces(b)) {
+        return same_pieces(target->arena, path, a, b);
+    }
     bool same = a->steps.count == b->steps.count;
     for (size_t i = 0; same && i < a->steps.count; i++) {
         same = same_step(path, a->steps.items[i], b->steps.items[i]);

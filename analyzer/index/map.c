@@ -18,7 +18,43 @@ static void add_loops(Arena *arena, IndexMap *map, const Variable *loop, int axi
 }
 
 static const Walk *first_reader(const WalkTree *tree) {
-    return tree->terms.count ? first_reader(&tree->terms.items[0]) : &tree->walk;
+    const Walk *reader = tree->terms.count ? first_reader(&tree->terms.items[0]) : &tree->walk;
+    for (size_t i = 1; tree->chooses && reader->reads_nothing && i < tree->terms.count; i++) {
+        reader = first_reader(&tree->terms.items[i]);
+    }
+    return reader;
+}
+
+/* Whether as_strided leaves no piece without coordinates. */
+static bool has_coordinates(const WalkTree *tree) {
+    bool has = !tree->walk.only_offset;
+    for (size_t i = 0; i < tree->terms.count; i++) {
+        has = has && has_coordinates(&tree->terms.items[i]);
+    }
+    return has;
+}
+
+/* A coordinate in the input, or for an axis of -1 the offset, of whichever piece is chosen. */
+static Sym chosen_place(const WalkTree *tree, const Tensor *input, int axis, const Sym *values) {
+    Nest *nest = tree->walk.nest;
+    if (tree->terms.count == 0) {
+        return form_sym(nest, axis < 0 ? walk_offset(&tree->walk, input) : tree->walk.at[axis],
+                        values);
+    }
+    size_t last = tree->chooses ? tree->terms.count - 1 : 0;
+    Sym place = chosen_place(&tree->terms.items[last], input, axis, values);
+    for (size_t i = last; i-- > 0;) {
+        const Walk *walk = &tree->terms.items[i].walk;
+        Sym chosen = sym_bool(nest->pool, true);
+        for (size_t k = 0; k < walk->guards.count && walk->guards.items[k].selects; k++) {
+            const Variable *bend = walk->guards.items[k].bend;
+            Sym position = form_sym(nest, bend->position, values);
+            chosen =
+                sym_and(chosen, sym_and(sym_ge_int(position, 0), sym_lt(position, bend->length)));
+        }
+        place = sym_select(chosen, chosen_place(&tree->terms.items[i], input, axis, values), place);
+    }
+    return place;
 }
 
 /* Marks the variables that the offsets, the fills, the constants and the weights depend on. */
@@ -59,6 +95,7 @@ static IndexBend export_bend(const Walk *walk, const Variable *variable) {
     const Guard *guard = guard_of(walk, variable);
     bend.in_term = bend.kind == BEND_FILL && !guard;
     if (guard) {
+        bend.selects = guard->selects;
         bend.fill = guard->fill;
         bend.fill_dtype = counted_dtype(guard->dtype, walk->options.counts_halves);
         bend.changes_before = walk->changes.count - guard->changes_after;
@@ -88,16 +125,18 @@ static void add_variables(IndexMap *map, const WalkTree *tree, const Tensor *inp
                           IndexOptions options) {
     const Walk *reader = first_reader(tree);
     Nest *nest = reader->nest;
-    int rank = reader->only_offset ? 0 : input->shape.rank;
+    bool is_placed = has_coordinates(tree);
+    int rank = !is_placed ? 0 : input->shape.rank;
     bool *needed = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
     mark_needed(tree, input, needed);
     for (int axis = 0; options.linear_coordinates && axis < rank; axis++) {
         nest_mark_used(nest, reader->at[axis], needed);
     }
     const Sym *values = add_bends(map, &tree->walk, needed);
-    map->coordinates = reader->only_offset ? NULL : ARENA_ARRAY(nest->arena, Sym, (size_t)rank);
+    map->chosen_offset = chosen_place(tree, input, -1, values);
+    map->coordinates = !is_placed ? NULL : ARENA_ARRAY(nest->arena, Sym, (size_t)rank);
     for (int axis = 0; axis < rank; axis++) {
-        map->coordinates[axis] = form_sym(nest, reader->at[axis], values);
+        map->coordinates[axis] = chosen_place(tree, input, axis, values);
     }
 }
 
@@ -119,7 +158,7 @@ static void add_element(IndexMap *map, const WalkTree *tree, const Tensor *input
 static const IndexSum *export_sum(const IndexMap *map, const WalkTree *tree, const Tensor *input) {
     Nest *nest = tree->walk.nest;
     IndexSum *sum = ARENA_NEW(nest->arena, IndexSum);
-    *sum = (IndexSum){.dtype = tree->dtype, .resize = tree->resize};
+    *sum = (IndexSum){.dtype = tree->dtype, .resize = tree->resize, .chooses = tree->chooses};
     sum->position = tree->resize ? form_sym(nest, tree->position, NULL) : NULL;
     for (size_t i = 0; i < tree->terms.count; i++) {
         const Walk *walk = &tree->terms.items[i].walk;
@@ -139,21 +178,21 @@ static const IndexSum *export_sum(const IndexMap *map, const WalkTree *tree, con
 const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, IndexOptions options,
                                 NotAGather *why) {
     Route route = route_to(arena, result);
-    const Tensor *input = &route.input->tensor;
+    const Tensor *input = &(options.input ? options.input : route.input)->tensor;
     const Tensor *output = &result->tensor;
     bool halves = route_has_halves(route);
     Nest *nest = nest_new(arena, path);
     WalkOptions how = {.counts_halves = halves};
     const Walk start = walk_start(nest, &output->shape, output->dtype, how);
     WalkTree tree = {.walk = start};
-    if (!walk_back_with_terms(&tree, route, why)) {
+    Forking forking = {.input = options.input, .terms = 1};
+    if (!tree_walk_back(&forking, &tree, route)) {
+        *why = forking.why;
         return NULL;
     }
     IndexMap *map = ARENA_NEW(arena, IndexMap);
     map->counts_halves = halves;
-    for (size_t i = 0; i < route.count; i++) {
-        map->resizes |= route.legs[i].move->kind == MOVE_RESIZE;
-    }
+    map->resizes = forking.resizes;
     map->source_dtype = counted_dtype(input->dtype, halves);
     map->result_dtype = counted_dtype(output->dtype, halves);
     for (int axis = 0; axis <= output->shape.rank; axis++) {
@@ -182,6 +221,42 @@ IndexMaps index_map_parts(Arena *arena, const IndexMap *map) {
     IndexMaps parts = {0};
     add_parts(arena, map, &parts);
     return parts;
+}
+
+static bool has_sum(Arena *arena, const IndexMap *map, bool chooses) {
+    IndexMaps parts = index_map_parts(arena, map);
+    for (size_t i = 0; i < parts.count; i++) {
+        if (parts.items[i]->sum && parts.items[i]->sum->chooses == chooses) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool index_map_chooses(Arena *arena, const IndexMap *map) {
+    return has_sum(arena, map, true);
+}
+
+bool index_map_adds(Arena *arena, const IndexMap *map) {
+    return has_sum(arena, map, false);
+}
+
+bool feeds_a_bend(const IndexMap *map, Sym index) {
+    for (size_t i = 0; i < map->bends.count; i++) {
+        if (sym_mentions(map->bends.items[i].position, index)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool runs_on(Sym form, const IndexLoop *outer, const IndexLoop *inner) {
+    Sym outer_step;
+    Sym inner_step;
+    Sym rest;
+    return sym_linear_in(form, outer->index, &outer_step, &rest) &&
+           sym_linear_in(form, inner->index, &inner_step, &rest) &&
+           outer_step == sym_mul(inner_step, inner->extent);
 }
 
 Sym index_map_close(const IndexMap *map, Sym e) {

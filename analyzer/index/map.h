@@ -36,6 +36,7 @@ typedef struct {
     Sym formula;      /* the value, in terms of the loops and earlier bends */
     const Move *pick; /* BEND_PICK: a MOVE_PICK or MOVE_RESIZE. With no formula, that is `index` */
     bool in_term;     /* BEND_FILL: it belongs to a term of a sum, which lists it too */
+    bool selects;     /* BEND_FILL, in a term's list: outside, the next term is chosen */
     bool is_padding;  /* made by a pad of any mode; not by a roll, shifted windows or a fold */
     Scalar fill;      /* BEND_FILL; of several that are outside, the earliest counts */
     DType fill_dtype;
@@ -53,12 +54,15 @@ typedef struct {
 /*
  * A few elements added up in order, from 0; or the two that linear resizing weighs. Each term is a
  * map with no loops, whose bends are just its own fills: the outermost map has all the variables.
+ * With `chooses`, the terms are pieces, and the element is that of the first whose selecting bends
+ * are all inside, or else of the last.
  */
 typedef struct {
     VEC(const struct IndexMap *) terms;
     DType dtype;        /* of the terms and of their sum */
     const Move *resize; /* gives the weights at `position`; NULL for a plain sum */
     Sym position;
+    bool chooses;
 } IndexSum;
 
 typedef struct IndexMap {
@@ -69,6 +73,7 @@ typedef struct IndexMap {
     /* If set, the changes apply to this sum, and the offset and coordinates are its first term's.
      */
     const IndexSum *sum;
+    Sym chosen_offset; /* as `offset`, but like the coordinates that of the piece that is chosen */
     /* One per input axis, linear only if the options ask for it. NULL where as_strided reads an
      * input with holes in its storage. */
     Sym *coordinates;
@@ -87,6 +92,7 @@ typedef struct {
 
 typedef struct {
     bool linear_coordinates; /* keep the bends that only the coordinates need */
+    const Step *input;       /* if it is given, joins and assignments are followed back to it */
 } IndexOptions;
 
 /* Never splits the path. The result must not be empty. Gives NULL and says why if it is no gather.
@@ -98,6 +104,16 @@ typedef VEC(const IndexMap *) IndexMaps;
 
 /* The map and the terms of its sums at any depth, each before its own terms. */
 IndexMaps index_map_parts(Arena *arena, const IndexMap *map);
+
+/* Whether the map or one of its terms chooses among pieces; or adds terms up. */
+bool index_map_chooses(Arena *arena, const IndexMap *map);
+bool index_map_adds(Arena *arena, const IndexMap *map);
+
+/* Whether a bend's position has the loop or bend in it. */
+bool feeds_a_bend(const IndexMap *map, Sym index);
+
+/* Whether a step of the outer loop moves the form as far as all the steps of the inner one. */
+bool runs_on(Sym form, const IndexLoop *outer, const IndexLoop *inner);
 
 /* `e` with each bend replaced by its formula, so in terms of the loops and sizes alone. */
 Sym index_map_close(const IndexMap *map, Sym e);

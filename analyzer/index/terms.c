@@ -4,6 +4,7 @@
 
 #include "analyzer/graph/resize.h"
 #include "analyzer/index/picks.h"
+#include "analyzer/index/pieces.h"
 #include "analyzer/ops/promote.h"
 #include "analyzer/ops/ranges.h"
 
@@ -46,8 +47,7 @@ static const char *obstacle(const Nest *nest, const Leg *leg, Wide terms_so_far)
     return NULL;
 }
 
-/* A walk meets changes last first. */
-static void meet_change(Walk *walk, ValueChange change) {
+void walk_meet_change(Walk *walk, ValueChange change) {
     Nest *nest = walk->nest;
     if (change.operation != VALUE_CAST || change.from != change.to) {
         const ValueChange *kept = arena_copy(nest->arena, &change, sizeof change);
@@ -55,14 +55,14 @@ static void meet_change(Walk *walk, ValueChange change) {
     }
 }
 
-static Walk *add_term(WalkTree *tree) {
+WalkTree *tree_add_term(WalkTree *tree) {
     WalkTree term = {.walk = {.nest = tree->walk.nest, .options = tree->walk.options}};
     for (int axis = 0; axis < MAX_RANK; axis++) {
         term.walk.at[axis] = tree->walk.at[axis];
     }
     term.walk.half = tree->walk.half;
     VEC_PUSH(tree->walk.nest->arena, tree->terms, term);
-    return &tree->terms.items[tree->terms.count - 1].walk;
+    return &tree->terms.items[tree->terms.count - 1];
 }
 
 /* The libraries add 16-bit floats up in float32, and divide the sum for a mean. */
@@ -75,18 +75,18 @@ static void fork_at_sum(WalkTree *tree, const Leg *leg) {
     tree->dtype = dtype_is_inexact(to) && dtype_size(to) == 2 ? DTYPE_FLOAT32 : to;
     /* A mean that is asked for in integers is NumPy's, which cuts the quotient's fraction off. */
     DType divided = is_mean && !dtype_is_inexact(to) ? DTYPE_FLOAT64 : tree->dtype;
-    meet_change(&tree->walk, (ValueChange){.from = divided, .to = to});
+    walk_meet_change(&tree->walk, (ValueChange){.from = divided, .to = to});
     if (is_mean) {
-        meet_change(&tree->walk,
-                    (ValueChange){.operation = VALUE_DIVIDE,
-                                  .from = tree->dtype,
-                                  .to = divided,
-                                  .number = {.integer = count, .real = (double)count}});
+        walk_meet_change(&tree->walk,
+                         (ValueChange){.operation = VALUE_DIVIDE,
+                                       .from = tree->dtype,
+                                       .to = divided,
+                                       .number = {.integer = count, .real = (double)count}});
     }
     for (int64_t number = 0; number < count; number++) {
-        Walk *term = add_term(tree);
-        meet_change(term, (ValueChange){.from = to, .to = tree->dtype});
-        meet_change(term, (ValueChange){.from = move->reduce.from, .to = to});
+        Walk *term = &tree_add_term(tree)->walk;
+        walk_meet_change(term, (ValueChange){.from = to, .to = tree->dtype});
+        walk_meet_change(term, (ValueChange){.from = move->reduce.from, .to = to});
         Wide rest = number;
         for (int axis = move->from.rank; axis-- > 0;) {
             if (move->reduce.axes >> axis & 1) {
@@ -106,8 +106,8 @@ static void fork_at_resize(WalkTree *tree, const Leg *leg) {
     tree->position = tree->walk.at[move->axis];
     Form lower = form_pick(nest, move, tree->position);
     Sym length = path_simplify(nest->path, move->from.sizes[move->axis]);
-    add_term(tree)->at[move->axis] = lower;
-    add_term(tree)->at[move->axis] =
+    tree_add_term(tree)->walk.at[move->axis] = lower;
+    tree_add_term(tree)->walk.at[move->axis] =
         form_bend(nest, BEND_CLAMP, form_shift(lower, sym_int(nest->pool, 1)), length, false);
 }
 
@@ -128,40 +128,49 @@ static bool hits_elements(const Nest *nest, const Leg *leg, const Step *input) {
     return range.low >= 0 && !signbit(range.low) && isfinite(range.high);
 }
 
-static bool walk_tree(WalkTree *tree, Route route, Wide terms_so_far, NotAGather *why) {
+static bool fork_at(Forking *forking, WalkTree *tree, const Leg *leg, Route before) {
+    Wide terms = forking->terms;
+    forking->why = (NotAGather){leg->step, obstacle(tree->walk.nest, leg, terms)};
+    if (forking->why.reason) {
+        return false;
+    }
+    (leg->move->kind == MOVE_REDUCE ? fork_at_sum : fork_at_resize)(tree, leg);
+    forking->terms *= (Wide)tree->terms.count;
+    for (size_t i = 0; i < tree->terms.count; i++) {
+        if (!tree_walk_back(forking, &tree->terms.items[i], before)) {
+            return false;
+        }
+    }
+    forking->terms = terms;
+    return true;
+}
+
+bool tree_walk_back(Forking *forking, WalkTree *tree, Route route) {
     size_t start = route.count;
-    while (start > 0 && !combines(route.legs[start - 1].move)) {
-        start--;
+    for (; start > 0; start--) {
+        const Leg *leg = &route.legs[start - 1];
+        forking->resizes |= leg->move->kind == MOVE_RESIZE;
+        if (combines(leg->move) || (forking->input && leg_has_pieces(leg))) {
+            break;
+        }
     }
     if (!walk_back(&tree->walk, route_part(route, start, route.count))) {
-        *why = tree->walk.failure;
+        forking->why = tree->walk.failure;
         return false;
     }
     if (start == 0 || tree->walk.reads_nothing) {
         return true;
     }
     const Leg *leg = &route.legs[start - 1];
-    if (hits_elements(tree->walk.nest, leg, route.input)) {
+    if (!combines(leg->move)) {
+        return follow_pieces(forking, tree, leg);
+    }
+    if (hits_elements(tree->walk.nest, leg, forking->input ? forking->input : route.input)) {
         Nest *nest = tree->walk.nest;
         Sym scale = leg->move->resize.numerator;
         Form *at = &tree->walk.at[leg->move->axis];
         *at = form_add_scaled(nest, form_int(nest, sym_value(scale) / 2), *at, scale);
-        return walk_tree(tree, route_part(route, 0, start - 1), terms_so_far, why);
+        return tree_walk_back(forking, tree, route_part(route, 0, start - 1));
     }
-    *why = (NotAGather){leg->step, obstacle(tree->walk.nest, leg, terms_so_far)};
-    if (why->reason) {
-        return false;
-    }
-    (leg->move->kind == MOVE_REDUCE ? fork_at_sum : fork_at_resize)(tree, leg);
-    terms_so_far *= (Wide)tree->terms.count;
-    for (size_t i = 0; i < tree->terms.count; i++) {
-        if (!walk_tree(&tree->terms.items[i], route_part(route, 0, start - 1), terms_so_far, why)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool walk_back_with_terms(WalkTree *tree, Route route, NotAGather *why) {
-    return walk_tree(tree, route, 1, why);
+    return fork_at(forking, tree, leg, route_part(route, 0, start - 1));
 }

@@ -28,7 +28,8 @@ static Form guarded(Walk *walk, const Leg *leg, Form position, Sym length, Scala
     }
     Form value = form_bend(walk->nest, BEND_FILL, position, length, leg->move->kind == MOVE_PAD);
     Variable *bend = value.terms[0].variable;
-    VEC_PUSH(walk->nest->arena, walk->guards, (Guard){bend, fill, leg->dtype, walk->changes.count});
+    VEC_PUSH(walk->nest->arena, walk->guards,
+             (Guard){bend, fill, leg->dtype, walk->changes.count, false});
     return sym_is_int(length, 1) ? form_int(walk->nest, 0) : value;
 }
 
@@ -398,8 +399,7 @@ Walk walk_start(Nest *nest, const Shape *shape, DType dtype, WalkOptions options
     return walk;
 }
 
-/* Padding an empty tensor leaves nothing to follow. */
-static void stop_reading(Walk *walk) {
+void walk_stop_reading(Walk *walk) {
     walk->reads_nothing = true;
     for (int axis = 0; axis < MAX_RANK; axis++) {
         walk->at[axis] = form_int(walk->nest, 0);
@@ -414,7 +414,7 @@ bool walk_back(Walk *walk, Route route) {
         const Leg *leg = &route.legs[i];
         nest->vacuous = sym_or(nest->vacuous, shape_is_empty(nest->pool, &leg->move->to));
         if (sym_is_true(nest->vacuous)) {
-            stop_reading(walk);
+            walk_stop_reading(walk);
             break;
         }
         gathers = BACK[leg->move->kind](walk, leg);

@@ -11,6 +11,7 @@ typedef struct {
     Scalar fill;
     DType dtype;
     size_t changes_after; /* how many of the walk's changes the fill undergoes */
+    bool selects;         /* there is no fill: the element is that of a later branch of the tree */
 } Guard;
 
 typedef struct {
@@ -51,6 +52,9 @@ Walk walk_start(Nest *nest, const Shape *shape, DType dtype, WalkOptions options
 
 /* Gives false and sets `failure` if some leg is no gather. */
 bool walk_back(Walk *walk, Route route);
+
+/* Nothing is left to follow, as when an empty tensor is padded. */
+void walk_stop_reading(Walk *walk);
 
 /* After walking to the input: the place in its storage, in halves if they are counted. */
 Form walk_offset(const Walk *walk, const Tensor *input);

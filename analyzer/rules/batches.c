@@ -38,11 +38,11 @@ static Wide product(const Shape *shape, int from, int to) {
     return elements;
 }
 
-static bool is_gather(Arena *arena, Path *path, const Step *result) {
+static bool is_gather(Arena *arena, Path *path, const Step *input, const Step *result) {
     const Shape *shape = &result->tensor.shape;
     NotAGather why;
     return product(shape, 0, shape->rank) == 0 ||
-           index_map_build(arena, path, result, (IndexOptions){0}, &why);
+           index_map_build(arena, path, result, (IndexOptions){.input = input}, &why);
 }
 
 Batches batches_of(const Analysis *analysis, const Trace *trace) {
@@ -54,7 +54,7 @@ Batches batches_of(const Analysis *analysis, const Trace *trace) {
     const Step *result = gathered_step(trace);
     Error error = {0};
     int window_axes = window_axes_of(arena, path, analysis->spec, trace, &error);
-    if (window_axes < 0 || !is_gather(arena, path, result)) {
+    if (window_axes < 0 || !is_gather(arena, path, trace->steps.items[0], result)) {
         return (Batches){0};
     }
     const Shape *shape = &result->tensor.shape;

@@ -4,6 +4,7 @@ typedef struct {
     Arena *arena;
     Outline *outline;
     bool marks_padding;
+    Graph *graph;
 } Outliner;
 
 static int long_axes(const Shape *shape) {
@@ -134,6 +135,7 @@ static void add_step(const Outliner *outliner, const Step *whole) {
         outline->obstacle = "they are put together from several tensors";
     }
     VEC_PUSH(outliner->arena, outline->trace.steps, step);
+    VEC_PUSH(outliner->arena, outliner->graph->steps, step);
 }
 
 Outline outline_of(Arena *arena, const Step *result, bool marks_padding) {
@@ -151,7 +153,8 @@ Outline outline_of(Arena *arena, const Step *result, bool marks_padding) {
             outline.obstacle = "they are not cut from the input";
         }
     }
-    Outliner outliner = {arena, &outline, marks_padding};
+    Outliner outliner = {arena, &outline, marks_padding, graph_new(arena)};
+    outline.trace.graph = outliner.graph;
     for (size_t i = backwards.count; i-- > 0;) {
         add_step(&outliner, backwards.items[i]);
     }

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "analyzer/graph/resize.h"
+#include "analyzer/index/pieces.h"
 #include "analyzer/ops/promote.h"
 #include "analyzer/rules/batches.h"
+#include "codegen/checks/stages.h"
 #include "codegen/resizing.h"
 #include "codegen/values.h"
 
@@ -13,31 +15,9 @@ enum {
     MOST_CHANGES_WRITTEN_OUT = 12
 };
 
-/* The tensor after a move. Stage 0 is the input. */
-typedef struct {
-    const Step *step;
-    const Move *move;
-    DType dtype;
-    const char *table; /* of the move's constant, once it is defined */
-} Stage;
-
-struct Reference {
-    Arena *arena;
-    SymPool *pool;
-    const Target *target;
-    Definitions *definitions;
-    Definitions *functions; /* as_strided and padding can leave earlier ones unused */
-    const char *name;
-    VEC(Stage) stages;
-    Scope *scope;
-    bool inlines; /* follow an element all the way back, instead of calling the stage before */
-};
-
-typedef struct {
-    Sym at[MAX_RANK];
-} Index;
-
-static DType dtype_after(const Move *move, DType before) {
+static DType dtype_after(const Step *step, size_t number, DType before) {
+    const Move *move = step->moves.items[number];
+    const Move *next = number + 1 < step->moves.count ? step->moves.items[number + 1] : NULL;
     switch (move->kind) {
     case MOVE_VALUE:
         return move->value.to;
@@ -47,9 +27,39 @@ static DType dtype_after(const Move *move, DType before) {
         return before == DTYPE_COMPLEX64 ? DTYPE_FLOAT32 : DTYPE_FLOAT64;
     case MOVE_TO_COMPLEX:
         return before == DTYPE_FLOAT32 ? DTYPE_COMPLEX64 : DTYPE_COMPLEX128;
+    case MOVE_JOIN:
+    case MOVE_MAKE:
+        return next && next->kind == MOVE_VALUE ? next->value.from : step->tensor.dtype;
     default:
         return before;
     }
+}
+
+/* Makes the step's result the last stage, unless it is that already. */
+static void go_on_from(Reference *reference, const Step *step) {
+    size_t stage = reference->stage_of[step->id];
+    if (stage + 1 != reference->stages.count) {
+        VEC_PUSH(reference->arena, reference->stages,
+                 (Stage){.step = step, .same_as = stage, .dtype = step->tensor.dtype});
+    }
+}
+
+static void add_stages(Reference *reference, const Step *step) {
+    if (step->moves.count == 0) {
+        reference->stage_of[step->id] =
+            step->previous ? reference->stage_of[step->previous->id] : 0;
+        return;
+    }
+    if (step->previous) {
+        go_on_from(reference, step->previous);
+    }
+    DType dtype = step->previous ? step->previous->tensor.dtype : step->tensor.dtype;
+    for (size_t i = 0; i < step->moves.count; i++) {
+        dtype = dtype_after(step, i, dtype);
+        VEC_PUSH(reference->arena, reference->stages,
+                 (Stage){.step = step, .move = step->moves.items[i], .dtype = dtype});
+    }
+    reference->stage_of[step->id] = reference->stages.count - 1;
 }
 
 Reference *reference_new(const Target *target, Definitions *definitions, const Trace *trace,
@@ -62,16 +72,17 @@ Reference *reference_new(const Target *target, Definitions *definitions, const T
                              .functions = ARENA_NEW(target->arena, Definitions),
                              .name = name};
     reference->functions->arena = target->arena;
-    DType dtype = target->src_dtype;
-    VEC_PUSH(target->arena, reference->stages, (Stage){trace->steps.items[0], NULL, dtype, NULL});
-    for (int number = 1; number <= gathered_step(trace)->number; number++) {
-        const Step *step = trace->steps.items[number];
-        for (size_t i = 0; i < step->moves.count; i++) {
-            dtype = dtype_after(step->moves.items[i], dtype);
-            VEC_PUSH(target->arena, reference->stages,
-                     (Stage){step, step->moves.items[i], dtype, NULL});
+    reference->stage_of = ARENA_ARRAY(target->arena, size_t, trace->graph->steps.count);
+    VEC_PUSH(target->arena, reference->stages,
+             (Stage){.step = trace->steps.items[0], .dtype = target->src_dtype});
+    const Step *result = gathered_step(trace);
+    const bool *is_used = steps_in_result(target->arena, trace->graph, result);
+    for (int id = 1; id <= result->id; id++) {
+        if (is_used[id]) {
+            add_stages(reference, trace->graph->steps.items[id]);
         }
     }
+    go_on_from(reference, result);
     return reference;
 }
 
@@ -81,6 +92,7 @@ static const Shape *shape_of(const Reference *reference, size_t stage) {
 }
 
 static const char *function_name(const Reference *reference, size_t stage) {
+    stage = reference->stages.items[stage].move ? stage : reference->stages.items[stage].same_as;
     return stage ? str_format(reference->arena, "%s_move%zu", reference->name, stage) : "input";
 }
 
@@ -94,7 +106,8 @@ static bool adds_terms(const Move *move) {
 
 static const char *moved_element(Reference *reference, size_t stage, Index out);
 
-static const char *element(Reference *reference, size_t stage, const Index *index) {
+const char *stage_element(Reference *reference, size_t stage, const Index *index) {
+    stage = reference->stages.items[stage].move ? stage : reference->stages.items[stage].same_as;
     if (stage > 0 && reference->inlines && !adds_terms(reference->stages.items[stage].move)) {
         return moved_element(reference, stage, *index);
     }
@@ -109,7 +122,7 @@ static const char *element(Reference *reference, size_t stage, const Index *inde
 static const char *element_or_fill(Reference *reference, size_t stage, const Index *index,
                                    Sym inside, Scalar fill) {
     if (sym_is_true(inside)) {
-        return element(reference, stage, index);
+        return stage_element(reference, stage, index);
     }
     DType dtype = reference->stages.items[stage].dtype;
     const char *filled = value_of_scalar(reference->definitions, fill, dtype);
@@ -117,7 +130,7 @@ static const char *element_or_fill(Reference *reference, size_t stage, const Ind
         return filled;
     }
     return str_format(reference->arena, "(%s)(%s ? %s : %s)", c_type(dtype),
-                      text(reference, inside), element(reference, stage, index), filled);
+                      text(reference, inside), stage_element(reference, stage, index), filled);
 }
 
 static Sym within(Sym position, Sym length) {
@@ -182,7 +195,7 @@ static const char *padded_element(Reference *reference, size_t stage, Index inde
                                sym_and(any, within(*position, length)), move->pad.fill);
     }
     *position = padded_position(move->pad.mode, *position, length);
-    return element(reference, stage - 1, &index);
+    return stage_element(reference, stage - 1, &index);
 }
 
 /* The x in [0, modulus) with x * number = 1, for two numbers with no common factor. */
@@ -217,21 +230,18 @@ static const char *folded_element(Reference *reference, size_t stage, Index inde
     return element_or_fill(reference, stage - 1, &index, inside, (Scalar){0});
 }
 
-/* The element at an offset into the storage that `owner` allocated, which is dense if a copy. */
-static const char *stored_element(Reference *reference, const Step *owner, Sym offset) {
-    if (owner->number == 0) {
+/* A copy is dense. */
+const char *stored_element(Reference *reference, const Step *owner, Sym offset) {
+    if (owner->id == 0) {
         return str_format(reference->arena, "stored(run, %s)", text(reference, offset));
     }
-    size_t stage = reference->stages.count - 1;
-    while (reference->stages.items[stage].step->number > owner->number) {
-        stage--;
-    }
+    size_t stage = reference->stage_of[owner->id];
     Index index = {0};
     for (int axis = 0; axis < owner->tensor.shape.rank; axis++) {
         index.at[axis] = sym_mod(sym_floor_div(offset, owner->tensor.strides[axis]),
                                  owner->tensor.shape.sizes[axis]);
     }
-    return element(reference, stage, &index);
+    return stage_element(reference, stage, &index);
 }
 
 static const char *strided_element(Reference *reference, size_t stage, const Index *index) {
@@ -272,16 +282,16 @@ static const char *changed_element(Reference *reference, size_t stage, const Ind
         *table = *table ? *table : value_operand(reference->definitions, &move->value).table;
         operand = str_format(reference->arena, "%s[%s]", *table, text(reference, offset));
     }
-    return value_changed(reference->definitions, &move->value, element(reference, stage - 1, index),
-                         operand);
+    return value_changed(reference->definitions, &move->value,
+                         stage_element(reference, stage - 1, index), operand);
 }
 
-static const char *joined_element(Reference *reference, size_t stage, Index index) {
+static const char *paired_element(Reference *reference, size_t stage, Index index) {
     const Stage *at = &reference->stages.items[stage];
     const char *parts[2];
     for (int part = 0; part < 2; part++) {
         index.at[at->move->to.rank] = sym_int(reference->pool, part);
-        parts[part] = element(reference, stage - 1, &index);
+        parts[part] = stage_element(reference, stage - 1, &index);
     }
     return value_complex(reference->definitions, at->dtype, parts[0], parts[1]);
 }
@@ -335,13 +345,15 @@ static const char *moved_element(Reference *reference, size_t stage, Index out) 
     case MOVE_VALUE:
         return changed_element(reference, stage, &out);
     case MOVE_TO_COMPLEX:
-        return joined_element(reference, stage, out);
-    default:
+        return paired_element(reference, stage, out);
+    case MOVE_TO_REAL:
         return value_part(reference->definitions, reference->stages.items[stage - 1].dtype,
-                          element(reference, stage - 1, &out),
+                          stage_element(reference, stage - 1, &out),
                           text(reference, out.at[move->from.rank]));
+    default:
+        return pieced_element(reference, stage, &out);
     }
-    return element(reference, stage - 1, &in);
+    return stage_element(reference, stage - 1, &in);
 }
 
 typedef VEC(Index) Indices;
@@ -382,7 +394,7 @@ static void write_sum(Reference *reference, size_t stage, Index index, Writer *b
     Indices terms = terms_of(reference, move, index);
     const char **names = ARENA_ARRAY(reference->arena, const char *, terms.count);
     for (size_t i = terms.count; i-- > 0;) {
-        const char *term = element(reference, stage - 1, &terms.items[i]);
+        const char *term = stage_element(reference, stage - 1, &terms.items[i]);
         term = value_cast(definitions, term, at[-1].dtype, at->dtype);
         names[i] = str_format(reference->arena, "term%zu", i);
         writer_add(body, i == 0 ? "run->read = -1;" : "");
@@ -425,8 +437,12 @@ static void define_stage(Reference *reference, size_t stage) {
         writer_line(&body, "return %s;", moved_element(reference, stage, index));
     }
     Writer code = writer_new(arena, NULL);
-    writer_comment(&code, "Step %d, %s: to %s.", at->step->number, at->step->op,
-                   sym_list_text(arena, shape->sizes, shape->rank));
+    if (at->step->number == NOT_NUMBERED) {
+        writer_comment(&code, "The tensor as writes have left it.");
+    } else {
+        writer_comment(&code, "Step %d, %s: to %s.", at->step->number, at->step->op,
+                       sym_list_text(arena, shape->sizes, shape->rank));
+    }
     const char *name = function_name(reference, stage);
     write_static_function(
         &code, str_format(arena, "%s %s(Run *run, const int64_t *i)", c_type(at->dtype), name),
@@ -437,7 +453,9 @@ static void define_stage(Reference *reference, size_t stage) {
 const char *reference_write(Reference *reference, Writer *writer) {
     reference->inlines = false;
     for (size_t stage = 1; stage < reference->stages.count; stage++) {
-        define_stage(reference, stage);
+        if (reference->stages.items[stage].move) {
+            define_stage(reference, stage);
+        }
     }
     const char *last = function_name(reference, reference->stages.count - 1);
     definitions_write(reference->functions, last, writer);
@@ -453,16 +471,17 @@ const char *reference_element(Reference *reference, const int64_t *index) {
     reference->scope = scope_new(reference->target, NULL);
     size_t changes = 0;
     for (size_t stage = 1; stage <= last; stage++) {
-        changes += reference->stages.items[stage].move->kind == MOVE_VALUE;
+        const Move *move = reference->stages.items[stage].move;
+        changes += move && move->kind == MOVE_VALUE;
     }
     reference->inlines = changes <= MOST_CHANGES_WRITTEN_OUT;
-    return element(reference, last, &constants);
+    return stage_element(reference, last, &constants);
 }
 
 bool reference_repeats_edges(const Reference *reference) {
     for (size_t stage = 1; stage < reference->stages.count; stage++) {
         const Move *move = reference->stages.items[stage].move;
-        if (move->kind == MOVE_PAD && move->pad.mode != PAD_CONSTANT) {
+        if (move && move->kind == MOVE_PAD && move->pad.mode != PAD_CONSTANT) {
             return true;
         }
     }

@@ -2,11 +2,11 @@
 
 Formulas *cuda_formulas(const Target *target, const Variant *variant) {
     static const char *const TAKEN[] = {
-        "BLOCK",    "LANES",  "ahead",  "COLUMNS",  "Divisor",  "Dst",     "EVEN", "Gather",
-        "PACKS",    "PITCH",  "ROWS",   "RUN",      "Row",      "Scatter", "Src",  "Sum",
-        "add",      "added",  "at",     "column",   "columns",  "element", "into", "k",
-        "load_run", "modulo", "number", "position", "quotient", "read",    "row",  "row_at",
-        "row_of",   "run",    "src",    "sum",      "windows",  NULL};
+        "piece_at", "BLOCK",    "LANES",  "ahead",  "COLUMNS",  "Divisor",  "Dst",     "EVEN",
+        "Gather",   "PACKS",    "PITCH",  "ROWS",   "RUN",      "Row",      "Scatter", "Src",
+        "Sum",      "add",      "added",  "at",     "column",   "columns",  "element", "into",
+        "k",        "load_run", "modulo", "number", "position", "quotient", "read",    "row",
+        "row_at",   "row_of",   "run",    "src",    "sum",      "windows",  NULL};
     Formulas *formulas = formulas_new(target, variant, TAKEN);
     formulas_claim(formulas, str_format(target->arena, "Gather%s", variant->suffix));
     formulas_claim(formulas, str_format(target->arena, "Scatter%s", variant->suffix));

@@ -8,18 +8,58 @@ enum {
     OFFSET_SLOT = 12288 /* above those of any map or nest */
 };
 
-static void write_sum(PlainNest *nest, Sym offset, Point typical, Writer *writer) {
-    writer_open(writer, "__device__ bool add(const $src_t *windows, Index at, Sum &sum) const");
-    writer_add(writer, "bool added = false;");
-    plain_open_inverse(nest, offset, typical, writer);
+static void write_piece_at(PlainNest *nest, Writer *writer) {
+    Arena *arena = nest->formulas->arena;
+    Definitions variables = {.arena = arena};
+    formulas_must_hold(nest->formulas, plain_steps(nest, 0, nest->loops.count));
+    plain_declare_loops(nest, 0, nest->loops.count, "position", NULL, &variables);
+    plain_declare_bends(nest, 0, nest->loops.count, &variables);
+    const char *statement = str_format(arena, "return %s;", plain_source(nest, true));
+    writer_open(writer, "__device__ int piece_at(Index position) const");
+    writer_add(writer, "(void)position;");
+    definitions_write(&variables, statement, writer);
+    writer_add(writer, statement);
+    writer_close(writer);
+    writer_blank(writer);
+}
+
+static void write_addends(PlainNest *nest, const IndexMaps *parts, size_t number, Sym offset,
+                          Point typical, Writer *writer) {
+    bool is_piece = number > 0;
+    if (is_piece) {
+        writer_open(writer, "%s", "");
+    }
+    plain_open_inverse(nest, parts->items[number], offset, typical, writer);
     Sym from = sym_int(sym_pool(offset), 0);
     for (size_t i = 0; i < nest->loops.count; i++) {
         from = sym_add(sym_mul(from, nest->loops.items[i].extent), nest->loops.items[i].index);
     }
-    writer_line(writer, "sum += (Sum)windows[%s];\nadded = true;",
-                formula_text(nest->formulas, from, "from"));
+    const char *position = formula_text(nest->formulas, from, "from");
+    if (is_piece) {
+        writer_open(writer, "if (piece_at(%s) == %zu)", position, number);
+    }
+    writer_line(writer, "sum += (Sum)windows[%s];\nadded = true;", position);
     while (writer->depth > 1) {
         writer_close(writer);
+    }
+}
+
+static bool is_all_fill(const IndexMap *piece) {
+    return piece->bends.count > 0 &&
+           sym_is_int(piece->bends.items[piece->bends.count - 1].length, 0);
+}
+
+static void write_sum(PlainNest *nest, Sym offset, Point typical, Writer *writer) {
+    if (nest->map->sum) {
+        write_piece_at(nest, writer);
+    }
+    writer_open(writer, "__device__ bool add(const $src_t *windows, Index at, Sum &sum) const");
+    writer_add(writer, "(void)windows, (void)at, (void)sum;\nbool added = false;");
+    IndexMaps parts = index_map_parts(nest->formulas->arena, nest->map);
+    for (size_t i = 0; i < parts.count; i++) {
+        if (!parts.items[i]->sum && !is_all_fill(parts.items[i])) {
+            write_addends(nest, &parts, i, offset, typical, writer);
+        }
     }
     writer_add(writer, "return added;");
     writer_close(writer);

@@ -98,8 +98,9 @@ static const char *statements_for(const Target *target, const Variant *variant,
     }
     if (!map->coordinates && target->src_rank > 0) {
         Sym parts = sym_int(target_pool(target), map->source_dtype == target->src_dtype ? 1 : 2);
-        writer_line(&places, "$locate(%s, g.src_shape, g.src_strides, origin);",
-                    scope_text(start.scope, sym_floor_div(at_start(&start, map->offset), parts)));
+        writer_line(
+            &places, "$locate(%s, g.src_shape, g.src_strides, origin);",
+            scope_text(start.scope, sym_floor_div(at_start(&start, map->chosen_offset), parts)));
     }
     Writer writer = writer_new(target->arena, target->prefix);
     definitions_write(&start.variables, writer_string(&places), &writer);

@@ -6,6 +6,7 @@
 #include "codegen/entry/scatter.c.inc"
 #include "codegen/entry/scatter_plan.h"
 #include "codegen/entry/versions.h"
+#include "codegen/plain/loops.h"
 #include "codegen/resizing.h"
 
 const char SCATTER_INCLUDES[] = "#ifdef _OPENMP\n#include <omp.h>\n#endif\n";
@@ -302,6 +303,12 @@ static void write_nest(Printer *printer, int window_axes) {
 /* Writes the variant's function, and gives the statements that call it. */
 static const char *write_variant(const Target *target, const Variant *variant,
                                  Definitions *definitions, Writer *writer) {
+    if (variant->map->sum) {
+        const char *function =
+            str_format(target->arena, "%sadd_windows%s", target->prefix, variant->suffix);
+        plain_write_scatter(target, variant, function, definitions, writer);
+        return str_format(target->arena, "%s(%swindows, image);", function, target->sizes_argument);
+    }
     static const char *const LOCALS[] = {"windows", "image", "low",    "high", "begin",
                                          "end",     "first", "limit",  "rows", "row",
                                          "run",     "stage", "staged", "lane", NULL};

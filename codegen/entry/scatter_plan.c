@@ -106,24 +106,6 @@ static void order_loops(Planner *planner) {
     VEC_PUSH(planner->target->arena, planner->plan.loops, *last);
 }
 
-static bool feeds_a_bend(const IndexMap *map, Sym index) {
-    for (size_t i = 0; i < map->bends.count; i++) {
-        if (sym_mentions(map->bends.items[i].position, index)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool runs_on(Sym offset, const IndexLoop *outer, const IndexLoop *inner) {
-    Sym outer_step;
-    Sym inner_step;
-    Sym rest;
-    return sym_linear_in(offset, outer->index, &outer_step, &rest) &&
-           sym_linear_in(offset, inner->index, &inner_step, &rest) &&
-           outer_step == sym_mul(inner_step, inner->extent);
-}
-
 /* Makes one loop of the last two while they are one run in both buffers, and a short one. */
 static void merge_last_loops(Planner *planner) {
     ScatterPlan *plan = &planner->plan;

@@ -23,6 +23,7 @@ typedef struct {
     Writer writer;
     Text explanation;
     int64_t kernel_stack; /* arrays are summed, since one frame may hold those of several kernels */
+    int64_t plain_stack;
 } SourceFile;
 
 static const char *const *axis_names(const Target *target, const Variant *variant) {
@@ -69,13 +70,18 @@ static const char *write_kernel(SourceFile *file, const Variant *variant) {
         text_add_format(&file->explanation, "where %s:\n", condition);
         writer_comment(&file->writer, "Where %s.", condition);
     }
-    if (target->options.small) {
+    if (target->options.small || index_map_chooses(arena, variant->map)) {
         size_t variables = plain_write_gather(target, variant, function, in_ranges,
                                               file->definitions, &file->writer);
-        text_add(&file->explanation, "plain loops, in the result's order\n");
-        file->kernel_stack =
-            (int64_t)wide_max(file->kernel_stack, stack_of_plain_kernel(variant, variables));
+        text_add(&file->explanation, index_map_chooses(arena, variant->map)
+                                         ? "plain loops that choose among pieces\n"
+                                         : "plain loops, in the result's order\n");
+        file->plain_stack =
+            (int64_t)wide_max(file->plain_stack, stack_of_plain_kernel(variant, variables));
         range = in_ranges ? range : "";
+        if (!target->options.small) {
+            kernels_want_vectoriser(file->kernels);
+        }
     } else {
         write_tuned_kernel(file, variant, function);
     }
@@ -258,5 +264,5 @@ SourceText source_text(const Target *target, const StitchPlan *stitch) {
         writer_line(&writer, "#include <math.h>\n#include <string.h>\n\n%s", code);
     }
     return (SourceText){writer_finish(&writer), text_string(&file.explanation),
-                        stack_of_file(target, stitch, file.kernel_stack)};
+                        stack_of_file(target, stitch, file.kernel_stack + file.plain_stack)};
 }

@@ -276,6 +276,10 @@ const char *kernels_prelude(const Kernels *kernels) {
     return writer_string(&writer);
 }
 
+void kernels_want_vectoriser(Kernels *kernels) {
+    kernels->wants_vectoriser = true;
+}
+
 const char *kernels_pragmas(const Kernels *kernels) {
     return kernels->wants_vectoriser ? VECTORISER_PRAGMA : "";
 }

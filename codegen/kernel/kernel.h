@@ -52,6 +52,9 @@ Kernel kernels_add(Kernels *kernels, const KernelRequest *request);
 /* The includes, types and helpers that the gathers added so far need. It goes before them. */
 const char *kernels_prelude(const Kernels *kernels);
 
+/* For loops from elsewhere in the file, which are left to the compiler to vectorise. */
+void kernels_want_vectoriser(Kernels *kernels);
+
 /* Lines for the top of the file, or "". GCC inlines no function that was defined before them. */
 const char *kernels_pragmas(const Kernels *kernels);
 

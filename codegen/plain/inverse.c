@@ -30,7 +30,6 @@ typedef struct {
     Writer *writer;
     VEC(Unknown) variables;
     VEC(Sym) equations; /* forms that must be 0; the last is being solved */
-    int helpers;
 } Solver;
 
 #define FORMAT(solver, ...) str_format((solver)->formulas->arena, __VA_ARGS__)
@@ -72,7 +71,8 @@ static size_t unknowns_in(Solver *solver, Sym form, Unknown **last) {
 
 /* A new variable, whose magnitude is at most `reach`. It is the caller's to declare. */
 static Sym bind_helper(Solver *solver, const char *name, Sym reach) {
-    Sym index = sym_index(HELPER_SLOT + solver->helpers++, sym_add_int(reach, 1));
+    Sym index =
+        sym_index(HELPER_SLOT + (int)solver->formulas->variables.count, sym_add_int(reach, 1));
     formulas_must_hold(solver->formulas, sym_add_int(reach, 1));
     formulas_bind(solver->formulas,
                   (FormulaVariable){index, formulas_claim(solver->formulas, name), reach, false});
@@ -502,7 +502,17 @@ static bool solve_further(Solver *solver) {
     return false;
 }
 
-void plain_open_inverse(PlainNest *nest, Sym offset, Point typical, Writer *writer) {
+static bool leads_to(const IndexMap *map, size_t bend, Sym offset) {
+    Sym index = map->bends.items[bend].index;
+    bool leads = sym_mentions(offset, index);
+    for (size_t i = bend + 1; !leads && i < map->bends.count; i++) {
+        leads = sym_mentions(map->bends.items[i].position, index) && leads_to(map, i, offset);
+    }
+    return leads;
+}
+
+void plain_open_inverse(PlainNest *nest, const IndexMap *piece, Sym offset, Point typical,
+                        Writer *writer) {
     Arena *arena = nest->formulas->arena;
     Solver solver = {
         .nest = nest, .formulas = nest->formulas, .typical = typical, .writer = writer};
@@ -512,11 +522,14 @@ void plain_open_inverse(PlainNest *nest, Sym offset, Point typical, Writer *writ
     }
     for (size_t i = 0; i < nest->map->bends.count; i++) {
         const IndexBend *bend = &nest->map->bends.items[i];
+        if (piece != nest->map && !leads_to(nest->map, i, piece->offset)) {
+            continue;
+        }
         VEC_PUSH(
             arena, solver.variables,
             (Unknown){.index = bend->index, .extent = sym_operand(bend->index, 0), .bend = bend});
     }
-    VEC_PUSH(arena, solver.equations, sym_sub(as_merged(&solver, nest->map->offset), offset));
+    VEC_PUSH(arena, solver.equations, sym_sub(as_merged(&solver, piece->offset), offset));
     while (solve_further(&solver)) {
     }
 }

@@ -1,4 +1,4 @@
-/* The gather of `gen --small`: nested `for` loops that a reviewer can read, for any C compiler. */
+/* Nested `for` loops that a reviewer can read, for `gen --small` and for a choice among pieces. */
 #ifndef MULLION_CODEGEN_PLAIN_LOOPS_H
 #define MULLION_CODEGEN_PLAIN_LOOPS_H
 
@@ -12,5 +12,9 @@
  */
 size_t plain_write_gather(const Target *target, const Variant *variant, const char *function,
                           bool in_ranges, Definitions *definitions, Writer *writer);
+
+/* Writes `static void FUNCTION(SIZES, windows, image)`, which calls $accumulate. */
+void plain_write_scatter(const Target *target, const Variant *variant, const char *function,
+                         Definitions *definitions, Writer *writer);
 
 #endif

@@ -29,16 +29,6 @@ Sym plain_slope(const PlainNest *nest, Sym form, size_t loop) {
     return slope;
 }
 
-/* Whether a step of the outer loop moves the form as far as all the steps of the inner one. */
-static bool runs_on(Sym form, const IndexLoop *outer, const IndexLoop *inner) {
-    Sym outer_step;
-    Sym inner_step;
-    Sym rest;
-    return sym_linear_in(form, outer->index, &outer_step, &rest) &&
-           sym_linear_in(form, inner->index, &inner_step, &rest) &&
-           outer_step == sym_mul(inner_step, inner->extent);
-}
-
 static bool move_as_one(const IndexMap *map, const IndexLoop *outer, const IndexLoop *inner) {
     bool as_one = runs_on(map->offset, outer, inner);
     for (size_t i = 0; i < map->bends.count; i++) {
@@ -90,15 +80,6 @@ static size_t depth_of(const PlainNest *nest, Sym e, size_t bends_known) {
         }
     }
     return depth;
-}
-
-static bool feeds_a_bend(const IndexMap *map, Sym index) {
-    for (size_t i = 0; i < map->bends.count; i++) {
-        if (sym_mentions(map->bends.items[i].position, index)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* A place in constant padding is its own value, which nothing then reads. Only where further bends
@@ -249,6 +230,26 @@ const char *plain_bend_value(Formulas *formulas, const IndexBend *bend, const ch
     return position;
 }
 
+size_t plain_bend_number(const PlainNest *nest, Sym index) {
+    size_t number = 0;
+    while (nest->map->bends.items[number].index != index) {
+        number++;
+    }
+    return number;
+}
+
+bool plain_is_inside(const PlainNest *nest, Sym index) {
+    for (size_t i = 0; i < nest->chosen.count; i++) {
+        const IndexMap *piece = nest->chosen.items[i];
+        for (size_t k = 0; k < piece->bends.count; k++) {
+            if (piece->bends.items[k].selects && piece->bends.items[k].index == index) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void declare_bend(PlainNest *nest, size_t number, Definitions *variables) {
     Formulas *formulas = nest->formulas;
     const IndexBend *bend = &nest->map->bends.items[number];
@@ -265,7 +266,9 @@ static void declare_bend(PlainNest *nest, size_t number, Definitions *variables)
         plain_declare(variables, raw, position);
         position = raw;
     }
-    plain_declare(variables, name, plain_bend_value(formulas, bend, position, name));
+    bool is_inside = plain_is_inside(nest, bend->index);
+    plain_declare(variables, name,
+                  is_inside ? position : plain_bend_value(formulas, bend, position, name));
 }
 
 void plain_declare_bends(PlainNest *nest, size_t least, size_t most, Definitions *variables) {
@@ -322,12 +325,8 @@ const char *plain_changed(PlainNest *nest, const char *element, Sym ahead) {
 
 static const char *outside_text(void *context, const IndexBend *fill) {
     PlainNest *nest = context;
-    size_t number = 0;
-    while (nest->map->bends.items[number].index != fill->index) {
-        number++;
-    }
     Text tests = {.arena = nest->formulas->arena};
-    plain_add_outside(nest, number, &tests);
+    plain_add_outside(nest, plain_bend_number(nest, fill->index), &tests);
     return text_string(&tests);
 }
 
@@ -343,8 +342,54 @@ static const char *sum_weight_text(void *context, const IndexSum *sum) {
                        (SizePrinter){scale_part_text, formulas});
 }
 
+static bool lists(const IndexMaps *pieces, const IndexMap *piece) {
+    for (size_t i = 0; i < pieces->count; i++) {
+        if (pieces->items[i] == piece) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Answer is_chosen(void *context, const IndexMap *piece) {
+    const PlainNest *nest = context;
+    if (lists(&nest->chosen, piece)) {
+        return ANSWER_YES;
+    }
+    return lists(&nest->passed, piece) ? ANSWER_NO : ANSWER_UNKNOWN;
+}
+
+static ElementParts parts_of(PlainNest *nest) {
+    return (ElementParts){nest->definitions, nest,     read_text, operand_text, outside_text,
+                          sum_weight_text,   is_chosen};
+}
+
 const char *plain_element(PlainNest *nest) {
-    ElementParts parts = {nest->definitions, nest,         read_text,
-                          operand_text,      outside_text, sum_weight_text};
+    ElementParts parts = parts_of(nest);
     return element_text(&parts, nest->map);
+}
+
+const char *plain_passed(PlainNest *nest, const IndexMap *piece) {
+    ElementParts parts = parts_of(nest);
+    return element_passed_text(&parts, piece);
+}
+
+static const char *offset_text(void *context, const IndexMap *term) {
+    return formula_text(((PlainNest *)context)->formulas, term->offset, "offset");
+}
+
+static const char *number_text(void *context, const IndexMap *term) {
+    const PlainNest *nest = context;
+    IndexMaps parts = index_map_parts(nest->formulas->arena, nest->map);
+    size_t number = 0;
+    while (parts.items[number] != term) {
+        number++;
+    }
+    return str_format(nest->formulas->arena, "%zu", number);
+}
+
+const char *plain_source(PlainNest *nest, bool by_number) {
+    ElementParts parts = parts_of(nest);
+    parts.read = by_number ? number_text : offset_text;
+    return element_source_text(&parts, nest->map);
 }

@@ -16,6 +16,8 @@ typedef struct {
     size_t window_loops;  /* the leading loops, which count windows */
     size_t *bend_depths;  /* for each bend, how many loops must be open to know it */
     Sym *positions;       /* for each BEND_FILL, the index that holds its position */
+    /* What the code around has tested: these pieces are chosen, and those are not. */
+    IndexMaps chosen, passed;
 } PlainNest;
 
 /* Names the loops and bends. No loop on the first `window_axes` axes is merged with a later one. */
@@ -51,6 +53,19 @@ void plain_add_outside(PlainNest *nest, size_t bend, Text *tests);
 
 /* C for the result's element, read from `src`. */
 const char *plain_element(PlainNest *nest);
+
+/* For a map that adds nothing up, C for where the element is read, or -1 in a fill: its offset, or
+ * the number of its piece among index_map_parts. */
+const char *plain_source(PlainNest *nest, bool by_number);
+
+/* A chain of `||` that holds where the piece's selecting bends pass it over. */
+const char *plain_passed(PlainNest *nest, const IndexMap *piece);
+
+/* The place among the map's bends of one that a term lists. */
+size_t plain_bend_number(const PlainNest *nest, Sym index);
+
+/* Whether the bend selects a piece that is known to be chosen. */
+bool plain_is_inside(const PlainNest *nest, Sym index);
 
 /* C for an element of the source after the value steps. It lies `ahead` steps further on in the
  * innermost loop, with no border between; NULL stands for 0. The map must have no sum. */

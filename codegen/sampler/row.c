@@ -228,8 +228,8 @@ static void print_padding(SamplerPrinter *printer, const ElementParts *parts, Wr
 }
 
 void sampler_print_plane(SamplerPrinter *printer, Writer *out) {
-    ElementParts parts = {printer->definitions, printer,      read_text,
-                          operand_text,         outside_text, sum_weight_text};
+    ElementParts parts = {printer->definitions, printer,         read_text, operand_text,
+                          outside_text,         sum_weight_text, NULL};
     Writer loops = writer_new(printer->arena, out->prefix);
     print_data(printer, &parts, &loops);
     print_padding(printer, &parts, &loops);

@@ -23,7 +23,8 @@ from batch import (
 )
 
 # Each layout takes a second or two to compile, so without ALL=1 only some of the C's are taken.
-BORROWED = """every_padding rolled_and_regrouped complex_arithmetic complex_halves listed_planes
+BORROWED = """five_crops mixed_runs written_over
+    every_padding rolled_and_regrouped complex_arithmetic complex_halves listed_planes
     normalised_patches free_tiles half_logits letterboxed mirrored_and_grey"""
 OWN = re.findall(r"^name: (\w+)", LAYOUTS[0].read_text(), re.MULTILINE)
 SAMPLE = [] if os.environ.get("ALL") else ["--match", f"^({'|'.join(OWN + BORROWED.split())})$"]

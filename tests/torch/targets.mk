@@ -21,6 +21,7 @@ test-torch: $(MULLION)
 	@$(TORCH_PYTHON) -c 'import einops, numpy, torch' 2>/dev/null || \
 	    { echo 'PyTorch, NumPy or einops is missing: run `make deps-torch`, or set TORCH_PYTHON'; exit 1; }
 	$(TORCH_PYTHON) -B tests/torch/differential.py $(MULLION) --chains $(CHAINS) --seed $(SEED)
+	$(TORCH_PYTHON) -B tests/torch/pieces.py $(MULLION) --seed $(SEED) --tuned
 	$(TORCH_PYTHON) -B tests/torch/pipelines.py $(MULLION) --pipelines $(PIPELINES) --seed $(SEED)
 	$(TORCH_PYTHON) -B tests/torch/layers.py $(MULLION) --seed $(SEED)
 	@$(MAKE) --no-print-directory test-following PYTHON=$(TORCH_PYTHON)
