@@ -212,6 +212,10 @@ static Axes follow_move(Meanings *meanings, const Step *step, const Move *move, 
     case MOVE_ASSIGN:
     case MOVE_VALUE:
     case MOVE_WRITE:
+    case MOVE_CARRIED:
+    case MOVE_LOOPED:
+    case MOVE_CASES:
+    case MOVE_INSTANCE:
         break;
     }
     return before;

@@ -20,6 +20,8 @@ Step *graph_add(Graph *graph, const Step *step) {
     const Step *source = step->effect == EFFECT_COPY ? NULL : step->previous;
     added->id = (int)graph->steps.count;
     added->number = NOT_NUMBERED;
+    added->turn = graph->turn;
+    added->loop_start = graph->loop_start;
     added->owner = source ? source->owner : added;
     if (source && !step->written) {
         added->written = source->written;

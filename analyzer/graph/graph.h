@@ -20,10 +20,14 @@
 
 typedef struct {
     Arena *arena;
-    VEC(Step *) steps;  /* by id */
-    Steps writes;       /* in the order in which they ran */
-    Steps layout_reads; /* each tensor whose strides, offset or identity the code asked for */
-    bool has_layers;    /* one has run on data, so the code is a model */
+    VEC(Step *) steps;    /* by id */
+    Steps writes;         /* in the order in which they ran */
+    Steps layout_reads;   /* each tensor whose strides, offset or identity the code asked for */
+    const TurnCase *turn; /* for the steps that are added now, as is `loop_start` */
+    int loop_start;
+    bool has_counted_loop; /* a loop over numbers has begun, perhaps to have no turn */
+    bool has_summary;      /* some step has a `turn` */
+bool has_layers;    /* one has run on data, so the code is a model */
 } Graph;
 
 Graph *graph_new(Arena *arena);

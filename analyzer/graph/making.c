@@ -9,6 +9,50 @@ Quantity quantity_of_integer(Sym integer) {
     return (Quantity){1, integer, sym_int(sym_pool(integer), 1)};
 }
 
+Quantity quantity_product(Quantity a, Quantity b) {
+    Quantity product = a.numerator ? a : b;
+    product.scale = a.scale * b.scale;
+    if (a.numerator && b.numerator) {
+        product.numerator = sym_mul(a.numerator, b.numerator);
+        product.denominator = sym_mul(a.denominator, b.denominator);
+    }
+    return product;
+}
+
+bool quantity_as_fraction(SymPool *pool, Quantity quantity, Quantity *fraction) {
+    enum {
+        LARGEST_DENOMINATOR = 4096
+    };
+    for (int bottom = 1; bottom <= LARGEST_DENOMINATOR && fabs(quantity.scale) < 0x1p40; bottom++) {
+        double top = nearbyint(quantity.scale * bottom);
+        if (top / bottom == quantity.scale) {
+            quantity.scale = 1;
+            *fraction = quantity_product(
+                quantity, (Quantity){1, sym_int(pool, (Wide)top), sym_int(pool, bottom)});
+            return true;
+        }
+    }
+    return false;
+}
+
+bool quantity_sum(Quantity a, Quantity b, Quantity *sum) {
+    if (!a.numerator && !b.numerator) {
+        *sum = (Quantity){.scale = a.scale + b.scale};
+        return true;
+    }
+    SymPool *pool = sym_pool(a.numerator ? a.numerator : b.numerator);
+    if (!quantity_as_fraction(pool, a, &a) || !quantity_as_fraction(pool, b, &b)) {
+        return false;
+    }
+    if (a.denominator == b.denominator) {
+        *sum = (Quantity){1, sym_add(a.numerator, b.numerator), a.denominator};
+    } else {
+        Sym top = sym_add(sym_mul(a.numerator, b.denominator), sym_mul(b.numerator, a.denominator));
+        *sum = (Quantity){1, top, sym_mul(a.denominator, b.denominator)};
+    }
+    return true;
+}
+
 double taper_at(Taper taper, bool periodic, int64_t index, int64_t length) {
     double phase = length == 1 ? 0.5 : (double)index / (double)(periodic ? length : length - 1);
     switch (taper) {

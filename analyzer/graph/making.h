@@ -11,6 +11,13 @@ typedef struct {
 } Quantity;
 
 Quantity quantity_of_integer(Sym integer);
+Quantity quantity_product(Quantity a, Quantity b);
+
+/* The same number as a fraction with a scale of 1. False if its scale is no simple fraction. */
+bool quantity_as_fraction(SymPool *pool, Quantity quantity, Quantity *fraction);
+
+/* False if the sum cannot be kept exactly. */
+bool quantity_sum(Quantity a, Quantity b, Quantity *sum);
 
 typedef enum {
     TAPER_HANN,

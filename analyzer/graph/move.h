@@ -9,6 +9,7 @@
 #include "analyzer/base/vec.h"
 #include "analyzer/graph/making.h"
 #include "analyzer/graph/tensor.h"
+#include "analyzer/graph/turns.h"
 
 /* A number as Python wrote it. */
 typedef struct {
@@ -123,6 +124,10 @@ typedef struct {
 typedef struct {
     const struct Step *step;
     Sym start; /* its place on the joined axis */
+    /* If it stands for one piece from each turn of a loop: the turns, and either the length that
+     * all have, or else where the present turn's piece starts among them. */
+    const Turns *turns;
+    Sym each, turn_start;
 } JoinPiece;
 
 typedef struct {
@@ -130,6 +135,21 @@ typedef struct {
     size_t count;
     bool stacks; /* the pieces lack the joined axis */
 } Join;
+
+/* The step that serves in the turns in which the guard holds. */
+typedef struct {
+    Sym guard;
+    const struct Step *step;
+} CaseStep;
+
+typedef VEC(CaseStep) CaseSteps;
+
+/* A storage after a loop. Each case has the last write of its turns, which lead back to `start`. */
+typedef struct {
+    const Turns *turns;
+    const struct Step *start;
+    CaseSteps cases;
+} Looped;
 
 /* Below, `out` indexes the shape `to` and `in` the shape `from`. */
 typedef enum {
@@ -152,7 +172,12 @@ typedef enum {
     MOVE_MAKE,    /* a new tensor, from no other */
     MOVE_COMBINE, /* as MOVE_VALUE, with a `function` or an operand that is not listed */
     MOVE_ASSIGN,  /* each element becomes the operand's, where `mask` is true if there is one */
-    MOVE_JOIN     /* along `axis` of `to`; `from` is the shape of one of the pieces */
+    MOVE_JOIN,    /* along `axis` of `to`; `from` is the shape of one of the pieces */
+    /* These are the implicit steps of summarised loops. */
+    MOVE_CARRIED, /* a write: the storage as it is when a turn begins */
+    MOVE_LOOPED,  /* a write: the storage when all turns have run */
+    MOVE_CASES,   /* a copy: whichever of several tensors the turn makes */
+    MOVE_INSTANCE /* a view: a tensor of a loop, in one turn */
 } MoveKind;
 
 /* A set of kinds, as in `MOVE_BIT(MOVE_PAD) | MOVE_BIT(MOVE_ROLL)`. */
@@ -170,10 +195,15 @@ typedef struct {
     union {
         Making making;
         Join join;
+        Looped looped;
+        CaseSteps cases;
+        Substitution instance;
         int order[MAX_RANK];
         uint32_t inferred; /* MOVE_RESHAPE: the bit of the new axis whose size was written as -1 */
         struct {
             Sym start, step;
+            Sym ends_at_minus_zero; /* where it ends at `-n` and is empty for an `n` of 0; or NULL
+                                     */
         } slice;
         WindowShape window; /* MOVE_WINDOW and MOVE_FOLD */
         struct {
@@ -194,5 +224,8 @@ typedef struct {
 } Move;
 
 typedef VEC(const Move *) Moves;
+
+/* Whether each element of its result is one of its source, or a fill. */
+bool move_rearranges(const Move *move);
 
 #endif

@@ -31,3 +31,8 @@ bool any_step_since(const Step *first, const Step *last, MoveKinds kinds, unsign
     }
     return false;
 }
+
+bool move_rearranges(const Move *move) {
+    return move->kind <= MOVE_STRIDED || move->kind == MOVE_PICK ||
+           (move->kind == MOVE_RESIZE && move->resize.mode < RESIZE_LINEAR);
+}

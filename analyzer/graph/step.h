@@ -68,6 +68,8 @@ typedef struct Step {
     bool numpy;                  /* the result is an ndarray, whose methods are NumPy's */
     bool read_only;              /* NumPy refuses writes to it */
     const struct TurnCase *turn; /* the turns of loops that it stands for, or NULL */
+    int loop_start; /* the id of the first step of the outermost loop over numbers that it is in, or
+                       0 */
 } Step;
 
 /* Whether they are one operation in the code, which has run twice. */

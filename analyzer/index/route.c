@@ -65,7 +65,7 @@ Route route_to(Arena *arena, const Step *step) {
 bool route_is_whole(Route route) {
     for (size_t i = 0; i < route.count; i++) {
         const Leg *leg = &route.legs[i];
-        if (leg->step->is_refresh || leg->move->kind == MOVE_JOIN) {
+        if (leg->step->is_implicit || leg->step->turn || leg->move->kind == MOVE_JOIN) {
             return false;
         }
         for (size_t k = 0; k < leg->step->operands.count; k++) {

@@ -165,7 +165,11 @@ static Value operate_on_numbers(Eval *eval, PyOperator op, Value left, Value rig
         return real_operate(eval, op, left, right);
     }
     Sym a = integer_of(eval, left);
-    return value_int(checked(eval, operate_on_integers(eval, op, a, integer_of(eval, right))));
+    Value result =
+        value_int(checked(eval, operate_on_integers(eval, op, a, integer_of(eval, right))));
+    result.is_negated =
+        (op == OP_STAR || op == OP_FLOOR_DIVIDE) && left.is_negated != right.is_negated;
+    return result;
 }
 
 static Value repeat(Eval *eval, Value sequence, Value times) {
@@ -341,5 +345,7 @@ Value operate_unary(Eval *eval, PyOperator op, Value operand) {
     if (operand.type == TYPE_TENSOR) {
         return call_value(eval, attribute_of(eval, operand, method), (Arguments){0});
     }
-    return operate(eval, OP_STAR, operand, eval_int(eval, op == OP_ADD ? 1 : -1));
+    Value sign = eval_int(eval, op == OP_ADD ? 1 : -1);
+    sign.is_negated = op != OP_ADD;
+    return operate(eval, OP_STAR, operand, sign);
 }

@@ -32,6 +32,7 @@ static void convert(Eval *eval, Value value, Arg *arg) {
     case TYPE_INT:
         arg->kind = ARG_INT;
         arg->integer = value.sym;
+        arg->is_negated = value.is_negated;
         break;
     case TYPE_FLOAT:
         arg->kind = ARG_FLOAT;

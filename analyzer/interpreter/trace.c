@@ -209,6 +209,16 @@ const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
     return finish(&eval, run.result, scope, error);
 }
 
+bool trace_is_fixed(const Trace *trace) {
+    return trace->scope->sizes != NULL;
+}
+
+const Trace *trace_with_other_loops(const Trace *trace, Path *path) {
+    (void)trace;
+    (void)path;
+    return NULL;
+}
+
 const Step *trace_result(const Trace *trace) {
     return trace->raised || trace->steps.count == 0 ? NULL
                                                     : trace->steps.items[trace->steps.count - 1];

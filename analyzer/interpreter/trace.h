@@ -77,6 +77,12 @@ typedef struct {
 const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
                        const int64_t *values, Error *error);
 
+bool trace_is_fixed(const Trace *trace);
+
+/* The same run with its loops unrolled if they were summarised, and else summarised. NULL if it has
+ * none, or cannot be run so. */
+const Trace *trace_with_other_loops(const Trace *trace, Path *path);
+
 /* NULL if it raises. */
 const Step *trace_result(const Trace *trace);
 

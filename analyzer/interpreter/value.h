@@ -100,6 +100,7 @@ struct Value {
     uint8_t origin;       /* an Origin */
     bool vague;           /* a string that is good for a message, and may differ from Python's */
     uint8_t scalar_dtype; /* of a number that is NumPy's */
+    bool is_negated;      /* an int that was written as `-n`, perhaps times another */
     bool is_parameter;    /* a tensor that is an `nn.Parameter` */
     union {
         Sym sym; /* TYPE_BOOL and TYPE_INT */

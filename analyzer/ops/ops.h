@@ -34,6 +34,7 @@ typedef struct Arg {
     size_t count;
     bool is_list; /* ARG_SEQUENCE: a list, not a tuple */
     bool boolean;
+    bool is_negated; /* ARG_INT: it was written as `-n` */
 } Arg;
 
 /* One run of a chain on one path. After a failure, either `raised` or the error is set. */

@@ -69,7 +69,16 @@ static bool slice_by(Call *call, int axis, const Arg *slice) {
                      sym_text(step));
         return call_help(call, "reverse the axis with `flip(%d)`, which copies", axis);
     }
+    size_t moves = call->moves.count;
     call_slice_axis(call, axis, start, stop, step);
+    if (stop && slice->items[1].is_negated && call->moves.count > moves &&
+        sym_bounds(step).low > 0) {
+        Move *move = arena_copy(call->arena, call->moves.items[moves], sizeof *move);
+        Sym is_zero =
+            sym_and(sym_eq_int(stop, 0), sym_lt(move->slice.start, move->from.sizes[axis]));
+        move->slice.ends_at_minus_zero = sym_is_false(is_zero) ? NULL : is_zero;
+        call->moves.items[moves] = move;
+    }
     return true;
 }
 

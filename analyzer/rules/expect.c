@@ -1,6 +1,8 @@
 /* expect-failed: each key under `expect` is one check on the result. */
+#include "analyzer/elements/sample.h"
 #include "analyzer/index/compare.h"
-#include "analyzer/rules/rule.h"
+#include "analyzer/index/route.h"
+#include "analyzer/rules/evidence.h"
 #include "analyzer/sym/print.h"
 
 static Sym never(const RuleRun *run) {
@@ -100,6 +102,20 @@ static bool shapes_agree(RuleRun *run, const Step *a, const Step *b) {
     return path_decide(run->path, shapes_equal(pool, &a->tensor.shape, &b->tensor.shape));
 }
 
+static Example examine_sameness(RuleRun *run, const Step *result) {
+    const Trace *other = other_chain(run);
+    return other && !other->raised
+               ? example_differs(run->arena, run->path, result, last_step(other))
+               : (Example){.answer = ANSWER_UNKNOWN};
+}
+
+/* Index maps decide most chains, and soonest. NULL for any other program. */
+static Sym maps_differ(RuleRun *run, const Step *result, const Step *wanted) {
+    bool are_chains = route_is_whole(route_to(run->arena, result)) &&
+                      route_is_whole(route_to(run->arena, wanted));
+    return are_chains ? results_differ(run->arena, run->path, result, wanted) : NULL;
+}
+
 static Sym sameness_fails(RuleRun *run, const Step *result) {
     if (!run->spec->expect.has_same_as) {
         return never(run);
@@ -111,7 +127,33 @@ static Sym sameness_fails(RuleRun *run, const Step *result) {
     if (other->raised || !shapes_agree(run, result, last_step(other))) {
         return sym_not(never(run));
     }
-    return results_differ(run->arena, run->path, result, last_step(other));
+    Sym differ = maps_differ(run, result, last_step(other));
+    if (differ) {
+        return differ;
+    }
+    return run->is_fixed
+               ? evidence_condition(run, evidence_of(run, RULE_EXPECT_FAILED, examine_sameness))
+               : claim_condition(run,
+                                 claim_differs(run->arena, run->path, result, last_step(other)));
+}
+
+/* NULL if no element can be named. */
+static const char *element_difference(RuleRun *run) {
+    const Evidence *evidence = evidence_of(run, RULE_EXPECT_FAILED, examine_sameness);
+    RuleRun shown = evidence->run;
+    const int64_t *index = evidence->example.first;
+    const Step *result = trace_result(shown.trace);
+    if (!evidence->example.has_element) {
+        return NULL;
+    }
+    const char *own = sample_text(run->arena, sample_of(run->arena, run->path, result, index));
+    const char *wanted = sample_text(
+        run->arena, sample_of(run->arena, run->path, last_step(other_chain(&shown)), index));
+    const char *element = coordinates_text(run->arena, index, result->tensor.shape.rank);
+    return own && wanted
+               ? str_format(run->arena, "result%s is %s, but should be %s", element, own, wanted)
+               : str_format(run->arena, "result%s is not %s", element,
+                            wanted ? wanted : "as it should be");
 }
 
 static const char *describe_sameness(RuleRun *run, const Step *result) {
@@ -127,7 +169,9 @@ static const char *describe_sameness(RuleRun *run, const Step *result) {
                           shape_text(run->arena, &result->tensor.shape), owner,
                           shape_text(run->arena, &wanted->tensor.shape));
     }
-    const char *difference = results_difference(run->arena, run->path, result, wanted);
+    const char *difference = maps_differ(run, result, wanted)
+                                 ? results_difference(run->arena, run->path, result, wanted)
+                                 : element_difference(run);
     return difference ? difference : str_format(run->arena, "the result differs from %s", owner);
 }
 
@@ -182,12 +226,14 @@ const Rule EXPECT_FAILED_RULE = {
     .may_hold = expects_something,
     .describe = describe_failures,
     .summary = "Something under `expect` does not hold.",
-    .details = "`expect` states what the result must be: its `shape`, whether it is `contiguous`, "
-               "how many `copies` may lead to it, and that it equals the input (`round_trip`) or "
-               "another chain (`same_as`) element for element. Equality is decided on the index "
-               "maps, for every input and every allowed size, and a failure names one element "
-               "that differs. `opaque` of the same shape counts as the identity. Where rounding "
-               "or sums decide the matter, the finding is `unknown`.",
+    .details =
+        "`expect` states what the result must be: its `shape`, whether it is `contiguous`, "
+        "how many `copies` may lead to it, and that it equals the input (`round_trip`) or "
+        "another chain (`same_as`) element for element. Equality is decided in exact "
+        "arithmetic, for every input and every allowed size, and a failure names one element "
+        "that differs. `opaque` of the same shape counts as the identity. A weighted mean of "
+        "copies of one element is that element, and a NaN equals nothing. Where rounding decides "
+        "the matter, the finding is `unknown`.",
     .example = "input:\n"
                "  shape: [1, 14, 21]\n"
                "steps:\n"

@@ -19,7 +19,7 @@ typedef enum {
     X(EXPECT_FAILED) X(HIDDEN_COPY) X(DROPPED_EDGE) X(GAP) \
     X(MEMORY_BLOWUP) X(INDEX_OVERFLOW) X(TRANSPOSED_WINDOW) X(WINDOW_OF_WINDOW) \
     X(SCRAMBLED_AXES) X(ROW_SPILL) X(MISALIGNED_RESIDUAL) X(LOST_WRITE) X(STORAGE_RETAINED) \
-    X(CAST_OVERFLOW) \
+    X(CAST_OVERFLOW) X(UNCOVERED) X(ZERO_DIVISOR) X(EMPTY_SLICE) \
     X(DISCARDED_RESULT) X(UNUSED_ALLOW) X(SUMMED_OVERLAP) X(NON_CONTIGUOUS) \
     X(REDUNDANT_COPY) X(ALIASED_WRITE) X(PREFER_NATIVE_OP)
 /* clang-format on */
@@ -38,6 +38,10 @@ typedef struct {
     const Trace *trace;
     Error *error; /* for a spec that turns out to be unusable, such as a bad `same_as` */
     const struct Meanings *meanings; /* filled in on first use */
+    bool is_fixed;                   /* no size is free */
+    Sym doubt; /* where the rule that was just asked may hold too, for all that it can tell; or NULL
+                */
+    const struct Evidence *evidence[RULE_COUNT];
 } RuleRun;
 
 typedef struct {
@@ -65,6 +69,9 @@ typedef struct {
 
     /* What to say. Called only at fixed sizes at which the rule holds. */
     Remark (*describe)(RuleRun *run, const Step *step);
+
+    /* For a rule about the result: the step that its finding is placed at. May be NULL. */
+    const Step *(*points_at)(RuleRun *run, const Step *result);
 
     /* For `explain`, SARIF and the reference page. Plain sentences, with `code` in backticks. */
     const char *summary; /* one line */

@@ -1,5 +1,6 @@
 #include "analyzer/rules/sighting.h"
 
+#include "analyzer/graph/instance.h"
 #include "analyzer/rules/discarded.h"
 #include "analyzer/rules/stitching.h"
 
@@ -32,7 +33,12 @@ static void note(Arena *arena, Suspicions *suspicions, const Trace *trace, RuleI
     Sighting *last = count ? &suspicion->sightings.items[count - 1] : NULL;
     if (!last || last->part != sighting.part) {
         VEC_PUSH(arena, suspicion->sightings, sighting);
-    } else if (last->condition && sighting.condition) {
+        return;
+    }
+    if (sighting.doubt) {
+        last->doubt = last->doubt ? sym_or(last->doubt, sighting.doubt) : sighting.doubt;
+    }
+    if (last->condition && sighting.condition) {
         last->condition = sym_or(last->condition, sighting.condition);
         last->when_large = sym_or(last->when_large, sighting.when_large);
     } else {
@@ -64,7 +70,28 @@ RuleRun rule_run_on(const Analysis *analysis, Path *path, const Trace *trace, Er
                      .spec = analysis->spec,
                      .path = path,
                      .trace = trace,
-                     .error = error};
+                     .error = error,
+                     .is_fixed =
+                         !analysis_is_symbolic(analysis) || (trace && trace_is_fixed(trace))};
+}
+
+/* A step of a loop is asked about in each of its turns, which the rule may split into cases. */
+static Sym ask(RuleRun *run, const Rule *rule, const Step *step) {
+    run->doubt = NULL;
+    if (!step->turn || rule->best_effort) {
+        return rule->holds(run, step);
+    }
+    TurnIndices indices = turn_indices(run->arena, step->turn);
+    Explorer *explorer =
+        explorer_of_indices(run->path, indices.items, indices.count, step->turn->condition);
+    Sym holds = sym_bool(path_pool(run->path), false);
+    RuleRun inner = *run;
+    while (holds && (inner.path = explorer_next(explorer))) {
+        Sym condition = rule->holds(&inner, step);
+        holds =
+            condition ? sym_or(holds, sym_and(path_own_condition(inner.path), condition)) : NULL;
+    }
+    return sym_is_false(explorer_unexplored(explorer)) ? holds : NULL;
 }
 
 void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
@@ -77,27 +104,27 @@ void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
             if (!rule->holds || !applies(run->spec, rule, trace, step)) {
                 continue;
             }
-            Sym condition = rule->holds(run, step);
-            if (condition ? !sym_is_false(condition) : !rule->best_effort) {
+            Sym condition = ask(run, rule, step);
+            if (run->doubt || (condition ? !sym_is_false(condition) : !rule->best_effort)) {
+                Sym large = condition ? sym_and(condition, is_large(run, rule, step)) : NULL;
                 note(run->arena, suspicions, trace, id, step->site,
-                     (Sighting){part, step->number, condition,
-                                condition ? sym_and(condition, is_large(run, rule, step)) : NULL});
+                     (Sighting){part, step->number, condition, large, run->doubt});
             }
         }
     }
     Sym holes = margin_leaves_holes(run);
     if (!holes || !sym_is_false(holes)) {
         note(run->arena, suspicions, trace, RULE_GAP, (Site){.span = run->spec->stitch.margin_span},
-             (Sighting){part, (int)trace->steps.count - 1, holes, holes});
+             (Sighting){part, (int)trace->steps.count - 1, holes, holes, NULL});
     }
     if (trace->raised) {
         note(run->arena, suspicions, trace, (RuleId)trace->raised->kind, trace->raised->site,
-             (Sighting){part, (int)trace->steps.count, certain, certain});
+             (Sighting){part, (int)trace->steps.count, certain, certain, NULL});
     }
     for (size_t i = 0; i < trace->discarded.count; i++) {
         Site site = trace->discarded.items[i];
         note(run->arena, suspicions, trace, RULE_DISCARDED_RESULT, site,
-             (Sighting){part, discarded_step_number(trace, &site), certain, certain});
+             (Sighting){part, discarded_step_number(trace, &site), certain, certain, NULL});
     }
 }
 
@@ -148,7 +175,7 @@ void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions) {
         const StitchSpec *stitch = &analysis->spec->stitch;
         if (stitch->margin > 0 && trace->steps.count > 0) {
             note(analysis->arena, suspicions, trace, RULE_GAP, (Site){.span = stitch->margin_span},
-                 (Sighting){UNEXPLORED_PART, (int)trace->steps.count - 1, NULL, NULL});
+                 (Sighting){UNEXPLORED_PART, (int)trace->steps.count - 1, NULL, NULL, NULL});
         }
         for (size_t i = 0; i < trace->graph->steps.count; i++) {
             const Step *step = trace->graph->steps.items[i];
@@ -158,7 +185,7 @@ void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions) {
                 if ((i > 0 || at_input[id] || may_raise) &&
                     could_hold(analysis->spec, id, trace, step)) {
                     note(analysis->arena, suspicions, trace, id, step->site,
-                         (Sighting){UNEXPLORED_PART, step->number, NULL, NULL});
+                         (Sighting){UNEXPLORED_PART, step->number, NULL, NULL, NULL});
                 }
             }
         }
@@ -177,65 +204,83 @@ bool sighting_is_reached(const Trace *trace, const Suspicion *suspicion, int ste
     return false;
 }
 
-static bool shows_at(RuleRun *run, const Suspicion *suspicion, const Step *step) {
+static bool is_suspected(const RuleRun *run, const Suspicion *suspicion, const Step *step) {
     const Rule *rule = rule_get(suspicion->rule);
-    if (!applies(run->spec, rule, run->trace, step)) {
-        return false;
-    }
     /* The result is the result, whichever step makes it. */
-    if (!rule->last_only &&
-        (!sites_equal(&step->site, &suspicion->site) ||
-         repeats_before(run->trace, (size_t)step->number, &step->site) != suspicion->repeat)) {
-        return false;
+    return applies(run->spec, rule, run->trace, step) &&
+           (rule->last_only ||
+            (sites_equal(&step->site, &suspicion->site) &&
+             repeats_before(run->trace, (size_t)step->number, &step->site) == suspicion->repeat));
+}
+
+/* A step of a loop becomes what it is in the first turn in which the condition holds. */
+static Answer find_turn(RuleRun *run, Sym condition, const Step **step) {
+    TurnIndices indices = turn_indices(run->arena, (*step)->turn);
+    Point point;
+    Answer answer =
+        prover_find_smallest(path_prover(run->path), sym_and(path_condition(run->path), condition),
+                             indices.items, indices.count, &point);
+    if (answer == ANSWER_YES && indices.count > 0) {
+        *step = step_in_turn(run->arena, *step, point);
     }
-    Sym condition = rule->holds(run, step);
-    return condition && path_find(run->path, condition, NULL) == ANSWER_YES;
+    return answer;
 }
 
 /* The first step that shows it at its full severity, or else the first that shows it. */
-static const Step *step_to_show(RuleRun *run, const Suspicion *suspicion) {
+static Answer find_step_to_show(RuleRun *run, const Suspicion *suspicion, const Step **shown) {
     const Graph *graph = run->trace->graph;
-    const Step *shown = NULL;
+    const Rule *rule = rule_get(suspicion->rule);
+    Answer shows = ANSWER_NO;
     for (size_t i = 0; i < graph->steps.count; i++) {
         const Step *step = graph->steps.items[i];
-        bool large = sym_is_true(is_large(run, rule_get(suspicion->rule), step));
-        if ((large || !shown) && shows_at(run, suspicion, step)) {
-            shown = step;
-            if (large) {
-                break;
-            }
+        Sym large = is_large(run, rule, step);
+        if ((shows == ANSWER_YES && sym_is_false(large)) || !is_suspected(run, suspicion, step)) {
+            continue;
+        }
+        Sym condition = ask(run, rule, step);
+        if (condition && find_turn(run, sym_and(condition, large), &step) == ANSWER_YES) {
+            *shown = step;
+            return ANSWER_YES;
+        }
+        Answer answer = condition ? find_turn(run, condition, &step) : ANSWER_UNKNOWN;
+        if (shows != ANSWER_YES && (answer != ANSWER_NO || run->doubt)) {
+            shows = answer == ANSWER_YES ? answer : ANSWER_UNKNOWN;
+            *shown = step;
         }
     }
-    return shown;
+    return shows;
 }
 
-bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes, Finding *finding) {
+Answer sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes,
+                        Finding *finding) {
     const Trace *trace = run->trace;
     const Rule *rule = rule_get(suspicion->rule);
     if (rule_raises(suspicion->rule)) {
         if (!trace->raised || (RuleId)trace->raised->kind != suspicion->rule ||
             !sites_equal(&trace->raised->site, &suspicion->site)) {
-            return false;
+            return ANSWER_NO;
         }
         finding->step = (int)trace->steps.count;
         finding->remark = describes ? trace->raised->remark : finding->remark;
-        return true;
+        return ANSWER_YES;
     }
     if (span_equal(suspicion->site.span, run->spec->stitch.margin_span)) {
         finding->step = (int)trace->steps.count - 1;
-        return margin_describe_holes(run, &finding->remark);
+        return margin_describe_holes(run, &finding->remark) ? ANSWER_YES : ANSWER_UNKNOWN;
     }
     if (!rule->holds) {
         finding->step = discarded_step_number(trace, &suspicion->site);
         finding->remark = describes ? discarded_remark(run, &suspicion->site) : finding->remark;
-        return trace->steps.count > 0;
+        return trace->steps.count > 0 ? ANSWER_YES : ANSWER_NO;
     }
-    const Step *shown = step_to_show(run, suspicion);
-    if (shown) {
+    const Step *shown = NULL;
+    Answer shows = find_step_to_show(run, suspicion, &shown);
+    if (shows == ANSWER_YES) {
+        const Step *cause = rule->points_at ? rule->points_at(run, shown) : shown;
         finding->at = shown;
-        finding->step = shown->number;
-        finding->site = shown->site;
+        finding->step = cause->number >= 0 ? cause->number : shown->number;
+        finding->site = cause->site;
         finding->remark = describes ? rule->describe(run, shown) : finding->remark;
     }
-    return shown != NULL;
+    return shows;
 }

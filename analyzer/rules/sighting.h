@@ -11,6 +11,7 @@ typedef struct {
     int step;
     Sym condition;  /* NULL if the rule could not tell */
     Sym when_large; /* the part of that in which the finding has its full severity */
+    Sym doubt;      /* where else it may hold, or NULL; fixed sizes may settle that */
 } Sighting;
 
 /* One rule at one place in the code. Branches can give the place another number in each part. */
@@ -38,7 +39,7 @@ bool sighting_is_reached(const Trace *trace, const Suspicion *suspicion, int ste
 
 /* Whether the suspicion holds in the run's trace, which is at fixed sizes. If so, it fills in the
  * finding's step and, if `describes`, its remark. */
-bool sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes, Finding *finding);
+Answer sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes, Finding *finding);
 
 /* verdict.c: adds a finding for each suspicion that holds, or may hold, at some allowed size. */
 void verdicts_reach(Analysis *analysis, Suspicions suspicions);

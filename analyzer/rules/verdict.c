@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/rules/sighting.h"
+#include "analyzer/rules/trials.h"
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
 
@@ -32,6 +33,8 @@ typedef struct {
     Regions inside, outside; /* where it holds, and where its step is reached and it does not */
     bool is_open;            /* at some sizes it is not known whether it holds */
     bool may_be_large;
+    Regions doubts; /* where fixed sizes may tell what no proof could */
+    const int64_t *tried_up_to;
 } Inquiry;
 
 static Answer exists(const Inquiry *inquiry, Sym condition) {
@@ -58,7 +61,10 @@ static void weigh(Inquiry *inquiry, const Part *part, Sighting sighting) {
         VEC_PUSH(inquiry->analysis->arena, inquiry->cases, (Case){part, holds, when_large});
         regions_add(&inquiry->inside, holds);
     }
-    if (where.exact) {
+    Sym doubt = sighting.doubt ? sym_and(part->condition, sighting.doubt) : NULL;
+    if (doubt && exists(inquiry, doubt) != ANSWER_NO) {
+        regions_add(&inquiry->doubts, doubt);
+    } else if (where.exact) {
         Sym fails = sym_and(part->condition, sym_not(where.condition));
         regions_add(&inquiry->outside, answer == ANSWER_NO ? part->condition : fails);
     }
@@ -163,7 +169,8 @@ static bool replay(const Inquiry *inquiry, Finding *finding) {
     shown = shown ? shown : find_witness(inquiry, false, anywhere, &finding->witness);
     RuleRun *run = shown ? run_at(inquiry, finding->witness) : NULL;
     bool describes = !analysis->options.verdicts_only;
-    if (!run || !run->trace || !sighting_confirm(run, inquiry->suspicion, describes, finding)) {
+    if (!run || !run->trace ||
+        sighting_confirm(run, inquiry->suspicion, describes, finding) != ANSWER_YES) {
         return false;
     }
 
@@ -172,14 +179,62 @@ static bool replay(const Inquiry *inquiry, Finding *finding) {
     return true;
 }
 
+static Answer shows_at(void *context, const int64_t *sizes, int64_t *work) {
+    const Inquiry *inquiry = context;
+    const Analysis *analysis = inquiry->analysis;
+    Error error = {0};
+    Prover *prover = prover_with_limit(analysis->prover, DEFAULT_WORK_LIMIT / 16);
+    RuleRun run = rule_run_on(analysis, path_within(prover, sym_bool(prover_pool(prover), true)),
+                              analysis_trace_at(analysis, sizes), &error);
+    if (!run.trace) {
+        return ANSWER_UNKNOWN;
+    }
+    Answer answer = sighting_confirm(&run, inquiry->suspicion, false, &(Finding){0});
+    *work += (int64_t)run.trace->graph->steps.count + prover_work_done(prover) / 8;
+    return answer;
+}
+
+static void settle_doubts(Inquiry *inquiry) {
+    const Analysis *analysis = inquiry->analysis;
+    Trials trials = {.answer = inquiry->doubts.count ? ANSWER_UNKNOWN : ANSWER_NO};
+    if (inquiry->doubts.count && !inquiry->cases.count && analysis_is_symbolic(analysis)) {
+        trials = trials_run(analysis, inquiry->doubts, shows_at, inquiry);
+    }
+    const Part *part = trials.answer == ANSWER_YES
+                           ? analysis_part_at(analysis, analysis_point_at(analysis, trials.sizes))
+                           : NULL;
+    if (trials.answer == ANSWER_YES) {
+        Sym here = sym_bool(analysis->program->pool, true);
+        for (size_t i = 0; i < analysis->program->sizes.count; i++) {
+            here = sym_and(here,
+                           sym_eq_int(analysis->program->sizes.items[i].symbol, trials.sizes[i]));
+        }
+        VEC_PUSH(analysis->arena, inquiry->cases,
+                 (Case){part ? part : analysis->parts.items, here, here});
+    }
+    inquiry->tried_up_to = trials.answer == ANSWER_UNKNOWN ? trials.sizes : NULL;
+    inquiry->is_open |= trials.answer != ANSWER_NO;
+    inquiry->may_be_large |= inquiry->is_open;
+}
+
+static const char *silence_text(const Inquiry *inquiry) {
+    const Program *program = inquiry->analysis->program;
+    Text text = {.arena = inquiry->analysis->arena};
+    for (size_t i = 0; inquiry->tried_up_to && i < program->sizes.count; i++) {
+        text_add_format(&text, "%s%s = %lld", i ? ", " : "; it does not hold at any sizes up to ",
+                        program->sizes.items[i].name, (long long)inquiry->tried_up_to[i]);
+    }
+    return text_string(&text);
+}
+
 static void admit_unknown(const Inquiry *inquiry, Finding *finding) {
     const Analysis *analysis = inquiry->analysis;
     finding->when = WHEN_UNKNOWN;
     finding->witness = NULL;
     finding->exact = false;
     finding->remark = (Remark){
-        .message = str_format(analysis->arena, "`%s` could be neither shown nor ruled out here",
-                              inquiry->rule->name)};
+        .message = str_format(analysis->arena, "`%s` could be neither shown nor ruled out here%s",
+                              inquiry->rule->name, silence_text(inquiry))};
 }
 
 /* False if the rule holds at no allowed size. */
@@ -187,6 +242,7 @@ static bool judge(const Analysis *analysis, Replays *replays, const Suspicion *s
                   Finding *finding) {
     Inquiry inquiry = {analysis, replays, suspicion, .rule = rule_get(suspicion->rule)};
     weigh_parts(&inquiry);
+    settle_doubts(&inquiry);
     if (inquiry.cases.count == 0 && !inquiry.is_open) {
         return false;
     }

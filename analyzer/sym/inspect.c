@@ -283,3 +283,23 @@ Wide sym_evaluate(Sym e, Point point) {
         return evaluate_operation(e, point);
     }
 }
+
+Sym sym_atom_around(Sym e, Sym index) {
+    for (size_t i = 0; i < e->term_count; i++) {
+        for (size_t k = 0; k < e->terms[i].factor_count; k++) {
+            Sym atom = e->terms[i].factors[k];
+            if (atom != index && sym_mentions(atom, index)) {
+                return atom;
+            }
+        }
+    }
+    return NULL;
+}
+
+size_t sym_variable_number(Sym variable) {
+    return variable->number;
+}
+
+size_t sym_variable_count(const SymPool *pool) {
+    return pool->variable_count;
+}

@@ -24,6 +24,8 @@ struct Explorer {
     Prover *prover;
     Sym within;
     VEC(Pending) pending;
+    Path *outer; /* or NULL */
+    Syms indices;
     bool has_started;
     int64_t pool_work; /* at the start of the last path */
 };
@@ -63,7 +65,37 @@ Explorer *explorer_new(Prover *prover, Sym within) {
     return explorer;
 }
 
+Explorer *explorer_of_indices(Path *outer, const Sym *indices, size_t count, Sym within) {
+    Explorer *explorer = explorer_new(outer->prover, within);
+    explorer->outer = outer;
+    for (size_t i = 0; i < count; i++) {
+        VEC_PUSH(sym_arena(within), explorer->indices, indices[i]);
+    }
+    return explorer;
+}
+
+static Path *outer_of(const Path *path) {
+    return path->explorer ? path->explorer->outer : NULL;
+}
+
+static Sym all_known(const Path *path) {
+    return outer_of(path) ? sym_and(all_known(outer_of(path)), path->known) : path->known;
+}
+
+static bool belongs_outside(const Path *path, Sym e) {
+    for (size_t i = 0; outer_of(path) && i < path->explorer->indices.count; i++) {
+        if (sym_mentions(e, path->explorer->indices.items[i])) {
+            return false;
+        }
+    }
+    return outer_of(path) != NULL;
+}
+
+/* The outermost explorer pays for the arithmetic of those inside it. */
 static bool pay_for_last_path(const Explorer *explorer) {
+    if (explorer->outer) {
+        return prover_spend(explorer->prover, 1);
+    }
     return prover_spend(explorer->prover, WORK_PER_PATH) &&
            prover_spend_since(explorer->prover, explorer->pool_work);
 }
@@ -103,6 +135,10 @@ Prover *path_prover(const Path *path) {
 }
 
 Sym path_condition(const Path *path) {
+    return outer_of(path) ? sym_and(path_condition(outer_of(path)), path->region) : path->region;
+}
+
+Sym path_own_condition(const Path *path) {
     return path->region;
 }
 
@@ -135,11 +171,19 @@ bool path_decide(Path *path, Sym condition) {
         replay_one(path);
         return next->taken == condition;
     }
-    if (is_impossible(path, path->known, condition)) {
+    Sym known = all_known(path);
+    if (is_impossible(path, known, condition)) {
         return false;
     }
-    if (is_impossible(path, path->known, opposite)) {
+    if (is_impossible(path, known, opposite)) {
         return true;
+    }
+    if (belongs_outside(path, condition)) {
+        return path_decide(outer_of(path), condition);
+    }
+    if (condition->has_index && !outer_of(path)) {
+        /* It holds in some turns and not in others, which says nothing of the sizes. */
+        return false;
     }
     if (next) {
         /* The code asks something that it did not ask before. The region holds all the same. */
@@ -158,9 +202,12 @@ bool path_decide(Path *path, Sym condition) {
 
 bool path_constant(Path *path, Sym e, int64_t *value) {
     Interval range = e->bounds;
+    if (e->has_index && !outer_of(path)) {
+        return false;
+    }
     if (range.low < range.high) {
-        Maximum highest = prover_maximize(path->prover, path->known, e);
-        Maximum lowest = prover_maximize(path->prover, path->known, sym_neg(e));
+        Maximum highest = prover_maximize(path->prover, all_known(path), e);
+        Maximum lowest = prover_maximize(path->prover, all_known(path), sym_neg(e));
         range.high = highest.found && highest.exact ? highest.value : range.high;
         range.low = lowest.found && lowest.exact ? -lowest.value : range.low;
     }
@@ -184,11 +231,11 @@ bool path_proves(Path *path, Sym condition) {
     if (sym_is_constant(condition)) {
         return sym_is_true(condition);
     }
-    return is_impossible(path, path->known, sym_not(condition));
+    return is_impossible(path, all_known(path), sym_not(condition));
 }
 
 Answer path_find(Path *path, Sym condition, Point *found) {
-    return prover_find(path->prover, sym_and(path->region, condition), found);
+    return prover_find(path->prover, sym_and(path_condition(path), condition), found);
 }
 
 static Sym rewritten(const Path *path, Sym e) {
@@ -221,6 +268,7 @@ Sym path_simplify(Path *path, Sym e) {
     if (!e->has_size) {
         return e;
     }
+    e = outer_of(path) ? path_simplify(outer_of(path), e) : e;
     for (size_t i = 0; i < path->unstudied.count; i++) {
         study(path, path->unstudied.items[i]);
     }
@@ -286,4 +334,39 @@ Sym path_select(Path *path, Sym condition, Sym if_true, Sym if_false) {
     }
     return path_proves(path, sym_not(condition)) ? if_false
                                                  : sym_select(condition, if_true, if_false);
+}
+
+static Sym atom_tightened(Path *path, Sym atom) {
+    const Sym *operands = atom->operands;
+    switch (atom->kind) {
+    case SYM_QUOTIENT: {
+        Sym divisor = path_tightened(path, operands[1]);
+        Division parts = sym_long_division(path_tightened(path, operands[0]), divisor);
+        bool is_remainder =
+            path_proves(path, sym_and(sym_ge_int(parts.rest, 0), sym_lt(parts.rest, divisor)));
+        return is_remainder ? parts.whole
+                            : sym_floor_div(path_tightened(path, operands[0]), divisor);
+    }
+    case SYM_MIN:
+        return path_min(path, path_tightened(path, operands[0]), path_tightened(path, operands[1]));
+    case SYM_MAX:
+        return path_max(path, path_tightened(path, operands[0]), path_tightened(path, operands[1]));
+    case SYM_SELECT:
+        return path_select(path, operands[0], path_tightened(path, operands[1]),
+                           path_tightened(path, operands[2]));
+    default:
+        return atom;
+    }
+}
+
+Sym path_tightened(Path *path, Sym e) {
+    Sym sum = sym_int(e->pool, 0);
+    for (size_t i = 0; i < e->term_count; i++) {
+        Sym product = sym_int(e->pool, e->terms[i].coefficient);
+        for (size_t k = 0; k < e->terms[i].factor_count; k++) {
+            product = sym_times(product, atom_tightened(path, e->terms[i].factors[k]));
+        }
+        sum = sym_add_scaled(sum, 1, product);
+    }
+    return sum;
 }

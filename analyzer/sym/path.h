@@ -19,6 +19,10 @@ typedef struct Path Path;
 
 Explorer *explorer_new(Prover *prover, Sym within);
 
+/* Splits the values of some indices, as the turns of a loop, inside a path. A question that
+ * mentions none of them splits that path instead. */
+Explorer *explorer_of_indices(Path *outer, const Sym *indices, size_t count, Sym within);
+
 /* The next part of the sizes, or NULL. */
 Path *explorer_next(Explorer *explorer);
 
@@ -34,8 +38,11 @@ Prover *path_prover(const Path *path);
 /* The answers so far, as one condition. */
 Sym path_condition(const Path *path);
 
+/* The same without those of the path that it is inside. */
+Sym path_own_condition(const Path *path);
+
 /* Splits the sizes if it must, which doubles the later work: use sym_select or path_proves where
- * that will do. The condition has no index in it. */
+ * that will do. The condition has no index in it but those of an explorer_of_indices. */
 bool path_decide(Path *path, Sym condition);
 
 /* Splits the sizes by the value of `e`. False if it has too many values for that. */
@@ -56,5 +63,8 @@ Sym path_mod(Path *path, Sym a, Sym b);
 Sym path_min(Path *path, Sym a, Sym b);
 Sym path_max(Path *path, Sym a, Sym b);
 Sym path_select(Path *path, Sym condition, Sym if_true, Sym if_false);
+
+/* The integer without the quotients, minima, maxima and choices that the path settles. */
+Sym path_tightened(Path *path, Sym e);
 
 #endif

@@ -99,6 +99,9 @@ bool sym_has_size(Sym e);
 /* Whether the atom (a variable, say) is anywhere inside. */
 bool sym_mentions(Sym e, Sym atom);
 
+/* A factor of one of the terms that has the index inside it, such as `min(i, 3)`; or NULL. */
+Sym sym_atom_around(Sym e, Sym index);
+
 /* Replaces each atom `from[i]` by `to[i]`, all at once. */
 Sym sym_substitute(Sym e, const Sym *from, const Sym *to, size_t count);
 
@@ -110,6 +113,9 @@ typedef struct {
     const int64_t *values;
     size_t count;
 } Point;
+
+size_t sym_variable_number(Sym variable);
+size_t sym_variable_count(const SymPool *pool);
 
 /* A condition gives 0 or 1. */
 Wide sym_evaluate(Sym e, Point point);

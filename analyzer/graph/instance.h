@@ -1,0 +1,20 @@
+/* What a step of a summarised loop is in one turn. */
+#ifndef MULLION_GRAPH_INSTANCE_H
+#define MULLION_GRAPH_INSTANCE_H
+
+#include "analyzer/graph/step.h"
+
+Quantity quantity_substituted(Quantity quantity, const Substitution *substitution);
+Shape shape_substituted(const Shape *shape, const Substitution *substitution);
+Tensor tensor_substituted(const Tensor *tensor, const Substitution *substitution);
+
+/* The sizes and places of the move itself. The steps that it refers to stay as they are. */
+const Move *move_substituted(Arena *arena, const Move *move, const Substitution *substitution);
+
+/* A copy with the same id, whose `previous` and `owner` are such copies too as far as need be. */
+const Step *step_substituted(Arena *arena, const Step *step, const Substitution *substitution);
+
+/* The same for the turn whose indices the point has. */
+const Step *step_in_turn(Arena *arena, const Step *step, Point point);
+
+#endif

@@ -1,0 +1,20 @@
+/* Tries fixed sizes one by one, where no proof covers them all. */
+#ifndef MULLION_RULES_TRIALS_H
+#define MULLION_RULES_TRIALS_H
+
+#include "analyzer/rules/analysis.h"
+#include "analyzer/sym/reduce.h"
+
+/* Whether the fault shows at these sizes. It adds the number of steps that it ran to `work`. */
+typedef Answer Trial(void *context, const int64_t *sizes, int64_t *work);
+
+typedef struct {
+    Answer answer; /* ANSWER_NO: it was tried at all the sizes in doubt */
+    const int64_t
+        *sizes; /* ANSWER_YES: where it shows. ANSWER_UNKNOWN: up to which it does not, or NULL */
+} Trials;
+
+/* The doubts may have indices in them. */
+Trials trials_run(const Analysis *analysis, Regions doubts, Trial *trial, void *context);
+
+#endif
