@@ -172,9 +172,6 @@ static Axes follow_join(Arena *arena, const Move *move, Axes before) {
 
 static Axes follow_move(Meanings *meanings, const Step *step, const Move *move, Axes before) {
     Arena *arena = meanings->arena;
-    if (move->kind == MOVE_LAYER) {
-        return follow_layer(meanings, move, &move->from, before);
-    }
     switch (move->kind) {
     case MOVE_PERMUTE:
         return follow_permute(arena, move, before);
@@ -205,6 +202,8 @@ static Axes follow_move(Meanings *meanings, const Step *step, const Move *move, 
         return follow_opaque(meanings, move, before);
     case MOVE_REDUCE:
         return follow_reduce(arena, move, before);
+    case MOVE_LAYER:
+        return follow_layer(meanings, move, &move->from, before);
     case MOVE_JOIN:
         return follow_join(arena, move, before);
     case MOVE_MAKE:

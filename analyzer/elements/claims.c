@@ -58,7 +58,7 @@ Claim claim_differs(Arena *arena, Path *path, const Step *result, const Step *wa
     return claim;
 }
 
-Claim claim_some_element(Arena *arena, Path *path, const Step *tensor, bool wants_zero) {
+Claim claim_some_element(Arena *arena, Path *path, const Step *tensor) {
     Reasoner *reasoner = reasoner_new(arena, path);
     Formula formula;
     formulas_of_steps(reasoner, &tensor, 1, &formula);
@@ -67,11 +67,32 @@ Claim claim_some_element(Arena *arena, Path *path, const Step *tensor, bool want
     Outcomes outcomes = within ? outcomes_of(reasoner, within, formula.element) : (Outcomes){0};
     for (size_t i = 0; i < outcomes.count; i++) {
         Sym is_true = weight_is_true(reasoner, outcomes.items[i].value);
-        Region region = {is_true ? (wants_zero ? sym_not(is_true) : is_true) : within,
-                         is_true != NULL};
+        Region region = {is_true ? is_true : within, is_true != NULL};
         claim_add(reasoner, &claim, within, region_both(outcomes.items[i].region, region));
     }
     return claim;
+}
+
+Sym integer_at(Arena *arena, Path *path, const Step *vector, Sym index) {
+    Reasoner *reasoner = reasoner_new(arena, path);
+    Formula formula = {0};
+    if (!vector->turn) {
+        formulas_of_steps(reasoner, &vector, 1, &formula);
+    }
+    if (!formula.element || formula.element->has_bounds || formula.bounds.count != 1) {
+        return NULL;
+    }
+    Outcomes outcomes =
+        outcomes_of(reasoner, names_an_element(reasoner, &formula), formula.element);
+    Sym chosen = NULL;
+    for (size_t i = outcomes.count; i-- > 0;) {
+        Sym value = weight_as_integer(reasoner, outcomes.items[i].value);
+        if (!value || !outcomes.items[i].region.is_exact) {
+            return NULL;
+        }
+        chosen = chosen ? sym_select(outcomes.items[i].region.where, value, chosen) : value;
+    }
+    return chosen ? sym_substitute(chosen, &formula.bounds.items[0].index, &index, 1) : NULL;
 }
 
 static void add_once(Arena *arena, Steps *steps, const Step *step) {

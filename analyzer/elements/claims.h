@@ -20,8 +20,11 @@ Claim claim_by_zero(Arena *arena, Path *path, const Step *result);
 /* An element of the input reaches no element of the result. */
 Claim claim_unreached(Arena *arena, Path *path, const Step *result, const Step *input);
 
-/* Some element is not 0, or with `wants_zero` some element is. The tensor holds no data. */
-Claim claim_some_element(Arena *arena, Path *path, const Step *tensor, bool wants_zero);
+/* Some element is not 0. The tensor holds no data. */
+Claim claim_some_element(Arena *arena, Path *path, const Step *tensor);
+
+/* The element of a vector of integers that holds no data, or NULL if it has no formula. */
+Sym integer_at(Arena *arena, Path *path, const Step *vector, Sym index);
 
 /* The last step behind the result that divides by something other than data or a number; or NULL.
  */

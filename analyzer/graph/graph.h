@@ -27,7 +27,7 @@ typedef struct {
     int loop_start;
     bool has_counted_loop; /* a loop over numbers has begun, perhaps to have no turn */
     bool has_summary;      /* some step has a `turn` */
-bool has_layers;    /* one has run on data, so the code is a model */
+    bool has_layers;       /* one has run on data, so the code is a model */
 } Graph;
 
 Graph *graph_new(Arena *arena);

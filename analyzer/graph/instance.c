@@ -94,3 +94,73 @@ const Step *step_in_turn(Arena *arena, const Step *step, Point point) {
     }
     return step_substituted(arena, step, &turn);
 }
+
+static Step implicit_step(Graph *graph, const Step *source, const Tensor *tensor, Move move) {
+    Step step = {.op = source->op,
+                 .traits = TRAIT_NEVER_COPIES,
+                 .site = source->site,
+                 .previous = source,
+                 .effect = EFFECT_VIEW,
+                 .tensor = *tensor,
+                 .bytes = sym_int(sym_pool(source->bytes), 0),
+                 .numpy = source->numpy,
+                 .read_only = source->read_only,
+                 .is_implicit = true};
+    move.from = source->tensor.shape;
+    move.to = tensor->shape;
+    VEC_PUSH(graph->arena, step.moves, arena_copy(graph->arena, &move, sizeof move));
+    return step;
+}
+
+const Step *graph_instance(Graph *graph, const Step *step, const Substitution *turn) {
+    Tensor tensor = tensor_substituted(&step->tensor, turn);
+    Step instance =
+        implicit_step(graph, step, &tensor, (Move){.kind = MOVE_INSTANCE, .instance = *turn});
+    return graph_add(graph, &instance);
+}
+
+const Step *graph_cases(Graph *graph, CaseSteps cases, const Tensor *tensor) {
+    Step step = implicit_step(graph, cases.items[0].step, tensor,
+                              (Move){.kind = MOVE_CASES, .cases = cases});
+    step.effect = EFFECT_COPY;
+    for (size_t i = 1; i < cases.count; i++) {
+        VEC_PUSH(graph->arena, step.operands, cases.items[i].step);
+    }
+    return graph_add(graph, &step);
+}
+
+const Step *graph_carried(Graph *graph, const Step *before, bool has_data) {
+    Step step = implicit_step(graph, before, &before->tensor, (Move){.kind = MOVE_CARRIED});
+    step.effect = EFFECT_SAME;
+    step.traits |= TRAIT_WRITES;
+    step.has_data = has_data;
+    return graph_add(graph, &step);
+}
+
+const Step *graph_looped(Graph *graph, const Step *before, Looped looped) {
+    Step step = implicit_step(graph, before, &before->tensor,
+                              (Move){.kind = MOVE_LOOPED, .looped = looped});
+    step.effect = EFFECT_SAME;
+    step.traits |= TRAIT_WRITES;
+    for (size_t i = 0; i < looped.cases.count; i++) {
+        const Step *write = looped.cases.items[i].step;
+        VEC_PUSH(graph->arena, step.operands, write);
+        step.site = write == looped.start ? step.site : write->site;
+    }
+    return graph_add(graph, &step);
+}
+
+void graph_rewind(Graph *graph, const Graph *earlier) {
+    graph->steps.count = earlier->steps.count;
+    graph->writes.count = earlier->writes.count;
+    graph->layout_reads.count = earlier->layout_reads.count;
+    graph->turn = earlier->turn;
+}
+
+bool graph_is_in_turn(const Graph *graph, const Step *step) {
+    const TurnCase *running = graph->turn;
+    while (running && step->turn && running->turns != step->turn->turns) {
+        running = running->outer;
+    }
+    return running || !step->turn;
+}

@@ -2,7 +2,7 @@
 #ifndef MULLION_GRAPH_INSTANCE_H
 #define MULLION_GRAPH_INSTANCE_H
 
-#include "analyzer/graph/step.h"
+#include "analyzer/graph/graph.h"
 
 Quantity quantity_substituted(Quantity quantity, const Substitution *substitution);
 Shape shape_substituted(const Shape *shape, const Substitution *substitution);
@@ -16,5 +16,17 @@ const Step *step_substituted(Arena *arena, const Step *step, const Substitution 
 
 /* The same for the turn whose indices the point has. */
 const Step *step_in_turn(Arena *arena, const Step *step, Point point);
+
+/* These add the implicit steps of loops, as MoveKind describes them. */
+const Step *graph_instance(Graph *graph, const Step *step, const Substitution *turn);
+const Step *graph_cases(Graph *graph, CaseSteps cases, const Tensor *tensor);
+const Step *graph_carried(Graph *graph, const Step *before, bool has_data);
+const Step *graph_looped(Graph *graph, const Step *before, Looped looped);
+
+/* Forgets the steps that were added since the graph was as `earlier`. */
+void graph_rewind(Graph *graph, const Graph *earlier);
+
+/* Whether the step is outside loops, or in turns that are still running. */
+bool graph_is_in_turn(const Graph *graph, const Step *step);
 
 #endif

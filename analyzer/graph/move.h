@@ -173,6 +173,7 @@ typedef enum {
     MOVE_COMBINE, /* as MOVE_VALUE, with a `function` or an operand that is not listed */
     MOVE_ASSIGN,  /* each element becomes the operand's, where `mask` is true if there is one */
     MOVE_JOIN,    /* along `axis` of `to`; `from` is the shape of one of the pieces */
+    MOVE_LAYER, /* axis k of `to` keeps the positions of axis order[k] of `from`, or is NEW_AXIS */
     /* These are the implicit steps of summarised loops. */
     MOVE_CARRIED, /* a write: the storage as it is when a turn begins */
     MOVE_LOOPED,  /* a write: the storage when all turns have run */

@@ -5,8 +5,6 @@
 #include "analyzer/base/source.h"
 #include "analyzer/graph/move.h"
 
-/* A layer's move: axis k of `to` keeps the positions of axis order[k] of `from`, or is new. */
-#define MOVE_LAYER ((MoveKind)31)
 enum {
     NEW_AXIS = -1
 };
@@ -57,6 +55,7 @@ typedef struct Step {
     const struct Step *written;  /* the last write to that storage that it sees, or NULL */
     bool has_data;               /* its values depend on an input */
     bool is_implicit;            /* the code has no operation for it */
+    bool is_stand_in;            /* for the storages of many turns, and not in the graph */
     bool is_refresh;             /* it is `previous` after a write by way of another tensor */
     Effect effect;
     Tensor tensor;

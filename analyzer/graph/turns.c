@@ -75,3 +75,25 @@ TurnIndices turn_indices(Arena *arena, const TurnCase *turn) {
     }
     return indices;
 }
+
+Sym turn_condition(const TurnCase *turn) {
+    Sym own = sym_and(turn->guard, sym_and(turns_in_range(turn->turns), turns_tie(turn->turns)));
+    return turn->outer ? sym_and(turn_condition(turn->outer), own) : own;
+}
+
+Substitution turns_first(const Turns *turns) {
+    Substitution first = {0};
+    Sym zero = sym_int(sym_pool(turns->counts[0]), 0);
+    for (int i = 0; i < turns->rank; i++) {
+        substitution_add(&first, turns->indices[i], zero);
+    }
+    if (turns->position) {
+        substitution_add(&first, turns->position, zero);
+    }
+    return first;
+}
+
+Sym turns_at_first(const Turns *turns, Sym e) {
+    Substitution first = turns_first(turns);
+    return substituted(e, &first);
+}

@@ -28,7 +28,7 @@ typedef struct TurnCase {
     const Turns *turns;
     const struct TurnCase *outer; /* of the enclosing loop, or NULL */
     Sym guard;
-    Sym condition; /* the ranges and guards of this loop and of those around it */
+
 } TurnCase;
 
 /* Values for some indices. */
@@ -58,6 +58,13 @@ typedef VEC(Sym) TurnIndices;
 
 /* Those of the case's loop and of the loops around it, the outermost first. None for NULL. */
 TurnIndices turn_indices(Arena *arena, const TurnCase *turn);
+
+/* The ranges and guards of the case's loop and of those around it. */
+Sym turn_condition(const TurnCase *turn);
+
+/* The substitution for the first of all values of the indices, and what it makes of `e`. */
+Substitution turns_first(const Turns *turns);
+Sym turns_at_first(const Turns *turns, Sym e);
 
 bool turns_mentioned(const Turns *turns, Sym e);
 

@@ -1,5 +1,6 @@
 /* Built-in functions that make, count and run through collections. */
 #include "analyzer/interpreter/builtins.h"
+#include "analyzer/interpreter/loops/loops.h"
 
 static Value call_len(const BuiltinCall *call) {
     Eval *eval = call->eval;
@@ -11,6 +12,8 @@ static Value call_len(const BuiltinCall *call) {
     switch (value.type) {
     case TYPE_TENSOR:
         return collection_get(eval, attribute_of(eval, value, "shape"), eval_int(eval, 0));
+    case TYPE_SERIES:
+        return value_int(series_length(eval, value));
     case TYPE_RANGE:
         return value_int(value.range->length);
     case TYPE_STRING:
@@ -30,6 +33,13 @@ static Value call_len(const BuiltinCall *call) {
 }
 
 static Value call_collect(const BuiltinCall *call) {
+    if (call->count > 0 && call->values[0].type == TYPE_SERIES &&
+        call->values[0].series_type == TYPE_SET && call->variant != TYPE_SET) {
+        Unknown unordered = {.name = "",
+                             .message = "Mullion does not follow the order of a set",
+                             .members = series_sorted(call->eval, call->values[0]).items};
+        return value_unknown(call->eval->arena, unordered);
+    }
     if (call->count > 0 && call->values[0].type == TYPE_SET && call->values[0].items->count > 1 &&
         call->variant != TYPE_SET) {
         Unknown unordered = {.name = "",
@@ -39,14 +49,26 @@ static Value call_collect(const BuiltinCall *call) {
         unordered.members = collection_from(call->eval, TYPE_SET, call->values[0]).items;
         return value_unknown(call->eval->arena, unordered);
     }
-    return call->count == 0 ? value_collection(call->eval->arena, (Type)call->variant)
-                            : collection_from(call->eval, (Type)call->variant, call->values[0]);
+    return call->count == 0
+               ? value_collection(call->eval->arena, (Type)call->variant)
+               : collection_or_series(call->eval, (Type)call->variant, call->values[0]);
 }
 
 static Value call_members(const BuiltinCall *call) {
     Value members = value_collection(call->eval->arena, TYPE_TUPLE);
     *members.items = *collection_members(call->eval, call->values[0]);
     return members;
+}
+
+/* A series as a sorted list, or None for anything else. */
+static Value call_sorted_series(const BuiltinCall *call) {
+    Value items = call->values[0];
+    if (items.type == TYPE_UNKNOWN && items.unknown->members) {
+        items = value_refreshed((Value){.type = TYPE_LIST, .items = items.unknown->members});
+    } else if (items.type == TYPE_RANGE) {
+        items = collection_or_series(call->eval, TYPE_LIST, items);
+    }
+    return items.type == TYPE_SERIES ? series_sorted(call->eval, items) : value_none();
 }
 
 /* `starts = list(set(starts))`, and then `starts.sort()`. */
@@ -107,7 +129,7 @@ static Value call_reversed(const BuiltinCall *call) {
     if (items.type == TYPE_ITERATOR || items.type == TYPE_SET) {
         eval_raise_as(eval, "TypeError", "%s cannot be reversed", value_kind(items));
     }
-    if (items.type != TYPE_LIST && items.type != TYPE_RANGE) {
+    if (items.type != TYPE_LIST && items.type != TYPE_RANGE && items.type != TYPE_SERIES) {
         items = collection_from(eval, TYPE_TUPLE, items);
     }
     return iterator_new(eval, ITERATE_REVERSED, items);
@@ -135,9 +157,9 @@ static Value call_product(const BuiltinCall *call) {
     Value groups = value_collection(call->eval->arena, TYPE_TUPLE);
     for (size_t i = 0; i < call->count; i++) {
         Value group = call->values[i];
-        collection_add(call->eval, groups,
-                       group.type == TYPE_RANGE ? group
-                                                : collection_from(call->eval, TYPE_TUPLE, group));
+        collection_add(
+            call->eval, groups,
+            group.type == TYPE_RANGE ? group : collection_or_series(call->eval, TYPE_TUPLE, group));
     }
     return iterator_new(call->eval, ITERATE_PRODUCT, groups);
 }
@@ -165,7 +187,8 @@ static Value call_send(const BuiltinCall *call) {
 /* `list.append` and `set.add`, or with `variant`, `list.extend` and `set.update`. */
 static Value call_add(const BuiltinCall *call) {
     Value collection = call->values[0];
-    if (collection.type < TYPE_LIST || collection.type > TYPE_DICT) {
+    if ((collection.type < TYPE_LIST || collection.type > TYPE_DICT) &&
+        collection.type != TYPE_SERIES) {
         eval_mismatch(call->eval, collection, "a list");
     }
     eval_commit(call->eval);
@@ -253,6 +276,7 @@ const Builtin ITEM_BUILTINS[] = {
     {"mullion.strict_zip", 0, MAX_ITEMS, call_zip, true},
     {"mullion.sort_members", 1, 1, call_sort_members, 0},
     {"mullion.values", 1, 1, call_values, 0},
+    {"mullion.sorted_series", 1, 1, call_sorted_series, 0},
     {"mullion.members", 1, 1, call_members, 0},
     {0},
 };

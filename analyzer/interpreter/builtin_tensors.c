@@ -151,6 +151,10 @@ static Value call_values_of(const BuiltinCall *call) {
     if (add_listed(eval, step, list)) {
         return list;
     }
+    Value integers = tensor_integers(eval, call->values[0]);
+    if (integers.type != TYPE_NONE) {
+        return integers;
+    }
     eval_spend(eval, PROOF_WORK);
     const Constant *constant = constant_of(eval->arena, eval->path, step, LIST_FOR_EACH_SIZE);
     if (!constant || dtype_kind(constant->dtype) == NUMBER_COMPLEX) {

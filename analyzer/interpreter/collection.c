@@ -1,8 +1,17 @@
 /* Tuples, lists, sets and dicts. Their lengths are always known; their items need not be. */
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/loops/loops.h"
+
+static void require_own(Eval *eval, const Items *items) {
+    if (items->is_frozen) {
+        eval_unsupported(eval, "a change to a list that a loop has made");
+    }
+}
 
 static void push(Eval *eval, Items *items, Value item) {
     eval_spend(eval, 1);
+    require_own(eval, items);
+    items->has_family |= item.type == TYPE_FAMILY;
     if (items->count >= MAX_ITEMS) {
         eval_refuse(eval, NULL, "a sequence or a loop may have at most %d items", MAX_ITEMS);
     }
@@ -40,12 +49,20 @@ void collection_add(Eval *eval, Value collection, Value item) {
             eval_raise_as(eval, "ValueError", "a dict is made of pairs");
         }
         collection_set(eval, collection, pair.items->items[0], &pair.items->items[1]);
-    } else if (collection.type != TYPE_SET || position_of(eval, items, 1, item) == items->count) {
+    } else if (collection.type != TYPE_SET || items->has_family || item.type == TYPE_FAMILY ||
+               position_of(eval, items, 1, item) == items->count) {
         push(eval, items, item);
     }
 }
 
 void collection_extend(Eval *eval, Value collection, Value iterable) {
+    iterable = value_refreshed(iterable);
+    if (iterable.type == TYPE_SERIES && collection.type != TYPE_DICT) {
+        series_length(eval, iterable);
+        bool is_set = collection.type == TYPE_SET ||
+                      (collection.type == TYPE_SERIES && collection.series_type == TYPE_SET);
+        iterable.type = iterable.series_type == TYPE_SET && !is_set ? TYPE_SERIES : TYPE_TUPLE;
+    }
     bool is_merge = iterable.type == TYPE_DICT && collection.type == TYPE_DICT;
     bool is_union = iterable.type == TYPE_SET && collection.type == TYPE_SET;
     if (!value_is_sequence(iterable) && !is_merge && !is_union) {
@@ -63,9 +80,18 @@ void collection_extend(Eval *eval, Value collection, Value iterable) {
 }
 
 Value collection_from(Eval *eval, Type type, Value iterable) {
+    Value collection = collection_or_series(eval, type, iterable);
+    return collection.type == TYPE_SERIES && type != TYPE_SET ? series_listed(eval, collection)
+                                                              : collection;
+}
+
+Value collection_or_series(Eval *eval, Type type, Value iterable) {
+    size_t held = eval->held.count;
     Value collection = value_collection(eval->arena, type);
+    hold_value(eval, collection);
     collection_extend(eval, collection, iterable);
-    return collection;
+    eval->held.count = held;
+    return value_refreshed(collection);
 }
 
 const Items *collection_members(Eval *eval, Value iterable) {
@@ -172,6 +198,9 @@ Value collection_get(Eval *eval, Value collection, Value index) {
     if (collection.type == TYPE_STRING) {
         return string_get(eval, collection, index);
     }
+    if (collection.type == TYPE_SERIES) {
+        return series_get(eval, collection, index);
+    }
     if (collection.type == TYPE_RANGE) {
         return range_get(eval, collection.range, index);
     }
@@ -256,6 +285,12 @@ void collection_set(Eval *eval, Value collection, Value index, const Value *item
         return;
     }
     collection = value_plain(collection);
+    if (value_has_items(collection)) {
+        require_own(eval, collection.items);
+    }
+    if (collection.type == TYPE_SERIES && item && series_replace(eval, collection, index, *item)) {
+        return;
+    }
     if (collection.type == TYPE_DICT) {
         set_key(eval, collection, index, item);
         return;

@@ -1,6 +1,7 @@
 /* Comparisons. Each gives a condition on the sizes, so that nothing splits until a branch asks. */
 #include <string.h>
 
+#include "analyzer/interpreter/loops/loops.h"
 #include "analyzer/interpreter/real.h"
 #include "analyzer/interpreter/scalars.h"
 
@@ -118,6 +119,9 @@ static Sym contains(Eval *eval, Value collection, Value item) {
         const char *text = string_of(eval, collection);
         return sym_bool(eval->pool, strstr(text, string_of(eval, item)) != NULL);
     }
+    if (collection.type == TYPE_SERIES) {
+        return series_contains(eval, collection, item);
+    }
     if (collection.type == TYPE_RANGE && item.type == TYPE_INT) {
         return range_contains(eval, collection.range, item.sym);
     }
@@ -199,6 +203,10 @@ static bool is_float32(Value number) {
 
 static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
     Sym answer = NULL;
+    if (op <= OP_GREATER_EQUAL &&
+        (value_refreshed(left).type == TYPE_SERIES || value_refreshed(right).type == TYPE_SERIES)) {
+        eval_unsupported(eval, "comparing a list whose length depends on the sizes");
+    }
     if (op <= OP_GREATER_EQUAL && (left.type == TYPE_OBJECT || right.type == TYPE_OBJECT)) {
         if (compare_objects(eval, op, left, right, &answer)) {
             return answer;

@@ -3,6 +3,7 @@
  * a `yield` and entered again, as generator.c describes.
  */
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/loops/loops.h"
 
 /* Where the statement had come to, or all zeros if it is only starting. */
 static Progress resume(Eval *eval) {
@@ -68,13 +69,31 @@ enum {
     IN_FIRST_HANDLER
 };
 
+enum {
+    MAX_SHORT_TURNS = 500,
+    MAX_SHORT_STEPS = 800,
+    MAX_UNSETTLED_TURNS = 64 /* of a `while` that splits the sizes at each */
+};
+
 static bool start_turn(Eval *eval, const PyNode *node, Progress *loop) {
     eval_locate(eval, (node->kind == PY_FOR ? node->right : node->test)->span);
     if (loop->turns++ > MAX_ITEMS) {
         eval_refuse(eval, NULL, "a loop may have at most %d turns", MAX_ITEMS);
     }
+    const Graph *graph = eval->graph;
+    if (eval->loops == LOOPS_SHORT && eval->place.loop_start > 0 && !eval->place.constructing &&
+        (loop->turns > MAX_SHORT_TURNS ||
+         graph->steps.count > (size_t)eval->place.loop_start + MAX_SHORT_STEPS)) {
+        eval->wants_summaries = true;
+        eval_unsupported(eval, "so long a loop, turn by turn");
+    }
     if (node->kind == PY_WHILE) {
-        return eval_decide(eval, evaluate_condition(eval, node->test));
+        Sym goes_on = evaluate_condition(eval, node->test);
+        if (loop->turns > MAX_UNSETTLED_TURNS && sym_has_size(goes_on) &&
+            !path_proves(eval->path, sym_not(goes_on))) {
+            loop_leave_out(eval);
+        }
+        return !eval_decide(eval, sym_not(goes_on));
     }
     Value item;
     if (!iterator_next(eval, loop->held.iterator, &item)) {
@@ -82,6 +101,31 @@ static bool start_turn(Eval *eval, const PyNode *node, Progress *loop) {
     }
     assign_to(eval, node->left, item);
     return true;
+}
+
+static Flow unroll(Eval *eval, const PyNode *node, Progress loop, Value *returned) {
+    while (loop.stage == IN_BODY || (loop.stage == 0 && start_turn(eval, node, &loop))) {
+        loop.stage = IN_BODY;
+        Flow flow = execute(eval, node->body, returned);
+        if (flow != FLOW_NEXT && flow != FLOW_CONTINUE) {
+            return flow == FLOW_BREAK ? FLOW_NEXT : leave(eval, flow, loop);
+        }
+        loop.stage = 0;
+    }
+    loop.stage = IN_ELSE;
+    return node->otherwise ? leave(eval, execute(eval, node->otherwise, returned), loop)
+                           : FLOW_NEXT;
+}
+
+/* A loop over a model's layers cuts no pieces. */
+static bool is_over_layers(Eval *eval, const Iterator *iterator) {
+    if (iterator->kind == ITERATE_ENUMERATE && !iterator->finished) {
+        return is_over_layers(eval, iterator->source.iterator);
+    }
+    const Items *items = value_is_sequence(iterator->source) ? iterator->source.items : NULL;
+    return items && items->count > 0 &&
+           (items->items[0].type == TYPE_FUNCTION ||
+            object_has_method(eval, items->items[0], "forward"));
 }
 
 /* `for` and `while`, those of comprehensions included. */
@@ -94,17 +138,19 @@ static Flow execute_loop(Eval *eval, const PyNode *node, Value *returned) {
                             .iterator = iterator_of(eval, evaluate(eval, node->right))};
     }
     hold_value(eval, loop.held);
-    while (loop.stage == IN_BODY || (loop.stage == 0 && start_turn(eval, node, &loop))) {
-        loop.stage = IN_BODY;
-        Flow flow = execute(eval, node->body, returned);
-        if (flow != FLOW_NEXT && flow != FLOW_CONTINUE) {
-            return flow == FLOW_BREAK ? FLOW_NEXT : leave(eval, flow, loop);
-        }
-        loop.stage = 0;
+    Iterator *iterator = node->kind == PY_FOR ? loop.held.iterator : NULL;
+    int outer_start = eval->place.loop_start;
+    if (!outer_start && !eval->place.env->in_library &&
+        !(iterator && is_over_layers(eval, iterator))) {
+        eval->place.loop_start = (int)eval->graph->steps.count;
+        eval->graph->has_counted_loop = true;
     }
-    loop.stage = IN_ELSE;
-    return node->otherwise ? leave(eval, execute(eval, node->otherwise, returned), loop)
-                           : FLOW_NEXT;
+    if (loop.stage == 0 && loop.turns == 0 && loop_summarise(eval, node, iterator)) {
+        loop.stage = IN_ELSE;
+    }
+    Flow flow = unroll(eval, node, loop, returned);
+    eval->place.loop_start = outer_start;
+    return flow;
 }
 
 /* A block that runs under exception_catch. */

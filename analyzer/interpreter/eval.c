@@ -29,6 +29,7 @@ Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
         .path = path,
         .graph = graph_new(program->arena),
         .sizes = sizes,
+        .loops = LOOPS_UNROLLED,
         .place = {.at = program->spec->span, .visible_params = param_count},
         .overflows = sym_pool_overflows(program->pool),
         .pool_work = sym_pool_work(program->pool),
@@ -205,12 +206,24 @@ void eval_commit(Eval *eval) {
     }
 }
 
+bool eval_has_free_sizes(const Eval *eval) {
+    for (size_t i = 0; !eval->sizes && i < eval->program->sizes.count; i++) {
+        if (!eval->program->sizes.items[i].is_set) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool eval_decide(Eval *eval, Sym condition) {
     if (sym_is_true(condition) || sym_is_false(condition)) {
         return sym_is_true(condition);
     }
     eval_commit(eval);
     eval_spend(eval, PROOF_WORK);
+    if (sym_has_index(condition) && !eval->loop) {
+        eval_unsupported(eval, "a value that has outlived its turn of a loop");
+    }
     return path_decide(eval->path, condition);
 }
 
@@ -257,6 +270,9 @@ Value eval_bool(const Eval *eval, bool truth) {
 
 void eval_bind(Eval *eval, Bindings *bindings, const char *name, Value value) {
     eval_spend(eval, bindings->count / 16);
+    if (bindings->is_frozen) {
+        eval_unsupported(eval, "a change to an object that a loop has made");
+    }
     Value *bound = bindings_find(bindings, name);
     if (value.type >= TYPE_TUPLE || (bound && bound->type >= TYPE_TUPLE)) {
         holding_changed(bindings->holding);

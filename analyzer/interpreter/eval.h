@@ -78,6 +78,12 @@ typedef struct {
     Value value;
 } Held;
 
+typedef enum {
+    LOOPS_SHORT, /* unrolled, and the run stops at a long one */
+    LOOPS_SUMMARISED,
+    LOOPS_UNROLLED
+} Loops;
+
 /* Where evaluation is. A call changes it, and puts it back on return. */
 typedef struct {
     Env *env;
@@ -90,8 +96,11 @@ typedef struct {
     const PyNode *trying;  /* the innermost `try` whose body this is, or NULL */
     const Raise *handling; /* inside an `except` */
     size_t speculating;    /* if not 0, it must neither split the path nor change anything */
-    bool constructing;     /* inside an `__init__` */
-    int64_t work_allowed;  /* in a statement that runs on import; else 0 */
+    bool may_run_ahead;    /* a generator may be run to its end, as all can be taken back */
+    int loop_start;        /* as in Step */
+    bool asserting;
+    bool constructing;    /* inside an `__init__` */
+    int64_t work_allowed; /* in a statement that runs on import; else 0 */
     jmp_buf *escape;
 } Place;
 
@@ -121,6 +130,13 @@ typedef struct {
     Value self;
     VEC(Held) held;
     struct Reach *reach;
+    Loops loops;
+    struct Loop *loop;    /* the innermost that is being summarised, or NULL */
+    int indices;          /* that loops have taken */
+    bool has_asked_data;  /* the test of this `assert` is about the values of the input */
+    bool wants_summaries; /* LOOPS_SHORT met a long one */
+    bool is_left_out;     /* the run ended at sizes at which a loop is too long to unroll */
+    VEC(const Raise *) possible_raises; /* in some turn, at sizes that could not be split off */
     struct Holdings *holdings;
     Sym always_live;            /* the bytes of the inputs, and the overhead */
     const PyNode *headless;     /* the call in a list's item that may leave `x` out */
@@ -196,6 +212,7 @@ void eval_speculate(Eval *eval);
 /* Comes before anything that a speculation could not take back. */
 void eval_commit(Eval *eval);
 
+bool eval_has_free_sizes(const Eval *eval);
 bool eval_decide(Eval *eval, Sym condition);
 Wide eval_constant(Eval *eval, Sym integer, const char *what);
 
@@ -280,6 +297,9 @@ Sym compare_integers(PyOperator op, Sym left, Sym right);
 void collection_add(Eval *eval, Value collection, Value item);
 void collection_extend(Eval *eval, Value collection, Value iterable);
 Value collection_from(Eval *eval, Type type, Value iterable);
+
+/* The same, where the length need not be a number. */
+Value collection_or_series(Eval *eval, Type type, Value iterable);
 
 /* The items, for a use to which their order does not matter: a set has none that is known. */
 const Items *collection_members(Eval *eval, Value iterable);
@@ -530,6 +550,14 @@ const Recipe *recipe_find(const char *full_name);
 /* Whether it is a `def` or a lambda, and not a class or a constant. */
 bool recipe_is_function(const Recipe *recipe);
 Value recipe_value(Eval *eval, const Recipe *recipe);
+
+/* weights.c: what the code asks about the values of tensors that hold no data */
+
+Sym tensor_truth(Eval *eval, Value tensor);
+
+/* A vector of integers whose length depends on the sizes, as a series; None for any other tensor.
+ */
+Value tensor_integers(Eval *eval, Value tensor);
 
 /* tensors.c */
 

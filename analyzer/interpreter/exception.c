@@ -34,7 +34,13 @@ static const char *message_suffix(Eval *eval, const PyNode *node) {
 }
 
 void execute_assert(Eval *eval, const PyNode *node) {
-    if (!eval_decide(eval, evaluate_condition(eval, node->test))) {
+    bool was_asserting = eval->place.asserting;
+    eval->place.asserting = true;
+    Sym holds = evaluate_condition(eval, node->test);
+    eval->place.asserting = was_asserting;
+    bool is_about_data = eval->has_asked_data;
+    eval->has_asked_data = false;
+    if (!is_about_data && !eval_decide(eval, holds)) {
         eval_raise_as(eval, "AssertionError", "the assertion fails%s",
                       message_suffix(eval, node->left));
     }

@@ -278,7 +278,7 @@ Value evaluate(Eval *eval, const PyNode *node) {
     Span outer = eval->place.at;
     eval_locate(eval, node->span);
     eval_descend(eval);
-    Value value = lenient_checked(eval, evaluate_node(eval, node));
+    Value value = value_refreshed(lenient_checked(eval, evaluate_node(eval, node)));
     eval->place.depth--;
     eval->place.at = outer;
     eval->held.count = held;

@@ -28,7 +28,7 @@ Value evaluate_comprehension(Eval *eval, const PyNode *node) {
              {.held = {.type = TYPE_ITERATOR, .iterator = first}});
     switch (node->text[0]) {
     case '[':
-        return collection_from(eval, TYPE_LIST, items);
+        return collection_or_series(eval, TYPE_LIST, items);
     case '{':
         return collection_from(eval, TYPE_SET, items);
     case ':':

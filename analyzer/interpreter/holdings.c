@@ -10,6 +10,7 @@
  */
 #include "analyzer/interpreter/holdings.h"
 
+#include "analyzer/graph/instance.h"
 #include "analyzer/interpreter/reach.h"
 
 enum {
@@ -27,6 +28,7 @@ struct Holding {
 struct Holdings {
     VEC(Holding *) of_storage; /* by the owner's id */
     VEC(Holding *) met;
+    Sym of_loops; /* the bytes of the stand-ins that it has met */
     size_t round;
 };
 
@@ -50,8 +52,9 @@ static Holding *holding_of_storage(Eval *eval, const Step *step) {
     if (!*holding) {
         *holding = ARENA_NEW(eval->arena, Holding);
     }
-    (*holding)->bytes =
-        owner->effect == EFFECT_INPUT ? sym_int(eval->pool, 0) : storage_bytes(owner);
+    (*holding)->bytes = owner->effect == EFFECT_INPUT || !graph_is_in_turn(eval->graph, owner)
+                            ? sym_int(eval->pool, 0)
+                            : storage_bytes(owner);
     return *holding;
 }
 
@@ -101,12 +104,12 @@ static bool leads_nowhere(Value value) {
         return is_top_level(value.closure) && !(value.closure && value.closure->defaults);
     }
     return value.type < TYPE_TUPLE || value.type == TYPE_SYMBOL || value.type == TYPE_DTYPE ||
-           value.type == TYPE_UNKNOWN || is_plain_tuple(value);
+           (value.type == TYPE_UNKNOWN && !value.unknown->kept) || is_plain_tuple(value);
 }
 
 static void take_in(Eval *eval, Holding *holding, Value value) {
     Holding *child = NULL;
-    if (value.type == TYPE_TENSOR) {
+    if (value.type == TYPE_TENSOR && !value.handle->kept) {
         child = holding_of_storage(eval, value.handle->step);
     } else if (value.type == TYPE_OBJECT) {
         child = holding_of_object(eval, value.object);
@@ -152,8 +155,13 @@ static bool meet_holding(Eval *eval, Holding *holding) {
 }
 
 static void meet_tensor(void *context, Handle *handle, const char *name) {
+    Eval *eval = context;
     (void)name;
-    meet_holding(context, holding_of_storage(context, handle->step));
+    if (handle->step->is_stand_in) {
+        eval->holdings->of_loops = sym_add(eval->holdings->of_loops, handle->step->bytes);
+    } else {
+        meet_holding(eval, holding_of_storage(eval, handle->step));
+    }
 }
 
 static void meet_object(void *context, const Object *object) {
@@ -182,6 +190,7 @@ Sym holdings_bytes(Eval *eval, const Step *step) {
     struct Holdings *all = eval->holdings;
     all->round++;
     all->met.count = 0;
+    all->of_loops = sym_int(eval->pool, 0);
     reach_all(eval, &(Visitor){.tensor = meet_tensor, .object = meet_object, .context = eval});
     meet_holding(eval, holding_of_storage(eval, step));
     for (size_t i = 0; i <= step->operands.count && step->previous; i++) {
@@ -189,7 +198,7 @@ Sym holdings_bytes(Eval *eval, const Step *step) {
         meet_holding(eval, holding_of_storage(eval, read));
     }
     Wide fixed = 0;
-    Sym free = sym_int(eval->pool, 0);
+    Sym free = all->of_loops;
     for (size_t i = 0; i < all->met.count; i++) {
         Sym bytes = all->met.items[i]->bytes;
         if (is_under_another(all->met.items[i])) {

@@ -1,5 +1,6 @@
 /* Iterators. As in Python, an item is made when it is taken, and not before. */
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/loops/loops.h"
 
 Value iterator_new(Eval *eval, IteratorKind kind, Value source) {
     eval_spend(eval, 2);
@@ -32,6 +33,7 @@ static Iterator *iterator_of_object(Eval *eval, Value object) {
 }
 
 Iterator *iterator_of(Eval *eval, Value iterable) {
+    iterable = value_refreshed(iterable);
     switch (iterable.type) {
     case TYPE_ITERATOR:
         return iterable.iterator;
@@ -41,9 +43,16 @@ Iterator *iterator_of(Eval *eval, Value iterable) {
         return iterator_of(eval, class_members(eval, iterable));
     case TYPE_STRING:
         return iterator_of(eval, string_characters(eval, iterable));
-    case TYPE_TENSOR:
+    case TYPE_TENSOR: {
+        Value positions = tensor_integers(eval, iterable);
         return iterator_of(
-            eval, call_with(eval, attribute_of(eval, iterable, "unbind"), eval_int(eval, 0)));
+            eval, positions.type != TYPE_NONE
+                      ? positions
+                      : call_with(eval, attribute_of(eval, iterable, "unbind"), eval_int(eval, 0)));
+    }
+    case TYPE_SERIES:
+        series_family(eval, iterable);
+        return iterator_new(eval, ITERATE_SEQUENCE, iterable).iterator;
     case TYPE_SET:
         if (iterable.items->count > 1) {
             eval_unsupported(eval, "the order of a set");
@@ -65,18 +74,24 @@ Iterator *iterator_of(Eval *eval, Value iterable) {
 
 /* Splits the sizes by the length of a range. */
 static Wide length_of(Eval *eval, Value sequence) {
-    return sequence.type == TYPE_RANGE
-               ? eval_constant(eval, sequence.range->length, "the length of this range")
-               : (Wide)sequence.items->count;
+    if (sequence.type == TYPE_RANGE || sequence.type == TYPE_SERIES) {
+        return loop_unrolled_length(eval, sequence.type == TYPE_RANGE
+                                              ? sequence.range->length
+                                              : series_length(eval, sequence));
+    }
+    return (Wide)sequence.items->count;
 }
 
-static Value item_at(const Eval *eval, Value sequence, Wide position) {
+static Value item_at(Eval *eval, Value sequence, Wide position) {
+    if (sequence.type == TYPE_SERIES) {
+        return series_item(eval, sequence, sym_int(eval->pool, position));
+    }
     return sequence.type == TYPE_RANGE ? range_item(sequence.range, sym_int(eval->pool, position))
                                        : sequence.items->items[(size_t)position];
 }
 
 static bool next_of_sequence(Eval *eval, Iterator *iterator, Value *item) {
-    Value source = iterator->source;
+    Value source = value_refreshed(iterator->source);
     if (source.type == TYPE_DICT && source.items->count != iterator->length) {
         eval_raise_as(eval, "RuntimeError", "the dict changes its size during the loop");
     }
@@ -88,7 +103,10 @@ static bool next_of_sequence(Eval *eval, Iterator *iterator, Value *item) {
     }
     Wide position = (Wide)iterator->taken * (source.type == TYPE_DICT ? 2 : 1);
     if (iterator->kind == ITERATE_REVERSED) {
-        position = (source.type == TYPE_RANGE ? length : (Wide)iterator->length) - 1 - position;
+        position =
+            (source.type == TYPE_RANGE || source.type == TYPE_SERIES ? length
+                                                                     : (Wide)iterator->length) -
+            1 - position;
     }
     if (position < 0 || position >= length) {
         return false;
@@ -200,6 +218,9 @@ bool iterator_next(Eval *eval, Iterator *iterator, Value *item) {
 void iterator_drain(Eval *eval, Iterator *iterator, Value collection) {
     if (iterator->speculation != eval->place.speculating) {
         eval_commit(eval);
+    }
+    if (iterator_drain_family(eval, iterator, collection)) {
+        return;
     }
     if (iterator->generator && !iterator->generator->running) {
         iterator->generator->sink = collection;

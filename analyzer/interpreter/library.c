@@ -111,6 +111,7 @@ static const char *type_prefix(Value value) {
     if (value.type == TYPE_TENSOR) {
         return value.handle->step->numpy ? "ndarray" : "Tensor";
     }
+    value.type = value.type == TYPE_SERIES ? (Type)value.series_type : value.type;
     return PREFIXES[value.type] ? PREFIXES[value.type] : "none";
 }
 

@@ -1,4 +1,5 @@
 /* Python's arithmetic operators, on numbers, sequences and tensors. */
+#include "analyzer/interpreter/loops/loops.h"
 #include "analyzer/interpreter/real.h"
 #include "analyzer/interpreter/scalars.h"
 
@@ -42,15 +43,14 @@ Sym truth_of(Eval *eval, Value value) {
     case TYPE_SET:
     case TYPE_DICT:
         return sym_bool(eval->pool, value.items->count > 0);
+    case TYPE_SERIES:
+        return sym_gt_int(series_length(eval, value), 0);
     case TYPE_RANGE:
         return sym_gt_int(value.range->length, 0);
     case TYPE_OBJECT:
         return object_truth(eval, value);
     case TYPE_TENSOR:
-        if (tensor_number(eval, value, &value)) {
-            return truth_of(eval, value);
-        }
-        eval_unsupported(eval, "a branch on a tensor's values");
+        return tensor_truth(eval, value);
     case TYPE_SYMBOL:
         if (library_knows(eval, value.text)) {
             return sym_bool(eval->pool, true);
@@ -207,6 +207,14 @@ static Value operate_on_others(Eval *eval, PyOperator op, Value left, Value righ
     if (op == OP_MATRIX_MULTIPLY) {
         eval_unsupported(eval, "`@`");
     }
+    Type type = (Type)(left.type == TYPE_SERIES ? left.series_type : left.type);
+    if ((left.type == TYPE_SERIES || right.type == TYPE_SERIES) &&
+        op == (type == TYPE_SET ? OP_BIT_OR : OP_ADD) &&
+        type == (right.type == TYPE_SERIES ? right.series_type : right.type)) {
+        Value joined = collection_or_series(eval, type, left);
+        collection_extend(eval, joined, right);
+        return value_refreshed(joined);
+    }
     if (op == OP_ADD && can_be_joined(left) && can_be_joined(right)) {
         if (left.type != right.type) {
             eval_raise_as(eval, "TypeError", "%s cannot be joined to %s", value_kind(right),
@@ -311,6 +319,12 @@ Value operate_in_place(Eval *eval, PyOperator op, Value left, Value right) {
         return result;
     }
     Value changed = value_plain(left);
+    if (changed.type == TYPE_SERIES && changed.series_type != TYPE_TUPLE &&
+        op == (changed.series_type == TYPE_SET ? OP_BIT_OR : OP_ADD)) {
+        eval_commit(eval);
+        collection_extend(eval, changed, right);
+        return left;
+    }
     if (changed.type < TYPE_LIST || changed.type > TYPE_DICT) {
         return operate(eval, op, left, right);
     }

@@ -1,5 +1,7 @@
 #include "analyzer/interpreter/reach.h"
 
+#include "analyzer/interpreter/loops/loops.h"
+
 typedef struct {
     const void *address;
     size_t round; /* in which it was last seen, so that the table needs no clearing */
@@ -120,14 +122,28 @@ static void visit_closure(Eval *eval, const Visitor *visitor, Value value) {
     }
 }
 
+static void meet_kept(Eval *eval, Handle *kept, const char *name) {
+    if (kept) {
+        meet(eval, (Value){.type = TYPE_TENSOR, .handle = kept}, name);
+    }
+}
+
 static void visit(Eval *eval, const Visitor *visitor, Waiting next) {
     Value value = next.value;
-    if (value.type <= TYPE_SLICE) {
+    if (value_has_items(value)) {
         visit_items(eval, visitor, next);
         return;
     }
     switch (value.type) {
+    case TYPE_FAMILY:
+        meet(eval, value.family->item, next.name);
+        meet_kept(eval, value.family->kept, next.name);
+        break;
+    case TYPE_UNKNOWN:
+        meet_kept(eval, value.unknown->kept, next.name);
+        break;
     case TYPE_TENSOR:
+        meet_kept(eval, value.handle->kept, next.name);
         if (visitor->tensor && reach_is_new(eval, value.handle)) {
             visitor->tensor(visitor->context, value.handle, next.name);
         }

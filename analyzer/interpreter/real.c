@@ -471,3 +471,13 @@ Sym real_round(Eval *eval, Value number, Rounding rounding) {
     }
     return sym_int(eval->pool, (Wide)rounded);
 }
+
+bool real_has_index(const Real *real) {
+    return real && ((real->integer && sym_has_index(real->integer)) || real_has_index(real->left) ||
+                    real_has_index(real->right));
+}
+
+bool real_as_quantity(const Real *real, Quantity *quantity) {
+    *quantity = (Quantity){1, real->fraction.numerator, real->fraction.denominator};
+    return quantity->numerator != NULL;
+}

@@ -29,4 +29,10 @@ double real_value(Eval *eval, Value number);
 /* False if it depends on the sizes. */
 bool real_is_constant(const Real *real, double *number);
 
+/* Whether it depends on the turn of a loop. */
+bool real_has_index(const Real *real);
+
+/* What exact arithmetic would give. False if that is no fraction. */
+bool real_as_quantity(const Real *real, Quantity *quantity);
+
 #endif

@@ -1,7 +1,14 @@
 /* Where Python's values meet the table of operations, and what code may ask about a tensor. */
 #include <string.h>
 
+#include "analyzer/graph/instance.h"
+#include "analyzer/interpreter/loops/loops.h"
 #include "analyzer/interpreter/real.h"
+#include "analyzer/ops/table.h"
+
+enum {
+    MANY_PIECES = 16
+};
 
 static void convert(Eval *eval, Value value, Arg *arg);
 
@@ -16,6 +23,15 @@ static void convert_items(Eval *eval, const Items *items, Arg *arg) {
     eval->place.depth--;
     arg->items = converted;
     arg->count = items->count;
+}
+
+static bool holds_tensors(const Items *items) {
+    bool holds = true;
+    for (size_t i = 0; i < items->count; i++) {
+        Value entry = items->items[i];
+        holds &= (entry.type == TYPE_FAMILY ? entry.family->item : entry).type == TYPE_TENSOR;
+    }
+    return holds;
 }
 
 static void convert(Eval *eval, Value value, Arg *arg) {
@@ -36,7 +52,9 @@ static void convert(Eval *eval, Value value, Arg *arg) {
         break;
     case TYPE_FLOAT:
         arg->kind = ARG_FLOAT;
-        arg->real = real_value(eval, value);
+        if (!real_has_index(value.real) || !real_as_quantity(value.real, &arg->fraction)) {
+            arg->real = real_value(eval, value);
+        }
         break;
     case TYPE_STRING:
         arg->kind = ARG_STRING;
@@ -48,6 +66,22 @@ static void convert(Eval *eval, Value value, Arg *arg) {
         arg->kind = value.type == TYPE_SLICE ? ARG_SLICE : ARG_SEQUENCE;
         arg->is_list = value.type == TYPE_LIST;
         convert_items(eval, value.items, arg);
+        break;
+    case TYPE_FAMILY:
+        convert(eval, value.family->item, arg);
+        arg->kind = ARG_FAMILY;
+        arg->turns = value.family->turns;
+        break;
+    case TYPE_SERIES:
+        series_family(eval, value);
+        if (holds_tensors(value.items)) {
+            value.type = (Type)value.series_type;
+            arg->kind = ARG_SEQUENCE;
+            arg->is_list = value.type == TYPE_LIST;
+            convert_items(eval, value.items, arg);
+        } else {
+            convert(eval, series_listed(eval, value), arg);
+        }
         break;
     case TYPE_RANGE:
         convert(eval, collection_from(eval, TYPE_LIST, value), arg);
@@ -107,6 +141,12 @@ static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
         value.handle->next_alias = given->next_alias;
         given->next_alias = value.handle;
     }
+    const Step *owner = step->owner;
+    if ((step->traits & TRAIT_WRITES) &&
+        (owner->is_implicit || !graph_is_in_turn(eval->graph, owner) ||
+         any_step_since(owner, step, MOVE_BIT(MOVE_INSTANCE), 0))) {
+        eval_unsupported(eval, "a write to a tensor that an earlier loop has made");
+    }
     if (step->traits & (TRAIT_WRITES | TRAIT_SAVES)) {
         eval->changes++;
     }
@@ -126,8 +166,49 @@ static _Noreturn void stop_with(Eval *eval, const Raise *raised) {
     eval_stop(eval, raised);
 }
 
+/* `x.split(n, dim)` and `x.unbind(dim)` as a loop, if they make many pieces. Else None. */
+static Value pieces_by_turns(Eval *eval, const Op *op, Arguments arguments) {
+    bool splits = str_equal(op->label, "split");
+    Value given[] = {value_none(), eval_int(eval, splits), eval_int(eval, 0)};
+    if (!(splits || str_equal(op->label, "unbind")) || arguments.count > 2U + splits ||
+        arguments.count < 1U + splits) {
+        return value_none();
+    }
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *keyword = arguments.items[i].keyword;
+        given[i] = arguments.items[i].value;
+        if (given[i].type != (i ? TYPE_INT : TYPE_TENSOR) ||
+            (keyword && (i != 1U + splits || !str_equal(keyword, "dim")))) {
+            return value_none();
+        }
+    }
+    const Shape *shape = &given[0].handle->step->tensor.shape;
+    Sym dim = given[1 + splits].sym;
+    if (!sym_is_constant(dim) || sym_value(dim) >= shape->rank || sym_value(dim) < -shape->rank ||
+        (splits && given[0].handle->step->numpy)) {
+        return value_none();
+    }
+    Sym length = shape->sizes[wide_floor_mod(sym_value(dim), shape->rank)];
+    Sym count = splits ? sym_ceil_div(length, given[1].sym) : length;
+    bool is_many =
+        loop_is_worth_summary(eval, count) &&
+        (eval->graph->has_summary || sym_bounds(count).high - sym_bounds(count).low > MANY_PIECES);
+    if (!is_many || !eval_decide(eval, sym_and(sym_gt_int(length, 0),
+                                               sym_gt_int(splits ? given[1].sym : length, 0)))) {
+        return value_none();
+    }
+    return call_with_all(
+        eval, value_symbol(splits ? "mullion.split_by_turns" : "mullion.unbind_by_turns"), given,
+        2U + splits);
+}
+
 Value tensor_apply(Eval *eval, const Op *op, Arguments arguments) {
     eval_commit(eval);
+    eval->graph->loop_start = eval->place.loop_start;
+    Value many = pieces_by_turns(eval, op, arguments);
+    if (many.type != TYPE_NONE) {
+        return many;
+    }
     Arg *args = ARENA_ARRAY(eval->arena, Arg, arguments.count);
     for (size_t i = 0; i < arguments.count; i++) {
         args[i] = (Arg){.keyword = arguments.items[i].keyword, .span = arguments.items[i].span};

@@ -4,6 +4,8 @@
 struct Scope {
     const Program *program;
     const int64_t *sizes;
+    const Chain *chain;
+    Loops loops;
 };
 
 typedef struct {
@@ -184,6 +186,9 @@ static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Er
     trace->graph = eval->graph;
     trace->steps = numbering.chain;
     trace->others = numbering.others;
+    for (size_t i = 0; i < eval->possible_raises.count; i++) {
+        VEC_PUSH(eval->arena, trace->possible_raises, eval->possible_raises.items[i]);
+    }
     for (size_t i = 0; i < eval->dropped.count; i++) {
         if (eval->raised || !leads_to(eval->dropped.items[i].step, last)) {
             VEC_PUSH(eval->arena, trace->discarded, eval->dropped.items[i].site);
@@ -192,13 +197,14 @@ static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Er
     return trace;
 }
 
-const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
-                       const int64_t *values, Error *error) {
-    struct Scope *scope = ARENA_NEW(program->arena, struct Scope);
-    size_t bytes = program->sizes.count * sizeof *values;
-    *scope = (struct Scope){program, values ? arena_copy(program->arena, values, bytes) : NULL};
+const char LOOP_LEFT_OUT[] = "this loop has no summary, and too many turns to follow one by one";
+
+/* The scope gets the way with loops that is worth trying next, if this one fails. */
+static const Trace *run_once(struct Scope *scope, Path *path, Error *error) {
+    const Program *program = scope->program;
     Eval eval = eval_start(program, path, scope->sizes);
-    Run run = {.chain = chain};
+    eval.loops = scope->loops;
+    Run run = {.chain = scope->chain};
     if (eval_guard(&eval, make_inputs, &run)) {
         eval_guard(&eval, run_chain, &run);
     } else if (program->sizes.count == 0 && eval.raised &&
@@ -206,7 +212,31 @@ const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
         eval_report(&eval, error);
         return NULL;
     }
+    if (eval.wants_summaries ||
+        (eval.error.message && !eval.is_left_out && eval.graph->has_summary)) {
+        scope->loops++;
+        return NULL;
+    }
+    if (eval.is_left_out && eval.error.message != LOOP_LEFT_OUT) {
+        eval.error = (Error){program->spec->span, LOOP_LEFT_OUT, NULL};
+    }
     return finish(&eval, run.result, scope, error);
+}
+
+const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
+                       const int64_t *values, Error *error) {
+    struct Scope *scope = ARENA_NEW(program->arena, struct Scope);
+    size_t bytes = program->sizes.count * sizeof *values;
+    *scope = (struct Scope){program, values ? arena_copy(program->arena, values, bytes) : NULL,
+                            chain, LOOPS_SHORT};
+    if (eval_has_free_sizes(&(Eval){.program = program, .sizes = values})) {
+        scope->loops = LOOPS_SUMMARISED;
+    }
+    const Trace *trace = NULL;
+    while (!trace && !error->message) {
+        trace = run_once(scope, path, error);
+    }
+    return trace;
 }
 
 bool trace_is_fixed(const Trace *trace) {
@@ -214,9 +244,9 @@ bool trace_is_fixed(const Trace *trace) {
 }
 
 const Trace *trace_with_other_loops(const Trace *trace, Path *path) {
-    (void)trace;
-    (void)path;
-    return NULL;
+    struct Scope *scope = arena_copy(trace->graph->arena, trace->scope, sizeof *scope);
+    scope->loops = trace->graph->has_summary ? LOOPS_UNROLLED : LOOPS_SUMMARISED;
+    return trace->graph->has_counted_loop ? run_once(scope, path, &(Error){0}) : NULL;
 }
 
 const Step *trace_result(const Trace *trace) {
@@ -245,6 +275,7 @@ const Trace *trace_run_beside(const Trace *trace, const Chain *chain, Path *path
         return trace;
     }
     Eval eval = eval_beside(trace, path);
+    eval.loops = trace->scope->loops == LOOPS_SHORT ? LOOPS_UNROLLED : trace->scope->loops;
     Run run = {.chain = chain, .input = trace->steps.items[0]};
     eval_guard(&eval, run_chain, &run);
     return finish(&eval, run.result, trace->scope, error);

@@ -63,10 +63,12 @@ typedef struct {
     const Graph *graph;
     Steps steps;  /* the chain from the input to the result, or to the step before the raise */
     Steps others; /* the steps beside that chain, in the order of their numbers */
-    const Raise *raised;               /* or NULL; its number is steps.count */
-    VEC(Site) discarded;               /* steps whose result is thrown away */
-    Waivers waivers;                   /* `# mullion: allow` comments in the code that ran */
-    struct Scope *scope;               /* the parameters and the input, for later questions */
+    const Raise *raised; /* or NULL; its number is steps.count */
+    VEC(const Raise *)
+    possible_raises;     /* in some turn of a loop, at sizes that could not be split off */
+    VEC(Site) discarded; /* steps whose result is thrown away */
+    Waivers waivers;     /* `# mullion: allow` comments in the code that ran */
+    struct Scope *scope; /* the parameters and the input, for later questions */
     const struct Stitching *stitching; /* added by the analysis for `stitch`; or NULL */
 } Trace;
 
@@ -76,6 +78,9 @@ typedef struct {
  */
 const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
                        const int64_t *values, Error *error);
+
+/* The message of the error if the sizes are too large for a loop that has to be unrolled. */
+extern const char LOOP_LEFT_OUT[];
 
 bool trace_is_fixed(const Trace *trace);
 

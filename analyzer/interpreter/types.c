@@ -164,6 +164,7 @@ static bool names_a_type(const char *name) {
 }
 
 bool is_instance(Eval *eval, Value value, Value types) {
+    value.type = value.type == TYPE_SERIES ? (Type)value.series_type : value.type;
     if (types.type == TYPE_TUPLE) {
         return for_any(eval, is_instance, value, types);
     }

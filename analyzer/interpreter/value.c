@@ -26,7 +26,22 @@ Value value_class(const Closure *of_class) {
 
 Value value_plain(Value value) {
     bool extends = value.type == TYPE_OBJECT && value.object->plain.type != TYPE_NONE;
-    return extends ? value.object->plain : value;
+    return value_refreshed(extends ? value.object->plain : value);
+}
+
+bool value_has_items(Value value) {
+    return (value.type >= TYPE_TUPLE && value.type <= TYPE_SLICE) || value.type == TYPE_SERIES;
+}
+
+Value value_refreshed(Value value) {
+    if (value.type == TYPE_SERIES) {
+        value.type = (Type)value.series_type;
+    }
+    if (value_has_items(value) && value.items->has_family) {
+        value.series_type = (uint8_t)value.type;
+        value.type = TYPE_SERIES;
+    }
+    return value;
 }
 
 Value value_tensor(Arena *arena, const Step *step) {
@@ -94,6 +109,8 @@ const char *value_kind(Value value) {
         [TYPE_METHOD] = "a method",
         [TYPE_CLASS] = "a class",
         [TYPE_OBJECT] = "an object",
+        [TYPE_SERIES] = "a list whose length depends on the sizes",
+        [TYPE_FAMILY] = "the items that a loop has made",
         [TYPE_MODULE] = "a module",
         [TYPE_UNKNOWN] = "an unknown value",
     };

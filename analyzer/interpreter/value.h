@@ -27,12 +27,21 @@ typedef enum {
     TYPE_METHOD,
     TYPE_CLASS,
     TYPE_OBJECT,
+    TYPE_SERIES, /* a tuple, list or set with a family among its items: see loops/loops.h */
+    TYPE_FAMILY,
     TYPE_MODULE, /* a file or a folder of the user's project */
     TYPE_UNKNOWN
 } Type;
 
 typedef struct Value Value;
-typedef VEC(Value) Items;
+
+typedef struct {
+    Value *items;
+    size_t count, capacity;
+    bool has_family;
+    bool is_frozen; /* a copy of what some turn of a loop made, so that a change would be lost */
+} Items;
+
 typedef struct Real Real;
 typedef struct Env Env;
 
@@ -45,6 +54,7 @@ void holding_changed(Holding *holding);
 /* A tensor. A step that returns its own argument makes a second handle on one Python object. */
 typedef struct Handle {
     const Step *step;
+    struct Handle *kept;       /* a stand-in for storages of a loop that it keeps alive, or NULL */
     struct Handle *next_alias; /* a ring */
     Holding *holding;          /* the one that has summed it, or NULL */
 } Handle;
@@ -86,6 +96,7 @@ typedef struct {
     bool is_object;   /* such a value that a class has made, and so is not None */
     Items *members;   /* of a list that was made from a set, in an order that is not known */
     bool is_sorted;   /* since then, so that it is that list now */
+    Handle *kept;     /* as in Handle */
 } Unknown;
 
 /* Whose a dtype or a number is, if that is known. A tuple that is PyTorch's is a `torch.Size`. */
@@ -100,6 +111,7 @@ struct Value {
     uint8_t origin;       /* an Origin */
     bool vague;           /* a string that is good for a message, and may differ from Python's */
     uint8_t scalar_dtype; /* of a number that is NumPy's */
+    uint8_t series_type;  /* the Type that a series has in Python */
     bool is_negated;      /* an int that was written as `-n`, perhaps times another */
     bool is_parameter;    /* a tensor that is an `nn.Parameter` */
     union {
@@ -116,6 +128,7 @@ struct Value {
         const struct Object *object;
         struct Namespace *space;
         const Unknown *unknown;
+        const struct Family *family;
     };
 };
 
@@ -181,6 +194,7 @@ typedef struct {
 struct Bindings {
     Binding *items;
     size_t count, capacity;
+    bool is_frozen;   /* as in Items */
     Holding *holding; /* of an object's attributes; or NULL */
 };
 
@@ -207,6 +221,10 @@ Value value_collection(Arena *arena, Type type);
 /* A named tuple as a tuple, an `IntEnum` as an int, and so on. Any other value as it is. */
 Value value_plain(Value value);
 
+/* A list that a loop has made a series since the value was copied, as what it is now. */
+Value value_refreshed(Value value);
+
+bool value_has_items(Value value);
 bool value_is_whole(Value value); /* an int or a bool */
 bool value_is_number(Value value);
 bool value_is_sequence(Value value); /* a tuple or a list */

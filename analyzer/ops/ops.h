@@ -16,6 +16,7 @@ typedef enum {
     ARG_SLICE, /* three items */
     ARG_ELLIPSIS,
     ARG_TENSOR,
+    ARG_FAMILY, /* in a sequence: a tensor for each of `turns` */
     ARG_DTYPE,
     ARG_SYMBOL /* a library's constant by its full name, such as "torch.channels_last" */
 } ArgKind;
@@ -30,6 +31,7 @@ typedef struct Arg {
     Quantity fraction;  /* ARG_FLOAT: in place of `real` if it has a numerator */
     const char *string; /* ARG_STRING and ARG_SYMBOL */
     const Step *tensor;
+    const Turns *turns;
     const struct Arg *items;
     size_t count;
     bool is_list; /* ARG_SEQUENCE: a list, not a tuple */

@@ -49,10 +49,17 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
     SymPool *pool = analysis->program->pool;
     Explorer *explorer = explorer_new(analysis->prover, sym_bool(pool, true));
     Sym untrusted = sym_bool(pool, false);
+    Error left_out = {0};
     for (Path *path; (path = explorer_next(explorer));) {
         size_t overflows = sym_pool_overflows(pool);
         const Trace *trace =
             trace_run(analysis->program, &analysis->spec->steps, path, NULL, error);
+        if (!trace && error->message == LOOP_LEFT_OUT) {
+            left_out = *error;
+            *error = (Error){0};
+            untrusted = sym_or(untrusted, path_condition(path));
+            continue;
+        }
         if (!trace) {
             return false;
         }
@@ -69,6 +76,10 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
         if (sym_pool_overflows(pool) != overflows && analysis_is_symbolic(analysis)) {
             untrusted = sym_or(untrusted, path_condition(path));
         }
+    }
+    if (analysis->parts.count == 0) {
+        *error = left_out;
+        return false;
     }
     analysis->unexplored = sym_or(untrusted, explorer_unexplored(explorer));
     if (!sym_is_false(analysis->unexplored)) {

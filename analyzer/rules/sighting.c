@@ -83,7 +83,7 @@ static Sym ask(RuleRun *run, const Rule *rule, const Step *step) {
     }
     TurnIndices indices = turn_indices(run->arena, step->turn);
     Explorer *explorer =
-        explorer_of_indices(run->path, indices.items, indices.count, step->turn->condition);
+        explorer_of_indices(run->path, indices.items, indices.count, turn_condition(step->turn));
     Sym holds = sym_bool(path_pool(run->path), false);
     RuleRun inner = *run;
     while (holds && (inner.path = explorer_next(explorer))) {
@@ -120,6 +120,12 @@ void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
     if (trace->raised) {
         note(run->arena, suspicions, trace, (RuleId)trace->raised->kind, trace->raised->site,
              (Sighting){part, (int)trace->steps.count, certain, certain, NULL});
+    }
+    for (size_t i = 0; i < trace->possible_raises.count; i++) {
+        const Raise *raised = trace->possible_raises.items[i];
+        note(
+            run->arena, suspicions, trace, (RuleId)raised->kind, raised->site,
+            (Sighting){part, (int)trace->steps.count, sym_not(certain), sym_not(certain), certain});
     }
     for (size_t i = 0; i < trace->discarded.count; i++) {
         Site site = trace->discarded.items[i];
@@ -256,10 +262,14 @@ Answer sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes
     const Trace *trace = run->trace;
     const Rule *rule = rule_get(suspicion->rule);
     if (rule_raises(suspicion->rule)) {
-        if (!trace->raised || (RuleId)trace->raised->kind != suspicion->rule ||
-            !sites_equal(&trace->raised->site, &suspicion->site)) {
+        /* Of the raises in a loop, another may come first, in an earlier turn. */
+        if (!trace->raised || (!trace->graph->has_counted_loop &&
+                               ((RuleId)trace->raised->kind != suspicion->rule ||
+                                !sites_equal(&trace->raised->site, &suspicion->site)))) {
             return ANSWER_NO;
         }
+        finding->rule = (RuleId)trace->raised->kind;
+        finding->site = trace->raised->site;
         finding->step = (int)trace->steps.count;
         finding->remark = describes ? trace->raised->remark : finding->remark;
         return ANSWER_YES;

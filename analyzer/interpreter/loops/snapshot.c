@@ -1,0 +1,120 @@
+#include <string.h>
+
+#include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/reach.h"
+
+/* Gives a vector items of its own. */
+#define DETACH(arena, vec)                                                                         \
+    ((vec).capacity = (vec).count,                                                                 \
+     (vec).items =                                                                                 \
+         (vec).count ? arena_copy(arena, (vec).items, (vec).count * sizeof *(vec).items) : NULL)
+
+static void save_bindings(void *context, Bindings *bindings) {
+    Snapshot *snapshot = context;
+    Bindings was = *bindings;
+    DETACH(snapshot->arena, was);
+    VEC_PUSH(snapshot->arena, snapshot->bindings, {bindings, was});
+}
+
+static void save_items(void *context, Items *items, Type type) {
+    Snapshot *snapshot = context;
+    Items was = *items;
+    DETACH(snapshot->arena, was);
+    VEC_PUSH(snapshot->arena, snapshot->items, {items, was, type});
+}
+
+static void save_iterator(void *context, Iterator *iterator) {
+    Snapshot *snapshot = context;
+    Generator generator = iterator->generator ? *iterator->generator : (Generator){0};
+    DETACH(snapshot->arena, generator.suspended);
+    VEC_PUSH(snapshot->arena, snapshot->iterators, {iterator, *iterator, generator});
+}
+
+static void save_handle(void *context, Handle *handle, const char *name) {
+    Snapshot *snapshot = context;
+    (void)name;
+    VEC_PUSH(snapshot->arena, snapshot->handles, {handle, *handle});
+}
+
+Snapshot snapshot_take(Eval *eval) {
+    Snapshot snapshot = {.arena = eval->arena};
+    reach_all(eval, &(Visitor){.bindings = save_bindings,
+                               .items = save_items,
+                               .iterator = save_iterator,
+                               .tensor = save_handle,
+                               .context = &snapshot});
+    eval_spend(eval, (snapshot.bindings.count + snapshot.items.count) / 4);
+    return snapshot;
+}
+
+#define IS_AS_IT_WAS(at, was)                                                                      \
+    ((at)->count == (was).count &&                                                                 \
+     ((was).count == 0 ||                                                                          \
+      memcmp((at)->items, (was).items, (was).count * sizeof *(was).items) == 0))
+
+void snapshot_restore(const Snapshot *snapshot) {
+    for (size_t i = 0; i < snapshot->bindings.count; i++) {
+        Bindings *at = snapshot->bindings.items[i].at;
+        if (!IS_AS_IT_WAS(at, snapshot->bindings.items[i].was)) {
+            Holding *holding = at->holding;
+            *at = snapshot->bindings.items[i].was;
+            DETACH(snapshot->arena, *at);
+            at->holding = holding;
+            holding_changed(holding);
+        }
+    }
+    for (size_t i = 0; i < snapshot->items.count; i++) {
+        Items *at = snapshot->items.items[i].at;
+        if (!IS_AS_IT_WAS(at, snapshot->items.items[i].was)) {
+            *at = snapshot->items.items[i].was;
+            DETACH(snapshot->arena, *at);
+        }
+    }
+    for (size_t i = 0; i < snapshot->iterators.count; i++) {
+        Iterator *at = snapshot->iterators.items[i].at;
+        *at = snapshot->iterators.items[i].was;
+        if (at->generator) {
+            *at->generator = snapshot->iterators.items[i].generator;
+            DETACH(snapshot->arena, at->generator->suspended);
+        }
+    }
+    for (size_t i = 0; i < snapshot->handles.count; i++) {
+        Handle *at = snapshot->handles.items[i].at;
+        at->step = snapshot->handles.items[i].was.step;
+        at->next_alias = snapshot->handles.items[i].was.next_alias;
+    }
+}
+
+static bool are_one_view(const Step *a, const Step *b) {
+    const Shape *shape = &a->tensor.shape;
+    bool same = a->owner == b->owner && a->tensor.offset == b->tensor.offset &&
+                a->tensor.dtype == b->tensor.dtype && a->numpy == b->numpy &&
+                shape->rank == b->tensor.shape.rank;
+    for (int axis = 0; same && axis < shape->rank; axis++) {
+        same = shape->sizes[axis] == b->tensor.shape.sizes[axis] &&
+               a->tensor.strides[axis] == b->tensor.strides[axis];
+    }
+    return same;
+}
+
+bool values_are_one(Value a, Value b) {
+    a = value_refreshed(a);
+    b = value_refreshed(b);
+    if (a.type != b.type || a.origin != b.origin) {
+        return false;
+    }
+    switch (a.type) {
+    case TYPE_NONE:
+    case TYPE_ELLIPSIS:
+        return true;
+    case TYPE_STRING:
+    case TYPE_SYMBOL:
+        return str_equal(a.text, b.text);
+    case TYPE_DTYPE:
+        return a.dtype == b.dtype;
+    case TYPE_TENSOR:
+        return are_one_view(a.handle->step, b.handle->step);
+    default:
+        return a.items == b.items;
+    }
+}
