@@ -87,10 +87,18 @@ const Step *step_substituted(Arena *arena, const Step *step, const Substitution 
 
 const Step *step_in_turn(Arena *arena, const Step *step, Point point) {
     TurnIndices indices = turn_indices(arena, step->turn);
+    /* The steps before it may be those of loops that have ended. */
+    for (const Step *before = step; before; before = before->previous) {
+        TurnIndices more = turn_indices(arena, before->turn != step->turn ? before->turn : NULL);
+        for (size_t i = 0; i < more.count; i++) {
+            VEC_PUSH(arena, indices, more.items[i]);
+        }
+    }
     Substitution turn = {0};
     for (size_t i = 0; i < indices.count; i++) {
-        substitution_add(&turn, indices.items[i],
-                         sym_int(sym_pool(step->bytes), sym_evaluate(indices.items[i], point)));
+        VEC_PUSH(arena, turn.from, indices.items[i]);
+        VEC_PUSH(arena, turn.to,
+                 sym_int(sym_pool(step->bytes), sym_evaluate(indices.items[i], point)));
     }
     return step_substituted(arena, step, &turn);
 }

@@ -1,5 +1,6 @@
 #include "analyzer/interpreter/census.h"
 
+#include "analyzer/graph/instance.h"
 #include "analyzer/interpreter/holdings.h"
 #include "analyzer/interpreter/reach.h"
 
@@ -8,6 +9,7 @@ enum {
 };
 
 struct Canvass {
+    const Graph *graph;
     Arena *arena;
     Census *census;
     VEC(ModuleUse *) seen;    /* as `self`, in the order of running */
@@ -65,8 +67,17 @@ static ModuleUse *running_module(Eval *eval, struct Canvass *canvass) {
 static LiveStorage *entry_of(struct Canvass *canvass, const Step *step) {
     Census *census = canvass->census;
     const Step *owner = step->owner;
-    if (owner->effect == EFFECT_INPUT) {
+    if (owner->effect == EFFECT_INPUT || owner->is_implicit ||
+        !graph_is_in_turn(canvass->graph, owner)) {
         return NULL;
+    }
+    for (size_t i = 0; owner->is_stand_in && i <= census->live.count; i++) {
+        if (i == census->live.count) {
+            VEC_PUSH(canvass->arena, census->live, (LiveStorage){.owner = owner});
+        }
+        if (census->live.items[i].owner == owner) {
+            return &census->live.items[i];
+        }
     }
     if (!canvass->place[owner->id]) {
         bool is_noted = (size_t)owner->id < canvass->made_in.count;
@@ -219,6 +230,7 @@ static void name_modules(struct Canvass *canvass) {
 void census_note(Eval *eval, const Step *step) {
     Census *census = eval->program->census;
     struct Canvass *canvass = census->canvass;
+    canvass->graph = eval->graph;
     ModuleUse *module = running_module(eval, canvass);
     while (canvass->made_in.count <= (size_t)step->id) {
         VEC_PUSH(canvass->arena, canvass->made_in, module);

@@ -43,7 +43,7 @@ static bool holds_beyond(Prover *prover, const Finding *finding, const Finding *
 
 static Wide live_bytes(const Finding *finding) {
     const Step *step = finding_step(finding);
-    return step ? sym_value(step_live_bytes(finding->fixed, step)) : 0;
+    return step ? sym_evaluate(step_live_bytes(finding->fixed, step), (Point){0}) : 0;
 }
 
 /* A budget is reported at the peak, which must come down. Else the first finding is the cause. */

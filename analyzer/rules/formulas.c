@@ -37,7 +37,9 @@ static Sym agreement(const Step *a, const Step *b) {
 
 static const Step *step_of(const Survey *survey, size_t part, int number) {
     const Trace *trace = survey->analysis->parts.items[part].trace;
-    return (size_t)number < trace->steps.count ? trace->steps.items[number] : NULL;
+    return (size_t)number < trace->steps.count && !trace->steps.items[number]->turn
+               ? trace->steps.items[number]
+               : NULL;
 }
 
 static bool holds_in(const Survey *survey, const Step *formulas, size_t part) {
@@ -116,7 +118,11 @@ const StepFormulas *formulas_of(const Analysis *analysis, const int64_t *sizes,
     bool is_explored = part && !sym_evaluate(analysis->unexplored, point);
     StepFormulas *formulas = ARENA_ARRAY(arena, StepFormulas, shown->steps.count);
     for (size_t i = 0; i < shown->steps.count; i++) {
-        if (!is_explored || i >= part->trace->steps.count) {
+        /* Steps of a loop have formulas only in its turn. */
+        bool is_in_loop =
+            is_explored && part->trace->graph->has_summary && i > 0 &&
+            (part->trace->steps.count != shown->steps.count || part->trace->steps.items[i]->turn);
+        if (!is_explored || is_in_loop || i >= part->trace->steps.count) {
             formulas[i] = in_words(arena, shown->steps.items[i], just_at(analysis->program, sizes));
             continue;
         }

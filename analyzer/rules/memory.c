@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analyzer/graph/instance.h"
 #include "analyzer/rules/advice.h"
 #include "analyzer/rules/stitching.h"
 #include "analyzer/sym/print.h"
@@ -15,13 +16,50 @@ Sym step_live_bytes(const Trace *trace, const Step *step) {
 }
 
 bool step_needs_memory(const Step *step) {
-    return step->effect == EFFECT_COPY || step->id == 0 || step->workspace;
+    return !step->is_implicit && (step->effect == EFFECT_COPY || step->id == 0 || step->workspace);
+}
+
+Point fullest_turn(const Step *step) {
+    Point point = {0};
+    if (step->turn) {
+        SymPool *pool = sym_pool(step->bytes);
+        Prover *prover = prover_new(pool, sym_bool(pool, true), DEFAULT_WORK_LIMIT / 64);
+        point = prover_maximize(prover, turn_condition(step->turn),
+                                step->live ? step->live : step->bytes)
+                    .point;
+    }
+    return point;
+}
+
+const Trace *trace_in_fullest_turns(Arena *arena, const Trace *trace) {
+    if (!trace->graph->has_summary) {
+        return trace;
+    }
+    Graph *graph = arena_copy(arena, trace->graph, sizeof *graph);
+    graph->steps.items = ARENA_ARRAY(arena, Step *, graph->steps.count);
+    for (size_t i = 0; i < graph->steps.count; i++) {
+        Step *step = trace->graph->steps.items[i];
+        graph->steps.items[i] =
+            step->turn ? (Step *)step_in_turn(arena, step, fullest_turn(step)) : step;
+    }
+    Trace *shown = arena_copy(arena, trace, sizeof *trace);
+    shown->graph = graph;
+    shown->steps = shown->others = (Steps){0};
+    for (size_t i = 0; i < trace->steps.count; i++) {
+        VEC_PUSH(arena, shown->steps, graph->steps.items[trace->steps.items[i]->id]);
+    }
+    for (size_t i = 0; i < trace->others.count; i++) {
+        VEC_PUSH(arena, shown->others, graph->steps.items[trace->others.items[i]->id]);
+    }
+    return shown;
 }
 
 Wide trace_peak_bytes(const Trace *trace) {
+    trace = trace_in_fullest_turns(trace->graph->arena, trace);
     Wide peak = 0;
     for (size_t i = 0; i < trace->graph->steps.count; i++) {
-        peak = wide_max(peak, sym_value(step_live_bytes(trace, trace->graph->steps.items[i])));
+        peak = wide_max(
+            peak, sym_evaluate(step_live_bytes(trace, trace->graph->steps.items[i]), (Point){0}));
     }
     return peak;
 }

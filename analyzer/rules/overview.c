@@ -36,7 +36,8 @@ static Maximum highest_peak(const Analysis *analysis, Sym within) {
         for (size_t j = part->trace->graph->steps.count; j-- > 0 && !sym_is_false(where);) {
             const Step *step = part->trace->graph->steps.items[j];
             if (step_needs_memory(step) && (j > 0 || !allocates)) {
-                try_peak(&search, where, step_live_bytes(part->trace, step));
+                try_peak(&search, step->turn ? sym_and(where, turn_condition(step->turn)) : where,
+                         step_live_bytes(part->trace, step));
                 allocates = true;
             }
         }
@@ -52,7 +53,7 @@ static StepOverview describe_step(Arena *arena, const Meanings *meanings, const 
     int rank = step->tensor.shape.rank;
     StepOverview row = {.step = step,
                         .contiguous = sym_is_true(tensor_is_contiguous(&step->tensor)),
-                        .live_bytes = sym_value(step_live_bytes(trace, step)),
+                        .live_bytes = sym_evaluate(step_live_bytes(trace, step), (Point){0}),
                         .axes = ARENA_ARRAY(arena, const char *, (size_t)rank)};
     for (int axis = 0; axis < rank; axis++) {
         row.axes[axis] = meaning_axis_text(meanings, step, axis);
@@ -60,10 +61,10 @@ static StepOverview describe_step(Arena *arena, const Meanings *meanings, const 
     return row;
 }
 
-static void describe_steps(const Analysis *analysis, Path *path, Overview *overview) {
+static void describe_steps(const Analysis *analysis, const Meanings *meanings, Overview *overview) {
     Arena *arena = analysis->arena;
     const Trace *trace = overview->trace;
-    const Meanings *meanings = meanings_of(arena, path, analysis->spec, trace);
+
     const StepFormulas *formulas =
         analysis_is_symbolic(analysis) ? formulas_of(analysis, overview->sizes, trace) : NULL;
     for (size_t i = 0; i < trace->steps.count; i++) {
@@ -87,11 +88,21 @@ static void list_all_steps(Arena *arena, Overview *overview) {
         if (step->is_implicit) {
             continue;
         }
-        Wide live = sym_value(step_live_bytes(overview->trace, step));
+        Wide live = sym_evaluate(step_live_bytes(overview->trace, step), (Point){0});
         VEC_PUSH(arena, overview->all, (StepOverview){step, .live_bytes = live});
         overview->peak_step = live > most ? step : overview->peak_step;
         most = wide_max(most, live);
     }
+}
+
+/* A summary takes each tile in a list to be as large as the first. The run at those sizes knows. */
+static void confirm_peak(const Analysis *analysis, WorstPeak *worst) {
+    const Part *part = analysis_part_at(analysis, analysis_point_at(analysis, worst->sizes));
+    const Trace *trace =
+        part && part->trace->graph->has_summary ? analysis_trace_at(analysis, worst->sizes) : NULL;
+    Wide peak = trace ? trace_peak_bytes(trace) : worst->peak_bytes;
+    worst->exact &= peak == worst->peak_bytes;
+    worst->peak_bytes = peak;
 }
 
 const Overview *overview_of(const Analysis *analysis) {
@@ -101,6 +112,7 @@ const Overview *overview_of(const Analysis *analysis) {
     Maximum worst = highest_peak(analysis, anywhere);
     overview->worst =
         (WorstPeak){worst.value, analysis_sizes_at(analysis, worst.point), worst.exact};
+    confirm_peak(analysis, &overview->worst);
     overview->sizes =
         analysis->at_defaults == anywhere
             ? overview->worst.sizes
@@ -111,13 +123,17 @@ const Overview *overview_of(const Analysis *analysis) {
         return overview;
     }
     Path *path = analysis_fixed_path(analysis);
-    describe_steps(analysis, path, overview);
+    overview->trace = trace_in_fullest_turns(analysis->arena, trace);
+    describe_steps(analysis, meanings_of(analysis->arena, path, analysis->spec, trace), overview);
     list_all_steps(analysis->arena, overview);
     const Step *result = trace->steps.items[trace->steps.count - 1];
     overview->input_bytes = sym_value(trace->steps.items[0]->bytes);
     overview->result_bytes = wide_mul(sym_value(shape_elements(pool, &result->tensor.shape)),
                                       dtype_size(result->tensor.dtype));
     overview->peak_bytes = trace_peak_bytes(trace);
+    overview->peak_turn = overview->peak_step
+                              ? fullest_turn(trace->graph->steps.items[overview->peak_step->id])
+                              : (Point){0};
     if (!trace->raised) {
         overview->coverage = coverage_of(analysis->arena, path, result);
     }

@@ -25,6 +25,7 @@ typedef struct {
     Wide input_bytes, result_bytes, peak_bytes;
     WorstPeak worst;
     Coverage coverage;
+    Point peak_turn; /* of the loops that `peak_step` is in */
 } Overview;
 
 /* Costs more than the findings do, so plain `check` goes without it. */

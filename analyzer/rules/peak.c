@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analyzer/graph/instance.h"
 #include "analyzer/interpreter/census.h"
 #include "analyzer/interpreter/holdings.h"
 #include "analyzer/python/tree.h"
@@ -148,7 +149,11 @@ const Peak *peak_of(const Analysis *analysis, const Overview *overview) {
     peak->workspace_bytes = bytes_of(step->workspace);
     peak->input_bytes = bytes_of(trace->graph->steps.items[0]->live) - analysis->spec->overhead;
     for (size_t i = 0; i < census->live.count; i++) {
-        const LiveStorage *live = &census->live.items[i];
+        LiveStorage *live = &census->live.items[i];
+        Step *owner = arena_copy(arena, live->owner, sizeof *owner);
+        owner->bytes =
+            sym_int(sym_pool(owner->bytes), sym_evaluate(owner->bytes, overview->peak_turn));
+        live->owner = step_in_turn(arena, owner, overview->peak_turn);
         if (live->is_weight) {
             peak->weight_bytes += bytes_of(storage_bytes(live->owner));
         } else {

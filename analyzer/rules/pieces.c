@@ -83,10 +83,12 @@ static const Step *first_cut(RuleRun *run, const Step *result) {
     for (size_t i = 0; i < behind.count; i++) {
         const Step *step = behind.items[i];
         /* A lone tile may be the whole. */
-bool may_slice = step_makes_move(step, MOVE_BIT(MOVE_SLICE)) || (step->effect == EFFECT_VIEW && step->moves.count == 0);
-bool is_tile = step->loop_start > 0 && step->owner->id < step->loop_start && may_slice;
+        bool may_slice = step_makes_move(step, MOVE_BIT(MOVE_SLICE)) ||
+                         (step->effect == EFFECT_VIEW && step->moves.count == 0);
+        bool is_tile = step->loop_start > 0 && step->owner->id < step->loop_start && may_slice;
         if (step->has_data &&
-            (is_tile || step_makes_move(step, MOVE_BIT(MOVE_STRIDED)) || thins_windows(step)) && step->owner->has_data) {
+            (is_tile || step_makes_move(step, MOVE_BIT(MOVE_STRIDED)) || thins_windows(step)) &&
+            step->owner->has_data) {
             return step;
         }
         const Step *slice = joined_slice(behind, i);
