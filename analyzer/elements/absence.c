@@ -22,7 +22,8 @@
 typedef VEC(Sym) Conjuncts;
 
 enum {
-    MAX_GUESSES = 12
+    MAX_GUESSES = 12,
+    MAX_VALUES_LISTED = 16
 };
 
 typedef struct {
@@ -278,8 +279,37 @@ static Sym absence_by_index(Problem *problem) {
     return sym_or(absent, sym_and(bounds_hold(pool, failing.bounds), failing.guard));
 }
 
+/* `2i + 3j == q` has no one solution. If `j` has few values, each is tried. */
+static size_t index_worth_listing(const Problem *problem) {
+    for (size_t i = 0; i < problem->conjuncts.count; i++) {
+        Sym equation = problem->conjuncts.items[i];
+        for (size_t which = 0; sym_kind(equation) == SYM_ZERO &&
+                               indices_in(problem, equation) == 2 && which < problem->bounds.count;
+             which++) {
+            Bound bound = problem->bounds.items[which];
+            if (sym_mentions(equation, bound.index) && sym_is_constant(bound.count) &&
+                sym_value(bound.count) <= MAX_VALUES_LISTED) {
+                return which;
+            }
+        }
+    }
+    return problem->bounds.count;
+}
+
 static Region absence_of_plain(Reasoner *reasoner, Sym within, Bounds bounds, Conjuncts conjuncts) {
     Problem problem = {reasoner, within, bounds, conjuncts, true};
+    while (solve_linear(&problem, true)) {
+    }
+    size_t few = index_worth_listing(&problem);
+    if (few < problem.bounds.count) {
+        Region none = {sym_bool(reasoner->pool, true), true};
+        for (Wide value = 0; value < sym_value(problem.bounds.items[few].count); value++) {
+            Problem one = problem;
+            settle(&one, few, sym_int(reasoner->pool, value), true);
+            none = region_both(none, absence_of_plain(reasoner, within, one.bounds, one.conjuncts));
+        }
+        return none;
+    }
     while (solve_linear(&problem, true) || solve_linear(&problem, false) ||
            solve_by_guess(&problem)) {
     }

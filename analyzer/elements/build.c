@@ -445,7 +445,10 @@ static const Element *build_moved(Builder *builder, Where where, const Step *ste
     case MOVE_ASSIGN:
         return build_elementwise(builder, where, step, count, move, at);
     case MOVE_FOLD:
-        return build_fold(builder, where, step, count, move, at);
+        /* A sum of truths is their `or`. */
+        return cast(builder, build_fold(builder, where, step, count, move, at),
+                    step->tensor.dtype == DTYPE_BOOL ? DTYPE_INT64 : step->tensor.dtype,
+                    step->tensor.dtype);
     case MOVE_REDUCE:
         return build_reduced(builder, where, step, count, move, at);
     case MOVE_JOIN:

@@ -16,9 +16,10 @@ typedef enum {
     ARG_SLICE, /* three items */
     ARG_ELLIPSIS,
     ARG_TENSOR,
-    ARG_FAMILY, /* in a sequence: a tensor for each of `turns` */
+
     ARG_DTYPE,
-    ARG_SYMBOL /* a library's constant by its full name, such as "torch.channels_last" */
+    ARG_SYMBOL, /* a library's constant by its full name, such as "torch.channels_last" */
+    ARG_FAMILY  /* in a sequence: a tensor for each of `turns` */
 } ArgKind;
 
 typedef struct Arg {

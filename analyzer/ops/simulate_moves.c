@@ -263,6 +263,9 @@ static bool move_summing(Moving *moving) {
     const Move *move = moving->move;
     const Grid *from = &moving->from;
     bool folds = move->kind == MOVE_FOLD;
+    if (folds && moving->step->tensor.dtype == DTYPE_BOOL) {
+        return false;
+    }
     bool *begun = ARENA_ARRAY(moving->simulation->arena, bool, (size_t)moving->to.count);
     int64_t index[MAX_RANK] = {0};
     for (int64_t i = 0; i < from->count; i++, grid_advance(from, index)) {

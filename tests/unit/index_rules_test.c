@@ -160,7 +160,7 @@ static void expected_elements(void **state) {
         {"[1, 16, 16]", FOLDED, "params: {s: [2, 4]}\n" ROUND_TRIP, "| s "},
         {"[1, 16, 16]", FOLDED, "params: {s: 2}\nexpect: {same_as: ['" FOLDED "']}", NULL},
         {"[1, 16, 16]", FOLDED ".flip([1])", "params: {s: 2}\nexpect: {same_as: ['" FOLDED "']}",
-         "unknown"},
+         "result[0, 0, 0] is input[0, 15, 0]"},
         {"[2, 10, 6]", MIRRORED, "expect: {same_as: [\"" MIRRORED ".clone()\"]}", NULL},
         {"[1, 16, 16]", "clone()", "params: {s: 2}\nexpect: {same_as: ['" FOLDED "']}",
          "but should be a sum that holds"},
@@ -170,7 +170,7 @@ static void expected_elements(void **state) {
         {"[4, 0]", "flip([0])", ROUND_TRIP, NULL},
         {"[4]", "add_(1)", "expect: {round_trip: true, shape: [5]}", "should be [5]"},
         {"[4]", "add_(1)", ROUND_TRIP, "after 1 value step"},
-        {"[4]", "exp_()", ROUND_TRIP, "unknown"},
+        {"[4]", "exp_()", ROUND_TRIP, "result[0] is not input[0]"},
     };
     check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
 }
@@ -182,36 +182,38 @@ static void expected_values(void **state) {
     static const Case CASES[] = {
         {"[4], dtype: float16", "(x.float() * 1 + 0).half()", ROUND_TRIP, NULL},
         {"[4]", "half().float()", ROUND_TRIP, "after 2 value steps, but should be input[0]"},
-        {"[4], dtype: int32", "to(torch.int8).to(torch.int32)", ROUND_TRIP, "unknown"},
+        {"[4], dtype: int32", "to(torch.int8).to(torch.int32)", ROUND_TRIP,
+         "result[0] is not input[0]"},
         {"[4]", "to(torch.bool)", ROUND_TRIP, "after 1 value step"},
         {"[4]", "x * 2", "expect: {same_as: ['x + 2']}", "with other arithmetic"},
         {"[4]", "2 / x", "expect: {same_as: ['x / 2']}", "with other arithmetic"},
         {"[4]", "2 * x", "expect: {same_as: ['x * 2.0']}", NULL},
-        {"[4], dtype: int8", "to(torch.uint8)", ROUND_TRIP, "unknown"},
-        {"[4], dtype: float16", "x + 0.1", ROUND_TRIP, "unknown"},
+        {"[4], dtype: int8", "to(torch.uint8)", ROUND_TRIP, "is not input["},
+        {"[4], dtype: float16", "x + 0.1", ROUND_TRIP, "input[0] + 0.1"},
         {"[4], dtype: float64", "to(torch.complex128)", ROUND_TRIP, NULL},
         {"[4]", "to(torch.int32)", ROUND_TRIP, "after 1 value step"},
         {"[4]", "x.flip([0]) / " GAINS, "expect: {same_as: ['x / " GAINS "']}", "is input[3]"},
-        {"[4]", "x * " GAINS, "expect: {same_as: ['x * 2']}", "unknown"},
-        {"[4]", "x * 2 / 2", ROUND_TRIP, "unknown"},
+        {"[4]", "x * " GAINS, "expect: {same_as: ['x * 2']}", "but should be 2 * input["},
+        {"[4]", "x * 2 / 2", ROUND_TRIP, NULL},
         {"[4]", "1 - x", "expect: {same_as: ['x - 1']}", "with other arithmetic"},
         {"[4], dtype: uint8", "(x / 255).flip([0])",
          "expect: {same_as: ['x.flip([0]).float() / 255']}", NULL},
-        {"[4]", "(x * 0).flip([0])", "expect: {same_as: ['x * 0']}", "unknown"},
+        {"[4]", "(x * 0).flip([0])", "expect: {same_as: ['x * 0']}", NULL},
         {"[4]", "F.pad(x + 1, (1, 0), value=1)", "expect: {same_as: ['F.pad(x, (1, 0)) + 1']}",
          NULL},
         {"[4]", "F.pad(x + 1, (1, 0))", "expect: {same_as: ['F.pad(x, (1, 0)) + 1']}",
          "result[0] is a fill"},
         {"[3, 3]", "F.pad(x, (1, 0)) * " TAPER,
          "expect: {same_as: ['(F.pad(x, (1, 0)).t() * " TAPER "[:, None]).t()']}", NULL},
-        {"[4, 4]", "x * " GAINS, "expect: {same_as: ['x * " GAINS "[:, None]']}", "unknown"},
+        {"[4, 4]", "x * " GAINS, "expect: {same_as: ['x * " GAINS "[:, None]']}",
+         "result[0, 1] is "},
         {"[4, 4]", "x.t() * " GAINS, "expect: {same_as: ['x * " GAINS "']}", "is input[1, 0]"},
-        {"[4]", "x * " GAINS, "expect: {same_as: ['x * " TAPER "']}", "unknown"},
+        {"[4]", "x * " GAINS, "expect: {same_as: ['x * " TAPER "']}", "but should be "},
     };
     check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
 }
 
-static void formulas_too_deep_to_trust_are_unknown(void **state) {
+static void formulas_too_deep_to_trust_are_not_guessed(void **state) {
     Text yaml = {.arena = *state};
     text_add(&yaml, "input: {shape: [1, 5000]}\n" ROUND_TRIP "steps:\n");
     for (int i = 0; i < 300; i++) {
@@ -219,7 +221,8 @@ static void formulas_too_deep_to_trust_are_unknown(void **state) {
     }
     const Finding *finding =
         finding_of(layout_from(*state, text_string(&yaml)), RULE_EXPECT_FAILED);
-    assert_int_equal(finding->when, WHEN_UNKNOWN);
+    assert_int_equal(finding->when, WHEN_ALWAYS);
+    assert_non_null(strstr(finding->remark.message, "result[0, 1] is not input[0, 1]"));
 }
 
 #define NO_ROWS "params: {H: {min: 0, max: 6}}\nassume: [H == 0]\n"
@@ -312,7 +315,7 @@ int main(void) {
         ARENA_TEST(expected_values),
         ARENA_TEST(sizes_that_only_a_condition_makes_zero),
         ARENA_TEST(bad_expectations_make_the_spec_unusable),
-        ARENA_TEST(formulas_too_deep_to_trust_are_unknown),
+        ARENA_TEST(formulas_too_deep_to_trust_are_not_guessed),
     };
     return cmocka_run_group_tests_name("index rules", tests, NULL, NULL);
 }

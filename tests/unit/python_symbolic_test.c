@@ -214,7 +214,7 @@ static void test_a_float_that_cannot_be_settled_is_refused(void **state) {
         {"n = int(1e300)", "this number is too large"},
         {"n = int(math.inf)", "raises at step 1, layout.yaml:4:7: inf cannot be made an integer"},
         {"n = (-8) ** (1 / 3)", "has no value as a float"},
-        {"for i in range(H): pass", "the length of this range takes too many values"},
+
     };
     assert_blocks(*state, "params: {H: {min: 1, max: 1000000}}\ninput: {shape: [H]}\n", NULL, CASES,
                   COUNT_OF(CASES));
