@@ -8,6 +8,7 @@ import unittest
 
 from harness import CLEAN, MULLION, ROOT, UNUSABLE, Case, code_block
 
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "specs/README.md"]
 TILES = (
     "params:\n  N: {min: 1, max: 4, default: 1}\n  H: {min: 8, max: 1200, default: 16}\n"
     "input: {shape: [N, H]}\nsteps:\n  - unfold(1, 4, 4)\n"
@@ -83,10 +84,30 @@ class Help(Documents):
 
 
 class Pages(Case):
-    def test_the_readme_shows_what_the_program_prints(self):
-        command, *lines = code_block("../README.md", "console", "$ mullion").splitlines()
-        printed = self.mullion(*command.split()[2:], cwd=ROOT, status=1).stdout.splitlines()
-        self.assertEqual([line for line in lines if line not in [*printed, "..."]], [])
+    def follow(self, page):
+        """Saves each block that starts with a file's name, and types each command."""
+        shutil.copytree(ROOT / "specs", self.folder / "specs", dirs_exist_ok=True)
+        for language, block in re.findall(r"(?s)```(\w*)\n(.*?)```", page.read_text()):
+            if name := re.match(r"# (\w+\.\w+)\n", block):
+                self.write(name[1], block)
+            for session in re.split(r"(?m)^\$ ", block)[1:] if language == "console" else []:
+                command, *lines = session.splitlines()
+                printed = self.run_program("sh", "-c", f"exec 2>&1; {command}", status=None).stdout
+                shown = "".join(
+                    r"(?:.*\n)*?" if line == "..." else re.escape(line) + r"\n" for line in lines
+                )
+                self.assertRegex(printed, rf"\A{shown}\Z", command)
+
+    def test_the_pages_show_what_the_program_prints(self):
+        pages = [page for page in PAGES if "```console" in page.read_text()]
+        self.assertGreaterEqual(len(pages), 4)
+        for page in pages:
+            with self.subTest(page.name):
+                self.follow(page)
+
+    def test_the_loop_of_the_readme_is_the_one_that_is_checked(self):
+        loop = code_block("../README.md", "python", "def ")
+        self.assertIn(loop, (ROOT / "specs/mistakes/tiler.py").read_text())
 
     def test_the_commands_of_the_readme_run(self):
         shutil.copytree(ROOT / "specs", self.folder / "specs")
@@ -98,7 +119,7 @@ class Pages(Case):
             self.mullion(*shlex.split(command), status=int(command.startswith(("check", "scan"))))
 
     def test_every_link_leads_somewhere(self):
-        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "specs/README.md"]:
+        for page in PAGES:
             prose = re.sub(r"(?s)```.*?```", "", page.read_text())
             for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", prose):
                 with self.subTest(page=page.name, link=f"{path}#{anchor}"):

@@ -50,3 +50,9 @@ class Specs(Case):
         path = MISTAKES / "swapped_reverse.yaml"
         self.assertEqual(self.rules(path, status=1), ["scrambled-axes", "expect-failed"])
         self.assertEqual(self.rules(path, "--set", "H=56", "--set", "W=56"), [])
+
+    def test_the_tiler_passes_where_its_tiles_end_at_the_edge(self):
+        path = MISTAKES / "tiler.yaml"
+        self.assertEqual(self.rules(path, status=1), ["zero-divisor", "uncovered"])
+        for side in (512, 960, 1408):
+            self.assertEqual(self.rules(path, "--set", f"H={side}", "--set", f"W={side}"), [])
