@@ -1,6 +1,6 @@
 #ifndef MULLION_BASE_VERSION_H
 #define MULLION_BASE_VERSION_H
 
-#define MULLION_VERSION "0.1.0"
+#define MULLION_VERSION "0.2.0"
 
 #endif

@@ -115,7 +115,7 @@ static const Key CONFIG_KEYS[] = {
     {"include", &PATTERNS_TYPE, offsetof(Config, include),
      "In a folder, only the files that match one of these PCRE2 patterns are read.", false},
     {"exclude", &PATTERNS_TYPE, offsetof(Config, exclude),
-     "In a folder, the files that match one of these PCRE2 patterns are passed over.", false},
+     "In a folder, the files that match one of these PCRE2 patterns are skipped.", false},
     {"waive", &FILE_WAIVERS_TYPE, offsetof(Config, waivers), "Rules that are waived in some files.",
      false},
     {0},

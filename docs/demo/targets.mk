@@ -1,4 +1,4 @@
-# `make demo`: a faulty spec is checked, mended, reported on, and turned into C that is run.
+# `make demo`: a faulty spec is checked, fixed, reported on, and turned into C that is run.
 DEMO := $(BUILD)/demo
 FAULTY_SPEC := specs/mistakes/dropped-edge.yaml
 
@@ -7,7 +7,7 @@ demo: $(MULLION)
 	@mkdir -p $(DEMO) && cp $(FAULTY_SPEC) $(DEMO)/tiles.yaml
 	@printf '\n1. Check a spec that loses the edge of each frame.\n\n'
 	$(MULLION) check $(DEMO)/tiles.yaml; test $$? = 1
-	@printf '\n2. Mend it, and report on its memory.\n\n'
+	@printf '\n2. Fix it, and report on its memory.\n\n'
 	$(MULLION) check $(DEMO)/tiles.yaml --fix --unsafe-fixes
 	$(MULLION) report $(DEMO)/tiles.yaml
 	@printf '\n3. Generate its C, and run that.\n\n'
