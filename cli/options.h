@@ -100,7 +100,7 @@ typedef struct {
 
 typedef struct {
     const char *command_line, *purpose;
-} Example;
+} HelpExample;
 
 enum {
     MAX_EXAMPLES = 5
@@ -114,7 +114,7 @@ typedef struct {
     ValueForm operand;
     bool needs_operand, takes_many;
     const char *summary, *details;
-    Example examples[MAX_EXAMPLES];
+    HelpExample examples[MAX_EXAMPLES];
 } Command;
 
 const Command *command_get(CommandId id);

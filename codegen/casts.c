@@ -6,7 +6,7 @@
 #define IF_FLOAT16_IS_NATIVE                                                                       \
     "#if defined(__aarch64__) && defined(__ARM_FP16_FORMAT_IEEE) && !defined(__CUDACC__)\n"
 
-static const Definition HELPERS[] = {
+static const HelperDefinition HELPERS[] = {
     {"bits_of", "static inline uint32_t @(float value) {\n"
                 "    uint32_t bits;\n"
                 "    memcpy(&bits, &value, sizeof bits);\n"

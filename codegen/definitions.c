@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static const Definition SIZE_HELPERS[] = {
+static const HelperDefinition SIZE_HELPERS[] = {
     {"floor_div", "/* Python's a // b, and 0 where b is 0. */\n"
                   "static inline int64_t $floor_div(int64_t a, int64_t b) {\n"
                   "    return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0));\n"
@@ -38,7 +38,7 @@ Definitions *definitions_new(Arena *arena, const char *prefix) {
     return definitions;
 }
 
-static const Definition *find(const Definitions *definitions, const char *name) {
+static const HelperDefinition *find(const Definitions *definitions, const char *name) {
     for (size_t i = 0; i < definitions->items.count; i++) {
         if (str_equal(definitions->items.items[i].name, name)) {
             return &definitions->items.items[i];
@@ -66,7 +66,7 @@ static const char *spell_out(const Definitions *definitions, const char *name, c
 const char *definitions_add(Definitions *definitions, const char *name, const char *code) {
     const char *full_name = str_format(definitions->arena, "%s%s", definitions->prefix, name);
     if (!find(definitions, full_name)) {
-        Definition definition = {full_name, spell_out(definitions, full_name, code)};
+        HelperDefinition definition = {full_name, spell_out(definitions, full_name, code)};
         VEC_PUSH(definitions->arena, definitions->items, definition);
     }
     return full_name;
@@ -77,7 +77,7 @@ const char *definitions_add_numbered(Definitions *definitions, const char *stem,
     for (int number = 1;; number++) {
         const char *name = number == 1 ? stem : str_format(arena, "%s%d", stem, number);
         const char *full_name = str_format(arena, "%s%s", definitions->prefix, name);
-        const Definition *old = find(definitions, full_name);
+        const HelperDefinition *old = find(definitions, full_name);
         if (!old || str_equal(old->code, spell_out(definitions, full_name, code))) {
             return definitions_add(definitions, name, code);
         }
@@ -125,7 +125,7 @@ const char *code_for_device(Arena *arena, const char *code, const char *qualifie
 
 void definitions_write(const Definitions *definitions, const char *code, Writer *writer) {
     size_t count = definitions->items.count;
-    const Definition *items = definitions->items.items;
+    const HelperDefinition *items = definitions->items.items;
     bool *needed = ARENA_ARRAY(definitions->arena, bool, count);
     for (size_t i = count; i-- > 0;) {
         needed[i] = code_mentions(code, items[i].name);

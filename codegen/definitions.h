@@ -8,13 +8,13 @@
 typedef struct {
     const char *name; /* with the prefix */
     const char *code;
-} Definition;
+} HelperDefinition;
 
 typedef struct {
     Arena *arena;
     const char *prefix;
-    VEC(Definition) items; /* each may use those before it */
-    bool on_device;        /* what is added from now on is for a CUDA device */
+    VEC(HelperDefinition) items; /* each may use those before it */
+    bool on_device;              /* what is added from now on is for a CUDA device */
 } Definitions;
 
 /* Starts with the functions that sym_c_text calls, for a style whose helper_prefix is `prefix`. */

@@ -81,7 +81,7 @@ static void add_sample(const Target *target, Samples *samples, const char *name,
             return;
         }
     }
-    VEC_PUSH(target->arena, *samples, (Sample){name, sizes});
+    VEC_PUSH(target->arena, *samples, (SampleSizes){name, sizes});
 }
 
 static bool has_sample(const Target *target, const Samples *samples, const Variant *variant) {

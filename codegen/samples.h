@@ -7,9 +7,9 @@
 typedef struct {
     const char *name; /* "default", "smallest", "awkward"... */
     Point sizes;
-} Sample;
+} SampleSizes;
 
-typedef VEC(Sample) Samples;
+typedef VEC(SampleSizes) Samples;
 
 /* The default sizes, the smallest, awkward ones between, and some for each gather. All differ. */
 Samples samples_of(const Target *target);

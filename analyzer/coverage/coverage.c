@@ -10,15 +10,15 @@ typedef struct {
 
 static Totals totals_of(Arena *arena, const Reads *reads) {
     Totals totals = {reads->known, reads->copies > 0, reads->copies};
-    Workshop shop = {arena, READS_WORK_LIMIT};
+    Counting counting = {arena, READS_WORK_LIMIT};
     for (size_t i = 0; i < reads->groups.count && totals.known; i++) {
         const ReadGroup *group = &reads->groups.items[i];
         if (group->known) {
-            LineSummary summary = line_summary(&shop, group->line, 0, group->length);
+            LineSummary summary = line_summary(&counting, group->line, 0, group->length);
             totals.held = wide_mul(totals.held, group->length - summary.zeros);
             totals.most = wide_mul(totals.most, summary.most);
         }
-        totals.known = group->known && shop.work_left >= 0;
+        totals.known = group->known && counting.work_left >= 0;
     }
     return totals;
 }

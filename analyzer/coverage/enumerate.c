@@ -111,11 +111,11 @@ static void next_index(const Machine *machine) {
     }
 }
 
-Line tally_by_enumeration(Workshop *shop, Nest *nest, Form form) {
+Line tally_by_enumeration(Counting *counting, Nest *nest, Form form) {
     Line line = {.is_edges = false};
     Machine machine = machine_for(nest, form);
     Wide work = wide_mul(machine.indices, 1 + (Wide)machine.bends.count / 2);
-    if (!workshop_spend(shop, machine.overflows ? INT64_MAX : work)) {
+    if (!counting_spend(counting, machine.overflows ? INT64_MAX : work)) {
         return line;
     }
     /* Where values must repeat, counting them first makes fewer trains. */
@@ -123,7 +123,7 @@ Line tally_by_enumeration(Workshop *shop, Nest *nest, Form form) {
     int64_t lowest = (int64_t)sym_value(range.low);
     Wide width = sym_value(range.high) - lowest + 1;
     size_t bins = width <= machine.indices ? (size_t)width : 0;
-    int32_t *counts = ARENA_ARRAY(shop->arena, int32_t, bins);
+    int32_t *counts = ARENA_ARRAY(counting->arena, int32_t, bins);
     for (Wide i = 0; i < machine.indices; i++, next_index(&machine)) {
         if (!run_bends(&machine)) {
             continue;
@@ -132,14 +132,14 @@ Line tally_by_enumeration(Workshop *shop, Nest *nest, Form form) {
         if (bins > 0) {
             counts[value - lowest]++;
         } else {
-            line_add_point(shop, &line, value, 1);
+            line_add_point(counting, &line, value, 1);
         }
     }
     line.is_edges = bins > 0;
     for (size_t i = 0; bins > 0 && i <= bins; i++) {
         Train edge = {lowest + (int64_t)i, 1, 1,
                       (i < bins ? counts[i] : 0) - (i ? counts[i - 1] : 0)};
-        line_add_train(shop, &line, edge);
+        line_add_train(counting, &line, edge);
     }
     return line;
 }

@@ -6,18 +6,18 @@ enum {
     WORK_PER_TRAIN = 16
 };
 
-bool workshop_spend(Workshop *shop, Wide work) {
-    shop->work_left = (int64_t)wide_max(-1, shop->work_left - work);
-    return shop->work_left >= 0;
+bool counting_spend(Counting *counting, Wide work) {
+    counting->work_left = (int64_t)wide_max(-1, counting->work_left - work);
+    return counting->work_left >= 0;
 }
 
 int64_t train_last(Train train) {
     return train.start + (train.count - 1) * train.period;
 }
 
-void line_add_train(Workshop *shop, Line *line, Train train) {
-    if (train.count > 0 && train.weight != 0 && workshop_spend(shop, WORK_PER_TRAIN)) {
-        VEC_PUSH(shop->arena, line->trains, train);
+void line_add_train(Counting *counting, Line *line, Train train) {
+    if (train.count > 0 && train.weight != 0 && counting_spend(counting, WORK_PER_TRAIN)) {
+        VEC_PUSH(counting->arena, line->trains, train);
     }
 }
 
@@ -25,76 +25,76 @@ static Train single(int64_t position, int64_t weight) {
     return (Train){position, 1, 1, weight};
 }
 
-void line_add_point(Workshop *shop, Line *line, int64_t position, int64_t weight) {
-    line_add_train(shop, line, single(position, weight));
+void line_add_point(Counting *counting, Line *line, int64_t position, int64_t weight) {
+    line_add_train(counting, line, single(position, weight));
     if (line->is_edges) {
-        line_add_train(shop, line, single(position + 1, -weight));
+        line_add_train(counting, line, single(position + 1, -weight));
     }
 }
 
-void line_add(Workshop *shop, Line *line, Line more, int64_t factor, int64_t shift) {
+void line_add(Counting *counting, Line *line, Line more, int64_t factor, int64_t shift) {
     bool turns_edges = more.is_edges && factor < 0;
     for (size_t i = 0; i < more.trains.count; i++) {
         Train train = more.trains.items[i];
         train.start = (factor < 0 ? train_last(train) : train.start) * factor + shift + turns_edges;
         train.period = train.count > 1 ? train.period * (factor < 0 ? -factor : factor) : 1;
         train.weight = turns_edges ? -train.weight : train.weight;
-        line_add_train(shop, line, train);
+        line_add_train(counting, line, train);
     }
 }
 
 /* Adds a train at each sum of a position of `a` and one of `b`. */
-static void add_sums(Workshop *shop, Line *line, Train a, Train b) {
+static void add_sums(Counting *counting, Line *line, Train a, Train b) {
     Train sums = {a.start + b.start, a.period, a.count, a.weight * b.weight};
     if (b.count > 1 && a.count > 1 &&
         (b.period == (Wide)a.period * a.count || a.period == (Wide)b.period * b.count)) {
         sums.period = a.period < b.period ? a.period : b.period;
         sums.count *= b.count;
-        line_add_train(shop, line, sums);
+        line_add_train(counting, line, sums);
         return;
     }
     if (a.count < b.count) {
-        add_sums(shop, line, b, a);
+        add_sums(counting, line, b, a);
         return;
     }
-    for (int64_t i = 0; i < b.count && shop->work_left >= 0; i++) {
+    for (int64_t i = 0; i < b.count && counting->work_left >= 0; i++) {
         sums.start = a.start + b.start + i * b.period;
-        line_add_train(shop, line, sums);
+        line_add_train(counting, line, sums);
     }
 }
 
 /* Copies side by side begin at each of the line's positions, and end `count` further on. */
-static Line widen(Workshop *shop, Line counts, Train copies) {
+static Line widen(Counting *counting, Line counts, Train copies) {
     Line edges = {.is_edges = true};
     for (size_t i = 0; i < counts.trains.count; i++) {
         Train train = counts.trains.items[i];
-        add_sums(shop, &edges, train, single(copies.start, copies.weight));
-        add_sums(shop, &edges, train, single(copies.start + copies.count, -copies.weight));
+        add_sums(counting, &edges, train, single(copies.start, copies.weight));
+        add_sums(counting, &edges, train, single(copies.start + copies.count, -copies.weight));
     }
     return edges;
 }
 
-Line line_repeat(Workshop *shop, Line line, Train copies) {
+Line line_repeat(Counting *counting, Line line, Train copies) {
     if (!line.is_edges && copies.period == 1 && copies.count > 1) {
-        return widen(shop, line, copies);
+        return widen(counting, line, copies);
     }
     Line repeated = {.is_edges = line.is_edges};
     for (size_t i = 0; i < line.trains.count; i++) {
-        add_sums(shop, &repeated, line.trains.items[i], copies);
+        add_sums(counting, &repeated, line.trains.items[i], copies);
     }
     return repeated;
 }
 
-Line line_as_edges(Workshop *shop, Line line) {
-    return line.is_edges ? line : widen(shop, line, single(0, 1));
+Line line_as_edges(Counting *counting, Line line) {
+    return line.is_edges ? line : widen(counting, line, single(0, 1));
 }
 
-void line_merge(Workshop *shop, Line *line, Line more) {
+void line_merge(Counting *counting, Line *line, Line more) {
     if (more.is_edges != line->is_edges) {
-        *line = line_as_edges(shop, *line);
-        more = line_as_edges(shop, more);
+        *line = line_as_edges(counting, *line);
+        more = line_as_edges(counting, more);
     }
-    line_add(shop, line, more, 1, 0);
+    line_add(counting, line, more, 1, 0);
 }
 
 static int64_t count_below(Train train, int64_t limit) {
@@ -102,11 +102,11 @@ static int64_t count_below(Train train, int64_t limit) {
     return (int64_t)wide_max(0, wide_min(count, train.count));
 }
 
-Line line_clip(Workshop *shop, Line line, int64_t start, int64_t end) {
+Line line_clip(Counting *counting, Line line, int64_t start, int64_t end) {
     Line clipped = {.is_edges = line.is_edges};
     Wide before_start = 0;
     Wide before_end = 0;
-    workshop_spend(shop, line.trains.count);
+    counting_spend(counting, line.trains.count);
     for (size_t i = 0; i < line.trains.count; i++) {
         Train train = line.trains.items[i];
         int64_t first = count_below(train, start);
@@ -116,12 +116,12 @@ Line line_clip(Workshop *shop, Line line, int64_t start, int64_t end) {
         if (first < past) {
             train.start += first * train.period;
             train.count = past - first;
-            line_add_train(shop, &clipped, train);
+            line_add_train(counting, &clipped, train);
         }
     }
     if (line.is_edges) {
-        line_add_train(shop, &clipped, single(start, (int64_t)before_start));
-        line_add_train(shop, &clipped, single(end, (int64_t)-before_end));
+        line_add_train(counting, &clipped, single(start, (int64_t)before_start));
+        line_add_train(counting, &clipped, single(end, (int64_t)-before_end));
     }
     return clipped;
 }

@@ -106,32 +106,33 @@ static Followed follow(Path *path, Followed followed, const Move *move) {
     }
 }
 
-static ReadBuckets buckets_of(Workshop *shop, Line line, int64_t start, int64_t end, size_t most) {
+static ReadBuckets buckets_of(Counting *counting, Line line, int64_t start, int64_t end,
+                              size_t most) {
     ReadBuckets buckets = {0};
     Wide length = (Wide)end - start;
     Wide count = wide_min(length, most);
     for (Wide i = 0; i < count; i++) {
         int64_t from = start + (int64_t)(length * i / count);
         int64_t to = start + (int64_t)(length * (i + 1) / count);
-        LineSummary summary = line_summary(shop, line, from, to);
-        if (shop->work_left < 0) {
+        LineSummary summary = line_summary(counting, line, from, to);
+        if (counting->work_left < 0) {
             return (ReadBuckets){0};
         }
-        VEC_PUSH(shop->arena, buckets,
+        VEC_PUSH(counting->arena, buckets,
                  (ReadBucket){from, to, summary.fewest, summary.most, summary.zeros});
     }
     return buckets;
 }
 
 /* Finds by bisection the longest stretch at each end whose counts add up to 0. */
-static void find_dropped_ends(Workshop *shop, AxisProfile *profile, Line line) {
+static void find_dropped_ends(Counting *counting, AxisProfile *profile, Line line) {
     for (int at_end = 0; at_end <= 1; at_end++) {
         int64_t fewest = 0;
         int64_t most = profile->unread;
-        while (fewest < most && shop->work_left >= 0) {
+        while (fewest < most && counting->work_left >= 0) {
             int64_t tried = most - (most - fewest) / 2;
             int64_t start = at_end ? profile->length - tried : 0;
-            if (line_total(line_clip(shop, line, start, start + tried)) == 0) {
+            if (line_total(line_clip(counting, line, start, start + tried)) == 0) {
                 fewest = tried;
             } else {
                 most = tried - 1;
@@ -142,14 +143,15 @@ static void find_dropped_ends(Workshop *shop, AxisProfile *profile, Line line) {
 }
 
 static void add_reads(Arena *arena, AxisProfile *profile, Line line, size_t max_buckets) {
-    Workshop shop = {arena, READS_WORK_LIMIT};
-    profile->buckets = buckets_of(&shop, line, 0, profile->length, max_buckets ? max_buckets : 1);
+    Counting counting = {arena, READS_WORK_LIMIT};
+    profile->buckets =
+        buckets_of(&counting, line, 0, profile->length, max_buckets ? max_buckets : 1);
     for (size_t i = 0; i < profile->buckets.count; i++) {
         profile->most = (int64_t)wide_max(profile->most, profile->buckets.items[i].most);
         profile->unread += profile->buckets.items[i].unread;
     }
-    find_dropped_ends(&shop, profile, line);
-    profile->known = shop.work_left >= 0;
+    find_dropped_ends(&counting, profile, line);
+    profile->known = counting.work_left >= 0;
 }
 
 const AxisProfile *axis_profiles_of(Arena *arena, Path *path, const Step *result,
@@ -182,8 +184,9 @@ const AxisProfile *axis_profiles_of(Arena *arena, Path *path, const Step *result
 
 ReadBuckets axis_reads_between(Arena *arena, const AxisProfile *profile, int64_t start, int64_t end,
                                size_t max_buckets) {
-    Workshop shop = {arena, READS_WORK_LIMIT};
-    return buckets_of(&shop, profile->detail->line, start, end, profile->known ? max_buckets : 0);
+    Counting counting = {arena, READS_WORK_LIMIT};
+    return buckets_of(&counting, profile->detail->line, start, end,
+                      profile->known ? max_buckets : 0);
 }
 
 bool axis_window_start(const AxisProfile *profile, int64_t window, int64_t *start) {

@@ -155,14 +155,15 @@ static void tally_walk(Arena *arena, Reads *reads, const Walk *walk, const Shape
     }
     const size_t *groups = tally_groups(nest, forms.items, forms.count);
     bool *used = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
-    Workshop shop = {arena, READS_WORK_LIMIT};
-    Tally tally = {&shop, nest, ARENA_ARRAY(nest->arena, const Line *, nest->variables.count), 0};
+    Counting counting = {arena, READS_WORK_LIMIT};
+    Tally tally = {&counting, nest, ARENA_ARRAY(nest->arena, const Line *, nest->variables.count),
+                   0};
     for (size_t label = 0; label < forms.count; label++) {
         if (groups[label] == label) {
             ReadGroup group = {.length = 1};
             Form form = group_form(nest, forms, sizes, rank, groups, &group, label, used);
             group.line = tally_form(&tally, form);
-            group.known = shop.work_left >= 0;
+            group.known = counting.work_left >= 0;
             VEC_PUSH(nest->arena, reads->groups, group);
         }
     }

@@ -99,7 +99,7 @@ static Line tally_row(Tally *tally, Form form, Cut cut, int64_t row, const Line 
 
 bool tally_by_rows(Tally *tally, Form form, Line *line) {
     Nest *nest = tally->nest;
-    Workshop *shop = tally->shop;
+    Counting *counting = tally->counting;
     Cut cut;
     if (!find_cut(nest, form, &cut)) {
         return false;
@@ -110,19 +110,19 @@ bool tally_by_rows(Tally *tally, Form form, Line *line) {
     Wide first = wide_floor_div(sym_value(range.low), length);
     Wide rows = wide_floor_div(sym_value(range.high), length) - first + 1;
     Wide work = wide_mul(rows, WORK_PER_ROW + WORK_PER_VARIABLE * (Wide)nest->variables.count);
-    if (work > shop->work_left) {
+    if (work > counting->work_left) {
         return false;
     }
-    workshop_spend(shop, work);
+    counting_spend(counting, work);
     Line positions = tally_form(tally, position);
     open_cut(nest, cut);
     tally->rows_open++;
-    for (int64_t row = (int64_t)first; row < first + rows && shop->work_left >= 0; row++) {
-        Line clipped = line_clip(shop, positions, row * length, (row + 1) * length);
+    for (int64_t row = (int64_t)first; row < first + rows && counting->work_left >= 0; row++) {
+        Line clipped = line_clip(counting, positions, row * length, (row + 1) * length);
         Line columns = {.is_edges = clipped.is_edges};
-        line_add(shop, &columns, clipped, 1, -row * length);
+        line_add(counting, &columns, clipped, 1, -row * length);
         if (columns.trains.count > 0) {
-            line_merge(shop, line, tally_row(tally, form, cut, row, &columns));
+            line_merge(counting, line, tally_row(tally, form, cut, row, &columns));
         }
     }
     tally->rows_open--;

@@ -16,7 +16,7 @@ typedef struct {
 } Running;
 
 typedef struct {
-    Workshop *shop;
+    Counting *counting;
     const Train *waiting, *waiting_end; /* by their starts */
     Running *heap;                      /* by their next positions */
     size_t running;
@@ -64,7 +64,7 @@ static Running heap_pop(Sweep *sweep) {
 
 static void pass_edge(Sweep *sweep, Running train) {
     sweep->count += train.weight;
-    workshop_spend(sweep->shop, WORK_PER_EDGE);
+    counting_spend(sweep->counting, WORK_PER_EDGE);
     if (train.next < train.last) {
         train.next += train.period;
         heap_push(sweep, train);
@@ -87,13 +87,14 @@ static void record_run(Sweep *sweep, int64_t length) {
     summary->most = sweep->count > summary->most ? sweep->count : summary->most;
     summary->zeros += sweep->count == 0 ? length : 0;
     if (sweep->runs) {
-        line_add_train(sweep->shop, sweep->runs, (Train){sweep->position, 1, length, sweep->count});
+        line_add_train(sweep->counting, sweep->runs,
+                       (Train){sweep->position, 1, length, sweep->count});
     }
 }
 
 /* No train may begin before `limit`. */
 static void advance(Sweep *sweep, int64_t limit) {
-    while (sweep->position < limit && sweep->shop->work_left >= 0) {
+    while (sweep->position < limit && sweep->counting->work_left >= 0) {
         bool meets_edge = sweep->running > 0 && sweep->heap[0].next < limit;
         int64_t next = meets_edge ? sweep->heap[0].next : limit;
         record_run(sweep, next - sweep->position);
@@ -121,7 +122,7 @@ static void skip_repeats(Sweep *sweep, int64_t limit) {
     int64_t count = sweep->count;
     int64_t zeros = sweep->summary.zeros;
     advance(sweep, sweep->position + period);
-    if (sweep->shop->work_left < 0) {
+    if (sweep->counting->work_left < 0) {
         return;
     }
     int64_t skipped = room / period - 2;
@@ -134,15 +135,16 @@ static void skip_repeats(Sweep *sweep, int64_t limit) {
     }
 }
 
-static LineSummary sweep_line(Workshop *shop, Line line, int64_t start, int64_t end, Line *runs) {
-    line = line_clip(shop, line_as_edges(shop, line), start, end);
+static LineSummary sweep_line(Counting *counting, Line line, int64_t start, int64_t end,
+                              Line *runs) {
+    line = line_clip(counting, line_as_edges(counting, line), start, end);
     size_t count = line.trains.count;
-    if (count == 0 || shop->work_left < 0) {
+    if (count == 0 || counting->work_left < 0) {
         return (LineSummary){.zeros = end - start};
     }
     Train *trains = line.trains.items;
     qsort(trains, count, sizeof *trains, by_start);
-    int64_t *limits = ARENA_ARRAY(shop->arena, int64_t, 2 * count);
+    int64_t *limits = ARENA_ARRAY(counting->arena, int64_t, 2 * count);
     size_t limit_count = 0;
     for (size_t i = 0; i < count; i++) {
         limits[limit_count++] = trains[i].start;
@@ -152,11 +154,11 @@ static LineSummary sweep_line(Workshop *shop, Line line, int64_t start, int64_t 
     }
     qsort(limits, limit_count, sizeof *limits, ascending);
 
-    Sweep sweep = {shop, trains, trains + count, .position = start, .runs = runs};
-    sweep.heap = ARENA_ARRAY(shop->arena, Running, limit_count - count + 1);
+    Sweep sweep = {counting, trains, trains + count, .position = start, .runs = runs};
+    sweep.heap = ARENA_ARRAY(counting->arena, Running, limit_count - count + 1);
     sweep.summary.fewest = INT64_MAX;
     pass_edges_here(&sweep);
-    for (size_t i = 0; i < limit_count && shop->work_left >= 0; i++) {
+    for (size_t i = 0; i < limit_count && counting->work_left >= 0; i++) {
         skip_repeats(&sweep, limits[i]);
         advance(&sweep, limits[i]);
     }
@@ -164,18 +166,18 @@ static LineSummary sweep_line(Workshop *shop, Line line, int64_t start, int64_t 
     return sweep.summary;
 }
 
-LineSummary line_summary(Workshop *shop, Line line, int64_t start, int64_t end) {
-    ArenaMark mark = arena_mark(shop->arena);
-    LineSummary summary = sweep_line(shop, line, start, end, NULL);
-    arena_rewind(shop->arena, mark);
+LineSummary line_summary(Counting *counting, Line line, int64_t start, int64_t end) {
+    ArenaMark mark = arena_mark(counting->arena);
+    LineSummary summary = sweep_line(counting, line, start, end, NULL);
+    arena_rewind(counting->arena, mark);
     return summary;
 }
 
-Line line_as_counts(Workshop *shop, Line line) {
+Line line_as_counts(Counting *counting, Line line) {
     if (!line.is_edges) {
         return line;
     }
     Line runs = {.is_edges = false};
-    sweep_line(shop, line, -LINE_REACH, LINE_REACH, &runs);
+    sweep_line(counting, line, -LINE_REACH, LINE_REACH, &runs);
     return runs;
 }

@@ -37,63 +37,63 @@ const size_t *tally_groups(Nest *nest, const Form *forms, size_t count) {
     return groups;
 }
 
-static void add_wrapped(Workshop *shop, Line *bent, Line line, Range range, int64_t length) {
+static void add_wrapped(Counting *counting, Line *bent, Line line, Range range, int64_t length) {
     Wide first = wide_floor_div(sym_value(range.low), length);
     Wide last = wide_floor_div(sym_value(range.high), length);
-    for (Wide period = first; period <= last && workshop_spend(shop, 1); period++) {
+    for (Wide period = first; period <= last && counting_spend(counting, 1); period++) {
         int64_t start = (int64_t)period * length;
-        line_add(shop, bent, line_clip(shop, line, start, start + length), 1, -start);
+        line_add(counting, bent, line_clip(counting, line, start, start + length), 1, -start);
     }
 }
 
 static Line tally_bend(Tally *tally, const Variable *bend) {
-    Workshop *shop = tally->shop;
+    Counting *counting = tally->counting;
     Nest *nest = tally->nest;
     Form position = form_tidy(nest, bend->position);
     Line line = tally_form(tally, position);
     int64_t length = fixed(bend->length);
     if (bend->kind == BEND_WRAP || bend->kind == BEND_REMAINDER) {
         Line wrapped = {.is_edges = line.is_edges};
-        add_wrapped(shop, &wrapped, line, form_range(nest, position), length);
+        add_wrapped(counting, &wrapped, line, form_range(nest, position), length);
         return wrapped;
     }
-    Line bent = line_clip(shop, line, 0, length);
+    Line bent = line_clip(counting, line, 0, length);
     if (bend->kind == BEND_FILL) {
         return bent;
     }
-    Line below = line_clip(shop, line, -LINE_REACH, 0);
-    Line above = line_clip(shop, line, length, LINE_REACH);
+    Line below = line_clip(counting, line, -LINE_REACH, 0);
+    Line above = line_clip(counting, line, length, LINE_REACH);
     if (bend->kind == BEND_CLAMP) {
-        line_add_point(shop, &bent, 0, line_total(below));
-        line_add_point(shop, &bent, length - 1, line_total(above));
+        line_add_point(counting, &bent, 0, line_total(below));
+        line_add_point(counting, &bent, length - 1, line_total(above));
     } else {
         int64_t gap = bend->kind == BEND_SYMMETRIC;
-        line_add(shop, &bent, below, -1, -gap);
-        line_add(shop, &bent, above, -1, 2 * (length - 1) + gap);
+        line_add(counting, &bent, below, -1, -gap);
+        line_add(counting, &bent, above, -1, 2 * (length - 1) + gap);
     }
     return bent;
 }
 
-static Line scale(Workshop *shop, Line line, int64_t factor) {
+static Line scale(Counting *counting, Line line, int64_t factor) {
     if (factor == 0) {
         Line point = {.is_edges = false};
-        line_add_point(shop, &point, 0, line_total(line));
+        line_add_point(counting, &point, 0, line_total(line));
         return point;
     }
-    line = factor == 1 || factor == -1 ? line : line_as_counts(shop, line);
+    line = factor == 1 || factor == -1 ? line : line_as_counts(counting, line);
     Line scaled = {.is_edges = line.is_edges};
-    line_add(shop, &scaled, line, factor, 0);
+    line_add(counting, &scaled, line, factor, 0);
     return scaled;
 }
 
-static Line convolve(Workshop *shop, Line a, Line b) {
+static Line convolve(Counting *counting, Line a, Line b) {
     if (b.is_edges && !a.is_edges) {
-        return convolve(shop, b, a);
+        return convolve(counting, b, a);
     }
-    b = line_as_counts(shop, b);
+    b = line_as_counts(counting, b);
     Line sum = {.is_edges = a.is_edges};
-    for (size_t i = 0; i < b.trains.count && shop->work_left >= 0; i++) {
-        line_merge(shop, &sum, line_repeat(shop, a, b.trains.items[i]));
+    for (size_t i = 0; i < b.trains.count && counting->work_left >= 0; i++) {
+        line_merge(counting, &sum, line_repeat(counting, a, b.trains.items[i]));
     }
     return sum;
 }
@@ -108,7 +108,7 @@ static int by_period_then_longest(const void *a, const void *b) {
 }
 
 /* Loops that run on from one another are joined first, as that leaves the fewest trains. */
-static Line repeat_by_loops(Workshop *shop, Line line, Trains loops) {
+static Line repeat_by_loops(Counting *counting, Line line, Trains loops) {
     if (loops.count > 1) {
         qsort(loops.items, loops.count, sizeof *loops.items, by_period_then_longest);
     }
@@ -122,7 +122,7 @@ static Line repeat_by_loops(Workshop *shop, Line line, Trains loops) {
                 *outer = (Train){0, 1, 1, 1};
             }
         }
-        line = line_repeat(shop, line, loop);
+        line = line_repeat(counting, line, loop);
     }
     return line;
 }
@@ -156,15 +156,15 @@ static bool fits_on_a_line(Form form) {
 static Line tally_tied(Tally *tally, Form form) {
     Line line = {.is_edges = false};
     if (tally->rows_open > 0) {
-        workshop_spend(tally->shop, tally_by_rows(tally, form, &line) ? 0 : INT64_MAX);
+        counting_spend(tally->counting, tally_by_rows(tally, form, &line) ? 0 : INT64_MAX);
         return line;
     }
     /* Rows may turn out not to come apart, so half of the work is kept for enumeration. */
-    int64_t kept = tally->shop->work_left / 2;
-    tally->shop->work_left -= kept;
-    bool done = tally_by_rows(tally, form, &line) && tally->shop->work_left >= 0;
-    tally->shop->work_left += kept;
-    return done ? line : tally_by_enumeration(tally->shop, tally->nest, form);
+    int64_t kept = tally->counting->work_left / 2;
+    tally->counting->work_left -= kept;
+    bool done = tally_by_rows(tally, form, &line) && tally->counting->work_left >= 0;
+    tally->counting->work_left += kept;
+    return done ? line : tally_by_enumeration(tally->counting, tally->nest, form);
 }
 
 static Line tally_group(Tally *tally, Form group) {
@@ -174,14 +174,14 @@ static Line tally_group(Tally *tally, Form group) {
         return tally_tied(tally, group);
     }
     Line line = variable->is_bend ? tally_bend(tally, variable) : *tally->given[variable->number];
-    return scale(tally->shop, line, fixed(group.terms[0].coefficient));
+    return scale(tally->counting, line, fixed(group.terms[0].coefficient));
 }
 
 Line tally_form(Tally *tally, Form form) {
-    Workshop *shop = tally->shop;
+    Counting *counting = tally->counting;
     Nest *nest = tally->nest;
     Line line = {.is_edges = false};
-    if (!workshop_spend(shop, fits_on_a_line(form) ? 1 : INT64_MAX)) {
+    if (!counting_spend(counting, fits_on_a_line(form) ? 1 : INT64_MAX)) {
         return line;
     }
     Form *variables = ARENA_ARRAY(nest->arena, Form, form.count);
@@ -190,15 +190,15 @@ Line tally_form(Tally *tally, Form form) {
     }
     const size_t *groups = tally_groups(nest, variables, form.count);
     Trains loops = {0};
-    line_add_point(shop, &line, fixed(form.constant), 1);
+    line_add_point(counting, &line, fixed(form.constant), 1);
     for (size_t i = 0; i < form.count; i++) {
         Form group = group_terms(nest, form, groups, i);
         FormTerm term = form.terms[i];
         if (group.count == 1 && !term.variable->is_bend && !tally->given[term.variable->number]) {
             VEC_PUSH(nest->arena, loops, loop_train(term));
         } else if (group.count > 0) {
-            line = convolve(shop, tally_group(tally, group), line);
+            line = convolve(counting, tally_group(tally, group), line);
         }
     }
-    return repeat_by_loops(shop, line, loops);
+    return repeat_by_loops(counting, line, loops);
 }

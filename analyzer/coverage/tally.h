@@ -6,7 +6,7 @@
 #include "analyzer/index/form.h"
 
 typedef struct {
-    Workshop *shop;
+    Counting *counting;
     Nest *nest;
     const Line **given; /* by variable: the counts of a loop's values, or NULL if they are all 1 */
     int rows_open;      /* how many calls of tally_by_rows are under way */
@@ -26,6 +26,6 @@ Line tally_form(Tally *tally, Form form);
 bool tally_by_rows(Tally *tally, Form form, Line *line);
 
 /* As tally_form, by running the loops one index at a time. */
-Line tally_by_enumeration(Workshop *shop, Nest *nest, Form form);
+Line tally_by_enumeration(Counting *counting, Nest *nest, Form form);
 
 #endif

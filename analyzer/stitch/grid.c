@@ -11,7 +11,7 @@ enum {
 
 typedef struct {
     const StitchRequest *request;
-    const Outline *outline;
+    const ChainOutline *outline;
     const IndexMap *map;
     int rank;
     StitchAxis *axes;
@@ -394,7 +394,7 @@ static bool place_axes(Grid *grid) {
 }
 
 bool stitch_grid_find(const StitchRequest *request, StitchGrid *found) {
-    Outline outline = outline_of(request->arena, request->result, false);
+    ChainOutline outline = outline_of(request->arena, request->result, false);
     if (outline.obstacle) {
         return stitch_refuse(request, outline.obstacle, NULL);
     }

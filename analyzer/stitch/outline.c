@@ -2,7 +2,7 @@
 
 typedef struct {
     Arena *arena;
-    Outline *outline;
+    ChainOutline *outline;
     bool marks_padding;
     Graph *graph;
 } Outliner;
@@ -113,7 +113,7 @@ static bool joins_data(const Step *step) {
 }
 
 static void add_step(const Outliner *outliner, const Step *whole) {
-    Outline *outline = outliner->outline;
+    ChainOutline *outline = outliner->outline;
     int number = (int)outline->trace.steps.count;
     const Step *previous = number ? outline->trace.steps.items[number - 1] : NULL;
     Step *step = ARENA_NEW(outliner->arena, Step);
@@ -138,8 +138,8 @@ static void add_step(const Outliner *outliner, const Step *whole) {
     VEC_PUSH(outliner->arena, outliner->graph->steps, step);
 }
 
-Outline outline_of(Arena *arena, const Step *result, bool marks_padding) {
-    Outline outline = {0};
+ChainOutline outline_of(Arena *arena, const Step *result, bool marks_padding) {
+    ChainOutline outline = {0};
     Steps backwards = {0};
     for (const Step *step = result; step; step = step->previous) {
         if (!outline.is_resized) {

@@ -15,9 +15,9 @@ typedef struct {
     bool is_resized;      /* its first step is then [n, c, ...], and not the input */
     Moves mixes;          /* the moves that stand for those steps */
     const char *obstacle; /* why there is no outline, or NULL */
-} Outline;
+} ChainOutline;
 
 /* With `marks_padding`, padding of every mode is the constant -1. */
-Outline outline_of(Arena *arena, const Step *result, bool marks_padding);
+ChainOutline outline_of(Arena *arena, const Step *result, bool marks_padding);
 
 #endif

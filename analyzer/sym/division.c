@@ -68,9 +68,9 @@ static bool are_proportional(Sym a, Sym b) {
 }
 
 static Sym divide_by_formula(Sym a, Sym b) {
-    Division division = sym_long_division(a, b);
+    Divided division = sym_long_division(a, b);
     if (division.rest->term_count > a->term_count) {
-        division = (Division){sym_int(a->pool, 0), a};
+        division = (Divided){sym_int(a->pool, 0), a};
     }
     Sym rest = division.rest;
     bool is_small = rest->bounds.low >= 0 && sym_add_scaled(b, -1, rest)->bounds.low > 0;

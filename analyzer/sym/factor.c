@@ -102,17 +102,17 @@ static Sym kept_if_small(SymPool *pool, Terms terms) {
     return is_small ? sum : NULL;
 }
 
-Division sym_long_division(Sym a, Sym b) {
+Divided sym_long_division(Sym a, Sym b) {
     ArenaMark mark = arena_mark(a->pool->scratch);
     Terms whole = {0};
     Terms rest = {0};
-    Division division = {0};
+    Divided division = {0};
     if (divide(a, b, &whole, &rest)) {
         division.whole = kept_if_small(a->pool, whole);
         division.rest = kept_if_small(a->pool, rest);
     }
     arena_rewind(a->pool->scratch, mark);
-    return division.whole && division.rest ? division : (Division){sym_int(a->pool, 0), a};
+    return division.whole && division.rest ? division : (Divided){sym_int(a->pool, 0), a};
 }
 
 Sym sym_exact_div(Sym a, Sym b) {

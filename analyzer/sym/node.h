@@ -136,10 +136,10 @@ Sym sym_divide_terms(SymPool *pool, SymTerm a, SymTerm b);
 
 typedef struct {
     Sym whole, rest;
-} Division;
+} Divided;
 
 /* a = whole * b + rest. Unless that grows too large, b's leading term divides none of the rest. */
-Division sym_long_division(Sym a, Sym b);
+Divided sym_long_division(Sym a, Sym b);
 
 /* Factors whose product is `e`: a constant first, then atoms and known factors, then the rest. */
 Syms sym_factorize(Arena *arena, Sym e);

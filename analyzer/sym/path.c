@@ -341,7 +341,7 @@ static Sym atom_tightened(Path *path, Sym atom) {
     switch (atom->kind) {
     case SYM_QUOTIENT: {
         Sym divisor = path_tightened(path, operands[1]);
-        Division parts = sym_long_division(path_tightened(path, operands[0]), divisor);
+        Divided parts = sym_long_division(path_tightened(path, operands[0]), divisor);
         bool is_remainder =
             path_proves(path, sym_and(sym_ge_int(parts.rest, 0), sym_lt(parts.rest, divisor)));
         return is_remainder ? parts.whole

@@ -9,63 +9,65 @@ enum {
     MAX_DRESSED_DEPTH = 24
 };
 
-const char *print_enclosed(Printer *printer, Piece piece, Binding needed) {
+const char *print_enclosed(SymPrinter *printer, Printed piece, Precedence needed) {
     return piece.binding >= needed ? piece.text : str_format(printer->arena, "(%s)", piece.text);
 }
 
-const char *print_operand(Printer *printer, Sym e, Binding needed) {
+const char *print_operand(SymPrinter *printer, Sym e, Precedence needed) {
     return print_enclosed(printer, print_piece(printer, e), needed);
 }
 
-static void note_range(Printer *printer, Sym e) {
+static void note_range(SymPrinter *printer, Sym e) {
     if (printer->c && (e->bounds.low <= INT64_MIN || e->bounds.high > INT64_MAX)) {
         printer->c->may_overflow = true;
     }
 }
 
-static const char *given_name(const Printer *printer, Sym e) {
+static const char *given_name(const SymPrinter *printer, Sym e) {
     return printer->c && printer->c->name ? printer->c->name(printer->c->context, e) : NULL;
 }
 
-Piece print_number(Printer *printer, Wide value) {
-    return (Piece){str_from_wide(printer->arena, value), BINDS_AS_ATOM};
+Printed print_number(SymPrinter *printer, Wide value) {
+    return (Printed){str_from_wide(printer->arena, value), BINDS_AS_ATOM};
 }
 
-static Piece call(Printer *printer, const char *name, SymCHelper helper, Sym first, Sym second) {
+static Printed call(SymPrinter *printer, const char *name, SymCHelper helper, Sym first,
+                    Sym second) {
     if (printer->c) {
         printer->c->helpers_used |= helper;
     }
     const char *prefix = printer->c ? printer->c->helper_prefix : "";
     const char *first_text = print_piece(printer, first).text;
-    return (Piece){str_format(printer->arena, "%s%s(%s%s%s)", prefix, name, first_text,
-                              second ? ", " : "", second ? print_piece(printer, second).text : ""),
-                   BINDS_AS_ATOM};
+    return (Printed){str_format(printer->arena, "%s%s(%s%s%s)", prefix, name, first_text,
+                                second ? ", " : "",
+                                second ? print_piece(printer, second).text : ""),
+                     BINDS_AS_ATOM};
 }
 
-static Piece division(Printer *printer, Sym a, Sym b, bool is_remainder) {
+static Printed division(SymPrinter *printer, Sym a, Sym b, bool is_remainder) {
     if (printer->c && (a->bounds.low < 0 || b->bounds.low < 1)) {
         return is_remainder ? call(printer, "floor_mod", SYM_C_FLOOR_MOD, a, b)
                             : call(printer, "floor_div", SYM_C_FLOOR_DIV, a, b);
     }
     const char *sign = is_remainder ? "%" : printer->c ? "/" : "//";
     const char *dividend = print_operand(printer, a, BINDS_AS_PRODUCT);
-    return (Piece){str_format(printer->arena, "%s %s %s", dividend, sign,
-                              print_operand(printer, b, BINDS_AS_ATOM)),
-                   BINDS_AS_QUOTIENT};
+    return (Printed){str_format(printer->arena, "%s %s %s", dividend, sign,
+                                print_operand(printer, b, BINDS_AS_ATOM)),
+                     BINDS_AS_QUOTIENT};
 }
 
 /* A size is `multiple_of` times its atom. This is `share` times the atom, for a divisor of that. */
-static Piece size_share(Printer *printer, Sym atom, Wide share) {
+static Printed size_share(SymPrinter *printer, Sym atom, Wide share) {
     Sym size = sym_times(atom, sym_int(atom->pool, atom->multiple_of));
     if (share != atom->multiple_of) {
         return division(printer, size, sym_int(atom->pool, atom->multiple_of / share), false);
     }
     const char *name = given_name(printer, size);
-    return (Piece){name ? name : atom->name, BINDS_AS_ATOM};
+    return (Printed){name ? name : atom->name, BINDS_AS_ATOM};
 }
 
 /* One factor of a product, with what it can take of the coefficient. */
-static Piece factor_of(Printer *printer, Sym factor, Wide *coefficient, bool is_alone) {
+static Printed factor_of(SymPrinter *printer, Sym factor, Wide *coefficient, bool is_alone) {
     if (factor->kind == SYM_SIZE) {
         Wide share = wide_gcd(*coefficient, factor->multiple_of);
         if (share == factor->multiple_of || (is_alone && share == wide_abs(*coefficient))) {
@@ -81,10 +83,10 @@ static Piece factor_of(Printer *printer, Sym factor, Wide *coefficient, bool is_
     return print_piece(printer, factor);
 }
 
-static Piece product(Printer *printer, Wide coefficient, const Sym *factors, size_t count) {
+static Printed product(SymPrinter *printer, Wide coefficient, const Sym *factors, size_t count) {
     const char *times = printer->c ? " * " : "*";
     Text text = {.arena = printer->arena};
-    Piece last = print_number(printer, coefficient);
+    Printed last = print_number(printer, coefficient);
     for (size_t i = 0; i < count; i++) {
         last = factor_of(printer, factors[i], &coefficient, count == 1);
         text_add_format(&text, "%s%s", i ? times : "",
@@ -97,32 +99,33 @@ static Piece product(Printer *printer, Wide coefficient, const Sym *factors, siz
     if (wide_abs(coefficient) != 1) {
         lead = str_format(printer->arena, "%s%s", print_number(printer, coefficient).text, times);
     }
-    return (Piece){str_format(printer->arena, "%s%s", lead, text_string(&text)), BINDS_AS_PRODUCT};
+    return (Printed){str_format(printer->arena, "%s%s", lead, text_string(&text)),
+                     BINDS_AS_PRODUCT};
 }
 
-static Piece joined(Printer *printer, Piece left, bool subtract, Piece right) {
-    return (Piece){
+static Printed joined(SymPrinter *printer, Printed left, bool subtract, Printed right) {
+    return (Printed){
         str_format(printer->arena, "%s %c %s", print_enclosed(printer, left, BINDS_AS_SUM),
                    subtract ? '-' : '+',
                    print_enclosed(printer, right, subtract ? BINDS_AS_QUOTIENT : BINDS_AS_SUM)),
         BINDS_AS_SUM};
 }
 
-static Piece signed_sum(Printer *printer, Piece left, bool subtract, Sym right) {
+static Printed signed_sum(SymPrinter *printer, Printed left, bool subtract, Sym right) {
     if (sym_is_constant(right) && sym_value(right) < 0) {
         return joined(printer, left, !subtract, print_number(printer, -sym_value(right)));
     }
     return joined(printer, left, subtract, print_piece(printer, right));
 }
 
-static Piece expanded(Printer *printer, Sym e) {
+static Printed expanded(SymPrinter *printer, Sym e) {
     size_t first = 0;
     while (first + 1 < e->term_count && e->terms[first].coefficient < 0) {
         first++;
     }
     first = e->terms[first].coefficient < 0 ? 0 : first;
     SymTerm term = e->terms[first];
-    Piece sum = product(printer, term.coefficient, term.factors, term.factor_count);
+    Printed sum = product(printer, term.coefficient, term.factors, term.factor_count);
     Sym so_far = printer->c ? sym_from_term(e->pool, term) : e;
     note_range(printer, so_far);
     for (size_t i = 0; i < e->term_count; i++) {
@@ -130,7 +133,8 @@ static Piece expanded(Printer *printer, Sym e) {
             continue;
         }
         term = e->terms[i];
-        Piece next = product(printer, wide_abs(term.coefficient), term.factors, term.factor_count);
+        Printed next =
+            product(printer, wide_abs(term.coefficient), term.factors, term.factor_count);
         sum = joined(printer, sum, term.coefficient < 0, next);
         if (printer->c) {
             Sym added = sym_from_term(e->pool, term);
@@ -161,25 +165,25 @@ Wide print_scale_of_quotient(Sym quotient) {
                                       : print_scale_of(quotient->operands[0]);
 }
 
-Piece print_remainder(Printer *printer, Sym quotient, Wide scale) {
+Printed print_remainder(SymPrinter *printer, Sym quotient, Wide scale) {
     bool as_written = quotient->written_dividend && scale == quotient->written_scale;
     Sym dividend =
         as_written ? quotient->written_dividend : sym_scaled(quotient->operands[0], scale);
     return division(printer, dividend, sym_scaled(quotient->operands[1], scale), true);
 }
 
-static Piece with_remainder(Printer *printer, RemainderForm form) {
+static Printed with_remainder(SymPrinter *printer, RemainderForm form) {
     Wide inner = form.scale % print_scale_of_quotient(form.quotient) == 0
                      ? print_scale_of_quotient(form.quotient)
                      : 1;
-    Piece piece = print_remainder(printer, form.quotient, inner);
+    Printed piece = print_remainder(printer, form.quotient, inner);
     form.scale /= inner;
     bool has_rest = !sym_is_int(form.rest, 0);
     Wide scale = has_rest ? wide_abs(form.scale) : form.scale;
     if (scale != 1) {
-        piece = (Piece){str_format(printer->arena, "%s%s(%s)", print_number(printer, scale).text,
-                                   printer->c ? " * " : "*", piece.text),
-                        BINDS_AS_PRODUCT};
+        piece = (Printed){str_format(printer->arena, "%s%s(%s)", print_number(printer, scale).text,
+                                     printer->c ? " * " : "*", piece.text),
+                          BINDS_AS_PRODUCT};
     }
     if (!has_rest) {
         return piece;
@@ -189,7 +193,7 @@ static Piece with_remainder(Printer *printer, RemainderForm form) {
                : joined(printer, print_piece(printer, form.rest), form.scale < 0, piece);
 }
 
-static void gather_factors(Printer *printer, Sym e, Wide *coefficient, Syms *factors) {
+static void gather_factors(SymPrinter *printer, Sym e, Wide *coefficient, Syms *factors) {
     if (sym_is_constant(e)) {
         *coefficient = wide_mul(*coefficient, sym_value(e));
     } else if (e->spelling.kind == SPELT_PRODUCT) {
@@ -208,7 +212,7 @@ static void gather_factors(Printer *printer, Sym e, Wide *coefficient, Syms *fac
     }
 }
 
-static Piece product_of(Printer *printer, const Sym *parts, size_t count) {
+static Printed product_of(SymPrinter *printer, const Sym *parts, size_t count) {
     Wide coefficient = 1;
     Syms factors = {0};
     for (size_t i = 0; i < count; i++) {
@@ -226,7 +230,7 @@ static Piece product_of(Printer *printer, const Sym *parts, size_t count) {
     return product(printer, coefficient, factors.items, factors.count);
 }
 
-static Piece as_spelt(Printer *printer, Spelling spelling) {
+static Printed as_spelt(SymPrinter *printer, Spelling spelling) {
     Sym a = spelling.left;
     Sym b = spelling.right;
     switch (spelling.kind) {
@@ -243,14 +247,14 @@ static Piece as_spelt(Printer *printer, Spelling spelling) {
 }
 
 /* C is evaluated at all sizes, so it does not divide where the normal form need not. */
-static bool may_use_spelling(const Printer *printer, Sym e) {
+static bool may_use_spelling(const SymPrinter *printer, Sym e) {
     SpellingKind kind = e->spelling.kind;
     bool risks_zero = kind >= SPELT_QUOTIENT && e->spelling.right->bounds.low < 1;
     return kind != SPELT_PLAINLY && kind < SPELT_AT_LEAST &&
            !(printer->c && (kind == SPELT_CEILING || risks_zero));
 }
 
-static Piece sum(Printer *printer, Sym e, bool dressed) {
+static Printed sum(SymPrinter *printer, Sym e, bool dressed) {
     if (dressed && e->term_count > 1 && sym_degree(e) > 1 && !e->has_index) {
         Syms factors = sym_factorize(printer->arena, e);
         if (factors.count > 2) {
@@ -264,37 +268,37 @@ static Piece sum(Printer *printer, Sym e, bool dressed) {
     return expanded(printer, e);
 }
 
-static Piece choice(Printer *printer, Sym e) {
+static Printed choice(SymPrinter *printer, Sym e) {
     const char *condition = print_operand(printer, e->operands[0], BINDS_AS_OR);
     const char *if_true = print_operand(printer, e->operands[1], BINDS_AS_OR);
     const char *if_false = print_operand(printer, e->operands[2], BINDS_AS_OR);
     if (printer->c) {
         /* The cast keeps a choice between two literals from being an int. */
-        return (Piece){
+        return (Printed){
             str_format(printer->arena, "(int64_t)(%s ? %s : %s)", condition, if_true, if_false),
             BINDS_AS_ATOM};
     }
-    return (Piece){str_format(printer->arena, "%s if %s else %s", if_true, condition, if_false),
-                   BINDS_AS_CHOICE};
+    return (Printed){str_format(printer->arena, "%s if %s else %s", if_true, condition, if_false),
+                     BINDS_AS_CHOICE};
 }
 
-static Piece square_root(Printer *printer, Sym e) {
+static Printed square_root(SymPrinter *printer, Sym e) {
     if (printer->c) {
         return call(printer, "isqrt", SYM_C_ISQRT, e, NULL);
     }
-    return (Piece){
+    return (Printed){
         str_format(printer->arena, "%s**0.5 // 1", print_operand(printer, e, BINDS_AS_ATOM)),
         BINDS_AS_QUOTIENT};
 }
 
-static Piece in_normal_form(Printer *printer, Sym e, bool dressed) {
+static Printed in_normal_form(SymPrinter *printer, Sym e, bool dressed) {
     switch (e->kind) {
     case SYM_SUM:
         return sum(printer, e, dressed);
     case SYM_SIZE:
         return size_share(printer, e, 1);
     case SYM_INDEX:
-        return (Piece){str_format(printer->arena, "i%d", e->slot), BINDS_AS_ATOM};
+        return (Printed){str_format(printer->arena, "i%d", e->slot), BINDS_AS_ATOM};
     case SYM_QUOTIENT: {
         Wide scale = print_scale_of(e->operands[0]);
         return division(printer, sym_scaled(e->operands[0], scale),
@@ -313,18 +317,18 @@ static Piece in_normal_form(Printer *printer, Sym e, bool dressed) {
     }
 }
 
-Piece print_piece(Printer *printer, Sym e) {
+Printed print_piece(SymPrinter *printer, Sym e) {
     note_range(printer, e);
     if (e->kind == SYM_SUM && sym_is_constant(e)) {
         return print_number(printer, sym_value(e));
     }
     const char *name = given_name(printer, e);
     if (name) {
-        return (Piece){name, BINDS_AS_ATOM};
+        return (Printed){name, BINDS_AS_ATOM};
     }
     bool dressed = printer->depth++ < MAX_DRESSED_DEPTH;
-    Piece piece = dressed && may_use_spelling(printer, e) ? as_spelt(printer, e->spelling)
-                                                          : in_normal_form(printer, e, dressed);
+    Printed piece = dressed && may_use_spelling(printer, e) ? as_spelt(printer, e->spelling)
+                                                            : in_normal_form(printer, e, dressed);
     printer->depth--;
     return piece;
 }
@@ -334,7 +338,7 @@ const char *sym_c_text(Sym e, SymCStyle *style) {
     if (e->kind == SYM_SUM && sym_is_constant(e) && !style) {
         return str_from_wide(pool->arena, sym_value(e));
     }
-    Printer printer = {.arena = arena_child(pool->arena), .c = style};
+    SymPrinter printer = {.arena = arena_child(pool->arena), .c = style};
     const char *text = str_format(pool->arena, "%s", print_piece(&printer, e).text);
     arena_free(printer.arena);
     return text;

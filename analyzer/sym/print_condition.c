@@ -3,11 +3,11 @@
 
 #include "analyzer/sym/printer.h"
 
-static Piece compared(Printer *printer, Piece left, const char *sign, Piece right) {
-    return (Piece){str_format(printer->arena, "%s %s %s",
-                              print_enclosed(printer, left, BINDS_AS_SUM), sign,
-                              print_enclosed(printer, right, BINDS_AS_SUM)),
-                   BINDS_AS_COMPARISON};
+static Printed compared(SymPrinter *printer, Printed left, const char *sign, Printed right) {
+    return (Printed){str_format(printer->arena, "%s %s %s",
+                                print_enclosed(printer, left, BINDS_AS_SUM), sign,
+                                print_enclosed(printer, right, BINDS_AS_SUM)),
+                     BINDS_AS_COMPARISON};
 }
 
 static const char *sign_of(SymKind kind, bool mirrored) {
@@ -26,7 +26,7 @@ static bool find_next_remainder(Sym quotient, RemainderForm *form) {
 }
 
 /* The remainder, times 1 or -1, plus a constant, against zero. */
-static Piece remainder_comparison(Printer *printer, SymKind kind, RemainderForm form) {
+static Printed remainder_comparison(SymPrinter *printer, SymKind kind, RemainderForm form) {
     Sym divisor = form.quotient->operands[1];
     bool mirrored = form.scale < 0;
     Wide limit = -form.scale * sym_value(form.rest);
@@ -68,7 +68,7 @@ static Sym as_inequality(SymKind kind, Sym e) {
     return kind == SYM_ZERO ? is_zero : sym_not(is_zero);
 }
 
-static Piece comparison(Printer *printer, SymKind kind, Sym e) {
+static Printed comparison(SymPrinter *printer, SymKind kind, Sym e) {
     RemainderForm form;
     if (sym_find_remainder(e, &form) && sym_is_constant(form.rest) && wide_abs(form.scale) == 1) {
         return remainder_comparison(printer, kind, form);
@@ -88,14 +88,14 @@ static Piece comparison(Printer *printer, SymKind kind, Sym e) {
         sign = mirrored ? "<" : ">";
         right = sym_add_scaled(right, -1, sym_int(e->pool, sym_constant_term(right)));
     }
-    Piece left_piece = print_piece(printer, left);
+    Printed left_piece = print_piece(printer, left);
     return compared(printer, left_piece, sign, print_piece(printer, right));
 }
 
 /* Multiplied out, a comparison of products is hard to read; then it is shown as it was written. */
-static Piece written_comparison(Printer *printer, Sym e) {
+static Printed written_comparison(SymPrinter *printer, Sym e) {
     Sym difference = e->operands[0];
-    Piece normal = comparison(printer, e->kind, difference);
+    Printed normal = comparison(printer, e->kind, difference);
     Spelling spelling = e->spelling;
     if (printer->c || spelling.kind == SPELT_PLAINLY || sym_degree(difference) < 2 ||
         difference->term_count < 3) {
@@ -103,17 +103,17 @@ static Piece written_comparison(Printer *printer, Sym e) {
     }
     static const char *const SIGNS[2][2] = {{">=", "<="}, {"<", ">"}};
     bool swapped = sym_degree(spelling.left) < sym_degree(spelling.right);
-    Piece left = print_piece(printer, swapped ? spelling.right : spelling.left);
-    Piece written = compared(printer, left, SIGNS[spelling.kind == SPELT_BELOW][swapped],
-                             print_piece(printer, swapped ? spelling.left : spelling.right));
+    Printed left = print_piece(printer, swapped ? spelling.right : spelling.left);
+    Printed written = compared(printer, left, SIGNS[spelling.kind == SPELT_BELOW][swapped],
+                               print_piece(printer, swapped ? spelling.left : spelling.right));
     return 2 * strlen(written.text) < 3 * strlen(normal.text) ? written : normal;
 }
 
-static Piece junction(Printer *printer, Sym e) {
+static Printed junction(SymPrinter *printer, Sym e) {
     bool is_and = e->kind == SYM_AND;
     if (e->operand_count == 0) {
         const char *python = is_and ? "True" : "False";
-        return (Piece){printer->c ? print_number(printer, is_and).text : python, BINDS_AS_ATOM};
+        return (Printed){printer->c ? print_number(printer, is_and).text : python, BINDS_AS_ATOM};
     }
     const char *python = is_and ? " and " : " or ";
     const char *c = is_and ? " && " : " || ";
@@ -122,10 +122,10 @@ static Piece junction(Printer *printer, Sym e) {
         text_add(&text, i == 0 ? "" : printer->c ? c : python);
         text_add(&text, print_operand(printer, e->operands[i], BINDS_AS_COMPARISON));
     }
-    return (Piece){text_string(&text), is_and ? BINDS_AS_AND : BINDS_AS_OR};
+    return (Printed){text_string(&text), is_and ? BINDS_AS_AND : BINDS_AS_OR};
 }
 
-Piece print_condition(Printer *printer, Sym e, bool dressed) {
+Printed print_condition(SymPrinter *printer, Sym e, bool dressed) {
     if (e->kind == SYM_AND || e->kind == SYM_OR) {
         return junction(printer, e);
     }

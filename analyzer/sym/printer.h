@@ -15,30 +15,30 @@ typedef enum {
     BINDS_AS_QUOTIENT,
     BINDS_AS_PRODUCT,
     BINDS_AS_ATOM
-} Binding;
+} Precedence;
 
 typedef struct {
     const char *text;
-    Binding binding;
-} Piece;
+    Precedence binding;
+} Printed;
 
 typedef struct {
     Arena *arena;
     SymCStyle *c; /* NULL for Python */
     int depth;
-} Printer;
+} SymPrinter;
 
 /* print.c */
 
-Piece print_piece(Printer *printer, Sym e);
-Piece print_number(Printer *printer, Wide value);
+Printed print_piece(SymPrinter *printer, Sym e);
+Printed print_number(SymPrinter *printer, Wide value);
 
 /* The text, in brackets if it binds more loosely than is needed. */
-const char *print_enclosed(Printer *printer, Piece piece, Binding needed);
-const char *print_operand(Printer *printer, Sym e, Binding needed);
+const char *print_enclosed(SymPrinter *printer, Printed piece, Precedence needed);
+const char *print_operand(SymPrinter *printer, Sym e, Precedence needed);
 
 /* `scale` times the quotient's remainder. */
-Piece print_remainder(Printer *printer, Sym quotient, Wide scale);
+Printed print_remainder(SymPrinter *printer, Sym quotient, Wide scale);
 
 /* What to multiply by so that each size shows as `H`, not as `H // 32`. */
 Wide print_scale_of(Sym e);
@@ -53,6 +53,6 @@ static inline Sym sym_scaled(Sym e, Wide scale) {
 /* print_condition.c */
 
 /* If it is `dressed`, a comparison may be shown as it was written. */
-Piece print_condition(Printer *printer, Sym e, bool dressed);
+Printed print_condition(SymPrinter *printer, Sym e, bool dressed);
 
 #endif

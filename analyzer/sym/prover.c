@@ -20,7 +20,7 @@ enum {
 
 typedef struct Known {
     Sym condition, objective;
-    Outcome outcome;
+    SearchOutcome outcome;
     int64_t allowance;
     const struct Known *next;
 } Known;
@@ -98,17 +98,18 @@ typedef struct {
 } Question;
 
 /* The smallest size is often the lowest of its range, where sampling may find it. */
-static Outcome sample_at_best(Prover *prover, Sym condition, Sym objective) {
+static SearchOutcome sample_at_best(Prover *prover, Sym condition, Sym objective) {
     Wide best = objective->bounds.high;
     Sym there = sym_and(condition, sym_ge_int(objective, best));
-    Outcome outcome = decide_by_cases(prover->scratch, there, SHORT_ALLOWANCE);
+    SearchOutcome outcome = decide_by_cases(prover->scratch, there, SHORT_ALLOWANCE);
     outcome.complete = outcome.found;
     outcome.value = best;
     return outcome;
 }
 
 /* A short search; then listing, or algebra and samples; and only then the long search. */
-static Outcome search_with_help(Prover *prover, Sym condition, Sym objective, int64_t allowance) {
+static SearchOutcome search_with_help(Prover *prover, Sym condition, Sym objective,
+                                      int64_t allowance) {
     Arena *scratch = prover->scratch;
     if (allowance / 4 < SHORT_ALLOWANCE) {
         return search_for(scratch, condition, objective, allowance);
@@ -116,13 +117,13 @@ static Outcome search_with_help(Prover *prover, Sym condition, Sym objective, in
     /* Only listing can help with a peak, and seldom, so that search is not stopped to start anew.
      */
     bool is_peak = objective && objective->weight != ONE_SIZE;
-    Outcome outcome =
+    SearchOutcome outcome =
         search_for(scratch, condition, objective, is_peak ? allowance : SHORT_ALLOWANCE);
     if (outcome.complete) {
         return outcome;
     }
     int64_t work = outcome.work;
-    Outcome listed = list_points(scratch, condition, objective, allowance / 8);
+    SearchOutcome listed = list_points(scratch, condition, objective, allowance / 8);
     if (listed.complete || is_peak) {
         outcome = listed.complete ? listed : outcome;
         outcome.work = work + listed.work;
@@ -137,7 +138,7 @@ static Outcome search_with_help(Prover *prover, Sym condition, Sym objective, in
     return outcome;
 }
 
-static Point point_from(Prover *prover, const Outcome *const *outcomes, size_t count) {
+static Point point_from(Prover *prover, const SearchOutcome *const *outcomes, size_t count) {
     SymPool *pool = prover->pool;
     size_t length = pool->sizes.count ? pool->sizes.items[pool->sizes.count - 1]->number + 1 : 0;
     for (size_t i = 0; i < count; i++) {
@@ -171,7 +172,7 @@ static bool holds_at_recent_point(const Prover *prover, Sym condition) {
     return false;
 }
 
-static const Outcome *solve(Prover *prover, Sym condition, Sym objective, Question question) {
+static const SearchOutcome *solve(Prover *prover, Sym condition, Sym objective, Question question) {
     Arena *arena = prover->pool->arena;
     const Known **bucket =
         &prover->cache[(condition->hash + (objective ? objective->hash : 0)) % CACHE_BUCKETS];
@@ -185,11 +186,11 @@ static const Outcome *solve(Prover *prover, Sym condition, Sym objective, Questi
         }
     }
     if (!question.wants_point && !objective && holds_at_recent_point(prover, condition)) {
-        static const Outcome SEEN = {.found = true, .complete = true};
+        static const SearchOutcome SEEN = {.found = true, .complete = true};
         return &SEEN;
     }
     if (prover->work_done - OVERTIME > prover->work_limit) {
-        static const Outcome NOT_SEARCHED = {.complete = false};
+        static const SearchOutcome NOT_SEARCHED = {.complete = false};
         return &NOT_SEARCHED;
     }
     Known *known = ARENA_NEW(arena, Known);
@@ -198,7 +199,7 @@ static const Outcome *solve(Prover *prover, Sym condition, Sym objective, Questi
     prover->work_done += known->outcome.work;
     *bucket = known;
     if (known->outcome.found && !sym_has_index(condition)) {
-        const Outcome *found = &known->outcome;
+        const SearchOutcome *found = &known->outcome;
         prover->recent->points[prover->recent->count++ % RECENT_POINTS] =
             point_from(prover, &found, 1);
     }
@@ -237,12 +238,12 @@ static Maximum ask(Prover *prover, Question question) {
     ArenaMark mark = arena_mark(prover->scratch);
     Syms left = sym_conjuncts(prover->scratch, whole);
     Sym linked = objective ? take_linked(prover, &left, objective->variables) : NULL;
-    VEC(const Outcome *) outcomes = {0};
+    VEC(const SearchOutcome *) outcomes = {0};
     Maximum result = {.found = true, .exact = true};
     while ((left.count || linked) && (result.found || !result.exact)) {
         bool is_main = left.count == 0;
         Sym part = is_main ? linked : take_linked(prover, &left, left.items[0]->variables);
-        const Outcome *outcome = solve(prover, part, is_main ? objective : NULL, question);
+        const SearchOutcome *outcome = solve(prover, part, is_main ? objective : NULL, question);
         VEC_PUSH(prover->scratch, outcomes, outcome);
         result.found &= outcome->found;
         result.exact = outcome->complete && (result.exact || !outcome->found);

@@ -46,7 +46,7 @@ static const char *option_description(Arena *arena, const Option *option) {
     return text_string(&text);
 }
 
-static void add_example(Text *text, Example example) {
+static void add_example(Text *text, HelpExample example) {
     text_add_format(text, "  # %s\n  %s\n", example.purpose, example.command_line);
 }
 

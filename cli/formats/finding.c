@@ -8,14 +8,14 @@
 #include "analyzer/base/paths.h"
 #include "cli/text/snippet.h"
 
-Place place_of(Span span) {
+Location place_of(Span span) {
     span = span_as_typed(span);
-    return (Place){span.source->path, source_position(span.source, span.start),
-                   source_position(span.source, span.end)};
+    return (Location){span.source->path, source_position(span.source, span.start),
+                      source_position(span.source, span.end)};
 }
 
-Place problem_place(const Problem *problem) {
-    return (Place){problem->file, problem->position, problem->position};
+Location problem_place(const Problem *problem) {
+    return (Location){problem->file, problem->position, problem->position};
 }
 
 const char *problem_place_text(Arena *arena, const Problem *problem) {

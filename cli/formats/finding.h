@@ -7,10 +7,10 @@
 typedef struct {
     const char *file;
     Position start, end;
-} Place;
+} Location;
 
-Place place_of(Span span);
-Place problem_place(const Problem *problem);
+Location place_of(Span span);
+Location problem_place(const Problem *problem);
 
 /* "FILE:LINE:COLUMN", or the program's name for an error in the call. */
 const char *problem_place_text(Arena *arena, const Problem *problem);

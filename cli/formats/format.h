@@ -11,7 +11,7 @@ typedef struct {
     size_t layouts, waived;
     size_t findings[SEVERITY_ERROR + 1];
     size_t safe_fixes, unsafe_fixes; /* of those shown, the ones that `--fix` can write */
-} Tally;
+} Totals;
 
 typedef struct Format Format;
 
@@ -21,7 +21,7 @@ typedef struct {
     Text *text;
     Json json;   /* writes to `text` */
     int failing; /* the lowest severity that fails the run */
-    Tally tally;
+    Totals tally;
     Table *fingerprints;
     Baseline *against;        /* or NULL */
     const Overview *overview; /* of the layout at hand, once printer_overview has made it */

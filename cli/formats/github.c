@@ -21,7 +21,7 @@ static void add_escaped(Text *text, const char *string, const char *special) {
     }
 }
 
-static void add_command(Text *text, Severity severity, const char *rule, Place place,
+static void add_command(Text *text, Severity severity, const char *rule, Location place,
                         const char *message) {
     text_add_format(text, "::%s title=mullion (%s)",
                     severity == SEVERITY_NOTE ? "notice" : severity_name(severity), rule);

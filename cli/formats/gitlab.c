@@ -3,7 +3,7 @@
 
 typedef struct {
     const char *rule, *severity, *description, *fingerprint;
-    Place place;
+    Location place;
 } Issue;
 
 static void add_issue(Json *json, Issue issue) {

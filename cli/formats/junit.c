@@ -10,7 +10,7 @@ static void open_suite(Text *text, const char *name, size_t tests, size_t failur
                     escape_xml(text->arena, name), tests, failures, errors);
 }
 
-static void open_case(Text *text, const char *group, const char *name, Place place) {
+static void open_case(Text *text, const char *group, const char *name, Location place) {
     Arena *arena = text->arena;
     text_add_format(text, "    <testcase classname=\"%s\" name=\"%s\" time=\"0\"",
                     escape_xml(arena, group), escape_xml(arena, name));

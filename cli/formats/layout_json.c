@@ -29,7 +29,7 @@ static void add_place(Json *json, Span span) {
     if (!span.source) {
         return;
     }
-    Place place = place_of(span);
+    Location place = place_of(span);
     json_string(json, "file", place.file);
     json_integer(json, "line", place.start.line);
     json_integer(json, "column", place.start.column);

@@ -52,7 +52,7 @@ static void add_artifact(Json *json, const char *file) {
     json_close_object(json);
 }
 
-static void add_region(Json *json, const char *key, Place place) {
+static void add_region(Json *json, const char *key, Location place) {
     json_open_object(json, key);
     json_integer(json, "startLine", place.start.line);
     json_integer(json, "startColumn", place.start.column);
@@ -61,14 +61,14 @@ static void add_region(Json *json, const char *key, Place place) {
     json_close_object(json);
 }
 
-static void add_physical_location(Json *json, Place place) {
+static void add_physical_location(Json *json, Location place) {
     json_open_object(json, "physicalLocation");
     add_artifact(json, place.file);
     add_region(json, "region", place);
     json_close_object(json);
 }
 
-static void add_locations(Json *json, Place place) {
+static void add_locations(Json *json, Location place) {
     json_open_array(json, "locations");
     if (place.file) {
         json_open_object(json, NULL);

@@ -185,7 +185,7 @@ static const char *fix_option(const Arguments *arguments) {
 }
 
 static void add_fix_counts(Printer *printer) {
-    const Tally *tally = &printer->tally;
+    const Totals *tally = &printer->tally;
     const char *how = fix_option(&printer->run->arguments);
     if (tally->safe_fixes > 0) {
         text_add_format(printer->text, "%zu can be %s.\n", tally->safe_fixes, how);
@@ -198,7 +198,7 @@ static void add_fix_counts(Printer *printer) {
 }
 
 static void add_summary(Printer *printer) {
-    const Tally *tally = &printer->tally;
+    const Totals *tally = &printer->tally;
     Text counts = {.arena = printer->text->arena};
     if (tally->layouts == 0) {
         return;

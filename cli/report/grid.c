@@ -91,12 +91,12 @@ static const char *heading_of(const Figures *figures, const Step *step, const ch
     return str_format(figures->arena, "%s (%s)", name, line_text(figures->arena, span));
 }
 
-Grid steps_grid(const Figures *figures) {
+TextTable steps_grid(const Figures *figures) {
     return figures->is_brief ? lines_grid(figures) : every_step_grid(figures);
 }
 
-Grid every_step_grid(const Figures *figures) {
-    Grid grid = {.columns = STEP_COLUMNS, .note = notation_note(figures)};
+TextTable every_step_grid(const Figures *figures) {
+    TextTable grid = {.columns = STEP_COLUMNS, .note = notation_note(figures)};
     const char *function = NULL;
     for (size_t i = 0; i < figures->steps.count; i++) {
         Row row = step_row(figures, &figures->steps.items[i]);
@@ -119,9 +119,9 @@ Grid every_step_grid(const Figures *figures) {
     return grid;
 }
 
-Grid formulas_grid(const Figures *figures) {
+TextTable formulas_grid(const Figures *figures) {
     Arena *arena = figures->arena;
-    Grid grid = {.columns = FORMULA_COLUMNS};
+    TextTable grid = {.columns = FORMULA_COLUMNS};
     const char *where = "True";
     for (size_t i = 0; i < figures->overview->steps.count; i++) {
         const StepOverview *shown = &figures->overview->steps.items[i];
@@ -146,9 +146,9 @@ Grid formulas_grid(const Figures *figures) {
     return grid;
 }
 
-Grid peaks_grid(const Figures *figures) {
+TextTable peaks_grid(const Figures *figures) {
     Arena *arena = figures->arena;
-    Grid grid = {.columns = PEAK_COLUMNS};
+    TextTable grid = {.columns = PEAK_COLUMNS};
     const Batches *batches = &figures->batches;
     if (!batches->is_gather) {
         return grid;

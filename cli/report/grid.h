@@ -29,17 +29,17 @@ typedef struct {
     const Column *columns;
     VEC(Row) rows;
     const char *note; /* to go under it, with code in backticks; or NULL */
-} Grid;
+} TextTable;
 
 /* Of a long program, its lines instead, unless the detail is asked for. */
-Grid steps_grid(const Figures *figures);
+TextTable steps_grid(const Figures *figures);
 
-Grid every_step_grid(const Figures *figures);
+TextTable every_step_grid(const Figures *figures);
 
 /* It has no rows at fixed sizes. */
-Grid formulas_grid(const Figures *figures);
+TextTable formulas_grid(const Figures *figures);
 
 /* Eager PyTorch, the generated gather and batches; no rows if the result is no gather. */
-Grid peaks_grid(const Figures *figures);
+TextTable peaks_grid(const Figures *figures);
 
 #endif

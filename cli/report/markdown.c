@@ -38,7 +38,7 @@ static void add_message(Text *text, const char *message) {
     }
 }
 
-static void add_grid(Text *text, Grid grid) {
+static void add_grid(Text *text, TextTable grid) {
     if (grid.rows.count == 0) {
         return;
     }
@@ -110,7 +110,7 @@ static void add_layout(Text *text, const Report *report, const Figures *figures)
     add_grid(text, formulas_grid(figures));
 }
 
-static Grid summary_grid(const Report *report) {
+static TextTable summary_grid(const Report *report) {
     static const Column COLUMNS[] = {{"layout", COLUMN_CODE},       {"verdict", COLUMN_TEXT},
                                      {"worst peak", COLUMN_NUMBER}, {"budget", COLUMN_NUMBER},
                                      {"expansion", COLUMN_NUMBER},  {"findings", COLUMN_TEXT},
@@ -120,7 +120,7 @@ static Grid summary_grid(const Report *report) {
     if (!report->options.against) {
         columns[COUNT_OF(COLUMNS) - 2].title = NULL;
     }
-    Grid grid = {.columns = columns};
+    TextTable grid = {.columns = columns};
     for (size_t i = 0; i < report->sections.count; i++) {
         const Digest *digest = &report->sections.items[i].digest;
         VEC_PUSH(arena, grid.rows,

@@ -88,7 +88,7 @@ static CodeLines lines_of(const Figures *figures) {
     return lines;
 }
 
-Grid lines_grid(const Figures *figures) {
+TextTable lines_grid(const Figures *figures) {
     static const Column COLUMNS[] = {{"line", COLUMN_NUMBER},
                                      {"code", COLUMN_CODE},
                                      {"steps", COLUMN_NUMBER},
@@ -97,9 +97,10 @@ Grid lines_grid(const Figures *figures) {
                                      {"live", COLUMN_NUMBER},
                                      {0}};
     Arena *arena = figures->arena;
-    Grid grid = {.columns = COLUMNS,
-                 .note = "Each line has its largest tensor, and the most that is live. `--detail` "
-                         "lists the steps."};
+    TextTable grid = {.columns = COLUMNS,
+                      .note =
+                          "Each line has its largest tensor, and the most that is live. `--detail` "
+                          "lists the steps."};
     CodeLines lines = lines_of(figures);
     for (size_t i = 0; i < lines.count; i++) {
         const CodeLine *line = &lines.items[i];
@@ -149,7 +150,7 @@ static const char *holder_text(Arena *arena, const Peak *peak, const PeakTensor 
                             : tensor->variable;
 }
 
-static void add_total(Arena *arena, Grid *grid, const char *what, Wide bytes) {
+static void add_total(Arena *arena, TextTable *grid, const char *what, Wide bytes) {
     if (bytes > 0) {
         VEC_PUSH(arena, grid->rows, (Row){.cells = {what, "", "", str_from_bytes(arena, bytes)}});
     }
@@ -170,7 +171,7 @@ static bool holds_more(const Peak *peak) {
                     peak->workspace_bytes > 0 || best_to_drop(peak));
 }
 
-Grid live_grid(const Figures *figures) {
+TextTable live_grid(const Figures *figures) {
     static const Column COLUMNS[] = {{"live at the peak", COLUMN_TEXT},
                                      {"made at", COLUMN_TEXT},
                                      {"shape", COLUMN_CODE},
@@ -178,7 +179,7 @@ Grid live_grid(const Figures *figures) {
                                      {0}};
     Arena *arena = figures->arena;
     const Peak *peak = figures->peak;
-    Grid grid = {.columns = COLUMNS};
+    TextTable grid = {.columns = COLUMNS};
     if (!holds_more(peak)) {
         return grid;
     }
@@ -211,14 +212,14 @@ static const char *bytes_or_dash(Arena *arena, Wide bytes) {
     return bytes > 0 ? str_from_bytes(arena, bytes) : "-";
 }
 
-Grid modules_grid(const Figures *figures) {
+TextTable modules_grid(const Figures *figures) {
     static const Column COLUMNS[] = {{"module", COLUMN_CODE},
                                      {"weights", COLUMN_NUMBER},
                                      {"its tensors at the peak", COLUMN_NUMBER},
                                      {"peak while it runs", COLUMN_NUMBER},
                                      {0}};
     Arena *arena = figures->arena;
-    Grid grid = {.columns = COLUMNS};
+    TextTable grid = {.columns = COLUMNS};
     for (size_t i = 0;
          figures->peak && figures->peak->weight_bytes > 0 && i < figures->peak->modules.count;
          i++) {

@@ -8,14 +8,14 @@
 const char *line_text(Arena *arena, Span span);
 
 /* A row for each line that works on data, under its function. */
-Grid lines_grid(const Figures *figures);
+TextTable lines_grid(const Figures *figures);
 
 /* Of each such line, the step at which most is live. Of more than `most` lines, the highest. */
 StepOverviews highest_steps(const Figures *figures, size_t most);
 
 /* They have no rows where they would say nothing that the steps do not. */
-Grid live_grid(const Figures *figures);
-Grid modules_grid(const Figures *figures);
+TextTable live_grid(const Figures *figures);
+TextTable modules_grid(const Figures *figures);
 
 /* Where the peak is, what would lower it, and what it leaves out. */
 void add_peak_facts(const Figures *figures, Facts *facts);

@@ -71,7 +71,7 @@ static void put_row(Screen *screen, const Column *columns, const size_t *widths,
     }
 }
 
-static void put_grid(Screen *screen, Grid grid) {
+static void put_grid(Screen *screen, TextTable grid) {
     if (grid.rows.count == 0) {
         return;
     }

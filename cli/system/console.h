@@ -10,7 +10,7 @@ typedef struct {
     FILE *out;
     bool out_colour, error_colour;
     int fault; /* the errno of the first write to `out` that failed, or 0 */
-    Progress progress;
+    ProgressLine progress;
 } Console;
 
 /* `choice` is "auto", "always" or "never". */

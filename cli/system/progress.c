@@ -19,7 +19,7 @@ bool is_capable_terminal(FILE *stream) {
     return isatty(fileno(stream)) && !(terminal && str_equal(terminal, "dumb"));
 }
 
-static void wait_one_tick(Progress *progress) {
+static void wait_one_tick(ProgressLine *progress) {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_nsec += NANOSECONDS_PER_SECOND / TICKS_PER_SECOND;
@@ -29,7 +29,7 @@ static void wait_one_tick(Progress *progress) {
 }
 
 static void *draw_until_stopped(void *context) {
-    Progress *progress = context;
+    ProgressLine *progress = context;
     pthread_mutex_lock(&progress->lock);
     for (int ticks = 0; progress->running; ticks++) {
         if (ticks >= TICKS_PER_SECOND && !progress->held_back && *progress->label) {
@@ -42,11 +42,11 @@ static void *draw_until_stopped(void *context) {
     return NULL;
 }
 
-void progress_start(Progress *progress) {
+void progress_start(ProgressLine *progress) {
     if (!is_capable_terminal(stderr)) {
         return;
     }
-    *progress = (Progress){
+    *progress = (ProgressLine){
         .running = true, .lock = PTHREAD_MUTEX_INITIALIZER, .stopped = PTHREAD_COND_INITIALIZER};
     /* The thread takes no signals, so that the main thread can put them off while it writes. */
     sigset_t all;
@@ -59,7 +59,7 @@ void progress_start(Progress *progress) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void progress_stop(Progress *progress) {
+void progress_stop(ProgressLine *progress) {
     if (!progress->running) {
         return;
     }
@@ -70,7 +70,7 @@ void progress_stop(Progress *progress) {
     pthread_join(progress->thread, NULL);
 }
 
-void progress_say(Progress *progress, const char *label) {
+void progress_say(ProgressLine *progress, const char *label) {
     if (!progress->running) {
         return;
     }
@@ -79,7 +79,7 @@ void progress_say(Progress *progress, const char *label) {
     pthread_mutex_unlock(&progress->lock);
 }
 
-void progress_pause(Progress *progress) {
+void progress_pause(ProgressLine *progress) {
     if (!progress->running) {
         return;
     }
@@ -90,7 +90,7 @@ void progress_pause(Progress *progress) {
     }
 }
 
-void progress_resume(Progress *progress, bool mid_line) {
+void progress_resume(ProgressLine *progress, bool mid_line) {
     if (progress->running) {
         progress->held_back = mid_line;
         pthread_mutex_unlock(&progress->lock);

@@ -19,20 +19,20 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t stopped;
     char label[PROGRESS_LABEL_BYTES];
-} Progress;
+} ProgressLine;
 
 /* Whether the stream is a terminal that understands escape sequences. */
 bool is_capable_terminal(FILE *stream);
 
 /* Starts only if standard error is such a terminal. */
-void progress_start(Progress *progress);
-void progress_stop(Progress *progress);
+void progress_start(ProgressLine *progress);
+void progress_stop(ProgressLine *progress);
 
 /* The label is cut to fit. It is not escaped, so of a spec it may hold only the layout's name. */
-void progress_say(Progress *progress, const char *label);
+void progress_say(ProgressLine *progress, const char *label);
 
 /* Other output goes between these two. `mid_line` keeps the line away until the next output. */
-void progress_pause(Progress *progress);
-void progress_resume(Progress *progress, bool mid_line);
+void progress_pause(ProgressLine *progress);
+void progress_resume(ProgressLine *progress, bool mid_line);
 
 #endif

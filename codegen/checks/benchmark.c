@@ -9,7 +9,7 @@
 
 const char *benchmark_text(const Target *target, const StitchPlan *stitch, Point sizes) {
     Harness harness = harness_new(target);
-    const Sample timed = {"timed", sizes};
+    const SampleSizes timed = {"timed", sizes};
     harness_write_case(&harness, &timed, false);
     writer_line(&harness.body, "static const char LAYOUT[] = \"%s\";\n\n", target->name);
     harness_write(&harness, TIMING);

@@ -61,7 +61,7 @@ const char *cuda_test_text(const Target *target, const StitchPlan *stitch, const
 const char *cuda_benchmark_text(const Target *target, Point sizes) {
     Harness harness = harness_new(target);
     harness_write(&harness, DEVICE);
-    harness_write_case(&harness, &(Sample){"timed", sizes}, false);
+    harness_write_case(&harness, &(SampleSizes){"timed", sizes}, false);
     writer_line(&harness.body, "static const char LAYOUT[] = \"%s\";\n\n", target->name);
     harness_write(&harness, TIMING);
     harness_write(&harness, BENCH_MAIN);

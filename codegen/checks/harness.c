@@ -11,7 +11,7 @@
 #include "codegen/checks/harness.c.inc"
 
 /* They are definitions, since a chain that is all padding never reads its input. */
-static const Definition READERS[] = {
+static const HelperDefinition READERS[] = {
     {"stored", "static $src_t stored(Run *run, int64_t offset) {\n"
                "    run->read = offset;\n"
                "    return run->src[offset];\n"
@@ -73,8 +73,8 @@ void harness_offer(Harness *harness, const char *functions) {
             name--;
         }
         VEC_PUSH(arena, harness->definitions->items,
-                 (Definition){str_copy(arena, name, (size_t)(open - name)),
-                              str_copy(arena, rest, (size_t)(end + 3 - rest))});
+                 (HelperDefinition){str_copy(arena, name, (size_t)(open - name)),
+                                    str_copy(arena, rest, (size_t)(end + 3 - rest))});
     }
 }
 
@@ -115,8 +115,9 @@ Harness harness_new(const Target *target) {
                        .definitions = definitions_new(target->arena, target->prefix),
                        .body = writer_new(target->arena, target->prefix)};
     for (size_t i = 0; i < COUNT_OF(READERS); i++) {
-        VEC_PUSH(target->arena, harness.definitions->items,
-                 (Definition){READERS[i].name, writer_expand(&harness.body, READERS[i].code)});
+        VEC_PUSH(
+            target->arena, harness.definitions->items,
+            (HelperDefinition){READERS[i].name, writer_expand(&harness.body, READERS[i].code)});
     }
     Writer data = writer_new(target->arena, NULL);
     writer_line(&data,
@@ -172,7 +173,7 @@ static void write_figures(const Target *target, const Trace *trace, int window_a
     write_numbers("dst_shape", result->sizes, result->rank, writer);
 }
 
-void harness_write_case(Harness *harness, const Sample *sample, bool with_corners) {
+void harness_write_case(Harness *harness, const SampleSizes *sample, bool with_corners) {
     const Target *target = harness->target;
     Writer *writer = &harness->body;
     const Trace *trace = target_trace_at(target, sample->sizes);

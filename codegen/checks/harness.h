@@ -23,7 +23,7 @@ void harness_write(Harness *harness, const char *lines);
 void harness_offer(Harness *harness, const char *functions);
 
 /* Writes the sample's reference, its corner assertions if asked, and `static Case NAME_case`. */
-void harness_write_case(Harness *harness, const Sample *sample, bool with_corners);
+void harness_write_case(Harness *harness, const SampleSizes *sample, bool with_corners);
 
 /* The whole file: the banner, the comment, the directives, and the body with what it needs. */
 const char *harness_text(Harness *harness, const char *comment, const char *directives);

@@ -447,7 +447,7 @@ static void define_stage(Reference *reference, size_t stage) {
     write_static_function(
         &code, str_format(arena, "%s %s(Run *run, const int64_t *i)", c_type(at->dtype), name),
         (const char *[]){"run", "i", NULL}, &body);
-    VEC_PUSH(arena, reference->functions->items, (Definition){name, writer_string(&code)});
+    VEC_PUSH(arena, reference->functions->items, (HelperDefinition){name, writer_string(&code)});
 }
 
 const char *reference_write(Reference *reference, Writer *writer) {

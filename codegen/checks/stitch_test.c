@@ -88,13 +88,13 @@ static void write_picture(const char *name, const Tensor *picture, const char *m
 }
 
 /* Writes `int64_t NAME_place(Run *run, const int64_t *i)`, and gives the picture's shape. */
-static Shape write_places(Harness *harness, const Sample *sample) {
+static Shape write_places(Harness *harness, const SampleSizes *sample) {
     Arena *arena = harness->target->arena;
     const char *name = str_format(arena, "%s_place", sample->name);
     Target of_places = *harness->target;
     of_places.src_dtype = DTYPE_INT64;
     const Step *result = gathered_step(target_trace_at(harness->target, sample->sizes));
-    Outline outline = outline_of(arena, result, true);
+    ChainOutline outline = outline_of(arena, result, true);
     Writer moves = writer_new(arena, NULL);
     const char *last = reference_write(
         reference_new(&of_places, harness->definitions, &outline.trace, name), &moves);
@@ -125,13 +125,13 @@ static void write_tile_axis(const Canvas *canvas, const StitchAxis *axis, Point 
                 axis->reversed ? "true" : "false", text_string(&list));
 }
 
-void stitch_reference_write(Harness *harness, const StitchPlan *plan, const Sample *samples,
+void stitch_reference_write(Harness *harness, const StitchPlan *plan, const SampleSizes *samples,
                             size_t count) {
     const Target *target = harness->target;
     harness_write(harness, STITCH_TYPES);
     Writer table = writer_new(target->arena, target->prefix);
     writer_open(&table, "static const StitchCase STITCH_CASES[] =");
-    for (const Sample *sample = samples; sample < samples + count; sample++) {
+    for (const SampleSizes *sample = samples; sample < samples + count; sample++) {
         Shape picture = write_places(harness, sample);
         const char *shape = sym_list_text(target->arena, picture.sizes, picture.rank);
         const Canvas *canvas =

@@ -6,7 +6,7 @@
 #include "codegen/entry/stitch_plan.h"
 
 /* After the cases of these samples. Defines `is_stitched_from`, which the benchmark uses too. */
-void stitch_reference_write(Harness *harness, const StitchPlan *plan, const Sample *samples,
+void stitch_reference_write(Harness *harness, const StitchPlan *plan, const SampleSizes *samples,
                             size_t count);
 
 /* Defines the test `stitching_matches_the_reference`. */

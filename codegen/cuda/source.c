@@ -11,7 +11,7 @@
 
 #include "codegen/cuda/kernels.cu.inc"
 
-static const Definition KERNEL_PARTS[] = {
+static const HelperDefinition KERNEL_PARTS[] = {
     {"THREADS", THREADS},
     {"Divisor", DIVISOR},
     {"quotient", QUOTIENT},
@@ -153,15 +153,15 @@ static const char *code_of(const Target *target, const StitchPlan *stitch, Text 
     CudaFile file = {target, definitions_new(arena, target->prefix),
                      writer_new(arena, target->prefix), writer_new(arena, target->prefix)};
     for (size_t i = 0; i < file.definitions->items.count; i++) {
-        Definition *helper = &file.definitions->items.items[i];
+        HelperDefinition *helper = &file.definitions->items.items[i];
         helper->code = code_for_device(arena, helper->code, "__host__ __device__");
     }
     buffers_define_helpers(file.definitions);
     geometry_write(target, file.definitions, &file.entries);
     for (size_t i = 0; i < COUNT_OF(KERNEL_PARTS); i++) {
-        VEC_PUSH(
-            arena, file.definitions->items,
-            (Definition){KERNEL_PARTS[i].name, writer_expand(&file.maps, KERNEL_PARTS[i].code)});
+        VEC_PUSH(arena, file.definitions->items,
+                 (HelperDefinition){KERNEL_PARTS[i].name,
+                                    writer_expand(&file.maps, KERNEL_PARTS[i].code)});
     }
     file.definitions->on_device = true;
     definitions_add(file.definitions, "to_float16", TO_FLOAT16);

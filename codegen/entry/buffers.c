@@ -3,7 +3,7 @@
 #include "codegen/entry/api.h"
 #include "codegen/entry/buffers.c.inc"
 
-static const Definition HELPERS[] = {
+static const HelperDefinition HELPERS[] = {
     {"to_size", TO_SIZE},
     {"holds", HOLDS},
     {"overlap", OVERLAP},

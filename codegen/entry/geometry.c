@@ -3,7 +3,7 @@
 #include "codegen/entry/api.h"
 #include "codegen/entry/selection.h"
 
-static const Definition CHECKED_ARITHMETIC[] = {
+static const HelperDefinition CHECKED_ARITHMETIC[] = {
     {"checked_add", "static inline int64_t @(int64_t a, int64_t b, bool *overflow) {\n"
                     "    const bool fits = b < 0 ? a >= -INT64_MAX - b : a <= INT64_MAX - b;\n"
                     "    *overflow = *overflow || !fits;\n"

@@ -42,7 +42,7 @@ static void know(Start *start, Sym index, Sym value) {
 static void declare(Start *start, const char *name, const char *value) {
     Arena *arena = start->variables.arena;
     VEC_PUSH(arena, start->variables.items,
-             (Definition){name, str_format(arena, "const int64_t %s = %s;", name, value)});
+             (HelperDefinition){name, str_format(arena, "const int64_t %s = %s;", name, value)});
 }
 
 static void find_loops(Start *start, const Variant *variant) {

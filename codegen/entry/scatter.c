@@ -18,7 +18,7 @@ enum {
 
 static const char UNROLL[] = "#if defined(__GNUC__) && __GNUC__ >= 8\n#pragma GCC unroll 8\n#endif";
 
-static const Definition HELPERS[] = {
+static const HelperDefinition HELPERS[] = {
     {"add_block", ADD_BLOCK},
     {"add_run", ADD_RUN},
     {"band_count", BAND_COUNT},

@@ -5,7 +5,7 @@
 #include "codegen/kernel/helpers/loops.c.inc"
 #include "codegen/kernel/helpers/memory.c.inc"
 
-static const Definition HELPERS[] = {
+static const HelperDefinition HELPERS[] = {
     {"outside", OUTSIDE},
     {"clamp", CLAMP},
     {"wrap", WRAP},

@@ -40,7 +40,7 @@ static const struct {
 };
 
 /* These are made of the operations, and have one text for all widths. */
-static const Definition COPIES[] = {
+static const HelperDefinition COPIES[] = {
     {"load_lanes", LOAD_LANES}, {"copy_run", COPY_RUN}, {"copy_inside", COPY_INSIDE},
 
     {"release", RELEASE},       {"stream", STREAM},     {"end_streams", END_STREAMS},

@@ -188,10 +188,6 @@ const char *text_operand(Arena *arena, const char *text) {
     return strpbrk(text, " -") ? str_format(arena, "(%s)", text) : text;
 }
 
-const char *formula_operand(Formulas *formulas, Sym e, const char *role) {
-    return text_operand(formulas->arena, formula_text(formulas, e, role));
-}
-
 static Sym at_least_one(const Formulas *formulas, Sym divisor) {
     return path_max(formulas->path, divisor, sym_int(sym_pool(divisor), 1));
 }

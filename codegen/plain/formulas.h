@@ -52,8 +52,7 @@ const FormulaVariable *formulas_variable(const Formulas *formulas, Sym index);
 /* `e` is linear in the variables. `role` goes into the names of its parts. */
 const char *formula_text(Formulas *formulas, Sym e, const char *role);
 
-/* The same, in parentheses unless it is one word. */
-const char *formula_operand(Formulas *formulas, Sym e, const char *role);
+/* In parentheses, unless it is one word. */
 const char *text_operand(Arena *arena, const char *text);
 
 /* C for `dividend / divisor` and `dividend % divisor`, where the dividend is not negative. A

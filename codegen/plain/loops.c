@@ -290,7 +290,7 @@ static Writer body_of(LoopPrinter *printer) {
     Definitions variables = {.arena = arena};
     bool narrow = sym_is_true(formulas_fit_32_bits(formulas));
     const char *type = narrow ? "typedef int_fast32_t Index;" : "typedef int64_t Index;";
-    VEC_PUSH(arena, variables.items, (Definition){"Index", type});
+    VEC_PUSH(arena, variables.items, (HelperDefinition){"Index", type});
     for (size_t i = 0; i < formulas->sizes.count; i++) {
         const NamedValue *size = &formulas->sizes.items[i];
         const char *cast =

@@ -121,7 +121,7 @@ PlainNest *plain_nest(Formulas *formulas, Definitions *definitions, const IndexM
 
 void plain_declare(Definitions *variables, const char *name, const char *value) {
     const char *line = str_format(variables->arena, "const Index %s = %s;", name, value);
-    VEC_PUSH(variables->arena, variables->items, (Definition){name, line});
+    VEC_PUSH(variables->arena, variables->items, (HelperDefinition){name, line});
 }
 
 void plain_declare_loops(PlainNest *nest, size_t first, size_t end, const char *number,

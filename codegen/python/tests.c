@@ -8,7 +8,7 @@
 
 #include "codegen/python/tests.py.inc"
 
-static void write_corner_test(const Target *target, const Sample *sample, Writer *writer) {
+static void write_corner_test(const Target *target, const SampleSizes *sample, Writer *writer) {
     const Trace *trace = target_trace_at(target, sample->sizes);
     const Shape *shape = &gathered_step(trace)->tensor.shape;
     Reference *reference =

@@ -18,8 +18,9 @@ static const char *declare(SamplerPrinter *printer, Side side, const char *type,
         }
     }
     name = name ? name : claim(printer, "row_weight");
-    VEC_PUSH(printer->arena, variables->items,
-             (Definition){name, str_format(printer->arena, "const %s %s%s", type, name, ending)});
+    VEC_PUSH(
+        printer->arena, variables->items,
+        (HelperDefinition){name, str_format(printer->arena, "const %s %s%s", type, name, ending)});
     return name;
 }
 
@@ -160,6 +161,6 @@ ColumnValue sampler_operand(SamplerPrinter *printer, const ValueOperand *operand
         }
     }
     const char *array = sampler_array(printer, "operands", operand->dtype, 1, NULL);
-    VEC_PUSH(arena, printer->staged, (Definition){array, copied});
+    VEC_PUSH(arena, printer->staged, (HelperDefinition){array, copied});
     return item_of(printer, array);
 }

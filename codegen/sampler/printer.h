@@ -26,10 +26,10 @@ typedef struct {
     Definitions *definitions;
     Definitions variables[SIDE_PLANE + 1]; /* of each side; those in use are declared */
     VEC(ColumnArray) arrays;
-    const char **records;       /* their arrays' names */
-    VEC(Definition) staged;     /* the arrays that each plane sets, and C for their item `i` */
-    const char *sums;           /* the array of a row's sums, if they get a loop of their own */
-    const IndexMap *after_sums; /* then, the steps that read it */
+    const char **records;         /* their arrays' names */
+    VEC(HelperDefinition) staged; /* the arrays that each plane sets, and C for their item `i` */
+    const char *sums;             /* the array of a row's sums, if they get a loop of their own */
+    const IndexMap *after_sums;   /* then, the steps that read it */
 } SamplerPrinter;
 
 static inline const char *sampler_text(const SamplerPrinter *printer, Sym e) {

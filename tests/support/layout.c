@@ -43,6 +43,16 @@ const Finding *finding_of(const Analysis *analysis, RuleId rule) {
     return NULL;
 }
 
+const Finding *same_finding(const Analysis *analysis, const Finding *finding) {
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        const Finding *other = &analysis->findings.items[i];
+        if (other->rule == finding->rule && other->step == finding->step) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
 const char *findings_text(const Analysis *analysis) {
     static const char *const MARKS[] = {"", "~", "?"};
     Text text = {.arena = analysis->arena};

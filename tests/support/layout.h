@@ -15,6 +15,9 @@ const Analysis *layout_from(Arena *arena, const char *yaml);
 /* The first finding of the rule, or NULL. */
 const Finding *finding_of(const Analysis *analysis, RuleId rule);
 
+/* The finding with the rule and the step of one from another analysis, or NULL. */
+const Finding *same_finding(const Analysis *analysis, const Finding *finding);
+
 /* The findings as "dropped-edge@1 gap@2", with "~" after a `sometimes` and "?" after an `unknown`.
  */
 const char *findings_text(const Analysis *analysis);

@@ -14,7 +14,7 @@ static int refutations;
 
 static bool is_refuted(Arena *arena, Sym condition) {
     Arena *scratch = arena_child(arena);
-    Outcome outcome = decide_by_cases(scratch, condition, ALLOWANCE);
+    SearchOutcome outcome = decide_by_cases(scratch, condition, ALLOWANCE);
     arena_free(scratch);
     return outcome.complete && !outcome.found;
 }

@@ -106,15 +106,15 @@ enum {
 
 /* Long enough that the sweep skips periods, with and without drift. */
 static void check_random_line(Arena *arena, uint64_t *seed) {
-    Workshop shop = {arena, 1 << 22};
+    Counting counting = {arena, 1 << 22};
     Line line = {.is_edges = false};
     int64_t *counts = ARENA_ARRAY(arena, int64_t, LENGTH);
-    line_add_point(&shop, &line, 0, 1);
+    line_add_point(&counting, &line, 0, 1);
     counts[0] = 1;
     for (int64_t loops = random_between(seed, 1, 3); loops > 0; loops--) {
         int64_t period = random_between(seed, 0, 1) ? 1 : random_between(seed, 2, 12);
         int64_t count = random_between(seed, 1, random_between(seed, 0, 1) ? 6 : 100);
-        line = line_repeat(&shop, line, (Train){0, period, count, 1});
+        line = line_repeat(&counting, line, (Train){0, period, count, 1});
         for (int64_t at = LENGTH - 1; at > 0; at--) {
             for (int64_t i = 1; i < count && i * period <= at; i++) {
                 counts[at] += counts[at - i * period];
@@ -130,9 +130,10 @@ static void check_random_line(Arena *arena, uint64_t *seed) {
                              (int64_t)wide_max(want.most, counts[at]), want.zeros + !counts[at]};
         total += counts[at];
     }
-    LineSummary got = line_summary(&shop, line, start, end);
+    LineSummary got = line_summary(&counting, line, start, end);
     assert_memory_equal(&got, &want, sizeof got);
-    assert_int_equal(line_total(line_clip(&shop, line_as_counts(&shop, line), start, end)), total);
+    assert_int_equal(line_total(line_clip(&counting, line_as_counts(&counting, line), start, end)),
+                     total);
 }
 
 static void lines_match_plain_arrays(void **state) {

@@ -21,16 +21,6 @@ static void draw_sizes(const Analysis *whole, uint64_t *seed, int64_t *sizes) {
     } while (!analysis_allows(whole, sizes));
 }
 
-static const Finding *same_finding(const Analysis *analysis, const Finding *finding) {
-    for (size_t i = 0; i < analysis->findings.count; i++) {
-        const Finding *other = &analysis->findings.items[i];
-        if (other->rule == finding->rule && other->step == finding->step) {
-            return other;
-        }
-    }
-    return NULL;
-}
-
 static void compare_at(const Analysis *whole, const char *yaml, const int64_t *sizes) {
     Arena *arena = arena_child(whole->arena);
     size_t count = whole->program->sizes.count;

@@ -70,8 +70,9 @@ static bool check_listing(Trial *trial) {
     }
     Sym within = sym_and(sym_le_int(trial->sizes[0].symbol, middle),
                          sym_gt_int(trial->sizes[1].symbol, trial->lows[1]));
-    Outcome outcome = list_points(arena_child(trial->arena), sym_and(within, condition.symbol),
-                                  objective.symbol, DEFAULT_WORK_LIMIT);
+    SearchOutcome outcome =
+        list_points(arena_child(trial->arena), sym_and(within, condition.symbol), objective.symbol,
+                    DEFAULT_WORK_LIMIT);
     assert_true(outcome.complete);
     assert_true(outcome.found ? outcome.value == highest : highest == -WIDE_LIMIT);
     return true;

@@ -62,16 +62,6 @@ static Sweep random_sweep(Arena *arena, uint64_t seed) {
     return sweep;
 }
 
-static const Finding *same_finding(const Analysis *analysis, const Finding *finding) {
-    for (size_t i = 0; i < analysis->findings.count; i++) {
-        const Finding *other = &analysis->findings.items[i];
-        if (other->rule == finding->rule && other->step == finding->step) {
-            return other;
-        }
-    }
-    return NULL;
-}
-
 static void expect(bool holds, const Sweep *sweep, const int64_t *sizes, const Finding *finding) {
     if (!holds && !rule_get(finding->rule)->best_effort) {
         fail_msg("%s at step %d, at N=%d H=%d W=%d of\n%s", rule_get(finding->rule)->name,

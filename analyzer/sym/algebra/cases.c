@@ -38,7 +38,7 @@ typedef struct {
     int depth;
     const Split *splits;
     Sym whole;
-    Outcome witness; /* of the whole, if a sample turned out to be one */
+    SearchOutcome witness; /* of the whole, if a sample turned out to be one */
 } Refutation;
 
 /* One case, and the conjunct in it that seems not to hold. */
@@ -61,7 +61,7 @@ static void try_as_witness(Refutation *refutation, Point point) {
     Syms atoms = sym_atoms(refutation->arena, refutation->whole);
     Syms variables = {0};
     Syms values = {0};
-    Outcome outcome = {.found = true, .complete = true};
+    SearchOutcome outcome = {.found = true, .complete = true};
     for (size_t i = 0; i < atoms.count; i++) {
         Sym atom = atoms.items[i];
         if (atom->kind == SYM_SIZE || atom->kind == SYM_INDEX) {
@@ -79,7 +79,7 @@ static void try_as_witness(Refutation *refutation, Point point) {
     }
 }
 
-static Point point_found(const Refutation *refutation, const Outcome *outcome) {
+static Point point_found(const Refutation *refutation, const SearchOutcome *outcome) {
     size_t length = refutation->pool->variable_count;
     int64_t *values = ARENA_ARRAY(refutation->arena, int64_t, length);
     for (size_t i = 0; i < outcome->assignments.count; i++) {
@@ -95,7 +95,7 @@ static bool refute_case(Refutation *refutation, Sym condition, Sym assumed) {
     if (sym_is_constant(condition) || pool->work > refutation->stop_at) {
         return sym_is_false(condition);
     }
-    Outcome outcome = search_for(refutation->arena, condition, NULL, CASE_ALLOWANCE);
+    SearchOutcome outcome = search_for(refutation->arena, condition, NULL, CASE_ALLOWANCE);
     pool->work += outcome.work * TERMS_PER_STEP;
     if (outcome.found) {
         try_as_witness(refutation, point_found(refutation, &outcome));
@@ -334,7 +334,7 @@ static bool refute_condition(Refutation *refutation, Sym condition) {
     return refute_by_splitting(refutation, &attempt);
 }
 
-Outcome decide_by_cases(Arena *scratch, Sym condition, int64_t work_limit) {
+SearchOutcome decide_by_cases(Arena *scratch, Sym condition, int64_t work_limit) {
     SymPool *pool = condition->pool;
     size_t overflows = pool->overflows;
     Wide stop_at = pool->work + (Wide)work_limit * TERMS_PER_STEP;
@@ -343,13 +343,13 @@ Outcome decide_by_cases(Arena *scratch, Sym condition, int64_t work_limit) {
     ArenaMark mark = arena_mark(scratch);
     bool is_refuted = refute_condition(&refutation, condition);
     arena_rewind(scratch, mark);
-    Outcome outcome = {.complete = is_refuted};
+    SearchOutcome outcome = {.complete = is_refuted};
     if (refutation.witness.found) {
         outcome = refutation.witness;
         outcome.work = 0;
     }
     if (pool->overflows != overflows) {
-        outcome = (Outcome){.complete = false};
+        outcome = (SearchOutcome){.complete = false};
     }
     pool->overflows = overflows;
     return outcome;

@@ -5,6 +5,6 @@
 #include "analyzer/sym/solver/search.h"
 
 /* As search_for without an objective, but the work is added to the pool's. */
-Outcome decide_by_cases(Arena *scratch, Sym condition, int64_t work_limit);
+SearchOutcome decide_by_cases(Arena *scratch, Sym condition, int64_t work_limit);
 
 #endif

@@ -72,14 +72,14 @@ static bool contradict(System *system, Poly a, Poly b) {
             }
         }
     }
-    system->workshop->terms_handled += (int64_t)(a.count * b.count / 8);
+    system->maker->terms_handled += (int64_t)(a.count * b.count / 8);
     if (shared < 2 || scale_a == 0) {
         return false;
     }
-    Workshop trial = {.arena = system->workshop->arena};
+    PolyMaker trial = {.arena = system->maker->arena};
     Poly sum = poly_combine(&trial, scale_a, a, scale_b, b);
     bool is_negative = poly_bounds(&trial, sum, system->widths).high < 0;
-    system->workshop->terms_handled += trial.terms_handled;
+    system->maker->terms_handled += trial.terms_handled;
     return is_negative && !trial.overflowed;
 }
 
@@ -111,7 +111,7 @@ bool system_compare_pairs(System *system) {
     Constraint *all = system->constraints.items;
     size_t count = system->constraints.count;
     Poly excess = poly_plus(system->objective, -system->goal);
-    system->workshop->terms_handled += (int64_t)(count * count / 8);
+    system->maker->terms_handled += (int64_t)(count * count / 8);
     for (size_t i = 0; i < count && !system->is_empty; i++) {
         for (size_t j = i + 1; j < count && !system->is_empty; j++) {
             changed |= compare_pair(system, &all[i], &all[j]);
@@ -167,22 +167,22 @@ static bool solve_for_unit(System *system, Poly p, Wide slack) {
     if (!unit || wide_mul(system->widths[x], slack) < widest_in(system, p, x)) {
         return false;
     }
-    Workshop *workshop = system->workshop;
+    PolyMaker *maker = system->maker;
     system_substitute_within_range(
-        system, x, poly_combine(workshop, 1, poly_unknown(workshop, x), -unit->coefficient, p));
+        system, x, poly_combine(maker, 1, poly_unknown(maker, x), -unit->coefficient, p));
     system->widths[x] = 0;
     return true;
 }
 
 /* In m*q + m*y + rest = 0, only q + y matters, and `rest` bounds it. It becomes the new q. */
 static bool absorb_multiples(System *system, Poly p, size_t at) {
-    Workshop *workshop = system->workshop;
+    PolyMaker *maker = system->maker;
     Unknown q = lone_unknown(p, at);
     Wide modulus = p.terms[at].coefficient;
     if (!q || wide_abs(modulus) == 1) {
         return false;
     }
-    Term *multiples = ARENA_ARRAY(workshop->arena, Term, p.count);
+    Term *multiples = ARENA_ARRAY(maker->arena, Term, p.count);
     size_t count = 0;
     for (size_t i = 0; i < p.count; i++) {
         if (wide_floor_mod(p.terms[i].coefficient, modulus) == 0) {
@@ -192,9 +192,9 @@ static bool absorb_multiples(System *system, Poly p, size_t at) {
     if (count < 2) {
         return false;
     }
-    Poly whole = poly_from_terms(workshop, 0, multiples, count);
-    Poly rest = poly_combine(workshop, modulus > 0 ? -1 : 1, p, wide_abs(modulus), whole);
-    Interval reach = poly_bounds(workshop, rest, system->widths);
+    Poly whole = poly_from_terms(maker, 0, multiples, count);
+    Poly rest = poly_combine(maker, modulus > 0 ? -1 : 1, p, wide_abs(modulus), whole);
+    Interval reach = poly_bounds(maker, rest, system->widths);
     if (!wide_is_exact(reach.low) || !wide_is_exact(reach.high)) {
         return false;
     }
@@ -203,7 +203,7 @@ static bool absorb_multiples(System *system, Poly p, size_t at) {
     if (high - low >= system->widths[q]) {
         return false;
     }
-    Poly old_q = poly_plus(poly_combine(workshop, 2, poly_unknown(workshop, q), -1, whole), low);
+    Poly old_q = poly_plus(poly_combine(maker, 2, poly_unknown(maker, q), -1, whole), low);
     system_substitute_within_range(system, q, old_q);
     system->widths[q] = wide_max(high - low, 0);
     system_restrict(system, q, 0, high - low);
@@ -224,10 +224,10 @@ static bool split_by_residue(System *system, Poly p, size_t at) {
         }
         Wide period = modulus / common;
         if (period > 1 && system->widths[x] / 4 >= period) {
-            Workshop *workshop = system->workshop;
+            PolyMaker *maker = system->maker;
             Poly residue = system_add_unknown(system, (Interval){0, period - 1});
             system_substitute_within_range(
-                system, x, poly_combine(workshop, period, poly_unknown(workshop, x), 1, residue));
+                system, x, poly_combine(maker, period, poly_unknown(maker, x), 1, residue));
             system->widths[x] /= period;
             return true;
         }
@@ -258,7 +258,7 @@ bool system_solve_equation(System *system) {
                 continue;
             }
             Poly p = system->constraints.items[i].poly;
-            system->workshop->terms_handled += (int64_t)p.count;
+            system->maker->terms_handled += (int64_t)p.count;
             bool solved = pass == 0   ? solve_for_unit(system, p, 1)
                           : pass == 1 ? try_each_modulus(system, p, absorb_multiples)
                                       : try_each_modulus(system, p, split_by_residue) ||
@@ -273,7 +273,7 @@ bool system_solve_equation(System *system) {
 
 /* Makes the gap in H <= W an unknown of its own, so that the diagonal is a side of the box. */
 bool system_straighten_inequality(System *system) {
-    Workshop *workshop = system->workshop;
+    PolyMaker *maker = system->maker;
     for (size_t i = 0; i < system->constraints.count; i++) {
         Constraint constraint = system->constraints.items[i];
         bool is_stated = constraint.relation == IS_NONNEGATIVE && !constraint.is_range;
@@ -283,12 +283,12 @@ bool system_straighten_inequality(System *system) {
         }
         Unknown x = unit->monomial.factors[0];
         Wide others = widest_in(system, constraint.poly, x);
-        Wide largest_gap = poly_bounds(workshop, constraint.poly, system->widths).high;
+        Wide largest_gap = poly_bounds(maker, constraint.poly, system->widths).high;
         if (others < WORTH_REWRITING || system->widths[x] < others / 4 || largest_gap < 1 ||
             !wide_is_exact(largest_gap)) {
             continue;
         }
-        Poly value = poly_combine(workshop, 1 + unit->coefficient, poly_unknown(workshop, x),
+        Poly value = poly_combine(maker, 1 + unit->coefficient, poly_unknown(maker, x),
                                   -unit->coefficient, constraint.poly);
         system_substitute_within_range(system, x, value);
         system->widths[x] = largest_gap;

@@ -71,7 +71,7 @@ static void advance(Counters counters) {
     }
 }
 
-static void record(Outcome *outcome, Counters counters, const int64_t *values, Wide value) {
+static void record(SearchOutcome *outcome, Counters counters, const int64_t *values, Wide value) {
     outcome->found = true;
     outcome->value = value;
     outcome->assignments.count = 0;
@@ -82,11 +82,11 @@ static void record(Outcome *outcome, Counters counters, const int64_t *values, W
     }
 }
 
-static Outcome try_each(Arena *scratch, Counters counters, Wide count, Sym condition,
-                        Sym objective) {
+static SearchOutcome try_each(Arena *scratch, Counters counters, Wide count, Sym condition,
+                              Sym objective) {
     size_t length = condition->pool->variable_count;
     int64_t *values = ARENA_ARRAY(scratch, int64_t, length);
-    Outcome outcome = {.complete = true};
+    SearchOutcome outcome = {.complete = true};
     int64_t nodes = 0;
     for (; count > 0 && (objective || !outcome.found); count--, advance(counters)) {
         write_point(counters, values);
@@ -104,7 +104,7 @@ static Outcome try_each(Arena *scratch, Counters counters, Wide count, Sym condi
     return outcome;
 }
 
-Outcome list_points(Arena *scratch, Sym condition, Sym objective, int64_t work_limit) {
+SearchOutcome list_points(Arena *scratch, Sym condition, Sym objective, int64_t work_limit) {
     ArenaMark mark = arena_mark(scratch);
     Syms atoms = {0};
     sym_gather_atoms(scratch, condition, &atoms);
@@ -124,7 +124,7 @@ Outcome list_points(Arena *scratch, Sym condition, Sym objective, int64_t work_l
         }
     }
     Wide cost = wide_mul(count, (Wide)condition->weight + (objective ? objective->weight : 0));
-    Outcome outcome = {.complete = false};
+    SearchOutcome outcome = {.complete = false};
     if (cost / NODES_PER_TERM / TERMS_PER_STEP <= work_limit && cannot_overflow(condition) &&
         (!objective || cannot_overflow(objective))) {
         outcome = try_each(scratch, counters, count, condition, objective);

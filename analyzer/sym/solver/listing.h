@@ -5,6 +5,6 @@
 #include "analyzer/sym/solver/search.h"
 
 /* As search_for. It does nothing if there are too many points for the work limit. */
-Outcome list_points(Arena *scratch, Sym condition, Sym objective, int64_t work_limit);
+SearchOutcome list_points(Arena *scratch, Sym condition, Sym objective, int64_t work_limit);
 
 #endif

@@ -20,8 +20,8 @@ static Standing assess_comparison(System *system, Constraint *constraint) {
         wide_floor_mod(constraint->poly.constant, content) != 0) {
         return if_nonzero;
     }
-    constraint->poly = poly_scale_down(system->workshop, constraint->poly, content);
-    Interval bounds = poly_bounds(system->workshop, constraint->poly, system->widths);
+    constraint->poly = poly_scale_down(system->maker, constraint->poly, content);
+    Interval bounds = poly_bounds(system->maker, constraint->poly, system->widths);
     if (relation == IS_NONNEGATIVE) {
         return bounds.low >= 0 ? ALWAYS_HOLDS : bounds.high < 0 ? NEVER_HOLDS : MAY_HOLD;
     }
@@ -30,7 +30,7 @@ static Standing assess_comparison(System *system, Constraint *constraint) {
     }
     if (relation == IS_NONZERO && (bounds.low == 0 || bounds.high == 0)) {
         Poly size =
-            bounds.low == 0 ? constraint->poly : poly_negate(system->workshop, constraint->poly);
+            bounds.low == 0 ? constraint->poly : poly_negate(system->maker, constraint->poly);
         *constraint = constraint_on(IS_NONNEGATIVE, poly_plus(size, -1));
     }
     return MAY_HOLD;
@@ -38,10 +38,10 @@ static Standing assess_comparison(System *system, Constraint *constraint) {
 
 static Standing assess_junction(System *system, Constraint *constraint) {
     Standing deciding = constraint->relation == ANY_OF ? ALWAYS_HOLDS : NEVER_HOLDS;
-    Constraint *open = ARENA_ARRAY(system->workshop->arena, Constraint, constraint->part_count);
+    Constraint *open = ARENA_ARRAY(system->maker->arena, Constraint, constraint->part_count);
     size_t count = 0;
     UnknownSet unknowns = {{0}};
-    system->workshop->terms_handled += (int64_t)constraint->part_count;
+    system->maker->terms_handled += (int64_t)constraint->part_count;
     for (size_t i = 0; i < constraint->part_count; i++) {
         open[count] = constraint->parts[i];
         Standing standing = assess(system, &open[count]);
@@ -85,7 +85,7 @@ void system_tidy(System *system) {
     system->constraints.count = kept;
     if (system->has_goal && !system->is_empty) {
         Poly excess = poly_plus(system->objective, -system->goal);
-        system->is_empty = poly_bounds(system->workshop, excess, system->widths).high < 0;
+        system->is_empty = poly_bounds(system->maker, excess, system->widths).high < 0;
     }
 }
 
@@ -134,7 +134,7 @@ bool system_tighten_ranges(System *system) {
             if (constraint->relation > IS_ZERO || !set_has(constraint->unknowns, x)) {
                 continue;
             }
-            system->workshop->terms_handled += (int64_t)constraint->poly.count;
+            system->maker->terms_handled += (int64_t)constraint->poly.count;
             tighten_by(constraint->poly, 1, x, system->widths, &range);
             if (constraint->relation == IS_ZERO) {
                 tighten_by(constraint->poly, -1, x, system->widths, &range);

@@ -55,8 +55,8 @@ Poly poly_constant(Wide value) {
     return (Poly){.constant = value};
 }
 
-Poly poly_from_terms(Workshop *workshop, Wide constant, Term *terms, size_t count) {
-    workshop->terms_handled += (int64_t)count * (count > LONG_LIST ? 4 : 1);
+Poly poly_from_terms(PolyMaker *maker, Wide constant, Term *terms, size_t count) {
+    maker->terms_handled += (int64_t)count * (count > LONG_LIST ? 4 : 1);
     sort_terms(terms, count);
     Poly p = {.constant = constant, .terms = terms};
     for (size_t i = 0; i < count;) {
@@ -64,7 +64,7 @@ Poly poly_from_terms(Workshop *workshop, Wide constant, Term *terms, size_t coun
         while (i < count && monomial_equal(&sum.monomial, &terms[i].monomial)) {
             sum.coefficient = wide_add(sum.coefficient, terms[i++].coefficient);
         }
-        workshop->overflowed |= !wide_is_exact(sum.coefficient);
+        maker->overflowed |= !wide_is_exact(sum.coefficient);
         if (sum.monomial.factors[0] == 0) {
             p.constant = wide_add(p.constant, sum.coefficient);
         } else if (sum.coefficient != 0) {
@@ -74,15 +74,15 @@ Poly poly_from_terms(Workshop *workshop, Wide constant, Term *terms, size_t coun
             }
         }
     }
-    workshop->overflowed |= !wide_is_exact(p.constant);
+    maker->overflowed |= !wide_is_exact(p.constant);
     return p;
 }
 
-Poly poly_unknown(Workshop *workshop, Unknown x) {
-    Term *term = ARENA_NEW(workshop->arena, Term);
+Poly poly_unknown(PolyMaker *maker, Unknown x) {
+    Term *term = ARENA_NEW(maker->arena, Term);
     term->coefficient = 1;
     term->monomial.factors[0] = x;
-    return poly_from_terms(workshop, 0, term, 1);
+    return poly_from_terms(maker, 0, term, 1);
 }
 
 Poly poly_plus(Poly a, Wide constant) {
@@ -90,35 +90,35 @@ Poly poly_plus(Poly a, Wide constant) {
     return a;
 }
 
-Poly poly_combine(Workshop *workshop, Wide scale_a, Poly a, Wide scale_b, Poly b) {
-    Term *terms = ARENA_ARRAY(workshop->arena, Term, a.count + b.count);
+Poly poly_combine(PolyMaker *maker, Wide scale_a, Poly a, Wide scale_b, Poly b) {
+    Term *terms = ARENA_ARRAY(maker->arena, Term, a.count + b.count);
     for (size_t i = 0; i < a.count + b.count; i++) {
         terms[i] = i < a.count ? a.terms[i] : b.terms[i - a.count];
         terms[i].coefficient = wide_mul(terms[i].coefficient, i < a.count ? scale_a : scale_b);
     }
     Wide constant = wide_add(wide_mul(scale_a, a.constant), wide_mul(scale_b, b.constant));
-    return poly_from_terms(workshop, constant, terms, a.count + b.count);
+    return poly_from_terms(maker, constant, terms, a.count + b.count);
 }
 
-Poly poly_negate(Workshop *workshop, Poly a) {
-    return poly_combine(workshop, -1, a, 0, poly_constant(0));
+Poly poly_negate(PolyMaker *maker, Poly a) {
+    return poly_combine(maker, -1, a, 0, poly_constant(0));
 }
 
-static Term multiply_terms(Workshop *workshop, const Term *a, const Term *b) {
+static Term multiply_terms(PolyMaker *maker, const Term *a, const Term *b) {
     Term product = {.coefficient = wide_mul(a->coefficient, b->coefficient)};
     const Unknown *left = a->monomial.factors;
     const Unknown *right = b->monomial.factors;
     for (int i = 0; i < MAX_DEGREE && (*left || *right); i++) {
         product.monomial.factors[i] = *left >= *right ? *left++ : *right++;
     }
-    workshop->overflowed |= *left || *right;
+    maker->overflowed |= *left || *right;
     return product;
 }
 
 /* Writes the terms of term * p, and returns their number. */
-static size_t spread(Workshop *workshop, const Term *term, Poly p, Term *out) {
+static size_t spread(PolyMaker *maker, const Term *term, Poly p, Term *out) {
     for (size_t i = 0; i < p.count; i++) {
-        out[i] = multiply_terms(workshop, term, &p.terms[i]);
+        out[i] = multiply_terms(maker, term, &p.terms[i]);
     }
     if (p.constant == 0) {
         return p.count;
@@ -127,21 +127,21 @@ static size_t spread(Workshop *workshop, const Term *term, Poly p, Term *out) {
     return p.count + 1;
 }
 
-static Term *room_for(Workshop *workshop, size_t count) {
-    workshop->overflowed |= count > MAX_TERMS;
-    return workshop->overflowed ? NULL : ARENA_ARRAY(workshop->arena, Term, count);
+static Term *room_for(PolyMaker *maker, size_t count) {
+    maker->overflowed |= count > MAX_TERMS;
+    return maker->overflowed ? NULL : ARENA_ARRAY(maker->arena, Term, count);
 }
 
-Poly poly_multiply(Workshop *workshop, Poly a, Poly b) {
-    Term *terms = room_for(workshop, (a.count + 1) * (b.count + 1));
+Poly poly_multiply(PolyMaker *maker, Poly a, Poly b) {
+    Term *terms = room_for(maker, (a.count + 1) * (b.count + 1));
     if (!terms) {
         return poly_constant(0);
     }
-    size_t count = spread(workshop, &(Term){.coefficient = a.constant}, b, terms);
+    size_t count = spread(maker, &(Term){.coefficient = a.constant}, b, terms);
     for (size_t i = 0; i < a.count; i++) {
-        count += spread(workshop, &a.terms[i], b, terms + count);
+        count += spread(maker, &a.terms[i], b, terms + count);
     }
-    return poly_from_terms(workshop, 0, terms, count);
+    return poly_from_terms(maker, 0, terms, count);
 }
 
 static Term without(const Term *term, Unknown x) {
@@ -155,7 +155,7 @@ static Term without(const Term *term, Unknown x) {
     return rest;
 }
 
-Poly poly_substitute(Workshop *workshop, Poly p, Unknown x, Poly value) {
+Poly poly_substitute(PolyMaker *maker, Poly p, Unknown x, Poly value) {
     if (!set_has(p.unknowns, x)) {
         return p;
     }
@@ -167,11 +167,11 @@ Poly poly_substitute(Workshop *workshop, Poly p, Unknown x, Poly value) {
     for (size_t i = 0; i < p.count; i++) {
         int power = term_power(&p.terms[i], x);
         for (; highest < power; highest++) {
-            powers[highest + 1] = poly_multiply(workshop, powers[highest], value);
+            powers[highest + 1] = poly_multiply(maker, powers[highest], value);
         }
         needed += powers[power].count + 1;
     }
-    Term *terms = room_for(workshop, needed);
+    Term *terms = room_for(maker, needed);
     if (!terms) {
         return poly_constant(0);
     }
@@ -182,10 +182,10 @@ Poly poly_substitute(Workshop *workshop, Poly p, Unknown x, Poly value) {
             terms[count++] = p.terms[i];
         } else {
             Term rest = without(&p.terms[i], x);
-            count += spread(workshop, &rest, powers[power], terms + count);
+            count += spread(maker, &rest, powers[power], terms + count);
         }
     }
-    return poly_from_terms(workshop, p.constant, terms, count);
+    return poly_from_terms(maker, p.constant, terms, count);
 }
 
 Wide poly_content(Poly p) {
@@ -196,11 +196,11 @@ Wide poly_content(Poly p) {
     return content;
 }
 
-Poly poly_scale_down(Workshop *workshop, Poly p, Wide divisor) {
+Poly poly_scale_down(PolyMaker *maker, Poly p, Wide divisor) {
     if (divisor == 1) {
         return p;
     }
-    Term *terms = arena_copy(workshop->arena, p.terms, p.count * sizeof *terms);
+    Term *terms = arena_copy(maker->arena, p.terms, p.count * sizeof *terms);
     for (size_t i = 0; i < p.count; i++) {
         terms[i].coefficient = wide_floor_div(terms[i].coefficient, divisor);
     }
@@ -257,7 +257,7 @@ static int corner_unknowns(Poly p, Unknown *chosen) {
     return count;
 }
 
-static Interval bounds_at_corners(Workshop *workshop, Poly p, const Wide *widths,
+static Interval bounds_at_corners(PolyMaker *maker, Poly p, const Wide *widths,
                                   const Unknown *chosen, int chosen_count) {
     Interval corners[1 << MAX_CORNER_UNKNOWNS];
     unsigned corner_count = 1U << chosen_count;
@@ -279,7 +279,7 @@ static Interval bounds_at_corners(Workshop *workshop, Poly p, const Wide *widths
             corners[corner].high += is_exact || reach > 0 ? reach : 0;
         }
     }
-    workshop->terms_handled += (int64_t)(p.count * corner_count / 8);
+    maker->terms_handled += (int64_t)(p.count * corner_count / 8);
     Interval bounds = corners[0];
     for (unsigned corner = 1; corner < corner_count; corner++) {
         bounds.low = wide_min(bounds.low, corners[corner].low);
@@ -288,8 +288,8 @@ static Interval bounds_at_corners(Workshop *workshop, Poly p, const Wide *widths
     return bounds;
 }
 
-Interval poly_bounds(Workshop *workshop, Poly p, const Wide *widths) {
-    workshop->terms_handled += (int64_t)p.count;
+Interval poly_bounds(PolyMaker *maker, Poly p, const Wide *widths) {
+    maker->terms_handled += (int64_t)p.count;
     Interval bounds = {p.constant, p.constant};
     bool is_linear = true;
     for (size_t i = 0; i < p.count; i++) {
@@ -303,7 +303,7 @@ Interval poly_bounds(Workshop *workshop, Poly p, const Wide *widths) {
     }
     Unknown chosen[MAX_CORNER_UNKNOWNS];
     int chosen_count = corner_unknowns(p, chosen);
-    return chosen_count ? bounds_at_corners(workshop, p, widths, chosen, chosen_count) : bounds;
+    return chosen_count ? bounds_at_corners(maker, p, widths, chosen, chosen_count) : bounds;
 }
 
 Interval poly_slope(Poly p, Unknown x, const Wide *widths) {

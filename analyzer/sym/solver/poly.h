@@ -38,7 +38,7 @@ typedef struct {
     Arena *arena;
     bool overflowed;       /* some result was too large, so no answer can be given */
     int64_t terms_handled; /* the measure of work */
-} Workshop;
+} PolyMaker;
 
 static inline bool set_has(UnknownSet set, Unknown x) {
     return set.words[x / 64] >> (x % 64) & 1;
@@ -78,26 +78,26 @@ int term_power(const Term *term, Unknown x);
 Wide term_reach(const Term *term, const Wide *widths, Unknown except);
 
 Poly poly_constant(Wide value);
-Poly poly_unknown(Workshop *workshop, Unknown x);
-Poly poly_from_terms(Workshop *workshop, Wide constant, Term *terms, size_t count);
+Poly poly_unknown(PolyMaker *maker, Unknown x);
+Poly poly_from_terms(PolyMaker *maker, Wide constant, Term *terms, size_t count);
 Poly poly_plus(Poly a, Wide constant);
-Poly poly_combine(Workshop *workshop, Wide scale_a, Poly a, Wide scale_b, Poly b);
-Poly poly_negate(Workshop *workshop, Poly a);
-Poly poly_multiply(Workshop *workshop, Poly a, Poly b);
-Poly poly_substitute(Workshop *workshop, Poly p, Unknown x, Poly value);
+Poly poly_combine(PolyMaker *maker, Wide scale_a, Poly a, Wide scale_b, Poly b);
+Poly poly_negate(PolyMaker *maker, Poly a);
+Poly poly_multiply(PolyMaker *maker, Poly a, Poly b);
+Poly poly_substitute(PolyMaker *maker, Poly p, Unknown x, Poly value);
 
 /* The greatest common divisor of the terms' coefficients. */
 Wide poly_content(Poly p);
 
 /* Divides by a divisor of the content, and rounds the constant down. */
-Poly poly_scale_down(Workshop *workshop, Poly p, Wide divisor);
+Poly poly_scale_down(PolyMaker *maker, Poly p, Wide divisor);
 
 /* 1 if the terms are the same, -1 if they are opposite, else 0. */
 int poly_parallel(Poly a, Poly b);
 Wide poly_evaluate(Poly p, const Wide *values);
 
 /* An interval that holds every value of `p`. */
-Interval poly_bounds(Workshop *workshop, Poly p, const Wide *widths);
+Interval poly_bounds(PolyMaker *maker, Poly p, const Wide *widths);
 
 /* An interval that holds p(x + 1) - p(x). */
 Interval poly_slope(Poly p, Unknown x, const Wide *widths);

@@ -34,18 +34,18 @@ static const Strategy STRATEGIES[] = {
     {false, false, 32}, {true, true, 0}, {false, true, 4096}, {true, false, 4096}};
 
 typedef struct {
-    Workshop workshop;
+    PolyMaker maker;
     Lowering lowering;
     bool maximizing;
     Strategy strategy;
     int64_t stop_at; /* in terms handled */
     bool cut_short;
     int depth;
-    Outcome outcome;
+    SearchOutcome outcome;
 } Search;
 
 static bool is_over(Search *search) {
-    if (search->workshop.overflowed || search->workshop.terms_handled > search->stop_at) {
+    if (search->maker.overflowed || search->maker.terms_handled > search->stop_at) {
         search->cut_short = true;
     }
     return search->cut_short || (search->outcome.found && !search->maximizing);
@@ -54,7 +54,7 @@ static bool is_over(Search *search) {
 static void record_origin(Search *search, const System *system) {
     Wide values[MAX_UNKNOWNS];
     system_origin(system, values);
-    Outcome *outcome = &search->outcome;
+    SearchOutcome *outcome = &search->outcome;
     outcome->found = true;
     outcome->value = system->objective.constant;
     outcome->assignments.count = 0;
@@ -64,7 +64,7 @@ static void record_origin(Search *search, const System *system) {
         if (atom->kind == SYM_SIZE || atom->kind == SYM_INDEX) {
             Wide value = poly_evaluate(lowered.value, values);
             value *= atom->kind == SYM_SIZE ? atom->multiple_of : 1;
-            search->workshop.overflowed |= !wide_fits_int64(value);
+            search->maker.overflowed |= !wide_fits_int64(value);
             outcome->found &= wide_fits_int64(value);
             VEC_PUSH(sym_arena(atom), outcome->assignments, (Assignment){atom, (int64_t)value});
         }
@@ -89,7 +89,7 @@ static const Constraint *broken_constraint(const System *system) {
 
 static void try_origin(Search *search, System *system) {
     bool is_good = !search->outcome.found || system->objective.constant > search->outcome.value;
-    if (is_good && !search->workshop.overflowed && !broken_constraint(system)) {
+    if (is_good && !search->maker.overflowed && !broken_constraint(system)) {
         record_origin(search, system);
     }
     system->has_goal = search->outcome.found;
@@ -114,7 +114,7 @@ static Unknown divisor_to_list(const Search *search, const System *system) {
 static bool narrow(Search *search, System *system) {
     int tightenings = 0;
     for (int round = 0; !system->is_empty; round++) {
-        search->workshop.terms_handled += TERMS_PER_STEP / 4;
+        search->maker.terms_handled += TERMS_PER_STEP / 4;
         try_origin(search, system);
         if (is_over(search)) {
             return false;
@@ -143,7 +143,7 @@ static bool narrow(Search *search, System *system) {
 static void explore(Search *search, System *system);
 
 static void branch_on_parts(Search *search, System *system, size_t at) {
-    Arena *arena = search->workshop.arena;
+    Arena *arena = search->maker.arena;
     Constraint choice = system->constraints.items[at];
     for (size_t i = 0; i < choice.part_count && !is_over(search); i++) {
         ArenaMark mark = arena_mark(arena);
@@ -152,7 +152,7 @@ static void branch_on_parts(Search *search, System *system, size_t at) {
         explore(search, &branch);
         arena_rewind(arena, mark);
         if (choice.parts[i].relation < ALL_OF && choice.part_count <= 8) {
-            system_require(system, constraint_negated(&search->workshop, &choice.parts[i]));
+            system_require(system, constraint_negated(&search->maker, &choice.parts[i]));
         }
     }
 }
@@ -166,12 +166,12 @@ static void branch_on_unknown(Search *search, System *system, Unknown x, Poly p)
     Wide cut = set_has(system->peeled, x) ? width / 2 : peel;
     system->peeled = set_with(system->peeled, x);
     for (int turn = 0; turn < 2 && !is_over(search); turn++) {
-        ArenaMark mark = arena_mark(search->workshop.arena);
+        ArenaMark mark = arena_mark(search->maker.arena);
         System branch = system_copy(system);
         bool upper = upward == (turn == 0);
         system_restrict(&branch, x, upper ? cut + 1 : 0, upper ? width : cut);
         explore(search, &branch);
-        arena_rewind(search->workshop.arena, mark);
+        arena_rewind(search->maker.arena, mark);
     }
 }
 
@@ -227,7 +227,7 @@ static void branch(Search *search, System *system) {
     if (set_has(system->objective.unknowns, x)) {
         guide = system->objective;
     } else if (guide.constant > 0) {
-        guide = poly_negate(&search->workshop, guide);
+        guide = poly_negate(&search->maker, guide);
     }
     branch_on_unknown(search, system, x, guide);
 }
@@ -241,19 +241,19 @@ static void explore(Search *search, System *system) {
 }
 
 static void take_turns(Search *search, const System *system, int64_t end) {
-    Workshop *workshop = &search->workshop;
+    PolyMaker *maker = &search->maker;
     int64_t allowance = (int64_t)FIRST_ALLOWANCE * TERMS_PER_STEP;
-    for (size_t turn = 0; workshop->terms_handled < end && allowance < INT64_MAX / 8; turn++) {
-        ArenaMark mark = arena_mark(workshop->arena);
+    for (size_t turn = 0; maker->terms_handled < end && allowance < INT64_MAX / 8; turn++) {
+        ArenaMark mark = arena_mark(maker->arena);
         System start = system_copy(system);
         search->strategy = STRATEGIES[turn % COUNT_OF(STRATEGIES)];
-        search->stop_at = (int64_t)wide_min((Wide)workshop->terms_handled + allowance, end);
+        search->stop_at = (int64_t)wide_min((Wide)maker->terms_handled + allowance, end);
         search->cut_short = false;
-        workshop->overflowed = false;
+        maker->overflowed = false;
         explore(search, &start);
-        arena_rewind(workshop->arena, mark);
+        arena_rewind(maker->arena, mark);
         bool is_settled = search->outcome.found && !search->maximizing;
-        if (is_settled || !(search->cut_short || workshop->overflowed)) {
+        if (is_settled || !(search->cut_short || maker->overflowed)) {
             search->outcome.complete = true;
             return;
         }
@@ -261,18 +261,18 @@ static void take_turns(Search *search, const System *system, int64_t end) {
     }
 }
 
-Outcome search_for(Arena *scratch, Sym condition, Sym objective, int64_t work_limit) {
+SearchOutcome search_for(Arena *scratch, Sym condition, Sym objective, int64_t work_limit) {
     ArenaMark mark = arena_mark(scratch);
-    Search state = {.workshop = {.arena = scratch}, .maximizing = objective != NULL};
-    System system = system_new(&state.workshop);
+    Search state = {.maker = {.arena = scratch}, .maximizing = objective != NULL};
+    System system = system_new(&state.maker);
     int64_t end = (int64_t)wide_min((Wide)work_limit * TERMS_PER_STEP, INT64_MAX);
     state.lowering = (Lowering){.system = &system, .stop_at = end};
     system_require(&system, lower_condition(&state.lowering, condition));
     system.objective = objective ? lower_integer(&state.lowering, objective) : poly_constant(0);
-    if (!state.workshop.overflowed) {
+    if (!state.maker.overflowed) {
         take_turns(&state, &system, end);
     }
-    state.outcome.work = 1 + state.workshop.terms_handled / TERMS_PER_STEP;
+    state.outcome.work = 1 + state.maker.terms_handled / TERMS_PER_STEP;
     arena_rewind(scratch, mark);
     return state.outcome;
 }

@@ -16,9 +16,9 @@ typedef struct {
     Wide value;
     VEC(Assignment) assignments;
     int64_t work;
-} Outcome;
+} SearchOutcome;
 
 /* With no objective, any point will do. The assignments are in the condition's arena. */
-Outcome search_for(Arena *scratch, Sym condition, Sym objective, int64_t work_limit);
+SearchOutcome search_for(Arena *scratch, Sym condition, Sym objective, int64_t work_limit);
 
 #endif

@@ -21,31 +21,31 @@ Constraint constraint_on(Relation relation, Poly poly) {
     return (Constraint){.relation = relation, .poly = poly, .unknowns = poly.unknowns};
 }
 
-Constraint constraint_joining(Workshop *workshop, Relation relation, const Constraint *parts,
+Constraint constraint_joining(PolyMaker *maker, Relation relation, const Constraint *parts,
                               size_t count) {
     Constraint joined = {.relation = relation,
-                         .parts = arena_copy(workshop->arena, parts, count * sizeof *parts),
+                         .parts = arena_copy(maker->arena, parts, count * sizeof *parts),
                          .part_count = count};
-    workshop->terms_handled += (int64_t)count;
+    maker->terms_handled += (int64_t)count;
     for (size_t i = 0; i < count; i++) {
         joined.unknowns = set_union(joined.unknowns, parts[i].unknowns);
     }
     return joined;
 }
 
-Constraint constraint_negated(Workshop *workshop, const Constraint *constraint) {
+Constraint constraint_negated(PolyMaker *maker, const Constraint *constraint) {
     Relation relation = constraint->relation;
     if (relation == IS_NONNEGATIVE) {
-        return constraint_on(relation, poly_plus(poly_negate(workshop, constraint->poly), -1));
+        return constraint_on(relation, poly_plus(poly_negate(maker, constraint->poly), -1));
     }
     if (relation == IS_ZERO || relation == IS_NONZERO) {
         return constraint_on(relation == IS_ZERO ? IS_NONZERO : IS_ZERO, constraint->poly);
     }
-    Constraint *parts = ARENA_ARRAY(workshop->arena, Constraint, constraint->part_count);
+    Constraint *parts = ARENA_ARRAY(maker->arena, Constraint, constraint->part_count);
     for (size_t i = 0; i < constraint->part_count; i++) {
-        parts[i] = constraint_negated(workshop, &constraint->parts[i]);
+        parts[i] = constraint_negated(maker, &constraint->parts[i]);
     }
-    return constraint_joining(workshop, relation == ALL_OF ? ANY_OF : ALL_OF, parts,
+    return constraint_joining(maker, relation == ALL_OF ? ANY_OF : ALL_OF, parts,
                               constraint->part_count);
 }
 
@@ -64,13 +64,12 @@ bool constraint_holds_at_origin(const Constraint *constraint) {
     return !deciding;
 }
 
-System system_new(Workshop *workshop) {
-    return (System){.workshop = workshop,
-                    .widths = ARENA_ARRAY(workshop->arena, Wide, MAX_UNKNOWNS)};
+System system_new(PolyMaker *maker) {
+    return (System){.maker = maker, .widths = ARENA_ARRAY(maker->arena, Wide, MAX_UNKNOWNS)};
 }
 
 System system_copy(const System *system) {
-    Arena *arena = system->workshop->arena;
+    Arena *arena = system->maker->arena;
     System copy = *system;
     size_t count = system->constraints.count;
     copy.widths = arena_copy(arena, system->widths, MAX_UNKNOWNS * sizeof(Wide));
@@ -81,13 +80,13 @@ System system_copy(const System *system) {
 }
 
 void system_require(System *system, Constraint constraint) {
-    VEC_PUSH(system->workshop->arena, system->constraints, constraint);
+    VEC_PUSH(system->maker->arena, system->constraints, constraint);
 }
 
 Poly system_add_unknown(System *system, Interval range) {
     Wide width = wide_add(range.high, -range.low);
     if (system->unknown_count + 1 == MAX_UNKNOWNS || !wide_is_exact(width)) {
-        system->workshop->overflowed = true;
+        system->maker->overflowed = true;
         return poly_constant(0);
     }
     if (width <= 0) {
@@ -95,41 +94,41 @@ Poly system_add_unknown(System *system, Interval range) {
     }
     Unknown x = (Unknown)++system->unknown_count;
     system->widths[x] = width;
-    return poly_plus(poly_unknown(system->workshop, x), range.low);
+    return poly_plus(poly_unknown(system->maker, x), range.low);
 }
 
-static void substitute_in(Workshop *workshop, Constraint *constraint, Unknown x, Poly value) {
+static void substitute_in(PolyMaker *maker, Constraint *constraint, Unknown x, Poly value) {
     if (!set_has(constraint->unknowns, x)) {
         return;
     }
     if (constraint->relation < ALL_OF) {
-        constraint->poly = poly_substitute(workshop, constraint->poly, x, value);
+        constraint->poly = poly_substitute(maker, constraint->poly, x, value);
         constraint->unknowns = constraint->poly.unknowns;
         return;
     }
     Constraint *parts =
-        arena_copy(workshop->arena, constraint->parts, constraint->part_count * sizeof *parts);
+        arena_copy(maker->arena, constraint->parts, constraint->part_count * sizeof *parts);
     constraint->parts = parts;
     constraint->unknowns = (UnknownSet){{0}};
     for (size_t i = 0; i < constraint->part_count; i++) {
-        substitute_in(workshop, &parts[i], x, value);
+        substitute_in(maker, &parts[i], x, value);
         constraint->unknowns = set_union(constraint->unknowns, parts[i].unknowns);
     }
 }
 
 static void substitute(System *system, Unknown x, Poly value) {
-    Workshop *workshop = system->workshop;
+    PolyMaker *maker = system->maker;
     for (size_t i = 0; i < system->constraints.count; i++) {
-        substitute_in(workshop, &system->constraints.items[i], x, value);
+        substitute_in(maker, &system->constraints.items[i], x, value);
     }
-    system->objective = poly_substitute(workshop, system->objective, x, value);
+    system->objective = poly_substitute(maker, system->objective, x, value);
     Trail step = {x, value, system->trail};
-    system->trail = arena_copy(workshop->arena, &step, sizeof step);
+    system->trail = arena_copy(maker->arena, &step, sizeof step);
 }
 
 void system_substitute_within_range(System *system, Unknown x, Poly value) {
     substitute(system, x, value);
-    Poly room = poly_plus(poly_negate(system->workshop, value), system->widths[x]);
+    Poly room = poly_plus(poly_negate(system->maker, value), system->widths[x]);
     Constraint ends[] = {constraint_on(IS_NONNEGATIVE, value), constraint_on(IS_NONNEGATIVE, room)};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         ends[i].is_range = true;
@@ -145,7 +144,7 @@ void system_restrict(System *system, Unknown x, Wide low, Wide high) {
     if (low == high) {
         substitute(system, x, poly_constant(low));
     } else if (low > 0) {
-        substitute(system, x, poly_plus(poly_unknown(system->workshop, x), low));
+        substitute(system, x, poly_plus(poly_unknown(system->maker, x), low));
     }
     system->widths[x] = high - low;
 }

@@ -36,7 +36,7 @@ typedef struct Trail {
 } Trail;
 
 typedef struct {
-    Workshop *workshop;
+    PolyMaker *maker;
     Wide *widths; /* MAX_UNKNOWNS of them */
     int unknown_count;
     UnknownSet peeled;   /* the search has tried their likeliest end */
@@ -51,12 +51,12 @@ typedef struct {
 } System;
 
 Constraint constraint_on(Relation relation, Poly poly);
-Constraint constraint_joining(Workshop *workshop, Relation relation, const Constraint *parts,
+Constraint constraint_joining(PolyMaker *maker, Relation relation, const Constraint *parts,
                               size_t count);
-Constraint constraint_negated(Workshop *workshop, const Constraint *constraint);
+Constraint constraint_negated(PolyMaker *maker, const Constraint *constraint);
 bool constraint_holds_at_origin(const Constraint *constraint);
 
-System system_new(Workshop *workshop);
+System system_new(PolyMaker *maker);
 System system_copy(const System *system);
 void system_require(System *system, Constraint constraint);
 

@@ -61,7 +61,7 @@ static void add_row(Text *text, const Column *columns, const Row *row) {
     text_add(text, "\n");
 }
 
-static void add_grid(Text *text, const char *name, const char *title, Grid grid) {
+static void add_grid(Text *text, const char *name, const char *title, TextTable grid) {
     if (grid.rows.count == 0) {
         return;
     }
