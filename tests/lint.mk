@@ -1,11 +1,12 @@
-# `make lint`: formatting, clang-tidy with clang's own warnings, ruff and mypy.
+# `make lint`: formatting, clang-tidy with clang's own warnings, ruff and mypy,
+# and that each fault of `make test-mutants` still applies to the source.
 RUFF ?= ruff
 MYPY ?= mypy
 C_FILES = $(sort $(shell find analyzer cli codegen tests bench docs -name '*.[ch]'))
 TYPED_PYTHON = $(sort $(shell find bench cli docs specs -name '*.py'))
 
-.PHONY: lint lint-format lint-python format
-lint: lint-format lint-python $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+.PHONY: lint lint-format lint-python lint-mutants format
+lint: lint-format lint-python lint-mutants $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -16,6 +17,9 @@ lint-python:
 	$(RUFF) format --check .
 	MYPYPATH=bench:cli/packaging $(MYPY) --strict --ignore-missing-imports --explicit-package-bases \
 		--cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
+
+lint-mutants:
+	$(PYTHON) tests/quality/mutants.py
 
 # A file that includes generated code sets TIDY_FLAGS, and makes its stamp depend on that code.
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(TEMPLATES)

@@ -39,7 +39,7 @@ GROUPS = {
             ("sym/algebra/inequalities.c", "(!step.leading ||", "(true ||"),
             ("sym/algebra/cases.c", "SYM_MAX ? 1 : -1", "SYM_MAX ? -1 : 1"),
             ("sym/factor.c", "= -b->terms[i].coefficient", "= b->terms[i].coefficient"),
-            ("rules/verdict.c", "steps.count >= step", "steps.count > step"),
+            ("rules/sighting.c", "count >= (size_t)step", "count > (size_t)step"),
         ],
     ),
     "steps": (
@@ -87,11 +87,17 @@ def passes(tree, arguments):
     return done.returncode == 0
 
 
+def place_of(tree, name, right):
+    paths = [path for top in ("analyzer", "codegen") if (path := tree / top / name).exists()]
+    count = sum(path.read_text().count(right) for path in paths)
+    if count != 1:
+        sys.exit(f"{name} has `{right}` {count} times: move this fault")
+    return paths[0]
+
+
 def is_caught(tree, tests, name, right, wrong):
-    (path,) = [path for top in ("analyzer", "codegen") if (path := tree / top / name).exists()]
+    path = place_of(tree, name, right)
     original = path.read_text()
-    if original.count(right) != 1:
-        sys.exit(f"{name} has `{right}` {original.count(right)} times: move this fault")
     path.write_text(original.replace(right, wrong))
     try:
         if not passes(tree, ["build/libmullion.a"]):
@@ -103,9 +109,19 @@ def is_caught(tree, tests, name, right, wrong):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tree", type=pathlib.Path, help="where to put the copy")
+    parser.add_argument(
+        "tree",
+        type=pathlib.Path,
+        nargs="?",
+        help="where to put the copy; without it, only checks that each fault can still be planted",
+    )
     parser.add_argument("groups", nargs="*", help=", ".join(GROUPS))
     options = parser.parse_args()
+    for _, faults in GROUPS.values():
+        for name, right, _ in faults:
+            place_of(ROOT, name, right)
+    if not options.tree:
+        return
     shutil.rmtree(options.tree, ignore_errors=True)
     shutil.copytree(ROOT, options.tree, ignore=shutil.ignore_patterns("build", ".git"))
     results = []
