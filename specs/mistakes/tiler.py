@@ -1,7 +1,8 @@
 import torch
+from torch import Tensor, nn
 
 
-def predict_in_tiles(image, model, tile=512, stride=448):
+def run_tiled(image: Tensor, model: nn.Module, tile: int = 512, stride: int = 448) -> Tensor:
     H, W = image.shape[-2:]
     total, count = torch.zeros_like(image), torch.zeros(H, W)
     for y in range(0, H - tile + 1, stride):

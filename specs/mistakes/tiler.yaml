@@ -6,4 +6,4 @@ params:
 input: {shape: [1, 3, H, W], axes: [n, c, h, w]}
 budget: 16 GiB
 steps: |
-  x = predict_in_tiles(x, model=opaque)
+  x = run_tiled(x, model=opaque)
