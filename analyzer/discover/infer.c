@@ -114,6 +114,7 @@ static bool try_opaque(Climb *climb) {
         bool leads_there =
             !is_inside && (callee ? span_overlaps(span, callee->function->span) : entry != NULL);
         if ((is_at || leads_there) && !is_layout_call(call) && !is_plain_call(call) &&
+            !has_word(arena, name, "zeros ones empty full arange") &&
             !(callee && callee->sites.count > 0) && try_as_opaque(climb, name)) {
             return true;
         }
@@ -171,7 +172,7 @@ static bool try_shapes(Climb *climb) {
     Sketch sketch = climb->best.sketch;
     size_t current = sketch.shape;
     sketch.numpy = !sketch.numpy;
-    if (try_sketch(climb, &sketch)) {
+    if (!sketch.survey->uses_torch && try_sketch(climb, &sketch)) {
         return true;
     }
     sketch.numpy = !sketch.numpy;
@@ -238,7 +239,7 @@ bool is_stitched(const Outcome *outcome) {
         return false;
     }
     for (int i = 0; i < rank; i++) {
-        kept += 4 * outcome->shape[i] >= 3 * outcome->input_shape[i];
+        kept += 2 * outcome->shape[i] > outcome->input_shape[i];
     }
     return kept == rank && (rank == 1 || outcome->shape[0] <= outcome->input_shape[0] || rank <= 3);
 }

@@ -61,6 +61,9 @@ PyNodes nodes_of_kind(Arena *arena, const PyNode *root, PyKind kind);
 /* Whether the call moves or regroups elements, so that it must never be taken for opaque. */
 bool is_layout_call(const PyNode *call);
 
+/* Whether it is a slice such as `top:top + size`. */
+bool has_moving_bounds(const PyNode *index);
+
 /* Whether the expression makes a layer that cuts windows, such as `nn.Unfold(3)`. */
 bool makes_window_layer(Arena *arena, const PyNode *value);
 

@@ -6,8 +6,8 @@
 #include "analyzer/interpreter/eval.h"
 
 enum {
-    MOST_PROBE_BYTES = 24 << 20,
-    MOST_JUDGEMENT_BYTES = 64 << 20,
+    MOST_PROBE_BYTES = 96 << 20,
+    MOST_JUDGEMENT_BYTES = 128 << 20,
     MOST_FILES = 16,
     MOST_PACKAGE_BYTES = 2000,
     LARGEST_SIZE = 1 << 16,

@@ -20,6 +20,7 @@ enum {
     SEARCH_BUDGET = 60000,
     SCAN_WORK_LIMIT = DEFAULT_WORK_LIMIT / 10,
     GROWTH = 4, /* of a free side past its guess; more would make findings about memory */
+    MOST_TILES = 8,
     LARGEST_SIDE = 4096
 };
 
@@ -45,16 +46,18 @@ bool review_has(const Review *review, RuleId rule, Span span) {
 void review_reword(const Review *review, Finding *finding) {
     const Subject *subject = &review->inference.sketch.survey->subject;
     Arena *arena = review->judgement.analysis->arena;
-    if (finding->rule != RULE_EXPECT_FAILED) {
-        return;
+    const char *label = finding->rule == RULE_EXPECT_FAILED ? NULL : finding->remark.label;
+    if (finding->fixed && finding->fixed->steps.count > 0) {
+        finding->remark.label =
+            str_format(arena, "%s%sfor an input of shape %s", label ? label : "", label ? ", " : "",
+                       shape_text(arena, &finding->fixed->steps.items[0]->tensor.shape));
     }
-    finding->remark.message =
-        str_format(arena, "`%s` does not undo `%s`: %s", subject->inverse->name,
-                   subject->callable->name, finding->remark.message);
-    finding->remark.label =
-        str_format(arena, "for an input of shape %s",
-                   shape_text(arena, &finding->fixed->steps.items[0]->tensor.shape));
-    finding->remark.help = "compare the order of the axes in the two functions";
+    if (finding->rule == RULE_EXPECT_FAILED) {
+        finding->remark.message =
+            str_format(arena, "`%s` does not undo `%s`: %s", subject->inverse->name,
+                       subject->callable->name, finding->remark.message);
+        finding->remark.help = "compare the order of the axes in the two functions";
+    }
 }
 
 static bool has_stated_shape(const Sketch *sketch) {
@@ -185,7 +188,7 @@ static bool rests_on_no_guess(const Review *review, const Finding *finding,
         return sketch->expect != NULL;
     }
     if (str_lists("uncovered zero-divisor", rule)) {
-        return sketch->ending && is_stitched(&review->inference.outcome) &&
+        return sizes_are_free && sketch->ending && is_stitched(&review->inference.outcome) &&
                guesses_fit_together(review, finding) &&
                (sketch->calls_inverse || sketch->survey->subject.fragment.statements.count == 0);
     }
@@ -242,7 +245,8 @@ static bool free_the_sides(Sketch *sketch) {
         if (sketch->survey->sizes.items[i].role >= ROLE_DEPTH && sketch_shape_has(sketch, i) &&
             size->value > 1) {
             size->low = is_tiler ? (int64_t)wide_min(sketch_window(sketch), size->value) : 2;
-            size->high = is_tiler ? size->value + size->low : GROWTH * size->value;
+            size->high = is_tiler ? (int64_t)wide_max(size->value, (Wide)MOST_TILES * size->low)
+                                  : GROWTH * size->value;
             any = true;
         }
     }
@@ -281,10 +285,45 @@ static bool inverse_crops(Prober *prober, Inference *inference) {
     return true;
 }
 
-static void review_what_runs(Review *review, Prober *prober, const ScanOptions *options) {
-    if (!take_judgement(review, prober, options, false)) {
-        return;
+/* The axes of a tiler are nearly always independent, and far quicker to follow one at a time. */
+static void review_each_side(Review *review, Prober *prober, const ScanOptions *options) {
+    const Review whole = *review;
+    Names conditions = {0};
+    bool is_readable = true;
+    for (size_t i = 0; i < whole.inference.sketch.survey->sizes.count; i++) {
+        Review one = whole;
+        for (size_t k = 0; k < MAX_SIZES; k++) {
+            one.inference.sketch.sizes[k].high *= k == i;
+        }
+        if (one.inference.sketch.sizes[i].high == 0) {
+            continue;
+        }
+        if (!take_judgement(&one, prober, options, true)) {
+            review->raises_somewhere = true;
+            is_readable = false;
+            continue;
+        }
+        find_accepted(&one);
+        if (one.findings.count + one.waived.count > 0) {
+            *review = one;
+            return;
+        }
+        review->judgement = one.judgement;
+        review->raises_somewhere |= one.raises_somewhere;
+        is_readable = is_readable && one.accepts;
+        if (one.accepts && one.raises_somewhere) {
+            const char *form = strstr(one.accepts, " or ") ? "(%s)" : "%s";
+            VEC_PUSH(prober->arena, conditions, str_format(prober->arena, form, one.accepts));
+        }
     }
+    if (is_readable) {
+        review->accepts =
+            conditions.count ? names_joined(prober->arena, conditions, " and ") : "True";
+    }
+}
+
+static void review_what_runs(Review *review, Prober *prober, const ScanOptions *options) {
+    take_judgement(review, prober, options, false);
     Review free = *review;
     Sketch *sketch = &free.inference.sketch;
     if (review->round_trip == ROUND_TRIP_HOLDS && !inverse_crops(prober, &free.inference)) {
@@ -292,10 +331,13 @@ static void review_what_runs(Review *review, Prober *prober, const ScanOptions *
         sketch->expect = sketch->keeps_shape ? sketch->expect : NULL;
     }
     free.has_free_sizes = free_the_sides(sketch);
-    if (!free.has_free_sizes || !take_judgement(&free, prober, options, true)) {
+    if (free.has_free_sizes && sketch->survey->subject.is_tiler) {
+        review_each_side(&free, prober, options);
+    } else if (free.has_free_sizes && take_judgement(&free, prober, options, true)) {
+        find_accepted(&free);
+    } else {
         return;
     }
-    find_accepted(&free);
     if (review->findings.count + review->waived.count == 0) {
         *review = free;
     } else {

@@ -43,8 +43,7 @@ bool review_has(const Review *review, RuleId rule, Span span);
 /* The place of one of its findings in the Python file. */
 Span review_place(const Review *review, const Finding *finding);
 
-/* A round trip that fails is told in terms of the two functions, since the user wrote no `expect`.
- */
+/* Says what the user has not written: the input's shape, and the two functions of a round trip. */
 void review_reword(const Review *review, Finding *finding);
 
 #endif

@@ -148,25 +148,29 @@ static void review_fragments(Check *check) {
     }
 }
 
+static bool has_rule(const Review *review, RuleId rule) {
+    for (size_t i = 0; i < review->findings.count; i++) {
+        if (review->findings.items[i].rule == rule) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A finding that needs certain sizes is dropped if a caller makes sure that they never come. */
 static void consult_callers(Check *check, Review *own) {
-    const Subject *subject = &own->inference.sketch.survey->subject;
-    const Callable *callable = subject->callable;
-    for (size_t i = 0; own->has_free_sizes && own->findings.count > 0 &&
-                       i < callable->callers.count && i < MOST_CALLERS;
-         i++) {
+    const Callable *callable = own->inference.sketch.survey->subject.callable;
+    if (!own->has_free_sizes || own->findings.count == 0 || has_rule(own, RULE_EXPECT_FAILED)) {
+        return;
+    }
+    for (size_t i = 0; i < callable->callers.count && i < MOST_CALLERS; i++) {
         const Callable *caller = callable->callers.items[i];
-        Request request = request_for(check, caller);
-        Review from = is_short(caller) ? review_either_way(check, request) : (Review){.ran = false};
-        bool has_it = false;
-        for (size_t k = 0; from.judgement.analysis && k < from.judgement.analysis->findings.count;
-             k++) {
-            has_it |=
-                from.judgement.analysis->findings.items[k].rule == own->findings.items[0].rule;
-        }
-        if (from.ran && from.has_free_sizes && !has_it &&
-            own->findings.items[0].rule != RULE_EXPECT_FAILED) {
+        Review from = is_short(caller) ? review_either_way(check, request_for(check, caller))
+                                       : (Review){.ran = false};
+        if (from.ran && from.has_free_sizes && is_stitched(&from.inference.outcome) &&
+            !has_rule(&from, own->findings.items[0].rule)) {
             own->findings.count = 0;
+            return;
         }
     }
 }

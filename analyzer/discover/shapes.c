@@ -12,11 +12,11 @@ enum {
 };
 
 bool survey_name_is_taken(const Survey *survey, const char *name) {
-    return str_lists(
-               "x y input self model result min max ceil_div opaque window F nn np torch math "
-               "len int range",
-               name) ||
-           !is_identifier(name) || outline_find(survey->subject.outline, name);
+    return str_lists("x y input self result min max ceil_div opaque window F nn np torch math "
+                     "len int range",
+                     name) ||
+           (survey->subject.constructs && str_equal(name, "model")) || !is_identifier(name) ||
+           outline_find(survey->subject.outline, name);
 }
 
 /* A need that has the name, and is not that size. */
@@ -329,6 +329,9 @@ void survey_guess_shapes(Survey *survey) {
     }
     if (ranks) {
         return;
+    }
+    if (tensor && tensor->cut_axes.count >= tensor->least_rank && tensor->cut_axes.count > 0) {
+        add_named_shape(survey, tensor->cut_axes, false);
     }
     /* Code that reads four of the tensor's sizes takes an image, whatever it reshapes it to. */
     if (tensor && tensor->least_rank >= IMAGE_RANK) {

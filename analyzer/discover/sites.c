@@ -144,7 +144,7 @@ static bool is_site(Search *search, const PyNode *call) {
            (reordered_rank(call) >= BLOCK_RANK || (search->is_named && reordered_rank(call) > 0));
 }
 
-static bool has_moving_bounds(const PyNode *index) {
+bool has_moving_bounds(const PyNode *index) {
     return index->kind == PY_SLICE && index->left && index->right && index->left->kind != PY_INT &&
            index->left->kind != PY_UNARY;
 }

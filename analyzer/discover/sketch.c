@@ -77,9 +77,9 @@ void sketch_guess_sizes(Sketch *sketch) {
         const InputSize *size = &survey->sizes.items[i];
         int64_t count = COUNTS[size->role][survey->subject.variant];
         if (survey->subject.is_tiler && size->role != ROLE_CHANNELS) {
-            count = 2 + ((size->role == ROLE_WIDTH) != survey->subject.variant);
+            count = 2 + (size->role == (survey->subject.variant ? ROLE_HEIGHT : ROLE_WIDTH));
         }
-        int64_t factor = size->role == ROLE_CHANNELS ? features : 1;
+        int64_t factor = size->role == ROLE_CHANNELS && !survey->subject.is_tiler ? features : 1;
         sketch->sizes[i] = (SizeGuess){.value = count * (size->role >= ROLE_DEPTH ? unit : factor)};
         for (size_t k = 0; k < survey->subject.setting_count; k++) {
             if (str_equal(survey->subject.settings[k].name, size->name)) {
@@ -119,7 +119,7 @@ static void guess_tiles(Sketch *sketch) {
 }
 
 Sketch sketch_of(const Survey *survey) {
-    Sketch sketch = {.survey = survey, .numpy = survey->numpy};
+    Sketch sketch = {.survey = survey, .numpy = survey->uses_numpy && !survey->uses_torch};
     if (survey->subject.is_tiler) {
         guess_tiles(&sketch);
     }

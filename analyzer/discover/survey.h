@@ -31,7 +31,8 @@ typedef enum {
     USED_AS_FUNCTION = 1 << 3,
     USED_AS_CONDITION = 1 << 4,
     USED_AS_OBJECT = 1 << 5, /* its attributes are needs too */
-    USED_AS_TARGET = 1 << 6  /* the code sets it before it reads it */
+    USED_WITH_MORE = 1 << 6, /* as a function of more than one tensor */
+    USED_AS_TARGET = 1 << 7  /* the code sets it before it reads it */
 } Usage;
 
 typedef struct {
@@ -61,6 +62,7 @@ typedef struct {
     size_t results;        /* as a function: how many names its result is unpacked into, or 0 */
     /* As a tensor: */
     VEC(Names) shapes; /* that the code states, with "" for an axis that it does not name */
+    Names cut_axes;    /* as its first slice with moving bounds suggests */
     size_t least_rank;
     const PyNode *first_use; /* the first method that is called on it, apart from `size` */
     VEC(Choice) choices;     /* the likeliest first; at least one */
@@ -85,7 +87,8 @@ typedef struct {
     Need *inverse_tensor;    /* that takes the result */
     VEC(Names) later_shapes; /* that are unpacked from other tensors */
     const char *written;     /* the last attribute that gets a tensor, or NULL */
-    bool numpy;
+    int64_t largest_literal;
+    bool uses_numpy, uses_torch;
     PyNodes returned;        /* the items of the tuple that it returns */
     size_t first_of_inverse; /* the first need that only the inverse has */
     VEC(InputSize) sizes;

@@ -12,7 +12,8 @@
 
 enum {
     DEEPEST_CALL = 3,
-    MOST_BRANCHES = 32, /* in a chain of `elif` */
+    MOST_BRANCHES = 32,    /* in a chain of `elif` */
+    LARGEST_LITERAL = 128, /* that may be a margin; 255 and 1000 are something else */
     MOST_CALLS_READ = 24,
     MOST_OF_A_KIND = 8
 };
@@ -235,9 +236,36 @@ static void read_assignment(Reader *reader, const PyNode *target, const PyNode *
     }
 }
 
+/* `x[..., a:b, c:d]` is likely to be of [B, C, H, W], and `x[a:b, c:d]` of [H, W]. */
+static void note_cut(Survey *survey, Need *tensor, const PyNode *index) {
+    static const char *const SIDES[][3] = {{"L"}, {"H", "W"}, {"D", "H", "W"}};
+    PyNodes items = index->kind == PY_TUPLE ? index->items : (PyNodes){&index, 1, 1};
+    size_t sides = 0, others = 0;
+    for (size_t i = 0; i < items.count; i++) {
+        sides += has_moving_bounds(items.items[i]);
+    }
+    if (!tensor || tensor->cut_axes.count > 0 || sides == 0 || sides > COUNT_OF(SIDES)) {
+        return;
+    }
+    for (size_t i = 0, side = 0; i < items.count && i < MOST_OF_A_KIND; i++) {
+        if (has_moving_bounds(items.items[i])) {
+            VEC_PUSH(survey->arena, tensor->cut_axes, SIDES[sides - 1][side++]);
+            continue;
+        }
+        if (items.items[i]->kind == PY_ELLIPSIS && i == 0) {
+            VEC_PUSH(survey->arena, tensor->cut_axes, "B");
+            others++;
+        }
+        VEC_PUSH(survey->arena, tensor->cut_axes, others++ || side ? "C" : "B");
+    }
+}
+
 static void read_subscript(Reader *reader, const PyNode *node) {
     const PyNode *shaped = tensor_of_shape(node->left);
     const PyNode *index = node->right;
+    if (!shaped) {
+        note_cut(reader->survey, need_of(reader, node->left), index);
+    }
     if (index->kind == PY_STRING) {
         need_of(reader, node);
     } else if (shaped) {
@@ -319,6 +347,9 @@ static void read_call(Reader *reader, const PyNode *call) {
         survey->subject.fragment.statements.count ? NULL : survey->subject.callable->owner;
     const Callable *callee = outline_callee(survey->subject.outline, survey->arena, owner, call);
     bool is_step = is_layout_call(call) || str_lists(TENSOR_METHODS " " TENSOR_FUNCTIONS, name);
+    const char *library = receiver && receiver->kind == PY_NAME ? receiver->text : "";
+    survey->uses_numpy |= str_lists("np numpy", library) && !is_plain_call(call);
+    survey->uses_torch |= str_lists("torch F", library) || str_starts_with(name, "new_");
     if (callee) {
         read_function(reader, callee, call);
     } else if (is_step && !(receiver && is_self(receiver))) {
@@ -332,7 +363,9 @@ static void read_call(Reader *reader, const PyNode *call) {
     } else if (str_equal(name, "len")) {
         mark(reader, first, USED_AS_SEQUENCE);
     } else if (!str_lists("append extend items get", name)) {
-        mark(reader, call->left, USED_AS_FUNCTION);
+        bool takes_one =
+            call->items.count == 1 && first->kind != PY_KEYWORD && first->kind != PY_STAR;
+        mark(reader, call->left, takes_one ? USED_AS_FUNCTION : USED_AS_FUNCTION | USED_WITH_MORE);
     }
     bool takes_numbers = is_step || str_lists("range int min max", name);
     for (size_t i = 0; i < call->items.count; i++) {
@@ -407,12 +440,14 @@ static bool read_node(void *context, const PyNode *node) {
             read_function(reader, own_method(reader, node), NULL);
         }
         return !need_of(reader, node);
-    case PY_NAME:
-        reader->survey->numpy |= str_lists("np numpy", node->text);
-        return false;
     case PY_SUBSCRIPT:
         read_subscript(reader, node);
         return true;
+    case PY_INT:
+        if (node->integer <= LARGEST_LITERAL && node->integer > reader->survey->largest_literal) {
+            reader->survey->largest_literal = (int64_t)node->integer;
+        }
+        return false;
     case PY_BINARY:
         mark(reader, node->left, USED_AS_NUMBER);
         mark(reader, node->right, USED_AS_NUMBER);
@@ -443,7 +478,7 @@ static void read_annotation(Survey *survey, Need *need) {
         need->parameter->test ? span_text(survey->arena, need->parameter->test->span) : "";
     if (strstr(text, "Tensor") || strstr(text, "ndarray")) {
         need->usage |= USED_AS_TENSOR;
-        survey->numpy |= !strstr(text, "Tensor");
+        survey->uses_numpy |= !strstr(text, "Tensor");
     } else if (strstr(text, "Callable") || strstr(text, "Module")) {
         need->usage |= USED_AS_FUNCTION;
     } else if (str_lists("int float", text)) {

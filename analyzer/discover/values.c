@@ -225,10 +225,14 @@ static void offer_extents(Survey *survey, Need *need) {
     offer_guess(survey, need, survey_size(survey, NULL, ROLE_HEIGHT));
 }
 
-/* Tiles are larger than windows, so that their overlaps and margins fit in them. */
+/* Tiles are larger than windows, so that overlaps and margins fit in them, also those that the code
+ * gives as numbers. */
 static void offer_by_role(Survey *survey, Need *need) {
     bool is_tiler = survey->subject.is_tiler;
-    int64_t unit = (int64_t)(2 + survey->subject.variant) * (is_tiler ? 4 : 1);
+    int64_t unit = (int64_t)(2 + survey->subject.variant) * (is_tiler ? 2 : 1);
+    while (is_tiler && unit < 2 * survey->largest_literal) {
+        unit *= 2;
+    }
     switch (need->role) {
     case ROLE_WINDOW:
         offer_number(survey, need, 2 * unit);
@@ -286,7 +290,8 @@ static void offer_guesses(Survey *survey, Need *need) {
                 survey, need,
                 str_format(survey->arena, "lambda y, *more, **named: (opaque(y), *%s)", rest));
         }
-        offer_guess(survey, need, ANY_COMPUTATION);
+        bool is_simple = need->kind != NEED_ATTRIBUTE && !(usage & USED_WITH_MORE);
+        offer_guess(survey, need, is_simple ? "opaque" : ANY_COMPUTATION);
     } else if (usage & USED_AS_OBJECT) {
         offer_guess(survey, need, "self");
     } else if (need->role == ROLE_FLAG || (usage == USED_AS_CONDITION && need->role == ROLE_NONE)) {

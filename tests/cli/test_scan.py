@@ -9,6 +9,7 @@ import unittest
 from harness import ROOT, Case
 
 WINDOWS = (ROOT / "tests/cli/scanned/windows.py").read_text()
+TILERS = (ROOT / "tests/cli/scanned/tilers.py").read_text()
 SWAPPED = WINDOWS.replace(
     "1, 3, 2, 4, 5).contiguous().view(n, H", "3, 1, 2, 4, 5).contiguous().view(n, H"
 )
@@ -347,3 +348,40 @@ class Init(Scan):
             "Other.forward": "takes no tensor",
         }.items():
             self.assertIn(message, self.refusal("init", f"m.py::{name}"))
+
+
+class Tilers(Scan):
+    def test_working_ones_are_checked_and_quiet(self):
+        functions = self.functions(TILERS)
+        self.assertEqual([f["status"] for f in functions.values()], ["checked"] * 9)
+
+    def test_a_broken_last_start(self):
+        for old, new, name, rule in [
+            (" + [h - tile]", "", "restore", "zero-divisor"),
+            (
+                "h_crop + h_stride - 1, 0)",
+                "h_crop, 0)",
+                "Segmenter.slide_inference",
+                "zero-divisor",
+            ),
+            ("math.ceil(height / size)", "height // size", "Upscaler.run_tiles", "uncovered"),
+            (
+                "range(0, length, hop)",
+                "range(0, length - segment, hop)",
+                "separate",
+                "zero-divisor",
+            ),
+            ("math.ceil((length", "math.floor((length", "predict_volume", "zero-divisor"),
+            (
+                "range(0, height, ",
+                "range(0, height - patch_size + 1, ",
+                "denoise_array",
+                "uncovered",
+            ),
+            ("latents.shape[2], ", "latents.shape[2] - 1, ", "decode_in_chunks", "uncovered"),
+            ("-height % tile", "0", "whole_tiles", "uncovered"),
+        ]:
+            with self.subTest(name):
+                self.assertIn((rule, name), self.found(TILERS.replace(old, new), "--match", name))
+                spec = self.mullion("init", f"m.py::{name}", "-o", "-").stdout
+                self.assertIn(rule, self.rules("-", input=spec.encode(), status=1))
