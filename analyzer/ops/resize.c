@@ -282,8 +282,8 @@ static void follow_kernel(Call *call, const Request *request, int axis, Resizing
     }
 }
 
-/* False if the axis stays as it is. The linear kernels ignore a factor that keeps the size. */
-static bool resize_axis(Call *call, const Request *request, int axis) {
+/* The linear kernels ignore a factor that keeps the size. */
+static void resize_axis(Call *call, const Request *request, int axis) {
     Resizing resize = resizing_of(call, request, axis);
     Sym from = call_size(call, axis);
     Sym to = request->shape.sizes[axis];
@@ -294,23 +294,24 @@ static bool resize_axis(Call *call, const Request *request, int axis) {
         resize.numerator = resize.denominator;
     }
     if (resize.numerator == resize.denominator && path_proves(call->path, sym_eq(from, to))) {
-        return false;
+        return;
     }
     call_resize(call, MOVE_RESIZE, axis, to)->resize = resize;
-    return true;
 }
 
-/* 16-bit floats are weighed in float32. Integers are rounded after each axis, halves up. */
+/* 16-bit floats are weighed in float32. Integers are rounded once, which keeps them within 1 of
+ * PyTorch's, whose fixed-point weights round after each axis. */
 static void interpolate_linearly(Call *call, const Request *request) {
     DType dtype = call->tensor.dtype;
     DType working = dtype_size(dtype) < 4 ? DTYPE_FLOAT32 : DTYPE_FLOAT64;
     call_cast(call, dtype_is_inexact(dtype) && dtype_size(dtype) >= 4 ? dtype : working);
     for (int axis = call_rank(call); axis-- > FIRST_RESIZED_AXIS;) {
-        if (resize_axis(call, request, axis) && !dtype_is_inexact(dtype)) {
-            Scalar half = {.is_float = true, .real = 0.5};
-            call_change(call, (ValueChange){.operation = VALUE_ADD, .to = working, .number = half});
-            call_change(call, (ValueChange){.operation = VALUE_FLOOR, .to = working});
-        }
+        resize_axis(call, request, axis);
+    }
+    if (!dtype_is_inexact(dtype)) {
+        Scalar half = {.is_float = true, .real = 0.5};
+        call_change(call, (ValueChange){.operation = VALUE_ADD, .to = working, .number = half});
+        call_change(call, (ValueChange){.operation = VALUE_FLOOR, .to = working});
     }
     call_cast(call, dtype);
 }

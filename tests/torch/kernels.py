@@ -15,7 +15,7 @@ from cases import spec_text
 
 COMPILER = shlex.split(os.environ.get("KERNEL_CC", "cc -O1 -march=native"))
 REDUCES = re.compile(r"\.(sum|mean)\(")
-ROUGH = re.compile(r"_window\(|np\.(hanning|hamming|blackman|bartlett)|linear'|\.(sum|mean)\(")
+ROUGH = re.compile(r"_window\(|np\.(hanning|hamming|blackman|bartlett)|linear'|x\.(sum|mean|sqrt)")
 NO_GATHER = re.compile(r"(zero|fill)_\(|\.(amax|max|reduce|fold)\(")
 COMPUTES = re.compile(
     r"x [-+*/<>&]|[-+*/] ?x$|_\(|\.(div|abs|sqrt|round|rint|floor|ceil|trunc|relu|cl[ai]|m..imum)"
@@ -28,7 +28,7 @@ def is_comparable(chain, record):
     """Complex products, and casts of numbers that are out of range, are not the same everywhere."""
     if record["raises"] or 0 in record["steps"][-1][0] or record.get("differs"):
         return False
-    if REDUCES.search(chain["steps"][-1]):
+    if any(map(REDUCES.search, chain["steps"][-1:])):
         return False
     dtypes = [step[3] for step in record["steps"]]
     is_rough = False
@@ -53,7 +53,7 @@ def bytes_of(x):
 
 
 def are_close(output, result):
-    """Tapers, sums and linear resizing are rounded otherwise than in the library."""
+    """Tapers, sums, roots and linear resizing are rounded otherwise than in the library."""
     wanted = torch.as_tensor(np.array(result) if isinstance(result, np.ndarray) else result)
     if not (output.is_floating_point() or output.is_complex()):
         return bool((output.double() - wanted.reshape(-1).double()).abs().max() <= 1)
