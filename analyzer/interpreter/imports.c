@@ -7,6 +7,7 @@
 
 #include "analyzer/base/paths.h"
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/loops/late_names.h"
 
 enum {
     MAX_STATEMENT_WORK =
@@ -73,6 +74,11 @@ static void run_file(Eval *eval, Namespace *space) {
     eval->place = outer;
 }
 
+/* A statement's allowance is not spent on the files and the definitions that it needs. */
+static void excuse_work_since(Eval *eval, int64_t before) {
+    eval->place.work_allowed += eval->place.work_allowed ? eval->work - before : 0;
+}
+
 Namespace *namespace_of(Eval *eval, const ProjectPath *path) {
     eval_spend(eval, eval->spaces.count / 16);
     for (size_t i = 0; i < eval->spaces.count; i++) {
@@ -94,7 +100,7 @@ Namespace *namespace_of(Eval *eval, const ProjectPath *path) {
     if (path->module) {
         int64_t before = eval->work;
         run_file(eval, space);
-        eval->place.work_allowed += eval->place.work_allowed ? eval->work - before : 0;
+        excuse_work_since(eval, before);
     }
     space->has_run = true;
     return space;
@@ -223,6 +229,7 @@ static void look_up(Eval *eval, void *context) {
     }
     if (lookup->found && lookup->value->type != TYPE_UNKNOWN) {
         eval_bind(eval, &env->variables, lookup->name, *lookup->value);
+        loops_backdate(eval, &env->variables, lookup->name, *lookup->value);
     }
 }
 
@@ -251,7 +258,9 @@ bool namespace_find(Eval *eval, Namespace *space, const char *name, Value *value
     Lookup lookup = {space, name, value, false};
     VEC_PUSH(eval->arena, space->in_progress, name);
     bool opens_no_file = eval->opens_no_file;
+    int64_t before = eval->work;
     bool finished = eval_guard(eval, look_up, &lookup);
+    excuse_work_since(eval, before);
     eval->opens_no_file = opens_no_file;
     space->in_progress.count--;
     if (!finished && !eval->raised && name_parameter(eval, name, value)) {

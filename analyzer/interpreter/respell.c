@@ -59,6 +59,20 @@ static void respell_count(Eval *eval, Argument *count) {
     }
 }
 
+/* NumPy takes an array for the list of its rows. */
+static void respell_rows(Eval *eval, Argument *arrays) {
+    if (arrays && arrays->value.type == TYPE_TENSOR &&
+        arrays->value.handle->step->tensor.shape.rank > 0) {
+        arrays->value = call_with(eval, value_symbol("mullion.rows"), arrays->value);
+    }
+}
+
+static void respell_array(Eval *eval, Argument *array) {
+    if (array && (value_is_sequence(array->value) || array->value.type == TYPE_SERIES)) {
+        array->value = call_with(eval, value_symbol("mullion.array_of"), array->value);
+    }
+}
+
 void respell(const StrictCall *call) {
     Argument *split = named(call, "sections") ? named(call, "sections") : named(call, "indices");
     if (split && str_equal(call->name, "tensor_split")) {
@@ -73,6 +87,11 @@ void respell(const StrictCall *call) {
         positional(call, 2)->keyword = "order";
     } else if (str_equal(call->full_name, "einops.reduce") && call->tensor) {
         respell_reduction(call);
+    } else if (str_lists("numpy.concatenate numpy.stack", call->full_name)) {
+        respell_rows(call->eval, positional(call, 0));
+    } else if (str_equal(call->full_name, "numpy.outer")) {
+        respell_array(call->eval, positional(call, 0));
+        respell_array(call->eval, positional(call, 1));
     } else if (call->is_numpy && str_lists("split array_split repeat rot90 roll", call->name)) {
         respell_count(call->eval, positional(call, 1));
     }
