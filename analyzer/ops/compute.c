@@ -2,7 +2,51 @@
 
 #include <math.h>
 
-#include "analyzer/ops/constants.h"
+#include "analyzer/ops/promote.h"
+
+/* To a float with that many significant bits, whose smallest step is 2 to the `finest`. */
+static double round_to_bits(double value, int bits, int finest, DType dtype) {
+    int exponent = 0;
+    frexp(value, &exponent);
+    int step = exponent - bits > finest ? exponent - bits : finest;
+    double rounded = isfinite(value) ? ldexp(nearbyint(ldexp(value, -step)), step) : value;
+    return fabs(rounded) > dtype_largest(dtype) ? copysign(INFINITY, value) : rounded;
+}
+
+static double wrap_to_integer(double value, DType dtype) {
+    double range = ldexp(1, 8 * dtype_size(dtype));
+    double lowest = dtype_kind(dtype) == NUMBER_SIGNED ? -range / 2 : 0;
+    double wrapped = isfinite(value) ? fmod(trunc(value), range) : 0;
+    if (wrapped < lowest) {
+        return wrapped + range;
+    }
+    return wrapped >= lowest + range ? wrapped - range : wrapped + 0.0;
+}
+
+double constant_round(double value, DType dtype) {
+    double single = (float)value;
+    switch (dtype) {
+    case DTYPE_BOOL:
+        return value != 0;
+    case DTYPE_FLOAT16:
+        return round_to_bits(single, 11, -24, dtype);
+    case DTYPE_BFLOAT16:
+        return round_to_bits(single, 8, -133, dtype);
+    case DTYPE_FLOAT32:
+    case DTYPE_COMPLEX64:
+        return single;
+    case DTYPE_FLOAT64:
+    case DTYPE_COMPLEX128:
+        return value;
+    default:
+        return wrap_to_integer(value, dtype);
+    }
+}
+
+double constant_round_in(double value, DType dtype, bool numpy) {
+    return numpy && dtype == DTYPE_FLOAT16 ? round_to_bits(value, 11, -24, dtype)
+                                           : constant_round(value, dtype);
+}
 
 bool change_keeps_single(const ValueChange *change) {
     bool is_half = change->to == DTYPE_FLOAT16 || change->to == DTYPE_BFLOAT16;

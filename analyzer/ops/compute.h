@@ -4,6 +4,12 @@
 
 #include "analyzer/graph/move.h"
 
+/* The nearest value that the dtype holds; for an integer dtype, as a cast gives it. */
+double constant_round(double value, DType dtype);
+
+/* The same in either library: NumPy does not go to float16 by way of float32. */
+double constant_round_in(double value, DType dtype, bool numpy);
+
 /* With 16-bit floats, PyTorch keeps the 32 bits of a lone factor or divisor, and rounds all else.
  */
 bool change_keeps_single(const ValueChange *change);

@@ -2,6 +2,7 @@
 #ifndef MULLION_OPS_CONSTANTS_H
 #define MULLION_OPS_CONSTANTS_H
 
+#include "analyzer/ops/compute.h"
 #include "analyzer/ops/simulation.h"
 
 typedef enum {
@@ -14,11 +15,5 @@ typedef enum {
 const Constant *constant_of(Arena *arena, Path *path, const Step *step, Listing listing);
 Constant *constant_new(Arena *arena, DType dtype, const Grid *grid);
 int64_t constant_count(const Constant *constant);
-
-/* The nearest value that the dtype holds; for an integer dtype, as a cast gives it. */
-double constant_round(double value, DType dtype);
-
-/* The same in either library: NumPy does not go to float16 by way of float32. */
-double constant_round_in(double value, DType dtype, bool numpy);
 
 #endif

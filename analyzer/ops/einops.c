@@ -18,7 +18,10 @@ typedef struct {
 } Recipe;
 
 static const char *axis_text(const PatternAxis *axis) {
-    return !axis->name ? sym_text(axis->length) : axis->name[0] == '.' ? "..." : axis->name;
+    if (!axis->name) {
+        return sym_text(axis->length);
+    }
+    return axis->name[0] == '.' ? "..." : axis->name;
 }
 
 static bool check_all_in(Call *call, const Pattern *side, const Pattern *other,

@@ -395,7 +395,11 @@ static size_t measure_indent(Lexer *lexer) {
             return width;
         }
         char next = peek(lexer, 0);
-        width = next == '\f' ? 0 : next == '\t' ? (width / TAB_WIDTH + 1) * TAB_WIDTH : width + 1;
+        if (next == '\t') {
+            width = (width / TAB_WIDTH + 1) * TAB_WIDTH;
+        } else {
+            width = next == '\f' ? 0 : width + 1;
+        }
     }
 }
 

@@ -315,7 +315,10 @@ Sym path_mod(Path *path, Sym a, Sym b) {
 }
 
 static Sym smaller_if_proved(Path *path, Sym a, Sym b) {
-    return path_proves(path, sym_le(a, b)) ? a : path_proves(path, sym_le(b, a)) ? b : NULL;
+    if (path_proves(path, sym_le(a, b))) {
+        return a;
+    }
+    return path_proves(path, sym_le(b, a)) ? b : NULL;
 }
 
 Sym path_min(Path *path, Sym a, Sym b) {
@@ -325,7 +328,10 @@ Sym path_min(Path *path, Sym a, Sym b) {
 
 Sym path_max(Path *path, Sym a, Sym b) {
     Sym smaller = smaller_if_proved(path, b, a);
-    return !smaller ? sym_max(a, b) : smaller == a ? b : a;
+    if (!smaller) {
+        return sym_max(a, b);
+    }
+    return smaller == a ? b : a;
 }
 
 Sym path_select(Path *path, Sym condition, Sym if_true, Sym if_false) {

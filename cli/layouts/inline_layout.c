@@ -21,7 +21,10 @@ static const char *quote_for(Arena *arena, const char *value) {
     if (str_equal(escape_shell(arena, value), value)) {
         return "";
     }
-    return !strchr(value, '\'') ? "'" : !strpbrk(value, "\"$`\\!") ? "\"" : "";
+    if (!strchr(value, '\'')) {
+        return "'";
+    }
+    return strpbrk(value, "\"$`\\!") ? "" : "\"";
 }
 
 /* Gives where the value starts. */
