@@ -17,7 +17,7 @@ def unit(*names):
 # The tests that should notice, and then for each fault its file, the right text and the wrong one.
 GROUPS = {
     "prover": (
-        unit("algebra", "prover", "sym", "verdict"),
+        unit("sym/algebra", "sym/prover", "sym/sym", "rules/verdict"),
         [
             ("sym/solver/narrow.c", "bounds.high < 0 ? NEVER", "bounds.high <= 0 ? NEVER"),
             (
@@ -43,7 +43,7 @@ GROUPS = {
         ],
     ),
     "steps": (
-        [*unit("ops"), "test-recorded"],
+        [*unit("ops/ops"), "test-recorded"],
         [
             ("ops/windows.c", "sym_le(extent, length)", "sym_lt(extent, length)"),
             ("ops/windows.c", "sym_add_int(window.size, -1)", "sym_add_int(window.size, 0)"),
@@ -54,7 +54,7 @@ GROUPS = {
         ],
     ),
     "planner": (
-        [*unit("plan"), "test-kernels"],
+        [*unit("codegen/plan"), "test-kernels"],
         [
             ("plan/nest.c", "nest->loops[k + 1].extent);", "nest->loops[k].extent);"),
             ("plan/nest.c", "bool needed = bend->kind == BEND_FILL ||", "bool needed ="),
