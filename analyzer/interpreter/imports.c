@@ -12,6 +12,7 @@
 enum {
     MAX_STATEMENT_WORK =
         50000,               /* so that a table which the steps never read does not use up a run */
+    MAX_CLASS_WORK = 400000, /* with the files of its bases and decorators */
     MAX_WORK_AHEAD = 200000, /* after which no file runs before its names are needed */
     MAX_READ_AHEAD = 1 << 20 /* bytes, after which no file is read just to see if it has to run */
 };
@@ -32,7 +33,8 @@ static bool is_too_long(const Eval *eval, const PyNode *node) {
 static void run_statement(Eval *eval, void *context) {
     Value ignored;
     const PyNode *node = ((const Statement *)context)->node;
-    eval->place.work_allowed = is_too_long(eval, node) ? 1 : eval->work + MAX_STATEMENT_WORK;
+    int64_t allowance = node->kind == PY_CLASS ? MAX_CLASS_WORK : MAX_STATEMENT_WORK;
+    eval->place.work_allowed = is_too_long(eval, node) ? 1 : eval->work + allowance;
     execute_body(eval, node, &ignored);
 }
 
