@@ -109,6 +109,22 @@ void respell(const StrictCall *call) {
     }
 }
 
+Value split_at_series(const StrictCall *call) {
+    if (!str_lists(call->is_numpy ? "split array_split" : "tensor_split", call->name)) {
+        return value_none();
+    }
+    const Argument *tensor = positional(call, 0);
+    const Argument *places = given(call, 1, "indices_or_sections");
+    const Argument *axis = given(call, 2, call->is_numpy ? "axis" : "dim");
+    if (!tensor || tensor->value.type != TYPE_TENSOR || !places ||
+        value_refreshed(places->value).type != TYPE_SERIES ||
+        call->arguments.count != (axis ? 3U : 2U)) {
+        return value_none();
+    }
+    Value values[] = {tensor->value, places->value, axis ? axis->value : eval_int(call->eval, 0)};
+    return call_with_all(call->eval, value_symbol("mullion.split_at"), values, COUNT_OF(values));
+}
+
 bool forbids_copy(StrictCall *call) {
     Argument *copy = call->is_numpy && str_lists("array asarray asanyarray reshape", call->name)
                          ? named(call, "copy")

@@ -337,6 +337,10 @@ static Value run_checked(Eval *eval, const Op *op, const char *full_name, Argume
         check_kernel(&call);
     }
     respell(&call);
+    Value pieces = split_at_series(&call);
+    if (pieces.type != TYPE_NONE) {
+        return pieces;
+    }
     bool must_view = forbids_copy(&call);
     if (str_lists("Tensor.cpu Tensor.cuda", full_name) && named(&call, "memory_format")) {
         op = op_find("Tensor.to");

@@ -50,6 +50,9 @@ static inline _Noreturn void reject(const StrictCall *call, const char *reason) 
 /* Turns other spellings into those that the table has. */
 void respell(const StrictCall *call);
 
+/* A split at as many places as the sizes say, as a loop. None for any other call. */
+Value split_at_series(const StrictCall *call);
+
 /* Takes `copy=` away from NumPy's `reshape`. True if the call must then not copy. */
 bool forbids_copy(StrictCall *call);
 

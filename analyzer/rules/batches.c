@@ -46,7 +46,7 @@ static bool is_gather(Arena *arena, Path *path, const Step *input, const Step *r
 }
 
 Batches batches_of(const Analysis *analysis, const Trace *trace) {
-    if (trace->raised) {
+    if (trace->raised || trace->steps.count == 0) {
         return (Batches){0};
     }
     Arena *arena = analysis->arena;

@@ -1,0 +1,101 @@
+"""Tiling loops as projects write them: each is proved when right, and caught when broken."""
+
+from harness import Case
+
+IMPORTS = "import cv2\nimport numpy as np\nimport torch\nimport torch.nn.functional as F\n\n"
+
+
+class Idioms(Case):
+    def verdicts(
+        self, code, step="run(x)", library="torch", shape="[T]", expect="round_trip: true"
+    ):
+        """The errors and warnings, and all that is unknown."""
+        self.write("tiler.py", IMPORTS + code)
+        self.write(
+            "a.yaml",
+            "python: tiler.py\nparams: {T: {min: 8, max: 30000}}\n"
+            f"input: {{shape: {shape}, library: {library}}}\n"
+            f"steps: ['{step}']\nexpect: {{{expect}}}\n",
+        )
+        findings = self.json("check", "a.yaml", status=None)["layouts"][0]["findings"]
+        self.assertEqual([f["rule"] for f in findings if f["when"] == "unknown"], [])
+        return {f["rule"] for f in findings if f["severity"] != "note"}
+
+    def assert_tells(self, code, right, wrong, **keys):
+        self.assertIn(right, code)
+        self.assertEqual(self.verdicts(code, **keys), set())
+        self.assertIn("expect-failed", self.verdicts(code.replace(right, wrong), **keys))
+
+    def test_names_that_a_turn_is_first_to_read(self):
+        code = """\
+SIDE = 8
+
+def cut(x, at):
+    return x[at:at + SIDE]
+
+def run(x):
+    total, count = x.new_zeros(len(x)), x.new_zeros(len(x))
+    for at in range(0, len(x), 6):
+        tile = cut(x, at)
+        total += F.pad(tile, (at, len(x) - at - len(tile)))
+        count[at:at + SIDE] += 1
+    return total / count
+"""
+        self.assert_tells(code, "SIDE = 8", "SIDE = 5")
+
+    def test_list_of_the_file_that_a_turn_is_first_to_read(self):
+        code = """\
+STARTS = []
+
+def run(x):
+    for at in range(0, len(x), 8):
+        STARTS.append(at)
+    return torch.cat([x[at:at + 8] for at in STARTS])
+"""
+        self.assert_tells(code, "at + 8", "at + 7")
+
+    def test_split_at_listed_places(self):
+        code = "def run(x):\n    return {}({}(x, list(range(16, len(x), 16))))\n"
+        for library, join, split in (
+            ("torch", "torch.cat", "torch.tensor_split"),
+            ("numpy", "np.concatenate", "np.array_split"),
+            ("numpy", "np.concatenate", "np.split"),
+        ):
+            with self.subTest(split):
+                self.assert_tells(
+                    code.format(join, split), "16))))", "16)))[1:] or [x])", library=library
+                )
+
+    def test_array_for_the_list_of_its_rows(self):
+        code = "def run(x):\n    return np.concatenate(x, axis=0).reshape(-1, 4)\n"
+        self.assert_tells(code, "(x,", "(x[::-1],", library="numpy", shape="[T, 4]")
+
+    def test_outer_product_of_lists(self):
+        code = """\
+def run(x):
+    total, weights = np.zeros_like(x), np.zeros_like(x)
+    taper = np.outer([0.5, 1.0, 0.25], [1.0, 2.0])
+    for at in range(len(x) - 2):
+        total[at:at + 3] += x[at:at + 3] * taper
+        weights[at:at + 3] += taper
+    return total / weights
+"""
+        self.assert_tells(code, "0.25", "0.0", library="numpy", shape="[T, 2], dtype: float64")
+
+    def test_borders_of_opencv(self):
+        for border, mode, other in (
+            ("CONSTANT", "constant", "REPLICATE"),
+            ("REPLICATE", "edge", "REFLECT"),
+            ("REFLECT", "symmetric", "REFLECT_101"),
+            ("WRAP", "wrap", "REFLECT"),
+            ("REFLECT_101", "reflect", "REFLECT"),
+        ):
+            with self.subTest(border):
+                self.assert_tells(
+                    f"def run(x):\n    return cv2.copyMakeBorder(x, 1, 2, 3, 0, cv2.BORDER_{border})\n",
+                    border,
+                    other,
+                    library="numpy",
+                    shape="[T, 6, 3]",
+                    expect=f"same_as: [\"np.pad(x, ((1, 2), (3, 0), (0, 0)), mode='{mode}')\"]",
+                )
