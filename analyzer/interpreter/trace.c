@@ -1,4 +1,6 @@
 /* Runs a chain: makes the input, runs the items or the block, and follows the result back. */
+#include <string.h>
+
 #include "analyzer/interpreter/eval.h"
 
 struct Scope {
@@ -74,9 +76,13 @@ static void bind_tensors(Eval *eval, const Graph *graph, const Step *current) {
 /* In `unfold(2, 3, 1).permute(0, 2, 1)[0]`, the call of `unfold`. */
 static const PyNode *headless_call(const Eval *eval, const PyNode *node) {
     const PyNode *call = NULL;
+    bool is_called = false; /* as `tiled(net, 64)` is in `tiled(net, 64)(x)` */
     while (node->kind == PY_CALL || node->kind == PY_ATTRIBUTE || node->kind == PY_SUBSCRIPT ||
            node->kind == PY_BINARY) {
-        call = node->kind == PY_CALL ? node : node->kind == PY_ATTRIBUTE ? call : NULL;
+        if (node->kind != PY_ATTRIBUTE) {
+            call = node->kind == PY_CALL && !is_called ? node : NULL;
+        }
+        is_called = node->kind == PY_CALL;
         node = node->left;
     }
     return node->kind == PY_NAME && !name_variable(eval, node->text) ? call : NULL;
@@ -212,7 +218,12 @@ static const Trace *run_once(struct Scope *scope, Path *path, Error *error) {
         eval_report(&eval, error);
         return NULL;
     }
-    if (eval.wants_summaries ||
+    /* The library's own loops, such as that over the pieces of a `split`, have no count of turns.
+     */
+    bool is_past_limit = scope->loops == LOOPS_SHORT && eval.error.message &&
+                         (strstr(eval.error.message, "pieces, and the limit") ||
+                          strstr(eval.error.message, " tensor operations"));
+    if (eval.wants_summaries || is_past_limit ||
         (eval.error.message && !eval.is_left_out && eval.graph->has_summary)) {
         scope->loops++;
         return NULL;

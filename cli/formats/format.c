@@ -142,6 +142,13 @@ void printer_end(Printer *printer) {
 const Overview *printer_overview(Printer *printer, const Layout *layout) {
     if (!printer->overview) {
         printer->overview = overview_of(layout->full);
+        if (!printer->overview->trace->graph) {
+            run_error(
+                printer->run,
+                &(Error){layout->spec->span,
+                         "there are no figures, as the steps pass a limit at the sizes to be shown",
+                         "give the sizes smaller `default`s, or fix them with --set"});
+        }
     }
     return printer->overview;
 }

@@ -27,7 +27,10 @@ static void begin_html(Printer *printer) {
 }
 
 static void add_layout(Printer *printer, const Layout *layout) {
-    text_add(printer->text, report_add(printer->report, layout, printer_overview(printer, layout)));
+    const Overview *overview = printer_overview(printer, layout);
+    if (overview->trace->graph) {
+        text_add(printer->text, report_add(printer->report, layout, overview));
+    }
 }
 
 static void end(Printer *printer) {

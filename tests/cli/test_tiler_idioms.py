@@ -92,10 +92,17 @@ def run(x):
         ):
             with self.subTest(border):
                 self.assert_tells(
-                    f"def run(x):\n    return cv2.copyMakeBorder(x, 1, 2, 3, 0, cv2.BORDER_{border})\n",
+                    f"run = lambda x: cv2.copyMakeBorder(x, 1, 2, 3, 0, cv2.BORDER_{border})\n",
                     border,
                     other,
                     library="numpy",
                     shape="[T, 6, 3]",
                     expect=f"same_as: [\"np.pad(x, ((1, 2), (3, 0), (0, 0)), mode='{mode}')\"]",
                 )
+
+    def test_function_that_a_call_gives(self):
+        code = """\
+def tiled(model, side):
+    return lambda x: torch.cat([model(x[at:at + side]) for at in range(0, len(x), 8)])
+"""
+        self.assert_tells(code, "at + side", "at + side - 1", step="tiled(opaque, 8)(x)")
