@@ -66,10 +66,24 @@ static bool same_filling(const Move *a, const Move *b) {
            (!is_filled || same_scalar(fills[0], fills[1]));
 }
 
-static bool same_join(const Join *a, const Join *b) {
+static bool same_turns(Path *path, const Turns *a, const Turns *b) {
+    if (!a || !b || a->rank != b->rank) {
+        return a == b;
+    }
+    bool same = a->position == b->position && same_size(path, a->first, b->first);
+    for (int i = 0; same && i < a->rank; i++) {
+        same = a->indices[i] == b->indices[i] && same_size(path, a->counts[i], b->counts[i]);
+    }
+    return same;
+}
+
+static bool same_join(Path *path, const Join *a, const Join *b) {
     bool same = a->count == b->count && a->stacks == b->stacks;
     for (size_t i = 0; same && i < a->count; i++) {
-        same = a->pieces[i].step->id == b->pieces[i].step->id;
+        const JoinPiece *one = &a->pieces[i];
+        const JoinPiece *other = &b->pieces[i];
+        same = one->step->id == other->step->id && same_size(path, one->start, other->start) &&
+               same_turns(path, one->turns, other->turns);
     }
     return same;
 }
@@ -110,7 +124,10 @@ static bool same_move(Path *path, const Move *a, const Move *b) {
     case MOVE_ASSIGN:
         return same_filling(a, b);
     case MOVE_JOIN:
-        return same_join(&a->join, &b->join);
+        return same_join(path, &a->join, &b->join);
+    case MOVE_CASES:
+    case MOVE_INSTANCE:
+        return a == b;
     default:
         return true;
     }

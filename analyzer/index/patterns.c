@@ -96,7 +96,10 @@ static bool back_move(Path *path, const Move *move, Sym *at) {
 static bool find_cut(const Pattern *pattern, const Piece *piece, const Step *source, Cut *cut) {
     const Move *join = pattern->join;
     Sym zero = sym_int(pattern->nest->pool, 0);
-    Sym at[MAX_RANK];
+    Sym at[MAX_RANK] = {NULL};
+    if (piece->turns || piece->step->turn) {
+        return false;
+    }
     for (int axis = 0; axis < piece->step->tensor.shape.rank; axis++) {
         int joined = axis + (join->join.stacks && axis >= join->axis);
         bool is_single = sym_is_int(piece->step->tensor.shape.sizes[axis], 1);

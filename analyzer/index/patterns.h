@@ -6,7 +6,9 @@
 
 typedef struct {
     const Step *step;
-    Sym length; /* along the joined axis */
+    Sym length;         /* along the joined axis */
+    const Turns *turns; /* if it stands for a piece from each, which are `each` long */
+    Sym each;
 } Piece;
 
 /* End to end, from position 0 on. */

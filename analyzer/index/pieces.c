@@ -4,7 +4,10 @@
 
 #include "analyzer/index/aliasing.h"
 #include "analyzer/index/patterns.h"
+#include "analyzer/index/turns.h"
 
+#define VARYING "the turns of its loop differ in more than where they cut"
+#define WRITES_IN_A_LOOP "it is written in a loop; collect the pieces in a list and join them"
 #define HALVED_PIECES "its pieces are viewed as complex or as real"
 
 /* A branch is taken where its position is in [0, length). */
@@ -22,7 +25,10 @@ static bool refuse(Forking *forking, const Step *step, const char *reason) {
 
 bool leg_has_pieces(const Leg *leg) {
     MoveKind kind = leg->move->kind;
-    return kind == MOVE_JOIN || kind == MOVE_ASSIGN || kind == MOVE_MAKE || leg->step->is_refresh;
+    return kind == MOVE_JOIN || kind == MOVE_ASSIGN || kind == MOVE_MAKE || kind == MOVE_CASES ||
+           kind == MOVE_INSTANCE || kind == MOVE_CARRIED || kind == MOVE_LOOPED ||
+           leg->step->is_refresh ||
+           (leg->step->turn && (kind == MOVE_STRIDED || move_varies(leg->move)));
 }
 
 /* What `torch.empty` holds is anyone's choice, so it is 0. */
@@ -146,11 +152,19 @@ static bool strip_filling(Walk *walk, const Leg *leg, Pieces *pieces, bool first
     return true;
 }
 
-static void enter_piece(Walk *walk, const Move *move, Form position) {
+static bool enter_piece(Walk *walk, const Move *move, const Piece *piece, Form position) {
+    if (piece->turns) {
+        Division parts = form_divide(walk->nest, position, piece->each);
+        position = parts.remainder;
+        if (!walk_to_turn(walk, piece->turns, parts.quotient)) {
+            return false;
+        }
+    }
     walk->at[move->axis] = position;
     for (int axis = move->axis; move->join.stacks && axis + 1 < move->to.rank; axis++) {
         walk->at[axis] = walk->at[axis + 1];
     }
+    return true;
 }
 
 static bool fork_at_join(Forking *forking, WalkTree *tree, const Leg *leg, const Pieces *pieces) {
@@ -173,7 +187,9 @@ static bool fork_at_join(Forking *forking, WalkTree *tree, const Leg *leg, const
         if (is_alone) {
             add_guards(&tree->walk, &bounds, (Guard){.dtype = leg->dtype});
         }
-        enter_piece(&branch->walk, leg->move, inside);
+        if (!enter_piece(&branch->walk, leg->move, piece, inside)) {
+            return refuse(forking, leg->step, VARYING);
+        }
         if (!follow_step(forking, branch, piece->step, leg->dtype)) {
             return false;
         }
@@ -190,12 +206,16 @@ static bool follow_join(Forking *forking, WalkTree *tree, const Leg *leg) {
     const Move *move = leg->move;
     Pieces pieces = {0};
     for (size_t i = 0; i < move->join.count; i++) {
-        const Step *step = move->join.pieces[i].step;
-        Sym length = move->join.stacks
-                         ? sym_int(nest->pool, 1)
-                         : path_simplify(nest->path, step->tensor.shape.sizes[move->axis]);
+        const JoinPiece *piece = &move->join.pieces[i];
+        Sym end = i + 1 < move->join.count ? piece[1].start : move->to.sizes[move->axis];
+        Sym length = same_in_all_turns(nest, leg->step, sym_sub(end, piece->start));
+        Sym each = piece->each ? same_in_all_turns(nest, leg->step, piece->each) : NULL;
+        if (!length || (piece->turns && !each)) {
+            return refuse(forking, leg->step, "the pieces from its loop are not all equally long");
+        }
+        length = path_simplify(nest->path, length);
         if (!nest_proves(nest, sym_eq_int(length, 0))) {
-            VEC_PUSH(nest->arena, pieces, (Piece){step, length});
+            VEC_PUSH(nest->arena, pieces, (Piece){piece->step, length, piece->turns, each});
         }
     }
     if (pieces.count == 0) {
@@ -216,6 +236,45 @@ static bool follow_join(Forking *forking, WalkTree *tree, const Leg *leg) {
     return fork_at_join(forking, tree, leg, &pieces);
 }
 
+/* Loops. */
+
+static bool follow_cases(Forking *forking, WalkTree *tree, const Leg *leg) {
+    Nest *nest = tree->walk.nest;
+    const CaseSteps *cases = &leg->move->cases;
+    for (size_t i = 0; i < cases->count; i++) {
+        Form holds;
+        if (!walk_form_of(&tree->walk, cases->items[i].guard, &holds)) {
+            return refuse(forking, leg->step, VARYING);
+        }
+        Bound bound = {form_shift(holds, sym_int(nest->pool, -1)), sym_int(nest->pool, 1)};
+        bool is_last = i + 1 == cases->count || form_is_within(nest, bound.position, bound.length);
+        WalkTree *branch = add_branch(forking, tree, leg, &(Bounds){&bound, !is_last, 1});
+        if (!branch || !follow_step(forking, branch, cases->items[i].step, leg->dtype)) {
+            return false;
+        }
+        if (is_last) {
+            break;
+        }
+    }
+    return true;
+}
+
+static bool follow_in_turn(Forking *forking, WalkTree *tree, const Leg *leg, Route before) {
+    const Move *steady = NULL;
+    if (leg->move->kind == MOVE_STRIDED ||
+        !(leg->move->kind == MOVE_INSTANCE ? walk_to_instance(&tree->walk, &leg->move->instance)
+                                           : walk_back_in_turn(&tree->walk, leg, &steady))) {
+        return refuse(forking, leg->step, VARYING);
+    }
+    Leg *legs = ARENA_ARRAY(tree->walk.nest->arena, Leg, before.count + 1);
+    for (size_t i = 0; i < before.count; i++) {
+        legs[i] = before.legs[i];
+    }
+    legs[before.count] = (Leg){steady, leg->step, leg->dtype};
+    return tree_walk_back(forking, tree,
+                          (Route){legs, before.count + (steady != NULL), before.input});
+}
+
 /* Writes. */
 
 static bool follow_assignment(Forking *forking, WalkTree *tree, const Leg *leg) {
@@ -230,6 +289,9 @@ static bool follow_assignment(Forking *forking, WalkTree *tree, const Leg *leg) 
         return refuse(forking, leg->step,
                       move->mask ? "it writes through a mask"
                                  : "a piece is neither from the input nor one fixed number");
+    }
+    if (leg->step->turn) {
+        return refuse(forking, leg->step, WRITES_IN_A_LOOP);
     }
     if (!nest_proves(nest,
                      sym_not(tensor_aliases_itself(nest->arena, nest->path, &leg->step->tensor)))) {
@@ -259,7 +321,7 @@ static bool list_view_moves(Arena *arena, const Step *view, Legs *legs) {
     for (const Step *step = view; step != view->owner; step = step->previous) {
         for (size_t i = step->moves.count;
              !step->is_refresh && !(step->traits & TRAIT_WRITES) && i-- > 0;) {
-            if (step->moves.items[i]->kind == MOVE_STRIDED) {
+            if (step->moves.items[i]->kind == MOVE_STRIDED || step->is_implicit) {
                 return false;
             }
             VEC_PUSH(arena, *legs, (Leg){step->moves.items[i], step, step->tensor.dtype});
@@ -331,6 +393,9 @@ static bool follow_storage(Forking *forking, WalkTree *tree, const Leg *leg, con
     if (!write) {
         return follow_step(forking, tree, owner, leg->dtype);
     }
+    if (write->turn || write->is_implicit) {
+        return refuse(forking, write, WRITES_IN_A_LOOP);
+    }
     Legs legs = {0};
     Bounds bounds = {0};
     Walk inside = *walk;
@@ -373,6 +438,9 @@ static bool follow_refresh(Forking *forking, WalkTree *tree, const Leg *leg) {
     Nest *nest = tree->walk.nest;
     const Step *owner = leg->step->owner;
     const Step *write = leg->step->written;
+    if (leg->step->turn) {
+        return refuse(forking, write, WRITES_IN_A_LOOP);
+    }
     if (!nest_proves(nest,
                      sym_not(tensor_aliases_itself(nest->arena, nest->path, &owner->tensor)))) {
         return refuse(forking, write, WRITES_TWICE);
@@ -390,7 +458,7 @@ static bool follow_refresh(Forking *forking, WalkTree *tree, const Leg *leg) {
     return tree->walk.reads_nothing || follow_storage(forking, tree, leg, write);
 }
 
-bool follow_pieces(Forking *forking, WalkTree *tree, const Leg *leg) {
+bool follow_pieces(Forking *forking, WalkTree *tree, const Leg *leg, Route before) {
     if (tree->walk.options.counts_halves) {
         return refuse(forking, leg->step, HALVED_PIECES);
     }
@@ -401,7 +469,20 @@ bool follow_pieces(Forking *forking, WalkTree *tree, const Leg *leg) {
     if (leg->step->is_refresh) {
         return follow_refresh(forking, tree, leg);
     }
-    return (leg->move->kind == MOVE_JOIN ? follow_join : follow_assignment)(forking, tree, leg);
+    switch (leg->move->kind) {
+    case MOVE_JOIN:
+        return follow_join(forking, tree, leg);
+    case MOVE_CASES:
+        return follow_cases(forking, tree, leg);
+    case MOVE_MAKE:
+    case MOVE_ASSIGN:
+        return follow_assignment(forking, tree, leg);
+    case MOVE_CARRIED:
+    case MOVE_LOOPED:
+        return refuse(forking, leg->step, WRITES_IN_A_LOOP);
+    default:
+        return follow_in_turn(forking, tree, leg, before);
+    }
 }
 
 const bool *steps_in_result(Arena *arena, const Graph *graph, const Step *result) {
@@ -422,6 +503,9 @@ const bool *steps_in_result(Arena *arena, const Graph *graph, const Step *result
             const Move *move = step->moves.items[i];
             for (size_t k = 0; move->kind == MOVE_JOIN && k < move->join.count; k++) {
                 is_used[move->join.pieces[k].step->id] = true;
+            }
+            for (size_t k = 0; move->kind == MOVE_CASES && k < move->cases.count; k++) {
+                is_used[move->cases.items[k].step->id] = true;
             }
             is_used[move->kind == MOVE_ASSIGN && move->operand ? move->operand->id : 0] = true;
         }

@@ -16,8 +16,8 @@ enum {
 /* Whether it is a leg for follow_pieces, and not for walk_back. */
 bool leg_has_pieces(const Leg *leg);
 
-/* Goes on from `tree->walk`, which has reached the leg's result. */
-bool follow_pieces(Forking *forking, WalkTree *tree, const Leg *leg);
+/* Goes on from `tree->walk`, which has reached the leg's result. `before` leads to the leg. */
+bool follow_pieces(Forking *forking, WalkTree *tree, const Leg *leg, Route before);
 
 /* The number that a new or assigned tensor is filled with. False if it depends on the sizes. */
 bool filling_of(const Move *move, Scalar *fill);

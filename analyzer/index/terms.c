@@ -61,6 +61,7 @@ WalkTree *tree_add_term(WalkTree *tree) {
         term.walk.at[axis] = tree->walk.at[axis];
     }
     term.walk.half = tree->walk.half;
+    term.walk.turn = tree->walk.turn;
     VEC_PUSH(tree->walk.nest->arena, tree->terms, term);
     return &tree->terms.items[tree->terms.count - 1];
 }
@@ -162,8 +163,8 @@ bool tree_walk_back(Forking *forking, WalkTree *tree, Route route) {
         return true;
     }
     const Leg *leg = &route.legs[start - 1];
-    if (!combines(leg->move)) {
-        return follow_pieces(forking, tree, leg);
+    if (forking->input && leg_has_pieces(leg)) {
+        return follow_pieces(forking, tree, leg, route_part(route, 0, start - 1));
     }
     if (hits_elements(tree->walk.nest, leg, forking->input ? forking->input : route.input)) {
         Nest *nest = tree->walk.nest;

@@ -39,6 +39,7 @@ typedef struct Walk {
     VEC(WalkChange) changes; /* from the result back */
     VEC(Variable *) summed;  /* loops over the terms of overlapping folds, from the result back */
     const struct Walk *shares_sums_with;
+    const struct TurnValue *turn; /* the indices of the loops that it has gone into */
     NotAGather failure;
 } Walk;
 

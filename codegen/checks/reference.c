@@ -79,6 +79,7 @@ Reference *reference_new(const Target *target, Definitions *definitions, const T
     const bool *is_used = steps_in_result(target->arena, trace->graph, result);
     for (int id = 1; id <= result->id; id++) {
         if (is_used[id]) {
+            add_turn_indices(reference, trace->graph->steps.items[id]);
             add_stages(reference, trace->graph->steps.items[id]);
         }
     }
@@ -422,12 +423,12 @@ static void define_stage(Reference *reference, size_t stage) {
     Arena *arena = reference->arena;
     const Stage *at = &reference->stages.items[stage];
     const Shape *shape = &at->move->to;
-    reference->scope = scope_new(reference->target, NULL);
+    start_scope(reference);
     Index index = {0};
     for (int axis = 0; axis < shape->rank; axis++) {
-        bool is_single = sym_value(shape->sizes[axis]) <= 1;
-        index.at[axis] =
-            is_single ? sym_int(reference->pool, 0) : sym_index(axis, shape->sizes[axis]);
+        Wide most = wide_min(sym_bounds(shape->sizes[axis]).high, INT64_MAX / 2);
+        index.at[axis] = most <= 1 ? sym_int(reference->pool, 0)
+                                   : sym_index(axis, sym_int(reference->pool, most));
         scope_bind(reference->scope, index.at[axis], str_format(arena, "i[%d]", axis));
     }
     Writer body = writer_new(arena, NULL);
@@ -468,13 +469,13 @@ const char *reference_element(Reference *reference, const int64_t *index) {
     for (int axis = 0; axis < shape_of(reference, last)->rank; axis++) {
         constants.at[axis] = sym_int(reference->pool, index[axis]);
     }
-    reference->scope = scope_new(reference->target, NULL);
+    start_scope(reference);
     size_t changes = 0;
     for (size_t stage = 1; stage <= last; stage++) {
         const Move *move = reference->stages.items[stage].move;
         changes += move && move->kind == MOVE_VALUE;
     }
-    reference->inlines = changes <= MOST_CHANGES_WRITTEN_OUT;
+    reference->inlines = changes <= MOST_CHANGES_WRITTEN_OUT && reference->turns.count == 0;
     return stage_element(reference, last, &constants);
 }
 

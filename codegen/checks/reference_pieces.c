@@ -4,6 +4,65 @@
 #include "codegen/checks/stages.h"
 #include "codegen/values.h"
 
+static const char *turn_name(const Reference *reference, size_t number) {
+    return str_format(reference->arena, "%s_turn%zu", reference->name, number + 1);
+}
+
+static size_t turn_number(const Reference *reference, Sym index) {
+    size_t number = 0;
+    while (number < reference->turns.count && reference->turns.items[number] != index) {
+        number++;
+    }
+    return number;
+}
+
+void add_turn_indices(Reference *reference, const Step *step) {
+    TurnIndices indices = turn_indices(reference->arena, step->turn);
+    for (size_t i = 0; i < indices.count; i++) {
+        size_t number = turn_number(reference, indices.items[i]);
+        if (number == reference->turns.count) {
+            const char *name = turn_name(reference, number);
+            VEC_PUSH(reference->arena, reference->turns, indices.items[i]);
+            VEC_PUSH(reference->arena, reference->functions->items,
+                     (HelperDefinition){
+                         name, str_format(reference->arena, "static int64_t %s;\n", name)});
+        }
+    }
+}
+
+void start_scope(Reference *reference) {
+    reference->scope = scope_new(reference->target, NULL);
+    for (size_t i = 0; i < reference->turns.count; i++) {
+        scope_bind(reference->scope, reference->turns.items[i], turn_name(reference, i));
+    }
+}
+
+/* The element, after the variables of those indices that are in use have been set. */
+static const char *in_turn(Reference *reference, const Substitution *turn, const char *element) {
+    Text text = {.arena = reference->arena};
+    for (size_t i = turn->from.count; i-- > 0;) {
+        size_t number = turn_number(reference, turn->from.items[i]);
+        if (number < reference->turns.count) {
+            text_add_format(&text, "%s = %s, ", turn_name(reference, number),
+                            scope_text(reference->scope, turn->to.items[i]));
+        }
+    }
+    return text.length ? str_format(text.arena, "(%s%s)", text_string(&text), element) : element;
+}
+
+static Substitution turn_of_number(const Turns *turns, Sym number) {
+    Substitution turn = {0};
+    if (turns->position) {
+        substitution_add(&turn, turns->position, number);
+        number = sym_add(number, turns->first);
+    }
+    for (int i = turns->rank; i-- > 0;) {
+        substitution_add(&turn, turns->indices[i], sym_mod(number, turns->counts[i]));
+        number = sym_floor_div(number, turns->counts[i]);
+    }
+    return turn;
+}
+
 static const char *element_of(Reference *reference, const Step *step, const Index *index,
                               DType dtype) {
     const ValueChange cast = {.from = step->tensor.dtype, .to = dtype, .numpy = step->numpy};
@@ -32,17 +91,23 @@ static const char *joined_element(Reference *reference, const Stage *at, const I
     for (size_t i = 0; i < move->join.count; i++) {
         const JoinPiece *piece = &move->join.pieces[i];
         const Shape *shape = &piece->step->tensor.shape;
-        Sym length = move->join.stacks ? sym_int(reference->pool, 1) : shape->sizes[move->axis];
-        Sym is_inside = sym_lt(out->at[move->axis], sym_add(piece->start, length));
-        if (sym_is_false(is_inside) || sym_is_int(length, 0)) {
+        Sym end = i + 1 < move->join.count ? piece[1].start : move->to.sizes[move->axis];
+        Sym is_inside = sym_lt(out->at[move->axis], end);
+        if (sym_is_false(is_inside) || end == piece->start) {
             continue;
         }
         Index in = *out;
         in.at[move->axis] = sym_sub(out->at[move->axis], piece->start);
+        Substitution turn = {0};
+        if (piece->turns && piece->each) {
+            turn = turn_of_number(piece->turns, sym_floor_div(in.at[move->axis], piece->each));
+            in.at[move->axis] = sym_mod(in.at[move->axis], piece->each);
+        }
         for (int axis = move->axis; move->join.stacks && axis < shape->rank; axis++) {
             in.at[axis] = out->at[axis + 1];
         }
-        const char *element = element_of(reference, piece->step, &in, at->dtype);
+        const char *element =
+            in_turn(reference, &turn, element_of(reference, piece->step, &in, at->dtype));
         if (add_case(reference, &chain, is_inside, element)) {
             return ended(&chain, at->dtype, element);
         }
@@ -111,6 +176,20 @@ const char *pieced_element(Reference *reference, size_t stage, const Index *inde
     }
     if (move->kind == MOVE_JOIN) {
         return joined_element(reference, at, index);
+    }
+    if (move->kind == MOVE_INSTANCE) {
+        return in_turn(reference, &move->instance, stage_element(reference, stage - 1, index));
+    }
+    if (move->kind == MOVE_CASES) {
+        Text chain = {.arena = reference->arena};
+        for (size_t i = 0;; i++) {
+            const char *element =
+                element_of(reference, move->cases.items[i].step, index, at->dtype);
+            if (i + 1 == move->cases.count ||
+                add_case(reference, &chain, move->cases.items[i].guard, element)) {
+                return ended(&chain, at->dtype, element);
+            }
+        }
     }
     if (move->kind == MOVE_ASSIGN && move->operand) {
         const Shape *shape = &move->operand->tensor.shape;

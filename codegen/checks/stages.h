@@ -22,6 +22,7 @@ struct Reference {
     const char *name;
     VEC(Stage) stages;
     size_t *stage_of; /* by a step's id: the one that is its result */
+    VEC(Sym) turns;   /* the indices of loops, each of which is kept in a variable of the file */
     Scope *scope;
     bool inlines; /* follow an element all the way back, instead of calling the stage before */
 };
@@ -38,6 +39,12 @@ const char *stage_element(Reference *reference, size_t stage, const Index *index
 const char *stored_element(Reference *reference, const Step *owner, Sym offset);
 
 /* reference_pieces.c */
+
+/* Notes the indices of the step's loops. */
+void add_turn_indices(Reference *reference, const Step *step);
+
+/* Starts a scope in which those have their names. */
+void start_scope(Reference *reference);
 
 /* For a stage that makes, joins or assigns, or sees a write by way of another tensor. */
 const char *pieced_element(Reference *reference, size_t stage, const Index *index);

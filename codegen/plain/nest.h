@@ -49,7 +49,7 @@ const char *plain_bend_value(Formulas *formulas, const IndexBend *bend, const ch
                              const char *role);
 
 /* Adds the tests that tell a place in a BEND_FILL's padding to a chain of `||`. */
-void plain_add_outside(PlainNest *nest, size_t bend, Text *tests);
+void plain_add_outside(PlainNest *nest, size_t number, Text *tests);
 
 /* C for the result's element, read from `src`. */
 const char *plain_element(PlainNest *nest);

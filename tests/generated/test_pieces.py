@@ -29,3 +29,11 @@ class Pieces(Workshop):
             with self.subTest(program):
                 self.assertEqual(done.returncode, 2)
                 self.assertRegex(done.stderr, rf"spec.yaml:3:\d+: .*{reason}")
+
+    def test_a_write_in_a_loop_of_free_length_is_refused(self):
+        loop = "y = x.clone()\n  for i in range(T // 2):\n    y[2 * i] = x[i]\n  x = y"
+        spec = f"params: {{T: {{min: 2, max: 99}}}}\ninput: {{shape: [T, 3]}}\nsteps: |\n  {loop}\n"
+        (self.folder / "spec.yaml").write_text(spec)
+        done = self.attempt(MULLION, "gen", "spec.yaml", "-o", "out")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("written in a loop", done.stderr)
