@@ -14,7 +14,7 @@
 
 /* These hold or not whatever the sizes are, so sizes that are all different show them. */
 #define MEANING_RULES "scrambled-axes transposed-window window-of-window row-spill"
-#define USE_RULES "misaligned-residual overlapping-write lost-write discarded-result"
+#define USE_RULES "overlapping-write lost-write discarded-result"
 
 enum {
     SEARCH_BUDGET = 60000,
@@ -142,12 +142,28 @@ static bool is_sure_of_meaning(const Review *review, const Finding *finding) {
            (has_axes || (is_whole && sketch->survey->tensor->shapes.count > 0));
 }
 
+/* A video model that compresses time treats its first frame apart, so it is no identity in time. */
+static bool cuts_causal_frames(const Sketch *sketch, const Analysis *analysis) {
+    const Survey *survey = sketch->survey;
+    bool compresses = false, is_time = false;
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        const Need *need = survey->needs.items[i];
+        compresses |=
+            need->role == ROLE_SCALE && has_word(analysis->arena, need->name, "temporal time");
+    }
+    for (size_t i = 0; i < survey->sizes.count; i++) {
+        Role role = survey->sizes.items[i].role;
+        is_time |= sketch->sizes[i].high > 0 && (role == ROLE_DEPTH || role == ROLE_LENGTH);
+    }
+    return compresses && is_time;
+}
+
 /* Guesses at a tile, a stride and a margin may not fit together, and then every image of several
  * tiles has holes. If some such image has none, they do fit. */
 static bool guesses_fit_together(const Review *review, const Finding *finding) {
     const Sketch *sketch = &review->inference.sketch;
     const Analysis *analysis = review->judgement.analysis;
-    if (guesses_tile_places(sketch)) {
+    if (guesses_tile_places(sketch) || cuts_causal_frames(sketch, analysis)) {
         return false;
     }
     if (!sketch_guesses(sketch, 1U << ROLE_STRIDE) ||
@@ -169,6 +185,18 @@ static bool guesses_fit_together(const Review *review, const Finding *finding) {
                                          sound, NULL) == ANSWER_YES;
 }
 
+/* Beside a pooled shortcut, a layer that was taken to keep its shape does not. */
+static bool changes_scale(const Trace *trace) {
+    MoveKinds kinds = MOVE_BIT(MOVE_WINDOW) | MOVE_BIT(MOVE_REDUCE) | MOVE_BIT(MOVE_RESIZE);
+    for (size_t i = 0; i < trace->graph->steps.count; i++) {
+        if (trace->graph->steps.items[i]->has_data &&
+            step_makes_move(trace->graph->steps.items[i], kinds)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool rests_on_no_guess(const Review *review, const Finding *finding,
                               const ScanOptions *options, bool sizes_are_free) {
     const Sketch *sketch = &review->inference.sketch;
@@ -187,12 +215,12 @@ static bool rests_on_no_guess(const Review *review, const Finding *finding,
     if (finding->rule == RULE_EXPECT_FAILED) {
         return sketch->expect != NULL;
     }
-    if (str_lists("uncovered zero-divisor", rule)) {
+    if (finding->rule == RULE_UNCOVERED || finding->rule == RULE_ZERO_DIVISOR) {
         return sizes_are_free && sketch->ending && is_stitched(&review->inference.outcome) &&
                guesses_fit_together(review, finding) &&
                (sketch->calls_inverse || sketch->survey->subject.fragment.statements.count == 0);
     }
-    if (str_equal(rule, "empty-slice")) {
+    if (finding->rule == RULE_EMPTY_SLICE) {
         return finding->when == WHEN_SOMETIMES && review->has_free_sizes;
     }
     if (finding->rule == RULE_OVER_BUDGET || finding->rule == RULE_DROPPED_EDGE) {
@@ -204,6 +232,10 @@ static bool rests_on_no_guess(const Review *review, const Finding *finding,
     /* In a pair these would rest on the pairing. Each function gets them on its own. */
     if (sizes_are_free || sketch->calls_inverse) {
         return false;
+    }
+    if (finding->rule == RULE_MISALIGNED_RESIDUAL) {
+        return finding->fixed &&
+               !(has_opaque_step(finding->fixed, INT_MAX) && changes_scale(finding->fixed));
     }
     return str_lists(USE_RULES, rule) ||
            (finding->rule == RULE_GAP && !sketch_guesses(sketch, 0)) ||
@@ -285,6 +317,23 @@ static bool inverse_crops(Prober *prober, Inference *inference) {
     return true;
 }
 
+/* With one tile along the other sides, one image and one channel, if the code runs so. */
+static Sketch with_one_side_free(Prober *prober, Sketch sketch, size_t side) {
+    SizeGuess free = sketch.sizes[side];
+    Sketch small = sketch;
+    for (size_t i = 0; i < sketch.survey->sizes.count; i++) {
+        SizeGuess *size = &small.sizes[i];
+        *size = (SizeGuess){.value = size->high && i != side ? size->low : size->value};
+        if (sketch.survey->sizes.items[i].role < ROLE_DEPTH && sketch_shape_has(&sketch, i)) {
+            size->value = 1;
+        }
+        sketch.sizes[i].high = 0;
+    }
+    sketch = probe(prober, &small).ran ? small : sketch;
+    sketch.sizes[side] = free;
+    return sketch;
+}
+
 /* The axes of a tiler are nearly always independent, and far quicker to follow one at a time. */
 static void review_each_side(Review *review, Prober *prober, const ScanOptions *options) {
     const Review whole = *review;
@@ -292,12 +341,10 @@ static void review_each_side(Review *review, Prober *prober, const ScanOptions *
     bool is_readable = true;
     for (size_t i = 0; i < whole.inference.sketch.survey->sizes.count; i++) {
         Review one = whole;
-        for (size_t k = 0; k < MAX_SIZES; k++) {
-            one.inference.sketch.sizes[k].high *= k == i;
-        }
-        if (one.inference.sketch.sizes[i].high == 0) {
+        if (whole.inference.sketch.sizes[i].high == 0) {
             continue;
         }
+        one.inference.sketch = with_one_side_free(prober, whole.inference.sketch, i);
         if (!take_judgement(&one, prober, options, true)) {
             review->raises_somewhere = true;
             is_readable = false;
@@ -323,7 +370,10 @@ static void review_each_side(Review *review, Prober *prober, const ScanOptions *
 }
 
 static void review_what_runs(Review *review, Prober *prober, const ScanOptions *options) {
-    take_judgement(review, prober, options, false);
+    if (!review->inference.sketch.survey->subject.is_tiler ||
+        review->inference.sketch.calls_inverse) {
+        take_judgement(review, prober, options, false);
+    }
     Review free = *review;
     Sketch *sketch = &free.inference.sketch;
     if (review->round_trip == ROUND_TRIP_HOLDS && !inverse_crops(prober, &free.inference)) {
