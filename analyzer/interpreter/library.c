@@ -274,6 +274,23 @@ static bool is_array_like(Value value) {
     return value_is_number(value) || value_is_sequence(value) || value.type == TYPE_RANGE;
 }
 
+/* A bicubic resize whose factor depends on the sizes, which its recipe keeps from splitting them.
+ */
+static bool scales_by_sizes(Arguments arguments) {
+    bool is_bicubic = false;
+    bool is_free = false;
+    for (size_t i = 0; i < arguments.count; i++) {
+        Value value = arguments.items[i].value;
+        double ignored = 0;
+        is_bicubic |= value.type == TYPE_STRING && str_equal(value.text, "bicubic");
+        for (size_t k = 0; k < (value_is_sequence(value) ? value.items->count : 1); k++) {
+            Value item = value_is_sequence(value) ? value.items->items[k] : value;
+            is_free |= item.type == TYPE_FLOAT && !real_is_constant(item.real, &ignored);
+        }
+    }
+    return is_bicubic && is_free;
+}
+
 static bool has_keyword(Arguments arguments) {
     return arguments.count > 0 && arguments.items[arguments.count - 1].keyword;
 }
@@ -289,7 +306,7 @@ Value library_call(Eval *eval, const char *full_name, Arguments arguments) {
         return builtin_call(eval, plain_name, arguments);
     }
     const Op *op = library_op(eval, full_name);
-    if (op && has_tensor(arguments)) {
+    if (op && has_tensor(arguments) && !(recipe && scales_by_sizes(arguments))) {
         return strict_call(eval, op, full_name, arguments);
     }
     const char *name = last_part(full_name);

@@ -64,7 +64,8 @@ static bool help_with_signature(Call *call) {
 }
 
 static bool names_the_tensor(const Arg *arg) {
-    static const char *const NAMES[] = {"input", "tensor", "obj", "x", "a", "array", "ary", "m"};
+    static const char *const NAMES[] = {"input", "tensor", "obj", "x",    "a",
+                                        "array", "ary",    "m",   "query"};
     for (size_t i = 0; arg->kind == ARG_TENSOR && i < COUNT_OF(NAMES); i++) {
         if (str_equal(arg->keyword, NAMES[i])) {
             return true;

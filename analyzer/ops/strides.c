@@ -279,6 +279,17 @@ bool allocate_concatenated(Call *call, const Tensor *pieces, int count) {
     return allocate(call, sort_axes(call->path, pieces, count, SORT_NUMPY_JOIN), EMPTY_AS_ZERO);
 }
 
+bool allocate_summed(Call *call, const Tensor *operands, int count) {
+    Order all = sort_axes(call->path, operands, count, SORT_NUMPY_UFUNC);
+    Order kept = {0};
+    for (int i = 0, place = 0; i < operands[0].shape.rank; i++) {
+        if (all.axes[i] < call_rank(call)) {
+            kept.axes[place++] = all.axes[i];
+        }
+    }
+    return allocate(call, kept, EMPTY_AS_ONE);
+}
+
 static Tensor broadcast(Call *call, const Tensor *operand) {
     Tensor wide = {.shape = call->tensor.shape, .offset = operand->offset};
     int missing = wide.shape.rank - operand->shape.rank;

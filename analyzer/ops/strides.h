@@ -27,6 +27,9 @@ bool allocate_tiled(Call *call, const Tensor *before);
 /* As np.concatenate. */
 bool allocate_concatenated(Call *call, const Tensor *pieces, int count);
 
+/* As np.einsum. The operands have the call's axes and then the summed ones, some of size 1. */
+bool allocate_summed(Call *call, const Tensor *operands, int count);
+
 /* Whether the elements fill a stretch of storage, each place once, in any order of the axes. */
 Sym tensor_is_dense(const Tensor *tensor);
 

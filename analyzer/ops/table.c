@@ -351,7 +351,7 @@ static const Op OPS[] = {
     WRITE(name, (name), "*arguments=None, **options", WRITE_##kind, "Changes each element in place.")
     CHANGE("pow_", PROMOTED), CHANGE("exp_", FLOATS), CHANGE("log_", FLOATS),
     CHANGE("sigmoid_", FLOATS), CHANGE("tanh_", FLOATS), CHANGE("erfinv_", FLOATS),
-    CHANGE("bernoulli_", ANY), CHANGE("index_add_", ANY),
+    CHANGE("bernoulli_", ANY),
     CHANGE("nan_to_num_", ANY), CHANGE("normal_", ANY), CHANGE("uniform_", ANY),
     ROW("torch.save", ("save"), HOME_TORCH, "f=None, **options", step_same, TRAIT_SAVES | VIEW,
         "Writes the tensor's whole storage to a file."),

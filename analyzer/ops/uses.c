@@ -316,6 +316,10 @@ bool step_extreme(Call *call) {
     if (arg_is_none(dim)) {
         return reduce_as_asked(call, reduction, NULL);
     }
+    if (dim->kind == ARG_TENSOR) {
+        call->op = op_find(reduction == REDUCE_MAX ? "torch.maximum" : "torch.minimum");
+        return call->op->function(call);
+    }
     if (dim->kind != ARG_INT) {
         return arg_refuse(call, dim, "an integer");
     }

@@ -169,8 +169,8 @@ def activation(draw):
     shape = draw.sizes(draw.size(1, 4))
     x, axis = draw.tensor(shape), draw.axis(len(shape))
     in_place = "ReLU ReLU6 SiLU Mish SELU Hardswish Hardsigmoid ELU CELU LeakyReLU Hardtanh Dropout"
-    plain = "GELU Softplus Sigmoid Tanh LogSigmoid PReLU"
-    functions = "erf tan asin acos atan sinh cosh expm1 exp2 sinc angle isinf"
+    plain = "GELU Softplus Sigmoid Tanh LogSigmoid PReLU Softsign"
+    functions = "erf tan asin acos atan sinh cosh expm1 exp2 sinc logit angle isinf"
     other = [draw.pick(1, draw.near(size)) for size in shape[draw.size(0, 1) :]]
     return draw.pick(
         lambda: f"{draw.module(draw.pick(*in_place.split()))}({x})",
@@ -188,13 +188,16 @@ def activation(draw):
 def statistic(draw):
     shape = draw.sizes(draw.size(1, 4))
     x, axis = draw.tensor(shape), draw.axis(len(shape))
-    name = draw.pick("var", "std", "norm", "logsumexp", "argmax", "argmin")
+    name = draw.pick("var", "std", "norm", "logsumexp", "argmax", "argmin", "prod")
     index = [draw.size(1, draw.near(size)) for size in shape]
     return draw.pick(
         lambda: f"{x}.{name}(dim={axis}, keepdim={draw.chance(0.5)})",
         lambda: f"torch.{draw.pick('var', 'std', 'norm', 'argmax')}({x})",
         lambda: f"torch.var_mean({x}, {axis})[{draw.size(0, 1)}]",
         lambda: f"{x}.{draw.pick('cumsum', 'argsort')}({axis})",
+        lambda: f"{x}.{draw.pick('sort', 'median')}({axis}).{draw.pick('values', 'indices')}",
+        lambda: f"torch.{draw.pick('max', 'min')}({x}, {draw.tensor(index)})",
+        lambda: f"F.one_hot({draw.tensor(shape, draw.pick('int64', 'int32'))}, 3)",
         lambda: f"{x}.topk({draw.size(1, 3)}, {axis})[{draw.size(0, 1)}]",
         lambda: f"{x}.{draw.pick('triu', 'tril')}()",
         lambda: f"{x}.gather({axis}, {draw.tensor(index, 'int64')})",
@@ -357,3 +360,38 @@ def spectrum(draw):
     x = draw.tensor(draw.sizes(draw.size(2, 4), 2, 5), draw.pick(draw.dtype, "complex64"), True)
     name = draw.pick("fft", "ifft", "rfft", "irfft")
     return draw.pick(f"torch.fft.{name}({x}, dim={draw.axis(2)})", f"torch.fft.{name}2({x})")
+
+
+@family
+def scatter(draw):
+    shape = draw.sizes(draw.size(1, 3), 2, 4)
+    x, axis = draw.tensor(shape), draw.size(0, len(shape) - 1)
+    source = [draw.near(size) for size in shape]
+    if draw.chance(0.5):
+        name, index = (
+            draw.pick("scatter_", "scatter_add_"),
+            [draw.near(draw.size(1, 3)) for _ in shape],
+        )
+    else:
+        name, index = draw.pick("index_add_", "index_copy_", "index_add"), [draw.size()]
+        source[axis] = draw.near(index[0])
+    return f"{x}.clone().{name}({axis}, {draw.tensor(index, 'int64')}, {draw.tensor(source)})"
+
+
+@family
+def arrays(draw):
+    a, b, c, d = draw.sizes(4, 2, 4)
+    x = draw.tensor([a, b, c]) + ".numpy()"
+
+    def array(*shape):
+        return draw.tensor([draw.near(size) for size in shape]) + ".numpy()"
+
+    result = "".join(draw.random.sample("abd", 3))
+    return draw.pick(
+        lambda: f"{x} @ {array(c, d)}",
+        lambda: f"np.dot({x}, {draw.pick(lambda: array(c), lambda: array(c, d))()})",
+        lambda: f"np.tensordot({x}, {array(b, c, d)})",
+        lambda: f"np.tensordot({x}, {array(d, b)}, (1, -1))",
+        lambda: f"np.einsum('abc,cd->{result}', {x}, {array(c, d)})",
+        lambda: f"{x}.{draw.pick('std', 'var', 'argmax', 'argmin')}({draw.axis(3)})",
+    )()

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import warnings
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from layer_cases import FAMILIES, Draw
@@ -52,15 +53,17 @@ def meaningful(shape, strides):
 
 def pytorch_outcome(draw, code):
     """None if the case says nothing."""
-    names = {"torch": torch, "F": F, "nn": nn, **tensors_of(draw)}
+    names = {"torch": torch, "F": F, "nn": nn, "np": np, **tensors_of(draw)}
     try:
         result = eval(code, names)
     except Exception as error:
         return None if any(words in str(error) for words in NO_KERNEL) else {"raises": True}
+    result = torch.as_tensor(result)
     shape = list(result.shape)
     outcome = {"raises": False, "shape": shape, "dtype": str(result.dtype).removeprefix("torch.")}
     outcome["strides"] = meaningful(shape, result.stride())
-    if draw.counts_bytes:
+    # A conversion of dtypes takes temporaries that are no dense copies.
+    if draw.counts_bytes and len({dtype for _, _, dtype in draw.tensors.values()}) == 1:
         outcome["bytes"] = allocated_at_most(lambda: eval(code, names))
     return outcome
 

@@ -277,6 +277,15 @@ static bool multiply_next(Call *call, const Equation *equation, Tensor *tensors,
     return multiply_pair(call, pair[0], pair[1], summed);
 }
 
+/* NumPy loops over all the axes at once, copies nothing, and follows the operands' strides. */
+static bool allocate_as_numpy(Call *call, const Tensor *tensors, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        dtype_promote((Promotee){call->tensor.dtype, STRENGTH_TENSOR},
+                      (Promotee){tensors[i].dtype, STRENGTH_TENSOR}, true, &call->tensor.dtype);
+    }
+    return allocate_summed(call, tensors, (int)count);
+}
+
 static bool multiply_all(Call *call, const Equation *equation, size_t main) {
     Tensor *tensors = ARENA_ARRAY(call->arena, Tensor, equation->count);
     Shape sizes = {.rank = equation->all.count};
@@ -292,7 +301,7 @@ static bool multiply_all(Call *call, const Equation *equation, size_t main) {
         }
     }
     call->workspace = call_int(call, 0);
-    for (size_t i = 1; i < equation->count; i++) {
+    for (size_t i = 1; i < equation->count && !call->numpy; i++) {
         if (!multiply_next(call, equation, tensors, i)) {
             return false;
         }
@@ -304,6 +313,9 @@ static bool multiply_all(Call *call, const Equation *equation, size_t main) {
         output_add(&output, sizes.sizes[axis], is_kept ? own : NEW_AXIS);
     }
     call_layer(call, &output);
+    if (call->numpy) {
+        return allocate_as_numpy(call, tensors, equation->count);
+    }
     call->tensor.dtype = tensors[0].dtype;
     allocate_contiguous(call);
     for (int axis = 0; axis < equation->rank; axis++) {
@@ -327,10 +339,6 @@ bool step_einsum(Call *call) {
     call->numpy = call->source->numpy;
     if (equation.count == 1) {
         return rearrange_one(call, &equation);
-    }
-    if (call->numpy) {
-        call_refuse(call, &call->args[1], "NumPy's `einsum` is supported with one operand only");
-        return call_help(call, "write it with `@`, or stand in for it with `opaque(x, shape=...)`");
     }
     return multiply_all(call, &equation, main);
 }

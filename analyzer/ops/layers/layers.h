@@ -73,6 +73,9 @@ typedef enum {
 OpFunction step_activation, step_prelu, step_pointwise, step_pointwise_pair, step_dropout,
     step_softmax, step_channel_norm, step_group_norm, step_trailing_norm, step_statistic;
 
+/* scatter.c: `variant` says whether the index names whole slices. */
+OpFunction step_scatter;
+
 /* products.c */
 typedef enum {
     PRODUCT_ANY,

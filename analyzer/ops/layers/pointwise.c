@@ -208,20 +208,22 @@ bool step_trailing_norm(Call *call) {
 
 /* A reduction whose values are not followed. */
 bool step_statistic(Call *call) {
-    const Arg *dim = call_arg(call, "dim");
+    const Arg *dim = call_arg(call, call->numpy ? "axis" : "dim");
     bool gives_indices = call->op->variant == GIVES_INDICES;
     AxisList axes;
     bool keeps_axes = false;
     /* `x.var(False)` gives `unbiased`. */
     bool means_all = dim->kind == ARG_BOOL || arg_item_count(dim) == 0;
     if (!arg_axes(call, means_all ? &(Arg){.kind = ARG_NONE} : dim, &axes) ||
-        !arg_flag(call, call_arg(call, "keepdim"), &keeps_axes) ||
+        !arg_flag(call, call_arg(call, call->numpy ? "keepdims" : "keepdim"), &keeps_axes) ||
         !arg_dtype(call, call_arg(call, "dtype"), &call->tensor.dtype) ||
-        (call->op->variant == GIVES_REAL && !call_need_floats(call))) {
+        (call->op->variant == GIVES_REAL && !call->numpy && !call_need_floats(call))) {
         return false;
     }
     LayerShape output = {0};
+    Tensor left = call->tensor;
     for (int axis = 0; axis < call_rank(call); axis++) {
+        left.strides[output.shape.rank] = call->tensor.strides[axis];
         if (!(axes.mask >> axis & 1)) {
             output_add(&output, call_size(call, axis), axis);
         } else if (gives_indices && call_decide(call, sym_eq_int(call_size(call, axis), 0))) {
@@ -232,6 +234,9 @@ bool step_statistic(Call *call) {
         }
     }
     call_layer(call, &output);
-    call->tensor.dtype = dtype_given(call, call->tensor.dtype);
-    return allocate_contiguous(call);
+    bool widens = call->numpy && !dtype_is_inexact(call->tensor.dtype);
+    call->tensor.dtype = dtype_given(call, widens ? DTYPE_FLOAT64 : call->tensor.dtype);
+    left.shape = output.shape;
+    return call->numpy && !gives_indices ? allocate_elementwise(call, &left, 1)
+                                         : allocate_contiguous(call);
 }

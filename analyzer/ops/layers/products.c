@@ -317,6 +317,19 @@ static bool read_keys_and_values(Call *call, Tensor *keys, Tensor *values) {
                         shape_text(call->arena, &values->shape));
 }
 
+/* Without the fused kernel, keys and values that repeat elements of their storage are made dense.
+ */
+static Sym densified_bytes(const Call *call) {
+    Sym bytes = call_int(call, 0);
+    for (int i = 0; i < 2; i++) {
+        const Tensor *tensor = &call->args[i].tensor->tensor;
+        Sym elements = shape_elements(call->pool, &tensor->shape);
+        Sym repeats = sym_gt(elements, tensor_span(call->path, tensor));
+        bytes = sym_add(bytes, path_select(call->path, repeats, elements, call_int(call, 0)));
+    }
+    return sym_mul_int(bytes, dtype_size(call->tensor.dtype));
+}
+
 bool step_attention(Call *call) {
     const Tensor *queries = &call->source->tensor;
     const Tensor *mask = NULL;
@@ -342,5 +355,10 @@ bool step_attention(Call *call) {
     output_add(&output, call_size(call, rows), rows);
     output_add(&output, values.shape.sizes[values.shape.rank - 1], NEW_AXIS);
     call_layer(call, &output);
-    return call_decide(call, is_fused) ? allocate_like(call, queries) : allocate_contiguous(call);
+    call->workspace = call_int(call, 0);
+    if (call_decide(call, is_fused)) {
+        return allocate_like(call, queries);
+    }
+    call->workspace = densified_bytes(call);
+    return allocate_contiguous(call);
 }

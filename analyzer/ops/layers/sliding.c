@@ -125,6 +125,32 @@ static bool check_channels(Call *call, bool is_transposed, Convolution *convolut
                       shape_text(call->arena, &call->tensor.shape), channel_axis(call));
 }
 
+/* oneDNN alone keeps a volume's channels last, and lets a transposed convolution give nothing. */
+static Sym takes_onednn(const Call *call, const Convolution *convolution) {
+    Tensor source = tensor_as_images(&call->source->tensor, call->op->variant);
+    Shape weight = tensor_as_images(convolution->weight, call->op->variant).shape;
+    const Tensor *images = &source;
+    const Sym *kernel = weight.sizes + weight.rank - 2;
+    Sym is_wide = sym_and(sym_gt_int(kernel[0], 3), sym_gt_int(kernel[1], 3));
+    Sym is_large =
+        sym_or(sym_gt_int(images->shape.sizes[0], 1),
+               sym_gt_int(sym_product(call->pool, images->shape.sizes, 4), SMALL_VOLUME));
+    Sym suits = sym_bool(call->pool, images->dtype == DTYPE_FLOAT32);
+    for (int i = 0; i < MOST_AXES && convolution->extra[i]; i++) {
+        suits = sym_and(suits, sym_lt(convolution->extra[i], convolution->sliding.steps[i]));
+    }
+    return sym_and(suits, sym_or(sym_gt_int(convolution->groups, 1), sym_or(is_wide, is_large)));
+}
+
+/* PyTorch's own kernels for volumes, and for transposes of less, convert the bias. */
+static bool check_bias_dtype(Call *call, bool is_transposed, const Convolution *convolution,
+                             const Tensor *bias) {
+    bool may_convert = bias && bias->dtype != call->tensor.dtype &&
+                       is_transposed != (call->op->variant == MOST_AXES);
+    return (may_convert && !call_decide(call, takes_onednn(call, convolution))) ||
+           call_need_own_dtype(call, "bias", bias);
+}
+
 static bool read_convolution(Call *call, bool is_transposed, Convolution *convolution) {
     Sliding *sliding = &convolution->sliding;
     int count = sliding->count = call->op->variant;
@@ -144,28 +170,13 @@ static bool read_convolution(Call *call, bool is_transposed, Convolution *convol
     return arg_for_each_axis(call, call_arg(call, "stride"), count, 1, sliding->steps) &&
            arg_for_each_axis(call, call_arg(call, "dilation"), count, 1, sliding->dilations) &&
            read_padding(call, !is_transposed, sliding) &&
+           (!is_transposed || arg_for_each_axis(call, call_arg(call, "output_padding"), count, 0,
+                                                convolution->extra)) &&
            arg_at_least(call, call_arg(call, "groups"), 1, &convolution->groups) &&
            check_channels(call, is_transposed, convolution) &&
            call_need_shape(call, "bias", bias, &(Shape){1, {convolution->channels}}) &&
            call_need_own_dtype(call, "weight", convolution->weight) &&
-           call_need_own_dtype(call, "bias", bias);
-}
-
-/* oneDNN alone keeps a volume's channels last, and lets a transposed convolution give nothing. */
-static Sym takes_onednn(const Call *call, const Convolution *convolution) {
-    Tensor source = tensor_as_images(&call->source->tensor, call->op->variant);
-    Shape weight = tensor_as_images(convolution->weight, call->op->variant).shape;
-    const Tensor *images = &source;
-    const Sym *kernel = weight.sizes + weight.rank - 2;
-    Sym is_wide = sym_and(sym_gt_int(kernel[0], 3), sym_gt_int(kernel[1], 3));
-    Sym is_large =
-        sym_or(sym_gt_int(images->shape.sizes[0], 1),
-               sym_gt_int(sym_product(call->pool, images->shape.sizes, 4), SMALL_VOLUME));
-    Sym suits = sym_bool(call->pool, images->dtype == DTYPE_FLOAT32);
-    for (int i = 0; i < MOST_AXES && convolution->extra[i]; i++) {
-        suits = sym_and(suits, sym_lt(convolution->extra[i], convolution->sliding.steps[i]));
-    }
-    return sym_and(suits, sym_or(sym_gt_int(convolution->groups, 1), sym_or(is_wide, is_large)));
+           check_bias_dtype(call, is_transposed, convolution, bias);
 }
 
 static bool allocate_convolved(Call *call, const Convolution *convolution) {
@@ -215,9 +226,7 @@ static bool spread_axis(Call *call, const Convolution *convolution, int i, Sym *
 
 bool step_transposed_convolution(Call *call) {
     Convolution convolution = {0};
-    if (!read_convolution(call, true, &convolution) ||
-        !arg_for_each_axis(call, call_arg(call, "output_padding"), call->op->variant, 0,
-                           convolution.extra)) {
+    if (!read_convolution(call, true, &convolution)) {
         return false;
     }
     LayerShape output = output_keeping(call, call_rank(call));
@@ -440,8 +449,10 @@ bool step_stft(Call *call) {
     }
     /* The transform keeps the order that the frames and the signals have in memory. */
     const Sym *strides = call->tensor.strides;
-    bool has_frames_first =
-        axis == 1 && !is_centred && call_decide(call, sym_lt(strides[0], strides[1]));
+    Sym is_tied =
+        sym_and(sym_eq(strides[0], strides[1]), sym_lt(call_size(call, 0), call_size(call, 1)));
+    bool has_frames_first = axis == 1 && !is_centred &&
+                            call_decide(call, sym_or(sym_lt(strides[0], strides[1]), is_tied));
     LayerShape output = output_keeping(call, axis + 1);
     Sym half = sym_add_int(sym_floor_div(frame.size, call_int(call, 2)), 1);
     output_add(&output, is_one_sided ? half : frame.size, NEW_AXIS);

@@ -42,7 +42,7 @@ static const Op LAYERS[] = {
         .form = FORM_TENSOR_SECOND),
     ROW("scaled_dot_product_attention", ("scaled_dot_product_attention"), HOME_FUNCTIONAL,
         "key, value, attn_mask=None, dropout_p=0, is_causal=False, scale=None, enable_gqa=False",
-        step_attention, 0, "Attention, without a tensor of scores."),
+        step_attention, TRAIT_MAY_HIDE_COPY, "Attention, without a tensor of scores."),
 
     ROW("batch_norm", ("batch_norm"), HOME_FUNCTIONAL,
         "running_mean, running_var, weight=None, bias=None, training=False, momentum=None, eps=None",
@@ -74,6 +74,7 @@ static const Op LAYERS[] = {
     ACTIVATION("leaky_relu", "negative_slope=None, inplace=False"),
     ACTIVATION("hardtanh", "min_val=None, max_val=None, inplace=False"),
     ACTIVATION("gelu", "approximate='none'"), ACTIVATION("softplus", "beta=None, threshold=None"),
+    ACTIVATION("threshold", "threshold, value, inplace=False"), ACTIVATION("softsign", ""),
     ROW("prelu", ("prelu"), NN, "weight", step_prelu, 0, "An activation."),
 #define POINTWISE(name, gives) \
     ROW(name, (name), PYTORCH, "", step_pointwise, 0, "That function of each element.", \
@@ -81,7 +82,8 @@ static const Op LAYERS[] = {
     POINTWISE("erf", FLOATS), POINTWISE("tan", FLOATS), POINTWISE("asin", FLOATS),
     POINTWISE("acos", FLOATS), POINTWISE("atan", FLOATS), POINTWISE("sinh", FLOATS),
     POINTWISE("cosh", FLOATS), POINTWISE("expm1", FLOATS), POINTWISE("exp2", FLOATS),
-    POINTWISE("sinc", FLOATS), POINTWISE("angle", REAL), POINTWISE("isinf", BOOLS),
+    POINTWISE("sinc", FLOATS), POINTWISE("logit", FLOATS),
+    POINTWISE("angle", REAL), POINTWISE("isinf", BOOLS),
 #define PAIR(name, homes, gives) \
     ROW(name, (name), homes, "other", step_pointwise_pair, 0, \
         "That function of each pair of elements.", .variant = GIVES_##gives)
@@ -96,6 +98,21 @@ static const Op LAYERS[] = {
     STATISTIC("logsumexp", "dim=None, keepdim=False", FLOATS),
     STATISTIC("argmax", "dim=None, keepdim=False", INDICES),
     STATISTIC("argmin", "dim=None, keepdim=False", INDICES),
+    ROW("prod", ("prod"), PYTORCH, "dim=None, keepdim=False, *, dtype=None", step_reduce,
+        TRAIT_REDUCES, "Reduces the given axis, or all.", .variant = REDUCE_PRODUCT),
+#define ARRAY_STATISTIC(name, homes, signature, gives) \
+    ROW(name, (name), homes, signature, step_statistic, 0, "Reduces the given axes, or all.", \
+        .variant = GIVES_##gives)
+    ARRAY_STATISTIC("var", NUMPY, "axis=None, *, ddof=0, keepdims=False", REAL),
+    ARRAY_STATISTIC("std", NUMPY, "axis=None, *, ddof=0, keepdims=False", REAL),
+    ARRAY_STATISTIC("argmax", NUMPY, "axis=None, *, keepdims=False", INDICES),
+    ARRAY_STATISTIC("argmin", NUMPY, "axis=None, *, keepdims=False", INDICES),
+#define SCATTER(name, signature, in_slices) \
+    ROW(name, (name), HOME_TENSOR, signature, step_scatter, WRITES, \
+        "Writes at the positions that a tensor names.", .variant = (in_slices))
+    SCATTER("index_add_", "dim, index, source, *, alpha=1", true),
+    SCATTER("index_copy_", "dim, index, source", true),
+    SCATTER("scatter_", "dim, index, src", false), SCATTER("scatter_add_", "dim, index, src", false),
 
     ROW("weights", ("_weights"), HOME_MULLION, "*size, dtype=None", step_filled, 0,
         "What a module makes its parameters with.", .variant = FILL_RANDOM, .form = FORM_CREATES),
