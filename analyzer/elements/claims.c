@@ -288,13 +288,42 @@ static Region none_reads(Reasoner *reasoner, Sym within, Branches reads, const S
 }
 
 /* All that goes into a layer is taken to reach the result. */
+/* Inside a model no formula reads the input, so the search goes straight to its first layers. */
+static void add_first_layer_inputs(Arena *arena, const Step *root, const bool *is_raw,
+                                   bool *is_seen, Steps *inputs) {
+    Steps waiting = {0};
+    VEC_PUSH(arena, waiting, root);
+    while (waiting.count > 0) {
+        const Step *step = waiting.items[--waiting.count];
+        if (!step || !step->has_data || is_seen[step->id]) {
+            continue;
+        }
+        is_seen[step->id] = true;
+        if (is_raw[step->id]) {
+            add_once(arena, inputs, step);
+            continue;
+        }
+        VEC_PUSH(arena, waiting, step->previous);
+        VEC_PUSH(arena, waiting, step->written);
+        for (size_t i = 0; i < step->operands.count; i++) {
+            VEC_PUSH(arena, waiting, step->operands.items[i]);
+        }
+    }
+}
+
 Claim claim_unreached(Arena *arena, Path *path, const Step *result, const Step *input) {
     Reasoner *reasoner = reasoner_new(arena, path);
     Sym never = sym_bool(reasoner->pool, false);
     Reads reads = {.reasoner = reasoner, .input = input};
     Steps roots = {0};
     VEC_PUSH(arena, roots, result);
+    const bool *is_raw = steps_before_layers(arena, steps_behind(arena, result));
+    bool *is_seen = ARENA_ARRAY(arena, bool, (size_t)result->id + 1);
     for (size_t n = 0; n < roots.count; n++) {
+        if (n > 0 && !is_raw[roots.items[n]->id]) {
+            add_first_layer_inputs(arena, roots.items[n], is_raw, is_seen, &roots);
+            continue;
+        }
         Formula formula;
         formulas_of_steps(reasoner, &roots.items[n], 1, &formula);
         bool is_whole = formula.element && add_layer_inputs(arena, formula.element, &roots);

@@ -20,6 +20,12 @@ enum {
     STEPS_PER_OPERATION = 10
 };
 
+/* A model's runs are long and few. The first ones are paid for, so its depth costs it no parts. */
+enum {
+    PAID_MODEL_RUNS = 64,
+    PAID_STEPS_PER_OPERATION = 40
+};
+
 Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
     size_t param_count = program->spec->params.count;
     Eval eval = {
@@ -59,8 +65,12 @@ bool eval_guard(Eval *eval, void (*work)(Eval *eval, void *context), void *conte
 }
 
 void eval_finish(const Eval *eval) {
+    int64_t each = STEPS_PER_OPERATION;
+    if (eval->is_model && eval->program->modules->model_runs++ < PAID_MODEL_RUNS) {
+        each -= PAID_STEPS_PER_OPERATION;
+    }
     prover_spend(path_prover(eval->path),
-                 eval->work / WORK_PER_STEP + (int64_t)eval->operations * STEPS_PER_OPERATION);
+                 eval->work / WORK_PER_STEP + (int64_t)eval->operations * each);
 }
 
 bool eval_report(const Eval *eval, Error *error) {
@@ -180,8 +190,10 @@ void eval_spend(Eval *eval, size_t work) {
         eval_refuse(eval, NULL, TOO_LONG_ON_IMPORT);
     }
     if (eval->work > FREE_RUN_WORK) {
-        modules->long_work += (int64_t)work;
-        if (eval->work > MAX_RUN_WORK || modules->long_work > MAX_LONG_WORK) {
+        /* A model's runs are bounded by the prover's limit alone. */
+        modules->long_work += eval->is_model ? 0 : (int64_t)work;
+        int64_t most = (int64_t)MAX_RUN_WORK * (eval->is_model ? MODEL_ALLOWANCE : 1);
+        if (eval->work > most || modules->long_work > MAX_LONG_WORK) {
             eval_refuse(eval, "shorten its loops, or narrow the sizes that it branches on",
                         "the Python code runs for too long to be followed");
         }

@@ -19,6 +19,7 @@ enum {
     MAX_ITEMS = 10000, /* of a list; also a loop's turns and a string's bytes */
     MAX_VARIABLES = 1000,
     MAX_OPERATIONS = 4096,
+    MODEL_ALLOWANCE = 16, /* a model may run this many times as long */
     PROOF_WORK = 100,     /* what a question to the prover counts for */
     SUGGESTION_WORK = 200 /* and a search of the library for a near name */
 };
@@ -141,6 +142,7 @@ typedef struct {
     Sym always_live;            /* the bytes of the inputs, and the overhead */
     const PyNode *headless;     /* the call in a list's item that may leave `x` out */
     const Step *latest;         /* the last step that ran on the input's data */
+    bool is_model;              /* weights have been made, or a layer has run */
     size_t operations, changes; /* all steps, and those that save or work in place */
 
     VEC(Dropped) dropped;

@@ -37,7 +37,13 @@ static Sym operands_bytes(Eval *eval, const Step *step) {
     return bytes;
 }
 
+static bool makes_weights(const Step *step) {
+    const Move *move = step->moves.count > 0 ? step->moves.items[0] : NULL;
+    return move && move->kind == MOVE_MAKE && move->making.kind == MADE_ANY;
+}
+
 void note_live_bytes(Eval *eval, const Step *step) {
+    eval->is_model |= eval->graph->has_layers || makes_weights(step);
     bool is_listed = !eval->program->spec->steps.block && !eval->place.caller;
     bool is_fixed = eval->sizes || eval->program->sizes.count == 0;
     if (is_listed || is_fixed || step->effect == EFFECT_COPY || step->workspace) {

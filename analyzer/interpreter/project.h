@@ -28,7 +28,8 @@ typedef struct Modules {
     PyNodes too_long; /* statements that ran for too long on import, and need not be tried again */
     size_t bytes;     /* of the files that have been read */
     const PyNode **recipes; /* the library's, each parsed on first use */
-    int64_t long_work;      /* what all runs together have spent beyond their free share */
+    int model_runs;
+    int64_t long_work; /* what all runs together have spent beyond their free share */
 } Modules;
 
 Modules *modules_load(Arena *arena, const Spec *spec, SourceLoader loader, Error *error);

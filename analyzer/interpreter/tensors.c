@@ -130,8 +130,9 @@ static Handle *handle_for(Arguments arguments, const Step *step) {
 }
 
 static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
-    if (++eval->operations > MAX_OPERATIONS) {
-        eval_refuse(eval, NULL, "a layout may run at most %d tensor operations", MAX_OPERATIONS);
+    size_t most = (size_t)MAX_OPERATIONS * (eval->is_model ? MODEL_ALLOWANCE : 1);
+    if (++eval->operations > most) {
+        eval_refuse(eval, NULL, "a layout may run at most %zu tensor operations", most);
     }
     note_live_bytes(eval, step);
     eval->latest = step->has_data ? step : eval->latest;

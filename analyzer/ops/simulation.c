@@ -207,6 +207,21 @@ Steps steps_behind(Arena *arena, const Step *step) {
     return found;
 }
 
+const bool *steps_before_layers(Arena *arena, Steps behind) {
+    bool *is_raw = ARENA_ARRAY(arena, bool, (size_t)behind.items[behind.count - 1]->id + 1);
+    for (size_t i = 0; i < behind.count; i++) {
+        const Step *step = behind.items[i];
+        bool reads_input = step->effect == EFFECT_INPUT ||
+                           (step->previous && is_raw[step->previous->id]) ||
+                           (step->written && is_raw[step->written->id]);
+        for (size_t k = 0; k < step->operands.count; k++) {
+            reads_input |= is_raw[step->operands.items[k]->id];
+        }
+        is_raw[step->id] = reads_input && !step_makes_move(step, MOVE_BIT(MOVE_LAYER));
+    }
+    return is_raw;
+}
+
 bool simulate(Simulation *simulation, const Step *step, Grid *result) {
     Memory memory = {simulation, ARENA_ARRAY(simulation->arena, Cell *, (size_t)step->id + 1)};
     Steps steps = steps_behind(simulation->arena, step);

@@ -57,6 +57,9 @@ const bool *simulation_reached(const Simulation *simulation, const Grid *grid);
 /* The steps that this one rests on, itself included, in the order in which they ran. */
 Steps steps_behind(Arena *arena, const Step *step);
 
+/* By id: which of those hold elements of an input that have passed through no layer. */
+const bool *steps_before_layers(Arena *arena, Steps behind);
+
 /* For simulate_moves.c. */
 
 /* Gives up if the integer is not fixed. */

@@ -11,6 +11,10 @@
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
 
+enum {
+    MOST_BYTES_FOR_PARTS = 512 << 20 /* which leaves room to judge them */
+};
+
 static Span assumptions_span(const Spec *spec) {
     return spec->assume.count ? py_span(spec->assume.items[0]) : spec->span;
 }
@@ -50,7 +54,8 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
     Explorer *explorer = explorer_new(analysis->prover, sym_bool(pool, true));
     Sym untrusted = sym_bool(pool, false);
     Error left_out = {0};
-    for (Path *path; (path = explorer_next(explorer));) {
+    for (Path *path; arena_bytes_held(analysis->arena) < MOST_BYTES_FOR_PARTS &&
+                     (path = explorer_next(explorer));) {
         size_t overflows = sym_pool_overflows(pool);
         const Trace *trace =
             trace_run(analysis->program, &analysis->spec->steps, path, NULL, error);

@@ -76,10 +76,26 @@ static const Step *joined_slice(Steps behind, size_t at) {
     return NULL;
 }
 
+/* Whether any step takes a part of the input, and not only of the features that layers made. */
+static bool cuts_before_layers(Arena *arena, Steps behind) {
+    const bool *is_raw = steps_before_layers(arena, behind);
+    for (size_t i = 0; i < behind.count; i++) {
+        const Step *step = behind.items[i];
+        if (is_raw[step->id] &&
+            step_makes_move(step, MOVE_BIT(MOVE_SLICE) | MOVE_BIT(MOVE_STRIDED))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The first step that cuts a piece on the way to the result; NULL if the code cuts none. */
 static const Step *first_cut(RuleRun *run, const Step *result) {
     const Graph *graph = run->trace->graph;
     Steps behind = steps_behind(run->arena, result);
+    if (graph->has_layers && result->has_data && !cuts_before_layers(run->arena, behind)) {
+        return NULL;
+    }
     for (size_t i = 0; i < behind.count; i++) {
         const Step *step = behind.items[i];
         /* A lone tile may be the whole. */

@@ -4,8 +4,12 @@
 #include "analyzer/rules/discarded.h"
 #include "analyzer/rules/stitching.h"
 
-/* Steps beside the chain share their place's number, and so are all the first. */
+/* Steps beside the chain share their place's number, and so are all the first. So are the blocks
+ * of a model, which run the same lines. */
 static int repeats_before(const Trace *trace, size_t number, const Site *site) {
+    if (trace->graph->has_layers) {
+        return 0;
+    }
     int repeats = 0;
     for (size_t i = 0; i < number && number <= trace->steps.count - !trace->raised; i++) {
         repeats += sites_equal(&trace->steps.items[i]->site, site);

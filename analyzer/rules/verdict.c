@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     const int64_t *sizes;
     RuleRun run;
+    RuleId rule; /* of the first that needed it */
 } Replay;
 
 typedef struct {
@@ -109,9 +110,34 @@ static bool comes_before(const int64_t *a, const int64_t *b, size_t count) {
     return i < count && a[i] < b[i];
 }
 
+/* A model takes long to run, so sizes that have shown the rule already beat the smallest. */
+static const Case *reuse_witness(const Inquiry *inquiry, bool large, Sym wanted,
+                                 const int64_t **witness) {
+    for (size_t i = 0; !rule_raises(inquiry->suspicion->rule) && i < inquiry->replays->done.count;
+         i++) {
+        const Replay *done = &inquiry->replays->done.items[i];
+        Point point = analysis_point_at(inquiry->analysis, done->sizes);
+        bool is_of_model = done->rule == inquiry->suspicion->rule && done->run.trace &&
+                           done->run.trace->graph->has_layers;
+        for (size_t k = 0; is_of_model && k < inquiry->cases.count; k++) {
+            const Case *known = &inquiry->cases.items[k];
+            if (sym_evaluate(wanted, point) &&
+                sym_evaluate(large ? known->holds_when_large : known->holds, point)) {
+                *witness = done->sizes;
+                return known;
+            }
+        }
+    }
+    return NULL;
+}
+
 /* The smallest sizes at which one of the cases holds beside `wanted`. */
 static const Case *find_witness(const Inquiry *inquiry, bool large, Sym wanted,
                                 const int64_t **witness) {
+    const Case *reused = reuse_witness(inquiry, large, wanted, witness);
+    if (reused) {
+        return reused;
+    }
     const Analysis *analysis = inquiry->analysis;
     size_t count = analysis->options.verdicts_only ? 0 : analysis->program->sizes.count;
     Sym *order = ARENA_ARRAY(analysis->arena, Sym, count);
@@ -152,7 +178,7 @@ static RuleRun *run_at(const Inquiry *inquiry, const int64_t *sizes) {
     }
     Path *path = analysis_fixed_path(analysis);
     RuleRun run = rule_run_on(analysis, path, analysis_trace_at(analysis, sizes), &replays->error);
-    VEC_PUSH(analysis->arena, replays->done, (Replay){sizes, run});
+    VEC_PUSH(analysis->arena, replays->done, (Replay){sizes, run, inquiry->suspicion->rule});
     return &replays->done.items[replays->done.count - 1].run;
 }
 

@@ -116,6 +116,17 @@ def write_scanned_project(folder: Path, files: int) -> str:
     return str(folder)
 
 
+def write_model(folder: Path, times: int) -> str:
+    """A classifier of Swin-T's size with a free batch, height and width, or `times` as deep."""
+    path = folder / f"model_{times}.yaml"
+    path.write_text(
+        f"python: {Path(__file__).resolve().with_name('shifted_windows.py')}\n"
+        "params: {N: {min: 1, max: 64}, H: {min: 32, max: 2048}, W: {min: 32, max: 2048}}\n"
+        f"input: {{shape: [N, 3, H, W]}}\nsteps: |\n  x = Classifier({times}).eval()(x)\n"
+    )
+    return str(path)
+
+
 def growth_commands(mullion: str, folder: Path) -> dict[str, list[str]]:
     commands = {}
     for scale in (1, 10):
@@ -124,6 +135,8 @@ def growth_commands(mullion: str, folder: Path) -> dict[str, list[str]]:
     for scale in (1, 10):
         label = f"{500 * scale:,} files, as many waivers"
         commands[label] = [mullion, "check", write_waived_project(folder / f"w_{scale}", scale)]
+    for times in (1, 10):
+        commands[f"a model of {12 * times} blocks"] = [mullion, "check", write_model(folder, times)]
     for files in (100, 1000):
         label = f"scan of {500 * files:,} lines"
         commands[label] = [mullion, "scan", write_scanned_project(folder / f"s_{files}", files)]

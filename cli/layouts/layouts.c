@@ -27,6 +27,7 @@ typedef struct {
     bool ended;
     Span place; /* of the layout at hand */
     size_t layouts, unusable;
+    size_t most_bytes;
 } Pass;
 
 Span layout_span(const Layout *layout) {
@@ -131,6 +132,7 @@ static void take_document(void *context, Arena *arena) {
     Pass *pass = context;
     Error error = {0};
     pass->reading = true;
+    pass->most_bytes = MAX_LAYOUT_BYTES;
     Spec *spec = ARENA_NEW(arena, Spec);
     SpecOutcome outcome = spec_reader_next(pass->reader, arena, spec, &error);
     pass->reading = false;
@@ -138,6 +140,10 @@ static void take_document(void *context, Arena *arena) {
         pass->ended = true;
     } else if (outcome == SPEC_READ) {
         pass->place = (Span){pass->source, spec->span.start, spec->span.start};
+        if (spec->python.count > 0) {
+            pass->most_bytes = MAX_PYTHON_LAYOUT_BYTES;
+            arena_set_limit(arena, pass->most_bytes);
+        }
         if (is_selected(pass, arena, spec)) {
             analyse_and_visit(pass, arena, spec);
         }
@@ -157,7 +163,7 @@ static void run_pass(Pass *pass) {
         }
         Error error = {0};
         error_set(&error, arena, pass->place, "out of memory; the limit for one layout is %s",
-                  str_from_bytes(arena, MAX_LAYOUT_BYTES));
+                  str_from_bytes(arena, pass->most_bytes));
         error.help = "shorten the chain, narrow the sizes, or lower --work-limit";
         pass->quiet = false;
         refuse(pass, &error);

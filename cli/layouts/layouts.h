@@ -11,7 +11,8 @@
 #include "cli/layouts/selection.h"
 
 enum {
-    MAX_LAYOUT_BYTES = 160 << 20
+    MAX_LAYOUT_BYTES = 160 << 20,
+    MAX_PYTHON_LAYOUT_BYTES = 1 << 30 /* a whole model is run once for each part of the sizes */
 };
 
 typedef struct {

@@ -76,12 +76,42 @@ class Sizes(Models):
         layout = self.layout("x = F.avg_pool2d(x, 24, 1)", "[1, 3, H, W]", self.FREE)
         self.assertEqual(layout["accepts"], "H >= 24 and W >= 24")
 
+    def test_a_factor_that_depends_on_the_sizes_leaves_nothing_unknown(self):
+        steps = (
+            "factors = [(side + 0.1) / 14 for side in x.shape[2:]]\n"
+            "x = x + F.interpolate(torch.randn(1, 3, 14, 14), scale_factor=factors, mode='bicubic')"
+        )
+        layout = self.layout(steps, "[1, 3, H, W]", self.FREE)
+        self.assertEqual((layout["accepts"], layout["findings"]), ("True", []))
+
+    def test_a_model_may_run_longer_than_other_code_but_not_for_ever(self):
+        loop = "for _ in range(%d):\n    for _ in range(100):\n        x = x.tanh()"
+        self.spec(loop % 50)
+        self.assertIn("at most 4096 tensor operations", self.refusal("check", "a.yaml"))
+        self.assertEqual(self.layout("x = x.softmax(0)\n" + loop % 50)["findings"], [])
+        self.spec("x = x.softmax(0)\n" + loop % 700)
+        self.assertIn("at most 65536 tensor operations", self.refusal("check", "a.yaml"))
+
     def test_fit_finds_the_largest_batch(self):
         self.spec("x = Net().eval()(x)", "[N, 3, 32, 32]", "N: {min: 1, max: 999}")
         budget = WEIGHTS + 100 * (3 + 4 + 16 + 16) * PLANE
         for bytes_, largest in ((budget, 100), (budget - 1, 99)):
             fit = self.json("fit", "a.yaml", "--for", "N", "--budget", str(bytes_))
             self.assertEqual(fit["layouts"][0]["largest"], largest)
+
+    def test_fit_finds_the_largest_tile_for_a_model_in_a_loop(self):
+        steps = (
+            "net, canvas = Net().eval(), torch.zeros(1, 16, 1000, 1500)\n"
+            "for top in [*range(0, 1000 - tile, tile - 8), 1000 - tile]:\n"
+            "    for left in [*range(0, 1500 - tile, tile - 8), 1500 - tile]:\n"
+            "        place = ..., slice(top, top + tile), slice(left, left + tile)\n"
+            "        canvas[place] = net(x[place])\n"
+            "x = canvas"
+        )
+        self.spec(steps, "[1, 3, 1000, 1500]", "tile: {min: 16, max: 1000}")
+        budget = WEIGHTS + 4 * (19 * 1000 * 1500 + 36 * 300 * 300)
+        fit = self.json("fit", "a.yaml", "--budget", str(budget))["layouts"][0]
+        self.assertEqual((fit["largest"], fit["exact"]), (296, True))
 
 
 class Rules(Models):
@@ -142,6 +172,16 @@ class Rules(Models):
                 with self.subTest(steps):
                     found = self.findings("misaligned-residual", steps, "[2, 8, 8, 8]")
                     self.assertEqual(len(found), is_wrong)
+
+    def test_the_blocks_of_a_model_share_their_findings(self):
+        steps = "for _ in range(3):\n    x = nn.Linear(32, 32)(x.transpose(2, 3))"
+        self.assertEqual(len(self.findings("hidden-copy", steps)), 1)
+
+    def test_attention_makes_windows_of_keys_dense(self):
+        steps = "keys = x.unfold(2, 8, 1).mT\n"
+        steps += "x = F.scaled_dot_product_attention(keys[..., :1, :], keys, keys)"
+        (copy,) = self.findings("hidden-copy", steps, "[1, 2, 135, 4]")
+        self.assertIn("dense copies of 64 KiB", copy["message"])
 
     def test_gen_refuses_a_layer(self):
         self.spec("x = F.avg_pool2d(x, 2).flip(0)")
