@@ -68,10 +68,8 @@ const Move *move_substituted(Arena *arena, const Move *move, const Substitution 
     return copy;
 }
 
-const Step *step_substituted(Arena *arena, const Step *step, const Substitution *substitution) {
-    if (!step || !step->turn) {
-        return step;
-    }
+static Step *substituted_after(Arena *arena, const Step *step, const Substitution *substitution,
+                               const Step *previous) {
     Step *copy = arena_copy(arena, step, sizeof *step);
     copy->tensor = tensor_substituted(&step->tensor, substitution);
     substitute_each(substitution,
@@ -80,9 +78,32 @@ const Step *step_substituted(Arena *arena, const Step *step, const Substitution 
     for (size_t i = 0; i < step->moves.count; i++) {
         VEC_PUSH(arena, copy->moves, move_substituted(arena, step->moves.items[i], substitution));
     }
-    copy->previous = step_substituted(arena, step->previous, substitution);
+    copy->previous = previous;
     copy->owner = step->owner == step || !copy->previous ? copy : copy->previous->owner;
     return copy;
+}
+
+const Step *step_substituted(Arena *arena, const Step *step, const Substitution *substitution) {
+    if (!step || !step->turn) {
+        return step;
+    }
+    return substituted_after(arena, step, substitution,
+                             step_substituted(arena, step->previous, substitution));
+}
+
+static Substitution turn_at(Arena *arena, TurnIndices indices, Point point) {
+    Substitution turn = {0};
+    for (size_t i = 0; i < indices.count; i++) {
+        Sym index = indices.items[i];
+        VEC_PUSH(arena, turn.from, index);
+        VEC_PUSH(arena, turn.to, sym_int(sym_pool(index), sym_evaluate(index, point)));
+    }
+    return turn;
+}
+
+Step *step_alone_in_turn(Arena *arena, const Step *step, Point point, const Step *previous) {
+    Substitution turn = turn_at(arena, turn_indices(arena, step->turn), point);
+    return substituted_after(arena, step, &turn, previous);
 }
 
 const Step *step_in_turn(Arena *arena, const Step *step, Point point) {
@@ -94,12 +115,7 @@ const Step *step_in_turn(Arena *arena, const Step *step, Point point) {
             VEC_PUSH(arena, indices, more.items[i]);
         }
     }
-    Substitution turn = {0};
-    for (size_t i = 0; i < indices.count; i++) {
-        VEC_PUSH(arena, turn.from, indices.items[i]);
-        VEC_PUSH(arena, turn.to,
-                 sym_int(sym_pool(step->bytes), sym_evaluate(indices.items[i], point)));
-    }
+    Substitution turn = turn_at(arena, indices, point);
     return step_substituted(arena, step, &turn);
 }
 

@@ -17,6 +17,9 @@ const Step *step_substituted(Arena *arena, const Step *step, const Substitution 
 /* The same for the turn whose indices the point has. */
 const Step *step_in_turn(Arena *arena, const Step *step, Point point);
 
+/* The same, with a `previous` that has been copied already. */
+Step *step_alone_in_turn(Arena *arena, const Step *step, Point point, const Step *previous);
+
 /* These add the implicit steps of loops, as MoveKind describes them. */
 const Step *graph_instance(Graph *graph, const Step *step, const Substitution *turn);
 const Step *graph_cases(Graph *graph, CaseSteps cases, const Tensor *tensor);

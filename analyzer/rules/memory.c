@@ -19,28 +19,38 @@ bool step_needs_memory(const Step *step) {
     return !step->is_implicit && (step->effect == EFFECT_COPY || step->id == 0 || step->workspace);
 }
 
+/* Most steps of a loop ask the same question, which the prover then remembers. */
+static Point find_fullest_turn(Prover *prover, const Step *step) {
+    SymPool *pool = prover_pool(prover);
+    Sym bytes = step->live ? step->live : step->bytes;
+    return prover_maximize(prover_with_limit(prover, DEFAULT_WORK_LIMIT / 64),
+                           turn_condition(step->turn),
+                           sym_has_index(bytes) ? bytes : sym_int(pool, 0))
+        .point;
+}
+
+static Prover *prover_for_turns(const Step *step) {
+    SymPool *pool = sym_pool(step->bytes);
+    return prover_new(pool, sym_bool(pool, true), DEFAULT_WORK_LIMIT);
+}
+
 Point fullest_turn(const Step *step) {
-    Point point = {0};
-    if (step->turn) {
-        SymPool *pool = sym_pool(step->bytes);
-        Prover *prover = prover_new(pool, sym_bool(pool, true), DEFAULT_WORK_LIMIT / 64);
-        point = prover_maximize(prover, turn_condition(step->turn),
-                                step->live ? step->live : step->bytes)
-                    .point;
-    }
-    return point;
+    return step->turn ? find_fullest_turn(prover_for_turns(step), step) : (Point){0};
 }
 
 const Trace *trace_in_fullest_turns(Arena *arena, const Trace *trace) {
     if (!trace->graph->has_summary) {
         return trace;
     }
+    Prover *prover = prover_for_turns(trace->graph->steps.items[0]);
     Graph *graph = arena_copy(arena, trace->graph, sizeof *graph);
     graph->steps.items = ARENA_ARRAY(arena, Step *, graph->steps.count);
     for (size_t i = 0; i < graph->steps.count; i++) {
         Step *step = trace->graph->steps.items[i];
+        const Step *previous = step->previous ? graph->steps.items[step->previous->id] : NULL;
         graph->steps.items[i] =
-            step->turn ? (Step *)step_in_turn(arena, step, fullest_turn(step)) : step;
+            step->turn ? step_alone_in_turn(arena, step, find_fullest_turn(prover, step), previous)
+                       : step;
     }
     Trace *shown = arena_copy(arena, trace, sizeof *trace);
     shown->graph = graph;

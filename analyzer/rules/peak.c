@@ -30,14 +30,16 @@ static const Step *last_use(const Trace *trace, const Step *owner) {
 
 static PeakTensor tensor_of(const Program *program, const Trace *trace, const Step *peak,
                             const LiveStorage *live) {
-    const Step *made = trace->graph->steps.items[live->owner->id];
+    const Step *made =
+        live->owner->is_stand_in ? live->owner : trace->graph->steps.items[live->owner->id];
     PeakTensor tensor = {made, bytes_of(storage_bytes(made)), live->variable,
                          live->function ? function_at(program, py_span(live->function)) : NULL,
                          .is_in_container = !live->is_direct};
     const Step *result = trace_result(trace);
     bool is_result = !result || result->owner == made;
     /* In a loop that is run once for all its turns, the next turn may read it again. */
-    if (live->variable && live->holders == 1 && !is_result && (!peak->turn || made->turn)) {
+    if (live->variable && live->holders == 1 && !is_result && !made->is_stand_in &&
+        (!peak->turn || made->turn)) {
         const Step *last = last_use(trace, made);
         tensor.unused_after = last->id < peak->id ? last : NULL;
     }

@@ -5,7 +5,7 @@
 #include "analyzer/rules/overview.h"
 
 typedef struct {
-    const Step *made; /* the step that allocated it */
+    const Step *made; /* the step that allocated it, or a stand-in for earlier turns of a loop */
     Wide bytes;
     const char *variable; /* `.name` for an attribute; NULL if only a temporary holds it */
     const char *function; /* whose variable that is; NULL in the spec */

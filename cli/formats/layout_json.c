@@ -114,7 +114,7 @@ static void add_peak_tensor(Json *json, const PeakTensor *tensor) {
     json_string(json, "variable", tensor->variable);
     json_string(json, "function", tensor->function);
     json_integer(json, "bytes", tensor->bytes);
-    add_place(json, tensor->made->site.span);
+    add_place(json, tensor->made->is_stand_in ? (Span){0} : tensor->made->site.span);
     if (tensor->unused_after) {
         json_open_object(json, "unused_after");
         add_place(json, tensor->unused_after->site.span);

@@ -140,7 +140,7 @@ StepOverviews highest_steps(const Figures *figures, size_t most) {
 }
 
 static const char *holder_text(Arena *arena, const Peak *peak, const PeakTensor *tensor) {
-    if (tensor->made->id == peak->step->id) {
+    if (tensor->made->id == peak->step->id && !tensor->made->is_stand_in) {
         return "(the new tensor)";
     }
     if (!tensor->variable) {
@@ -191,11 +191,13 @@ TextTable live_grid(const Figures *figures) {
             rest += tensor->bytes;
             continue;
         }
-        VEC_PUSH(arena, grid.rows,
-                 (Row){.cells = {holder_text(arena, peak, tensor),
-                                 line_text(arena, tensor->made->site.span),
-                                 shape_text(arena, &tensor->made->tensor.shape),
-                                 str_from_bytes(arena, tensor->bytes)}});
+        Row row = {.cells = {holder_text(arena, peak, tensor), "earlier turns", "",
+                             str_from_bytes(arena, tensor->bytes)}};
+        if (!tensor->made->is_stand_in) {
+            row.cells[1] = line_text(arena, tensor->made->site.span);
+            row.cells[2] = shape_text(arena, &tensor->made->tensor.shape);
+        }
+        VEC_PUSH(arena, grid.rows, row);
     }
     const Spec *spec = figures->analysis->spec;
     add_total(arena, &grid, str_format(arena, "(%zu smaller tensors)", peak->tensors.count - shown),

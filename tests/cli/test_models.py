@@ -238,6 +238,20 @@ class Reports(Models):
         total = sum(row["weight_bytes"] + row["tensor_bytes"] for row in modules.values())
         self.assertEqual(total + 3 * PLANE + 1000, memory["peak_bytes"])
 
+    def test_the_peak_in_a_summarised_loop_adds_up(self):
+        steps = (
+            "net, canvas = Net().eval(), torch.zeros(1, 16, 8, 8000)\n"
+            "for left in range(0, 8000, 8):\n"
+            "    tile = net(x[..., left : left + 8])[:, :1].clone()\n"
+            "    canvas[..., left : left + 8] = tile\n"
+            "x = canvas"
+        )
+        memory = self.layout(steps, "[1, 3, 8, 8000]")["memory"]
+        held = [(t["variable"], t["bytes"]) for t in memory["at_peak"]["tensors"]]
+        self.assertIn(("tile", 4 * 64), held)
+        total = sum(size for _, size in held) + WEIGHTS + memory["input_bytes"]
+        self.assertEqual(total, memory["peak_bytes"])
+
     def test_the_del_that_it_names_lowers_the_peak(self):
         before = self.layout("x = Net().eval()(x)")["memory"]["peak_bytes"]
         self.assertRegex(self.report(), r"`del stem`.* at net.py:14, frees 16 KiB")
