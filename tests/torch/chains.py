@@ -22,7 +22,8 @@ def enlarge(random, shape):
     """Axes long enough for the kernels' vector loops and tiles."""
     for axis in random.sample(range(len(shape)), len(shape)):
         longer = random.choice([17, 32, 48, 64, 100, 131, 256])
-        if math.prod(shape) * longer <= LARGE_FACTOR * MAX_ELEMENTS * shape[axis] // 4:
+        elements = math.prod(max(size, 1) for size in shape)
+        if elements * longer <= LARGE_FACTOR * MAX_ELEMENTS * shape[axis] // 4:
             shape[axis] = longer
 
 
