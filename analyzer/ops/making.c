@@ -198,6 +198,11 @@ static bool make_taper(Call *call, bool periodic, DType dtype) {
                             dtype_name(dtype));
     }
     Making making = {.kind = MADE_TAPER, .taper = (Taper)call->op->variant, .periodic = periodic};
+    if (periodic) {
+        /* PyTorch makes one element more, and gives a view without it. */
+        call->spare = sym_select(sym_gt_int(shape.sizes[0], 1), call_int(call, dtype_size(dtype)),
+                                 call_int(call, 0));
+    }
     return make_contiguous(call, dtype, &shape, making);
 }
 

@@ -53,14 +53,14 @@ static bool check_floats_fit(Call *call) {
 }
 
 /* Of all the ways in which indices can share an element, PyTorch notices only a stride of 0. */
-static bool check_not_expanded(Call *call) {
+static bool check_not_expanded(Call *call, Sym is_exempt) {
     Sym expanded = sym_bool(call->pool, false);
     for (int axis = 0; axis < call_rank(call); axis++) {
         expanded = sym_or(expanded, sym_and(sym_eq_int(call->tensor.strides[axis], 0),
                                             sym_gt_int(call_size(call, axis), 1)));
     }
-    if (!call_decide(call,
-                     sym_and(expanded, sym_not(shape_is_empty(call->pool, &call->tensor.shape))))) {
+    is_exempt = sym_or(is_exempt, shape_is_empty(call->pool, &call->tensor.shape));
+    if (!call_decide(call, sym_and(expanded, sym_not(is_exempt)))) {
         return true;
     }
     call_invalid(call, "PyTorch refuses `%s` on an expanded tensor, whose indices share elements",
@@ -116,15 +116,6 @@ static bool check_written_values(Call *call) {
     }
 }
 
-static bool check_writable(Call *call) {
-    if (call->numpy && call->read_only) {
-        call_invalid(call, "NumPy refuses `%s` on this view, which is read-only", call->op->label);
-        return call_help(call, "call `copy()` first");
-    }
-    bool fills = call->op->variant == WRITE_FILL || call->op->variant == WRITE_MASKED;
-    return call->numpy || fills || check_not_expanded(call);
-}
-
 static bool write_unfollowed(Call *call) {
     call_start_from(call, call->source);
     Shape shape = call->tensor.shape;
@@ -141,6 +132,40 @@ static Sym same_layout(const Tensor *a, const Tensor *b) {
     return same;
 }
 
+/* `x[i] = y` first drops the leading axes of `y` that the target lacks. */
+static Tensor as_assigned(const Call *call, const Tensor *operand) {
+    int extra = operand->shape.rank - call_rank(call);
+    Tensor tensor = *operand;
+    if (call->op->variant == WRITE_ITEM && extra > 0) {
+        tensor.shape.rank -= extra;
+        for (int axis = 0; axis < tensor.shape.rank; axis++) {
+            tensor.shape.sizes[axis] = operand->shape.sizes[axis + extra];
+            tensor.strides[axis] = operand->strides[axis + extra];
+        }
+    }
+    return tensor;
+}
+
+/* PyTorch does nothing then, and checks nothing. */
+static Sym copies_onto_itself(const Call *call) {
+    const Arg *value = &call->args[0];
+    if ((call->op->variant != WRITE_ITEM && call->op->variant != WRITE_COPY) ||
+        value->kind != ARG_TENSOR || value->tensor->owner != call->source->owner) {
+        return sym_bool(call->pool, false);
+    }
+    Tensor other = as_assigned(call, &value->tensor->tensor);
+    return same_layout(&call->source->tensor, &other);
+}
+
+static bool check_writable(Call *call) {
+    if (call->numpy && call->read_only) {
+        call_invalid(call, "NumPy refuses `%s` on this view, which is read-only", call->op->label);
+        return call_help(call, "call `copy()` first");
+    }
+    bool fills = call->op->variant == WRITE_FILL || call->op->variant == WRITE_MASKED;
+    return call->numpy || fills || check_not_expanded(call, copies_onto_itself(call));
+}
+
 /* PyTorch refuses an operand that overlaps the target in part, if both are dense. */
 static bool check_operands_apart(Call *call) {
     const Tensor *target = &call->source->tensor;
@@ -155,8 +180,13 @@ static bool check_operands_apart(Call *call) {
                               sym_lt(other->offset, sym_add(target->offset, own_count)));
         overlap = sym_and(overlap, sym_gt_int(sym_mul(own_count, other_count), 0));
         Sym dense = sym_and(tensor_is_dense(target), tensor_is_dense(other));
+        if (call->op->variant == WRITE_ITEM) {
+            /* What is assigned has been expanded by now. */
+            dense = sym_and(dense, sym_eq(own_count, other_count));
+        }
+        Tensor read = as_assigned(call, other);
         if (call_decide(call,
-                        sym_and(sym_and(dense, overlap), sym_not(same_layout(target, other))))) {
+                        sym_and(sym_and(dense, overlap), sym_not(same_layout(target, &read))))) {
             call_invalid(call,
                          "the tensor that `%s` reads shares elements with the one that it writes",
                          call->op->label);
