@@ -5,6 +5,8 @@ TORCH_PYTHON ?= $(firstword $(wildcard $(TORCH_ENV)/bin/python) $(PYTHON))
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 CHAINS ?= 5000
 PIPELINES ?= 48
+JOINS ?= 2000
+TILERS ?= 200
 SEED ?= 0
 
 # conda-forge comes first, since its build for the CPU leaves out the GPU libraries.
@@ -24,6 +26,8 @@ test-torch: $(MULLION)
 	$(TORCH_PYTHON) -B tests/torch/pieces.py $(MULLION) --seed $(SEED) --tuned
 	$(TORCH_PYTHON) -B tests/torch/pipelines.py $(MULLION) --pipelines $(PIPELINES) --seed $(SEED)
 	$(TORCH_PYTHON) -B tests/torch/layers.py $(MULLION) --seed $(SEED)
+	$(TORCH_PYTHON) -B tests/torch/joins.py $(MULLION) --programs $(JOINS) --seed $(SEED)
+	$(TORCH_PYTHON) -B tests/torch/tilers.py $(MULLION) --programs $(TILERS) --seed $(SEED)
 	@$(MAKE) --no-print-directory test-following PYTHON=$(TORCH_PYTHON)
 	@$(MAKE) --no-print-directory test-generated ONLY=test_module_guards PYTHON=$(TORCH_PYTHON)
 
