@@ -342,12 +342,29 @@ static void go_to_turn(Builder *builder, Where *where, const Turns *turns, Sym n
     }
 }
 
+/* The same where the number is an axis of the result, whose digits are then the loops' indices. */
+static void go_to_digits(Builder *builder, Where *where, const Turns *turns, Form number) {
+    const Substitution outer = where->turn;
+    for (int i = turns->rank; i-- > 1;) {
+        Division parts = form_divide(builder->nest, number, substituted(turns->counts[i], &outer));
+        substitution_add(&where->turn, turns->indices[i], builder_sym(builder, parts.remainder));
+        number = parts.quotient;
+    }
+    substitution_add(&where->turn, turns->indices[0], builder_sym(builder, number));
+}
+
 /* The pieces that a loop has made. `along` is the place among them, and becomes that in one. */
 static void find_turn(Builder *builder, Where *where, const JoinPiece *piece, Branch *branch,
                       Form *along, int axis) {
     if (piece->each) {
         Division parts = form_divide(builder->nest, *along, substituted(piece->each, &where->turn));
-        go_to_turn(builder, where, piece->turns, builder_sym(builder, parts.quotient));
+        bool has_loops = parts.quotient.count > 0 && !piece->turns->position &&
+                         !sym_has_index(parts.quotient.constant);
+        if (has_loops) {
+            go_to_digits(builder, where, piece->turns, parts.quotient);
+        } else {
+            go_to_turn(builder, where, piece->turns, builder_sym(builder, parts.quotient));
+        }
         *along = parts.remainder;
         return;
     }

@@ -363,6 +363,10 @@ static bool back_join(Walk *walk, const Leg *leg) {
     return refuse(walk, leg, "it joins tensors");
 }
 
+static bool back_loop(Walk *walk, const Leg *leg) {
+    return refuse(walk, leg, "a loop makes it");
+}
+
 static bool (*const BACK[])(Walk *, const Leg *) = {
     [MOVE_PERMUTE] = back_permute, [MOVE_RESHAPE] = back_reshape,
     [MOVE_SLICE] = back_slice,     [MOVE_WINDOW] = back_window,
@@ -374,7 +378,9 @@ static bool (*const BACK[])(Walk *, const Leg *) = {
     [MOVE_MAKE] = back_make,       [MOVE_COMBINE] = back_combine,
     [MOVE_ASSIGN] = back_write,    [MOVE_JOIN] = back_join,
     [MOVE_PICK] = back_pick,       [MOVE_RESIZE] = back_pick,
-    [MOVE_LAYER] = back_layer,
+    [MOVE_LAYER] = back_layer,     [MOVE_CARRIED] = back_loop,
+    [MOVE_LOOPED] = back_loop,     [MOVE_CASES] = back_loop,
+    [MOVE_INSTANCE] = back_loop,
 };
 
 bool route_has_halves(Route route) {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/interpreter/loops/loops.h"
 #include "analyzer/interpreter/real.h"
 #include "analyzer/interpreter/scalars.h"
 
@@ -32,6 +33,9 @@ static Value call_extreme(const BuiltinCall *call) {
                                compare_values(eval, (PyOperator)call->variant, values[i], best))) {
             best = values[i];
         }
+    }
+    if (best.type == TYPE_INT && call->variant == OP_LESS) {
+        best.sym = loop_settle_tile(eval, best.sym, values, count);
     }
     return best;
 }

@@ -117,6 +117,30 @@ static Flow unroll(Eval *eval, const PyNode *node, Progress loop, Value *returne
                            : FLOW_NEXT;
 }
 
+/* All turns at once, or all but the first, or else one by one. */
+static Flow run_turns(Eval *eval, const PyNode *node, Progress loop, Value *returned) {
+    Iterator *iterator = node->kind == PY_FOR ? loop.held.iterator : NULL;
+    Value item;
+    if (loop_summarise(eval, node, iterator, 0)) {
+        loop.stage = IN_ELSE;
+    } else if (loop_first_item(eval, node, iterator, &item)) {
+        assign_to(eval, node->left, item);
+        Flow flow = execute(eval, node->body, returned);
+        if (flow == FLOW_BREAK || flow == FLOW_RETURN) {
+            return flow == FLOW_BREAK ? FLOW_NEXT : flow;
+        }
+        if (flow == FLOW_YIELD) {
+            eval_unsupported(eval, "this loop");
+        }
+        if (loop_summarise(eval, node, iterator, 1)) {
+            loop.stage = IN_ELSE;
+        } else {
+            iterator_next(eval, iterator, &item);
+        }
+    }
+    return unroll(eval, node, loop, returned);
+}
+
 /* A loop over a model's layers cuts no pieces. */
 static bool is_over_layers(Eval *eval, const Iterator *iterator) {
     if (iterator->kind == ITERATE_ENUMERATE && !iterator->finished) {
@@ -145,10 +169,8 @@ static Flow execute_loop(Eval *eval, const PyNode *node, Value *returned) {
         eval->place.loop_start = (int)eval->graph->steps.count;
         eval->graph->has_counted_loop = true;
     }
-    if (loop.stage == 0 && loop.turns == 0 && loop_summarise(eval, node, iterator)) {
-        loop.stage = IN_ELSE;
-    }
-    Flow flow = unroll(eval, node, loop, returned);
+    bool is_new = loop.stage == 0 && loop.turns == 0;
+    Flow flow = is_new ? run_turns(eval, node, loop, returned) : unroll(eval, node, loop, returned);
     eval->place.loop_start = outer_start;
     return flow;
 }

@@ -132,8 +132,9 @@ typedef struct {
     VEC(Held) held;
     struct Reach *reach;
     Loops loops;
-    struct Loop *loop;    /* the innermost that is being summarised, or NULL */
-    int indices;          /* that loops have taken */
+    struct Loop *loop;                /* the innermost that is being summarised, or NULL */
+    VEC(const PyNode *) failed_loops; /* once for each summary that was given up */
+    int indices;                      /* that loops have taken */
     bool has_asked_data;  /* the test of this `assert` is about the values of the input */
     bool wants_summaries; /* LOOPS_SHORT met a long one */
     bool is_left_out;     /* the run ended at sizes at which a loop is too long to unroll */

@@ -11,8 +11,9 @@ Value tensor_integers(Eval *eval, Value tensor) {
     const Step *step = graph_current(eval->graph, tensor.handle->step);
     const Tensor *layout = &step->tensor;
     if (step->has_data || layout->shape.rank != 1 || dtype_is_inexact(layout->dtype) ||
-        layout->dtype == DTYPE_BOOL || sym_is_constant(layout->shape.sizes[0]) ||
-        !loop_is_worth_summary(eval, NULL)) {
+        layout->dtype == DTYPE_BOOL || !loop_is_worth_summary(eval, NULL) ||
+        constant_of(eval->arena, eval->path, step, LIST_IF_FIXED) ||
+        !eval_decide(eval, sym_gt_int(layout->shape.sizes[0], 0))) {
         return value_none();
     }
     const Turns *turns =

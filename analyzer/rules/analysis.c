@@ -152,6 +152,8 @@ const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options,
     /* Exploring, judging and whatever the caller asks next each get the whole work limit. */
     analysis->prover = prover_with_limit(analysis->prover, options.work_limit);
     verdicts_reach(analysis, suspicions);
+    analysis->prover = prover_with_limit(analysis->prover, options.work_limit);
+    sweep_unknowns(analysis);
     advise_on_redundant_copies(analysis);
     analysis->prover = prover_with_limit(analysis->prover, options.work_limit);
     if (!waivers_apply(analysis, error)) {
@@ -208,6 +210,15 @@ Point analysis_point_at(const Analysis *analysis, const int64_t *sizes) {
         }
     }
     return (Point){values, count};
+}
+
+Sym analysis_just_at(const Analysis *analysis, const int64_t *sizes) {
+    const Program *program = analysis->program;
+    Sym condition = sym_bool(program->pool, true);
+    for (size_t i = 0; i < program->sizes.count; i++) {
+        condition = sym_and(condition, sym_eq_int(program->sizes.items[i].symbol, sizes[i]));
+    }
+    return condition;
 }
 
 const Part *analysis_part_at(const Analysis *analysis, Point point) {

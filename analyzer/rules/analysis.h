@@ -92,6 +92,9 @@ const Trace *analysis_trace_at(const Analysis *analysis, const int64_t *sizes);
 const int64_t *analysis_sizes_at(const Analysis *analysis, Point point);
 Point analysis_point_at(const Analysis *analysis, const int64_t *sizes);
 
+/* The condition that holds at these sizes alone. */
+Sym analysis_just_at(const Analysis *analysis, const int64_t *sizes);
+
 /* NULL if the work limit left the point out. */
 const Part *analysis_part_at(const Analysis *analysis, Point point);
 bool analysis_allows(const Analysis *analysis, const int64_t *sizes);

@@ -97,14 +97,6 @@ static StepFormulas in_words(Arena *arena, const Step *step, Sym where) {
     return formulas;
 }
 
-static Sym just_at(const Program *program, const int64_t *sizes) {
-    Sym condition = sym_bool(program->pool, true);
-    for (size_t i = 0; i < program->sizes.count; i++) {
-        condition = sym_and(condition, sym_eq_int(program->sizes.items[i].symbol, sizes[i]));
-    }
-    return condition;
-}
-
 const StepFormulas *formulas_of(const Analysis *analysis, const int64_t *sizes,
                                 const Trace *shown) {
     Arena *arena = analysis->arena;
@@ -123,7 +115,7 @@ const StepFormulas *formulas_of(const Analysis *analysis, const int64_t *sizes,
             is_explored && part->trace->graph->has_summary && i > 0 &&
             (part->trace->steps.count != shown->steps.count || part->trace->steps.items[i]->turn);
         if (!is_explored || is_in_loop || i >= part->trace->steps.count) {
-            formulas[i] = in_words(arena, shown->steps.items[i], just_at(analysis->program, sizes));
+            formulas[i] = in_words(arena, shown->steps.items[i], analysis_just_at(analysis, sizes));
             continue;
         }
         Reach reach = widest_reach(&survey, (size_t)(part - analysis->parts.items), (int)i);

@@ -44,6 +44,9 @@ Answer sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes
 /* verdict.c: adds a finding for each suspicion that holds, or may hold, at some allowed size. */
 void verdicts_reach(Analysis *analysis, Suspicions suspicions);
 
+/* sweep.c: tries what is still unknown about a program at fixed sizes. */
+void sweep_unknowns(Analysis *analysis);
+
 /* waivers.c: moves waived findings aside, and reports the waivers that waive nothing. */
 bool waivers_apply(Analysis *analysis, Error *error);
 

@@ -1,4 +1,4 @@
-/* Tries fixed sizes one by one, where no proof covers them all. */
+/* Tries the fixed sizes that the prover finds in a doubt. */
 #ifndef MULLION_RULES_TRIALS_H
 #define MULLION_RULES_TRIALS_H
 
@@ -9,9 +9,8 @@
 typedef Answer Trial(void *context, const int64_t *sizes, int64_t *work);
 
 typedef struct {
-    Answer answer; /* ANSWER_NO: it was tried at all the sizes in doubt */
-    const int64_t
-        *sizes; /* ANSWER_YES: where it shows. ANSWER_UNKNOWN: up to which it does not, or NULL */
+    Answer answer;        /* ANSWER_NO: it was tried at all the sizes in doubt */
+    const int64_t *sizes; /* ANSWER_YES: where it shows */
 } Trials;
 
 /* The doubts may have indices in them. */

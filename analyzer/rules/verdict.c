@@ -35,7 +35,7 @@ typedef struct {
     bool is_open;            /* at some sizes it is not known whether it holds */
     bool may_be_large;
     Regions doubts; /* where fixed sizes may tell what no proof could */
-    const int64_t *tried_up_to;
+
 } Inquiry;
 
 static Answer exists(const Inquiry *inquiry, Sym condition) {
@@ -230,27 +230,13 @@ static void settle_doubts(Inquiry *inquiry) {
                            ? analysis_part_at(analysis, analysis_point_at(analysis, trials.sizes))
                            : NULL;
     if (trials.answer == ANSWER_YES) {
-        Sym here = sym_bool(analysis->program->pool, true);
-        for (size_t i = 0; i < analysis->program->sizes.count; i++) {
-            here = sym_and(here,
-                           sym_eq_int(analysis->program->sizes.items[i].symbol, trials.sizes[i]));
-        }
+        Sym here = analysis_just_at(analysis, trials.sizes);
         VEC_PUSH(analysis->arena, inquiry->cases,
                  (Case){part ? part : analysis->parts.items, here, here});
     }
-    inquiry->tried_up_to = trials.answer == ANSWER_UNKNOWN ? trials.sizes : NULL;
+
     inquiry->is_open |= trials.answer != ANSWER_NO;
     inquiry->may_be_large |= inquiry->is_open;
-}
-
-static const char *silence_text(const Inquiry *inquiry) {
-    const Program *program = inquiry->analysis->program;
-    Text text = {.arena = inquiry->analysis->arena};
-    for (size_t i = 0; inquiry->tried_up_to && i < program->sizes.count; i++) {
-        text_add_format(&text, "%s%s = %lld", i ? ", " : "; it does not hold at any sizes up to ",
-                        program->sizes.items[i].name, (long long)inquiry->tried_up_to[i]);
-    }
-    return text_string(&text);
 }
 
 static void admit_unknown(const Inquiry *inquiry, Finding *finding) {
@@ -259,8 +245,8 @@ static void admit_unknown(const Inquiry *inquiry, Finding *finding) {
     finding->witness = NULL;
     finding->exact = false;
     finding->remark = (Remark){
-        .message = str_format(analysis->arena, "`%s` could be neither shown nor ruled out here%s",
-                              inquiry->rule->name, silence_text(inquiry))};
+        .message = str_format(analysis->arena, "`%s` could be neither shown nor ruled out here",
+                              inquiry->rule->name)};
 }
 
 /* False if the rule holds at no allowed size. */

@@ -155,6 +155,10 @@ Sym sym_with_index_ranges(Sym condition, Syms atoms);
 Sym sym_compare_with_zero(SymKind kind, Sym e);
 Sym sym_junction(SymPool *pool, SymKind kind, const Sym *operands, size_t count);
 
+/* spread.c: the same condition, with linear facts about quotients such as `i * L // m`. */
+
+Sym sym_with_spread_facts(Sym condition);
+
 /* inspect.c */
 
 /* Every atom inside, once, from the oldest. An atom is younger than those that it is made of. */

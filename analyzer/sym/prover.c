@@ -259,6 +259,7 @@ static Maximum ask(Prover *prover, Question question) {
 }
 
 Answer prover_find(Prover *prover, Sym condition, Point *found) {
+    condition = sym_with_spread_facts(condition);
     Maximum result = ask(prover, (Question){condition, NULL, QUESTIONS_PER_LIMIT, found != NULL});
     if (result.found && found) {
         *found = result.point;

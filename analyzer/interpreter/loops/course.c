@@ -1,17 +1,48 @@
 /* What an iterator gives in any one turn, without going through those before it. */
-#include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/loops/turn.h"
 
 enum {
     FIRST_LOOP_SLOT = 1 << 16, /* past those of nests */
     FEW_TURNS = 4,
-    MAX_GUESSES = 24
+    MAX_GUESSES = 24,
+    MAX_TILE_VALUES = 16
 };
 
 bool loop_is_worth_summary(const Eval *eval, Sym count) {
     const Place *place = &eval->place;
     return eval->loops == LOOPS_SUMMARISED && !place->speculating && !place->constructing &&
            !place->env->lenient &&
-           (!count || !sym_is_constant(count) || sym_value(count) > FEW_TURNS);
+           (!count || !sym_is_constant(count) ||
+            sym_value(count) > (eval->loop && eval->loop->has_batches ? 1 : FEW_TURNS));
+}
+
+static bool has_loop_after(const PyNode *node, size_t place) {
+    bool has = node && (node->kind == PY_FOR || node->kind == PY_WHILE) && node->span.start > place;
+    for (size_t i = 0; node && node->kind == PY_BLOCK && i < node->items.count && !has; i++) {
+        has = has_loop_after(node->items.items[i], place);
+    }
+    return has ||
+           (node && (has_loop_after(node->body, place) || has_loop_after(node->otherwise, place)));
+}
+
+Sym loop_settle_tile(Eval *eval, Sym least, const Value *values, size_t count) {
+    if (!sym_has_size(least) || eval->place.loop_start || eval->place.env->in_library ||
+        !loop_is_worth_summary(eval, NULL) ||
+        !has_loop_after(eval->place.env->code, eval->place.at.start)) {
+        return least;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (values[i].type != TYPE_INT || !sym_is_constant(values[i].sym)) {
+            continue;
+        }
+        if (eval_decide(eval, sym_eq(least, values[i].sym))) {
+            return values[i].sym;
+        }
+        bool has_few = sym_value(values[i].sym) - sym_bounds(least).low <= MAX_TILE_VALUES;
+        return has_few ? sym_int(eval->pool, eval_constant(eval, least, "this size"))
+                       : path_tightened(eval->path, least);
+    }
+    return least;
 }
 
 Sym loop_index(Eval *eval, Sym count) {
@@ -202,9 +233,10 @@ bool iterator_drain_family(Eval *eval, Iterator *iterator, Value collection) {
                    iterator_turns(eval, iterator, &counts) &&
                    loop_is_worth_summary(eval, turns_count(&counts));
     eval->place.may_run_ahead = may_run_ahead;
-    if (!is_many) {
+    if (!is_many || !eval_decide(eval, sym_gt_int(turns_count(&counts), 0))) {
         return false;
     }
+    counts.counts[0] = path_tightened(eval->path, counts.counts[0]);
     const Turns *turns = turns_renewed(eval, counts);
     Path *outer = eval->path;
     eval->path =

@@ -18,10 +18,19 @@ typedef struct Family {
 
 /* summary.c */
 
-/* Runs all turns of a `for` or `while` that has not begun. If it cannot, it changes nothing. */
-bool loop_summarise(Eval *eval, const PyNode *node, Iterator *iterator);
+/* Runs all turns of a `for` or `while` but the first `skipped`. If it cannot, it changes nothing.
+ */
+bool loop_summarise(Eval *eval, const PyNode *node, Iterator *iterator, int skipped);
+
+/* The first item, which the iterator keeps, if the loop may have a summary once that turn has run:
+ * it may make the canvas, for one. */
+bool loop_first_item(Eval *eval, const PyNode *node, Iterator *iterator, Value *item);
 
 /* course.c: the turns of iterators */
+
+/* `tile = min(tile, H, W)` before a loop makes its stride a formula. This splits the sizes so that
+ * it is a number, where it is the given one or has few values. */
+Sym loop_settle_tile(Eval *eval, Sym least, const Value *values, size_t count);
 
 bool loop_is_worth_summary(const Eval *eval, Sym count);
 Sym loop_index(Eval *eval, Sym count);

@@ -1,5 +1,5 @@
 /* Lists and tuples with families among their items. */
-#include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/loops/turn.h"
 
 enum {
     MAX_UNROLLED_LENGTHS = 512,
@@ -110,6 +110,9 @@ static Value series_part(Eval *eval, Value series, Type type, const Range *posit
 
 Value series_get(Eval *eval, Value series, Value index) {
     series_family(eval, series);
+    if (eval->loop && index.type == TYPE_SLICE) {
+        eval->loop->has_batches = true;
+    }
     Sym length = series_length(eval, series);
     Range all = {sym_int(eval->pool, 0), length, sym_int(eval->pool, 1), length};
     Value picked = range_get(eval, &all, index);

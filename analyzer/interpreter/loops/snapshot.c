@@ -85,16 +85,11 @@ void snapshot_restore(const Snapshot *snapshot) {
     }
 }
 
-static bool are_one_view(const Step *a, const Step *b) {
-    const Shape *shape = &a->tensor.shape;
-    bool same = a->owner == b->owner && a->tensor.offset == b->tensor.offset &&
-                a->tensor.dtype == b->tensor.dtype && a->numpy == b->numpy &&
-                shape->rank == b->tensor.shape.rank;
-    for (int axis = 0; same && axis < shape->rank; axis++) {
-        same = shape->sizes[axis] == b->tensor.shape.sizes[axis] &&
-               a->tensor.strides[axis] == b->tensor.strides[axis];
+static const Step *before_writes(const Step *step) {
+    while (step->previous && (step->effect == EFFECT_SAME || (step->traits & TRAIT_WRITES))) {
+        step = step->previous;
     }
-    return same;
+    return step;
 }
 
 bool values_are_one(Value a, Value b) {
@@ -113,7 +108,7 @@ bool values_are_one(Value a, Value b) {
     case TYPE_DTYPE:
         return a.dtype == b.dtype;
     case TYPE_TENSOR:
-        return are_one_view(a.handle->step, b.handle->step);
+        return before_writes(a.handle->step) == before_writes(b.handle->step);
     default:
         return a.items == b.items;
     }

@@ -22,6 +22,7 @@
 enum {
     MAX_PASSES = 6,
     MAX_WAYS = 48,
+    MAX_FAILURES = 4, /* after which a loop is unrolled without trying */
     ENDLESS = 1 << 30
 };
 
@@ -62,8 +63,9 @@ static void run_body(Eval *eval, void *context) {
     turn_begin(eval, &summary->loop);
     summary->end = TURN_IS_NOT_TAKEN;
     if (summary->loop.iterator) {
-        assign_to(eval, node->left,
-                  iterator_item(eval, summary->loop.iterator, summary->loop.turns));
+        Turns turns = *summary->loop.turns;
+        turns.indices[0] = sym_add_int(turns.indices[0], summary->loop.skipped);
+        assign_to(eval, node->left, iterator_item(eval, summary->loop.iterator, &turns));
     } else if (!eval_decide(eval, evaluate_condition(eval, node->test))) {
         return;
     }
@@ -378,15 +380,27 @@ static void finish_storages(Eval *eval, const Loop *loop) {
     }
 }
 
+static Sym all_bytes_added(Eval *eval, const Turns *turns, const Grown *list) {
+    Sym count = turns_count(turns);
+    if (turns->rank > 1 || !sym_is_constant(count) || sym_value(count) > MAX_ITEMS ||
+        !turns_mentioned(turns, list->kept.bytes)) {
+        return sym_mul(count, most_bytes_added(eval, turns, list));
+    }
+    Sym bytes = sym_int(eval->pool, 0);
+    for (Wide i = 0; i < sym_value(count); i++) {
+        bytes = sym_add(bytes, sym_substitute(list->kept.bytes, turns->indices,
+                                              (Sym[]){sym_int(eval->pool, i)}, 1));
+    }
+    return bytes;
+}
+
 static void finish(Eval *eval, Summary *summary) {
     const Loop *loop = &summary->loop;
     snapshot_restore(&loop->start);
     for (size_t i = 0; i < loop->grown.count; i++) {
         const Grown *list = &loop->grown.items[i];
         Family family = family_added(eval, loop, i);
-        Sym bytes =
-            sym_mul(turns_count(loop->turns), turns_at_first(loop->turns, list->kept.bytes));
-        family.kept = kept_storage(eval, list->kept.like, bytes);
+        family.kept = kept_storage(eval, list->kept.like, all_bytes_added(eval, loop->turns, list));
         series_add(eval, list->items, family);
     }
     eval->graph->turn = summary->graph.turn;
@@ -420,6 +434,7 @@ static void summarise(Eval *eval, void *context) {
     eval->place.may_run_ahead = true;
     bool has_turns = !loop->iterator || iterator_turns(eval, loop->iterator, &turns);
     eval->place.may_run_ahead = false;
+    turns.counts[0] = has_turns ? sym_add_int(turns.counts[0], -loop->skipped) : NULL;
     if (!has_turns || !loop_is_worth_summary(eval, turns_count(&turns)) ||
         !set_turns(eval, loop, turns)) {
         return;
@@ -445,10 +460,33 @@ static bool has_generator(const Iterator *iterator) {
     return has;
 }
 
-bool loop_summarise(Eval *eval, const PyNode *node, Iterator *iterator) {
+static size_t failures_of(const Eval *eval, const PyNode *node) {
+    size_t count = 0;
+    for (size_t i = 0; i < eval->failed_loops.count; i++) {
+        count += eval->failed_loops.items[i] == node;
+    }
+    return count;
+}
+
+bool loop_first_item(Eval *eval, const PyNode *node, Iterator *iterator, Value *item) {
+    Turns turns;
+    size_t failures = eval->failed_loops.count;
+    if (!iterator || !failures || eval->failed_loops.items[failures - 1] != node ||
+        failures_of(eval, node) > MAX_FAILURES || has_generator(iterator) ||
+        !iterator_turns(eval, iterator, &turns) || turns.rank > 1 ||
+        !eval_decide(eval, sym_gt_int(turns.counts[0], 0))) {
+        return false;
+    }
+    turns.indices[0] = sym_int(eval->pool, 0);
+    *item = iterator_item(eval, iterator, &turns);
+    return true;
+}
+
+bool loop_summarise(Eval *eval, const PyNode *node, Iterator *iterator, int skipped) {
     const Generator *generator = eval->place.generator;
     Turns turns;
-    if (!loop_is_worth_summary(eval, NULL) || (generator && generator->sink.type == TYPE_NONE) ||
+    if (!loop_is_worth_summary(eval, NULL) || failures_of(eval, node) > MAX_FAILURES ||
+        (generator && generator->sink.type == TYPE_NONE) ||
         (iterator && !has_generator(iterator) &&
          !(iterator_turns(eval, iterator, &turns) &&
            loop_is_worth_summary(eval, turns_count(&turns))))) {
@@ -456,7 +494,8 @@ bool loop_summarise(Eval *eval, const PyNode *node, Iterator *iterator) {
     }
     Summary whole = {0};
     note_start(eval, &whole);
-    Summary summary = {.loop = {.node = node, .iterator = iterator, .outer = eval->loop}};
+    Summary summary = {
+        .loop = {.node = node, .iterator = iterator, .skipped = skipped, .outer = eval->loop}};
     size_t outer_raises = eval->loop ? eval->loop->raising.count : 0;
     bool has_ended = eval_guard(eval, summarise, &summary);
     eval->loop = summary.loop.outer;
@@ -464,6 +503,9 @@ bool loop_summarise(Eval *eval, const PyNode *node, Iterator *iterator) {
     eval->graph->turn = whole.graph.turn;
     if (!has_ended && eval->raised && summary.has_raised) {
         eval_stop(eval, eval->raised);
+    }
+    if (!has_ended) {
+        VEC_PUSH(eval->arena, eval->failed_loops, node);
     }
     if (!summary.is_done) {
         eval->raised = NULL;

@@ -33,6 +33,29 @@ static Value carried_value(Eval *eval, const Loop *loop, const Assigned *variabl
                                                 .kept = kept_storage(eval, like, bytes)});
 }
 
+/* The largest tile is the first, or with a halo the second, or going backwards the last. */
+Sym most_bytes_added(Eval *eval, const Turns *turns, const Grown *list) {
+    Sym bytes = list->kept.bytes;
+    Sym most = turns_at_first(turns, bytes);
+    for (int pick = 0; pick <= 2 && most != bytes; pick++) {
+        Sym is_larger = sym_and(turns_in_range(turns), sym_gt(bytes, most));
+        if (path_find(eval->path, is_larger, NULL) != ANSWER_YES) {
+            break;
+        }
+        if (pick == 2) {
+            eval_unsupported(eval, "a list of tensors of so many sizes");
+        }
+        Substitution turn = turns_first(turns);
+        for (int i = 0; i < turns->rank; i++) {
+            Sym last = sym_add_int(turns->counts[i], -1);
+            substitution_add(&turn, turns->indices[i],
+                             pick ? last : sym_min(last, sym_int(eval->pool, 1)));
+        }
+        most = sym_max(most, substituted(bytes, &turn));
+    }
+    return most;
+}
+
 void turn_begin(Eval *eval, Loop *loop) {
     snapshot_restore(&loop->start);
     for (size_t i = 0; i < loop->assigned.count; i++) {
@@ -44,8 +67,7 @@ void turn_begin(Eval *eval, Loop *loop) {
     }
     for (size_t i = 0; i < loop->grown.count; i++) {
         const Grown *list = &loop->grown.items[i];
-        Sym bytes =
-            sym_mul(turns_number(loop->turns), turns_at_first(loop->turns, list->kept.bytes));
+        Sym bytes = sym_mul(turns_number(loop->turns), most_bytes_added(eval, loop->turns, list));
         series_add(eval, list->items, (Family){.kept = kept_storage(eval, list->kept.like, bytes)});
     }
 }
@@ -122,12 +144,21 @@ static void note_assigned(Eval *eval, Loop *loop, Bindings *bindings, const char
     loop->has_learnt = true;
 }
 
+/* A file's names get their values when they are first used, which is no change. */
+static bool are_globals(const Eval *eval, const Bindings *bindings) {
+    bool are = false;
+    for (size_t i = 0; i < eval->spaces.count; i++) {
+        are |= &eval->spaces.items[i]->env->variables == bindings;
+    }
+    return are;
+}
+
 static void find_assigned(Eval *eval, Loop *loop, Bindings *now, const Bindings *was) {
     for (size_t i = 0; i < now->count; i++) {
         const char *name = now->items[i].name;
         const Value *old = i < was->count && was->items[i].name == name ? &was->items[i].value
                                                                         : bindings_find(was, name);
-        if (!old || !values_are_one(*old, now->items[i].value)) {
+        if (old ? !values_are_one(*old, now->items[i].value) : !are_globals(eval, now)) {
             note_assigned(eval, loop, now, name, old);
         }
     }

@@ -57,6 +57,7 @@ typedef struct {
 typedef struct Loop {
     const PyNode *node;
     Iterator *iterator; /* NULL for a `while` */
+    int skipped;        /* turns that have run */
     const Turns *turns;
     struct Loop *outer;
     Snapshot start;
@@ -64,7 +65,8 @@ typedef struct Loop {
     VEC(Assigned) assigned;
     VEC(Grown) grown;
     VEC(Written) written;
-    bool has_learnt; /* the last pass found a change that it had not allowed for */
+    bool has_batches; /* it takes slices of a series, which are summarised however short they are */
+    bool has_learnt;  /* the last pass found a change that it had not allowed for */
     VEC(Way) ways;
     VEC(RaisingTurns) raising;
 } Loop;
@@ -72,6 +74,9 @@ typedef struct Loop {
 /* Sets up what the turn finds: counters at their values, and nothing else that an earlier turn set.
  */
 void turn_begin(Eval *eval, Loop *loop);
+
+/* The bytes that one turn adds to the list, at most. */
+Sym most_bytes_added(Eval *eval, const Turns *turns, const Grown *list);
 
 /* Compares with the snapshot, adds any new change to the loop's lists, and gives what the way left.
  */

@@ -170,7 +170,7 @@ static void expected_elements(void **state) {
         {"[4, 0]", "flip([0])", ROUND_TRIP, NULL},
         {"[4]", "add_(1)", "expect: {round_trip: true, shape: [5]}", "should be [5]"},
         {"[4]", "add_(1)", ROUND_TRIP, "after 1 value step"},
-        {"[4]", "exp_()", ROUND_TRIP, "result[0] is not input[0]"},
+        {"[4]", "exp_()", ROUND_TRIP, "unknown"},
     };
     check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
 }
@@ -222,7 +222,7 @@ static void formulas_too_deep_to_trust_are_not_guessed(void **state) {
     const Finding *finding =
         finding_of(layout_from(*state, text_string(&yaml)), RULE_EXPECT_FAILED);
     assert_int_equal(finding->when, WHEN_ALWAYS);
-    assert_non_null(strstr(finding->remark.message, "result[0, 1] is not input[0, 1]"));
+    assert_non_null(strstr(finding->remark.message, "but should be input[0, 1]"));
 }
 
 #define NO_ROWS "params: {H: {min: 0, max: 6}}\nassume: [H == 0]\n"

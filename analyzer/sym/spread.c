@@ -1,0 +1,95 @@
+/*
+ * Starts that are spread evenly, `i * L // m`, multiply two unknowns, which the solver cannot
+ * follow far. What matters about them is linear:
+ *
+ *     they run from 0 at i = 0 to L at i = m, and if L <= 62m, neighbours are at most 62 apart
+ *
+ * Such facts are true whatever the values, so they may be added to any question.
+ */
+#include "analyzer/sym/node.h"
+
+enum {
+    MAX_SPREADS = 12
+};
+
+typedef struct {
+    Sym quotient;
+    Sym slope, turn, rest; /* the dividend is slope * turn + rest */
+} Spread;
+
+static Sym implies(Sym given, Sym follows) {
+    return sym_or(sym_not(given), follows);
+}
+
+static bool find_spread(Sym atom, Syms atoms, Spread *spread) {
+    if (atom->kind != SYM_QUOTIENT || sym_is_constant(atom->operands[1]) ||
+        atom->operands[1]->has_index) {
+        return false;
+    }
+    for (size_t i = 0; i < atoms.count; i++) {
+        Sym slope = NULL;
+        Sym rest = NULL;
+        if (atoms.items[i]->kind == SYM_INDEX &&
+            sym_linear_in(atom->operands[0], atoms.items[i], &slope, &rest) &&
+            !sym_is_constant(slope) && !slope->has_index) {
+            Division parts = sym_long_division(atom->operands[0], slope);
+            *spread = (Spread){atom, slope, parts.whole, parts.rest};
+            return true;
+        }
+    }
+    return false;
+}
+
+static Sym end_facts(Spread spread) {
+    Sym divisor = spread.quotient->operands[1];
+    Sym is_plain = sym_and(sym_ge_int(spread.slope, 0),
+                           sym_and(sym_ge_int(spread.rest, 0), sym_lt(spread.rest, divisor)));
+    Sym facts = implies(sym_ge_int(spread.turn, 0), sym_ge_int(spread.quotient, 0));
+    facts = sym_and(facts, implies(sym_le_int(spread.turn, 0), sym_le_int(spread.quotient, 0)));
+    facts = sym_and(facts,
+                    implies(sym_le(spread.turn, divisor), sym_le(spread.quotient, spread.slope)));
+    facts = sym_and(facts,
+                    implies(sym_ge(spread.turn, divisor), sym_ge(spread.quotient, spread.slope)));
+    return implies(is_plain, facts);
+}
+
+/* The likely bounds on the distance are the numbers that the divisor was worked out with. */
+static Sym neighbour_facts(Spread low, Spread high) {
+    Sym divisor = low.quotient->operands[1];
+    Sym distance = sym_sub(high.quotient, low.quotient);
+    Sym facts = sym_ge_int(distance, 0);
+    Syms inside = sym_atoms(sym_arena(divisor), divisor);
+    for (size_t i = 0; i < inside.count; i++) {
+        Sym stride = inside.items[i]->kind == SYM_QUOTIENT ? inside.items[i]->operands[1] : NULL;
+        if (stride && sym_is_constant(stride)) {
+            facts = sym_and(facts, implies(sym_le(low.slope, sym_mul(stride, divisor)),
+                                           sym_le(distance, stride)));
+        }
+    }
+    return implies(sym_and(sym_ge_int(low.slope, 0), sym_gt_int(divisor, 0)), facts);
+}
+
+Sym sym_with_spread_facts(Sym condition) {
+    if (!condition->has_index || !condition->has_size) {
+        return condition;
+    }
+    Arena *scratch = arena_child(sym_arena(condition));
+    Syms atoms = sym_atoms(scratch, condition);
+    Spread spreads[MAX_SPREADS];
+    size_t count = 0;
+    for (size_t i = 0; i < atoms.count && count < MAX_SPREADS; i++) {
+        count += find_spread(atoms.items[i], atoms, &spreads[count]);
+    }
+    arena_free(scratch);
+    for (size_t i = 0; i < count; i++) {
+        condition = sym_and(condition, end_facts(spreads[i]));
+        for (size_t k = 0; k < count; k++) {
+            const Sym *low = spreads[i].quotient->operands;
+            const Sym *high = spreads[k].quotient->operands;
+            if (low[1] == high[1] && sym_sub(high[0], low[0]) == spreads[i].slope) {
+                condition = sym_and(condition, neighbour_facts(spreads[i], spreads[k]));
+            }
+        }
+    }
+    return condition;
+}
