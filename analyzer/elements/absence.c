@@ -76,6 +76,14 @@ static bool never(const Problem *problem, Sym condition) {
     return reasoner_rules_out(problem->reasoner, sym_and(ranges_of(problem), condition));
 }
 
+static size_t indices_in(const Problem *problem, Sym conjunct) {
+    size_t count = 0;
+    for (size_t i = 0; i < problem->bounds.count; i++) {
+        count += sym_mentions(conjunct, problem->bounds.items[i].index);
+    }
+    return count;
+}
+
 /* Puts a value in place of an index. Unless it is the only solution, that may lose some. */
 static void settle(Problem *problem, size_t which, Sym value, bool is_only_solution) {
     Bound bound = problem->bounds.items[which];
@@ -163,6 +171,19 @@ static void add_guesses(Conjuncts *guesses, Sym zero, Bound bound) {
     }
 }
 
+/* Tiles that are put back side by side leave each element where it was, or scale its place. */
+static void add_scaled_guesses(const Problem *problem, Conjuncts *guesses, Sym zero, Bound bound) {
+    static const int SCALES[] = {1, 2, 3, 4, 8};
+    for (size_t i = 0; i < sym_term_count(zero) && sym_atom_around(zero, bound.index); i++) {
+        SymTerm term = sym_term(zero, i);
+        bool is_place = term.factor_count == 1 && sym_kind(term.factors[0]) == SYM_INDEX &&
+                        indices_in(problem, term.factors[0]) == 0;
+        for (size_t k = 0; is_place && k < COUNT_OF(SCALES); k++) {
+            VEC_PUSH(problem->reasoner->arena, *guesses, sym_mul_int(term.factors[0], SCALES[k]));
+        }
+    }
+}
+
 /* As with padding that reflects, an equation may have several solutions. It takes one that always
  * is one. */
 static bool solve_by_guess(Problem *problem) {
@@ -172,6 +193,7 @@ static bool solve_by_guess(Problem *problem) {
             Bound bound = problem->bounds.items[which];
             Conjuncts guesses = {0};
             add_guesses(&guesses, sym_operand(equation, 0), bound);
+            add_scaled_guesses(problem, &guesses, sym_operand(equation, 0), bound);
             for (size_t k = 0; k < guesses.count; k++) {
                 if (never(problem, sym_not(at_value(equation, bound.index, guesses.items[k])))) {
                     settle(problem, which, guesses.items[k], false);
@@ -231,14 +253,6 @@ static Sym gap_between(Problem *problem, Bound bound, Sym first, Sym last) {
         sym_and(sym_or(sym_eq_int(turns, 0), before), sym_or(sym_ge(turns, bound.count), after)));
 }
 
-static size_t indices_in(const Problem *problem, Sym conjunct) {
-    size_t count = 0;
-    for (size_t i = 0; i < problem->bounds.count; i++) {
-        count += sym_mentions(conjunct, problem->bounds.items[i].index);
-    }
-    return count;
-}
-
 /* Where no choice is left without the awkward conjuncts, or else some choice fails one of them. */
 static Sym absence_by_index(Problem *problem) {
     SymPool *pool = problem->reasoner->pool;
@@ -287,8 +301,9 @@ static size_t index_worth_listing(const Problem *problem) {
                                indices_in(problem, equation) == 2 && which < problem->bounds.count;
              which++) {
             Bound bound = problem->bounds.items[which];
-            if (sym_mentions(equation, bound.index) && sym_is_constant(bound.count) &&
-                sym_value(bound.count) <= MAX_VALUES_LISTED) {
+            if (sym_mentions(equation, bound.index) &&
+                !sym_atom_around(sym_operand(equation, 0), bound.index) &&
+                sym_is_constant(bound.count) && sym_value(bound.count) <= MAX_VALUES_LISTED) {
                 return which;
             }
         }

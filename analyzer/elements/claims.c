@@ -79,7 +79,7 @@ Sym integer_at(Arena *arena, Path *path, const Step *vector, Sym index) {
     if (!vector->turn) {
         formulas_of_steps(reasoner, &vector, 1, &formula);
     }
-    if (!formula.element || formula.element->has_bounds || formula.bounds.count != 1) {
+    if (!formula.element || formula.element->has_bounds || formula.bounds.count > 1) {
         return NULL;
     }
     Outcomes outcomes =
@@ -92,7 +92,9 @@ Sym integer_at(Arena *arena, Path *path, const Step *vector, Sym index) {
         }
         chosen = chosen ? sym_select(outcomes.items[i].region.where, value, chosen) : value;
     }
-    return chosen ? sym_substitute(chosen, &formula.bounds.items[0].index, &index, 1) : NULL;
+    return chosen && formula.bounds.count
+               ? sym_substitute(chosen, &formula.bounds.items[0].index, &index, 1)
+               : chosen;
 }
 
 static void add_once(Arena *arena, Steps *steps, const Step *step) {

@@ -11,7 +11,8 @@
 
 enum {
     FEW_CELLS = 1 << 17, /* are simulated sooner than proved */
-    MANY_CELLS = 1 << 22
+    MANY_CELLS = 1 << 22,
+    CELLS_PER_STEP = 256
 };
 
 typedef struct {
@@ -52,6 +53,7 @@ static Example by_simulation(const Question *question, const Fault *fault) {
     if (simulate(&simulation, question->result, &grid)) {
         example = fault->in_grid(question, &simulation, &grid);
     }
+    prover_spend(path_prover(question->path), (MANY_CELLS - simulation.work_left) / CELLS_PER_STEP);
     arena_free(simulation.arena);
     return example;
 }

@@ -70,7 +70,7 @@ enum {
 };
 
 enum {
-    MAX_SHORT_TURNS = 500,
+
     MAX_SHORT_STEPS = 800,
     MAX_UNSETTLED_TURNS = 64 /* of a `while` that splits the sizes at each */
 };

@@ -329,6 +329,22 @@ static bool is_small_and_exact(const Fraction *fraction) {
            magnitude(fraction->numerator) < 0x1p40 && magnitude(fraction->denominator) <= 16;
 }
 
+/* `length / gaps` is just the stride that the gaps were counted with, if the length was padded to
+ * fit. */
+static Sym whole_ratio(Eval *eval, Sym dividend, Sym divisor) {
+    for (size_t i = 0; i < sym_term_count(divisor) && magnitude(dividend) < EXACT_LIMIT; i++) {
+        SymTerm term = sym_term(divisor, i);
+        Sym stride = term.factor_count == 1 && sym_kind(term.factors[0]) == SYM_QUOTIENT
+                         ? sym_operand(term.factors[0], 1)
+                         : NULL;
+        if (stride && sym_is_constant(stride) &&
+            path_proves(eval->path, sym_eq(dividend, sym_mul(stride, divisor)))) {
+            return stride;
+        }
+    }
+    return NULL;
+}
+
 Value real_operate(Eval *eval, PyOperator op, Value left, Value right) {
     const Real *b = as_operand(eval, right);
     if (op == OP_DOUBLE_STAR && b->kind == REAL_CONSTANT && b->constant == 0.5) {
@@ -338,6 +354,12 @@ Value real_operate(Eval *eval, PyOperator op, Value left, Value right) {
     bool floors = op == OP_FLOOR_DIVIDE || op == OP_MODULO;
     if ((floors || op == OP_DIVIDE) && !eval_decide(eval, truth_of(eval, right))) {
         eval_raise_as(eval, "ZeroDivisionError", "division by zero");
+    }
+    Sym whole = op == OP_DIVIDE && left.type == TYPE_INT && right.type == TYPE_INT
+                    ? whole_ratio(eval, left.sym, right.sym)
+                    : NULL;
+    if (whole) {
+        return real_from(eval, value_int(whole));
     }
     bool constant = a->kind == REAL_CONSTANT && b->kind == REAL_CONSTANT;
     if (!constant && floors && is_small_and_exact(&a->fraction) &&

@@ -155,9 +155,11 @@ Sym sym_with_index_ranges(Sym condition, Syms atoms);
 Sym sym_compare_with_zero(SymKind kind, Sym e);
 Sym sym_junction(SymPool *pool, SymKind kind, const Sym *operands, size_t count);
 
-/* spread.c: the same condition, with linear facts about quotients such as `i * L // m`. */
+/* spread.c */
 
-Sym sym_with_spread_facts(Sym condition);
+/* A condition that is satisfiable if this one is, without quotients such as `i * L // m`. NULL if
+ * it has none. */
+Sym sym_without_spreads(Sym condition);
 
 /* inspect.c */
 

@@ -259,7 +259,10 @@ static Maximum ask(Prover *prover, Question question) {
 }
 
 Answer prover_find(Prover *prover, Sym condition, Point *found) {
-    condition = sym_with_spread_facts(condition);
+    Sym looser = sym_without_spreads(condition);
+    if (looser && prover_find(prover, looser, NULL) == ANSWER_NO) {
+        return ANSWER_NO;
+    }
     Maximum result = ask(prover, (Question){condition, NULL, QUESTIONS_PER_LIMIT, found != NULL});
     if (result.found && found) {
         *found = result.point;

@@ -4,16 +4,18 @@
  *
  *     they run from 0 at i = 0 to L at i = m, and if L <= 62m, neighbours are at most 62 apart
  *
- * Such facts are true whatever the values, so they may be added to any question.
+ * So each such quotient becomes a new unknown, of which only those facts are known.
  */
 #include "analyzer/sym/node.h"
 
 enum {
-    MAX_SPREADS = 12
+    MAX_SPREADS = 12,
+    HEAVIEST_CONDITION = 20000,
+    FIRST_SLOT = 1 << 28
 };
 
 typedef struct {
-    Sym quotient;
+    Sym quotient, unknown;
     Sym slope, turn, rest; /* the dividend is slope * turn + rest */
 } Spread;
 
@@ -32,8 +34,8 @@ static bool find_spread(Sym atom, Syms atoms, Spread *spread) {
         if (atoms.items[i]->kind == SYM_INDEX &&
             sym_linear_in(atom->operands[0], atoms.items[i], &slope, &rest) &&
             !sym_is_constant(slope) && !slope->has_index) {
-            Division parts = sym_long_division(atom->operands[0], slope);
-            *spread = (Spread){atom, slope, parts.whole, parts.rest};
+            Divided parts = sym_long_division(atom->operands[0], slope);
+            *spread = (Spread){atom, NULL, slope, parts.whole, parts.rest};
             return true;
         }
     }
@@ -44,19 +46,19 @@ static Sym end_facts(Spread spread) {
     Sym divisor = spread.quotient->operands[1];
     Sym is_plain = sym_and(sym_ge_int(spread.slope, 0),
                            sym_and(sym_ge_int(spread.rest, 0), sym_lt(spread.rest, divisor)));
-    Sym facts = implies(sym_ge_int(spread.turn, 0), sym_ge_int(spread.quotient, 0));
-    facts = sym_and(facts, implies(sym_le_int(spread.turn, 0), sym_le_int(spread.quotient, 0)));
-    facts = sym_and(facts,
-                    implies(sym_le(spread.turn, divisor), sym_le(spread.quotient, spread.slope)));
-    facts = sym_and(facts,
-                    implies(sym_ge(spread.turn, divisor), sym_ge(spread.quotient, spread.slope)));
+    Sym facts = implies(sym_ge_int(spread.turn, 0), sym_ge_int(spread.unknown, 0));
+    facts = sym_and(facts, implies(sym_le_int(spread.turn, 0), sym_le_int(spread.unknown, 0)));
+    facts =
+        sym_and(facts, implies(sym_le(spread.turn, divisor), sym_le(spread.unknown, spread.slope)));
+    facts =
+        sym_and(facts, implies(sym_ge(spread.turn, divisor), sym_ge(spread.unknown, spread.slope)));
     return implies(is_plain, facts);
 }
 
 /* The likely bounds on the distance are the numbers that the divisor was worked out with. */
 static Sym neighbour_facts(Spread low, Spread high) {
     Sym divisor = low.quotient->operands[1];
-    Sym distance = sym_sub(high.quotient, low.quotient);
+    Sym distance = sym_sub(high.unknown, low.unknown);
     Sym facts = sym_ge_int(distance, 0);
     Syms inside = sym_atoms(sym_arena(divisor), divisor);
     for (size_t i = 0; i < inside.count; i++) {
@@ -69,9 +71,9 @@ static Sym neighbour_facts(Spread low, Spread high) {
     return implies(sym_and(sym_ge_int(low.slope, 0), sym_gt_int(divisor, 0)), facts);
 }
 
-Sym sym_with_spread_facts(Sym condition) {
-    if (!condition->has_index || !condition->has_size) {
-        return condition;
+Sym sym_without_spreads(Sym condition) {
+    if (!condition->has_index || !condition->has_size || condition->weight > HEAVIEST_CONDITION) {
+        return NULL;
     }
     Arena *scratch = arena_child(sym_arena(condition));
     Syms atoms = sym_atoms(scratch, condition);
@@ -81,6 +83,19 @@ Sym sym_with_spread_facts(Sym condition) {
         count += find_spread(atoms.items[i], atoms, &spreads[count]);
     }
     arena_free(scratch);
+    Sym quotients[MAX_SPREADS];
+    Sym unknowns[MAX_SPREADS];
+    for (size_t i = 0; i < count; i++) {
+        Interval range = spreads[i].quotient->bounds;
+        if (!wide_fits_int64(range.high - range.low + 1)) {
+            return NULL;
+        }
+        quotients[i] = spreads[i].quotient;
+        unknowns[i] = sym_add_int(
+            sym_index(FIRST_SLOT + (int)i, sym_int(condition->pool, range.high - range.low + 1)),
+            range.low);
+        spreads[i].unknown = unknowns[i];
+    }
     for (size_t i = 0; i < count; i++) {
         condition = sym_and(condition, end_facts(spreads[i]));
         for (size_t k = 0; k < count; k++) {
@@ -91,5 +106,5 @@ Sym sym_with_spread_facts(Sym condition) {
             }
         }
     }
-    return condition;
+    return count ? sym_substitute(condition, quotients, unknowns, count) : NULL;
 }

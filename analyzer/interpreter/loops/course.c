@@ -45,6 +45,11 @@ Sym loop_settle_tile(Eval *eval, Sym least, const Value *values, size_t count) {
     return least;
 }
 
+Sym loop_count(Eval *eval, Sym count) {
+    return path_proves(eval->path, sym_eq_int(count, 1)) ? sym_int(eval->pool, 1)
+                                                         : path_tightened(eval->path, count);
+}
+
 Sym loop_index(Eval *eval, Sym count) {
     Sym extent = sym_has_index(count) ? sym_int(eval->pool, sym_bounds(count).high) : count;
     eval->graph->has_summary = true;
@@ -236,7 +241,7 @@ bool iterator_drain_family(Eval *eval, Iterator *iterator, Value collection) {
     if (!is_many || !eval_decide(eval, sym_gt_int(turns_count(&counts), 0))) {
         return false;
     }
-    counts.counts[0] = path_tightened(eval->path, counts.counts[0]);
+    counts.counts[0] = loop_count(eval, counts.counts[0]);
     const Turns *turns = turns_renewed(eval, counts);
     Path *outer = eval->path;
     eval->path =

@@ -8,6 +8,10 @@
 
 #include "analyzer/interpreter/eval.h"
 
+enum {
+    MAX_SHORT_TURNS = 500 /* at fixed sizes, a longer loop is summarised */
+};
+
 /* One item for each turn. With no `turns`, it stands for what a running loop has appended so far.
  */
 typedef struct Family {
@@ -33,6 +37,7 @@ bool loop_first_item(Eval *eval, const PyNode *node, Iterator *iterator, Value *
 Sym loop_settle_tile(Eval *eval, Sym least, const Value *values, size_t count);
 
 bool loop_is_worth_summary(const Eval *eval, Sym count);
+Sym loop_count(Eval *eval, Sym count); /* as short as the path allows */
 Sym loop_index(Eval *eval, Sym count);
 
 /* The same counts with new indices. */

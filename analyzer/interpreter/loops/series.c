@@ -181,6 +181,13 @@ void loop_leave_out(Eval *eval) {
 
 Wide loop_unrolled_length(Eval *eval, Sym length) {
     Interval range = sym_bounds(length);
+    if (eval->loops == LOOPS_SHORT && range.low > MAX_SHORT_TURNS && !eval->place.constructing) {
+        eval->wants_summaries = true;
+        eval_unsupported(eval, "so long a loop, turn by turn");
+    }
+    if (range.low < range.high && path_proves(eval->path, sym_eq_int(length, 1))) {
+        return 1;
+    }
     bool has_many = range.high - range.low >
                     (eval->loops == LOOPS_UNROLLED ? MAX_UNROLLED_LENGTHS : 8 * FEW_TURNS);
     if (has_many && !sym_has_index(length) && !eval->graph->turn) {

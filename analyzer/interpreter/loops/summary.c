@@ -159,10 +159,11 @@ static bool set_turns(Eval *eval, Loop *loop, Turns turns) {
         if (!eval_decide(eval, sym_gt_int(turns.counts[i], 0))) {
             return false;
         }
-        turns.counts[i] = path_tightened(eval->path, turns.counts[i]);
+        turns.counts[i] = loop_count(eval, turns.counts[i]);
     }
     loop->turns = turns_renewed(eval, turns);
-    return !turns.length || eval_decide(eval, sym_gt_int(turns.length, 0));
+    return turns.length ? eval_decide(eval, sym_gt_int(turns.length, 0))
+                        : !sym_is_int(turns_count(&turns), 1) || loop->skipped;
 }
 
 /* If the loop ends early, runs it again with its true length. False if that is not worth it. */
