@@ -5,6 +5,11 @@
 
 #include "analyzer/discover/infer.h"
 
+enum {
+    SCAN_WORK_LIMIT = DEFAULT_WORK_LIMIT / 10,
+    LARGEST_SIDE = 4096
+};
+
 typedef struct {
     SourceLoader loader;
     const Setting *settings;
@@ -45,5 +50,10 @@ Span review_place(const Review *review, const Finding *finding);
 
 /* Says what the user has not written: the input's shape, and the two functions of a round trip. */
 void review_reword(const Review *review, Finding *finding);
+
+/* For a finding of the review's judgement, and for the raise of code that did not run. */
+bool rests_on_no_guess(const Review *review, const Finding *finding, const ScanOptions *options,
+                       bool sizes_are_free);
+bool raise_rests_on_no_guess(const Review *review, Prober *prober);
 
 #endif
