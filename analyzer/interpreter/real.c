@@ -462,6 +462,27 @@ static bool rounds_as_its_fraction(Eval *eval, const Fraction *fraction, Roundin
     return eval_decide(eval, sym_or(fraction->exact, off_the_edge));
 }
 
+/*
+ * In `ceil(n / d - 1e-8)` the constant is well above the rounding error and well below 1/(2d). The
+ * sum then lies between the same two multiples of 1/(2d) as (4n - 1) / 4d does.
+ */
+static Fraction nudged_fraction(const Real *real) {
+    if (real->kind != REAL_OPERATION || (real->op != OP_ADD && real->op != OP_SUBTRACT) ||
+        real->right->kind != REAL_CONSTANT || !real->left->fraction.numerator) {
+        return real->fraction;
+    }
+    const Fraction *near = &real->left->fraction;
+    double nudge = real->op == OP_ADD ? real->right->constant : -real->right->constant;
+    double error = near->slack + ROUNDING_ERROR * (magnitude(near->numerator) + 1);
+    if (!(fabs(nudge) > 2 * error && fabs(nudge) * magnitude(near->denominator) < 0.25)) {
+        return real->fraction;
+    }
+    return (Fraction){.numerator = sym_add_int(sym_mul_int(near->numerator, 4), nudge > 0 ? 1 : -1),
+                      .denominator = sym_mul_int(near->denominator, 4),
+                      .exact = near->exact,
+                      .exact_halves = true};
+}
+
 Sym real_round(Eval *eval, Value number, Rounding rounding) {
     static double (*const ROUNDERS[])(double) = {floor, ceil, trunc, nearbyint};
     if (value_is_whole(number)) {
@@ -474,7 +495,7 @@ Sym real_round(Eval *eval, Value number, Rounding rounding) {
     if (real->kind == REAL_LOG2 && rounding != ROUND_HALF_EVEN) {
         return round_log2(eval, real->integer, rounding);
     }
-    Fraction fraction = real->fraction;
+    Fraction fraction = real->fraction.numerator ? real->fraction : nudged_fraction(real);
     if (fraction.numerator && !sym_is_constant(fraction.denominator)) {
         /* A loop over the divisor has often split the sizes by its value since. */
         fraction.numerator = path_simplify(eval->path, fraction.numerator);
