@@ -193,7 +193,8 @@ static Value pieces_by_turns(Eval *eval, const Op *op, Arguments arguments) {
     Sym count = splits ? sym_ceil_div(length, given[1].sym) : length;
     bool is_many =
         loop_is_worth_summary(eval, count) &&
-        (eval->graph->has_summary || sym_bounds(count).high - sym_bounds(count).low > MANY_PIECES);
+        (eval->graph->has_summary || sym_bounds(count).high - sym_bounds(count).low > MANY_PIECES ||
+         sym_bounds(count).low > MAX_OPERATIONS / 8);
     if (!is_many || !eval_decide(eval, sym_and(sym_gt_int(length, 0),
                                                sym_gt_int(splits ? given[1].sym : length, 0)))) {
         return value_none();

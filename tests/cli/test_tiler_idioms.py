@@ -106,3 +106,8 @@ def tiled(model, side):
     return lambda x: torch.cat([model(x[at:at + side]) for at in range(0, len(x), 8)])
 """
         self.assert_tells(code, "at + side", "at + side - 1", step="tiled(opaque, 8)(x)")
+
+    def test_figures_where_a_split_has_thousands_of_pieces(self):
+        self.assertEqual(self.verdicts("run = lambda x: torch.cat(x.split(2))\n"), set())
+        layout = self.json("report", "a.yaml")["layouts"][0]
+        self.assertEqual(layout["memory"]["peak_bytes"], 2 * 4 * 30000)
