@@ -83,18 +83,18 @@ static void add_header(Text *text, const Report *report) {
     }
 }
 
-/* `shown` is NULL for the step that raises. */
-static void add_row(Text *text, const Figures *figures, const StepOverview *shown) {
+/* For a step that runs, or else for the one that raises. */
+static void add_row(Text *text, const Figures *figures, const StepOverview *shown,
+                    const Raise *raised) {
     const Overview *overview = figures->overview;
     const Digest *digest = &figures->digest;
-    const Raise *raised = overview->trace->raised;
-    size_t chain = overview->steps.count + (raised != NULL);
-    size_t number = shown ? (size_t)shown->step->number : overview->steps.count;
+    size_t chain = overview->steps.count + (overview->trace->raised != NULL);
+    size_t number = raised ? overview->steps.count : (size_t)shown->step->number;
     add_text(text, digest->file);
     add_text(text, digest->name);
     add_text(text, sizes_text(figures, overview->sizes));
     add_number(text, true, number);
-    if (shown) {
+    if (!raised) {
         add_step(text, figures, shown);
     } else {
         add_text(text, raised->op);
@@ -106,7 +106,7 @@ static void add_row(Text *text, const Figures *figures, const StepOverview *show
     if (digest->compared) {
         add_number(text, !digest->change.is_new, digest->change.before);
     }
-    Span span = shown ? shown->step->site.span : raised->site.span;
+    Span span = raised ? raised->site.span : shown->step->site.span;
     add_text(text, function_at(figures->analysis->program, span));
     add_text(text, line_text(text->arena, span));
     text->data[text->length - 1] = '\n';
@@ -115,10 +115,10 @@ static void add_row(Text *text, const Figures *figures, const StepOverview *show
 static void add_layout(Text *text, const Report *report, const Figures *figures) {
     add_header(text, report);
     for (size_t i = 0; i < figures->steps.count; i++) {
-        add_row(text, figures, &figures->steps.items[i]);
+        add_row(text, figures, &figures->steps.items[i], NULL);
     }
     if (figures->overview->trace->raised) {
-        add_row(text, figures, NULL);
+        add_row(text, figures, NULL, figures->overview->trace->raised);
     }
 }
 
