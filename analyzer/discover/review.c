@@ -215,8 +215,10 @@ static Review review_once(Arena *arena, const ScanOptions *options, Request requ
     if (!survey->tensor || request.shape >= survey->shapes.count) {
         return review;
     }
-    AnalysisOptions analysis = {
-        options->loader, .work_limit = options->work_limit ? options->work_limit : SCAN_WORK_LIMIT};
+    AnalysisOptions analysis = {.seeks_faults_only = true,
+                                .loader = options->loader,
+                                .work_limit =
+                                    options->work_limit ? options->work_limit : SCAN_WORK_LIMIT};
     const Callable *inverse = request.subject.inverse;
     Prober prober = {arena, analysis, options->thresholds,
                      inverse ? request.subject.callable->sites : request.wanted, SEARCH_BUDGET};

@@ -55,8 +55,9 @@ typedef struct {
     OtherLayouts others;
     const Setting *settings;
     size_t setting_count;
-    int64_t work_limit; /* 0: DEFAULT_WORK_LIMIT */
-    bool verdicts_only; /* no remarks, no conditions and any witness: for trials */
+    int64_t work_limit;     /* 0: DEFAULT_WORK_LIMIT */
+    bool seeks_faults_only; /* what is left `unknown` is not tried size by size */
+    bool verdicts_only;     /* no remarks, no conditions and any witness: for trials */
 } AnalysisOptions;
 
 typedef struct {

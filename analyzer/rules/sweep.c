@@ -183,6 +183,9 @@ static bool is_program(const Analysis *analysis) {
 }
 
 void sweep_unknowns(Analysis *analysis) {
+    if (analysis->options.seeks_faults_only) {
+        return;
+    }
     const Program *program = analysis->program;
     Sweep sweep = {.analysis = analysis};
     bool has_unknown = false;
