@@ -227,6 +227,12 @@ static const Element *build_broadcast(Builder *builder, Where where, const Step 
 
 const Element *build_operand(Builder *builder, Where where, const Move *move,
                              const Coordinates *at) {
+    const Constant *listed =
+        move->kind == MOVE_VALUE && move->operand ? move->value.constant : NULL;
+    if (listed && move->operand->tensor.shape.rank == 0 &&
+        (move->operand->traits & TRAIT_REDUCES) && isfinite(listed->values[0])) {
+        return element_number(builder->arena, listed->values[0]);
+    }
     const Element *value = move->operand
                                ? build_broadcast(builder, where, move->operand, &move->to, at)
                                : number_of(builder, move->quantity);

@@ -89,7 +89,7 @@ static Sign sign_of_function(Reasoner *reasoner, const Element *weight) {
         Sign exponent = sign_of(reasoner, weight->right);
         bool keeps = base.zero && exponent.zero && sym_is_false(negative(base)) &&
                      sym_is_true(exponent.positive);
-        return keeps ? base : (Sign){0};
+        return keeps || element_is_number(weight->right, 1) ? base : (Sign){0};
     }
     Sym holds = weight->function >= FUNCTION_NOT ? weight_is_true(reasoner, weight) : NULL;
     return holds ? (Sign){holds, sym_not(holds)} : (Sign){0};

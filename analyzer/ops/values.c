@@ -247,7 +247,13 @@ static bool may_be_generated(const Step *step, MoveKinds also_ruled_out) {
 }
 
 static const Constant *listed_operand(const Call *call, const Step *operand) {
-    if (!call->source->has_data || call->run->graph->has_layers) {
+    if (!call->source->has_data) {
+        /* Formulas of elements cannot tell the divisor of `weights / weights.max()`. */
+        bool is_reduced =
+            operand->tensor.shape.rank == 0 && !operand->turn && (operand->traits & TRAIT_REDUCES);
+        return is_reduced ? constant_of(call->arena, call->path, operand, LIST_IF_FIXED) : NULL;
+    }
+    if (call->run->graph->has_layers) {
         return NULL;
     }
     Listing listing = LIST_IF_SHORT;

@@ -111,3 +111,17 @@ def tiled(model, side):
         self.assertEqual(self.verdicts("run = lambda x: torch.cat(x.split(2))\n"), set())
         layout = self.json("report", "a.yaml")["layouts"][0]
         self.assertEqual(layout["memory"]["peak_bytes"], 2 * 4 * 30000)
+
+    def test_long_weights_over_their_greatest(self):
+        code = """\
+def run(x):
+    ramp = torch.cat([torch.arange(1, 20001), torch.arange(20000, 0, -1)])
+    ramp = (ramp / ramp.max()) ** 1.0
+    total, weights = torch.zeros_like(x), torch.zeros_like(x)
+    for at in range(0, len(x), 1000):
+        piece = x[at:at + len(ramp)]
+        total[at:at + len(ramp)] += piece * ramp[:len(piece)]
+        weights[at:at + len(ramp)] += ramp[:len(piece)]
+    return total / weights
+"""
+        self.assertEqual(self.verdicts(code), set())
