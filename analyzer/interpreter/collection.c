@@ -1,5 +1,6 @@
 /* Tuples, lists, sets and dicts. Their lengths are always known; their items need not be. */
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/loops/entries.h"
 #include "analyzer/interpreter/loops/loops.h"
 
 static void require_own(Eval *eval, const Items *items) {
@@ -292,7 +293,10 @@ void collection_set(Eval *eval, Value collection, Value index, const Value *item
         return;
     }
     if (collection.type == TYPE_DICT) {
-        set_key(eval, collection, index, item);
+        Value *entry = item && eval->loop ? dict_find(eval, collection, index) : NULL;
+        if (!entry || !loops_forget_entry(eval, collection.items, entry, *item)) {
+            set_key(eval, collection, index, item);
+        }
         return;
     }
     if (collection.type == TYPE_TUPLE) {

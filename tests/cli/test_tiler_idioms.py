@@ -7,15 +7,21 @@ IMPORTS = "import cv2\nimport numpy as np\nimport torch\nimport torch.nn.functio
 
 class Idioms(Case):
     def verdicts(
-        self, code, step="run(x)", library="torch", shape="[T]", expect="round_trip: true"
+        self,
+        code,
+        steps="|\n  return run(x)",
+        library="torch",
+        shape="[T]",
+        expect="round_trip: true",
+        most=30000,
     ):
         """The errors and warnings, and all that is unknown."""
         self.write("tiler.py", IMPORTS + code)
         self.write(
             "a.yaml",
-            "python: tiler.py\nparams: {T: {min: 8, max: 30000}}\n"
+            f"python: tiler.py\nparams: {{T: {{min: 8, max: {most}}}}}\n"
             f"input: {{shape: {shape}, library: {library}}}\n"
-            f"steps: ['{step}']\nexpect: {{{expect}}}\n",
+            f"steps: {steps}\nexpect: {{{expect}}}\n",
         )
         findings = self.json("check", "a.yaml", status=None)["layouts"][0]["findings"]
         self.assertEqual([f["rule"] for f in findings if f["when"] == "unknown"], [])
@@ -105,7 +111,7 @@ def run(x):
 def tiled(model, side):
     return lambda x: torch.cat([model(x[at:at + side]) for at in range(0, len(x), 8)])
 """
-        self.assert_tells(code, "at + side", "at + side - 1", step="tiled(opaque, 8)(x)")
+        self.assert_tells(code, "at + side", "at + side - 1", steps="['tiled(opaque, 8)(x)']")
 
     def test_figures_where_a_split_has_thousands_of_pieces(self):
         self.assertEqual(self.verdicts("run = lambda x: torch.cat(x.split(2))\n"), set())
@@ -125,3 +131,25 @@ def run(x):
     return total / weights
 """
         self.assertEqual(self.verdicts(code), set())
+
+    NOTES = """\
+def run(x):
+    out, metas = torch.zeros_like(x), [{"shape": (8,)}]
+    for at in range(0, len(x), 8):
+        tile = x[at:at + 8]
+        metas[0]["shape"] = tile.shape
+        out[at:at + 8] = tile
+    return out
+"""
+
+    def test_notes_in_a_dict(self):
+        self.assert_tells(self.NOTES, "len(x), 8", "len(x), 9")
+
+    def test_notes_that_are_read_again(self):
+        for old, new in (
+            ("return out", 'return out * (metas[0]["shape"] == (8,))'),
+            ("return out", 'return out * (metas[0] == {"shape": (8,)})'),
+            ("tile = x[at:at + 8]", 'tile = x[at:at + 8] * (at == 0 or metas[0]["shape"] != (8,))'),
+        ):
+            with self.subTest(new):
+                self.assertIn("expect-failed", self.verdicts(self.NOTES.replace(old, new), most=64))
