@@ -66,6 +66,11 @@ static bool take_judgement(Review *review, Prober *prober, const ScanOptions *op
                            bool sizes_are_free) {
     review->judgement = judge(prober, &review->inference.sketch);
     const Analysis *analysis = review->judgement.analysis;
+    review->may_lose_data |= !analysis;
+    for (size_t i = 0; analysis && i < analysis->findings.count; i++) {
+        RuleId rule = analysis->findings.items[i].rule;
+        review->may_lose_data |= rule == RULE_UNCOVERED || rule == RULE_ZERO_DIVISOR;
+    }
     if (analysis) {
         review->findings = select_findings(review, analysis->findings, options, sizes_are_free);
         review->waived = select_findings(review, analysis->waived, options, sizes_are_free);
@@ -149,7 +154,9 @@ static void review_each_side(Review *review, Prober *prober, const ScanOptions *
             continue;
         }
         one.inference.sketch = with_one_side_free(prober, whole.inference.sketch, i);
-        if (!take_judgement(&one, prober, options, true)) {
+        bool is_judged = take_judgement(&one, prober, options, true);
+        review->may_lose_data |= one.may_lose_data;
+        if (!is_judged) {
             review->raises_somewhere = true;
             is_readable = false;
             continue;

@@ -38,6 +38,7 @@ typedef struct {
     const char
         *accepts; /* the condition on the free sizes under which it does not raise, or NULL */
     bool raises_somewhere;
+    bool may_lose_data; /* some judgement has not ruled that out, whatever the guesses */
 } Review;
 
 Review review(Arena *arena, const ScanOptions *options, Request request);

@@ -167,8 +167,8 @@ static void consult_callers(Check *check, Review *own) {
         const Callable *caller = callable->callers.items[i];
         Review from = is_short(caller) ? review_either_way(check, request_for(check, caller))
                                        : (Review){.ran = false};
-        if (from.ran && from.has_free_sizes && is_stitched(&from.inference.outcome) &&
-            !has_rule(&from, own->findings.items[0].rule)) {
+        if (from.ran && from.has_free_sizes && !from.may_lose_data &&
+            is_stitched(&from.inference.outcome) && !has_rule(&from, own->findings.items[0].rule)) {
             own->findings.count = 0;
             return;
         }

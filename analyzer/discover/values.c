@@ -431,6 +431,10 @@ static void offer_all(Survey *survey, Need *need) {
         offer_counts(survey, need,
                      has_word(survey->arena, need->name, "height") ? ROLE_HEIGHT : ROLE_WIDTH);
     }
+    if (str_equal(need->name, "return_dict")) {
+        offer(survey, need,
+              (Choice){.text = "False", .is_stated = true}); /* its class is seldom in sight */
+    }
     bool is_tied =
         need->choices.count > 0 && need->role != ROLE_EXTENT && need->role != ROLE_CHANNELS;
     if (need->kind == NEED_ATTRIBUTE) {
