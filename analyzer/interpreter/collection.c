@@ -14,6 +14,7 @@ static void push(Eval *eval, Items *items, Value item) {
     require_own(eval, items);
     items->has_family |= item.type == TYPE_FAMILY;
     if (items->count >= MAX_ITEMS) {
+        eval->wants_summaries |= eval->loops == LOOPS_SHORT && eval->place.loop_start > 0;
         eval_refuse(eval, NULL, "a sequence or a loop may have at most %d items", MAX_ITEMS);
     }
     VEC_PUSH(eval->arena, *items, item);

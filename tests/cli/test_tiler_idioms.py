@@ -153,3 +153,14 @@ def run(x):
         ):
             with self.subTest(new):
                 self.assertIn("expect-failed", self.verdicts(self.NOTES.replace(old, new), most=64))
+
+    def test_figures_where_nested_loops_list_thousands_of_boxes(self):
+        code = """\
+def run(x):
+    starts, out = range(0, len(x), 2), torch.zeros_like(x)
+    for top, left in [(a, b) for a in starts for b in starts]:
+        out[top:top + 2, left:left + 2] = x[top:top + 2, left:left + 2]
+    return out
+"""
+        self.assertEqual(self.verdicts(code, shape="[T, T]", most=256), set())
+        self.assertEqual(self.json("report", "a.yaml")["layouts"][0]["sizes"], {"T": 256})
