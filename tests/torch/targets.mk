@@ -28,6 +28,7 @@ test-torch: $(MULLION)
 	$(TORCH_PYTHON) -B tests/torch/layers.py $(MULLION) --seed $(SEED)
 	$(TORCH_PYTHON) -B tests/torch/joins.py $(MULLION) --programs $(JOINS) --seed $(SEED)
 	$(TORCH_PYTHON) -B tests/torch/tilers.py $(MULLION) --programs $(TILERS) --seed $(SEED)
+	$(TORCH_PYTHON) -B tests/torch/loops.py $(MULLION) --programs $(TILERS) --seed $(SEED)
 	@$(MAKE) --no-print-directory test-following PYTHON=$(TORCH_PYTHON)
 	@$(MAKE) --no-print-directory test-generated ONLY=test_module_guards PYTHON=$(TORCH_PYTHON)
 

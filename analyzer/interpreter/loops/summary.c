@@ -350,6 +350,11 @@ static Value value_after(Eval *eval, const Loop *loop, size_t which, const Subst
                                               : value_none()});
         }
     }
+    /* Some earlier turn may have left it, which matters if its size goes by the turn. */
+    if (!is_always_set && !sym_has_size(turns_count(loop->turns)) &&
+        !differs_only_at_ends(eval, loop->turns, variable->kept.bytes)) {
+        give_up(eval);
+    }
     Handle *kept = kept_storage(eval, variable->kept.like, substituted(variable->kept.bytes, last));
     Value value = {0};
     if (is_always_set && values.count > 0 && !loop->turns->position) {
@@ -381,27 +386,14 @@ static void finish_storages(Eval *eval, const Loop *loop) {
     }
 }
 
-static Sym all_bytes_added(Eval *eval, const Turns *turns, const Grown *list) {
-    Sym count = turns_count(turns);
-    if (turns->rank > 1 || !sym_is_constant(count) || sym_value(count) > MAX_ITEMS ||
-        !turns_mentioned(turns, list->kept.bytes)) {
-        return sym_mul(count, most_bytes_added(eval, turns, list));
-    }
-    Sym bytes = sym_int(eval->pool, 0);
-    for (Wide i = 0; i < sym_value(count); i++) {
-        bytes = sym_add(bytes, sym_substitute(list->kept.bytes, turns->indices,
-                                              (Sym[]){sym_int(eval->pool, i)}, 1));
-    }
-    return bytes;
-}
-
 static void finish(Eval *eval, Summary *summary) {
     const Loop *loop = &summary->loop;
     snapshot_restore(&loop->start);
     for (size_t i = 0; i < loop->grown.count; i++) {
         const Grown *list = &loop->grown.items[i];
         Family family = family_added(eval, loop, i);
-        family.kept = kept_storage(eval, list->kept.like, all_bytes_added(eval, loop->turns, list));
+        family.kept = kept_storage(eval, list->kept.like,
+                                   turn_sums(eval, loop->turns, list->kept.bytes).total);
         series_add(eval, list->items, family);
     }
     eval->graph->turn = summary->graph.turn;

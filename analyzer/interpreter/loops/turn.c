@@ -2,6 +2,7 @@
 #include "analyzer/interpreter/loops/turn.h"
 
 #include "analyzer/graph/instance.h"
+#include "analyzer/interpreter/holdings.h"
 
 static const char CARRIED[] =
     "Mullion does not follow a value that one turn of this loop leaves to the next";
@@ -33,29 +34,6 @@ static Value carried_value(Eval *eval, const Loop *loop, const Assigned *variabl
                                                 .kept = kept_storage(eval, like, bytes)});
 }
 
-/* The largest tile is the first, or with a halo the second, or going backwards the last. */
-Sym most_bytes_added(Eval *eval, const Turns *turns, const Grown *list) {
-    Sym bytes = list->kept.bytes;
-    Sym most = turns_at_first(turns, bytes);
-    for (int pick = 0; pick <= 2 && most != bytes; pick++) {
-        Sym is_larger = sym_and(turns_in_range(turns), sym_gt(bytes, most));
-        if (path_find(eval->path, is_larger, NULL) != ANSWER_YES) {
-            break;
-        }
-        if (pick == 2) {
-            eval_unsupported(eval, "a list of tensors of so many sizes");
-        }
-        Substitution turn = turns_first(turns);
-        for (int i = 0; i < turns->rank; i++) {
-            Sym last = sym_add_int(turns->counts[i], -1);
-            substitution_add(&turn, turns->indices[i],
-                             pick ? last : sym_min(last, sym_int(eval->pool, 1)));
-        }
-        most = sym_max(most, substituted(bytes, &turn));
-    }
-    return most;
-}
-
 void turn_begin(Eval *eval, Loop *loop) {
     snapshot_restore(&loop->start);
     for (size_t i = 0; i < loop->assigned.count; i++) {
@@ -67,7 +45,7 @@ void turn_begin(Eval *eval, Loop *loop) {
     }
     for (size_t i = 0; i < loop->grown.count; i++) {
         const Grown *list = &loop->grown.items[i];
-        Sym bytes = sym_mul(turns_number(loop->turns), most_bytes_added(eval, loop->turns, list));
+        Sym bytes = turn_sums(eval, loop->turns, list->kept.bytes).before;
         series_add(eval, list->items, (Family){.kept = kept_storage(eval, list->kept.like, bytes)});
     }
 }
@@ -121,6 +99,17 @@ static Kept kept_by(Counter *counter, const Value *values, size_t count) {
     return kept;
 }
 
+/* The bytes that nothing but this value would keep alive. */
+static Sym bytes_held_alone(Eval *eval, Value value) {
+    const Step *input = eval->graph->steps.items[0];
+    Sym without = holdings_bytes(eval, input);
+    size_t held = eval->held.count;
+    hold_value(eval, value);
+    Sym with = holdings_bytes(eval, input);
+    eval->held.count = held;
+    return sym_sub(with, without);
+}
+
 static void note_assigned(Eval *eval, Loop *loop, Bindings *bindings, const char *name,
                           const Value *was) {
     for (size_t i = 0; i < loop->assigned.count; i++) {
@@ -139,6 +128,9 @@ static void note_assigned(Eval *eval, Loop *loop, Bindings *bindings, const char
     variable.before = kept_by(&(Counter){.eval = eval}, was, was != NULL);
     if (was && was->type == TYPE_UNKNOWN && was->unknown->kept) {
         variable.before = (Kept){was->unknown->kept->step->bytes, was->unknown->kept->step};
+    }
+    if (was && variable.before.like) {
+        variable.before.bytes = bytes_held_alone(eval, *was);
     }
     VEC_PUSH(eval->arena, loop->assigned, variable);
     loop->has_learnt = true;
@@ -259,6 +251,16 @@ static Value value_left(Eval *eval, Loop *loop, Assigned *variable, TurnEnd end)
                : *now;
 }
 
+/* Each way through the body has its own bytes. */
+static void note_kept(Eval *eval, Kept *all, Kept kept, Sym guard) {
+    if (!all->like) {
+        *all = kept;
+    } else if (all->bytes != kept.bytes &&
+               !path_proves(eval->path, sym_eq(all->bytes, kept.bytes))) {
+        all->bytes = sym_select(guard, kept.bytes, all->bytes);
+    }
+}
+
 Way turn_end(Eval *eval, Loop *loop, TurnEnd end) {
     find_changes(eval, loop);
     Way way = {path_own_condition(eval->path), end,
@@ -271,14 +273,17 @@ Way turn_end(Eval *eval, Loop *loop, TurnEnd end) {
         Grown *list = &loop->grown.items[i];
         way.added[i] = added_to(eval, list);
         Kept kept = kept_by(&counter, way.added[i].items, way.added[i].count);
-        list->kept = list->kept.like ? list->kept : kept;
+        note_kept(eval, &list->kept, kept, way.guard);
         has_acted |= way.added[i].count > 0;
     }
     for (size_t i = 0; i < loop->assigned.count; i++) {
         Assigned *variable = &loop->assigned.items[i];
         way.values[i] = value_left(eval, loop, variable, end);
         Kept kept = kept_by(&counter, &way.values[i], way.values[i].type != TYPE_FAMILY);
-        variable->kept = variable->kept.like ? variable->kept : kept;
+        if (way.values[i].type != TYPE_FAMILY) {
+            note_kept(eval, &variable->kept, kept, way.guard);
+            has_acted |= kept.like != NULL;
+        }
     }
     for (size_t i = 0; i < loop->written.count; i++) {
         way.writes[i] = graph_current(eval->graph, loop->written.items[i].owner)->written;

@@ -1,4 +1,4 @@
-/* One loop while it is being summarised. For summary.c and turn.c. */
+/* One loop while it is being summarised. For this folder alone. */
 #ifndef MULLION_INTERPRETER_TURN_H
 #define MULLION_INTERPRETER_TURN_H
 
@@ -75,8 +75,13 @@ typedef struct Loop {
  */
 void turn_begin(Eval *eval, Loop *loop);
 
-/* The bytes that one turn adds to the list, at most. */
-Sym most_bytes_added(Eval *eval, const Turns *turns, const Grown *list);
+/* A number added up over the turns before the present one, and over all. */
+typedef struct {
+    Sym before, total;
+} TurnSums;
+
+TurnSums turn_sums(Eval *eval, const Turns *turns, Sym e);
+bool differs_only_at_ends(Eval *eval, const Turns *turns, Sym e);
 
 /* Compares with the snapshot, adds any new change to the loop's lists, and gives what the way left.
  */
