@@ -246,6 +246,21 @@ static bool may_be_generated(const Step *step, MoveKinds also_ruled_out) {
     return may;
 }
 
+/* Whether a model's output was written into it, as into a tiler's canvas. */
+static bool holds_opaque_output(const Call *call, const Step *step) {
+    if (!step->written) {
+        return false;
+    }
+    Arena *scratch = arena_child(call->arena);
+    Steps behind = steps_behind(scratch, step->written);
+    bool holds = false;
+    for (size_t i = 0; !holds && i < behind.count; i++) {
+        holds = step_makes_move(behind.items[i], MOVE_BIT(MOVE_OPAQUE));
+    }
+    arena_free(scratch);
+    return holds;
+}
+
 static const Constant *listed_operand(const Call *call, const Step *operand) {
     if (!call->source->has_data) {
         /* Formulas of elements cannot tell the divisor of `weights / weights.max()`. */
@@ -257,7 +272,7 @@ static const Constant *listed_operand(const Call *call, const Step *operand) {
         return NULL;
     }
     Listing listing = LIST_IF_SHORT;
-    if (may_be_generated(call->source, 0)) {
+    if (may_be_generated(call->source, 0) && !holds_opaque_output(call, call->source)) {
         bool is_chain = !call->source->turn &&
                         may_be_generated(call->source, MOVE_BIT(MOVE_JOIN) | MOVE_BIT(MOVE_WRITE));
         listing = is_chain ? LIST_FOR_EACH_SIZE : LIST_IF_FIXED;
