@@ -28,6 +28,7 @@ typedef struct {
     bool has_counted_loop; /* a loop over numbers has begun, perhaps to have no turn */
     bool has_summary;      /* some step has a `turn` */
     bool has_layers;       /* one has run on data, so the code is a model */
+    bool has_halves;       /* a summary has rounded them all one way */
 } Graph;
 
 Graph *graph_new(Arena *arena);

@@ -120,30 +120,21 @@ typedef struct {
 
     Value *params;
     bool *params_known;
-    bool declaring; /* the free sizes have no symbols yet */
     VEC(Global) globals;
     VEC(Namespace *) spaces;
     VEC(Spoiled) spoiled;
     VEC(const Step *) leaves;      /* the tensors that `requires_grad_` was called on */
-    bool opens_no_file;            /* while skipped code is looked through */
     const PyNode *failed_registry; /* the last `register` decorator that was not understood */
-    bool assumed_absent;           /* an optional package, or a GPU */
     Value self;
     VEC(Held) held;
     struct Reach *reach;
-    Loops loops;
-    struct Loop *loop;                /* the innermost that is being summarised, or NULL */
-    VEC(const PyNode *) failed_loops; /* once for each summary that was given up */
-    int indices;                      /* that loops have taken */
-    bool has_asked_data;  /* the test of this `assert` is about the values of the input */
-    bool wants_summaries; /* LOOPS_SHORT met a long one */
-    bool is_left_out;     /* the run ended at sizes at which a loop is too long to unroll */
+    struct Loop *loop;                  /* the innermost that is being summarised, or NULL */
+    VEC(const PyNode *) failed_loops;   /* once for each summary that was given up */
     VEC(const Raise *) possible_raises; /* in some turn, at sizes that could not be split off */
     struct Holdings *holdings;
     Sym always_live;            /* the bytes of the inputs, and the overhead */
     const PyNode *headless;     /* the call in a list's item that may leave `x` out */
     const Step *latest;         /* the last step that ran on the input's data */
-    bool is_model;              /* weights have been made, or a layer has run */
     size_t operations, changes; /* all steps, and those that save or work in place */
 
     VEC(Dropped) dropped;
@@ -153,6 +144,21 @@ typedef struct {
     const Raise *raised;
     VEC(Exception) exceptions;
     Error error;
+
+    Loops loops;
+    int indices;         /* that loops have taken */
+    bool declaring;      /* the free sizes have no symbols yet */
+    bool opens_no_file;  /* while skipped code is looked through */
+    bool assumed_absent; /* an optional package, or a GPU */
+    bool settles_lists; /* a parameter with a short list of values is split by value, as it may be a
+                           stride */
+    bool wants_lists_settled;
+    bool rounds_halves_down;
+    bool summarises_few;  /* turns too */
+    bool has_asked_data;  /* the test of this `assert` is about the values of the input */
+    bool wants_summaries; /* LOOPS_SHORT met a long one */
+    bool is_left_out;     /* the run ended at sizes at which a loop is too long to unroll */
+    bool is_model;        /* weights have been made, or a layer has run */
 } Eval;
 
 typedef struct {

@@ -483,6 +483,18 @@ static Fraction nudged_fraction(const Real *real) {
                       .exact_halves = true};
 }
 
+/*
+ * In `round(gap * i)`, only the doubles can say which way a half goes. Two turns in a row are never
+ * both at a half, so the analysis sees each way in turn: one run rounds all halves up, another
+ * down.
+ */
+static Sym round_either_way(Eval *eval, const Fraction *fraction) {
+    Sym raised = sym_add(sym_mul_int(fraction->numerator, 2), fraction->denominator);
+    eval->graph->has_halves = true;
+    return sym_floor_div(sym_add_int(raised, -eval->rounds_halves_down),
+                         sym_mul_int(fraction->denominator, 2));
+}
+
 Sym real_round(Eval *eval, Value number, Rounding rounding) {
     static double (*const ROUNDERS[])(double) = {floor, ceil, trunc, nearbyint};
     if (value_is_whole(number)) {
@@ -501,6 +513,10 @@ Sym real_round(Eval *eval, Value number, Rounding rounding) {
         fraction.numerator = path_simplify(eval->path, fraction.numerator);
         fraction.denominator = path_simplify(eval->path, fraction.denominator);
         fraction.exact = path_simplify(eval->path, fraction.exact);
+    }
+    if (rounding == ROUND_HALF_EVEN && real_has_index(real) && fraction.numerator &&
+        !fraction.exact_halves) {
+        return round_either_way(eval, &fraction);
     }
     if (real->kind != REAL_CONSTANT && rounds_as_its_fraction(eval, &fraction, rounding)) {
         return round_fraction(eval, fraction.numerator, fraction.denominator, rounding);

@@ -2,12 +2,14 @@
 #include <string.h>
 
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/loops/loops.h"
 
 struct Scope {
     const Program *program;
     const int64_t *sizes;
     const Chain *chain;
     Loops loops;
+    bool settles_lists, rounds_halves_down, summarises_few;
 };
 
 typedef struct {
@@ -42,12 +44,24 @@ static const Step *make_input(Eval *eval, const InputSpec *input) {
     return step;
 }
 
+static void settle_lists(Eval *eval) {
+    for (size_t i = 0; eval->settles_lists && i < eval->program->spec->params.count; i++) {
+        Value *param = &eval->params[i];
+        if (param->type == TYPE_INT && loop_listed_size(eval, param->sym) &&
+            sym_term_count(param->sym) == 1 &&
+            sym_kind(sym_term(param->sym, 0).factors[0]) == SYM_SIZE) {
+            param->sym = sym_int(eval->pool, eval_constant(eval, param->sym, "this parameter"));
+        }
+    }
+}
+
 /* They are the first steps of the graph: the input, and then those under `tensors`. */
 static void make_inputs(Eval *eval, void *context) {
     const Spec *spec = eval->program->spec;
     for (size_t i = 0; i < spec->params.count; i++) {
         parameter_value(eval, i);
     }
+    settle_lists(eval);
     eval->always_live = sym_int(eval->pool, spec->overhead);
     const Step *input = make_input(eval, &spec->input);
     for (size_t i = 0; i < spec->tensors.count; i++) {
@@ -108,7 +122,8 @@ static Value require_tensor(Eval *eval, Value value) {
     if (value.type != TYPE_TENSOR) {
         eval_mismatch(eval, value, "a tensor as the result");
     }
-    if (!value.handle->step->has_data && !eval->program->spec->steps.block) {
+    if (!graph_current(eval->graph, value.handle->step)->has_data &&
+        !eval->program->spec->steps.block && !eval->graph->has_counted_loop) {
         eval_refuse(eval, NULL, "the result does not come from the input");
     }
     return value;
@@ -210,6 +225,9 @@ static const Trace *run_once(struct Scope *scope, Path *path, Error *error) {
     const Program *program = scope->program;
     Eval eval = eval_start(program, path, scope->sizes);
     eval.loops = scope->loops;
+    eval.settles_lists = scope->settles_lists;
+    eval.rounds_halves_down = scope->rounds_halves_down;
+    eval.summarises_few = scope->summarises_few;
     Run run = {.chain = scope->chain};
     if (eval_guard(&eval, make_inputs, &run)) {
         eval_guard(&eval, run_chain, &run);
@@ -223,6 +241,10 @@ static const Trace *run_once(struct Scope *scope, Path *path, Error *error) {
     bool is_past_limit = scope->loops == LOOPS_SHORT && eval.error.message &&
                          (strstr(eval.error.message, "pieces, and the limit") ||
                           strstr(eval.error.message, " tensor operations"));
+    if (eval.wants_lists_settled) {
+        scope->settles_lists = true;
+        return NULL;
+    }
     if (eval.wants_summaries || is_past_limit ||
         (eval.error.message && !eval.is_left_out && eval.graph->has_summary)) {
         scope->loops++;
@@ -238,8 +260,9 @@ const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
                        const int64_t *values, Error *error) {
     struct Scope *scope = ARENA_NEW(program->arena, struct Scope);
     size_t bytes = program->sizes.count * sizeof *values;
-    *scope = (struct Scope){program, values ? arena_copy(program->arena, values, bytes) : NULL,
-                            chain, LOOPS_SHORT};
+    *scope = (struct Scope){.program = program,
+                            .sizes = values ? arena_copy(program->arena, values, bytes) : NULL,
+                            .chain = chain};
     if (eval_has_free_sizes(&(Eval){.program = program, .sizes = values})) {
         scope->loops = LOOPS_SUMMARISED;
     }
@@ -257,7 +280,14 @@ bool trace_is_fixed(const Trace *trace) {
 const Trace *trace_with_other_loops(const Trace *trace, Path *path) {
     struct Scope *scope = arena_copy(trace->graph->arena, trace->scope, sizeof *scope);
     scope->loops = trace->graph->has_summary ? LOOPS_UNROLLED : LOOPS_SUMMARISED;
+    scope->summarises_few = true;
     return trace->graph->has_counted_loop ? run_once(scope, path, &(Error){0}) : NULL;
+}
+
+const Trace *trace_with_halves_down(const Trace *trace, Path *path) {
+    struct Scope *scope = arena_copy(trace->graph->arena, trace->scope, sizeof *scope);
+    scope->rounds_halves_down = true;
+    return run_once(scope, path, &(Error){0});
 }
 
 const Step *trace_result(const Trace *trace) {

@@ -88,6 +88,9 @@ bool trace_is_fixed(const Trace *trace);
  * none, or cannot be run so. */
 const Trace *trace_with_other_loops(const Trace *trace, Path *path);
 
+/* The second run of one whose graph `has_halves`. NULL if it is refused. */
+const Trace *trace_with_halves_down(const Trace *trace, Path *path);
+
 /* NULL if it raises. */
 const Step *trace_result(const Trace *trace);
 

@@ -49,6 +49,17 @@ static bool settle_defaults(Analysis *analysis, Error *error) {
     return true;
 }
 
+static bool gather_with_halves_down(const Analysis *analysis, const RuleRun *first,
+                                    Suspicions *suspicions) {
+    const Trace *trace = trace_with_halves_down(first->trace, first->path);
+    if (trace) {
+        RuleRun run = rule_run_on(analysis, first->path,
+                                  stitching_added(analysis, first->path, trace), first->error);
+        sightings_gather(&run, analysis->parts.count, suspicions);
+    }
+    return trace != NULL;
+}
+
 static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
     SymPool *pool = analysis->program->pool;
     Explorer *explorer = explorer_new(analysis->prover, sym_bool(pool, true));
@@ -71,6 +82,8 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
         trace = stitching_added(analysis, path, trace);
         RuleRun run = rule_run_on(analysis, path, trace, error);
         sightings_gather(&run, analysis->parts.count, suspicions);
+        bool is_whole =
+            !trace->graph->has_halves || gather_with_halves_down(analysis, &run, suspicions);
         if (analysis->spec->window_rank && !trace->raised) {
             window_axes_of(analysis->arena, path, analysis->spec, trace, error);
         }
@@ -78,7 +91,8 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
             return false;
         }
         VEC_PUSH(analysis->arena, analysis->parts, (Part){path_condition(path), trace});
-        if (sym_pool_overflows(pool) != overflows && analysis_is_symbolic(analysis)) {
+        if (!is_whole ||
+            (sym_pool_overflows(pool) != overflows && analysis_is_symbolic(analysis))) {
             untrusted = sym_or(untrusted, path_condition(path));
         }
     }

@@ -17,6 +17,7 @@ enum {
 typedef struct {
     Sym quotient, unknown;
     Sym slope, turn, rest; /* the dividend is slope * turn + rest */
+    Sym span, gaps;        /* the slope and the divisor, halved if `round` has doubled both */
 } Spread;
 
 static Sym implies(Sym given, Sym follows) {
@@ -35,7 +36,16 @@ static bool find_spread(Sym atom, Syms atoms, Spread *spread) {
             sym_linear_in(atom->operands[0], atoms.items[i], &slope, &rest) &&
             !sym_is_constant(slope) && !slope->has_index) {
             Divided parts = sym_long_division(atom->operands[0], slope);
-            *spread = (Spread){atom, NULL, slope, parts.whole, parts.rest};
+            Sym two = sym_int(atom->pool, 2);
+            Sym span = sym_exact_div(slope, two);
+            Sym gaps = sym_exact_div(atom->operands[1], two);
+            *spread = (Spread){atom,
+                               NULL,
+                               slope,
+                               parts.whole,
+                               parts.rest,
+                               span && gaps ? span : slope,
+                               span && gaps ? gaps : atom->operands[1]};
             return true;
         }
     }
@@ -48,10 +58,10 @@ static Sym end_facts(Spread spread) {
                            sym_and(sym_ge_int(spread.rest, 0), sym_lt(spread.rest, divisor)));
     Sym facts = implies(sym_ge_int(spread.turn, 0), sym_ge_int(spread.unknown, 0));
     facts = sym_and(facts, implies(sym_le_int(spread.turn, 0), sym_le_int(spread.unknown, 0)));
-    facts =
-        sym_and(facts, implies(sym_le(spread.turn, divisor), sym_le(spread.unknown, spread.slope)));
-    facts =
-        sym_and(facts, implies(sym_ge(spread.turn, divisor), sym_ge(spread.unknown, spread.slope)));
+    facts = sym_and(facts,
+                    implies(sym_le(spread.turn, spread.gaps), sym_le(spread.unknown, spread.span)));
+    facts = sym_and(facts,
+                    implies(sym_ge(spread.turn, spread.gaps), sym_ge(spread.unknown, spread.span)));
     return implies(is_plain, facts);
 }
 

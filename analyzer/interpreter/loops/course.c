@@ -5,6 +5,7 @@ enum {
     FIRST_LOOP_SLOT = 1 << 16, /* past those of nests */
     FEW_TURNS = 4,
     MAX_GUESSES = 24,
+    MAX_LISTED_VALUES = 8,
     MAX_TILE_VALUES = 16
 };
 
@@ -13,7 +14,10 @@ bool loop_is_worth_summary(const Eval *eval, Sym count) {
     return eval->loops == LOOPS_SUMMARISED && !place->speculating && !place->constructing &&
            !place->env->lenient &&
            (!count || !sym_is_constant(count) ||
-            sym_value(count) > (eval->loop && eval->loop->has_batches ? 1 : FEW_TURNS));
+            sym_value(count) > ((eval->summarises_few && !place->env->in_library) ||
+                                        (eval->loop && eval->loop->has_batches)
+                                    ? 1
+                                    : FEW_TURNS));
 }
 
 static bool has_loop_after(const PyNode *node, size_t place) {
@@ -45,7 +49,22 @@ Sym loop_settle_tile(Eval *eval, Sym least, const Value *values, size_t count) {
     return least;
 }
 
+bool loop_listed_size(const Eval *eval, Sym e) {
+    bool mentions = false;
+    for (size_t i = 0; i < eval->program->sizes.count; i++) {
+        const FreeSize *size = &eval->program->sizes.items[i];
+        mentions |= size->values.count > 0 && size->values.count <= MAX_LISTED_VALUES &&
+                    !sym_is_constant(size->symbol) &&
+                    sym_mentions(e, sym_term(size->symbol, 0).factors[0]);
+    }
+    return mentions;
+}
+
 Sym loop_count(Eval *eval, Sym count) {
+    if (!eval->settles_lists && loop_listed_size(eval, count)) {
+        eval->wants_lists_settled = true;
+        eval_unsupported(eval, "a stride that is not a number");
+    }
     return path_proves(eval->path, sym_eq_int(count, 1)) ? sym_int(eval->pool, 1)
                                                          : path_tightened(eval->path, count);
 }

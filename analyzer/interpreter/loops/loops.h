@@ -36,6 +36,9 @@ bool loop_first_item(Eval *eval, const PyNode *node, Iterator *iterator, Value *
  * it is a number, where it is the given one or has few values. */
 Sym loop_settle_tile(Eval *eval, Sym least, const Value *values, size_t count);
 
+/* Whether it depends on a parameter that has a short list of values. */
+bool loop_listed_size(const Eval *eval, Sym e);
+
 bool loop_is_worth_summary(const Eval *eval, Sym count);
 Sym loop_count(Eval *eval, Sym count); /* as short as the path allows */
 Sym loop_index(Eval *eval, Sym count);

@@ -494,7 +494,7 @@ bool loop_summarise(Eval *eval, const PyNode *node, Iterator *iterator, int skip
     eval->loop = summary.loop.outer;
     eval->path = whole.before.path;
     eval->graph->turn = whole.graph.turn;
-    if (!has_ended && eval->raised && summary.has_raised) {
+    if (!has_ended && (eval->wants_lists_settled || (eval->raised && summary.has_raised))) {
         eval_stop(eval, eval->raised);
     }
     if (!has_ended) {
