@@ -107,7 +107,7 @@ static bool cuts_causal_frames(const Sketch *sketch, const Analysis *analysis) {
             need->role == ROLE_SCALE && has_word(analysis->arena, need->name, "temporal time");
     }
     for (size_t i = 0; i < survey->sizes.count; i++) {
-        Role role = survey->sizes.items[i].role;
+        NameRole role = survey->sizes.items[i].role;
         is_time |= sketch->sizes[i].high > 0 && (role == ROLE_DEPTH || role == ROLE_LENGTH);
     }
     return compresses && is_time;
@@ -197,7 +197,7 @@ bool rests_on_no_guess(const Review *review, const Finding *finding, const ScanO
            (str_lists(MEANING_RULES, rule) && is_sure_of_meaning(review, finding));
 }
 
-static bool raises_everywhere(Prober *prober, const Inference *inference, Role only) {
+static bool raises_everywhere(Prober *prober, const Inference *inference, NameRole only) {
     /* A complaint with no number in it, as of a float given for a size, is about no size. */
     if (inference->outcome.kind == RAISE_INVALID_STEP &&
         !strpbrk(inference->outcome.message, "0123456789")) {
@@ -232,7 +232,7 @@ static bool inverse_took_the_windows(const Sketch *sketch, const Step *step) {
 /* A view fails by the strides alone. Any other step may have been given what it is not meant for,
  * unless the code states the rank and has no other unknown than numbers. */
 bool raise_rests_on_no_guess(const Review *review, Prober *prober) {
-    const Outcome *outcome = &review->inference.outcome;
+    const ProbeOutcome *outcome = &review->inference.outcome;
     const Sketch *sketch = &review->inference.sketch;
     const Trace *trace = review->findings.items[0].fixed;
     const Step *previous = trace && trace->raised ? trace->raised->previous : NULL;

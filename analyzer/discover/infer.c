@@ -23,7 +23,7 @@ static bool try_sketch(Climb *climb, const Sketch *sketch) {
     if (climb->prober->budget <= 0) {
         return false;
     }
-    Outcome outcome = probe(climb->prober, sketch);
+    ProbeOutcome outcome = probe(climb->prober, sketch);
     if (!is_further(&outcome, &climb->best.outcome)) {
         return false;
     }
@@ -189,7 +189,7 @@ static bool try_shapes(Climb *climb) {
 
 /* A failed view often works where an axis has one element, and is a fault all the same. */
 static bool climb_once(Climb *climb) {
-    const Outcome *outcome = &climb->best.outcome;
+    const ProbeOutcome *outcome = &climb->best.outcome;
     bool depends_on_sizes = outcome->raised || outcome->finished;
     bool is_view = outcome->raised && outcome->kind == RAISE_VIEW_FAILS;
     return (depends_on_sizes && !is_view && try_sizes(climb, climb->best.sketch, 2)) ||
@@ -217,7 +217,7 @@ void infer_ending(Prober *prober, Inference *inference) {
     for (size_t i = 0; i < COUNT_OF(endings) && endings[i]; i++) {
         Sketch sketch = inference->sketch;
         sketch.ending = endings[i];
-        Outcome outcome = inference->outcome.ran ? probe(prober, &sketch) : inference->outcome;
+        ProbeOutcome outcome = inference->outcome.ran ? probe(prober, &sketch) : inference->outcome;
         if (outcome.ran == inference->outcome.ran) {
             *inference = (Inference){sketch, outcome};
             return;
@@ -233,7 +233,7 @@ static Wide elements_of(const int64_t *shape, int rank) {
     return count;
 }
 
-bool is_stitched(const Outcome *outcome) {
+bool is_stitched(const ProbeOutcome *outcome) {
     int rank = outcome->rank, kept = 0;
     if (rank != outcome->input_rank || rank == 0) {
         return false;
@@ -246,7 +246,7 @@ bool is_stitched(const Outcome *outcome) {
 
 /* The expectation under which the result is the input, with its channels first or last or with
  * an axis of size 1 added; or NULL. */
-static const char *expectation_for(Arena *arena, const Outcome *outcome) {
+static const char *expectation_for(Arena *arena, const ProbeOutcome *outcome) {
     int rank = outcome->rank;
     for (int added = 0; rank == outcome->input_rank + 1 && added < rank; added++) {
         bool agrees = outcome->shape[added] == 1;
@@ -357,7 +357,7 @@ static RoundTrip try_round_trip(Prober *prober, Inference *inference) {
         return ROUND_TRIP_RAISES;
     }
     infer_ending(prober, inference);
-    const Outcome *outcome = &inference->outcome;
+    const ProbeOutcome *outcome = &inference->outcome;
     const char *expect = expectation_for(prober->arena, outcome);
     if (!inference->sketch.ending || (!expect && outcome->rank != outcome->input_rank) ||
         elements_of(outcome->shape, outcome->rank) !=

@@ -6,7 +6,7 @@
 
 typedef struct {
     Sketch sketch;
-    Outcome outcome; /* of the sketch that got furthest */
+    ProbeOutcome outcome; /* of the sketch that got furthest */
 } Inference;
 
 /* Starts from one of the survey's shapes. With `keeps_shape` it tries no other. */
@@ -27,6 +27,6 @@ typedef enum {
 RoundTrip infer_inverse(Prober *prober, Inference *inference);
 
 /* Whether the result is the input's size, or that at another scale, and no stack of pieces. */
-bool is_stitched(const Outcome *outcome);
+bool is_stitched(const ProbeOutcome *outcome);
 
 #endif

@@ -84,7 +84,7 @@ bool has_run(const SpecText *text, const Trace *trace, const PyNode *node) {
     return false;
 }
 
-bool is_further(const Outcome *next, const Outcome *last) {
+bool is_further(const ProbeOutcome *next, const ProbeOutcome *last) {
     if (next->finished || last->finished) {
         /* A run that passes the window code by is worth less than one that fails on its way. */
         return !last->ran &&
@@ -105,8 +105,8 @@ typedef struct {
     const Sketch *sketch;
     SpecText text;
     const Program *program;
-    Outcome outcome;
-    const Outcome *last; /* for a search of sizes */
+    ProbeOutcome outcome;
+    const ProbeOutcome *last; /* for a search of sizes */
     SizeGuess *found;
 } Probing;
 
@@ -118,21 +118,21 @@ static void copy_sizes(const Step *step, int *rank, int64_t *sizes) {
     }
 }
 
-static void note_failure(Probing *probing, Outcome *outcome, Span span, const char *message) {
+static void note_failure(Probing *probing, ProbeOutcome *outcome, Span span, const char *message) {
     span = place_in_file(&probing->text, file_of(probing->sketch), span);
     bool is_in_file = span.source && str_ends_with(span.source->path, ".py");
     outcome->span = is_in_file ? span : (Span){0};
     outcome->message = message;
 }
 
-static Outcome run_on(Probing *probing, Path *path) {
+static ProbeOutcome run_on(Probing *probing, Path *path) {
     Error error = {0};
     const Graph *refused = NULL;
     Program program = *probing->program;
     program.refused = &refused;
     const Trace *trace = trace_run(&program, &program.spec->steps, path, NULL, &error);
     const Graph *graph = trace ? trace->graph : refused;
-    Outcome outcome = {.steps = graph ? graph->steps.count : 0};
+    ProbeOutcome outcome = {.steps = graph ? graph->steps.count : 0};
     probing->prober->budget -= STEP_COST * (int64_t)outcome.steps;
     if (!trace) {
         note_failure(probing, &outcome, error.span, error.message);
@@ -182,18 +182,18 @@ static void run_fixed(void *context, Arena *arena) {
     Probing *probing = context;
     Prover *prover = load(probing, arena);
     if (prover) {
-        Outcome outcome = run_on(probing, path_within(prover, probing->program->allowed));
+        ProbeOutcome outcome = run_on(probing, path_within(prover, probing->program->allowed));
         outcome.message = str_format(probing->prober->arena, "%s", outcome.message);
         probing->outcome = outcome;
         probing->prober->budget -= work_in(probing, arena);
     }
 }
 
-Outcome probe(Prober *prober, const Sketch *sketch) {
+ProbeOutcome probe(Prober *prober, const Sketch *sketch) {
     Probing probing = {prober, sketch, .last = NULL};
     if (!arena_run_within(prober->arena, MOST_PROBE_BYTES, run_fixed, &probing)) {
         prober->budget -= EXHAUSTION_COST;
-        return (Outcome){.message = "it takes too much memory to follow"};
+        return (ProbeOutcome){.message = "it takes too much memory to follow"};
     }
     return probing.outcome;
 }
@@ -217,8 +217,8 @@ static bool settle_size(Prover *prover, Sym *condition, Sym size, int64_t *value
 }
 
 static bool settle_sizes(Probing *probing, Prover *prover, Sym condition) {
-    static const Role ORDER[] = {ROLE_BATCH, ROLE_HEIGHT, ROLE_WIDTH,
-                                 ROLE_DEPTH, ROLE_LENGTH, ROLE_CHANNELS};
+    static const NameRole ORDER[] = {ROLE_BATCH, ROLE_HEIGHT, ROLE_WIDTH,
+                                     ROLE_DEPTH, ROLE_LENGTH, ROLE_CHANNELS};
     const Survey *survey = probing->sketch->survey;
     for (size_t i = 0; i < COUNT_OF(ORDER) * survey->sizes.count; i++) {
         size_t number = i % survey->sizes.count;
@@ -243,13 +243,13 @@ static void run_free(void *context, Arena *arena) {
         return;
     }
     Explorer *explorer = explorer_new(prover, sym_bool(probing->program->pool, true));
-    Outcome best = *probing->last;
+    ProbeOutcome best = *probing->last;
     Sym condition = NULL;
     Path *path = NULL;
     for (int i = 0; i < MOST_PATHS && !best.ran && probing->prober->budget > 0 &&
                     (path = explorer_next(explorer));
          i++) {
-        Outcome outcome = run_on(probing, path);
+        ProbeOutcome outcome = run_on(probing, path);
         if (is_further(&outcome, &best)) {
             best = outcome;
             condition = path_condition(path);
@@ -259,7 +259,7 @@ static void run_free(void *context, Arena *arena) {
     probing->prober->budget -= prover_work_done(prover) + work_in(probing, arena);
 }
 
-bool probe_other_sizes(Prober *prober, Sketch *sketch, const Outcome *last, int64_t least) {
+bool probe_other_sizes(Prober *prober, Sketch *sketch, const ProbeOutcome *last, int64_t least) {
     Sketch free = *sketch, found = *sketch;
     for (size_t i = 0; i < sketch->survey->sizes.count; i++) {
         if (sketch_shape_has(sketch, i)) {
@@ -272,7 +272,7 @@ bool probe_other_sizes(Prober *prober, Sketch *sketch, const Outcome *last, int6
         prober->budget -= EXHAUSTION_COST;
     }
     for (size_t i = 0; i < sketch->survey->sizes.count; i++) {
-        Role role = sketch->survey->sizes.items[i].role;
+        NameRole role = sketch->survey->sizes.items[i].role;
         found.has_fitted_sides |= role != ROLE_CHANNELS && role != ROLE_LENGTH &&
                                   found.sizes[i].value != sketch->sizes[i].value;
     }

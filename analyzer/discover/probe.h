@@ -23,15 +23,15 @@ typedef struct {
     RaiseKind kind;
     int rank, input_rank; /* of a run that finished at fixed sizes */
     int64_t shape[MAX_RANK], input_shape[MAX_RANK];
-} Outcome;
+} ProbeOutcome;
 
-Outcome probe(Prober *prober, const Sketch *sketch);
+ProbeOutcome probe(Prober *prober, const Sketch *sketch);
 
 /* Whether `next` has got further. */
-bool is_further(const Outcome *next, const Outcome *last);
+bool is_further(const ProbeOutcome *next, const ProbeOutcome *last);
 
 /* Changes as few sizes as it can, none to below `least`, to get further than `last`. */
-bool probe_other_sizes(Prober *prober, Sketch *sketch, const Outcome *last, int64_t least);
+bool probe_other_sizes(Prober *prober, Sketch *sketch, const ProbeOutcome *last, int64_t least);
 
 /* A sketch as a spec, and what the ordinary analysis says of it. */
 typedef struct {

@@ -9,7 +9,7 @@
 
 /* The first row that has a word of the name counts. */
 static const struct {
-    Role role;
+    NameRole role;
     const char *words;
 } ROLES[] = {
     {ROLE_BATCH, "b bs bsz batch batchsize"},
@@ -60,7 +60,7 @@ bool has_word(Arena *arena, const char *name, const char *listed) {
     return any_listed(words_of(arena, name), listed);
 }
 
-Role role_of(Arena *arena, const char *name) {
+NameRole role_of(Arena *arena, const char *name) {
     Names words = words_of(arena, name);
     if (words.count == 0) {
         return ROLE_NONE;

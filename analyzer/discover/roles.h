@@ -27,9 +27,9 @@ typedef enum {
     ROLE_HEIGHT,
     ROLE_WIDTH,
     ROLE_LENGTH
-} Role;
+} NameRole;
 
-Role role_of(Arena *arena, const char *name);
+NameRole role_of(Arena *arena, const char *name);
 
 /* In lower case: "window", "to" and "img" of `_window2Img`. */
 Names words_of(Arena *arena, const char *name);

@@ -175,7 +175,7 @@ static void consult_callers(Check *check, Review *own) {
     }
 }
 
-static const char *reason_of(Arena *arena, const Outcome *outcome, const Source *file) {
+static const char *reason_of(Arena *arena, const ProbeOutcome *outcome, const Source *file) {
     if (!outcome->span.source) {
         return outcome->message;
     }
@@ -292,7 +292,7 @@ StartingSpec scan_spec_for(Arena *arena, const Outline *outline, const Callable 
          i++) {
         sketch.sizes[i].high = 0;
     }
-    const Outcome *outcome = &chosen->inference.outcome;
+    const ProbeOutcome *outcome = &chosen->inference.outcome;
     return (StartingSpec){
         str_format(arena,
                    "# A starting point for %s. Each TODO marks a guess:\n"

@@ -33,7 +33,7 @@ static bool is_other_need(const Survey *survey, const char *name) {
     return false;
 }
 
-const char *survey_size(Survey *survey, const char *name, Role role) {
+const char *survey_size(Survey *survey, const char *name, NameRole role) {
     static const char *const USUAL[] = {
         [ROLE_BATCH] = "B",  [ROLE_CHANNELS] = "C", [ROLE_DEPTH] = "D",
         [ROLE_HEIGHT] = "H", [ROLE_WIDTH] = "W",    [ROLE_LENGTH] = "L"};
@@ -65,8 +65,8 @@ static void add_shape(Survey *survey, Names axes, bool is_stated) {
     VEC_PUSH(survey->arena, survey->shapes, {axes, is_stated});
 }
 
-static Role usual_role(size_t axis, size_t rank) {
-    static const Role ROLES[][MOST_USUAL_RANK] = {
+static NameRole usual_role(size_t axis, size_t rank) {
+    static const NameRole ROLES[][MOST_USUAL_RANK] = {
         {ROLE_LENGTH},
         {ROLE_BATCH, ROLE_LENGTH},
         {ROLE_BATCH, ROLE_DEPTH, ROLE_LENGTH},
@@ -83,7 +83,7 @@ static void add_named_shape(Survey *survey, Names names, bool is_stated) {
     size_t tokens = names.count;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i] + strspn(names.items[i], "_");
-        Role role = role_of(arena, name);
+        NameRole role = role_of(arena, name);
         bool is_batch = i == 0 && names.count > 2 && (role == ROLE_LENGTH || role == ROLE_NONE);
         if (is_batch || role < ROLE_BATCH) {
             role = role == ROLE_WINDOW && i > 0 ? ROLE_DEPTH : usual_role(i, names.count);
@@ -222,8 +222,8 @@ static Names spell_reshape(Survey *survey, const PyNode *reshape) {
         const char *size = spell(&speller, given.items[i]);
         if (!size) {
             const char *name = given.items[i]->kind == PY_NAME ? given.items[i]->text : NULL;
-            Role role = name ? role_of(arena, name) : ROLE_NONE;
-            Role usual = i ? ROLE_CHANNELS : ROLE_BATCH;
+            NameRole role = name ? role_of(arena, name) : ROLE_NONE;
+            NameRole usual = i ? ROLE_CHANNELS : ROLE_BATCH;
             size = survey_size(survey, name, role >= ROLE_BATCH ? role : usual);
         }
         VEC_PUSH(arena, sizes, size);

@@ -24,7 +24,7 @@ static bool is_in_use(const Sketch *sketch, const Need *need) {
 int64_t sketch_window(const Sketch *sketch) {
     int64_t largest = 1;
     for (size_t i = 0; i < sketch->survey->needs.count; i++) {
-        Role role = sketch->survey->needs.items[i]->role;
+        NameRole role = sketch->survey->needs.items[i]->role;
         if (role == ROLE_WINDOW || role == ROLE_STRIDE) {
             largest = (int64_t)wide_max(largest, sketch_choice(sketch, i)->number);
         }
@@ -51,7 +51,7 @@ static int64_t unit_of(const Sketch *sketch) {
     }
     Wide unit = 1;
     for (size_t i = 0; i < survey->needs.count; i++) {
-        Role role = survey->needs.items[i]->role;
+        NameRole role = survey->needs.items[i]->role;
         Wide number = sketch_choice(sketch, i)->number;
         if (number > 0 && (role == ROLE_WINDOW || role == ROLE_STRIDE || role == ROLE_SCALE)) {
             Wide multiple = unit / wide_gcd(unit, number) * number;

@@ -53,7 +53,7 @@ typedef struct {
     const char *name;
     const char *spec_name;   /* the same, unless that is taken */
     const PyNode *parameter; /* of an argument */
-    Role role;
+    NameRole role;
     unsigned usage;
     size_t length;         /* as a sequence, at least */
     VEC(Names) unpackings; /* the names that its items are given */
@@ -71,7 +71,7 @@ typedef struct {
 /* A parameter that is a size of the input. */
 typedef struct {
     const char *name;
-    Role role;
+    NameRole role;
 } InputSize;
 
 typedef struct {
@@ -108,7 +108,7 @@ Need *survey_need(Survey *survey, NeedKind kind, const char *name);
 
 /* The name of a size of the input, which is added if it is new. With a NULL name, any of that role.
  */
-const char *survey_size(Survey *survey, const char *name, Role role);
+const char *survey_size(Survey *survey, const char *name, NameRole role);
 
 /* Whether a parameter of this name would hide something, or is not allowed. */
 bool survey_name_is_taken(const Survey *survey, const char *name);

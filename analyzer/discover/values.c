@@ -185,7 +185,7 @@ static const char *sizes_text(Survey *survey, const char *roles) {
     static const char LETTERS[] = "BCDHWL";
     Names sizes = {0};
     for (; *roles; roles++) {
-        Role role = (Role)(ROLE_BATCH + (strchr(LETTERS, *roles) - LETTERS));
+        NameRole role = (NameRole)(ROLE_BATCH + (strchr(LETTERS, *roles) - LETTERS));
         VEC_PUSH(survey->arena, sizes, survey_size(survey, NULL, role));
     }
     return str_format(survey->arena, "(%s)", names_joined(survey->arena, sizes, ", "));
@@ -197,7 +197,7 @@ static void offer_extents(Survey *survey, Need *need) {
     for (size_t i = 0; i < need->unpackings.count; i++) {
         Names names = need->unpackings.items[i], sizes = {0};
         for (size_t k = 0; k < names.count && role_of(arena, names.items[k]) >= ROLE_BATCH; k++) {
-            Role role = role_of(arena, names.items[k]);
+            NameRole role = role_of(arena, names.items[k]);
             if (role == ROLE_LENGTH && names.count > 2) {
                 role = k == 0 && names.count > 3 ? ROLE_BATCH : ROLE_DEPTH;
             }
@@ -369,7 +369,7 @@ static void offer_counterparts(Survey *survey, Need *need) {
 }
 
 /* An inverse may take the image's side, or the number of windows along it. */
-static void offer_counts(Survey *survey, Need *need, Role role) {
+static void offer_counts(Survey *survey, Need *need, NameRole role) {
     const char *side = survey_size(survey, NULL, role);
     const Need *window = NULL;
     for (size_t i = 0; i < survey->needs.count; i++) {

@@ -6,7 +6,7 @@
 #include "analyzer/rules/advice.h"
 #include "analyzer/rules/batches.h"
 #include "analyzer/rules/copies.h"
-#include "analyzer/rules/sighting.h"
+#include "analyzer/rules/occurrence.h"
 #include "analyzer/rules/stitching.h"
 #include "analyzer/sym/print.h"
 #include "analyzer/sym/reduce.h"
@@ -50,17 +50,17 @@ static bool settle_defaults(Analysis *analysis, Error *error) {
 }
 
 static bool gather_with_halves_down(const Analysis *analysis, const RuleRun *first,
-                                    Suspicions *suspicions) {
+                                    Candidates *candidates) {
     const Trace *trace = trace_with_halves_down(first->trace, first->path);
     if (trace) {
         RuleRun run = rule_run_on(analysis, first->path,
                                   stitching_added(analysis, first->path, trace), first->error);
-        sightings_gather(&run, analysis->parts.count, suspicions);
+        occurrences_gather(&run, analysis->parts.count, candidates);
     }
     return trace != NULL;
 }
 
-static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
+static bool explore(Analysis *analysis, Candidates *candidates, Error *error) {
     SymPool *pool = analysis->program->pool;
     Explorer *explorer = explorer_new(analysis->prover, sym_bool(pool, true));
     Sym untrusted = sym_bool(pool, false);
@@ -81,9 +81,9 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
         }
         trace = stitching_added(analysis, path, trace);
         RuleRun run = rule_run_on(analysis, path, trace, error);
-        sightings_gather(&run, analysis->parts.count, suspicions);
+        occurrences_gather(&run, analysis->parts.count, candidates);
         bool is_whole =
-            !trace->graph->has_halves || gather_with_halves_down(analysis, &run, suspicions);
+            !trace->graph->has_halves || gather_with_halves_down(analysis, &run, candidates);
         if (analysis->spec->window_rank && !trace->raised) {
             window_axes_of(analysis->arena, path, analysis->spec, trace, error);
         }
@@ -102,7 +102,7 @@ static bool explore(Analysis *analysis, Suspicions *suspicions, Error *error) {
     }
     analysis->unexplored = sym_or(untrusted, explorer_unexplored(explorer));
     if (!sym_is_false(analysis->unexplored)) {
-        sightings_assume_worst(analysis, suspicions);
+        occurrences_assume_worst(analysis, candidates);
     }
     return true;
 }
@@ -158,14 +158,14 @@ const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options,
     *analysis =
         (Analysis){arena, spec, options, program,
                    .prover = prover_new(program->pool, program->allowed, options.work_limit)};
-    Suspicions suspicions = {0};
-    if (!settle_defaults(analysis, error) || !explore(analysis, &suspicions, error)) {
+    Candidates candidates = {0};
+    if (!settle_defaults(analysis, error) || !explore(analysis, &candidates, error)) {
         advise_on_refusal(arena, spec, error);
         return NULL;
     }
     /* Exploring, judging and whatever the caller asks next each get the whole work limit. */
     analysis->prover = prover_with_limit(analysis->prover, options.work_limit);
-    verdicts_reach(analysis, suspicions);
+    verdicts_reach(analysis, candidates);
     analysis->prover = prover_with_limit(analysis->prover, options.work_limit);
     sweep_unknowns(analysis);
     advise_on_redundant_copies(analysis);

@@ -3,7 +3,7 @@
  * size is an analysis of its own, which is then thrown away. If there are few, trying all is a
  * proof.
  */
-#include "analyzer/rules/sighting.h"
+#include "analyzer/rules/occurrence.h"
 
 enum {
     FEW_SIZES = 2048,
@@ -104,16 +104,16 @@ static bool add_shown(Sweep *sweep, Findings *findings, RuleId rule, bool is_com
     Error error = {0};
     RuleRun run = rule_run_on(analysis, analysis_fixed_path(analysis),
                               analysis_trace_at(analysis, sizes), &error);
-    Suspicions suspicions = {0};
+    Candidates candidates = {0};
     if (run.trace) {
-        sightings_gather(&run, 0, &suspicions);
+        occurrences_gather(&run, 0, &candidates);
     }
     size_t before = findings->count;
-    for (size_t i = 0; i < suspicions.count; i++) {
+    for (size_t i = 0; i < candidates.count; i++) {
         Sym here = analysis_just_at(analysis, sizes);
         Finding finding = {.rule = rule,
                            .severity = rule_get(rule)->severity,
-                           .site = suspicions.items[i].site,
+                           .site = candidates.items[i].site,
                            .remark = {.message = rule_get(rule)->summary},
                            .when = is_complete && !sweep->is_ever_absent[rule] ? WHEN_ALWAYS
                                                                                : WHEN_SOMETIMES,
@@ -122,9 +122,9 @@ static bool add_shown(Sweep *sweep, Findings *findings, RuleId rule, bool is_com
                            .part = part ? part : analysis->parts.items,
                            .holds = here,
                            .holds_when_large = here};
-        if (suspicions.items[i].rule == rule &&
-            sighting_confirm(&run, &suspicions.items[i], !analysis->options.verdicts_only,
-                             &finding) == ANSWER_YES) {
+        if (candidates.items[i].rule == rule &&
+            occurrence_confirm(&run, &candidates.items[i], !analysis->options.verdicts_only,
+                               &finding) == ANSWER_YES) {
             VEC_PUSH(analysis->arena, *findings, finding);
         }
     }

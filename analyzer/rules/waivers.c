@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyzer/rules/sighting.h"
+#include "analyzer/rules/occurrence.h"
 
 enum {
     NO_STEP = -1

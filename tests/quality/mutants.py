@@ -39,7 +39,7 @@ GROUPS = {
             ("sym/algebra/inequalities.c", "(!step.leading ||", "(true ||"),
             ("sym/algebra/cases.c", "SYM_MAX ? 1 : -1", "SYM_MAX ? -1 : 1"),
             ("sym/factor.c", "= -b->terms[i].coefficient", "= b->terms[i].coefficient"),
-            ("rules/sighting.c", "count >= (size_t)step", "count > (size_t)step"),
+            ("rules/occurrence.c", "count >= (size_t)step", "count > (size_t)step"),
         ],
     ),
     "steps": (

@@ -1,6 +1,6 @@
 /* The places at which a rule may hold, gathered part by part, and the verdict on each. */
-#ifndef MULLION_RULES_SIGHTING_H
-#define MULLION_RULES_SIGHTING_H
+#ifndef MULLION_RULES_OCCURRENCE_H
+#define MULLION_RULES_OCCURRENCE_H
 
 #include "analyzer/rules/analysis.h"
 
@@ -12,37 +12,38 @@ typedef struct {
     Sym condition;  /* NULL if the rule could not tell */
     Sym when_large; /* the part of that in which the finding has its full severity */
     Sym doubt;      /* where else it may hold, or NULL; fixed sizes may settle that */
-} Sighting;
+} Occurrence;
 
 /* One rule at one place in the code. Branches can give the place another number in each part. */
 typedef struct {
     RuleId rule;
     Site site;
-    int repeat;              /* how often the chain passed this place before */
-    VEC(Sighting) sightings; /* in the order of the parts */
-} Suspicion;
+    int repeat;                  /* how often the chain passed this place before */
+    VEC(Occurrence) occurrences; /* in the order of the parts */
+} Candidate;
 
-typedef VEC(Suspicion) Suspicions;
+typedef VEC(Candidate) Candidates;
 
-/* sighting.c */
+/* occurrence.c */
 
 RuleRun rule_run_on(const Analysis *analysis, Path *path, const Trace *trace, Error *error);
 
 /* Asks every rule about every step of the run's trace, which is that of the part. */
-void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions);
+void occurrences_gather(RuleRun *run, size_t part, Candidates *candidates);
 
 /* Suspects whatever could hold at the parts' steps, in sizes that were never explored. */
-void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions);
+void occurrences_assume_worst(const Analysis *analysis, Candidates *candidates);
 
-/* Whether the trace gets as far as the suspicion's place, which has this number in another. */
-bool sighting_is_reached(const Trace *trace, const Suspicion *suspicion, int step);
+/* Whether the trace gets as far as the candidate's place, which has this number in another. */
+bool occurrence_is_reached(const Trace *trace, const Candidate *candidate, int step);
 
-/* Whether the suspicion holds in the run's trace, which is at fixed sizes. If so, it fills in the
+/* Whether the candidate holds in the run's trace, which is at fixed sizes. If so, it fills in the
  * finding's step and, if `describes`, its remark. */
-Answer sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes, Finding *finding);
+Answer occurrence_confirm(RuleRun *run, const Candidate *candidate, bool describes,
+                          Finding *finding);
 
-/* verdict.c: adds a finding for each suspicion that holds, or may hold, at some allowed size. */
-void verdicts_reach(Analysis *analysis, Suspicions suspicions);
+/* verdict.c: adds a finding for each candidate that holds, or may hold, at some allowed size. */
+void verdicts_reach(Analysis *analysis, Candidates candidates);
 
 /* sweep.c: tries what is still unknown about a program at fixed sizes. */
 void sweep_unknowns(Analysis *analysis);

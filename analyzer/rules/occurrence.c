@@ -1,4 +1,4 @@
-#include "analyzer/rules/sighting.h"
+#include "analyzer/rules/occurrence.h"
 
 #include "analyzer/graph/instance.h"
 #include "analyzer/rules/discarded.h"
@@ -17,34 +17,34 @@ static int repeats_before(const Trace *trace, size_t number, const Site *site) {
     return repeats;
 }
 
-static Suspicion *suspicion_at(Arena *arena, Suspicions *suspicions, Suspicion key) {
-    for (size_t i = suspicions->count; i-- > 0;) {
-        Suspicion *known = &suspicions->items[i];
+static Candidate *candidate_at(Arena *arena, Candidates *candidates, Candidate key) {
+    for (size_t i = candidates->count; i-- > 0;) {
+        Candidate *known = &candidates->items[i];
         if (known->rule == key.rule && known->repeat == key.repeat &&
             sites_equal(&known->site, &key.site)) {
             return known;
         }
     }
-    VEC_PUSH(arena, *suspicions, key);
-    return &suspicions->items[suspicions->count - 1];
+    VEC_PUSH(arena, *candidates, key);
+    return &candidates->items[candidates->count - 1];
 }
 
-static void note(Arena *arena, Suspicions *suspicions, const Trace *trace, RuleId rule, Site site,
-                 Sighting sighting) {
-    Suspicion key = {rule, site, repeats_before(trace, (size_t)sighting.step, &site), {0}};
-    Suspicion *suspicion = suspicion_at(arena, suspicions, key);
-    size_t count = suspicion->sightings.count;
-    Sighting *last = count ? &suspicion->sightings.items[count - 1] : NULL;
-    if (!last || last->part != sighting.part) {
-        VEC_PUSH(arena, suspicion->sightings, sighting);
+static void note(Arena *arena, Candidates *candidates, const Trace *trace, RuleId rule, Site site,
+                 Occurrence occurrence) {
+    Candidate key = {rule, site, repeats_before(trace, (size_t)occurrence.step, &site), {0}};
+    Candidate *candidate = candidate_at(arena, candidates, key);
+    size_t count = candidate->occurrences.count;
+    Occurrence *last = count ? &candidate->occurrences.items[count - 1] : NULL;
+    if (!last || last->part != occurrence.part) {
+        VEC_PUSH(arena, candidate->occurrences, occurrence);
         return;
     }
-    if (sighting.doubt) {
-        last->doubt = last->doubt ? sym_or(last->doubt, sighting.doubt) : sighting.doubt;
+    if (occurrence.doubt) {
+        last->doubt = last->doubt ? sym_or(last->doubt, occurrence.doubt) : occurrence.doubt;
     }
-    if (last->condition && sighting.condition) {
-        last->condition = sym_or(last->condition, sighting.condition);
-        last->when_large = sym_or(last->when_large, sighting.when_large);
+    if (last->condition && occurrence.condition) {
+        last->condition = sym_or(last->condition, occurrence.condition);
+        last->when_large = sym_or(last->when_large, occurrence.when_large);
     } else {
         last->condition = NULL;
     }
@@ -98,7 +98,7 @@ static Sym ask(RuleRun *run, const Rule *rule, const Step *step) {
     return sym_is_false(explorer_unexplored(explorer)) ? holds : NULL;
 }
 
-void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
+void occurrences_gather(RuleRun *run, size_t part, Candidates *candidates) {
     const Trace *trace = run->trace;
     Sym certain = sym_bool(path_pool(run->path), true);
     for (size_t i = 0; i < trace->graph->steps.count && !run->error->message; i++) {
@@ -111,30 +111,30 @@ void sightings_gather(RuleRun *run, size_t part, Suspicions *suspicions) {
             Sym condition = ask(run, rule, step);
             if (run->doubt || (condition ? !sym_is_false(condition) : !rule->best_effort)) {
                 Sym large = condition ? sym_and(condition, is_large(run, rule, step)) : NULL;
-                note(run->arena, suspicions, trace, id, step->site,
-                     (Sighting){part, step->number, condition, large, run->doubt});
+                note(run->arena, candidates, trace, id, step->site,
+                     (Occurrence){part, step->number, condition, large, run->doubt});
             }
         }
     }
     Sym holes = margin_leaves_holes(run);
     if (!holes || !sym_is_false(holes)) {
-        note(run->arena, suspicions, trace, RULE_GAP, (Site){.span = run->spec->stitch.margin_span},
-             (Sighting){part, (int)trace->steps.count - 1, holes, holes, NULL});
+        note(run->arena, candidates, trace, RULE_GAP, (Site){.span = run->spec->stitch.margin_span},
+             (Occurrence){part, (int)trace->steps.count - 1, holes, holes, NULL});
     }
     if (trace->raised) {
-        note(run->arena, suspicions, trace, (RuleId)trace->raised->kind, trace->raised->site,
-             (Sighting){part, (int)trace->steps.count, certain, certain, NULL});
+        note(run->arena, candidates, trace, (RuleId)trace->raised->kind, trace->raised->site,
+             (Occurrence){part, (int)trace->steps.count, certain, certain, NULL});
     }
     for (size_t i = 0; i < trace->possible_raises.count; i++) {
         const Raise *raised = trace->possible_raises.items[i];
-        note(
-            run->arena, suspicions, trace, (RuleId)raised->kind, raised->site,
-            (Sighting){part, (int)trace->steps.count, sym_not(certain), sym_not(certain), certain});
+        note(run->arena, candidates, trace, (RuleId)raised->kind, raised->site,
+             (Occurrence){part, (int)trace->steps.count, sym_not(certain), sym_not(certain),
+                          certain});
     }
     for (size_t i = 0; i < trace->discarded.count; i++) {
         Site site = trace->discarded.items[i];
-        note(run->arena, suspicions, trace, RULE_DISCARDED_RESULT, site,
-             (Sighting){part, discarded_step_number(trace, &site), certain, certain, NULL});
+        note(run->arena, candidates, trace, RULE_DISCARDED_RESULT, site,
+             (Occurrence){part, discarded_step_number(trace, &site), certain, certain, NULL});
     }
 }
 
@@ -177,15 +177,15 @@ static void find_rules_at_input(const Analysis *analysis, bool *may_hold) {
     may_hold[RULE_EXPECT_FAILED] = true;
 }
 
-void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions) {
+void occurrences_assume_worst(const Analysis *analysis, Candidates *candidates) {
     bool at_input[RULE_COUNT] = {false};
     find_rules_at_input(analysis, at_input);
     for (size_t part = 0; part < analysis->parts.count; part++) {
         const Trace *trace = analysis->parts.items[part].trace;
         const StitchSpec *stitch = &analysis->spec->stitch;
         if (stitch->margin > 0 && trace->steps.count > 0) {
-            note(analysis->arena, suspicions, trace, RULE_GAP, (Site){.span = stitch->margin_span},
-                 (Sighting){UNEXPLORED_PART, (int)trace->steps.count - 1, NULL, NULL, NULL});
+            note(analysis->arena, candidates, trace, RULE_GAP, (Site){.span = stitch->margin_span},
+                 (Occurrence){UNEXPLORED_PART, (int)trace->steps.count - 1, NULL, NULL, NULL});
         }
         for (size_t i = 0; i < trace->graph->steps.count; i++) {
             const Step *step = trace->graph->steps.items[i];
@@ -194,33 +194,33 @@ void sightings_assume_worst(const Analysis *analysis, Suspicions *suspicions) {
                 bool may_raise = id == RULE_INVALID_STEP && trace->steps.count == 1;
                 if ((i > 0 || at_input[id] || may_raise) &&
                     could_hold(analysis->spec, id, trace, step)) {
-                    note(analysis->arena, suspicions, trace, id, step->site,
-                         (Sighting){UNEXPLORED_PART, step->number, NULL, NULL, NULL});
+                    note(analysis->arena, candidates, trace, id, step->site,
+                         (Occurrence){UNEXPLORED_PART, step->number, NULL, NULL, NULL});
                 }
             }
         }
     }
 }
 
-bool sighting_is_reached(const Trace *trace, const Suspicion *suspicion, int step) {
+bool occurrence_is_reached(const Trace *trace, const Candidate *candidate, int step) {
     if (!trace->raised || trace->steps.count >= (size_t)step) {
         return true;
     }
     for (size_t i = 0; i < trace->others.count; i++) {
-        if (sites_equal(&trace->others.items[i]->site, &suspicion->site)) {
+        if (sites_equal(&trace->others.items[i]->site, &candidate->site)) {
             return true;
         }
     }
     return false;
 }
 
-static bool is_suspected(const RuleRun *run, const Suspicion *suspicion, const Step *step) {
-    const Rule *rule = rule_get(suspicion->rule);
+static bool is_suspected(const RuleRun *run, const Candidate *candidate, const Step *step) {
+    const Rule *rule = rule_get(candidate->rule);
     /* The result is the result, whichever step makes it. */
     return applies(run->spec, rule, run->trace, step) &&
            (rule->last_only ||
-            (sites_equal(&step->site, &suspicion->site) &&
-             repeats_before(run->trace, (size_t)step->number, &step->site) == suspicion->repeat));
+            (sites_equal(&step->site, &candidate->site) &&
+             repeats_before(run->trace, (size_t)step->number, &step->site) == candidate->repeat));
 }
 
 /* A step of a loop becomes what it is in the first turn in which the condition holds. */
@@ -237,14 +237,14 @@ static Answer find_turn(RuleRun *run, Sym condition, const Step **step) {
 }
 
 /* The first step that shows it at its full severity, or else the first that shows it. */
-static Answer find_step_to_show(RuleRun *run, const Suspicion *suspicion, const Step **shown) {
+static Answer find_step_to_show(RuleRun *run, const Candidate *candidate, const Step **shown) {
     const Graph *graph = run->trace->graph;
-    const Rule *rule = rule_get(suspicion->rule);
+    const Rule *rule = rule_get(candidate->rule);
     Answer shows = ANSWER_NO;
     for (size_t i = 0; i < graph->steps.count; i++) {
         const Step *step = graph->steps.items[i];
         Sym large = is_large(run, rule, step);
-        if ((shows == ANSWER_YES && sym_is_false(large)) || !is_suspected(run, suspicion, step)) {
+        if ((shows == ANSWER_YES && sym_is_false(large)) || !is_suspected(run, candidate, step)) {
             continue;
         }
         Sym condition = ask(run, rule, step);
@@ -261,15 +261,15 @@ static Answer find_step_to_show(RuleRun *run, const Suspicion *suspicion, const 
     return shows;
 }
 
-Answer sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes,
-                        Finding *finding) {
+Answer occurrence_confirm(RuleRun *run, const Candidate *candidate, bool describes,
+                          Finding *finding) {
     const Trace *trace = run->trace;
-    const Rule *rule = rule_get(suspicion->rule);
-    if (rule_raises(suspicion->rule)) {
+    const Rule *rule = rule_get(candidate->rule);
+    if (rule_raises(candidate->rule)) {
         /* Of the raises in a loop, another may come first, in an earlier turn. */
         if (!trace->raised || (!trace->graph->has_counted_loop &&
-                               ((RuleId)trace->raised->kind != suspicion->rule ||
-                                !sites_equal(&trace->raised->site, &suspicion->site)))) {
+                               ((RuleId)trace->raised->kind != candidate->rule ||
+                                !sites_equal(&trace->raised->site, &candidate->site)))) {
             return ANSWER_NO;
         }
         finding->rule = (RuleId)trace->raised->kind;
@@ -278,17 +278,17 @@ Answer sighting_confirm(RuleRun *run, const Suspicion *suspicion, bool describes
         finding->remark = describes ? trace->raised->remark : finding->remark;
         return ANSWER_YES;
     }
-    if (span_equal(suspicion->site.span, run->spec->stitch.margin_span)) {
+    if (span_equal(candidate->site.span, run->spec->stitch.margin_span)) {
         finding->step = (int)trace->steps.count - 1;
         return margin_describe_holes(run, &finding->remark) ? ANSWER_YES : ANSWER_UNKNOWN;
     }
     if (!rule->holds) {
-        finding->step = discarded_step_number(trace, &suspicion->site);
-        finding->remark = describes ? discarded_remark(run, &suspicion->site) : finding->remark;
+        finding->step = discarded_step_number(trace, &candidate->site);
+        finding->remark = describes ? discarded_remark(run, &candidate->site) : finding->remark;
         return trace->steps.count > 0 ? ANSWER_YES : ANSWER_NO;
     }
     const Step *shown = NULL;
-    Answer shows = find_step_to_show(run, suspicion, &shown);
+    Answer shows = find_step_to_show(run, candidate, &shown);
     if (shows == ANSWER_YES) {
         const Step *cause = rule->points_at ? rule->points_at(run, shown) : shown;
         finding->at = shown;
