@@ -132,16 +132,19 @@ static Sym same_layout(const Tensor *a, const Tensor *b) {
     return same;
 }
 
-/* `x[i] = y` first drops the leading axes of `y` that the target lacks. */
+/* `x[i] = y` first expands `y` to the shape of the target. */
 static Tensor as_assigned(const Call *call, const Tensor *operand) {
-    int extra = operand->shape.rank - call_rank(call);
-    Tensor tensor = *operand;
-    if (call->op->variant == WRITE_ITEM && extra > 0) {
-        tensor.shape.rank -= extra;
-        for (int axis = 0; axis < tensor.shape.rank; axis++) {
-            tensor.shape.sizes[axis] = operand->shape.sizes[axis + extra];
-            tensor.strides[axis] = operand->strides[axis + extra];
-        }
+    if (call->op->variant != WRITE_ITEM) {
+        return *operand;
+    }
+    Tensor tensor = call->source->tensor;
+    tensor.offset = operand->offset;
+    for (int axis = 0; axis < tensor.shape.rank; axis++) {
+        int own = axis + operand->shape.rank - tensor.shape.rank;
+        Sym size = own < 0 ? call_int(call, 1) : operand->shape.sizes[own];
+        Sym stride = own < 0 ? tensor.strides[axis] : operand->strides[own];
+        tensor.strides[axis] =
+            sym_select(sym_eq(size, tensor.shape.sizes[axis]), stride, call_int(call, 0));
     }
     return tensor;
 }

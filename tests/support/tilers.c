@@ -70,8 +70,8 @@ static const char *const WAYS_BACK[] = {
            "LOOP out[:, " CUT "] += done[n]; count[" CUT "] += 1; n += {1|2}\n"
            "    return out / count\n",
 
-    "    rows = [opaque(x[:, h:h + tile])[:, :{stride|tile}] for h in starts(x.shape[1])]\n"
-    "    return torch.cat(rows, 1)\n",
+    ("    rows = [opaque(x[:, h:h + tile])[:, :{stride|tile}] for h in starts(x.shape[1])]\n"
+     "    return torch.cat(rows, 1)\n"),
 };
 
 static const char *const LOOPS[2][3] = {

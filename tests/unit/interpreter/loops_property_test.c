@@ -117,13 +117,11 @@ static Answer verdict_at(const Trial *trial, Fault fault) {
         if (!is_about(finding, fault)) {
             continue;
         }
-        if (finding->when == WHEN_UNKNOWN || sym_has_index(finding->holds)) {
-            answer = ANSWER_UNKNOWN;
-        } else if (sym_evaluate(finding->holds, point)) {
+        bool has_formula = finding->when != WHEN_UNKNOWN && !sym_has_index(finding->holds);
+        if (has_formula && sym_evaluate(finding->holds, point)) {
             return ANSWER_YES;
-        } else if (!finding->exact) {
-            answer = ANSWER_UNKNOWN;
         }
+        answer = has_formula && finding->exact ? answer : ANSWER_UNKNOWN;
     }
     return answer;
 }
@@ -217,7 +215,10 @@ static void check_tiler(Arena *arena, uint64_t number, Tally *tally) {
         SPECS[axes - 1]);
     Error error = {0};
     trial.analysis = try_layout(arena, yaml, python, (AnalysisOptions){0}, &error);
-    require(&trial, trial.analysis != NULL, "it is refused", error.message);
+    if (!trial.analysis) {
+        fail_msg("%s, in %s", error.message, trial.tiler);
+        return;
+    }
     trial.path = analysis_fixed_path(trial.analysis);
     for (int i = 0; i < SIZES_PER_TILER; i++) {
         for (int axis = 0; axis < axes; axis++) {

@@ -247,6 +247,7 @@ static void writes_from_the_same_storage(void **state) {
         {"x[1] = x[1, :1]\npass", "-> [2, 3, 4]"},
         {"x[1] = x[1:]\npass", "-> [2, 3, 4]"},
         {"x[1] = x[1, 0, 1]\npass", "-> [2, 3, 4]"},
+        {"y = x[:1].expand(5, 3, 4)\ny[:] = y[-1:]", "-> [2, 3, 4]"},
         {"y = x[:1].expand(5, 3, 4)\ny.copy_(y)", "-> [2, 3, 4]"},
         {"y = x[:1].expand(5, 3, 4)\ny.copy_(y.clone())", "on an expanded tensor"},
         {"x[1].copy_(x[1, :1])\npass", "shares elements with the one that it writes"},
