@@ -3,6 +3,7 @@
 
 #include "cli/report/formats.h"
 #include "cli/report/program.h"
+#include "cli/report/tiles.h"
 #include "cli/text/escape.h"
 #include "cli/text/style.h"
 
@@ -109,7 +110,8 @@ static char strip_mark(ReadBucket bucket) {
     return (char)(bucket.most > 9 ? '+' : '0' + bucket.most);
 }
 
-static void put_strip(Screen *screen, const char *name, const AxisProfile *profile) {
+static void put_strip(Screen *screen, const char *name, const AxisProfile *profile,
+                      const char *caption) {
     put_cell(screen, STYLE_BOLD, name, LABEL_WIDTH, false);
     screen->pending += 2;
     if (profile->known) {
@@ -127,11 +129,38 @@ static void put_strip(Screen *screen, const char *name, const AxisProfile *profi
         end_line(screen);
         screen->pending = LABEL_WIDTH + 4;
     }
-    put(screen, STYLE_PLAIN, profile_text(screen->text->arena, profile));
+    put(screen, STYLE_PLAIN, caption);
     end_line(screen);
 }
 
+static bool put_tile_strips(Screen *screen, const Figures *figures) {
+    const TiledAxis *axes = tiled_axes_of(figures);
+    int rank = axes ? figures->overview->steps.items[0].step->tensor.shape.rank : 0;
+    bool any = false;
+    for (int axis = 0; axis < rank; axis++) {
+        if (!axes[axis].is_cut) {
+            continue;
+        }
+        if (!any) {
+            end_line(screen);
+            put_fact(screen, "tiles along", STYLE_DIM,
+                     "(1-9 the most tiles, + more, : some in none, . in none)");
+        }
+        any = true;
+        AxisProfile profile = {.known = true,
+                               .length = axes[axis].length,
+                               .buckets =
+                                   tiled_axis_buckets(figures->arena, &axes[axis], STRIP_CELLS)};
+        put_strip(screen, axis_name(figures, axis), &profile,
+                  tiled_axis_text(figures->arena, &axes[axis]));
+    }
+    return any;
+}
+
 static void put_strips(Screen *screen, const Figures *figures) {
+    if (put_tile_strips(screen, figures)) {
+        return;
+    }
     const AxisProfile *profiles = profiles_of(figures, STRIP_CELLS);
     bool any = false;
     for (int axis = 0; profiles && axis < figures->overview->steps.items[0].step->tensor.shape.rank;
@@ -145,7 +174,8 @@ static void put_strips(Screen *screen, const Figures *figures) {
                      "(1-9 the most reads, + more, : some unread, . unread)");
         }
         any = true;
-        put_strip(screen, axis_name(figures, axis), &profiles[axis]);
+        put_strip(screen, axis_name(figures, axis), &profiles[axis],
+                  profile_text(figures->arena, &profiles[axis]));
     }
 }
 

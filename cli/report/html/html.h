@@ -15,6 +15,9 @@ void add_size_charts(Text *text, const Figures *figures);
 /* `number` tells the page's pictures apart. */
 void add_window_picture(Text *text, const Figures *figures, size_t number);
 
+/* False, with nothing added, unless a loop cuts tiles that can be placed. */
+bool add_tile_picture(Text *text, const Figures *figures);
+
 /* A swatch of a CSS class with its label, which must be safe in HTML. */
 void add_key(Text *text, const char *swatch, const char *label);
 

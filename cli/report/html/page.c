@@ -190,7 +190,9 @@ static void add_layout(Text *text, const Report *report, const Figures *figures)
     add_live_bytes_chart(text, figures);
     add_facts(text, figures);
     text_add(text, "</div><div class=\"stack\">\n");
-    add_window_picture(text, figures, report->layouts);
+    if (!add_tile_picture(text, figures)) {
+        add_window_picture(text, figures, report->layouts);
+    }
     add_grid(text, "peaks", "At the peak", live_grid(figures));
     add_grid(text, "peaks", "By module", modules_grid(figures));
     add_grid(text, "peaks", "Three ways to run it", peaks_grid(figures));
