@@ -152,6 +152,24 @@ static bool changes_scale(const Trace *trace) {
     return false;
 }
 
+/* The first item of a tuple that the code returns may be its image, but that of a list is a piece.
+ */
+static bool gives_whole_result(const Sketch *sketch) {
+    const Survey *survey = sketch->survey;
+    if (!sketch->ending || !str_equal(sketch->ending, "result[0]")) {
+        return sketch->ending != NULL;
+    }
+    const Callable *last =
+        sketch->calls_inverse ? survey->subject.inverse : survey->subject.callable;
+    PyNodes returns = nodes_of_kind(survey->arena, last->function, PY_RETURN);
+    for (size_t i = 0; i < returns.count; i++) {
+        if (returns.items[i]->left && returns.items[i]->left->kind == PY_TUPLE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool rests_on_no_guess(const Review *review, const Finding *finding, const ScanOptions *options,
                        bool sizes_are_free) {
     const Sketch *sketch = &review->inference.sketch;
@@ -171,8 +189,8 @@ bool rests_on_no_guess(const Review *review, const Finding *finding, const ScanO
         return sketch->expect != NULL;
     }
     if (finding->rule == RULE_UNCOVERED || finding->rule == RULE_ZERO_DIVISOR) {
-        return sizes_are_free && sketch->ending && is_stitched(&review->inference.outcome) &&
-               guesses_fit_together(review, finding) &&
+        return sizes_are_free && gives_whole_result(sketch) &&
+               is_stitched(&review->inference.outcome) && guesses_fit_together(review, finding) &&
                (sketch->calls_inverse || sketch->survey->subject.fragment.statements.count == 0);
     }
     if (finding->rule == RULE_EMPTY_SLICE) {

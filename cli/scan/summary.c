@@ -21,6 +21,12 @@ void summary_add(ScanSummary *summary, Arena *arena, const ScanResult *result) {
     VEC_PUSH(arena, summary->functions, function);
 }
 
+static void add_count(Text *text, size_t count, const char *what) {
+    if (count > 0) {
+        text_add_format(text, " (%zu %s)", count, what);
+    }
+}
+
 static void end_text(Printer *printer) {
     const ScanSummary *summary = printer->scan;
     Text *text = printer->text;
@@ -39,13 +45,14 @@ static void end_text(Printer *printer) {
     size_t checked = summary->functions.count - skipped, problems = printer->run->problems.count;
     text_add_format(text, "%sScanned %zu file%s: %zu function%s checked", skipped ? "\n" : "",
                     summary->files, str_plural(summary->files), checked, str_plural(checked));
-    text_add_format(text, parts ? " (%zu in part)" : "", parts);
+    add_count(text, parts, "in part");
     text_add_format(text, ", %zu skipped", skipped);
-    text_add_format(text, round_trips ? ", %zu round trip%s proved" : "", round_trips,
-                    str_plural(round_trips));
+    if (round_trips > 0) {
+        text_add_format(text, ", %zu round trip%s proved", round_trips, str_plural(round_trips));
+    }
     text_add_format(text, "; %s", tally_text(text->arena, printer->tally.findings));
-    text_add_format(text, printer->tally.waived ? " (%zu waived)" : "", printer->tally.waived);
-    text_add_format(text, summary->known ? " (%zu in the baseline)" : "", summary->known);
+    add_count(text, printer->tally.waived, "waived");
+    add_count(text, summary->known, "in the baseline");
     text_add(text, ".\n");
     if (problems > 0) {
         text_add_format(text, "%zu error%s kept the scan from being complete.\n", problems,

@@ -385,3 +385,13 @@ class Tilers(Scan):
                 self.assertIn((rule, name), self.found(TILERS.replace(old, new), "--match", name))
                 spec = self.mullion("init", f"m.py::{name}", "-o", "-").stdout
                 self.assertIn(rule, self.rules("-", input=spec.encode(), status=1))
+
+    def test_the_first_of_a_list_of_pieces_is_no_image(self):
+        code = (
+            "def split_chunks(ids, chunk_size=75):\n    bs, n = ids.shape\n    pieces = []\n"
+            "    for i in range(0, n, 2 * chunk_size):\n"
+            "        pieces.append(torch.cat([ids[:, i : i + chunk_size], "
+            "ids[:, i + chunk_size : i + 2 * chunk_size]], 1))\n"
+            "    return pieces\n"
+        )
+        self.assertEqual(self.functions(code)["split_chunks"]["status"], "checked")
