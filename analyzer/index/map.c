@@ -179,6 +179,11 @@ const IndexMap *index_map_build(Arena *arena, Path *path, const Step *result, In
                                 NotAGather *why) {
     Route route = route_to(arena, result);
     const Tensor *input = &(options.input ? options.input : route.input)->tensor;
+    if (options.input && route.input->effect == EFFECT_INPUT &&
+        route.input->id != options.input->id) {
+        *why = (NotAGather){route.input, "it reads another input"};
+        return NULL;
+    }
     const Tensor *output = &result->tensor;
     bool halves = route_has_halves(route);
     Nest *nest = nest_new(arena, path);

@@ -72,6 +72,7 @@ static bool explore(Analysis *analysis, Candidates *candidates, Error *error) {
             trace_run(analysis->program, &analysis->spec->steps, path, NULL, error);
         if (!trace && error->message == LOOP_LEFT_OUT) {
             left_out = *error;
+            analysis->long_loop = error->span;
             *error = (Error){0};
             untrusted = sym_or(untrusted, path_condition(path));
             continue;

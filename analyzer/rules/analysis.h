@@ -68,7 +68,10 @@ typedef struct {
     Prover *prover;
     Sym at_defaults; /* the sizes that have a default are at it */
     VEC(Part) parts;
-    Sym unexplored;    /* the sizes that the work limit left out of the parts */
+    Sym unexplored; /* the sizes that the work limit left out of the parts */
+    Span
+        long_loop; /* one without a summary, whose sizes with many turns are among those; or none */
+    const char *tried; /* "H = 40, W = 40": all sizes up to these have been tried; or NULL */
     Findings findings; /* by step, then by rule */
     Findings waived;
     VEC(Span) needed_waivers; /* in Python files: those that it uses, or may at sizes not seen */

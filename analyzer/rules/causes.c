@@ -13,7 +13,7 @@
 /* Rounding and sums leave a comparison open too, which more work would not change. */
 static bool ran_out_of_work(const Analysis *analysis, const Finding *finding) {
     bool compares = finding->rule == RULE_EXPECT_FAILED && analysis->spec->expect.has_same_as;
-    return finding->when == WHEN_UNKNOWN && !compares;
+    return finding->when == WHEN_UNKNOWN && (!compares || analysis->long_loop.source);
 }
 
 static bool is_made_from(const Finding *later, const Finding *earlier) {
@@ -58,7 +58,8 @@ static bool says_more(Prover *prover, const Finding *later, const Finding *shown
     return holds_beyond(prover, later, shown) || live_bytes(later) > live_bytes(shown);
 }
 
-static const char *left_open_message(Arena *arena, const Finding *report) {
+static const char *left_open_message(const Analysis *analysis, const Finding *report) {
+    Arena *arena = analysis->arena;
     bool is_open[RULE_COUNT] = {false};
     is_open[report->rule] = true;
     size_t others = 0;
@@ -67,8 +68,14 @@ static const char *left_open_message(Arena *arena, const Finding *report) {
         is_open[report->likewise.items[i]->rule] = true;
     }
     const char *more = str_format(arena, " and %zu more rule%s", others, str_plural(others));
-    return str_format(arena, "the work limit ran out before `%s`%s could be shown or ruled out",
-                      rule_get(report->rule)->name, others ? more : "");
+    const char *cause = analysis->long_loop.source
+                            ? "this loop has no summary, so it was followed for too few turns for"
+                            : "the work limit ran out before";
+    return str_format(arena, "%s `%s`%s %s shown or ruled out%s%s", cause,
+                      rule_get(report->rule)->name, others ? more : "",
+                      analysis->long_loop.source ? "to be" : "could be",
+                      analysis->tried ? "; all sizes were tried up to " : "",
+                      analysis->tried ? analysis->tried : "");
 }
 
 Findings findings_by_cause(const Analysis *analysis) {
@@ -101,7 +108,7 @@ Findings findings_by_cause(const Analysis *analysis) {
             }
         }
         if (ran_out_of_work(analysis, &report)) {
-            report.remark.message = left_open_message(arena, &report);
+            report.remark.message = left_open_message(analysis, &report);
         }
         VEC_PUSH(arena, reports, report);
     }

@@ -131,20 +131,18 @@ static bool add_shown(Sweep *sweep, Findings *findings, RuleId rule, bool is_com
     return findings->count > before;
 }
 
-static const char *with_reach(const Analysis *analysis, const char *message, Wide shells) {
+static const char *tried_text(const Analysis *analysis, Wide shells) {
     const Program *program = analysis->program;
     Text text = {.arena = analysis->arena};
-    text_add(&text, message);
-    for (size_t i = 0; shells > 0 && i < program->sizes.count; i++) {
+    for (size_t i = 0; i < program->sizes.count; i++) {
         const FreeSize *size = &program->sizes.items[i];
-        text_add_format(&text, "%s%s = %lld",
-                        i ? ", " : "; no such fault shows at any sizes up to ", size->name,
+        text_add_format(&text, "%s%s = %lld", i ? ", " : "", size->name,
                         (long long)value_numbered(size, last_number(size, shells - 1)));
     }
     return text_string(&text);
 }
 
-static void settle(Sweep *sweep, bool is_complete, Wide shells) {
+static void settle(Sweep *sweep, bool is_complete) {
     Analysis *analysis = sweep->analysis;
     Findings kept = {0};
     bool is_shown[RULE_COUNT] = {false};
@@ -164,8 +162,14 @@ static void settle(Sweep *sweep, bool is_complete, Wide shells) {
         if (finding.when == WHEN_UNKNOWN && (is_shown[finding.rule] || (is_clean && is_complete))) {
             continue;
         }
-        if (finding.when == WHEN_UNKNOWN && is_clean) {
-            finding.remark.message = with_reach(analysis, finding.remark.message, shells);
+        if (finding.when == WHEN_UNKNOWN && analysis->long_loop.source) {
+            finding.site = (Site){.span = analysis->long_loop};
+            is_shown[finding.rule] = true;
+        }
+        if (finding.when == WHEN_UNKNOWN && is_clean && analysis->tried) {
+            finding.remark.message =
+                str_format(analysis->arena, "%s; no such fault shows at any sizes up to %s",
+                           finding.remark.message, analysis->tried);
         }
         VEC_PUSH(analysis->arena, kept, finding);
     }
@@ -215,5 +219,6 @@ void sweep_unknowns(Analysis *analysis) {
     while (shells < most && try_shell(&sweep, shells, numbers, sizes)) {
         shells++;
     }
-    settle(&sweep, shells == most, shells);
+    analysis->tried = shells > 0 ? tried_text(analysis, shells) : NULL;
+    settle(&sweep, shells == most);
 }

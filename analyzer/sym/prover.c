@@ -260,7 +260,8 @@ static Maximum ask(Prover *prover, Question question) {
 
 Answer prover_find(Prover *prover, Sym condition, Point *found) {
     Sym looser = sym_without_spreads(condition);
-    if (looser && prover_find(prover, looser, NULL) == ANSWER_NO) {
+    if (looser && prover->work_done < prover->work_limit &&
+        prover_find(prover_with_limit(prover, DEFAULT_WORK_LIMIT / 8), looser, NULL) == ANSWER_NO) {
         return ANSWER_NO;
     }
     Maximum result = ask(prover, (Question){condition, NULL, QUESTIONS_PER_LIMIT, found != NULL});

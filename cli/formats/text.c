@@ -52,6 +52,15 @@ static void add_unknown(const Snippet *snippet, const Layout *layout, const Find
                                    (int64_t)wide_min(wide_mul(limit, 10), INT64_MAX));
     bool is_comparison =
         finding->rule == RULE_EXPECT_FAILED && layout->full->spec->expect.has_same_as;
+    if (layout->full->long_loop.source && widest) {
+        snippet_note(snippet, "when", "unknown, where the loop has many turns");
+        snippet_note(snippet, "to decide",
+                     str_format(layout->arena, "narrow `%s`, or fix it with --set", widest));
+        snippet_note(snippet, "or else",
+                     "let each turn only write into a canvas or append to a list, and carry "
+                     "nothing but counters");
+        return;
+    }
     if (is_comparison) {
         snippet_note(snippet, "when",
                      "unknown: rounding or sums decide it, or a limit was reached");

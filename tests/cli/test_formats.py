@@ -267,7 +267,7 @@ class Undecided(Case):
     LAYOUT = (*SIZES, "--step=view(-1, A + 7)", "--work-limit=1")
 
     def test_rounding_is_not_blamed_on_the_work_limit(self):
-        spec = "input: {shape: [4]}\nsteps: [x / 255, x * 255]\nexpect: {round_trip: true}"
+        spec = "input: {shape: [4]}\nsteps: [round(), round()]\nexpect: {same_as: [round()]}"
         self.write("rounds.yaml", spec)
         shown = self.mullion("check", "rounds.yaml", status=1).stdout
         self.assertIn("when: unknown: rounding or sums decide it", shown)

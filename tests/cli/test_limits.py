@@ -79,10 +79,10 @@ class Limits(Case):
         self.write("many.py", "".join(f"v{i} = 1\n" for i in range(50000)))
         misses = "class A:", "  def __init__(s):", "    for i in range(999): s.a = nothing", "A()"
         specs = {
-            "conditions": WIDE + block("n = H", "while n > 0: n -= 1"),
+            "conditions": WIDE + block("n = H", "for i in range(9999): n = max(n - i, H % (i + 1))"),
             "opaque names": SQUARE
             + f"opaque: [{names(50000)}]\n"
-            + block("for i in range(999): n = len(())"),
+            + block("n = 1", "for i in range(499): n = n * 3 % 7 + len(()) + len(())"),
             "suggestions": SQUARE + "python: many.py\n" + block(*misses),
         }
         for name, spec in specs.items():

@@ -163,7 +163,7 @@ class NotUnderstood(PythonCase):
         self.assertEqual(self.side(files, "cut(x)", params={"SIDE": 4}), 4)
 
     def test_a_long_table_and_a_logger_do_not_stop_the_rest(self):
-        top = "def table(): return [[i * k for i in range(999)] for k in range(999)]\n"
+        top = "def table(): return [{i: k for i in range(999)} for k in range(999)]\n"
         top += "TABLE = table()\nlogger = make_logger()"
         self.assertEqual(self.of_body("logger.info('%s', x)\nreturn x[0]", top), [3, 6, 8])
         self.assertIn("runs for too long", self.of_body("return x[TABLE[0][0]]", top))

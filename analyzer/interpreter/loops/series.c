@@ -3,6 +3,7 @@
 
 enum {
     MAX_UNROLLED_LENGTHS = 512,
+    MAX_UNSUMMARISED_LENGTHS = 32, /* of a loop whose turns are likely to make many steps */
     FEW_TURNS = 4
 };
 
@@ -188,8 +189,10 @@ Wide loop_unrolled_length(Eval *eval, Sym length) {
     if (range.low < range.high && path_proves(eval->path, sym_eq_int(length, 1))) {
         return 1;
     }
-    bool has_many = range.high - range.low >
-                    (eval->loops == LOOPS_UNROLLED ? MAX_UNROLLED_LENGTHS : 8 * FEW_TURNS);
+    bool has_many =
+        range.high - range.low > (eval->failed_loops.count > 0 && eval->loops == LOOPS_SUMMARISED
+                                      ? MAX_UNSUMMARISED_LENGTHS
+                                      : MAX_UNROLLED_LENGTHS);
     if (has_many && !sym_has_index(length) && !eval->graph->turn) {
         Maximum fewest =
             prover_maximize(path_prover(eval->path), sym_bool(eval->pool, true), sym_neg(length));

@@ -224,7 +224,7 @@ static void test_limits_are_refusals(void **state) {
         {"def f(n): return f(n + 1)\nf(0)", "calls are nested more than 64 deep"},
         {"while True: pass", "a loop may have at most 10000 turns"},
         {"a = [0]\nfor i in a: a.append(i)", "at most 10000 items"},
-        {"n = [*range(10**12)]", "at most 10000 items"},
+        {"n = max([*range(10**12)])", "at most 10000 items"},
         {"n = [0] * 10**12", "at most 10000 items"},
         {"n = [] * 10**12", "runs for too long"},
         {"n = 'a'\nwhile n: n += n", "a string may have at most 10000 bytes"},

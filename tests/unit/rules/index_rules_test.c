@@ -222,7 +222,7 @@ static void formulas_too_deep_to_trust_are_not_guessed(void **state) {
     const Finding *finding =
         finding_of(layout_from(*state, text_string(&yaml)), RULE_EXPECT_FAILED);
     assert_int_equal(finding->when, WHEN_ALWAYS);
-    assert_non_null(strstr(finding->remark.message, "but should be input[0, 1]"));
+    assert_non_null(strstr(finding->remark.message, "result[0, 2499] is input[0, 1899]"));
 }
 
 #define NO_ROWS "params: {H: {min: 0, max: 6}}\nassume: [H == 0]\n"
