@@ -79,7 +79,8 @@ class Limits(Case):
         self.write("many.py", "".join(f"v{i} = 1\n" for i in range(50000)))
         misses = "class A:", "  def __init__(s):", "    for i in range(999): s.a = nothing", "A()"
         specs = {
-            "conditions": WIDE + block("n = H", "for i in range(9999): n = max(n - i, H % (i + 1))"),
+            "conditions": WIDE
+            + block("n = 1", "for i in range(9999):", "  if H * H >= H: n = n * 3 % 7"),
             "opaque names": SQUARE
             + f"opaque: [{names(50000)}]\n"
             + block("n = 1", "for i in range(499): n = n * 3 % 7 + len(()) + len(())"),
