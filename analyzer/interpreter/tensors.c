@@ -309,7 +309,14 @@ void tensor_assign(Eval *eval, Value tensor, Value index, Value value) {
     if (value_is_sequence(value)) {
         value = call_with(eval, value_symbol("numpy.array"), value);
     }
-    tensor_operator(eval, value.type == TYPE_TENSOR ? "_assign" : "fill_", slice, value);
+    /* PyTorch fills an expanded tensor, but does not assign to one. */
+    bool fills = value.type != TYPE_TENSOR;
+    const Tensor *target = &slice.handle->step->tensor;
+    for (int axis = 0; axis < target->shape.rank; axis++) {
+        fills &= !sym_is_int(target->strides[axis], 0) ||
+                 sym_is_int(target->shape.sizes[axis], 1) || slice.handle->step->numpy;
+    }
+    tensor_operator(eval, fills ? "fill_" : "_assign", slice, value);
 }
 
 /* What the recipes for `size`, `stride` and the like are built on. */

@@ -165,7 +165,9 @@ static bool check_writable(Call *call) {
         call_invalid(call, "NumPy refuses `%s` on this view, which is read-only", call->op->label);
         return call_help(call, "call `copy()` first");
     }
-    bool fills = call->op->variant == WRITE_FILL || call->op->variant == WRITE_MASKED;
+    bool fills = call->op->variant == WRITE_MASKED ||
+                 (call->op->variant == WRITE_FILL &&
+                  (!call->op->signature[0] || call->args[0].kind != ARG_TENSOR));
     return call->numpy || fills || check_not_expanded(call, copies_onto_itself(call));
 }
 

@@ -250,6 +250,9 @@ static void writes_from_the_same_storage(void **state) {
         {"y = x[:1].expand(5, 3, 4)\ny[:] = y[-1:]", "-> [2, 3, 4]"},
         {"y = x[:1].expand(5, 3, 4)\ny.copy_(y)", "-> [2, 3, 4]"},
         {"y = x[:1].expand(5, 3, 4)\ny.copy_(y.clone())", "on an expanded tensor"},
+        {"y = x[:1].expand(5, 3, 4)\ny[:] = 2", "on an expanded tensor"},
+        {"y = x[:1].expand(5, 3, 4)\ny.fill_(torch.tensor(2.0))", "on an expanded tensor"},
+        {"y = x[:1].expand(5, 3, 4)\ny.fill_(2).zero_()", "-> [2, 3, 4]"},
         {"x[1].copy_(x[1, :1])\npass", "shares elements with the one that it writes"},
         {"x[1, 1:] = x[1, :-1]\npass", "shares elements with the one that it writes"},
     };
