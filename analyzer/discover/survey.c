@@ -12,6 +12,10 @@ Need *survey_need(Survey *survey, NeedKind kind, const char *name) {
     }
     Need *need = ARENA_NEW(survey->arena, Need);
     *need = (Need){kind, name, name, .role = role_of(survey->arena, name)};
+    /* To `__init__`, a depth is a number of layers. */
+    if (kind == NEED_OF_CONSTRUCTOR && has_word(survey->arena, name, "depth depths")) {
+        need->role = ROLE_COUNT;
+    }
     VEC_PUSH(survey->arena, survey->needs, need);
     return need;
 }
