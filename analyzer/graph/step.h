@@ -104,6 +104,7 @@ typedef struct {
     const Step *previous; /* NULL if the input itself cannot be made */
     Remark remark;
     Moves moves; /* as far as they are known: the window that is too large, the failed reshape */
+    const char *turn; /* "y = 448, x = 0": the variables of the loops that it is in; or NULL */
 } Raise;
 
 #endif

@@ -169,9 +169,15 @@ static Flow execute_loop(Eval *eval, const PyNode *node, Value *returned) {
         eval->place.loop_start = (int)eval->graph->steps.count;
         eval->graph->has_counted_loop = true;
     }
+    const RunningLoop *outer = eval->place.running;
+    if (iterator && eval->place.loop_start && !eval->place.env->in_library) {
+        eval->place.running = arena_copy(
+            eval->arena, &(RunningLoop){node->left, eval->place.env, outer}, sizeof *outer);
+    }
     bool is_new = loop.stage == 0 && loop.turns == 0;
     Flow flow = is_new ? run_turns(eval, node, loop, returned) : unroll(eval, node, loop, returned);
     eval->place.loop_start = outer_start;
+    eval->place.running = outer;
     return flow;
 }
 

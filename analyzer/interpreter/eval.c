@@ -88,6 +88,31 @@ bool eval_attempt(Eval *eval, void (*work)(Eval *eval, void *context), void *con
     return finished;
 }
 
+static void add_targets(Text *text, const Env *env, const PyNode *target) {
+    const Value *value =
+        target->kind == PY_NAME ? bindings_find(&env->variables, target->text) : NULL;
+    if (value && value->type == TYPE_INT && sym_is_constant(value->sym)) {
+        text_add_format(text, "%s%s = %s", text->length ? ", " : "", target->text,
+                        sym_text(value->sym));
+    }
+    for (size_t i = 0; target->kind == PY_TUPLE && i < target->items.count; i++) {
+        add_targets(text, env, target->items.items[i]);
+    }
+}
+
+static void add_turn(Text *text, const RunningLoop *loop) {
+    if (loop) {
+        add_turn(text, loop->outer);
+        add_targets(text, loop->env, loop->target);
+    }
+}
+
+const char *eval_turn_text(const Eval *eval) {
+    Text text = {.arena = eval->arena};
+    add_turn(&text, eval->place.running);
+    return text.length ? text_string(&text) : NULL;
+}
+
 void eval_stop(Eval *eval, const Raise *raised) {
     eval->raised = raised;
     longjmp(*eval->place.escape, 1);
@@ -120,6 +145,7 @@ static const Raise *raise_here(Eval *eval, const char *message) {
                       .op = PYTHON_RAISE,
                       .site = eval_site(eval),
                       .previous = eval->latest,
+                      .turn = eval_turn_text(eval),
                       .remark = {.message = message}};
     return raised;
 }

@@ -85,6 +85,13 @@ typedef enum {
     LOOPS_UNROLLED
 } Loops;
 
+/* A `for` loop of the user's that is running. */
+typedef struct RunningLoop {
+    const PyNode *target;
+    const Env *env;
+    const struct RunningLoop *outer;
+} RunningLoop;
+
 /* Where evaluation is. A call changes it, and puts it back on return. */
 typedef struct {
     Env *env;
@@ -93,12 +100,13 @@ typedef struct {
     int depth, call_depth;
     Sym branches; /* what the enclosing `if`s say of the sizes, or NULL */
     size_t visible_params;
-    Generator *generator;  /* whose body this is, or NULL */
-    const PyNode *trying;  /* the innermost `try` whose body this is, or NULL */
-    const Raise *handling; /* inside an `except` */
-    size_t speculating;    /* if not 0, it must neither split the path nor change anything */
-    bool may_run_ahead;    /* a generator may be run to its end, as all can be taken back */
-    int loop_start;        /* as in Step */
+    Generator *generator;       /* whose body this is, or NULL */
+    const RunningLoop *running; /* the innermost, or NULL */
+    const PyNode *trying;       /* the innermost `try` whose body this is, or NULL */
+    const Raise *handling;      /* inside an `except` */
+    size_t speculating;         /* if not 0, it must neither split the path nor change anything */
+    bool may_run_ahead;         /* a generator may be run to its end, as all can be taken back */
+    int loop_start;             /* as in Step */
     bool asserting;
     bool constructing;    /* inside an `__init__` */
     int64_t work_allowed; /* in a statement that runs on import; else 0 */
@@ -210,6 +218,7 @@ _Noreturn void eval_too_large(Eval *eval);
 
 void eval_locate(Eval *eval, Span span);
 Site eval_site(const Eval *eval);
+const char *eval_turn_text(const Eval *eval); /* for Raise.turn */
 void eval_spend(Eval *eval, size_t work);
 
 /* Brackets each recursion, with `eval->place.depth--` after it. */

@@ -158,13 +158,15 @@ static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
 }
 
 static _Noreturn void stop_with(Eval *eval, const Raise *raised) {
-    if (raised && (!raised->previous || !raised->previous->has_data)) {
-        Raise *on_chain = arena_copy(eval->arena, raised, sizeof *raised);
-        on_chain->previous = eval->latest;
-        on_chain->moves = (Moves){0};
-        raised = on_chain;
+    Raise *placed = raised ? arena_copy(eval->arena, raised, sizeof *raised) : NULL;
+    if (placed) {
+        placed->turn = eval_turn_text(eval);
     }
-    eval_stop(eval, raised);
+    if (placed && (!placed->previous || !placed->previous->has_data)) {
+        placed->previous = eval->latest;
+        placed->moves = (Moves){0};
+    }
+    eval_stop(eval, placed);
 }
 
 /* `x.split(n, dim)` and `x.unbind(dim)` as a loop, if they make many pieces. Else None. */

@@ -276,6 +276,10 @@ Answer occurrence_confirm(RuleRun *run, const Candidate *candidate, bool describ
         finding->site = trace->raised->site;
         finding->step = (int)trace->steps.count;
         finding->remark = describes ? trace->raised->remark : finding->remark;
+        if (describes && trace->raised->turn) {
+            finding->remark.message = str_format(run->arena, "%s, in the turn where %s",
+                                                 finding->remark.message, trace->raised->turn);
+        }
         return ANSWER_YES;
     }
     if (span_equal(candidate->site.span, run->spec->stitch.margin_span)) {

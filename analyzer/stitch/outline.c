@@ -38,7 +38,7 @@ static Shape add_mix(const Outliner *outliner, Step *step, Shape from, int axis,
         MOVE_PAD, from, from, axis,
         .pad = {.before = zero, .after = sym_sub(length, from.sizes[axis]), .mode = PAD_CONSTANT}};
     if (outliner->marks_padding) {
-        mix = (Move){MOVE_SLICE, from, from, axis, .slice = {zero, zero}};
+        mix = (Move){MOVE_SLICE, from, from, axis, .slice = {.start = zero, .step = zero}};
     }
     mix.to.sizes[axis] = length;
     VEC_PUSH(outliner->arena, outliner->outline->mixes, add_move(outliner, step, mix));
@@ -60,7 +60,7 @@ static void add_pick(const Outliner *outliner, Step *step, const Move *move) {
     SymPool *pool = sym_pool(count);
     add_move(outliner, step,
              (Move){MOVE_SLICE, move->from, move->to, move->axis,
-                    .slice = {sym_int(pool, at[0]), sym_int(pool, apart)}});
+                    .slice = {.start = sym_int(pool, at[0]), .step = sym_int(pool, apart)}});
 }
 
 static void add_outline_of(const Outliner *outliner, Step *step, const Move *move) {

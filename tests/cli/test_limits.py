@@ -80,7 +80,7 @@ class Limits(Case):
         misses = "class A:", "  def __init__(s):", "    for i in range(999): s.a = nothing", "A()"
         specs = {
             "conditions": WIDE
-            + block("n = 1", "for i in range(9999):", "  if H * H >= H: n = n * 3 % 7"),
+            + block("n = 1", "for i in range(9999):", *["  if H // 2 < H: n = n * 3 % 7"] * 2),
             "opaque names": SQUARE
             + f"opaque: [{names(50000)}]\n"
             + block("n = 1", "for i in range(499): n = n * 3 % 7 + len(()) + len(())"),

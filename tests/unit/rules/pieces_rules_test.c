@@ -193,6 +193,24 @@ static void expectations_of_weighted_means(void **state) {
     check_cases(*state, RULE_EXPECT_FAILED, CASES, COUNT_OF(CASES));
 }
 
+static void a_raise_names_its_turn(void **state) {
+    static const Case CASES[] = {
+        {ROWS(512, 4096), BLEND("range(0, H, 512)", FLAT, DIVIDE),
+         ", in the turn where y = 512 | at 514"},
+        {SHAPE("2, 400001, 8"),
+         "def cut(y):\n    return x[:, y:y + 4] * torch.ones(4, 1)\n"
+         "for i, y in enumerate(range(3, 400001, 4)):\n    cut(y)",
+         ", in the turn where i = 99999, y = 399999"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const Analysis *analysis = analysis_of(*state, CASES[i].head, CASES[i].block);
+        const char *said = said_by(*state, finding_of(analysis, RULE_INVALID_STEP));
+        if (!strstr(said, CASES[i].said)) {
+            fail_msg("%s", said);
+        }
+    }
+}
+
 static void conditions_on_tensors(void **state) {
     static const Case CASES[] = {
         {ROWS(512, 30000), BLEND(FLUSH_TILES, FLAT, "assert count.min() > 0"), NOTHING},
@@ -298,6 +316,7 @@ int main(void) {
         ARENA_TEST(empty_slices),
         ARENA_TEST(expectations_through_joins_and_writes),
         ARENA_TEST(expectations_of_weighted_means),
+        ARENA_TEST(a_raise_names_its_turn),
         ARENA_TEST(conditions_on_tensors),
         ARENA_TEST(loops_without_summaries_are_not_passed),
         ARENA_TEST(what_is_not_followed_is_refused_at_its_line),
