@@ -433,7 +433,8 @@ static const Element *build_cases(Builder *builder, Where outer, const Move *mov
         are_alike = are_alike &&
                     elements_equal(builder->arena, branch.value, chosen.branches.items[0].value);
     }
-    return are_alike ? chosen.branches.items[0].value : element_new(builder->arena, chosen);
+    return are_alike && chosen.branches.count > 0 ? chosen.branches.items[0].value
+                                                  : element_new(builder->arena, chosen);
 }
 
 static const Element *build_rearranged(Builder *builder, Where where, const Step *step,
