@@ -1,9 +1,15 @@
 # Compiles and runs generated code. `make test-generated ONLY=test_stitch` runs one file.
 # The tests of generated Python are skipped unless PYTHON has NumPy and pytest.
+GENERATED_TESTS := $(basename $(notdir $(wildcard tests/generated/test_*.py)))
+
+# These choose their own compilers and flags, so a second run under the sanitizers would add little.
+OWN_FLAGS := test_dispatch test_module_guards test_python test_small test_stack
+
 .PHONY: test-generated
 suites: test-generated
+test-generated: $(addprefix generated-,$(or $(ONLY),$(filter-out $(if $(SANITIZED),$(OWN_FLAGS)),$(GENERATED_TESTS))))
 
-test-generated: $(MULLION)
+generated-%: $(MULLION) always
 	@MULLION=$(abspath $(MULLION)) CC='$(CC)' CXX='$(CXX)' \
 	    GENERATED_CFLAGS='$(filter-out -g --coverage,$(CFLAGS))' \
-	    $(PYTHON) -B -m unittest discover -s tests/generated -p '$(or $(ONLY),test_*).py'
+	    $(PYTHON) -B -m unittest discover -s tests/generated -p '$*.py'

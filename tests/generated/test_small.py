@@ -45,7 +45,7 @@ class Small(Workshop):
 
     def test_their_own_tests_pass(self):
         for name in self.generate_all():
-            program = self.build(name, LIMIT, f"{name}.c", f"{name}_test.c")
+            program = self.build(name, "-DTEST_MAX_BYTES=(16 << 20)", f"{name}.c", f"{name}_test.c")
             self.assertRegex(self.succeed(program), r"OK \] result_matches_the_reference", name)
 
     def test_a_lone_gather_is_short_and_plain(self):

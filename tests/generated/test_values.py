@@ -55,7 +55,7 @@ class InPlace(Workshop):
             (["x = x.clone().add_(0.7, alpha=0.3)"], "does not follow"),
             (["x = x.unfold(0, 4, 2).mul_(2)"], "share an element"),
             (["x = x.repeat(5).sum(0) * 2"], "more than 64 elements"),
-            (["w = x.clone()", "w[:4] *= 2", "return w"], "does not follow"),
+            (["w = x.clone()", "w[:4].exp_()", "return w"], "does not follow"),
         ]:
             with self.subTest(lines):
                 self.assertIn(reason, self.refusal(block("w", [16], "float32", *lines)))
