@@ -96,6 +96,11 @@ static bool check_one_input(const Target *target, const Trace *trace, Error *err
 
 static bool complete_variant(Target *target, size_t number, Error *error) {
     Variant *variant = &target->variants.items[number];
+    if (variant->trace->graph->has_halves) {
+        return error_set(error, target->arena, trace_result(variant->trace)->site.span,
+                         "the tiles start at a `round` of floats, whose halves generated code "
+                         "cannot follow at so many sizes; write the starts with `//`");
+    }
     if (!check_one_input(target, variant->trace, error)) {
         return false;
     }

@@ -687,8 +687,7 @@ void formulas_of_steps(Reasoner *reasoner, const Step *const *steps, size_t coun
     Coordinates at = any_position(&builder, &where, &all, &shape);
     size_t splits = SIZE_MAX;
     int first_slot = reasoner->slots;
-    for (int pass = 0; pass < MAX_PASSES && splits != nest->splits && builder.work_left >= 0;
-         pass++) {
+    for (int pass = 0; pass < MAX_PASSES && splits != nest->splits; pass++) {
         splits = nest->splits;
         builder.work_left = MAX_WORK;
         reasoner->slots = first_slot;

@@ -20,6 +20,7 @@
 
 enum {
     MAX_REAL_OPERATIONS = 64,
+    MOST_SPLIT_BY_VALUE = 512,
     MAX_DENOMINATOR = 1000
 };
 
@@ -495,6 +496,34 @@ static Sym round_either_way(Eval *eval, const Fraction *fraction) {
                          sym_mul_int(fraction->denominator, 2));
 }
 
+/* At fixed sizes `gap` is just a double. The convergents of its continued fraction find the `L / n`
+ * that it came from, if that is short enough for the product to round alike but for halves. */
+static Fraction product_with_gap(Eval *eval, const Real *real) {
+    const Real *gap = real->left->kind == REAL_CONSTANT ? real->left : real->right;
+    const Real *turn = gap == real->left ? real->right : real->left;
+    if (gap->kind != REAL_CONSTANT || turn->kind != REAL_INTEGER ||
+        !(gap->constant > 0 && gap->constant < 0x1p30)) {
+        return (Fraction){0};
+    }
+    double top[] = {0, 1};
+    double bottom[] = {1, 0};
+    double rest = gap->constant;
+    while (bottom[1] < 0x1p30) {
+        double next[] = {floor(rest) * top[1] + top[0], floor(rest) * bottom[1] + bottom[0]};
+        top[0] = top[1];
+        bottom[0] = bottom[1];
+        top[1] = next[0];
+        bottom[1] = next[1];
+        double error = fabs(fma(gap->constant, bottom[1], -top[1])) + top[1] * ROUNDING_ERROR;
+        if (error * magnitude(turn->integer) < MAX_SLACK) {
+            return (Fraction){.numerator = sym_mul_int(turn->integer, (Wide)top[1]),
+                              .denominator = sym_int(eval->pool, (Wide)bottom[1])};
+        }
+        rest = 1 / (rest - floor(rest));
+    }
+    return (Fraction){0};
+}
+
 Sym real_round(Eval *eval, Value number, Rounding rounding) {
     static double (*const ROUNDERS[])(double) = {floor, ceil, trunc, nearbyint};
     if (value_is_whole(number)) {
@@ -514,8 +543,13 @@ Sym real_round(Eval *eval, Value number, Rounding rounding) {
         fraction.denominator = path_simplify(eval->path, fraction.denominator);
         fraction.exact = path_simplify(eval->path, fraction.exact);
     }
-    if (rounding == ROUND_HALF_EVEN && real_has_index(real) && fraction.numerator &&
-        !fraction.exact_halves) {
+    if (rounding == ROUND_HALF_EVEN && !fraction.numerator && real_has_index(real) &&
+        real->op == OP_STAR) {
+        fraction = product_with_gap(eval, real);
+    }
+    /* Few sizes are better split by value, which is exact. */
+    bool is_wide = fraction.numerator && magnitude(fraction.numerator) > MOST_SPLIT_BY_VALUE;
+    if (rounding == ROUND_HALF_EVEN && real_has_index(real) && is_wide && !fraction.exact_halves) {
         return round_either_way(eval, &fraction);
     }
     if (real->kind != REAL_CONSTANT && rounds_as_its_fraction(eval, &fraction, rounding)) {

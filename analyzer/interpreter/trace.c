@@ -247,7 +247,10 @@ static const Trace *run_once(struct Scope *scope, Path *path, Error *error) {
     }
     if (eval.wants_summaries || is_past_limit ||
         (eval.error.message && !eval.is_left_out && eval.graph->has_summary)) {
-        scope->loops++;
+        /* Beside a long loop, a short one is best summarised too. If that fails, it need not be. */
+        bool had_few = scope->summarises_few;
+        scope->summarises_few = scope->loops == LOOPS_SHORT;
+        scope->loops += !had_few || scope->loops != LOOPS_SUMMARISED;
         return NULL;
     }
     if (eval.is_left_out && eval.error.message != LOOP_LEFT_OUT) {

@@ -188,7 +188,7 @@ bool iterator_turns(Eval *eval, Iterator *iterator, Turns *turns) {
     }
     switch (iterator->kind) {
     case ITERATE_SEQUENCE:
-        return sequence_turns(eval, value_refreshed(iterator->source), false, turns);
+        return sequence_turns(eval, value_refreshed(iterator->source), eval->summarises_few, turns);
     case ITERATE_REVERSED:
         return sequence_turns(eval, value_refreshed(iterator->source), false, turns) &&
                turns->rank == 1;
