@@ -134,6 +134,17 @@ void definitions_write(const Definitions *definitions, const char *code, Writer 
         }
     }
     for (size_t i = 0; i < count; i++) {
+        if (needed[i] && str_ends_with(items[i].name, "_VERSION")) {
+            writer_add(
+                writer,
+                "/* A helper may serve only a version of the kernel that the flags leave out. */\n"
+                "#ifdef __clang__\n"
+                "#pragma clang diagnostic ignored \"-Wunused-function\"\n"
+                "#endif\n");
+            writer_blank(writer);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
         if (needed[i]) {
             writer_add(writer, items[i].code);
             if (str_ends_with(items[i].code, "\n")) {
