@@ -38,7 +38,8 @@ static Wide cells_behind(Arena *arena, const Step *step) {
         if (next->turn || !sym_is_constant(count)) {
             return WIDE_LIMIT;
         }
-        cells += next->effect == EFFECT_VIEW ? 0 : 2 * sym_value(count);
+        bool is_run = next->owner == next || (next->traits & TRAIT_WRITES);
+        cells += is_run ? 2 * sym_value(count) : 0;
     }
     return cells;
 }
