@@ -59,6 +59,10 @@ static const Key *find_key(const Key *keys, const char *name) {
 }
 
 const Key *nearest_key(const Key *keys, const char *name) {
+    const Key *exact = find_key(keys, name);
+    if (exact) {
+        return exact;
+    }
     Suggestion suggestion = {.typed = name};
     for (const Key *key = keys; key->name; key++) {
         suggestion_offer(&suggestion, key->name);

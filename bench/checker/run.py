@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 TRY_ONE_IN_PYTORCH = """
 import torch
@@ -69,12 +69,14 @@ def write_fixed(path: Path, count: int) -> str:
     return str(path)
 
 
-def time_ranges(mullion: str, specs: list[str], folder: Path) -> list[float]:
+def time_ranges(mullion: str, cases: list[dict[str, Any]], folder: Path) -> list[float]:
     commands = {}
-    for number, spec in enumerate(specs):
-        path = folder / f"range_{number}.yaml"
-        path.write_text(spec)
-        commands[path.name] = [mullion, "check", "--format", "json", str(path)]
+    for number, case in enumerate(cases):
+        path = folder / f"range_{number}" / "spec.yaml"
+        for name, text in {path.name: case["spec"], **case.get("files", {})}.items():
+            (path.parent / name).parent.mkdir(parents=True, exist_ok=True)
+            (path.parent / name).write_text(text)
+        commands[path.parent.name] = [mullion, "check", "--format", "json", str(path)]
     return sorted(cost.seconds for cost in measure(commands, 3).values())
 
 
@@ -147,7 +149,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mullion")
     parser.add_argument("--torch-python", help="a Python that has PyTorch, to time beside")
-    parser.add_argument("--ranges", type=Path, help="JSON lines with a `spec` each, to use instead")
+    parser.add_argument("--ranges", type=Path, help="JSON lines with a `spec` and any `files` each")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -163,10 +165,10 @@ def main() -> None:
         for label, cost in measure(commands, 3).items():
             print(f"{label:36} {cost.seconds:7.2f} s {cost.mebibytes:7.1f} MiB")
         rng = random.Random(0)
-        specs = [random_layout(rng, number, free=True) for number in range(50)]
+        cases = [{"spec": random_layout(rng, number, free=True)} for number in range(50)]
         if options.ranges:
-            specs = [json.loads(line)["spec"] for line in options.ranges.read_text().splitlines()]
-        times = time_ranges(options.mullion, specs, folder)
+            cases = [json.loads(line) for line in options.ranges.read_text().splitlines()]
+        times = time_ranges(options.mullion, cases, folder)
         print(
             f"{len(times)} layouts with free sizes, a process each, JSON: "
             f"median {1000 * statistics.median(times):.1f} ms, slowest {1000 * times[-1]:.1f} ms"
