@@ -20,6 +20,24 @@ void propose_clone(Repair *repair) {
              CHANGE_BEFORE, repair->call, "", ".clone()");
 }
 
+void propose_open_end(Repair *repair) {
+    const CallSite *call = repair->call;
+    Proposal *proposal = propose(repair, true, "end the slice at `-n or None`");
+    PyNodes parts = nodes_of(repair->arena, call->node->right);
+    for (size_t i = 0; i < parts.count; i++) {
+        const PyNode *stop = parts.items[i]->kind == PY_SLICE ? parts.items[i]->right : NULL;
+        const char *text = stop ? call_site_text(repair->arena, call, range_of(stop)) : "";
+        if (text[0] == '-' && (stop->kind == PY_UNARY || stop->kind == PY_BINARY) &&
+            strspn(text, "-0123456789") < strlen(text)) {
+            change_text(repair, proposal, call, range_of(stop),
+                        str_format(repair->arena, "%s or None", text));
+        }
+    }
+    if (proposal->changes.count == 0) {
+        withdraw_proposal(repair);
+    }
+}
+
 void propose_clamp(Repair *repair) {
     const char *call = saturating_call(repair->arena, repair->step);
     add_step(repair, propose(repair, true, "saturate with `%s` first", call), CHANGE_BEFORE,

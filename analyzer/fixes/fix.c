@@ -22,6 +22,7 @@ static Proposer *const PROPOSERS[RULE_COUNT] = {
     [RULE_SCRAMBLED_AXES] = propose_unscrambling,
     [RULE_STORAGE_RETAINED] = propose_clone,
     [RULE_CAST_OVERFLOW] = propose_clamp,
+    [RULE_EMPTY_SLICE] = propose_open_end,
     [RULE_DISCARDED_RESULT] = propose_keeping_result,
     [RULE_UNUSED_ALLOW] = propose_dropping_waiver,
     [RULE_REDUNDANT_COPY] = propose_dropping_copy,
@@ -108,7 +109,9 @@ static Repair repair_of(Arena *arena, const Analysis *analysis, const Finding *f
         repair.previous = repair.step->previous;
         repair.op = repair.step->op;
     }
-    if (repair.previous) {
+    if (finding->rule == RULE_EMPTY_SLICE) {
+        repair.call = subscript_site_at(arena, analysis->program, finding->site);
+    } else if (repair.previous) {
         repair.call = call_site_at(arena, analysis->program, finding->site, repair.previous);
     }
     return repair;

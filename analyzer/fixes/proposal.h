@@ -73,6 +73,7 @@ void propose_unscrambling(Repair *repair);
 void propose_reshape(Repair *repair);
 void propose_clone(Repair *repair);
 void propose_clamp(Repair *repair);
+void propose_open_end(Repair *repair);
 void propose_dropping_copy(Repair *repair);
 void propose_dropping_waiver(Repair *repair);
 void propose_keeping_result(Repair *repair);

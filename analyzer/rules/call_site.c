@@ -132,12 +132,13 @@ PyNodes nodes_of(Arena *arena, const PyNode *root) {
 }
 
 /* The innermost call that the site ends, or else the name that it is; `count` if there is none. */
-static size_t find_call(PyNodes nodes, Span site) {
+static size_t find_node(PyNodes nodes, Span site, PyKind kind) {
     size_t found = nodes.count;
     for (size_t i = 0; i < nodes.count; i++) {
         const PyNode *node = nodes.items[i];
         if (span_holds(node->span, site) && node->span.end == site.end &&
-            (node->kind == PY_CALL || (node->kind == PY_NAME && found == nodes.count))) {
+            (node->kind == kind ||
+             (kind == PY_CALL && node->kind == PY_NAME && found == nodes.count))) {
             found = i;
         }
     }
@@ -230,8 +231,8 @@ static const PyNode *parse_alone(Arena *arena, Excerpt code, bool in_list) {
     return in_list ? py_parse_step(arena, alone, &error) : py_parse_block(arena, alone, &error);
 }
 
-const CallSite *call_site_at(Arena *arena, const Program *program, Site site,
-                             const Step *previous) {
+static const CallSite *site_of_kind(Arena *arena, const Program *program, Site site,
+                                    const Step *previous, PyKind kind) {
     CallSite *call = ARENA_NEW(arena, CallSite);
     const Module *module = module_at(program, site.span);
     bool in_list = !module && !program->spec->steps.block;
@@ -248,15 +249,27 @@ const CallSite *call_site_at(Arena *arena, const Program *program, Site site,
         nodes = nodes_of(arena, tree);
         in_file = nodes_of(arena, written);
     }
-    size_t index = find_call(in_file, site.span);
+    size_t index = find_node(in_file, site.span, kind);
     if (index == in_file.count || nodes.count != in_file.count) {
         return NULL;
     }
     call->node = nodes.items[index];
+    if (kind != PY_CALL) {
+        return call;
+    }
     call->is_method = in_file.items[index]->span.start < site.span.start;
     take_apart(call, takes_tensor_first(in_file.items[index], in_list, previous));
     if (in_list) {
         place_in_item(arena, call, nodes);
     }
     return call;
+}
+
+const CallSite *call_site_at(Arena *arena, const Program *program, Site site,
+                             const Step *previous) {
+    return site_of_kind(arena, program, site, previous, PY_CALL);
+}
+
+const CallSite *subscript_site_at(Arena *arena, const Program *program, Site site) {
+    return site_of_kind(arena, program, site, NULL, PY_SUBSCRIPT);
 }

@@ -34,6 +34,9 @@ const char *function_at(const Program *program, Span span);
 /* NULL unless the site is a call, or a bare name that stands for one. */
 const CallSite *call_site_at(Arena *arena, const Program *program, Site site, const Step *previous);
 
+/* The same for `x[...]`. It has only its `code`, `piece` and `node`. */
+const CallSite *subscript_site_at(Arena *arena, const Program *program, Site site);
+
 /* An argument's value, by its place after the tensor or by its keyword; NULL if it is not given. */
 const PyNode *call_site_argument(const CallSite *call, size_t position, const char *keyword);
 

@@ -11,6 +11,7 @@ FIXABLE = [
     "cast-overflow",
     "discarded-result",
     "dropped-edge",
+    "empty-slice",
     "gap",
     "redundant-copy",
     "scrambled-axes",
