@@ -3,6 +3,9 @@
 #include <utf8proc.h>
 
 CodePoint code_point_at(const char *text) {
+    if ((unsigned char)text[0] < 0x80) {
+        return (CodePoint){(unsigned char)text[0], 1};
+    }
     utf8proc_int32_t value = 0;
     utf8proc_ssize_t width = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &value);
     if (width <= 0) {

@@ -76,6 +76,12 @@ void add_json_string(Text *text, const char *string) {
     const char *start = string;
     text_add_char(text, '"');
     while (*string) {
+        size_t plain = strspn(string, "abcdefghijklmnopqrstuvwxyz0123456789_ ,.()");
+        if (plain > 0) {
+            text_add_bytes(text, string, plain);
+            string += plain;
+            continue;
+        }
         bool opens_tag = string[0] == '<' && (string[1] == '/' || string[1] == '!');
         bool opens_command = opens_log_command(start, string);
         uint32_t character = utf8_next(&string);
