@@ -119,23 +119,23 @@ static int cost_from(const IndexMap *map, size_t first) {
 /* Fills. */
 
 /* Restates a fill that goes on through changes: as the byte that ends as it does, or as its end. */
-static bool restate_fill(const Bytes *bytes, IndexBend *bend, size_t change_count) {
+static bool restate_fill(const Bytes *bytes, IndexRemap *remap, size_t change_count) {
     const IndexMap *map = bytes->map;
-    if (bend->changes_before == map->changes.count) {
-        bend->changes_before = change_count;
+    if (remap->changes_before == map->changes.count) {
+        remap->changes_before = change_count;
         return true;
     }
     double ends[MOST_CHANNELS];
     bool is_one_value = true;
     for (int64_t channel = 0; channel < bytes->channels; channel++) {
-        ends[channel] = run_from(map, bend->changes_before, channel,
-                                 constant_round(bend->fill.real, bend->fill_dtype));
+        ends[channel] = run_from(map, remap->changes_before, channel,
+                                 constant_round(remap->fill.real, remap->fill_dtype));
         is_one_value = is_one_value && are_same(ends[channel], ends[0]);
     }
     if (is_one_value) {
-        bend->fill = (Scalar){.is_float = true, .real = ends[0]};
-        bend->fill_dtype = map->result_dtype;
-        bend->changes_before = change_count;
+        remap->fill = (Scalar){.is_float = true, .real = ends[0]};
+        remap->fill_dtype = map->result_dtype;
+        remap->changes_before = change_count;
         return true;
     }
     for (int byte = 0; byte < BYTE_VALUES; byte++) {
@@ -145,9 +145,9 @@ static bool restate_fill(const Bytes *bytes, IndexBend *bend, size_t change_coun
             channel++;
         }
         if (channel == bytes->channels) {
-            bend->fill = (Scalar){.is_float = true, .real = element_of_byte(bytes, byte)};
-            bend->fill_dtype = map->source_dtype;
-            bend->changes_before = 0;
+            remap->fill = (Scalar){.is_float = true, .real = element_of_byte(bytes, byte)};
+            remap->fill_dtype = map->source_dtype;
+            remap->changes_before = 0;
             return true;
         }
     }
@@ -165,14 +165,14 @@ static const IndexMap *with_changes(const Bytes *bytes, const IndexChange *chang
         VEC_PUSH(bytes->arena, map->changes,
                  i < count ? changes[i] : old->changes.items[i - count + kept]);
     }
-    map->bends.items = NULL;
-    map->bends.count = map->bends.capacity = 0;
-    for (size_t b = 0; b < old->bends.count; b++) {
-        IndexBend bend = old->bends.items[b];
-        if (bend.kind == BEND_FILL && !restate_fill(bytes, &bend, map->changes.count)) {
+    map->remaps.items = NULL;
+    map->remaps.count = map->remaps.capacity = 0;
+    for (size_t b = 0; b < old->remaps.count; b++) {
+        IndexRemap remap = old->remaps.items[b];
+        if (remap.kind == REMAP_FILL && !restate_fill(bytes, &remap, map->changes.count)) {
             return old;
         }
-        VEC_PUSH(bytes->arena, map->bends, bend);
+        VEC_PUSH(bytes->arena, map->remaps, remap);
     }
     return map;
 }
@@ -330,27 +330,27 @@ static int cost_of_table(const Bytes *bytes) {
 /* Compilers do not work `rint` out in advance, and would call it for each element of padding. */
 static const IndexMap *with_final_fills(Arena *arena, const IndexMap *old) {
     IndexMap *map = arena_copy(arena, old, sizeof *old);
-    map->bends.items = ARENA_ARRAY(arena, IndexBend, old->bends.count);
-    map->bends.capacity = old->bends.count;
-    for (size_t b = 0; b < old->bends.count; b++) {
-        IndexBend *bend = &map->bends.items[b];
-        *bend = old->bends.items[b];
+    map->remaps.items = ARENA_ARRAY(arena, IndexRemap, old->remaps.count);
+    map->remaps.capacity = old->remaps.count;
+    for (size_t b = 0; b < old->remaps.count; b++) {
+        IndexRemap *remap = &map->remaps.items[b];
+        *remap = old->remaps.items[b];
         bool rounds = false;
-        bool is_number = bend_is_own_fill(bend);
-        for (size_t i = bend->changes_before; is_number && i < map->changes.count; i++) {
+        bool is_number = remap_is_own_fill(remap);
+        for (size_t i = remap->changes_before; is_number && i < map->changes.count; i++) {
             const ValueChange *change = &map->changes.items[i].value;
             rounds = rounds || change->operation == VALUE_ROUND;
             is_number = !change->constant && dtype_kind(change->from) != NUMBER_COMPLEX &&
                         dtype_kind(change->to) != NUMBER_COMPLEX;
         }
-        double start = constant_round(bend->fill.real, bend->fill_dtype);
+        double start = constant_round(remap->fill.real, remap->fill_dtype);
         double end = is_number && rounds && fabs(start) < 0x1p26
-                         ? run_from(map, bend->changes_before, 0, start)
+                         ? run_from(map, remap->changes_before, 0, start)
                          : NAN;
         if (!isnan(end)) {
-            bend->fill = (Scalar){.is_float = true, .real = end};
-            bend->fill_dtype = map->result_dtype;
-            bend->changes_before = map->changes.count;
+            remap->fill = (Scalar){.is_float = true, .real = end};
+            remap->fill_dtype = map->result_dtype;
+            remap->changes_before = map->changes.count;
         }
     }
     return map;

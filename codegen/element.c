@@ -15,9 +15,9 @@ static const char **operand_texts(const ElementParts *parts, const ValueSteps *s
 
 const char *element_passed_text(const ElementParts *parts, const IndexMap *piece) {
     Text text = {.arena = parts->definitions->arena};
-    for (size_t i = 0; i < piece->bends.count && piece->bends.items[i].selects; i++) {
+    for (size_t i = 0; i < piece->remaps.count && piece->remaps.items[i].selects; i++) {
         text_add(&text, i > 0 ? " || " : "");
-        text_add(&text, parts->outside(parts->context, &piece->bends.items[i]));
+        text_add(&text, parts->outside(parts->context, &piece->remaps.items[i]));
     }
     return text_string(&text);
 }
@@ -44,10 +44,10 @@ static const char *choice_text(const ElementParts *parts, const IndexSum *choice
 
 const char *element_source_text(const ElementParts *parts, const IndexMap *map) {
     Text text = {.arena = parts->definitions->arena};
-    for (size_t i = 0; i < map->bends.count; i++) {
-        if (bend_is_own_fill(&map->bends.items[i])) {
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        if (remap_is_own_fill(&map->remaps.items[i])) {
             text_add(&text, text.length ? " || " : "");
-            text_add(&text, parts->outside(parts->context, &map->bends.items[i]));
+            text_add(&text, parts->outside(parts->context, &map->remaps.items[i]));
         }
     }
     text_add(&text, text.length ? " ? -1 : " : "");
@@ -68,7 +68,7 @@ static const char *sum_text(const ElementParts *parts, const IndexSum *sum) {
     for (size_t i = 0; i < sum->terms.count; i++) {
         const IndexMap *term = sum->terms.items[i];
         terms[i] = element_text(parts, term);
-        if (term->bends.count > 0) {
+        if (term->remaps.count > 0) {
             terms[i] = str_format(arena, "(%s)(%s)", c_type(sum->dtype), terms[i]);
         }
     }
@@ -88,7 +88,7 @@ const char *element_data_text(const ElementParts *parts, const IndexMap *map) {
 }
 
 const char *element_fill_text(const ElementParts *parts, const IndexMap *map,
-                              const IndexBend *fill) {
+                              const IndexRemap *fill) {
     ValueSteps steps = values_of_map(parts->definitions, map);
     return value_of_fill(parts->definitions, map, fill, operand_texts(parts, &steps));
 }
@@ -98,13 +98,13 @@ const char *element_text(const ElementParts *parts, const IndexMap *map) {
     Text text = {.arena = parts->definitions->arena};
     const char *type = c_type(map->result_dtype);
     const char *open = NULL;
-    for (size_t i = 0; i < map->bends.count; i++) {
-        const IndexBend *bend = &map->bends.items[i];
-        if (!bend_is_own_fill(bend)) {
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        const IndexRemap *remap = &map->remaps.items[i];
+        if (!remap_is_own_fill(remap)) {
             continue;
         }
-        const char *fill = element_fill_text(parts, map, bend);
-        if (!open && sym_is_int(bend->length, 0)) {
+        const char *fill = element_fill_text(parts, map, remap);
+        if (!open && sym_is_int(remap->length, 0)) {
             return str_format(text.arena, "(%s)%s", type, fill);
         }
         if (open && str_equal(open, fill)) {
@@ -112,7 +112,7 @@ const char *element_text(const ElementParts *parts, const IndexMap *map) {
         } else if (open) {
             text_add_format(&text, "\n    ? (%s)%s\n    : ", type, open);
         }
-        text_add(&text, parts->outside(parts->context, bend));
+        text_add(&text, parts->outside(parts->context, remap));
         open = fill;
     }
     if (open) {

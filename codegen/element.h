@@ -11,7 +11,7 @@ typedef struct {
     void *context;
     const char *(*read)(void *context, const IndexMap *term); /* its element of the source */
     const char *(*operand)(void *context, const ValueOperand *operand);
-    const char *(*outside)(void *context, const IndexBend *fill); /* a chain of `||` */
+    const char *(*outside)(void *context, const IndexRemap *fill); /* a chain of `||` */
     const char *(*weight)(void *context, const IndexSum *sum);
     /* Whether the piece is chosen, where that has been tested already. It may be NULL. */
     Answer (*is_chosen)(void *context, const IndexMap *piece);
@@ -25,17 +25,17 @@ const char *element_data_text(const ElementParts *parts, const IndexMap *map);
 
 /* The same where that one holds. */
 const char *element_fill_text(const ElementParts *parts, const IndexMap *map,
-                              const IndexBend *fill);
+                              const IndexRemap *fill);
 
-/* A chain of `||` that holds where one of the piece's selecting bends is outside. */
+/* A chain of `||` that holds where one of the piece's selecting remaps is outside. */
 const char *element_passed_text(const ElementParts *parts, const IndexMap *piece);
 
 /* C for where the element is read, as `read` gives that, or -1 in a fill. The map adds nothing up.
  */
 const char *element_source_text(const ElementParts *parts, const IndexMap *map);
 
-static inline bool bend_is_own_fill(const IndexBend *bend) {
-    return bend->kind == BEND_FILL && !bend->in_term && !bend->selects;
+static inline bool remap_is_own_fill(const IndexRemap *remap) {
+    return remap->kind == REMAP_FILL && !remap->in_term && !remap->selects;
 }
 
 #endif

@@ -100,12 +100,12 @@ SizePrinter scope_sizes(Scope *scope) {
     return (SizePrinter){size_in_scope, scope};
 }
 
-const char *scope_bend_text(Scope *scope, Definitions *definitions, const IndexBend *bend) {
-    if (bend->kind == BEND_PICK) {
-        return pick_text(definitions, bend->pick, scope_text(scope, bend->position),
+const char *scope_remap_text(Scope *scope, Definitions *definitions, const IndexRemap *remap) {
+    if (remap->kind == REMAP_PICK) {
+        return pick_text(definitions, remap->pick, scope_text(scope, remap->position),
                          scope_sizes(scope));
     }
-    return scope_text(scope, bend->kind == BEND_FILL ? bend->position : bend->formula);
+    return scope_text(scope, remap->kind == REMAP_FILL ? remap->position : remap->formula);
 }
 
 const char *weight_text(Definitions *definitions, const Move *move, DType dtype,

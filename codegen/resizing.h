@@ -13,8 +13,8 @@ typedef struct {
 
 SizePrinter scope_sizes(Scope *scope);
 
-/* C for any bend's value. That of a BEND_FILL is its position. */
-const char *scope_bend_text(Scope *scope, Definitions *definitions, const IndexBend *bend);
+/* C for any remap's value. That of a REMAP_FILL is its position. */
+const char *scope_remap_text(Scope *scope, Definitions *definitions, const IndexRemap *remap);
 
 /* An int64_t: the position that the move reads first, given C for one in its result. */
 const char *pick_text(Definitions *definitions, const Move *move, const char *position,

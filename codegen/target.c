@@ -312,9 +312,9 @@ const char *scope_name_index(Scope *scope, const IndexMap *map, Sym index, const
     const char *axis_name = "i";
     for (int axis = 0; map->coordinates && axis < scope->target->src_rank; axis++) {
         Sym coordinate = map->coordinates[axis];
-        for (size_t i = map->bends.count; i-- > 0 && !sym_mentions(coordinate, index);) {
-            const IndexBend *bend = &map->bends.items[i];
-            coordinate = sym_substitute(coordinate, &bend->index, &bend->position, 1);
+        for (size_t i = map->remaps.count; i-- > 0 && !sym_mentions(coordinate, index);) {
+            const IndexRemap *remap = &map->remaps.items[i];
+            coordinate = sym_substitute(coordinate, &remap->index, &remap->position, 1);
         }
         if (sym_mentions(coordinate, index)) {
             axis_name = axes->count ? axes->items[axis].text

@@ -23,7 +23,7 @@ typedef struct {
     int window_axes;        /* leading axes of the result that count windows */
     Path *path;             /* the sizes at which the result is not empty */
     const IndexMap *map;    /* NULL if there are none */
-    const IndexMap *places; /* the same, with every bend of its coordinates kept */
+    const IndexMap *places; /* the same, with every remap of its coordinates kept */
     Point typical;          /* one of them, for choices that only bear on speed */
     const char *suffix;     /* of its functions' names: "" if it is alone, else "_1", "_2"... */
 } Variant;

@@ -362,13 +362,13 @@ ValueSteps values_of_map(Definitions *definitions, const IndexMap *map) {
     return steps;
 }
 
-const char *value_of_fill(Definitions *definitions, const IndexMap *map, const IndexBend *bend,
+const char *value_of_fill(Definitions *definitions, const IndexMap *map, const IndexRemap *remap,
                           const char *const *operands) {
-    const char *element = value_of_scalar(definitions, bend->fill, bend->fill_dtype);
+    const char *element = value_of_scalar(definitions, remap->fill, remap->fill_dtype);
     size_t operands_seen = 0;
     for (size_t i = 0; i < map->changes.count; i++) {
         const ValueChange *change = &map->changes.items[i].value;
-        if (i >= bend->changes_before) {
+        if (i >= remap->changes_before) {
             const char *operand = change->constant ? operands[operands_seen] : NULL;
             element = changed_in_map(definitions, &map->changes.items[i], element, operand);
         }

@@ -25,10 +25,10 @@ typedef struct {
 ValueSteps values_of_map(Definitions *definitions, const IndexMap *map);
 
 /*
- * An expression of the result's type for a BEND_FILL's elements. `operands` has C for each of
+ * An expression of the result's type for a REMAP_FILL's elements. `operands` has C for each of
  * values_of_map's operands, and may be NULL unless the fill goes on to meet a constant tensor.
  */
-const char *value_of_fill(Definitions *definitions, const IndexMap *map, const IndexBend *bend,
+const char *value_of_fill(Definitions *definitions, const IndexMap *map, const IndexRemap *remap,
                           const char *const *operands);
 
 /* The parts that those are made of. Each expression binds as tightly as a cast does. */

@@ -162,26 +162,26 @@ static bool makes_all_data(Path *path, const Move *move) {
 }
 
 static Route padded_part(Arena *arena, Path *path, Route route) {
-    VEC(Leg) legs = {0};
+    VEC(Link) links = {0};
     for (size_t i = 0; i < route.count; i++) {
-        const Move *move = route.legs[i].move;
+        const Move *move = route.links[i].move;
         if (makes_all_data(path, move)) {
-            legs.count = 0;
+            links.count = 0;
         } else if (move->kind == MOVE_PAD ||
-                   (legs.count > 0 && move->kind != MOVE_VALUE && move->kind != MOVE_COMBINE &&
+                   (links.count > 0 && move->kind != MOVE_VALUE && move->kind != MOVE_COMBINE &&
                     move->kind != MOVE_OPAQUE && move->kind != MOVE_LAYER)) {
-            VEC_PUSH(arena, legs, route.legs[i]);
+            VEC_PUSH(arena, links, route.links[i]);
         }
     }
-    return (Route){legs.items, legs.count, route.input};
+    return (Route){links.items, links.count, route.input};
 }
 
 DataRegion data_region(Arena *arena, Path *path, Route route, const Shape *shape) {
     DataRegion data = {.padded = padded_part(arena, path, route)};
-    const Shape *unpadded = data.padded.count ? &data.padded.legs[0].move->from : shape;
+    const Shape *unpadded = data.padded.count ? &data.padded.links[0].move->from : shape;
     set_all_axes(&data, DATA_ALL, unpadded);
     for (size_t i = 0; i < data.padded.count; i++) {
-        through_move(path, &data, data.padded.legs[i].move);
+        through_move(path, &data, data.padded.links[i].move);
     }
     return data;
 }

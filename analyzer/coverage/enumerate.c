@@ -14,11 +14,11 @@ typedef struct {
 
 typedef struct {
     size_t variable;
-    BendKind kind;
+    RemapKind kind;
     PlainForm position;
     int64_t length;
     const Move *pick;
-} PlainBend;
+} PlainRemap;
 
 typedef struct {
     size_t variable;
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     VEC(PlainLoop) loops;
-    VEC(PlainBend) bends;
+    VEC(PlainRemap) remaps;
     PlainForm result;
     int64_t *values; /* by variable */
     Wide indices;    /* how many the loops run through */
@@ -53,11 +53,11 @@ static Machine machine_for(Nest *nest, Form form) {
     const bool *used = nest_used_by_terms(nest, form);
     for (size_t n = 0; n < nest->variables.count; n++) {
         const Variable *variable = nest->variables.items[n];
-        if (used[n] && variable->is_bend) {
+        if (used[n] && variable->is_remap) {
             PlainForm position = plain_form(nest, &machine, form_tidy(nest, variable->position));
-            VEC_PUSH(nest->arena, machine.bends,
-                     (PlainBend){n, variable->kind, position, (int64_t)sym_value(variable->length),
-                                 variable->pick});
+            VEC_PUSH(nest->arena, machine.remaps,
+                     (PlainRemap){n, variable->kind, position, (int64_t)sym_value(variable->length),
+                                  variable->pick});
         } else if (used[n]) {
             VEC_PUSH(nest->arena, machine.loops,
                      (PlainLoop){n, (int64_t)sym_value(variable->extent)});
@@ -75,28 +75,28 @@ static int64_t evaluate(const PlainForm *form, const int64_t *values) {
     return sum;
 }
 
-/* The padding that brings a position into [0, length) as the bend does. */
+/* The padding that brings a position into [0, length) as the remap does. */
 static const PadMode LIKE_PADDING[] = {
-    [BEND_REFLECT] = PAD_REFLECT, [BEND_SYMMETRIC] = PAD_SYMMETRIC, [BEND_CLAMP] = PAD_REPLICATE,
-    [BEND_WRAP] = PAD_CIRCULAR,   [BEND_REMAINDER] = PAD_CIRCULAR,
+    [REMAP_REFLECT] = PAD_REFLECT, [REMAP_SYMMETRIC] = PAD_SYMMETRIC, [REMAP_CLAMP] = PAD_REPLICATE,
+    [REMAP_WRAP] = PAD_CIRCULAR,   [REMAP_REMAINDER] = PAD_CIRCULAR,
 };
 
 /* False if the element is a fill. */
-static bool run_bends(const Machine *machine) {
-    for (size_t i = 0; i < machine->bends.count; i++) {
-        const PlainBend *bend = &machine->bends.items[i];
-        int64_t value = evaluate(&bend->position, machine->values);
-        if (bend->kind == BEND_QUOTIENT) {
-            value /= bend->length;
-        } else if (bend->kind == BEND_PICK) {
-            value = move_source(bend->pick, value);
-        } else if (value < 0 || value >= bend->length) {
-            if (bend->kind == BEND_FILL) {
+static bool run_remaps(const Machine *machine) {
+    for (size_t i = 0; i < machine->remaps.count; i++) {
+        const PlainRemap *remap = &machine->remaps.items[i];
+        int64_t value = evaluate(&remap->position, machine->values);
+        if (remap->kind == REMAP_QUOTIENT) {
+            value /= remap->length;
+        } else if (remap->kind == REMAP_PICK) {
+            value = move_source(remap->pick, value);
+        } else if (value < 0 || value >= remap->length) {
+            if (remap->kind == REMAP_FILL) {
                 return false;
             }
-            value = pad_source(LIKE_PADDING[bend->kind], value, bend->length);
+            value = pad_source(LIKE_PADDING[remap->kind], value, remap->length);
         }
-        machine->values[bend->variable] = value;
+        machine->values[remap->variable] = value;
     }
     return true;
 }
@@ -114,7 +114,7 @@ static void next_index(const Machine *machine) {
 Line tally_by_enumeration(Counting *counting, Nest *nest, Form form) {
     Line line = {.is_edges = false};
     Machine machine = machine_for(nest, form);
-    Wide work = wide_mul(machine.indices, 1 + (Wide)machine.bends.count / 2);
+    Wide work = wide_mul(machine.indices, 1 + (Wide)machine.remaps.count / 2);
     if (!counting_spend(counting, machine.overflows ? INT64_MAX : work)) {
         return line;
     }
@@ -125,7 +125,7 @@ Line tally_by_enumeration(Counting *counting, Nest *nest, Form form) {
     size_t bins = width <= machine.indices ? (size_t)width : 0;
     int32_t *counts = ARENA_ARRAY(counting->arena, int32_t, bins);
     for (Wide i = 0; i < machine.indices; i++, next_index(&machine)) {
-        if (!run_bends(&machine)) {
+        if (!run_remaps(&machine)) {
             continue;
         }
         int64_t value = evaluate(&machine.result, machine.values);

@@ -15,7 +15,7 @@ typedef struct {
     Arena *arena;
     Path *path;
     LossKind kind;
-    const Leg *first_window;
+    const Link *first_window;
     DataRegion data;
     Sym has_elements;
 } Cutting;
@@ -164,13 +164,13 @@ static Sym loss_is_possible(const Windows *windows, LossKind kind) {
 static Cutting cutting_of(Arena *arena, Path *path, const Step *step, LossKind kind) {
     Route route = route_to(arena, step);
     size_t first = 0;
-    while (route.legs[first].step != step || route.legs[first].move->kind != MOVE_WINDOW) {
+    while (route.links[first].step != step || route.links[first].move->kind != MOVE_WINDOW) {
         first++;
     }
-    const Leg *leg = &route.legs[first];
-    DataRegion data = data_region(arena, path, route_part(route, 0, first), &leg->move->from);
+    const Link *link = &route.links[first];
+    DataRegion data = data_region(arena, path, route_part(route, 0, first), &link->move->from);
     Sym is_empty = shape_is_empty(path_pool(path), &step->previous->tensor.shape);
-    return (Cutting){arena, path, kind, leg, data, sym_not(is_empty)};
+    return (Cutting){arena, path, kind, link, data, sym_not(is_empty)};
 }
 
 Losses losses_of(Arena *arena, Path *path, const Step *step, LossKind kind) {

@@ -177,7 +177,7 @@ const AxisProfile *axis_profiles_of(Arena *arena, Path *path, const Step *result
         }
     }
     for (size_t i = 0; i < route.count; i++) {
-        followed = follow(path, followed, route.legs[i].move);
+        followed = follow(path, followed, route.links[i].move);
     }
     return profiles;
 }

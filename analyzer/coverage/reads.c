@@ -60,11 +60,12 @@ static int64_t even_copies(Path *path, const Move *move) {
 static Route trim_route(Path *path, Route route, bool from_input, int64_t *copies) {
     size_t start = 0;
     size_t end = route.count;
-    for (int64_t more; end > 0 && (more = even_copies(path, route.legs[end - 1].move)) > 0; end--) {
+    for (int64_t more; end > 0 && (more = even_copies(path, route.links[end - 1].move)) > 0;
+         end--) {
         *copies = (int64_t)wide_min(INT64_MAX, (Wide)*copies * more);
     }
-    /* One leg stays, for its shapes. */
-    while (!from_input && start + 1 < end && only_selects(path, route.legs[start].move)) {
+    /* One link stays, for its shapes. */
+    while (!from_input && start + 1 < end && only_selects(path, route.links[start].move)) {
         start++;
     }
     return route_part(route, start, end);
@@ -74,8 +75,8 @@ static Form guard_within(Walk *walk, Form position, Sym length) {
     if (form_is_within(walk->nest, position, length)) {
         return position;
     }
-    Form value = form_bend(walk->nest, BEND_FILL, position, length, false);
-    VEC_PUSH(walk->nest->arena, walk->guards, (Guard){.bend = value.terms[0].variable});
+    Form value = form_remap(walk->nest, REMAP_FILL, position, length, false);
+    VEC_PUSH(walk->nest->arena, walk->guards, (Guard){.remap = value.terms[0].variable});
     return value;
 }
 
@@ -151,7 +152,7 @@ static void tally_walk(Arena *arena, Reads *reads, const Walk *walk, const Shape
         VEC_PUSH(nest->arena, forms, axis < source->rank ? walk->at[axis] : walk->half);
     }
     for (size_t i = 0; i < walk->guards.count; i++) {
-        VEC_PUSH(nest->arena, forms, form_of(nest, walk->guards.items[i].bend));
+        VEC_PUSH(nest->arena, forms, form_of(nest, walk->guards.items[i].remap));
     }
     const size_t *groups = tally_groups(nest, forms.items, forms.count);
     bool *used = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
@@ -169,7 +170,7 @@ static void tally_walk(Arena *arena, Reads *reads, const Walk *walk, const Shape
     }
     for (size_t n = 0; n < nest->variables.count; n++) {
         const Variable *variable = nest->variables.items[n];
-        if (!used[n] && !variable->is_bend && !variable->outer) {
+        if (!used[n] && !variable->is_remap && !variable->outer) {
             reads->copies =
                 (int64_t)wide_min(INT64_MAX, sym_value(variable->extent) * reads->copies);
         }
@@ -179,7 +180,7 @@ static void tally_walk(Arena *arena, Reads *reads, const Walk *walk, const Shape
 static bool passes_an_empty_tensor(SymPool *pool, Route route) {
     bool is_empty = sym_is_true(shape_is_empty(pool, &route.input->tensor.shape));
     for (size_t i = 0; i < route.count; i++) {
-        is_empty = is_empty || sym_is_true(shape_is_empty(pool, &route.legs[i].move->to));
+        is_empty = is_empty || sym_is_true(shape_is_empty(pool, &route.links[i].move->to));
     }
     return is_empty;
 }
@@ -194,10 +195,10 @@ Reads reads_of(Arena *arena, Path *path, Route route, ReadsOptions options) {
         return (Reads){.known = true, .copies = 0};
     }
     const Tensor *input = &route.input->tensor;
-    const Leg *first = route.legs;
+    const Link *first = route.links;
     route = trim_route(path, route, options.from_input, &reads.copies);
-    const Leg *last = route.count > 0 ? &route.legs[route.count - 1] : NULL;
-    DType source_dtype = last && route.legs != first ? route.legs[-1].dtype : input->dtype;
+    const Link *last = route.count > 0 ? &route.links[route.count - 1] : NULL;
+    DType source_dtype = last && route.links != first ? route.links[-1].dtype : input->dtype;
     WalkOptions how = {
         .sums = true, .needs_no_formulas = true, .counts_halves = route_has_halves(route)};
     Walk walk =
@@ -207,7 +208,7 @@ Reads reads_of(Arena *arena, Path *path, Route route, ReadsOptions options) {
         return (Reads){.known = false};
     }
     reads.has_halves = how.counts_halves && dtype_kind(source_dtype) == NUMBER_COMPLEX;
-    tally_walk(arena, &reads, &walk, last ? leg_source(&route.legs[0]) : &input->shape,
+    tally_walk(arena, &reads, &walk, last ? link_source(&route.links[0]) : &input->shape,
                reads.has_halves && !options.joins_halves);
     return reads;
 }

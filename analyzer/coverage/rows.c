@@ -4,7 +4,7 @@
  * loop, whose counts are that row of the position's line. The terms are then independent again.
  */
 #include "analyzer/coverage/tally.h"
-#include "analyzer/index/bend.h"
+#include "analyzer/index/remap.h"
 
 enum {
     WORK_PER_ROW = 128,
@@ -18,12 +18,12 @@ typedef struct {
 /* While a cut is open, its remainder passes for a loop. */
 static void open_cut(Nest *nest, Cut cut) {
     cut.quotient->pinned = sym_int(nest->pool, 0);
-    cut.remainder->is_bend = false;
+    cut.remainder->is_remap = false;
 }
 
 static void close_cut(Cut cut) {
     cut.quotient->pinned = NULL;
-    cut.remainder->is_bend = true;
+    cut.remainder->is_remap = true;
 }
 
 static bool frees_its_loops(Nest *nest, Form form, Cut cut) {
@@ -50,15 +50,15 @@ static bool find_cut(Nest *nest, Form form, Cut *cut) {
     return false;
 }
 
-/* Pins each bend that has become a constant, but for fills, which must still be tested. */
-static const bool *pin_constant_bends(Nest *nest, Cut cut, const bool *used) {
+/* Pins each remap that has become a constant, but for fills, which must still be tested. */
+static const bool *pin_constant_remaps(Nest *nest, Cut cut, const bool *used) {
     bool *pinned = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
     for (size_t n = cut.remainder->number + 1; n < nest->variables.count; n++) {
-        Variable *bend = nest->variables.items[n];
-        if (used[n] && bend->is_bend && bend->kind != BEND_FILL) {
-            Form position = form_tidy(nest, bend->position);
+        Variable *remap = nest->variables.items[n];
+        if (used[n] && remap->is_remap && remap->kind != REMAP_FILL) {
+            Form position = form_tidy(nest, remap->position);
             pinned[n] = position.count == 0;
-            bend->pinned = pinned[n] ? bend_formula(bend, position.constant) : NULL;
+            remap->pinned = pinned[n] ? remap_formula(remap, position.constant) : NULL;
         }
     }
     return pinned;
@@ -87,7 +87,7 @@ static Line tally_row(Tally *tally, Form form, Cut cut, int64_t row, const Line 
     ArenaMark mark = arena_mark(nest->arena);
     cut.quotient->pinned = sym_int(nest->pool, row);
     tally->given[cut.remainder->number] = columns;
-    const bool *pinned = pin_constant_bends(nest, cut, nest_used_by_terms(nest, form));
+    const bool *pinned = pin_constant_remaps(nest, cut, nest_used_by_terms(nest, form));
     Line line = tally_form(tally, row_form(nest, form, cut));
     for (size_t n = 0; n < nest->variables.count; n++) {
         nest->variables.items[n]->pinned = pinned[n] ? NULL : nest->variables.items[n]->pinned;

@@ -1,6 +1,6 @@
 /* Terms that share no loop are independent, so their tallies convolve. A loop alone repeats the
- * line, and a bend alone folds the line of its position. Terms that depend on one another are taken
- * a row at a time if a division ties them, and are otherwise enumerated. */
+ * line, and a remap alone folds the line of its position. Terms that depend on one another are
+ * taken a row at a time if a division ties them, and are otherwise enumerated. */
 #include "analyzer/coverage/tally.h"
 
 #include <stdlib.h>
@@ -37,41 +37,42 @@ const size_t *tally_groups(Nest *nest, const Form *forms, size_t count) {
     return groups;
 }
 
-static void add_wrapped(Counting *counting, Line *bent, Line line, Range range, int64_t length) {
+static void add_wrapped(Counting *counting, Line *remapped, Line line, Range range,
+                        int64_t length) {
     Wide first = wide_floor_div(sym_value(range.low), length);
     Wide last = wide_floor_div(sym_value(range.high), length);
     for (Wide period = first; period <= last && counting_spend(counting, 1); period++) {
         int64_t start = (int64_t)period * length;
-        line_add(counting, bent, line_clip(counting, line, start, start + length), 1, -start);
+        line_add(counting, remapped, line_clip(counting, line, start, start + length), 1, -start);
     }
 }
 
-static Line tally_bend(Tally *tally, const Variable *bend) {
+static Line tally_remap(Tally *tally, const Variable *remap) {
     Counting *counting = tally->counting;
     Nest *nest = tally->nest;
-    Form position = form_tidy(nest, bend->position);
+    Form position = form_tidy(nest, remap->position);
     Line line = tally_form(tally, position);
-    int64_t length = fixed(bend->length);
-    if (bend->kind == BEND_WRAP || bend->kind == BEND_REMAINDER) {
+    int64_t length = fixed(remap->length);
+    if (remap->kind == REMAP_WRAP || remap->kind == REMAP_REMAINDER) {
         Line wrapped = {.is_edges = line.is_edges};
         add_wrapped(counting, &wrapped, line, form_range(nest, position), length);
         return wrapped;
     }
-    Line bent = line_clip(counting, line, 0, length);
-    if (bend->kind == BEND_FILL) {
-        return bent;
+    Line remapped = line_clip(counting, line, 0, length);
+    if (remap->kind == REMAP_FILL) {
+        return remapped;
     }
     Line below = line_clip(counting, line, -LINE_REACH, 0);
     Line above = line_clip(counting, line, length, LINE_REACH);
-    if (bend->kind == BEND_CLAMP) {
-        line_add_point(counting, &bent, 0, line_total(below));
-        line_add_point(counting, &bent, length - 1, line_total(above));
+    if (remap->kind == REMAP_CLAMP) {
+        line_add_point(counting, &remapped, 0, line_total(below));
+        line_add_point(counting, &remapped, length - 1, line_total(above));
     } else {
-        int64_t gap = bend->kind == BEND_SYMMETRIC;
-        line_add(counting, &bent, below, -1, -gap);
-        line_add(counting, &bent, above, -1, 2 * (length - 1) + gap);
+        int64_t gap = remap->kind == REMAP_SYMMETRIC;
+        line_add(counting, &remapped, below, -1, -gap);
+        line_add(counting, &remapped, above, -1, 2 * (length - 1) + gap);
     }
-    return bent;
+    return remapped;
 }
 
 static Line scale(Counting *counting, Line line, int64_t factor) {
@@ -169,11 +170,11 @@ static Line tally_tied(Tally *tally, Form form) {
 
 static Line tally_group(Tally *tally, Form group) {
     const Variable *variable = group.terms[0].variable;
-    if (group.count > 1 ||
-        (variable->is_bend && (variable->kind == BEND_QUOTIENT || variable->kind == BEND_PICK))) {
+    if (group.count > 1 || (variable->is_remap &&
+                            (variable->kind == REMAP_QUOTIENT || variable->kind == REMAP_PICK))) {
         return tally_tied(tally, group);
     }
-    Line line = variable->is_bend ? tally_bend(tally, variable) : *tally->given[variable->number];
+    Line line = variable->is_remap ? tally_remap(tally, variable) : *tally->given[variable->number];
     return scale(tally->counting, line, fixed(group.terms[0].coefficient));
 }
 
@@ -194,7 +195,7 @@ Line tally_form(Tally *tally, Form form) {
     for (size_t i = 0; i < form.count; i++) {
         Form group = group_terms(nest, form, groups, i);
         FormTerm term = form.terms[i];
-        if (group.count == 1 && !term.variable->is_bend && !tally->given[term.variable->number]) {
+        if (group.count == 1 && !term.variable->is_remap && !tally->given[term.variable->number]) {
             VEC_PUSH(nest->arena, loops, loop_train(term));
         } else if (group.count > 0) {
             line = convolve(counting, tally_group(tally, group), line);

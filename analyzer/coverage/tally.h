@@ -16,7 +16,7 @@ typedef struct {
 const size_t *tally_groups(Nest *nest, const Form *forms, size_t count);
 
 /*
- * Runs the loops that the form depends on, and no others. An index at which a BEND_FILL among its
+ * Runs the loops that the form depends on, and no others. An index at which a REMAP_FILL among its
  * variables is outside does not count. The form is tidy, but may have terms with a coefficient of
  * 0, and in any order.
  */

@@ -24,8 +24,8 @@ Sym builder_sym(Builder *builder, Form form) {
     Sym sum = form.constant;
     for (size_t i = 0; i < form.count; i++) {
         const Variable *variable = form.terms[i].variable;
-        Sym value = variable->is_bend
-                        ? bend_formula(variable, builder_sym(builder, variable->position))
+        Sym value = variable->is_remap
+                        ? remap_formula(variable, builder_sym(builder, variable->position))
                         : variable_index(variable);
         if (!value) {
             builder_give_up(builder);
@@ -44,9 +44,9 @@ static Form known_within(Builder *builder, Form form, Sym length) {
     if (sym_is_int(length, 1)) {
         return form_int(builder->nest, 0);
     }
-    Variable bend = {
-        .is_bend = true, .kind = BEND_FILL, .position = form, .length = length, .extent = length};
-    return form_of(builder->nest, nest_add(builder->nest, bend));
+    Variable remap = {
+        .is_remap = true, .kind = REMAP_FILL, .position = form, .length = length, .extent = length};
+    return form_of(builder->nest, nest_add(builder->nest, remap));
 }
 
 Form builder_within(Builder *builder, Form form, Sym length, Sym *guard) {
@@ -97,26 +97,26 @@ void builder_enter(Builder *builder, Where *where, Branch *branch, const Turns *
 Sym builder_move(Builder *builder, const Where *where, const Step *step, const Move *move,
                  Coordinates *at) {
     builder_use_context(builder, where);
-    Leg leg = {move,
-               move->kind == MOVE_STRIDED ? step_substituted(builder->arena, step, &where->turn)
-                                          : step,
-               step->tensor.dtype};
+    Link link = {move,
+                 move->kind == MOVE_STRIDED ? step_substituted(builder->arena, step, &where->turn)
+                                            : step,
+                 step->tensor.dtype};
     Walk walk = {.nest = builder->nest, .half = form_int(builder->nest, 0)};
     for (int axis = 0; axis < move->to.rank; axis++) {
         walk.at[axis] = at->axes[axis];
     }
-    bool has_halves = route_has_halves((Route){&leg, 1, NULL});
-    if (--builder->work_left < 0 || has_halves || !walk_back(&walk, (Route){&leg, 1, NULL}) ||
+    bool has_halves = route_has_halves((Route){&link, 1, NULL});
+    if (--builder->work_left < 0 || has_halves || !walk_back(&walk, (Route){&link, 1, NULL}) ||
         walk.only_offset) {
         return NULL;
     }
-    for (int axis = 0; axis < leg_source(&leg)->rank; axis++) {
+    for (int axis = 0; axis < link_source(&link)->rank; axis++) {
         at->axes[axis] = walk.at[axis];
     }
     Sym reads = sym_bool(builder->nest->pool, !walk.reads_nothing);
     for (size_t i = 0; i < walk.guards.count; i++) {
-        const Variable *bend = walk.guards.items[i].bend;
-        reads = sym_and(reads, is_within(builder_sym(builder, bend->position), bend->length));
+        const Variable *remap = walk.guards.items[i].remap;
+        reads = sym_and(reads, is_within(builder_sym(builder, remap->position), remap->length));
     }
     return reads;
 }
@@ -219,7 +219,7 @@ static const Element *build_broadcast(Builder *builder, Where where, const Step 
         } else if (nest_same(builder->nest, size, shape->sizes[outer])) {
             read.axes[axis] = at->axes[outer];
         } else {
-            read.axes[axis] = form_bend(builder->nest, BEND_CLAMP, at->axes[outer], size, false);
+            read.axes[axis] = form_remap(builder->nest, REMAP_CLAMP, at->axes[outer], size, false);
         }
     }
     return build_tensor(builder, where, operand, read);
@@ -698,7 +698,7 @@ void formulas_of_steps(Reasoner *reasoner, const Step *const *steps, size_t coun
     Formula shared = {.bounds = all.bounds};
     for (int axis = 0; axis < shape.rank; axis++) {
         shared.at[axis] = builder_sym(&builder, at.axes[axis]);
-        if (at.axes[axis].count > 0 && !at.axes[axis].terms[0].variable->is_bend) {
+        if (at.axes[axis].count > 0 && !at.axes[axis].terms[0].variable->is_remap) {
             add_digits(&builder, &shared.bounds, at.axes[axis].terms[0].variable);
         }
     }

@@ -111,7 +111,7 @@ static void compare_outcomes(Comparison *comparison, Outcome a, Outcome b) {
 /* A side reads only where its guards are inside, which rules out the other side's same fills. */
 static bool is_guarded_by(const Walk *walk, const Guard *guard) {
     for (size_t i = 0; guard && i < walk->guards.count; i++) {
-        if (walk->guards.items[i].bend == guard->bend) {
+        if (walk->guards.items[i].remap == guard->remap) {
             return true;
         }
     }
@@ -225,7 +225,7 @@ const Comparison *comparison_of(Arena *arena, Path *path, const Step *result, co
     } else {
         compare_elements(comparison);
     }
-    /* With a bend taken for any position, sameness still holds, but a difference need not. */
+    /* With a remap taken for any position, sameness still holds, but a difference need not. */
     if (nest->lacks_formula) {
         add_difference(comparison, comparison->sure, false);
         comparison->sure = sym_bool(nest->pool, false);

@@ -77,7 +77,7 @@ void nest_mark_used(Nest *nest, Form form, bool *used) {
         const Variable *variable = form.terms[i].variable;
         if (!used[variable->number]) {
             used[variable->number] = true;
-            if (variable->is_bend) {
+            if (variable->is_remap) {
                 nest_mark_used(nest, variable->position, used);
             }
         }

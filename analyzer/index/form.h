@@ -1,7 +1,7 @@
 /*
  * Linear forms over the variables of a loop nest, with coefficients that depend on sizes alone.
  *
- * A variable is a loop or a bend (see map.h), and lies in [0, extent). A loop can be split in two
+ * A variable is a loop or a remap (see map.h), and lies in [0, extent). A loop can be split in two
  * at any time: forms made before that stay right, and form_tidy brings them up to date.
  */
 #ifndef MULLION_INDEX_FORM_H
@@ -27,12 +27,12 @@ struct Variable {
     size_t number;
     Sym extent;
     Variable *outer, *inner; /* of a loop that is split: it is outer * inner->extent + inner */
-    bool is_bend, is_padding;
-    BendKind kind;
+    bool is_remap, is_padding;
+    RemapKind kind;
     Form position;
     Sym length;
-    const Move *pick;   /* of a BEND_PICK */
-    Variable *quotient; /* of a BEND_REMAINDER: the bend that holds the rest of its position */
+    const Move *pick;   /* of a REMAP_PICK */
+    Variable *quotient; /* of a REMAP_REMAINDER: the remap that holds the rest of its position */
     Sym pinned;         /* a value that it is held at for a while, or NULL */
     size_t weight;      /* how long its formula is when written out */
 };
@@ -47,7 +47,7 @@ typedef struct {
     size_t splits;
     size_t overflows_before; /* the pool's count when the nest was made */
     size_t heaviest;         /* the highest weight of a variable */
-    bool lacks_formula;      /* nest_close has left a bend as a free index */
+    bool lacks_formula;      /* nest_close has left a remap as a free index */
 } Nest;
 
 /* Both ends belong to it. */

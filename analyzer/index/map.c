@@ -47,10 +47,10 @@ static Sym chosen_place(const WalkTree *tree, const Tensor *input, int axis, con
         const Walk *walk = &tree->terms.items[i].walk;
         Sym chosen = sym_bool(nest->pool, true);
         for (size_t k = 0; k < walk->guards.count && walk->guards.items[k].selects; k++) {
-            const Variable *bend = walk->guards.items[k].bend;
-            Sym position = form_sym(nest, bend->position, values);
+            const Variable *remap = walk->guards.items[k].remap;
+            Sym position = form_sym(nest, remap->position, values);
             chosen =
-                sym_and(chosen, sym_and(sym_ge_int(position, 0), sym_lt(position, bend->length)));
+                sym_and(chosen, sym_and(sym_ge_int(position, 0), sym_lt(position, remap->length)));
         }
         place = sym_select(chosen, chosen_place(&tree->terms.items[i], input, axis, values), place);
     }
@@ -63,7 +63,7 @@ static void mark_needed(const WalkTree *tree, const Tensor *input, bool *needed)
     Nest *nest = walk->nest;
     nest_mark_used(nest, walk_offset(first_reader(tree), input), needed);
     for (size_t i = 0; i < walk->guards.count; i++) {
-        nest_mark_used(nest, form_of(nest, walk->guards.items[i].bend), needed);
+        nest_mark_used(nest, form_of(nest, walk->guards.items[i].remap), needed);
     }
     for (size_t i = 0; i < walk->changes.count; i++) {
         nest_mark_used(nest, walk->changes.items[i].constant_offset, needed);
@@ -78,33 +78,33 @@ static void mark_needed(const WalkTree *tree, const Tensor *input, bool *needed)
 
 static const Guard *guard_of(const Walk *walk, const Variable *variable) {
     for (size_t i = 0; i < walk->guards.count; i++) {
-        if (walk->guards.items[i].bend == variable) {
+        if (walk->guards.items[i].remap == variable) {
             return &walk->guards.items[i];
         }
     }
     return NULL;
 }
 
-static IndexBend export_bend(const Walk *walk, const Variable *variable) {
-    IndexBend bend = {.kind = variable->kind, .index = variable_index(variable)};
-    bend.position = form_sym(walk->nest, variable->position, NULL);
-    bend.length = variable->length;
-    bend.pick = variable->pick;
-    bend.is_padding = variable->is_padding;
-    bend.formula = bend_formula(variable, bend.position);
+static IndexRemap export_remap(const Walk *walk, const Variable *variable) {
+    IndexRemap remap = {.kind = variable->kind, .index = variable_index(variable)};
+    remap.position = form_sym(walk->nest, variable->position, NULL);
+    remap.length = variable->length;
+    remap.pick = variable->pick;
+    remap.is_padding = variable->is_padding;
+    remap.formula = remap_formula(variable, remap.position);
     const Guard *guard = guard_of(walk, variable);
-    bend.in_term = bend.kind == BEND_FILL && !guard;
+    remap.in_term = remap.kind == REMAP_FILL && !guard;
     if (guard) {
-        bend.selects = guard->selects;
-        bend.fill = guard->fill;
-        bend.fill_dtype = counted_dtype(guard->dtype, walk->options.counts_halves);
-        bend.changes_before = walk->changes.count - guard->changes_after;
+        remap.selects = guard->selects;
+        remap.fill = guard->fill;
+        remap.fill_dtype = counted_dtype(guard->dtype, walk->options.counts_halves);
+        remap.changes_before = walk->changes.count - guard->changes_after;
     }
-    return bend;
+    return remap;
 }
 
-/* Gives each variable's value: its index, or the formula of a bend that the map leaves out. */
-static const Sym *add_bends(IndexMap *map, const Walk *walk, const bool *needed) {
+/* Gives each variable's value: its index, or the formula of a remap that the map leaves out. */
+static const Sym *add_remaps(IndexMap *map, const Walk *walk, const bool *needed) {
     Nest *nest = walk->nest;
     Sym *values = ARENA_ARRAY(nest->arena, Sym, nest->variables.count);
     for (size_t i = 0; i < nest->variables.count; i++) {
@@ -112,10 +112,10 @@ static const Sym *add_bends(IndexMap *map, const Walk *walk, const bool *needed)
     }
     for (size_t i = 0; i < nest->variables.count; i++) {
         const Variable *variable = nest->variables.items[i];
-        if (variable->is_bend && needed[i]) {
-            VEC_PUSH(nest->arena, map->bends, export_bend(walk, variable));
-        } else if (variable->is_bend) {
-            values[i] = bend_formula(variable, form_sym(nest, variable->position, values));
+        if (variable->is_remap && needed[i]) {
+            VEC_PUSH(nest->arena, map->remaps, export_remap(walk, variable));
+        } else if (variable->is_remap) {
+            values[i] = remap_formula(variable, form_sym(nest, variable->position, values));
         }
     }
     return values;
@@ -132,7 +132,7 @@ static void add_variables(IndexMap *map, const WalkTree *tree, const Tensor *inp
     for (int axis = 0; options.linear_coordinates && axis < rank; axis++) {
         nest_mark_used(nest, reader->at[axis], needed);
     }
-    const Sym *values = add_bends(map, &tree->walk, needed);
+    const Sym *values = add_remaps(map, &tree->walk, needed);
     map->chosen_offset = chosen_place(tree, input, -1, values);
     map->coordinates = !is_placed ? NULL : ARENA_ARRAY(nest->arena, Sym, (size_t)rank);
     for (int axis = 0; axis < rank; axis++) {
@@ -167,7 +167,7 @@ static const IndexSum *export_sum(const IndexMap *map, const WalkTree *tree, con
                            .source_dtype = map->source_dtype,
                            .result_dtype = sum->dtype};
         for (size_t k = 0; k < walk->guards.count; k++) {
-            VEC_PUSH(nest->arena, term->bends, export_bend(walk, walk->guards.items[k].bend));
+            VEC_PUSH(nest->arena, term->remaps, export_remap(walk, walk->guards.items[k].remap));
         }
         add_element(term, &tree->terms.items[i], input);
         VEC_PUSH(nest->arena, sum->terms, term);
@@ -246,9 +246,9 @@ bool index_map_adds(Arena *arena, const IndexMap *map) {
     return has_sum(arena, map, false);
 }
 
-bool feeds_a_bend(const IndexMap *map, Sym index) {
-    for (size_t i = 0; i < map->bends.count; i++) {
-        if (sym_mentions(map->bends.items[i].position, index)) {
+bool feeds_a_remap(const IndexMap *map, Sym index) {
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        if (sym_mentions(map->remaps.items[i].position, index)) {
             return true;
         }
     }
@@ -265,9 +265,9 @@ bool runs_on(Sym form, const IndexLoop *outer, const IndexLoop *inner) {
 }
 
 Sym index_map_close(const IndexMap *map, Sym e) {
-    for (size_t i = map->bends.count; i-- > 0;) {
-        const IndexBend *bend = &map->bends.items[i];
-        e = sym_substitute(e, &bend->index, &bend->formula, 1);
+    for (size_t i = map->remaps.count; i-- > 0;) {
+        const IndexRemap *remap = &map->remaps.items[i];
+        e = sym_substitute(e, &remap->index, &remap->formula, 1);
     }
     return e;
 }

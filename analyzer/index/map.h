@@ -2,7 +2,7 @@
  * Which input element each element of a step's result holds.
  *
  * The result's axes are split into loops until the source offset is linear in the loops' indices
- * and in a few *bends*: positions that padding, wrapping or an uneven reshape keep from being
+ * and in a few *remaps*: positions that padding, wrapping or an uneven reshape keep from being
  * linear. Running the loops in order, the last one fastest, visits the result in row-major order.
  */
 #ifndef MULLION_INDEX_MAP_H
@@ -16,32 +16,32 @@ typedef struct {
     int axis; /* of the result */
 } IndexLoop;
 
-/* Up to BEND_WRAP, a bend's value is its position wherever that is in [0, length). Outside: */
+/* Up to REMAP_WRAP, a remap's value is its position wherever that is in [0, length). Outside: */
 typedef enum {
-    BEND_FILL, /* the result's element is `fill`, and nothing is read */
-    BEND_REFLECT,
-    BEND_SYMMETRIC,
-    BEND_CLAMP,
-    BEND_WRAP,
-    BEND_QUOTIENT,  /* the value is position // length */
-    BEND_REMAINDER, /* the value is position % length */
-    BEND_PICK       /* the value is what `pick` reads first at the position, and is below length */
-} BendKind;
+    REMAP_FILL, /* the result's element is `fill`, and nothing is read */
+    REMAP_REFLECT,
+    REMAP_SYMMETRIC,
+    REMAP_CLAMP,
+    REMAP_WRAP,
+    REMAP_QUOTIENT,  /* the value is position // length */
+    REMAP_REMAINDER, /* the value is position % length */
+    REMAP_PICK       /* the value is what `pick` reads first at the position, and is below length */
+} RemapKind;
 
 typedef struct {
-    BendKind kind;
+    RemapKind kind;
     Sym index;        /* a sym_index that stands for the value */
-    Sym position;     /* linear in the loops and in earlier bends */
+    Sym position;     /* linear in the loops and in earlier remaps */
     Sym length;       /* depends on sizes alone */
-    Sym formula;      /* the value, in terms of the loops and earlier bends */
-    const Move *pick; /* BEND_PICK: a MOVE_PICK or MOVE_RESIZE. With no formula, that is `index` */
-    bool in_term;     /* BEND_FILL: it belongs to a term of a sum, which lists it too */
-    bool selects;     /* BEND_FILL, in a term's list: outside, the next term is chosen */
+    Sym formula;      /* the value, in terms of the loops and earlier remaps */
+    const Move *pick; /* REMAP_PICK: a MOVE_PICK or MOVE_RESIZE. With no formula, that is `index` */
+    bool in_term;     /* REMAP_FILL: it belongs to a term of a sum, which lists it too */
+    bool selects;     /* REMAP_FILL, in a term's list: outside, the next term is chosen */
     bool is_padding;  /* made by a pad of any mode; not by a roll, shifted windows or a fold */
-    Scalar fill;      /* BEND_FILL; of several that are outside, the earliest counts */
+    Scalar fill;      /* REMAP_FILL; of several that are outside, the earliest counts */
     DType fill_dtype;
-    size_t changes_before; /* BEND_FILL: how many of the map's changes the fill does not undergo */
-} IndexBend;
+    size_t changes_before; /* REMAP_FILL: how many of the map's changes the fill does not undergo */
+} IndexRemap;
 
 typedef struct {
     ValueChange value;
@@ -53,8 +53,8 @@ typedef struct {
 
 /*
  * A few elements added up in order, from 0; or the two that linear resizing weighs. Each term is a
- * map with no loops, whose bends are just its own fills: the outermost map has all the variables.
- * With `chooses`, the terms are pieces, and the element is that of the first whose selecting bends
+ * map with no loops, whose remaps are just its own fills: the outermost map has all the variables.
+ * With `chooses`, the terms are pieces, and the element is that of the first whose selecting remaps
  * are all inside, or else of the last.
  */
 typedef struct {
@@ -67,7 +67,7 @@ typedef struct {
 
 typedef struct IndexMap {
     VEC(IndexLoop) loops;
-    VEC(IndexBend) bends;     /* from the result back to the input */
+    VEC(IndexRemap) remaps;   /* from the result back to the input */
     VEC(IndexChange) changes; /* from the input on to the result */
     Sym offset;               /* into the input's storage */
     /* If set, the changes apply to this sum, and the offset and coordinates are its first term's.
@@ -91,7 +91,7 @@ typedef struct {
 } NotAGather;
 
 typedef struct {
-    bool linear_coordinates; /* keep the bends that only the coordinates need */
+    bool linear_coordinates; /* keep the remaps that only the coordinates need */
     const Step *input;       /* if it is given, joins and assignments are followed back to it */
 } IndexOptions;
 
@@ -109,13 +109,13 @@ IndexMaps index_map_parts(Arena *arena, const IndexMap *map);
 bool index_map_chooses(Arena *arena, const IndexMap *map);
 bool index_map_adds(Arena *arena, const IndexMap *map);
 
-/* Whether a bend's position has the loop or bend in it. */
-bool feeds_a_bend(const IndexMap *map, Sym index);
+/* Whether a remap's position has the loop or remap in it. */
+bool feeds_a_remap(const IndexMap *map, Sym index);
 
 /* Whether a step of the outer loop moves the form as far as all the steps of the inner one. */
 bool runs_on(Sym form, const IndexLoop *outer, const IndexLoop *inner);
 
-/* `e` with each bend replaced by its formula, so in terms of the loops and sizes alone. */
+/* `e` with each remap replaced by its formula, so in terms of the loops and sizes alone. */
 Sym index_map_close(const IndexMap *map, Sym e);
 
 #endif

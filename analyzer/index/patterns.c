@@ -202,7 +202,7 @@ static void add_lists(Pattern *pattern, Form number) {
                            .from = {1, {sym_int(nest->pool, highest + 1)}},
                            .to = {1, {sym_int(nest->pool, (Wide)count)}},
                            .positions = starts};
-            Form start = form_bend_by(nest, pick, number, pick->from.sizes[0]);
+            Form start = form_remap_by(nest, pick, number, pick->from.sizes[0]);
             start = form_shift(start, sym_int(nest->pool, -starts[0]));
             pattern->along[axis] = form_add(nest, pattern->along[axis], start);
         }
@@ -256,12 +256,13 @@ static bool follow_grid(Pattern *pattern) {
     return true;
 }
 
-/* Whether a piece that starts at that position reads what the bend gives inside or past an end. */
-static bool continues(const Pattern *pattern, BendKind kind, int axis, size_t piece, Sym position) {
+/* Whether a piece that starts at that position reads what the remap gives inside or past an end. */
+static bool continues(const Pattern *pattern, RemapKind kind, int axis, size_t piece,
+                      Sym position) {
     Sym length = pattern->shape->sizes[axis];
-    Wide gap = kind == BEND_SYMMETRIC;
+    Wide gap = kind == REMAP_SYMMETRIC;
     Sym places[] = {position, sym_add(position, length), sym_sub(position, length)};
-    if (kind != BEND_WRAP) {
+    if (kind != REMAP_WRAP) {
         places[1] = sym_add_int(sym_neg(position), -gap);
         places[2] = sym_sub(sym_add_int(sym_mul_int(length, 2), gap - 2), position);
     }
@@ -269,7 +270,7 @@ static bool continues(const Pattern *pattern, BendKind kind, int axis, size_t pi
     bool is_single = sym_is_int(pattern->pieces->items[piece].length, 1);
     Sym agrees = sym_eq_int(pattern->pieces->items[piece].length, 0);
     for (size_t side = 0; side < COUNT_OF(places); side++) {
-        if (is_single || sym_is_int(cut->slopes[axis], side == 0 || kind == BEND_WRAP ? 1 : -1)) {
+        if (is_single || sym_is_int(cut->slopes[axis], side == 0 || kind == REMAP_WRAP ? 1 : -1)) {
             agrees = sym_or(agrees, sym_eq(cut->starts[axis], places[side]));
         }
     }
@@ -277,7 +278,7 @@ static bool continues(const Pattern *pattern, BendKind kind, int axis, size_t pi
 }
 
 /* Tries the piece as the one that lies inside. */
-static bool follow_border_from(Pattern *pattern, BendKind kind, int axis, size_t inside) {
+static bool follow_border_from(Pattern *pattern, RemapKind kind, int axis, size_t inside) {
     Sym shift = pattern->cuts[inside].starts[axis];
     for (size_t i = 0; i < inside; i++) {
         shift = sym_sub(shift, pattern->pieces->items[i].length);
@@ -292,13 +293,13 @@ static bool follow_border_from(Pattern *pattern, BendKind kind, int axis, size_t
     Nest *nest = pattern->nest;
     Form place = form_shift(pattern->walk->at[pattern->join->axis], shift);
     Sym length = path_simplify(nest->path, pattern->shape->sizes[axis]);
-    pattern->along[axis] = kind == BEND_WRAP ? form_wrap(nest, place, length)
-                                             : form_bend(nest, kind, place, length, false);
+    pattern->along[axis] = kind == REMAP_WRAP ? form_wrap(nest, place, length)
+                                              : form_remap(nest, kind, place, length, false);
     return true;
 }
 
 static bool follow_border(Pattern *pattern) {
-    static const BendKind KINDS[] = {BEND_WRAP, BEND_SYMMETRIC, BEND_REFLECT};
+    static const RemapKind KINDS[] = {REMAP_WRAP, REMAP_SYMMETRIC, REMAP_REFLECT};
     size_t count = pattern->pieces->count;
     int moving = -1;
     for (int axis = 0; axis < pattern->shape->rank; axis++) {

@@ -81,12 +81,12 @@ Form form_pick(Nest *nest, const Move *move, Form position) {
         Sym known = position.count == 0 && !move_interpolates(move)
                         ? pick_formula(move, position.constant)
                         : NULL;
-        return known ? form_constant(known) : form_bend_by(nest, move, position, length);
+        return known ? form_constant(known) : form_remap_by(nest, move, position, length);
     }
     Form dividend = form_add_scaled(nest, form_int(nest, rule.offset), position,
                                     sym_int(nest->pool, rule.slope));
     Form divided = form_divide(nest, dividend, sym_int(nest->pool, rule.divisor)).quotient;
-    return form_bend(nest, BEND_CLAMP, divided, length, false);
+    return form_remap(nest, REMAP_CLAMP, divided, length, false);
 }
 
 /* Halves the list, so that the formula is only as deep as its logarithm. */

@@ -2,9 +2,9 @@
 #ifndef MULLION_INDEX_PICKS_H
 #define MULLION_INDEX_PICKS_H
 
-#include "analyzer/index/bend.h"
+#include "analyzer/index/remap.h"
 
-/* The position that the move reads first. It is a BEND_PICK only where no division gives it. */
+/* The position that the move reads first. It is a REMAP_PICK only where no division gives it. */
 Form form_pick(Nest *nest, const Move *move, Form position);
 
 /* What the move reads at a position, or NULL if only floating point can say. */

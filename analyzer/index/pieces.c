@@ -23,12 +23,12 @@ static bool refuse(Forking *forking, const Step *step, const char *reason) {
     return false;
 }
 
-bool leg_has_pieces(const Leg *leg) {
-    MoveKind kind = leg->move->kind;
+bool link_has_pieces(const Link *link) {
+    MoveKind kind = link->move->kind;
     return kind == MOVE_JOIN || kind == MOVE_ASSIGN || kind == MOVE_MAKE || kind == MOVE_CASES ||
            kind == MOVE_INSTANCE || kind == MOVE_CARRIED || kind == MOVE_LOOPED ||
-           leg->step->is_refresh ||
-           (leg->step->turn && (kind == MOVE_STRIDED || move_varies(leg->move)));
+           link->step->is_refresh ||
+           (link->step->turn && (kind == MOVE_STRIDED || move_varies(link->move)));
 }
 
 /* What `torch.empty` holds is anyone's choice, so it is 0. */
@@ -58,10 +58,10 @@ static bool is_filled(Arena *arena, const Step *step, Scalar *fill) {
                                 MOVE_BIT(MOVE_SLICE) | MOVE_BIT(MOVE_WINDOW) | MOVE_BIT(MOVE_ROLL);
     Route route = route_to(arena, step);
     size_t end = route.count;
-    while (end > 0 && MOVE_BIT(route.legs[end - 1].move->kind) & only_move) {
+    while (end > 0 && MOVE_BIT(route.links[end - 1].move->kind) & only_move) {
         end--;
     }
-    return end > 0 && filling_of(route.legs[end - 1].move, fill);
+    return end > 0 && filling_of(route.links[end - 1].move, fill);
 }
 
 /* Keeps the bound unless it always holds. Gives the position, as it is where the bound holds. */
@@ -70,7 +70,7 @@ static Form bounded(Nest *nest, Bounds *bounds, Form position, Sym length) {
         return position;
     }
     VEC_PUSH(nest->arena, *bounds, (Bound){position, length});
-    Form value = form_bend(nest, BEND_FILL, position, length, false);
+    Form value = form_remap(nest, REMAP_FILL, position, length, false);
     return sym_is_int(length, 1) ? form_int(nest, 0) : value;
 }
 
@@ -89,8 +89,8 @@ static bool never_hold(Nest *nest, const Bounds *bounds) {
 static void add_guards(Walk *walk, const Bounds *bounds, Guard guard) {
     for (size_t i = 0; i < bounds->count; i++) {
         const Bound *bound = &bounds->items[i];
-        Form value = form_bend(walk->nest, BEND_FILL, bound->position, bound->length, false);
-        guard.bend = value.terms[0].variable;
+        Form value = form_remap(walk->nest, REMAP_FILL, bound->position, bound->length, false);
+        guard.remap = value.terms[0].variable;
         guard.changes_after = walk->changes.count;
         VEC_PUSH(walk->nest->arena, walk->guards, guard);
     }
@@ -115,29 +115,29 @@ static bool follow_step(Forking *forking, WalkTree *tree, const Step *step, DTyp
 }
 
 /* Gives NULL if there are too many. The branch lasts only until the next is added. */
-static WalkTree *add_branch(Forking *forking, WalkTree *tree, const Leg *leg,
+static WalkTree *add_branch(Forking *forking, WalkTree *tree, const Link *link,
                             const Bounds *bounds) {
     if (tree->terms.count > 0 && ++forking->more_pieces == MAX_PIECES) {
-        refuse(forking, leg->step,
+        refuse(forking, link->step,
                str_format(tree->walk.nest->arena,
                           "it is made of more than %d pieces that form no even grid", MAX_PIECES));
         return NULL;
     }
     tree->chooses = true;
-    tree->dtype = leg->dtype;
+    tree->dtype = link->dtype;
     WalkTree *branch = tree_add_term(tree);
-    add_guards(&branch->walk, bounds, (Guard){.selects = true, .dtype = leg->dtype});
+    add_guards(&branch->walk, bounds, (Guard){.selects = true, .dtype = link->dtype});
     return branch;
 }
 
 /* Joins. */
 
 /* Takes a filled piece off one end of the list, as a guard on the others. */
-static bool strip_filling(Walk *walk, const Leg *leg, Pieces *pieces, bool first) {
+static bool strip_filling(Walk *walk, const Link *link, Pieces *pieces, bool first) {
     Nest *nest = walk->nest;
     const Piece *piece = &pieces->items[first ? 0 : pieces->count - 1];
     Scalar fill;
-    if (pieces->count < 2 || piece->step->tensor.dtype != leg->dtype ||
+    if (pieces->count < 2 || piece->step->tensor.dtype != link->dtype ||
         !is_filled(nest->arena, piece->step, &fill)) {
         return false;
     }
@@ -145,10 +145,10 @@ static bool strip_filling(Walk *walk, const Leg *leg, Pieces *pieces, bool first
     Sym length = sym_sub(pieces_length(pieces), piece->length);
     pieces->items += first;
     pieces->count--;
-    Form *at = &walk->at[leg->move->axis];
+    Form *at = &walk->at[link->move->axis];
     Bounds bounds = {0};
     *at = bounded(nest, &bounds, form_shift(*at, sym_neg(shift)), length);
-    add_guards(walk, &bounds, (Guard){.fill = fill, .dtype = leg->dtype});
+    add_guards(walk, &bounds, (Guard){.fill = fill, .dtype = link->dtype});
     return true;
 }
 
@@ -167,9 +167,9 @@ static bool enter_piece(Walk *walk, const Move *move, const Piece *piece, Form p
     return true;
 }
 
-static bool fork_at_join(Forking *forking, WalkTree *tree, const Leg *leg, const Pieces *pieces) {
+static bool fork_at_join(Forking *forking, WalkTree *tree, const Link *link, const Pieces *pieces) {
     Nest *nest = tree->walk.nest;
-    Form position = tree->walk.at[leg->move->axis];
+    Form position = tree->walk.at[link->move->axis];
     for (size_t i = 0; i < pieces->count; i++) {
         const Piece *piece = &pieces->items[i];
         Bounds bounds = {0};
@@ -180,17 +180,17 @@ static bool fork_at_join(Forking *forking, WalkTree *tree, const Leg *leg, const
             continue;
         }
         bool is_alone = is_last && tree->terms.count == 0;
-        WalkTree *branch = is_alone ? tree : add_branch(forking, tree, leg, &bounds);
+        WalkTree *branch = is_alone ? tree : add_branch(forking, tree, link, &bounds);
         if (!branch) {
             return false;
         }
         if (is_alone) {
-            add_guards(&tree->walk, &bounds, (Guard){.dtype = leg->dtype});
+            add_guards(&tree->walk, &bounds, (Guard){.dtype = link->dtype});
         }
-        if (!enter_piece(&branch->walk, leg->move, piece, inside)) {
-            return refuse(forking, leg->step, VARYING);
+        if (!enter_piece(&branch->walk, link->move, piece, inside)) {
+            return refuse(forking, link->step, VARYING);
         }
-        if (!follow_step(forking, branch, piece->step, leg->dtype)) {
+        if (!follow_step(forking, branch, piece->step, link->dtype)) {
             return false;
         }
         if (is_last) {
@@ -200,18 +200,18 @@ static bool fork_at_join(Forking *forking, WalkTree *tree, const Leg *leg, const
     return true;
 }
 
-static bool follow_join(Forking *forking, WalkTree *tree, const Leg *leg) {
+static bool follow_join(Forking *forking, WalkTree *tree, const Link *link) {
     Walk *walk = &tree->walk;
     Nest *nest = walk->nest;
-    const Move *move = leg->move;
+    const Move *move = link->move;
     Pieces pieces = {0};
     for (size_t i = 0; i < move->join.count; i++) {
         const JoinPiece *piece = &move->join.pieces[i];
         Sym end = i + 1 < move->join.count ? piece[1].start : move->to.sizes[move->axis];
-        Sym length = same_in_all_turns(nest, leg->step, sym_sub(end, piece->start));
-        Sym each = piece->each ? same_in_all_turns(nest, leg->step, piece->each) : NULL;
+        Sym length = same_in_all_turns(nest, link->step, sym_sub(end, piece->start));
+        Sym each = piece->each ? same_in_all_turns(nest, link->step, piece->each) : NULL;
         if (!length || (piece->turns && !each)) {
-            return refuse(forking, leg->step, "the pieces from its loop are not all equally long");
+            return refuse(forking, link->step, "the pieces from its loop are not all equally long");
         }
         length = path_simplify(nest->path, length);
         if (!nest_proves(nest, sym_eq_int(length, 0))) {
@@ -219,37 +219,37 @@ static bool follow_join(Forking *forking, WalkTree *tree, const Leg *leg) {
         }
     }
     if (pieces.count == 0) {
-        return end_in_fill(walk, (Scalar){0}, leg->dtype);
+        return end_in_fill(walk, (Scalar){0}, link->dtype);
     }
     const Walk joined = *walk;
     Pieces rest = pieces;
-    while (strip_filling(walk, leg, &rest, true) || strip_filling(walk, leg, &rest, false)) {
+    while (strip_filling(walk, link, &rest, true) || strip_filling(walk, link, &rest, false)) {
     }
     if (rest.count == 1) {
-        return fork_at_join(forking, tree, leg, &rest);
+        return fork_at_join(forking, tree, link, &rest);
     }
     const Step *whole = walk_through_pattern(walk, move, &rest);
     if (whole) {
-        return follow_step(forking, tree, whole, leg->dtype);
+        return follow_step(forking, tree, whole, link->dtype);
     }
     *walk = joined;
-    return fork_at_join(forking, tree, leg, &pieces);
+    return fork_at_join(forking, tree, link, &pieces);
 }
 
 /* Loops. */
 
-static bool follow_cases(Forking *forking, WalkTree *tree, const Leg *leg) {
+static bool follow_cases(Forking *forking, WalkTree *tree, const Link *link) {
     Nest *nest = tree->walk.nest;
-    const CaseSteps *cases = &leg->move->cases;
+    const CaseSteps *cases = &link->move->cases;
     for (size_t i = 0; i < cases->count; i++) {
         Form holds;
         if (!walk_form_of(&tree->walk, cases->items[i].guard, &holds)) {
-            return refuse(forking, leg->step, VARYING);
+            return refuse(forking, link->step, VARYING);
         }
         Bound bound = {form_shift(holds, sym_int(nest->pool, -1)), sym_int(nest->pool, 1)};
         bool is_last = i + 1 == cases->count || form_is_within(nest, bound.position, bound.length);
-        WalkTree *branch = add_branch(forking, tree, leg, &(Bounds){&bound, !is_last, 1});
-        if (!branch || !follow_step(forking, branch, cases->items[i].step, leg->dtype)) {
+        WalkTree *branch = add_branch(forking, tree, link, &(Bounds){&bound, !is_last, 1});
+        if (!branch || !follow_step(forking, branch, cases->items[i].step, link->dtype)) {
             return false;
         }
         if (is_last) {
@@ -259,43 +259,43 @@ static bool follow_cases(Forking *forking, WalkTree *tree, const Leg *leg) {
     return true;
 }
 
-static bool follow_in_turn(Forking *forking, WalkTree *tree, const Leg *leg, Route before) {
+static bool follow_in_turn(Forking *forking, WalkTree *tree, const Link *link, Route before) {
     const Move *steady = NULL;
-    if (leg->move->kind == MOVE_STRIDED ||
-        !(leg->move->kind == MOVE_INSTANCE ? walk_to_instance(&tree->walk, &leg->move->instance)
-                                           : walk_back_in_turn(&tree->walk, leg, &steady))) {
-        return refuse(forking, leg->step, VARYING);
+    if (link->move->kind == MOVE_STRIDED ||
+        !(link->move->kind == MOVE_INSTANCE ? walk_to_instance(&tree->walk, &link->move->instance)
+                                            : walk_back_in_turn(&tree->walk, link, &steady))) {
+        return refuse(forking, link->step, VARYING);
     }
-    Leg *legs = ARENA_ARRAY(tree->walk.nest->arena, Leg, before.count + 1);
+    Link *links = ARENA_ARRAY(tree->walk.nest->arena, Link, before.count + 1);
     for (size_t i = 0; i < before.count; i++) {
-        legs[i] = before.legs[i];
+        links[i] = before.links[i];
     }
-    legs[before.count] = (Leg){steady, leg->step, leg->dtype};
+    links[before.count] = (Link){steady, link->step, link->dtype};
     return tree_walk_back(forking, tree,
-                          (Route){legs, before.count + (steady != NULL), before.input});
+                          (Route){links, before.count + (steady != NULL), before.input});
 }
 
 /* Writes. */
 
-static bool follow_assignment(Forking *forking, WalkTree *tree, const Leg *leg) {
+static bool follow_assignment(Forking *forking, WalkTree *tree, const Link *link) {
     Walk *walk = &tree->walk;
     Nest *nest = walk->nest;
-    const Move *move = leg->move;
+    const Move *move = link->move;
     Scalar fill;
     if (filling_of(move, &fill)) {
-        return end_in_fill(walk, fill, leg->dtype);
+        return end_in_fill(walk, fill, link->dtype);
     }
     if (move->kind == MOVE_MAKE || !move->operand || move->mask) {
-        return refuse(forking, leg->step,
+        return refuse(forking, link->step,
                       move->mask ? "it writes through a mask"
                                  : "a piece is neither from the input nor one fixed number");
     }
-    if (leg->step->turn) {
-        return refuse(forking, leg->step, WRITES_IN_A_LOOP);
+    if (link->step->turn) {
+        return refuse(forking, link->step, WRITES_IN_A_LOOP);
     }
-    if (!nest_proves(nest,
-                     sym_not(tensor_aliases_itself(nest->arena, nest->path, &leg->step->tensor)))) {
-        return refuse(forking, leg->step, WRITES_TWICE);
+    if (!nest_proves(
+            nest, sym_not(tensor_aliases_itself(nest->arena, nest->path, &link->step->tensor)))) {
+        return refuse(forking, link->step, WRITES_TWICE);
     }
     const Shape *shape = &move->operand->tensor.shape;
     const Walk target = *walk;
@@ -308,23 +308,23 @@ static bool follow_assignment(Forking *forking, WalkTree *tree, const Leg *leg) 
             walk->at[axis] = target.at[own];
         } else {
             /* The size is the target's at some sizes, and 1 at others. */
-            walk->at[axis] = form_bend(nest, BEND_CLAMP, target.at[own], size, false);
+            walk->at[axis] = form_remap(nest, REMAP_CLAMP, target.at[own], size, false);
         }
     }
-    return follow_step(forking, tree, move->operand, leg->dtype);
+    return follow_step(forking, tree, move->operand, link->dtype);
 }
 
-typedef VEC(Leg) Legs;
+typedef VEC(Link) Links;
 
 /* The moves that place a view in its owner, last first. False if as_strided is among them. */
-static bool list_view_moves(Arena *arena, const Step *view, Legs *legs) {
+static bool list_view_moves(Arena *arena, const Step *view, Links *links) {
     for (const Step *step = view; step != view->owner; step = step->previous) {
         for (size_t i = step->moves.count;
              !step->is_refresh && !(step->traits & TRAIT_WRITES) && i-- > 0;) {
             if (step->moves.items[i]->kind == MOVE_STRIDED || step->is_implicit) {
                 return false;
             }
-            VEC_PUSH(arena, *legs, (Leg){step->moves.items[i], step, step->tensor.dtype});
+            VEC_PUSH(arena, *links, (Link){step->moves.items[i], step, step->tensor.dtype});
         }
     }
     return true;
@@ -351,8 +351,8 @@ static bool enter_slice(Walk *walk, const Move *move, Bounds *bounds) {
 }
 
 /* The other way from walk_back: from an index into a move's source to one into its result. */
-static bool enter_view(Walk *walk, const Leg *leg, Bounds *bounds) {
-    const Move *move = leg->move;
+static bool enter_view(Walk *walk, const Link *link, Bounds *bounds) {
+    const Move *move = link->move;
     if (move->kind == MOVE_SLICE) {
         return enter_slice(walk, move, bounds);
     }
@@ -361,7 +361,7 @@ static bool enter_view(Walk *walk, const Leg *leg, Bounds *bounds) {
         inverse.order[move->order[axis]] = axis;
     }
     return (move->kind == MOVE_PERMUTE || move->kind == MOVE_RESHAPE) &&
-           walk_back(walk, (Route){&(Leg){&inverse, leg->step, leg->dtype}, 1, NULL});
+           walk_back(walk, (Route){&(Link){&inverse, link->step, link->dtype}, 1, NULL});
 }
 
 /* If the bounds are one that cuts an end off an axis, turns it into that for the rest. */
@@ -386,22 +386,22 @@ static bool turn_inside_out(Nest *nest, Bounds *bounds) {
 }
 
 /* The walk is at an index into the owner, as it is after a write, or before any if that is NULL. */
-static bool follow_storage(Forking *forking, WalkTree *tree, const Leg *leg, const Step *write) {
+static bool follow_storage(Forking *forking, WalkTree *tree, const Link *link, const Step *write) {
     Walk *walk = &tree->walk;
     Nest *nest = walk->nest;
-    const Step *owner = leg->step->owner;
+    const Step *owner = link->step->owner;
     if (!write) {
-        return follow_step(forking, tree, owner, leg->dtype);
+        return follow_step(forking, tree, owner, link->dtype);
     }
     if (write->turn || write->is_implicit) {
         return refuse(forking, write, WRITES_IN_A_LOOP);
     }
-    Legs legs = {0};
+    Links links = {0};
     Bounds bounds = {0};
     Walk inside = *walk;
-    bool is_followed = write->previous && list_view_moves(nest->arena, write, &legs);
-    for (size_t i = legs.count; is_followed && i-- > 0;) {
-        is_followed = enter_view(&inside, &legs.items[i], &bounds);
+    bool is_followed = write->previous && list_view_moves(nest->arena, write, &links);
+    for (size_t i = links.count; is_followed && i-- > 0;) {
+        is_followed = enter_view(&inside, &links.items[i], &bounds);
     }
     if (!is_followed) {
         return refuse(forking, write, "it writes through a view that is more than slices");
@@ -409,79 +409,79 @@ static bool follow_storage(Forking *forking, WalkTree *tree, const Leg *leg, con
     const Step *earlier = write->previous->written;
     Scalar fill;
     if (inside.reads_nothing || never_hold(nest, &bounds)) {
-        return follow_storage(forking, tree, leg, earlier);
+        return follow_storage(forking, tree, link, earlier);
     }
     /* Once there is a choice, a fill is faster as one more piece, which is tested for once a run.
      */
     bool may_fill = forking->more_pieces == 0;
     if (may_fill && is_filled(nest->arena, write, &fill) && turn_inside_out(nest, &bounds)) {
-        add_guards(walk, &bounds, (Guard){.fill = fill, .dtype = leg->dtype});
-        return follow_storage(forking, tree, leg, earlier);
+        add_guards(walk, &bounds, (Guard){.fill = fill, .dtype = link->dtype});
+        return follow_storage(forking, tree, link, earlier);
     }
     bool is_alone =
         bounds.count == 0 || (may_fill && !earlier && is_filled(nest->arena, owner, &fill));
     if (is_alone && bounds.count > 0) {
-        add_guards(walk, &bounds, (Guard){.fill = fill, .dtype = leg->dtype});
+        add_guards(walk, &bounds, (Guard){.fill = fill, .dtype = link->dtype});
     }
-    WalkTree *branch = is_alone ? tree : add_branch(forking, tree, leg, &bounds);
+    WalkTree *branch = is_alone ? tree : add_branch(forking, tree, link, &bounds);
     for (int axis = 0; branch && axis < MAX_RANK; axis++) {
         branch->walk.at[axis] = inside.at[axis];
     }
-    if (!branch || !follow_step(forking, branch, write, leg->dtype)) {
+    if (!branch || !follow_step(forking, branch, write, link->dtype)) {
         return false;
     }
-    branch = is_alone ? NULL : add_branch(forking, tree, leg, &(Bounds){0});
-    return is_alone || (branch && follow_storage(forking, branch, leg, earlier));
+    branch = is_alone ? NULL : add_branch(forking, tree, link, &(Bounds){0});
+    return is_alone || (branch && follow_storage(forking, branch, link, earlier));
 }
 
-static bool follow_refresh(Forking *forking, WalkTree *tree, const Leg *leg) {
+static bool follow_refresh(Forking *forking, WalkTree *tree, const Link *link) {
     Nest *nest = tree->walk.nest;
-    const Step *owner = leg->step->owner;
-    const Step *write = leg->step->written;
-    if (leg->step->turn) {
+    const Step *owner = link->step->owner;
+    const Step *write = link->step->written;
+    if (link->step->turn) {
         return refuse(forking, write, WRITES_IN_A_LOOP);
     }
     if (!nest_proves(nest,
                      sym_not(tensor_aliases_itself(nest->arena, nest->path, &owner->tensor)))) {
         return refuse(forking, write, WRITES_TWICE);
     }
-    Legs legs = {0};
-    if (!list_view_moves(nest->arena, leg->step, &legs) || leg->dtype != owner->tensor.dtype) {
+    Links links = {0};
+    if (!list_view_moves(nest->arena, link->step, &links) || link->dtype != owner->tensor.dtype) {
         return refuse(forking, write, "it changes what as_strided or a complex view reads");
     }
-    for (size_t i = 0; i < legs.count; i++) {
-        if (!walk_back(&tree->walk, (Route){&legs.items[i], 1, NULL})) {
+    for (size_t i = 0; i < links.count; i++) {
+        if (!walk_back(&tree->walk, (Route){&links.items[i], 1, NULL})) {
             forking->why = tree->walk.failure;
             return false;
         }
     }
-    return tree->walk.reads_nothing || follow_storage(forking, tree, leg, write);
+    return tree->walk.reads_nothing || follow_storage(forking, tree, link, write);
 }
 
-bool follow_pieces(Forking *forking, WalkTree *tree, const Leg *leg, Route before) {
+bool follow_pieces(Forking *forking, WalkTree *tree, const Link *link, Route before) {
     if (tree->walk.options.counts_halves) {
-        return refuse(forking, leg->step, HALVED_PIECES);
+        return refuse(forking, link->step, HALVED_PIECES);
     }
-    if (sym_is_true(shape_is_empty(tree->walk.nest->pool, &leg->move->to))) {
+    if (sym_is_true(shape_is_empty(tree->walk.nest->pool, &link->move->to))) {
         walk_stop_reading(&tree->walk);
         return true;
     }
-    if (leg->step->is_refresh) {
-        return follow_refresh(forking, tree, leg);
+    if (link->step->is_refresh) {
+        return follow_refresh(forking, tree, link);
     }
-    switch (leg->move->kind) {
+    switch (link->move->kind) {
     case MOVE_JOIN:
-        return follow_join(forking, tree, leg);
+        return follow_join(forking, tree, link);
     case MOVE_CASES:
-        return follow_cases(forking, tree, leg);
+        return follow_cases(forking, tree, link);
     case MOVE_MAKE:
     case MOVE_ASSIGN:
-        return follow_assignment(forking, tree, leg);
+        return follow_assignment(forking, tree, link);
     case MOVE_CARRIED:
     case MOVE_LOOPED:
-        return refuse(forking, leg->step, WRITES_IN_A_LOOP);
+        return refuse(forking, link->step, WRITES_IN_A_LOOP);
     default:
-        return follow_in_turn(forking, tree, leg, before);
+        return follow_in_turn(forking, tree, link, before);
     }
 }
 

@@ -13,11 +13,11 @@ enum {
     MAX_PIECES = 64 /* branches of one map */
 };
 
-/* Whether it is a leg for follow_pieces, and not for walk_back. */
-bool leg_has_pieces(const Leg *leg);
+/* Whether it is a link for follow_pieces, and not for walk_back. */
+bool link_has_pieces(const Link *link);
 
-/* Goes on from `tree->walk`, which has reached the leg's result. `before` leads to the leg. */
-bool follow_pieces(Forking *forking, WalkTree *tree, const Leg *leg, Route before);
+/* Goes on from `tree->walk`, which has reached the link's result. `before` leads to the link. */
+bool follow_pieces(Forking *forking, WalkTree *tree, const Link *link, Route before);
 
 /* The number that a new or assigned tensor is filled with. False if it depends on the sizes. */
 bool filling_of(const Move *move, Scalar *fill);

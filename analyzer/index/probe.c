@@ -21,7 +21,7 @@ static Probe first_index(Nest *nest) {
                    ARENA_ARRAY(nest->arena, Sym, nest->variables.count), 0};
     for (size_t i = 0; i < nest->variables.count; i++) {
         const Variable *variable = nest->variables.items[i];
-        if (!variable->is_bend && !variable->outer) {
+        if (!variable->is_remap && !variable->outer) {
             probe.indices[probe.count] = variable_index(variable);
             probe.values[probe.count++] = sym_int(nest->pool, 0);
         }

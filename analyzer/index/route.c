@@ -3,7 +3,7 @@
 
 #include "analyzer/ops/promote.h"
 
-typedef VEC(Leg) Legs;
+typedef VEC(Link) Links;
 
 static DType dtype_before(const Move *move, DType after) {
     switch (move->kind) {
@@ -20,12 +20,12 @@ static DType dtype_before(const Move *move, DType after) {
     }
 }
 
-/* Adds the step's legs, last first. True if it reads its owner's storage. */
-static bool add_legs_backwards(Arena *arena, Legs *legs, const Step *step) {
+/* Adds the step's links, last first. True if it reads its owner's storage. */
+static bool add_links_backwards(Arena *arena, Links *links, const Step *step) {
     DType dtype = step->tensor.dtype;
     for (size_t i = step->moves.count; i-- > 0;) {
         const Move *move = step->moves.items[i];
-        VEC_PUSH(arena, *legs, (Leg){move, step, dtype});
+        VEC_PUSH(arena, *links, (Link){move, step, dtype});
         if (move->kind == MOVE_STRIDED) {
             return true;
         }
@@ -45,31 +45,31 @@ static const Step *storage_writer(const Step *view) {
 }
 
 Route route_to(Arena *arena, const Step *step) {
-    Legs legs = {0};
+    Links links = {0};
     while (step->effect != EFFECT_INPUT) {
         const Step *before =
-            add_legs_backwards(arena, &legs, step) ? storage_writer(step) : step->previous;
+            add_links_backwards(arena, &links, step) ? storage_writer(step) : step->previous;
         if (!before) {
             break;
         }
         step = before;
     }
-    for (size_t i = 0; i < legs.count / 2; i++) {
-        Leg leg = legs.items[i];
-        legs.items[i] = legs.items[legs.count - 1 - i];
-        legs.items[legs.count - 1 - i] = leg;
+    for (size_t i = 0; i < links.count / 2; i++) {
+        Link link = links.items[i];
+        links.items[i] = links.items[links.count - 1 - i];
+        links.items[links.count - 1 - i] = link;
     }
-    return (Route){legs.items, legs.count, step};
+    return (Route){links.items, links.count, step};
 }
 
 bool route_is_whole(Route route) {
     for (size_t i = 0; i < route.count; i++) {
-        const Leg *leg = &route.legs[i];
-        if (leg->step->is_implicit || leg->step->turn || leg->move->kind == MOVE_JOIN) {
+        const Link *link = &route.links[i];
+        if (link->step->is_implicit || link->step->turn || link->move->kind == MOVE_JOIN) {
             return false;
         }
-        for (size_t k = 0; k < leg->step->operands.count; k++) {
-            if (leg->step->operands.items[k]->has_data) {
+        for (size_t k = 0; k < link->step->operands.count; k++) {
+            if (link->step->operands.items[k]->has_data) {
                 return false;
             }
         }
@@ -78,11 +78,11 @@ bool route_is_whole(Route route) {
 }
 
 Route route_part(Route route, size_t start, size_t end) {
-    return (Route){start < end ? route.legs + start : NULL, end - start, route.input};
+    return (Route){start < end ? route.links + start : NULL, end - start, route.input};
 }
 
-const Shape *leg_source(const Leg *leg) {
-    return leg->move->kind == MOVE_STRIDED ? &leg->step->owner->tensor.shape : &leg->move->from;
+const Shape *link_source(const Link *link) {
+    return link->move->kind == MOVE_STRIDED ? &link->step->owner->tensor.shape : &link->move->from;
 }
 
 /* Finds the fewest axes from the group's start on that have equal products. */

@@ -8,11 +8,11 @@ typedef struct {
     const Move *move;
     const Step *step;
     DType dtype; /* after the move */
-} Leg;
+} Link;
 
 /* as_strided reads its owner's storage, so the views in between are left out. */
 typedef struct {
-    const Leg *legs; /* from the input on */
+    const Link *links; /* from the input on */
     size_t count;
     const Step *input;
 } Route;
@@ -22,11 +22,11 @@ Route route_to(Arena *arena, const Step *step);
 /* Whether all the data at its end has come this way, from the input. */
 bool route_is_whole(Route route);
 
-/* The legs from `start` up to `end`. */
+/* The links from `start` up to `end`. */
 Route route_part(Route route, size_t start, size_t end);
 
-/* The shape that a leg reads: its move's, or for as_strided its owner's. */
-const Shape *leg_source(const Leg *leg);
+/* The shape that a link reads: its move's, or for as_strided its owner's. */
+const Shape *link_source(const Link *link);
 
 /* Neighbouring axes of a reshape that hold the same elements before and after it. */
 typedef struct {

@@ -28,13 +28,13 @@ static Wide term_count(const Nest *nest, const Move *move) {
     return count;
 }
 
-static const char *obstacle(const Nest *nest, const Leg *leg, Wide terms_so_far) {
-    const Move *move = leg->move;
+static const char *obstacle(const Nest *nest, const Link *link, Wide terms_so_far) {
+    const Move *move = link->move;
     bool reduces = move->kind == MOVE_REDUCE;
     if (reduces && move->reduce.kind != REDUCE_SUM && move->reduce.kind != REDUCE_MEAN) {
         return "it combines many elements into one, and is no sum or mean";
     }
-    if (dtype_kind(leg->dtype) == NUMBER_COMPLEX ||
+    if (dtype_kind(link->dtype) == NUMBER_COMPLEX ||
         (reduces && dtype_kind(move->reduce.from) == NUMBER_COMPLEX)) {
         return "it combines complex elements";
     }
@@ -67,8 +67,8 @@ WalkTree *tree_add_term(WalkTree *tree) {
 }
 
 /* The libraries add 16-bit floats up in float32, and divide the sum for a mean. */
-static void fork_at_sum(WalkTree *tree, const Leg *leg) {
-    const Move *move = leg->move;
+static void fork_at_sum(WalkTree *tree, const Link *link) {
+    const Move *move = link->move;
     Nest *nest = tree->walk.nest;
     DType to = move->reduce.to;
     int64_t count = (int64_t)term_count(nest, move);
@@ -99,25 +99,25 @@ static void fork_at_sum(WalkTree *tree, const Leg *leg) {
     }
 }
 
-static void fork_at_resize(WalkTree *tree, const Leg *leg) {
-    const Move *move = leg->move;
+static void fork_at_resize(WalkTree *tree, const Link *link) {
+    const Move *move = link->move;
     Nest *nest = tree->walk.nest;
-    tree->dtype = leg->dtype;
+    tree->dtype = link->dtype;
     tree->resize = move;
     tree->position = tree->walk.at[move->axis];
     Form lower = form_pick(nest, move, tree->position);
     Sym length = path_simplify(nest->path, move->from.sizes[move->axis]);
     tree_add_term(tree)->walk.at[move->axis] = lower;
     tree_add_term(tree)->walk.at[move->axis] =
-        form_bend(nest, BEND_CLAMP, form_shift(lower, sym_int(nest->pool, 1)), length, false);
+        form_remap(nest, REMAP_CLAMP, form_shift(lower, sym_int(nest->pool, 1)), length, false);
 }
 
 /*
  * With an odd whole scale, as from 1920 to 640, each place is an element of the source, and its
  * neighbour has no weight. That leaves the element as it is, if none is negative or not finite.
  */
-static bool hits_elements(const Nest *nest, const Leg *leg, const Step *input) {
-    const Move *move = leg->move;
+static bool hits_elements(const Nest *nest, const Link *link, const Step *input) {
+    const Move *move = link->move;
     if (move->kind != MOVE_RESIZE || move->resize.mode != RESIZE_LINEAR ||
         !sym_is_int(move->resize.denominator, 1) || !sym_is_constant(move->resize.numerator) ||
         sym_value(move->resize.numerator) % 2 == 0 ||
@@ -125,17 +125,17 @@ static bool hits_elements(const Nest *nest, const Leg *leg, const Step *input) {
         dtype_is_inexact(input->tensor.dtype)) {
         return false;
     }
-    ValueRange range = value_range_of(nest->arena, leg->step->previous);
+    ValueRange range = value_range_of(nest->arena, link->step->previous);
     return range.low >= 0 && !signbit(range.low) && isfinite(range.high);
 }
 
-static bool fork_at(Forking *forking, WalkTree *tree, const Leg *leg, Route before) {
+static bool fork_at(Forking *forking, WalkTree *tree, const Link *link, Route before) {
     Wide terms = forking->terms;
-    forking->why = (NotAGather){leg->step, obstacle(tree->walk.nest, leg, terms)};
+    forking->why = (NotAGather){link->step, obstacle(tree->walk.nest, link, terms)};
     if (forking->why.reason) {
         return false;
     }
-    (leg->move->kind == MOVE_REDUCE ? fork_at_sum : fork_at_resize)(tree, leg);
+    (link->move->kind == MOVE_REDUCE ? fork_at_sum : fork_at_resize)(tree, link);
     forking->terms *= (Wide)tree->terms.count;
     for (size_t i = 0; i < tree->terms.count; i++) {
         if (!tree_walk_back(forking, &tree->terms.items[i], before)) {
@@ -149,9 +149,9 @@ static bool fork_at(Forking *forking, WalkTree *tree, const Leg *leg, Route befo
 bool tree_walk_back(Forking *forking, WalkTree *tree, Route route) {
     size_t start = route.count;
     for (; start > 0; start--) {
-        const Leg *leg = &route.legs[start - 1];
-        forking->resizes |= leg->move->kind == MOVE_RESIZE;
-        if (combines(leg->move) || (forking->input && leg_has_pieces(leg))) {
+        const Link *link = &route.links[start - 1];
+        forking->resizes |= link->move->kind == MOVE_RESIZE;
+        if (combines(link->move) || (forking->input && link_has_pieces(link))) {
             break;
         }
     }
@@ -162,16 +162,16 @@ bool tree_walk_back(Forking *forking, WalkTree *tree, Route route) {
     if (start == 0 || tree->walk.reads_nothing) {
         return true;
     }
-    const Leg *leg = &route.legs[start - 1];
-    if (forking->input && leg_has_pieces(leg)) {
-        return follow_pieces(forking, tree, leg, route_part(route, 0, start - 1));
+    const Link *link = &route.links[start - 1];
+    if (forking->input && link_has_pieces(link)) {
+        return follow_pieces(forking, tree, link, route_part(route, 0, start - 1));
     }
-    if (hits_elements(tree->walk.nest, leg, forking->input ? forking->input : route.input)) {
+    if (hits_elements(tree->walk.nest, link, forking->input ? forking->input : route.input)) {
         Nest *nest = tree->walk.nest;
-        Sym scale = leg->move->resize.numerator;
-        Form *at = &tree->walk.at[leg->move->axis];
+        Sym scale = link->move->resize.numerator;
+        Form *at = &tree->walk.at[link->move->axis];
         *at = form_add_scaled(nest, form_int(nest, sym_value(scale) / 2), *at, scale);
         return tree_walk_back(forking, tree, route_part(route, 0, start - 1));
     }
-    return fork_at(forking, tree, leg, route_part(route, 0, start - 1));
+    return fork_at(forking, tree, link, route_part(route, 0, start - 1));
 }

@@ -27,7 +27,7 @@ typedef struct {
     NotAGather why;
 } Forking;
 
-/* Goes on from `tree->walk`. Gives false and says why if some leg cannot be followed. */
+/* Goes on from `tree->walk`. Gives false and says why if some link cannot be followed. */
 bool tree_walk_back(Forking *forking, WalkTree *tree, Route route);
 
 /* A branch at the tree's own index. It lasts only until the next is added. */

@@ -17,7 +17,7 @@ static Form clamped(Nest *nest, Form form, Sym low, Sym high) {
     if (sym_is_int(length, 1)) {
         return form_constant(low);
     }
-    return form_shift(form_bend(nest, BEND_CLAMP, form_shift(form, sym_neg(low)), length, false),
+    return form_shift(form_remap(nest, REMAP_CLAMP, form_shift(form, sym_neg(low)), length, false),
                       low);
 }
 
@@ -252,19 +252,19 @@ bool move_varies(const Move *move) {
     return varies;
 }
 
-static void guard(Walk *walk, const Leg *leg, Form *position, Sym length) {
+static void guard(Walk *walk, const Link *link, Form *position, Sym length) {
     if (!form_is_within(walk->nest, *position, length)) {
-        *position = form_bend(walk->nest, BEND_FILL, *position, length, true);
+        *position = form_remap(walk->nest, REMAP_FILL, *position, length, true);
         VEC_PUSH(walk->nest->arena, walk->guards,
-                 (Guard){position->terms[0].variable, leg->move->pad.fill, leg->dtype,
+                 (Guard){position->terms[0].variable, link->move->pad.fill, link->dtype,
                          walk->changes.count, false});
     }
 }
 
 /* A length that varies takes a guard for each end. */
-static bool back_pad(Walk *walk, const Leg *leg) {
+static bool back_pad(Walk *walk, const Link *link) {
     Nest *nest = walk->nest;
-    const Move *move = leg->move;
+    const Move *move = link->move;
     Form before;
     Form length;
     if (move->pad.mode != PAD_CONSTANT || !walk_form_of(walk, move->pad.before, &before) ||
@@ -276,20 +276,20 @@ static bool back_pad(Walk *walk, const Leg *leg) {
     Sym most = path_max(nest->path, form_range(nest, form_tidy(nest, length)).high,
                         sym_int(nest->pool, 0));
     Form from_end = form_shift(difference(nest, length, *at), sym_int(nest->pool, -1));
-    guard(walk, leg, at, most);
+    guard(walk, link, at, most);
     if (length.count > 0) {
-        guard(walk, leg, &from_end, most);
+        guard(walk, link, &from_end, most);
     }
     return true;
 }
 
-bool walk_back_in_turn(Walk *walk, const Leg *leg, const Move **steady) {
+bool walk_back_in_turn(Walk *walk, const Link *link, const Move **steady) {
     Nest *nest = walk->nest;
-    const Move *move = leg->move;
+    const Move *move = link->move;
     *steady = NULL;
     if (move->kind == MOVE_SLICE) {
         Form start;
-        Sym step = same_in_all_turns(nest, leg->step, move->slice.step);
+        Sym step = same_in_all_turns(nest, link->step, move->slice.step);
         if (!step || !walk_form_of(walk, move->slice.start, &start)) {
             return false;
         }
@@ -302,9 +302,9 @@ bool walk_back_in_turn(Walk *walk, const Leg *leg, const Move **steady) {
     bool is_blind = move->kind == MOVE_PERMUTE || move->kind == MOVE_VALUE;
     for (size_t i = 0; i < numbers.count; i++) {
         Sym *number = numbers.items[i];
-        *number = is_blind ? sym_int(nest->pool, 1) : same_in_all_turns(nest, leg->step, *number);
+        *number = is_blind ? sym_int(nest->pool, 1) : same_in_all_turns(nest, link->step, *number);
         if (!*number) {
-            return move->kind == MOVE_PAD && back_pad(walk, leg);
+            return move->kind == MOVE_PAD && back_pad(walk, link);
         }
     }
     *steady = copy;

@@ -1,6 +1,6 @@
 /*
  * Follows an element back into a loop that was not unrolled. Its place among the joined pieces
- * tells the turn, and what the body works out from the turn's indices becomes forms and bends.
+ * tells the turn, and what the body works out from the turn's indices becomes forms and remaps.
  */
 #ifndef MULLION_INDEX_TURNS_H
 #define MULLION_INDEX_TURNS_H
@@ -27,6 +27,6 @@ Sym same_in_all_turns(const Nest *nest, const Step *step, Sym e);
 bool move_varies(const Move *move);
 
 /* Goes back through a move that varies. What is left of it, if anything, is set in `steady`. */
-bool walk_back_in_turn(Walk *walk, const Leg *leg, const Move **steady);
+bool walk_back_in_turn(Walk *walk, const Link *link, const Move **steady);
 
 #endif

@@ -16,30 +16,30 @@ static Sym size_of(const Walk *walk, const Shape *shape, int axis) {
     return path_simplify(walk->nest->path, shape->sizes[axis]);
 }
 
-static bool refuse(Walk *walk, const Leg *leg, const char *reason) {
-    walk->failure = (NotAGather){leg->step, reason};
+static bool refuse(Walk *walk, const Link *link, const char *reason) {
+    walk->failure = (NotAGather){link->step, reason};
     return false;
 }
 
 /* The position, on condition that it is in [0, length). */
-static Form guarded(Walk *walk, const Leg *leg, Form position, Sym length, Scalar fill) {
+static Form guarded(Walk *walk, const Link *link, Form position, Sym length, Scalar fill) {
     if (form_is_within(walk->nest, position, length)) {
         return position;
     }
-    Form value = form_bend(walk->nest, BEND_FILL, position, length, leg->move->kind == MOVE_PAD);
-    Variable *bend = value.terms[0].variable;
+    Form value = form_remap(walk->nest, REMAP_FILL, position, length, link->move->kind == MOVE_PAD);
+    Variable *remap = value.terms[0].variable;
     VEC_PUSH(walk->nest->arena, walk->guards,
-             (Guard){bend, fill, leg->dtype, walk->changes.count, false});
+             (Guard){remap, fill, link->dtype, walk->changes.count, false});
     return sym_is_int(length, 1) ? form_int(walk->nest, 0) : value;
 }
 
-static bool back_permute(Walk *walk, const Leg *leg) {
+static bool back_permute(Walk *walk, const Link *link) {
     Form moved[MAX_RANK];
-    for (int axis = 0; axis < leg->move->to.rank; axis++) {
+    for (int axis = 0; axis < link->move->to.rank; axis++) {
         moved[axis] = walk->at[axis];
     }
-    for (int axis = 0; axis < leg->move->to.rank; axis++) {
-        walk->at[leg->move->order[axis]] = moved[axis];
+    for (int axis = 0; axis < link->move->to.rank; axis++) {
+        walk->at[link->move->order[axis]] = moved[axis];
     }
     return true;
 }
@@ -57,8 +57,8 @@ static Form take_axis(Walk *walk, Form *flat, Sym size, bool outermost) {
     return parts.remainder;
 }
 
-static bool back_reshape(Walk *walk, const Leg *leg) {
-    const Move *move = leg->move;
+static bool back_reshape(Walk *walk, const Link *link) {
+    const Move *move = link->move;
     AxisGroups groups = reshape_groups(walk->nest->path, move);
     Form from[MAX_RANK];
     for (int g = 0; g < groups.count; g++) {
@@ -79,11 +79,11 @@ static bool back_reshape(Walk *walk, const Leg *leg) {
     return true;
 }
 
-static bool back_slice(Walk *walk, const Leg *leg) {
+static bool back_slice(Walk *walk, const Link *link) {
     Path *path = walk->nest->path;
-    Form *at = &walk->at[leg->move->axis];
-    *at = form_add_scaled(walk->nest, form_constant(path_simplify(path, leg->move->slice.start)),
-                          *at, path_simplify(path, leg->move->slice.step));
+    Form *at = &walk->at[link->move->axis];
+    *at = form_add_scaled(walk->nest, form_constant(path_simplify(path, link->move->slice.start)),
+                          *at, path_simplify(path, link->move->slice.step));
     return true;
 }
 
@@ -101,56 +101,56 @@ static Form spread_start(Nest *nest, const Windows *windows, Form index) {
     return start;
 }
 
-static bool back_window(Walk *walk, const Leg *leg) {
+static bool back_window(Walk *walk, const Link *link) {
     Nest *nest = walk->nest;
-    Windows windows = windows_of(nest->path, leg->move);
-    Form *at = &walk->at[leg->move->axis];
+    Windows windows = windows_of(nest->path, link->move);
+    Form *at = &walk->at[link->move->axis];
     Form start = windows.starts == STARTS_SPREAD ? spread_start(nest, &windows, *at)
                                                  : form_scale(nest, *at, windows.step);
     if (windows.starts == STARTS_SHIFTED) {
-        start = form_bend(nest, BEND_CLAMP, start, sym_add_int(windows.last_start, 1), false);
+        start = form_remap(nest, REMAP_CLAMP, start, sym_add_int(windows.last_start, 1), false);
     }
-    *at = form_add_scaled(nest, start, walk->at[leg->move->to.rank - 1], windows.dilation);
+    *at = form_add_scaled(nest, start, walk->at[link->move->to.rank - 1], windows.dilation);
     return true;
 }
 
 /* A complex fill has no imaginary part. These two guards catch the imaginary halves on each side;
  * for real halves their positions are pushed well inside. */
-static void guard_imaginary_halves(Walk *walk, const Leg *leg, Form position, Sym length) {
+static void guard_imaginary_halves(Walk *walk, const Link *link, Form position, Sym length) {
     Nest *nest = walk->nest;
-    Sym reach = sym_add(length, size_of(walk, &leg->move->to, leg->move->axis));
+    Sym reach = sym_add(length, size_of(walk, &link->move->to, link->move->axis));
     Form push = form_add_scaled(nest, form_constant(reach), walk->half, sym_neg(reach));
     Form from_end =
         form_shift(form_scale(nest, position, sym_int(nest->pool, -1)), sym_add_int(length, -1));
-    guarded(walk, leg, form_add(nest, position, push), sym_mul_int(reach, 3), ZERO);
-    guarded(walk, leg, form_add(nest, from_end, push), sym_mul_int(reach, 3), ZERO);
+    guarded(walk, link, form_add(nest, position, push), sym_mul_int(reach, 3), ZERO);
+    guarded(walk, link, form_add(nest, from_end, push), sym_mul_int(reach, 3), ZERO);
 }
 
-static bool back_pad(Walk *walk, const Leg *leg) {
-    static const BendKind BENDS[] = {
-        [PAD_CONSTANT] = BEND_FILL,       [PAD_REFLECT] = BEND_REFLECT,
-        [PAD_SYMMETRIC] = BEND_SYMMETRIC, [PAD_REPLICATE] = BEND_CLAMP,
-        [PAD_CIRCULAR] = BEND_WRAP,
+static bool back_pad(Walk *walk, const Link *link) {
+    static const RemapKind REMAPS[] = {
+        [PAD_CONSTANT] = REMAP_FILL,       [PAD_REFLECT] = REMAP_REFLECT,
+        [PAD_SYMMETRIC] = REMAP_SYMMETRIC, [PAD_REPLICATE] = REMAP_CLAMP,
+        [PAD_CIRCULAR] = REMAP_WRAP,
     };
-    const Move *move = leg->move;
+    const Move *move = link->move;
     Form *at = &walk->at[move->axis];
     Form position = form_shift(*at, sym_neg(path_simplify(walk->nest->path, move->pad.before)));
     Sym length = size_of(walk, &move->from, move->axis);
     if (move->pad.mode != PAD_CONSTANT && !walk->options.all_padding_fills) {
-        *at = form_bend(walk->nest, BENDS[move->pad.mode], position, length, true);
+        *at = form_remap(walk->nest, REMAPS[move->pad.mode], position, length, true);
         return true;
     }
     Scalar fill = move->pad.fill;
     bool is_zero = fill.is_float ? fill.real == 0 : fill.integer == 0;
-    if (walk->options.counts_halves && is_complex(leg->dtype) && !is_zero) {
-        guard_imaginary_halves(walk, leg, position, length);
+    if (walk->options.counts_halves && is_complex(link->dtype) && !is_zero) {
+        guard_imaginary_halves(walk, link, position, length);
     }
-    *at = guarded(walk, leg, position, length, fill);
+    *at = guarded(walk, link, position, length, fill);
     return true;
 }
 
-static bool back_roll(Walk *walk, const Leg *leg) {
-    const Move *move = leg->move;
+static bool back_roll(Walk *walk, const Link *link) {
+    const Move *move = link->move;
     Form position = form_shift(walk->at[move->axis], sym_neg(move->shift));
     walk->at[move->axis] = form_wrap(walk->nest, position, size_of(walk, &move->from, move->axis));
     return true;
@@ -187,24 +187,24 @@ static Form storage_position(const Walk *walk, const Tensor *tensor) {
     return position;
 }
 
-static bool back_strided(Walk *walk, const Leg *leg) {
+static bool back_strided(Walk *walk, const Link *link) {
     Nest *nest = walk->nest;
-    if (leg->step->written) {
-        return refuse(walk, leg, "it reads storage that was written in place");
+    if (link->step->written) {
+        return refuse(walk, link, "it reads storage that was written in place");
     }
-    const Tensor *owner = &leg->step->owner->tensor;
-    Form flat = storage_position(walk, &leg->step->tensor);
-    if (is_complex(leg->dtype) && !is_complex(owner->dtype)) {
+    const Tensor *owner = &link->step->owner->tensor;
+    Form flat = storage_position(walk, &link->step->tensor);
+    if (is_complex(link->dtype) && !is_complex(owner->dtype)) {
         flat = form_add_scaled(nest, walk->half, flat, sym_int(nest->pool, 2));
-    } else if (is_complex(owner->dtype) && !is_complex(leg->dtype)) {
+    } else if (is_complex(owner->dtype) && !is_complex(link->dtype)) {
         walk->half = take_axis(walk, &flat, sym_int(nest->pool, 2), false);
     }
     int order[MAX_RANK];
     if (!dense_axis_order(nest, owner, order)) {
         walk->only_offset = true;
         walk->offset = flat;
-        return leg->step->owner->effect == EFFECT_INPUT ||
-               refuse(walk, leg, "it reads a copy whose order in memory changes with the sizes");
+        return link->step->owner->effect == EFFECT_INPUT ||
+               refuse(walk, link, "it reads a copy whose order in memory changes with the sizes");
     }
     int outermost = owner->shape.rank - 1;
     while (outermost > 0 && sym_is_int(owner->shape.sizes[order[outermost]], 1)) {
@@ -219,7 +219,8 @@ static bool back_strided(Walk *walk, const Leg *leg) {
 
 /* Solves position = outer * step + inner * dilation for the one solution with `inner` below the
  * step, once their common factor is out. The quotient is `outer` and the remainder `inner`. */
-static Division solve_position(Walk *walk, const Leg *leg, Form position, Sym step, Sym dilation) {
+static Division solve_position(Walk *walk, const Link *link, Form position, Sym step,
+                               Sym dilation) {
     Nest *nest = walk->nest;
     if (sym_is_int(dilation, 1)) {
         return form_divide(nest, position, step);
@@ -229,7 +230,7 @@ static Division solve_position(Walk *walk, const Leg *leg, Form position, Sym st
     }
     Lattice lattice = lattice_of(sym_value(step), sym_value(dilation));
     Division reduced = form_divide(nest, position, sym_int(nest->pool, lattice.common));
-    guarded(walk, leg, reduced.remainder, sym_int(nest->pool, 1), ZERO);
+    guarded(walk, link, reduced.remainder, sym_int(nest->pool, 1), ZERO);
     Form turned = form_scale(nest, reduced.quotient, sym_int(nest->pool, lattice.inverse));
     Division parts = form_divide(nest, turned, sym_int(nest->pool, lattice.step));
     Wide surplus = (lattice.inverse * lattice.dilation - 1) / lattice.step;
@@ -239,18 +240,18 @@ static Division solve_position(Walk *walk, const Leg *leg, Form position, Sym st
 }
 
 /* The window (quotient) and the place in it (remainder), if no position has two of them. */
-static bool find_only_term(Walk *walk, const Leg *leg, const Windows *windows, Division *term) {
-    Form position = walk->at[leg->move->axis];
+static bool find_only_term(Walk *walk, const Link *link, const Windows *windows, Division *term) {
+    Form position = walk->at[link->move->axis];
     Overlap overlap;
     if (!windows_overlap(windows, &overlap)) {
         return false;
     }
     if (nest_proves(walk->nest, sym_not(overlap.long_enough))) {
-        *term = solve_position(walk, leg, position, windows->step, windows->dilation);
+        *term = solve_position(walk, link, position, windows->step, windows->dilation);
         return true;
     }
     if (nest_proves(walk->nest, sym_not(overlap.enough_windows))) {
-        Division swapped = solve_position(walk, leg, position, windows->dilation, windows->step);
+        Division swapped = solve_position(walk, link, position, windows->dilation, windows->step);
         *term = (Division){swapped.remainder, swapped.quotient};
         return true;
     }
@@ -269,52 +270,52 @@ static Form summed_loop(Walk *walk, Sym extent) {
     return form_of(walk->nest, loop);
 }
 
-static bool back_fold(Walk *walk, const Leg *leg) {
+static bool back_fold(Walk *walk, const Link *link) {
     Nest *nest = walk->nest;
-    Windows windows = windows_of(nest->path, leg->move);
-    Form *at = &walk->at[leg->move->axis];
+    Windows windows = windows_of(nest->path, link->move);
+    Form *at = &walk->at[link->move->axis];
     Division term;
-    if (!find_only_term(walk, leg, &windows, &term)) {
+    if (!find_only_term(walk, link, &windows, &term)) {
         if (!walk->options.sums) {
-            return refuse(walk, leg, "it adds up windows that overlap");
+            return refuse(walk, link, "it adds up windows that overlap");
         }
         term.remainder = summed_loop(walk, windows.size);
         Form start = form_add_scaled(nest, *at, term.remainder, sym_neg(windows.dilation));
         Division window = form_divide(nest, start, windows.step);
-        guarded(walk, leg, window.remainder, sym_int(nest->pool, 1), ZERO);
+        guarded(walk, link, window.remainder, sym_int(nest->pool, 1), ZERO);
         term.quotient = window.quotient;
     }
-    *at = guarded(walk, leg, term.quotient, windows.count, ZERO);
-    walk->at[leg->move->from.rank - 1] = guarded(walk, leg, term.remainder, windows.size, ZERO);
+    *at = guarded(walk, link, term.quotient, windows.count, ZERO);
+    walk->at[link->move->from.rank - 1] = guarded(walk, link, term.remainder, windows.size, ZERO);
     return true;
 }
 
-static bool back_to_real(Walk *walk, const Leg *leg) {
-    walk->half = walk->at[leg->move->to.rank - 1];
+static bool back_to_real(Walk *walk, const Link *link) {
+    walk->half = walk->at[link->move->to.rank - 1];
     return true;
 }
 
-static bool back_to_complex(Walk *walk, const Leg *leg) {
-    walk->at[leg->move->from.rank - 1] = walk->half;
+static bool back_to_complex(Walk *walk, const Link *link) {
+    walk->at[link->move->from.rank - 1] = walk->half;
     return true;
 }
 
-static bool back_value(Walk *walk, const Leg *leg) {
+static bool back_value(Walk *walk, const Link *link) {
     Nest *nest = walk->nest;
-    const ValueChange *value = &leg->move->value;
+    const ValueChange *value = &link->move->value;
     if (walk->options.counts_halves && (is_complex(value->from) || is_complex(value->to))) {
-        return refuse(walk, leg, "it computes with complex numbers whose halves move apart");
+        return refuse(walk, link, "it computes with complex numbers whose halves move apart");
     }
-    if ((leg->step->traits & TRAIT_WRITES) &&
-        !nest_proves(nest,
-                     sym_not(tensor_aliases_itself(nest->arena, nest->path, &leg->step->tensor)))) {
-        return refuse(walk, leg, WRITES_TWICE);
+    if ((link->step->traits & TRAIT_WRITES) &&
+        !nest_proves(
+            nest, sym_not(tensor_aliases_itself(nest->arena, nest->path, &link->step->tensor)))) {
+        return refuse(walk, link, WRITES_TWICE);
     }
     Form offset = form_int(nest, 0);
     for (int axis = 0; value->constant && axis < value->constant->rank; axis++) {
         int64_t size = value->constant->sizes[axis];
         if (size != 1) {
-            Form at = walk->at[leg->move->to.rank - value->constant->rank + axis];
+            Form at = walk->at[link->move->to.rank - value->constant->rank + axis];
             offset = form_add_scaled(nest, at, offset, sym_int(nest->pool, size));
         }
     }
@@ -322,52 +323,52 @@ static bool back_value(Walk *walk, const Leg *leg) {
     return true;
 }
 
-static bool back_opaque(Walk *walk, const Leg *leg) {
-    Sym same_shape = shapes_equal(walk->nest->pool, &leg->move->from, &leg->move->to);
+static bool back_opaque(Walk *walk, const Link *link) {
+    Sym same_shape = shapes_equal(walk->nest->pool, &link->move->from, &link->move->to);
     return (walk->options.opaque_is_identity && nest_proves(walk->nest, same_shape)) ||
-           refuse(walk, leg, "it stands for any computation");
+           refuse(walk, link, "it stands for any computation");
 }
 
-static bool back_reduce(Walk *walk, const Leg *leg) {
-    return refuse(walk, leg, "it combines many elements into one");
+static bool back_reduce(Walk *walk, const Link *link) {
+    return refuse(walk, link, "it combines many elements into one");
 }
 
-static bool back_pick(Walk *walk, const Leg *leg) {
-    if (move_interpolates(leg->move)) {
-        return back_reduce(walk, leg);
+static bool back_pick(Walk *walk, const Link *link) {
+    if (move_interpolates(link->move)) {
+        return back_reduce(walk, link);
     }
-    Form *at = &walk->at[leg->move->axis];
-    *at = form_pick(walk->nest, leg->move, *at);
+    Form *at = &walk->at[link->move->axis];
+    *at = form_pick(walk->nest, link->move, *at);
     return true;
 }
 
-static bool back_write(Walk *walk, const Leg *leg) {
-    return refuse(walk, leg, "it writes values that Mullion does not follow");
+static bool back_write(Walk *walk, const Link *link) {
+    return refuse(walk, link, "it writes values that Mullion does not follow");
 }
 
-static bool back_make(Walk *walk, const Leg *leg) {
-    return refuse(walk, leg, "it makes a tensor that does not come from the input");
+static bool back_make(Walk *walk, const Link *link) {
+    return refuse(walk, link, "it makes a tensor that does not come from the input");
 }
 
-static bool back_combine(Walk *walk, const Leg *leg) {
-    return refuse(walk, leg,
-                  leg->move->function ? "no C is generated for that function"
-                                      : "its operand is not a listed constant");
+static bool back_combine(Walk *walk, const Link *link) {
+    return refuse(walk, link,
+                  link->move->function ? "no C is generated for that function"
+                                       : "its operand is not a listed constant");
 }
 
-static bool back_layer(Walk *walk, const Leg *leg) {
-    return refuse(walk, leg, "it is a layer, whose values are not followed");
+static bool back_layer(Walk *walk, const Link *link) {
+    return refuse(walk, link, "it is a layer, whose values are not followed");
 }
 
-static bool back_join(Walk *walk, const Leg *leg) {
-    return refuse(walk, leg, "it joins tensors");
+static bool back_join(Walk *walk, const Link *link) {
+    return refuse(walk, link, "it joins tensors");
 }
 
-static bool back_loop(Walk *walk, const Leg *leg) {
-    return refuse(walk, leg, "a loop makes it");
+static bool back_loop(Walk *walk, const Link *link) {
+    return refuse(walk, link, "a loop makes it");
 }
 
-static bool (*const BACK[])(Walk *, const Leg *) = {
+static bool (*const BACK[])(Walk *, const Link *) = {
     [MOVE_PERMUTE] = back_permute, [MOVE_RESHAPE] = back_reshape,
     [MOVE_SLICE] = back_slice,     [MOVE_WINDOW] = back_window,
     [MOVE_PAD] = back_pad,         [MOVE_ROLL] = back_roll,
@@ -385,10 +386,10 @@ static bool (*const BACK[])(Walk *, const Leg *) = {
 
 bool route_has_halves(Route route) {
     for (size_t i = 0; i < route.count; i++) {
-        const Leg *leg = &route.legs[i];
-        MoveKind kind = leg->move->kind;
+        const Link *link = &route.links[i];
+        MoveKind kind = link->move->kind;
         if (kind == MOVE_TO_REAL || kind == MOVE_TO_COMPLEX ||
-            (kind == MOVE_STRIDED && leg->dtype != leg->step->owner->tensor.dtype)) {
+            (kind == MOVE_STRIDED && link->dtype != link->step->owner->tensor.dtype)) {
             return true;
         }
     }
@@ -417,15 +418,15 @@ bool walk_back(Walk *walk, Route route) {
     Sym vacuous = nest->vacuous;
     bool gathers = true;
     for (size_t i = route.count; gathers && !walk->reads_nothing && i-- > 0;) {
-        const Leg *leg = &route.legs[i];
-        nest->vacuous = sym_or(nest->vacuous, shape_is_empty(nest->pool, &leg->move->to));
+        const Link *link = &route.links[i];
+        nest->vacuous = sym_or(nest->vacuous, shape_is_empty(nest->pool, &link->move->to));
         if (sym_is_true(nest->vacuous)) {
             walk_stop_reading(walk);
             break;
         }
-        gathers = BACK[leg->move->kind](walk, leg);
+        gathers = BACK[link->move->kind](walk, link);
         if (gathers && nest_is_too_intricate(nest, !walk->options.needs_no_formulas)) {
-            gathers = refuse(walk, leg, TOO_INTRICATE);
+            gathers = refuse(walk, link, TOO_INTRICATE);
         }
     }
     nest->vacuous = vacuous;
@@ -441,8 +442,8 @@ Form walk_offset(const Walk *walk, const Tensor *input) {
 }
 
 Sym guard_is_inside(const Guard *guard, const Sym *values) {
-    Sym position = values[guard->bend->number];
-    return sym_and(sym_ge_int(position, 0), sym_lt(position, guard->bend->length));
+    Sym position = values[guard->remap->number];
+    return sym_and(sym_ge_int(position, 0), sym_lt(position, guard->remap->length));
 }
 
 Sym walk_reads(const Walk *walk, const Sym *values) {

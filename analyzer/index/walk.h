@@ -2,12 +2,12 @@
 #ifndef MULLION_INDEX_WALK_H
 #define MULLION_INDEX_WALK_H
 
-#include "analyzer/index/bend.h"
+#include "analyzer/index/remap.h"
 #include "analyzer/index/route.h"
 
-/* Where its BEND_FILL is outside, the element is `fill`. */
+/* Where its REMAP_FILL is outside, the element is `fill`. */
 typedef struct {
-    Variable *bend;
+    Variable *remap;
     Scalar fill;
     DType dtype;
     size_t changes_after; /* how many of the walk's changes the fill undergoes */
@@ -51,7 +51,7 @@ bool route_has_halves(Route route);
 /* Starts with a new loop for each axis. A copy of the result can start a second walk. */
 Walk walk_start(Nest *nest, const Shape *shape, DType dtype, WalkOptions options);
 
-/* Gives false and sets `failure` if some leg is no gather. */
+/* Gives false and sets `failure` if some link is no gather. */
 bool walk_back(Walk *walk, Route route);
 
 /* Nothing is left to follow, as when an empty tensor is padded. */

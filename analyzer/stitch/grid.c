@@ -31,9 +31,10 @@ static bool refuse(const Grid *grid, const char *reason) {
 
 /* As index_map_close, but a place in padding stays outside the input, where it would lie. */
 static Sym close_without_padding(const IndexMap *map, Sym e) {
-    for (size_t i = map->bends.count; i-- > 0;) {
-        const IndexBend *bend = &map->bends.items[i];
-        e = sym_substitute(e, &bend->index, bend->is_padding ? &bend->position : &bend->formula, 1);
+    for (size_t i = map->remaps.count; i-- > 0;) {
+        const IndexRemap *remap = &map->remaps.items[i];
+        e = sym_substitute(e, &remap->index, remap->is_padding ? &remap->position : &remap->formula,
+                           1);
     }
     return e;
 }
@@ -41,8 +42,8 @@ static Sym close_without_padding(const IndexMap *map, Sym e) {
 /* Whether the chain regroups unevenly, so that its windows are no boxes. */
 static bool is_tangled(const IndexMap *map) {
     bool tangled = !map->coordinates;
-    for (size_t i = 0; i < map->bends.count; i++) {
-        tangled = tangled || map->bends.items[i].kind == BEND_REMAINDER;
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        tangled = tangled || map->remaps.items[i].kind == REMAP_REMAINDER;
     }
     return tangled;
 }
@@ -233,24 +234,24 @@ static bool place_loop(const Grid *grid, StitchAxis *axis, size_t i) {
 static bool crop_padding(const Grid *grid, StitchAxis *axis, Sym coordinate) {
     const IndexMap *map = grid->map;
     Sym place = close_without_padding(map, coordinate);
-    for (size_t i = map->bends.count; i-- > 0;) {
-        const IndexBend *bend = &map->bends.items[i];
-        if (!sym_mentions(coordinate, bend->index)) {
+    for (size_t i = map->remaps.count; i-- > 0;) {
+        const IndexRemap *remap = &map->remaps.items[i];
+        if (!sym_mentions(coordinate, remap->index)) {
             continue;
         }
-        coordinate = sym_substitute(coordinate, &bend->index, &bend->position, 1);
-        if (bend->is_padding) {
+        coordinate = sym_substitute(coordinate, &remap->index, &remap->position, 1);
+        if (remap->is_padding) {
             /* An axis that was flipped before it was padded runs against its position. */
-            Sym position = close_without_padding(map, bend->position);
+            Sym position = close_without_padding(map, remap->position);
             Sym shift = sym_sub(place, position);
             if (sym_has_index(shift)) {
-                shift = sym_sub(sym_add_int(sym_add(place, position), 1), bend->length);
+                shift = sym_sub(sym_add_int(sym_add(place, position), 1), remap->length);
             }
             if (sym_has_index(shift)) {
                 return refuse(grid, "there is padding inside or between the windows");
             }
             axis->low = path_max(grid->request->path, axis->low, shift);
-            axis->high = path_min(grid->request->path, axis->high, sym_add(shift, bend->length));
+            axis->high = path_min(grid->request->path, axis->high, sym_add(shift, remap->length));
         }
     }
     return true;

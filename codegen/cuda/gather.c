@@ -27,9 +27,9 @@ static void mark_rows(const MapPrinter *printer) {
     for (size_t i = 0; i < printer->schedule.split; i++) {
         mark_in_row(nest->formulas, nest->loops.items[i].index);
     }
-    for (size_t i = 0; i < nest->map->bends.count; i++) {
-        if (nest->bend_depths[i] <= printer->schedule.split) {
-            mark_in_row(nest->formulas, nest->map->bends.items[i].index);
+    for (size_t i = 0; i < nest->map->remaps.count; i++) {
+        if (nest->remap_depths[i] <= printer->schedule.split) {
+            mark_in_row(nest->formulas, nest->map->remaps.items[i].index);
             if (nest->positions[i]) {
                 mark_in_row(nest->formulas, nest->positions[i]);
             }
@@ -54,20 +54,20 @@ static void write_method(const char *head, const char *const *parameters,
     writer_close(writer);
 }
 
-/* Adds the tests that tell whether a run meets the bend's border, to a chain of `||`. */
+/* Adds the tests that tell whether a run meets the remap's border, to a chain of `||`. */
 static void add_border_tests(const MapPrinter *printer, size_t number, Text *tests) {
     PlainNest *nest = printer->nest;
     Formulas *formulas = nest->formulas;
-    const IndexBend *bend = &nest->map->bends.items[number];
-    if (nest->bend_depths[number] < nest->loops.count) {
-        if (bend->kind == BEND_FILL) {
+    const IndexRemap *remap = &nest->map->remaps.items[number];
+    if (nest->remap_depths[number] < nest->loops.count) {
+        if (remap->kind == REMAP_FILL) {
             plain_add_outside(nest, number, tests);
         }
         return;
     }
-    Wide travel = sym_value(cuda_slope(nest, bend->position)) * (printer->schedule.run - 1);
-    const char *position = formula_text(formulas, bend->position, "place");
-    Sym limit = sym_add_int(bend->length, -wide_max(travel, 0));
+    Wide travel = sym_value(cuda_slope(nest, remap->position)) * (printer->schedule.run - 1);
+    const char *position = formula_text(formulas, remap->position, "place");
+    Sym limit = sym_add_int(remap->length, -wide_max(travel, 0));
     text_add_format(tests, "%s%s < %s || %s >= %s", tests->length ? " || " : "", position,
                     formula_text(formulas, sym_int(sym_pool(limit), wide_max(-travel, 0)), ""),
                     position, formula_text(formulas, limit, "run limit"));
@@ -82,7 +82,7 @@ static const char *run_statements(MapPrinter *printer) {
         text_add_format(&tests, "%s + RUN > %s", plain_name(nest, inner->index),
                         formula_text(formulas, inner->extent, "run count"));
     }
-    for (size_t i = 0; i < nest->map->bends.count; i++) {
+    for (size_t i = 0; i < nest->map->remaps.count; i++) {
         add_border_tests(printer, i, &tests);
     }
     Writer writer = writer_new(formulas->arena, NULL);
@@ -113,7 +113,7 @@ static void write_elements(MapPrinter *printer, Writer *writer) {
     bool adds_first = schedule->is_tiled && !schedule->never_carries;
     plain_declare_loops(nest, split, nest->loops.count, adds_first ? "column + ahead" : "column",
                         schedule->never_carries ? "ahead" : NULL, &printer->columns);
-    plain_declare_bends(nest, split + 1, nest->loops.count, &printer->columns);
+    plain_declare_remaps(nest, split + 1, nest->loops.count, &printer->columns);
     const char *statement = str_format(writer->text.arena, "return %s;", plain_element(nest));
     if (schedule->is_tiled) {
         write_method("Dst element(const Src *src, Row row, Index column, int ahead)",
@@ -159,7 +159,7 @@ static void write_rows(MapPrinter *printer, Writer *writer) {
     write_method("Index row_of(Index position)", (const char *[]){"position", NULL}, &variables,
                  str_format(arena, "return %s;", number), writer);
     plain_declare_loops(nest, 0, split, "number", NULL, &variables);
-    plain_declare_bends(nest, 0, split, &variables);
+    plain_declare_remaps(nest, 0, split, &variables);
     write_method("Row row_at(Index number)", (const char *[]){"number", NULL}, &variables,
                  str_format(arena, "return Row{%s};", text_string(&values)), writer);
 }

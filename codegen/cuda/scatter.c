@@ -13,7 +13,7 @@ static void write_piece_at(PlainNest *nest, Writer *writer) {
     Definitions variables = {.arena = arena};
     formulas_must_hold(nest->formulas, plain_steps(nest, 0, nest->loops.count));
     plain_declare_loops(nest, 0, nest->loops.count, "position", NULL, &variables);
-    plain_declare_bends(nest, 0, nest->loops.count, &variables);
+    plain_declare_remaps(nest, 0, nest->loops.count, &variables);
     const char *statement = str_format(arena, "return %s;", plain_source(nest, true));
     writer_open(writer, "__device__ int piece_at(Index position) const");
     writer_add(writer, "(void)position;");
@@ -45,8 +45,8 @@ static void write_addends(PlainNest *nest, const IndexMaps *parts, size_t number
 }
 
 static bool is_all_fill(const IndexMap *piece) {
-    return piece->bends.count > 0 &&
-           sym_is_int(piece->bends.items[piece->bends.count - 1].length, 0);
+    return piece->remaps.count > 0 &&
+           sym_is_int(piece->remaps.items[piece->remaps.count - 1].length, 0);
 }
 
 static void write_sum(PlainNest *nest, Sym offset, Point typical, Writer *writer) {

@@ -210,11 +210,11 @@ static int run_length(const Loops *loops) {
     const PlainNest *nest = loops->nest;
     Sym slope = cuda_slope(nest, nest->map->offset);
     bool has_borders = false;
-    for (size_t i = 0; i < nest->map->bends.count; i++) {
-        const IndexBend *bend = &nest->map->bends.items[i];
-        if (nest->bend_depths[i] == loops->count) {
+    for (size_t i = 0; i < nest->map->remaps.count; i++) {
+        const IndexRemap *remap = &nest->map->remaps.items[i];
+        if (nest->remap_depths[i] == loops->count) {
             has_borders = true;
-            slope = bend->kind <= BEND_WRAP && cuda_slope(nest, bend->position) ? slope : NULL;
+            slope = remap->kind <= REMAP_WRAP && cuda_slope(nest, remap->position) ? slope : NULL;
         }
     }
     /* A warp that meets a border takes both ways, which wide elements do not gain enough from. */

@@ -67,17 +67,17 @@ static void find_loops(Start *start, const Variant *variant) {
 }
 
 /* A place in padding stays outside the input, where it would lie. */
-static void find_bends(Start *start, const IndexMap *map, Definitions *definitions) {
-    for (size_t i = 0; i < map->bends.count; i++) {
-        const IndexBend *bend = &map->bends.items[i];
-        IndexBend there = *bend;
-        there.position = at_start(start, bend->position);
-        there.formula = at_start(start, bend->formula);
-        if (bend->is_padding || sym_is_constant(there.formula)) {
-            know(start, bend->index, bend->is_padding ? there.position : there.formula);
+static void find_remaps(Start *start, const IndexMap *map, Definitions *definitions) {
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        const IndexRemap *remap = &map->remaps.items[i];
+        IndexRemap there = *remap;
+        there.position = at_start(start, remap->position);
+        there.formula = at_start(start, remap->formula);
+        if (remap->is_padding || sym_is_constant(there.formula)) {
+            know(start, remap->index, remap->is_padding ? there.position : there.formula);
         } else {
-            const char *value = scope_bend_text(start->scope, definitions, &there);
-            declare(start, scope_name_index(start->scope, map, bend->index, "at"), value);
+            const char *value = scope_remap_text(start->scope, definitions, &there);
+            declare(start, scope_name_index(start->scope, map, remap->index, "at"), value);
         }
     }
 }
@@ -90,7 +90,7 @@ static const char *statements_for(const Target *target, const Variant *variant,
         .variables = {.arena = target->arena},
     };
     find_loops(&start, variant);
-    find_bends(&start, map, definitions);
+    find_remaps(&start, map, definitions);
     Writer places = writer_new(target->arena, target->prefix);
     for (int axis = 0; map->coordinates && axis < target->src_rank; axis++) {
         writer_line(&places, "origin[%d] = %s;", axis,

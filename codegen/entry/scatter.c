@@ -76,28 +76,28 @@ static void write_skip(Printer *printer, const char *position, const char *lengt
 
 static bool is_needed(const Printer *printer, size_t number) {
     const IndexMap *map = printer->map;
-    Sym index = map->bends.items[number].index;
-    bool needed = map->bends.items[number].kind == BEND_FILL ||
+    Sym index = map->remaps.items[number].index;
+    bool needed = map->remaps.items[number].kind == REMAP_FILL ||
                   sym_mentions(printer->plan.to, index) ||
                   (printer->plan.band && sym_mentions(printer->plan.band, index));
-    for (size_t i = number + 1; i < map->bends.count && !needed; i++) {
-        needed = sym_mentions(map->bends.items[i].position, index) && is_needed(printer, i);
+    for (size_t i = number + 1; i < map->remaps.count && !needed; i++) {
+        needed = sym_mentions(map->remaps.items[i].position, index) && is_needed(printer, i);
     }
     return needed;
 }
 
-/* Declares the bends that are known at this depth, and passes over padding and others' bands. */
+/* Declares the remaps that are known at this depth, and passes over padding and others' bands. */
 static void write_level(Printer *printer, size_t depth) {
-    for (size_t i = 0; i < printer->map->bends.count; i++) {
-        const IndexBend *bend = &printer->map->bends.items[i];
-        if (printer->plan.bend_depths[i] != depth || !is_needed(printer, i)) {
+    for (size_t i = 0; i < printer->map->remaps.count; i++) {
+        const IndexRemap *remap = &printer->map->remaps.items[i];
+        if (printer->plan.remap_depths[i] != depth || !is_needed(printer, i)) {
             continue;
         }
-        const char *name = text(printer, bend->index);
+        const char *name = text(printer, remap->index);
         writer_line(&printer->body, "const int64_t %s = %s;", name,
-                    scope_bend_text(printer->scope, printer->definitions, bend));
-        if (bend->kind == BEND_FILL) {
-            write_skip(printer, name, text(printer, bend->length), depth);
+                    scope_remap_text(printer->scope, printer->definitions, remap));
+        if (remap->kind == REMAP_FILL) {
+            write_skip(printer, name, text(printer, remap->length), depth);
         }
     }
     if (printer->plan.band && printer->plan.band_depth == depth) {
@@ -118,7 +118,7 @@ static void open_loop(Printer *printer, const IndexLoop *loop, const char *begin
                 name);
 }
 
-static void write_bending_loop(Printer *printer, const char *begin, const char *end) {
+static void write_remapping_loop(Printer *printer, const char *begin, const char *end) {
     size_t depth = printer->plan.loops.count;
     open_loop(printer, &printer->plan.loops.items[depth - 1], begin, end);
     write_level(printer, depth);
@@ -209,7 +209,7 @@ static void write_last_loop(Printer *printer) {
         write_staging(printer);
     }
     if (!plan->interior_to) {
-        write_bending_loop(printer, first, limit);
+        write_remapping_loop(printer, first, limit);
         return;
     }
     if (sym_is_int(plan->interior_begin, 0) && plan->interior_end == extent) {
@@ -220,7 +220,7 @@ static void write_last_loop(Printer *printer) {
         writer_open(&printer->body, "if (%s)", text(printer, plan->all_interior));
         write_straight_loop(printer, first, limit);
         writer_reopen(&printer->body, "else");
-        write_bending_loop(printer, first, limit);
+        write_remapping_loop(printer, first, limit);
         writer_close(&printer->body);
         return;
     }
@@ -230,11 +230,11 @@ static void write_last_loop(Printer *printer) {
                 text(printer, plan->interior_begin), first, limit,
                 text(printer, plan->interior_end), limit);
     if (plan->has_border) {
-        write_bending_loop(printer, first, "begin");
+        write_remapping_loop(printer, first, "begin");
     }
     write_straight_loop(printer, "begin", "end");
     if (plan->has_border) {
-        write_bending_loop(printer, "end", limit);
+        write_remapping_loop(printer, "end", limit);
     }
 }
 
@@ -269,8 +269,8 @@ static void write_nest(Printer *printer, int window_axes) {
         scope_name_index(printer->scope, printer->map, loop->index,
                          loop->axis < window_axes ? "window" : "");
     }
-    for (size_t i = 0; i < printer->map->bends.count; i++) {
-        scope_name_index(printer->scope, printer->map, printer->map->bends.items[i].index, "at");
+    for (size_t i = 0; i < printer->map->remaps.count; i++) {
+        scope_name_index(printer->scope, printer->map, printer->map->remaps.items[i].index, "at");
     }
     if (plan->stage.stride) {
         writer_line(&printer->body, "_Alignas(64) $src_t stage[%d];",

@@ -17,10 +17,10 @@ typedef struct {
     ScatterPlan plan;
 } Planner;
 
-/* `e` where no bend bends, as far as that is linear. */
+/* `e` where no remap remaps, as far as that is linear. */
 static Sym straightened(const IndexMap *map, Sym e) {
-    for (size_t i = map->bends.count; i-- > 0;) {
-        e = sym_substitute(e, &map->bends.items[i].index, &map->bends.items[i].position, 1);
+    for (size_t i = map->remaps.count; i-- > 0;) {
+        e = sym_substitute(e, &map->remaps.items[i].index, &map->remaps.items[i].position, 1);
     }
     return e;
 }
@@ -112,8 +112,8 @@ static void merge_last_loops(Planner *planner) {
     while (plan->loops.count >= 2 && !plan->stage.stride) {
         IndexLoop *outer = &plan->loops.items[plan->loops.count - 2];
         const IndexLoop *inner = outer + 1;
-        if (rounds_of(planner, inner) >= LONG_LOOP || feeds_a_bend(planner->map, outer->index) ||
-            feeds_a_bend(planner->map, inner->index) || !runs_on(plan->from, outer, inner) ||
+        if (rounds_of(planner, inner) >= LONG_LOOP || feeds_a_remap(planner->map, outer->index) ||
+            feeds_a_remap(planner->map, inner->index) || !runs_on(plan->from, outer, inner) ||
             !runs_on(plan->to, outer, inner)) {
             return;
         }
@@ -129,7 +129,7 @@ static void merge_last_loops(Planner *planner) {
 }
 
 /* The loops that must be open to know `e`. An index that was merged away needs them all. */
-static size_t depth_of(const Planner *planner, Sym e, size_t bends_known) {
+static size_t depth_of(const Planner *planner, Sym e, size_t remaps_known) {
     const ScatterPlan *plan = &planner->plan;
     size_t depth = 0;
     for (size_t i = 0; i < planner->map->loops.count; i++) {
@@ -140,9 +140,9 @@ static size_t depth_of(const Planner *planner, Sym e, size_t bends_known) {
         }
         depth = sym_mentions(e, index) && place > depth ? place : depth;
     }
-    for (size_t i = 0; i < bends_known; i++) {
-        if (sym_mentions(e, planner->map->bends.items[i].index) && plan->bend_depths[i] > depth) {
-            depth = plan->bend_depths[i];
+    for (size_t i = 0; i < remaps_known; i++) {
+        if (sym_mentions(e, planner->map->remaps.items[i].index) && plan->remap_depths[i] > depth) {
+            depth = plan->remap_depths[i];
         }
     }
     return depth;
@@ -183,7 +183,7 @@ static void choose_band(Planner *planner) {
     Wide best = 1;
     for (int axis = 0; axis < shape->rank; axis++) {
         Sym coordinate = planner->map->coordinates[axis];
-        size_t depth = depth_of(planner, coordinate, planner->map->bends.count);
+        size_t depth = depth_of(planner, coordinate, planner->map->remaps.count);
         Wide rows =
             wide_min(sym_evaluate(shape->sizes[axis], planner->variant->typical), ENOUGH_ROWS);
         bool better = rows > best || (rows == best && plan->band && depth < plan->band_depth);
@@ -233,20 +233,21 @@ static void find_interior(Planner *planner) {
     Sym inside = sym_bool(sym_pool(extent), true);
     VEC(Sym) indices = {0};
     VEC(Sym) positions = {0};
-    for (size_t i = 0; i < map->bends.count; i++) {
-        const IndexBend *bend = &map->bends.items[i];
-        if (plan->bend_depths[i] < plan->loops.count) {
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        const IndexRemap *remap = &map->remaps.items[i];
+        if (plan->remap_depths[i] < plan->loops.count) {
             continue;
         }
         Sym position =
-            sym_substitute(bend->position, indices.items, positions.items, indices.count);
-        if (bend->kind > BEND_WRAP || !keep_inside(planner, position, bend->length, &begin, &end)) {
+            sym_substitute(remap->position, indices.items, positions.items, indices.count);
+        if (remap->kind > REMAP_WRAP ||
+            !keep_inside(planner, position, remap->length, &begin, &end)) {
             return;
         }
-        inside = sym_and(inside, ends_are_inside(last, position, bend->length));
-        VEC_PUSH(planner->target->arena, indices, bend->index);
+        inside = sym_and(inside, ends_are_inside(last, position, remap->length));
+        VEC_PUSH(planner->target->arena, indices, remap->index);
         VEC_PUSH(planner->target->arena, positions, position);
-        plan->has_border = plan->has_border || bend->kind != BEND_FILL;
+        plan->has_border = plan->has_border || remap->kind != REMAP_FILL;
     }
     plan->interior_begin = begin;
     plan->interior_end = end;
@@ -285,8 +286,8 @@ static bool interleaves(const Planner *planner) {
         return false;
     }
     bool has_tests = plan->band && plan->band_depth + 1 >= count;
-    for (size_t i = 0; i < planner->map->bends.count; i++) {
-        has_tests = has_tests || plan->bend_depths[i] + 1 >= count;
+    for (size_t i = 0; i < planner->map->remaps.count; i++) {
+        has_tests = has_tests || plan->remap_depths[i] + 1 >= count;
     }
     const IndexLoop *pixels = &plan->loops.items[count - 2];
     const IndexLoop *channels = pixels + 1;
@@ -307,9 +308,9 @@ ScatterPlan scatter_plan(const Target *target, const Variant *variant) {
     }
     order_loops(&planner);
     merge_last_loops(&planner);
-    plan->bend_depths = ARENA_ARRAY(target->arena, size_t, map->bends.count);
-    for (size_t i = 0; i < map->bends.count; i++) {
-        plan->bend_depths[i] = depth_of(&planner, map->bends.items[i].position, i);
+    plan->remap_depths = ARENA_ARRAY(target->arena, size_t, map->remaps.count);
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        plan->remap_depths[i] = depth_of(&planner, map->remaps.items[i].position, i);
     }
     choose_band(&planner);
     if (plan->loops.count > 0) {

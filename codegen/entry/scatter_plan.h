@@ -28,7 +28,7 @@ enum {
 typedef struct {
     VEC(IndexLoop) loops; /* outermost first */
     Sym from, to;         /* offsets into the windows and the image */
-    size_t *bend_depths;  /* for each of the map's bends, the loops that must be open to know it */
+    size_t *remap_depths; /* for each of the map's remaps, the loops that must be open to know it */
 
     Sym band, band_extent; /* a coordinate of the image; NULL if one thread must do it all */
     size_t band_depth;
@@ -37,7 +37,7 @@ typedef struct {
     ScatterStage stage;
     bool interleaves; /* the last loop is a pixel's few channels, and the last two test nothing */
 
-    /* Where no bend of the innermost loop bends; NULL if that is not one run of it. */
+    /* Where no remap of the innermost loop remaps; NULL if that is not one run of it. */
     Sym interior_begin, interior_end, interior_to;
     Sym all_interior; /* for a short loop, which is not split: whether the run is all of it */
     bool has_border;  /* elements outside that run are added too */

@@ -31,8 +31,8 @@ void print_microkernel_setup(KernelPrinter *printer) {
 
 /* Whether the straight offset can be outside the source. It is at elements that will be fixed. */
 static bool may_stray(const KernelPrinter *printer) {
-    for (int b = 0; b < printer->nest->bend_count; b++) {
-        if (bend_depends_on(printer->nest, &printer->nest->bends[b], printer->in_block)) {
+    for (int b = 0; b < printer->nest->remap_count; b++) {
+        if (remap_depends_on(printer->nest, &printer->nest->remaps[b], printer->in_block)) {
             return true;
         }
     }
@@ -137,10 +137,11 @@ static void print_moves(KernelPrinter *printer) {
 static const char *data_condition(KernelPrinter *printer) {
     const LoopNest *nest = printer->nest;
     const char *condition = NULL;
-    for (int b = 0; b < nest->bend_count; b++) {
-        const Bend *bend = &nest->bends[b];
-        if (bend->source->kind == BEND_FILL && !bend_depends_on(nest, bend, printer->in_block)) {
-            const char *outside = outside_text(printer, bend, printer->bend_names[b]);
+    for (int b = 0; b < nest->remap_count; b++) {
+        const Remap *remap = &nest->remaps[b];
+        if (remap->source->kind == REMAP_FILL &&
+            !remap_depends_on(nest, remap, printer->in_block)) {
+            const char *outside = outside_text(printer, remap, printer->remap_names[b]);
             condition = both_text(printer, condition, FORMAT(printer, "!%s", outside));
         }
     }

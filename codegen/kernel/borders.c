@@ -1,28 +1,28 @@
 /*
- * Fixes a block after its microkernel, which took each bend for its position.
+ * Fixes a block after its microkernel, which took each remap for its position.
  *
  * An element is wrong only if some position, worked out that way, is outside its axis: the first
- * bend that is truly outside has the position that the microkernel assumed.
+ * remap that is truly outside has the position that the microkernel assumed.
  */
 #include "codegen/kernel/printer.h"
 
-/* Each repair has loops that work out all the bends, so many take long to compile. */
+/* Each repair has loops that work out all the remaps, so many take long to compile. */
 enum {
     MOST_REPAIRS = 6
 };
 
-/* Whether an element that is outside this bend holds its fill, whatever the other bends do. */
-static bool is_plain_fill(KernelPrinter *printer, const Bend *bend) {
+/* Whether an element that is outside this remap holds its fill, whatever the other remaps do. */
+static bool is_plain_fill(KernelPrinter *printer, const Remap *remap) {
     const LoopNest *nest = printer->nest;
     VariableTexts values = values_by_name(printer);
-    if (bend->source->kind != BEND_FILL) {
+    if (remap->source->kind != REMAP_FILL) {
         return false;
     }
-    for (const Bend *earlier = nest->bends; earlier < bend; earlier++) {
+    for (const Remap *earlier = nest->remaps; earlier < remap; earlier++) {
         bool differs =
-            earlier->source->kind == BEND_FILL
-                ? !str_equal(fill_text(printer, earlier, values), fill_text(printer, bend, values))
-                : bend_depends_on(nest, earlier, printer->in_block);
+            earlier->source->kind == REMAP_FILL
+                ? !str_equal(fill_text(printer, earlier, values), fill_text(printer, remap, values))
+                : remap_depends_on(nest, earlier, printer->in_block);
         if (differs) {
             return false;
         }
@@ -30,7 +30,7 @@ static bool is_plain_fill(KernelPrinter *printer, const Bend *bend) {
     return true;
 }
 
-static void print_fill(KernelPrinter *printer, const Bend *bend, const bool *open) {
+static void print_fill(KernelPrinter *printer, const Remap *remap, const bool *open) {
     VariableTexts values = values_by_name(printer);
     for (int k = 0; k < printer->nest->loop_count; k++) {
         if (printer->in_block[k] && !open[k]) {
@@ -38,7 +38,7 @@ static void print_fill(KernelPrinter *printer, const Bend *bend, const bool *ope
         }
     }
     writer_line(&printer->out, "to[%s] = %s;", target_index(printer, block_target(printer), values),
-                fill_text(printer, bend, values));
+                fill_text(printer, remap, values));
 }
 
 /* How far the block's loops from `first` on move the position. */
@@ -75,32 +75,32 @@ static void print_skip(KernelPrinter *printer, Linear position, int loop, const 
     writer_close(&printer->out);
 }
 
-static Linear straight_position(const KernelPrinter *printer, const Bend *bend) {
-    return nest_straighten(printer->nest, bend->position, printer->in_block);
+static Linear straight_position(const KernelPrinter *printer, const Remap *remap) {
+    return nest_straighten(printer->nest, remap->position, printer->in_block);
 }
 
-/* That the block has an element beyond the bend's border. */
-static const char *meets_text(KernelPrinter *printer, const Bend *bend) {
-    Linear position = straight_position(printer, bend);
+/* That the block has an element beyond the remap's border. */
+static const char *meets_text(KernelPrinter *printer, const Remap *remap) {
+    Linear position = straight_position(printer, remap);
     const char *lowest = extreme_text(printer, position, 0, false);
     const char *highest = extreme_text(printer, position, 0, true);
-    return FORMAT(printer, "%s < 0 || %s >= %s", lowest, highest, length_text(printer, bend));
+    return FORMAT(printer, "%s < 0 || %s >= %s", lowest, highest, length_text(printer, remap));
 }
 
-static void print_repair(KernelPrinter *printer, const Bend *bend) {
+static void print_repair(KernelPrinter *printer, const Remap *remap) {
     const LoopNest *nest = printer->nest;
-    Linear position = straight_position(printer, bend);
+    Linear position = straight_position(printer, remap);
     bool *open = ARENA_ARRAY(printer->arena, bool, (size_t)nest->loop_count);
     int depth = printer->out.depth;
-    writer_open(&printer->out, "if (%s)", meets_text(printer, bend));
+    writer_open(&printer->out, "if (%s)", meets_text(printer, remap));
     for (int k = 0; k < nest->loop_count; k++) {
         open[k] = printer->in_block[k] && linear_has(position, k);
         if (open[k]) {
-            print_skip(printer, position, k, length_text(printer, bend));
+            print_skip(printer, position, k, length_text(printer, remap));
         }
     }
-    if (is_plain_fill(printer, bend)) {
-        print_fill(printer, bend, open);
+    if (is_plain_fill(printer, remap)) {
+        print_fill(printer, remap, open);
     } else {
         print_exact_loops(printer, open);
     }
@@ -108,10 +108,10 @@ static void print_repair(KernelPrinter *printer, const Bend *bend) {
 }
 
 /* A block that meets any of the borders is made again. */
-static void print_shared_repair(KernelPrinter *printer, const Bend *const *bends, size_t count) {
+static void print_shared_repair(KernelPrinter *printer, const Remap *const *remaps, size_t count) {
     writer_line(&printer->out, "bool meets = false;");
     for (size_t i = 0; i < count; i++) {
-        writer_line(&printer->out, "meets |= %s;", meets_text(printer, bends[i]));
+        writer_line(&printer->out, "meets |= %s;", meets_text(printer, remaps[i]));
     }
     writer_open(&printer->out, "if (meets)");
     print_exact_loops(printer, NULL);
@@ -119,21 +119,21 @@ static void print_shared_repair(KernelPrinter *printer, const Bend *const *bends
 }
 
 void print_border_repairs(KernelPrinter *printer, bool own) {
-    VEC(const Bend *) bends = {0};
-    for (int b = 0; b < printer->nest->bend_count; b++) {
-        if (bend_depends_on(printer->nest, &printer->nest->bends[b], printer->in_block) &&
+    VEC(const Remap *) remaps = {0};
+    for (int b = 0; b < printer->nest->remap_count; b++) {
+        if (remap_depends_on(printer->nest, &printer->nest->remaps[b], printer->in_block) &&
             microkernel_has_border(&printer->plan->microkernel, b) == own) {
-            VEC_PUSH(printer->arena, bends, &printer->nest->bends[b]);
+            VEC_PUSH(printer->arena, remaps, &printer->nest->remaps[b]);
         }
     }
-    if (bends.count > 0) {
+    if (remaps.count > 0) {
         writer_comment(&printer->out, "Fix the elements that are beyond a border.");
     }
-    if (bends.count > MOST_REPAIRS) {
-        print_shared_repair(printer, bends.items, bends.count);
+    if (remaps.count > MOST_REPAIRS) {
+        print_shared_repair(printer, remaps.items, remaps.count);
         return;
     }
-    for (size_t i = 0; i < bends.count; i++) {
-        print_repair(printer, bends.items[i]);
+    for (size_t i = 0; i < remaps.count; i++) {
+        print_repair(printer, remaps.items[i]);
     }
 }

@@ -43,8 +43,8 @@ static int operand_step(const KernelPrinter *printer, size_t operand) {
     const LoopNest *nest = printer->nest;
     int last = nest->loop_count - 1;
     Linear offset = nest->operands.items[operand];
-    for (int b = 0; b < nest->bend_count; b++) {
-        if (nest->bends[b].depends[last] && linear_has(offset, nest->loop_count + b)) {
+    for (int b = 0; b < nest->remap_count; b++) {
+        if (nest->remaps[b].depends[last] && linear_has(offset, nest->loop_count + b)) {
             return -1;
         }
     }

@@ -1,24 +1,24 @@
 /*
- * Loops that are right for any map. Each bend is worked out in the outermost loop that it can be.
- * Where bends depend on the last loop, it is cut into runs along which all of them are straight.
+ * Loops that are right for any map. Each remap is worked out in the outermost loop that it can be.
+ * Where remaps depend on the last loop, it is cut into runs along which all of them are straight.
  */
 #include "codegen/kernel/printer.h"
 #include "codegen/plan/cost.h"
 #include "codegen/resizing.h"
 
-/* Helpers by the kind of bend: the value at one position, and the straight run that starts there.
+/* Helpers by the kind of remap: the value at one position, and the straight run that starts there.
  */
 static const struct {
     const char *value, *run;
-} BEND_HELPERS[] = {
-    [BEND_FILL] = {NULL, "padded_run"},
-    [BEND_REFLECT] = {"reflect", "reflected_run"},
-    [BEND_SYMMETRIC] = {"mirror", "mirrored_run"},
-    [BEND_CLAMP] = {"clamp", "clamped_run"},
-    [BEND_WRAP] = {"wrap", "wrapped_run"},
-    [BEND_QUOTIENT] = {"floor_div", "quotient_run"},
-    [BEND_REMAINDER] = {"wrap", "remainder_run"},
-    [BEND_PICK] = {NULL, NULL}, /* along the last loop, it is the sampler's */
+} REMAP_HELPERS[] = {
+    [REMAP_FILL] = {NULL, "padded_run"},
+    [REMAP_REFLECT] = {"reflect", "reflected_run"},
+    [REMAP_SYMMETRIC] = {"mirror", "mirrored_run"},
+    [REMAP_CLAMP] = {"clamp", "clamped_run"},
+    [REMAP_WRAP] = {"wrap", "wrapped_run"},
+    [REMAP_QUOTIENT] = {"floor_div", "quotient_run"},
+    [REMAP_REMAINDER] = {"wrap", "remainder_run"},
+    [REMAP_PICK] = {NULL, NULL}, /* along the last loop, it is the sampler's */
 };
 
 /* Steps of the last loop along which the source offset is linear. */
@@ -29,42 +29,42 @@ typedef struct {
     const char *step;          /* in the source */
 } StraightRun;
 
-const char *length_text(KernelPrinter *printer, const Bend *bend) {
-    const char *name = printer->bend_names[bend - printer->nest->bends];
-    return size_text(printer, bend->source->length, FORMAT(printer, "%s_length", name));
+const char *length_text(KernelPrinter *printer, const Remap *remap) {
+    const char *name = printer->remap_names[remap - printer->nest->remaps];
+    return size_text(printer, remap->source->length, FORMAT(printer, "%s_length", name));
 }
 
 static const char *scale_part_text(void *printer, Sym size) {
     return size_text(printer, size, "resized");
 }
 
-static void declare_bend(KernelPrinter *printer, int b) {
-    const Bend *bend = &printer->nest->bends[b];
-    const char *helper = BEND_HELPERS[bend->source->kind].value;
-    const char *value = linear_text(printer, bend->position, values_by_name(printer));
-    if (bend->source->kind == BEND_PICK) {
-        value = pick_text(printer->kernels->names.definitions, bend->source->pick, value,
+static void declare_remap(KernelPrinter *printer, int b) {
+    const Remap *remap = &printer->nest->remaps[b];
+    const char *helper = REMAP_HELPERS[remap->source->kind].value;
+    const char *value = linear_text(printer, remap->position, values_by_name(printer));
+    if (remap->source->kind == REMAP_PICK) {
+        value = pick_text(printer->kernels->names.definitions, remap->source->pick, value,
                           (SizePrinter){scale_part_text, printer});
     } else if (helper) {
         value = FORMAT(printer, "%s%s(%s, %s)", printer->out.prefix, helper, value,
-                       length_text(printer, bend));
+                       length_text(printer, remap));
     }
-    writer_line(&printer->out, "const int64_t %s = %s;", printer->bend_names[b], value);
+    writer_line(&printer->out, "const int64_t %s = %s;", printer->remap_names[b], value);
 }
 
 /* Declares those that depend on no loop in `closed`, and are not declared yet. */
-static void declare_ready_bends(KernelPrinter *printer, const bool *closed, bool *declared) {
-    for (int b = 0; b < printer->nest->bend_count; b++) {
-        if (!declared[b] && !bend_depends_on(printer->nest, &printer->nest->bends[b], closed)) {
-            declare_bend(printer, b);
+static void declare_ready_remaps(KernelPrinter *printer, const bool *closed, bool *declared) {
+    for (int b = 0; b < printer->nest->remap_count; b++) {
+        if (!declared[b] && !remap_depends_on(printer->nest, &printer->nest->remaps[b], closed)) {
+            declare_remap(printer, b);
             declared[b] = true;
         }
     }
 }
 
-void print_outer_bends(KernelPrinter *printer) {
-    bool *declared = ARENA_ARRAY(printer->arena, bool, (size_t)printer->nest->bend_count);
-    declare_ready_bends(printer, printer->in_block, declared);
+void print_outer_remaps(KernelPrinter *printer) {
+    bool *declared = ARENA_ARRAY(printer->arena, bool, (size_t)printer->nest->remap_count);
+    declare_ready_remaps(printer, printer->in_block, declared);
 }
 
 /* Elements. */
@@ -93,14 +93,14 @@ static const char *changed_text(KernelPrinter *printer, const char *element, Var
     return FORMAT(printer, "%s(%s)", printer->steps.function, element);
 }
 
-const char *fill_text(KernelPrinter *printer, const Bend *bend, VariableTexts values) {
-    return value_of_fill(printer->kernels->names.definitions, printer->nest->map, bend->source,
+const char *fill_text(KernelPrinter *printer, const Remap *remap, VariableTexts values) {
+    return value_of_fill(printer->kernels->names.definitions, printer->nest->map, remap->source,
                          operand_texts(printer, values));
 }
 
-const char *outside_text(KernelPrinter *printer, const Bend *bend, const char *position) {
+const char *outside_text(KernelPrinter *printer, const Remap *remap, const char *position) {
     return FORMAT(printer, "%soutside(%s, %s)", printer->out.prefix, position,
-                  length_text(printer, bend));
+                  length_text(printer, remap));
 }
 
 static void print_store(KernelPrinter *printer, const char *value) {
@@ -174,20 +174,20 @@ static void print_branches(KernelPrinter *printer, const StraightRun *run) {
     VariableTexts first = run ? run->first : values_by_name(printer);
     VariableTexts each = run ? run->each : first;
     int depth = printer->out.depth;
-    for (int b = 0; b < nest->bend_count;) {
+    for (int b = 0; b < nest->remap_count;) {
         const char *fill = NULL;
         const char *condition = NULL;
-        for (; b < nest->bend_count; b++) {
-            const Bend *bend = &nest->bends[b];
-            if (bend->source->kind != BEND_FILL) {
+        for (; b < nest->remap_count; b++) {
+            const Remap *remap = &nest->remaps[b];
+            if (remap->source->kind != REMAP_FILL) {
                 continue;
             }
-            if (fill && !str_equal(fill, fill_text(printer, bend, each))) {
+            if (fill && !str_equal(fill, fill_text(printer, remap, each))) {
                 break;
             }
-            fill = fill_text(printer, bend, each);
+            fill = fill_text(printer, remap, each);
             condition = joined_text(printer, condition, " || ",
-                                    outside_text(printer, bend, first[nest->loop_count + b]));
+                                    outside_text(printer, remap, first[nest->loop_count + b]));
         }
         if (fill) {
             if (printer->out.depth == depth) {
@@ -221,18 +221,19 @@ static const char *step_text(KernelPrinter *printer, Linear linear, VariableText
     return linear_text(printer, linear, steps);
 }
 
-/* Declares the bend as a first value and a step, and shortens `run` to where that holds. */
-static void declare_straight_bend(KernelPrinter *printer, int b, StraightRun *run,
-                                  VariableTexts steps) {
-    const Bend *bend = &printer->nest->bends[b];
-    const char *name = printer->bend_names[b];
+/* Declares the remap as a first value and a step, and shortens `run` to where that holds. */
+static void declare_straight_remap(KernelPrinter *printer, int b, StraightRun *run,
+                                   VariableTexts steps) {
+    const Remap *remap = &printer->nest->remaps[b];
+    const char *name = printer->remap_names[b];
     int variable = printer->nest->loop_count + b;
-    const char *step = step_text(printer, bend->position, steps);
+    const char *step = step_text(printer, remap->position, steps);
     writer_line(&printer->out, "const $ramp %s = $%s(%s, %s, %s, &run);", name,
-                BEND_HELPERS[bend->source->kind].run,
-                linear_text(printer, bend->position, run->first), step, length_text(printer, bend));
+                REMAP_HELPERS[remap->source->kind].run,
+                linear_text(printer, remap->position, run->first), step,
+                length_text(printer, remap));
     run->first[variable] = FORMAT(printer, "%s.first", name);
-    steps[variable] = bend->source->kind == BEND_FILL ? step : FORMAT(printer, "%s.step", name);
+    steps[variable] = remap->source->kind == REMAP_FILL ? step : FORMAT(printer, "%s.step", name);
     const char *along = difference_text(printer, run->each[printer->nest->loop_count - 1], "at");
     run->each[variable] =
         sum_text(printer, run->first[variable], product_text(printer, along, steps[variable]));
@@ -249,9 +250,9 @@ static void print_cut_runs(KernelPrinter *printer, const bool *declared) {
     writer_open(&printer->out, "for (int64_t at = %s, run; at < %s; at += run)", loop->from,
                 loop->to);
     writer_line(&printer->out, "run = %s - at;", loop->to);
-    for (int b = 0; b < nest->bend_count; b++) {
+    for (int b = 0; b < nest->remap_count; b++) {
         if (!declared[b]) {
-            declare_straight_bend(printer, b, &run, steps);
+            declare_straight_remap(printer, b, &run, steps);
         }
     }
     run.step = step_text(printer, nest->offset, steps);
@@ -268,25 +269,25 @@ void print_exact_loops(KernelPrinter *printer, const bool *open) {
     int last = nest->loop_count - 1;
     int depth = printer->out.depth;
     bool *closed = plan_block_loops(printer->plan);
-    bool *declared = ARENA_ARRAY(printer->arena, bool, (size_t)nest->bend_count);
-    bool last_has_bends = false;
-    for (int b = 0; b < nest->bend_count; b++) {
-        declared[b] = !bend_depends_on(nest, &nest->bends[b], closed);
-        last_has_bends |= nest->bends[b].depends[last];
+    bool *declared = ARENA_ARRAY(printer->arena, bool, (size_t)nest->remap_count);
+    bool last_has_remaps = false;
+    for (int b = 0; b < nest->remap_count; b++) {
+        declared[b] = !remap_depends_on(nest, &nest->remaps[b], closed);
+        last_has_remaps |= nest->remaps[b].depends[last];
     }
     for (int k = 0; open && k <= last; k++) {
         closed[k] &= !open[k];
     }
-    declare_ready_bends(printer, closed, declared);
-    bool by_runs = closed[last] && (!last_has_bends || plan_cuts_runs(printer->plan));
+    declare_ready_remaps(printer, closed, declared);
+    bool by_runs = closed[last] && (!last_has_remaps || plan_cuts_runs(printer->plan));
     for (int k = 0; k < nest->loop_count - by_runs; k++) {
         if (closed[k]) {
             open_block_loop(printer, k);
             closed[k] = false;
-            declare_ready_bends(printer, closed, declared);
+            declare_ready_remaps(printer, closed, declared);
         }
     }
-    if (by_runs && last_has_bends) {
+    if (by_runs && last_has_remaps) {
         print_cut_runs(printer, declared);
     } else {
         StraightRun run = whole_run(printer);

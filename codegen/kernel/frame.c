@@ -233,7 +233,7 @@ void print_frame(KernelPrinter *printer) {
         print_skip(printer, "!$takes_block(&share)");
     }
     print_target(printer);
-    print_outer_bends(printer);
+    print_outer_remaps(printer);
     if (plan->may_stream) {
         print_staged_block(printer);
     } else {

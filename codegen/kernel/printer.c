@@ -11,10 +11,10 @@ static const char *const OWN_NAMES[] = {
     "at",    "step",  "next",         "first", "count",  "extents",   "left",   "fill",    "steps",
 };
 
-static const char *const BEND_HINTS[] = {
-    [BEND_FILL] = "padded",       [BEND_REFLECT] = "reflected", [BEND_SYMMETRIC] = "mirrored",
-    [BEND_CLAMP] = "clamped",     [BEND_WRAP] = "wrapped",      [BEND_QUOTIENT] = "quotient",
-    [BEND_REMAINDER] = "residue", [BEND_PICK] = "picked",
+static const char *const REMAP_HINTS[] = {
+    [REMAP_FILL] = "padded",       [REMAP_REFLECT] = "reflected", [REMAP_SYMMETRIC] = "mirrored",
+    [REMAP_CLAMP] = "clamped",     [REMAP_WRAP] = "wrapped",      [REMAP_QUOTIENT] = "quotient",
+    [REMAP_REMAINDER] = "residue", [REMAP_PICK] = "picked",
 };
 
 static const char *claim(KernelPrinter *printer, const char *stem, const char *suffix) {
@@ -97,7 +97,7 @@ void printer_start(KernelPrinter *printer, Kernels *kernels, const KernelRequest
         .out = vectors_writer(vectors),
         .names = {.arena = arena, .prefix = kernels->names.prefix},
         .loops = ARENA_ARRAY(arena, LoopText, (size_t)nest->loop_count),
-        .bend_names = ARENA_ARRAY(arena, const char *, (size_t)nest->bend_count),
+        .remap_names = ARENA_ARRAY(arena, const char *, (size_t)nest->remap_count),
         .in_block = plan_block_loops(plan),
         .steps = values_of_map(kernels->names.definitions, request->map),
         .source_type = c_type(request->map->source_dtype),
@@ -115,8 +115,8 @@ void printer_start(KernelPrinter *printer, Kernels *kernels, const KernelRequest
     for (int k = 0; k < nest->loop_count; k++) {
         name_bounds(printer, k);
     }
-    for (int b = 0; b < nest->bend_count; b++) {
-        printer->bend_names[b] = claim(printer, BEND_HINTS[nest->bends[b].source->kind], "");
+    for (int b = 0; b < nest->remap_count; b++) {
+        printer->remap_names[b] = claim(printer, REMAP_HINTS[nest->remaps[b].source->kind], "");
     }
 }
 
@@ -237,7 +237,7 @@ VariableTexts values_by_name(const KernelPrinter *printer) {
     VariableTexts values = ARENA_ARRAY(printer->arena, const char *, (size_t)nest_variables(nest));
     for (int v = 0; v < nest_variables(nest); v++) {
         values[v] = v < nest->loop_count ? printer->loops[v].index
-                                         : printer->bend_names[v - nest->loop_count];
+                                         : printer->remap_names[v - nest->loop_count];
     }
     return values;
 }

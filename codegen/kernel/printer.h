@@ -46,7 +46,7 @@ typedef struct {
     Names names;
     VEC(Local) locals; /* formulas in the sizes, worked out once a call */
     LoopText *loops;
-    const char **bend_names;
+    const char **remap_names;
     const bool *in_block;
     ValueSteps steps;
     const char *source_type, *result_type;
@@ -121,18 +121,18 @@ const char *target_index(KernelPrinter *printer, BlockBuffer target, VariableTex
 void open_block_loop(KernelPrinter *printer, int loop);
 void close_blocks(KernelPrinter *printer, int depth);
 
-/* exact.c: loops that work out every bend. */
+/* exact.c: loops that work out every remap. */
 
-/* Declares the bends that do not vary within a block. */
-void print_outer_bends(KernelPrinter *printer);
+/* Declares the remaps that do not vary within a block. */
+void print_outer_remaps(KernelPrinter *printer);
 
 /* The rest of the block, where the loops that are set in `open` are open already. */
 void print_exact_loops(KernelPrinter *printer, const bool *open);
 
 const char *operand_text(KernelPrinter *printer, size_t operand, VariableTexts values);
-const char *fill_text(KernelPrinter *printer, const Bend *bend, VariableTexts values);
-const char *length_text(KernelPrinter *printer, const Bend *bend);
-const char *outside_text(KernelPrinter *printer, const Bend *bend, const char *position);
+const char *fill_text(KernelPrinter *printer, const Remap *remap, VariableTexts values);
+const char *length_text(KernelPrinter *printer, const Remap *remap);
+const char *outside_text(KernelPrinter *printer, const Remap *remap, const char *position);
 
 /* borders.c */
 

@@ -6,7 +6,7 @@
  *     for (i = offset > 2 ? (offset - 3) / 2 + 1 : 0; i < count && 2 * i <= offset; i++) {
  *         k = offset - 2 * i;
  *
- * Where the others stay below one step, the range is one value and there is no loop. A bend whose
+ * Where the others stay below one step, the range is one value and there is no loop. A remap whose
  * value is known gives one more equation, for its position. Any order of solving is right, since
  * every variable is held to its range and every equation to 0; the order only saves turns.
  */
@@ -18,9 +18,9 @@ enum {
 
 typedef struct {
     Sym index, extent;
-    const IndexBend *bend; /* NULL for a loop or a helper */
+    const IndexRemap *remap; /* NULL for a loop or a helper */
     bool is_known;
-    bool is_settled; /* a bend: its value is tied to its position, or an equation will do that */
+    bool is_settled; /* a remap: its value is tied to its position, or an equation will do that */
 } Unknown;
 
 typedef struct {
@@ -103,24 +103,24 @@ static void open_loop(Solver *solver, const char *name, const char *first, const
     writer_open(solver->writer, "for (Index %s = %s; %s; %s++)", name, first, condition, name);
 }
 
-/* For a bend whose position is known: works out its value, or checks the one that it has. */
+/* For a remap whose position is known: works out its value, or checks the one that it has. */
 static void settle_forwards(Solver *solver, Unknown *variable) {
-    const IndexBend *bend = variable->bend;
+    const IndexRemap *remap = variable->remap;
     const char *name = name_of(solver, variable);
     const char *position =
-        named(solver, text(solver, bend->position), FORMAT(solver, "%s raw", name));
-    const char *value = bend->kind == BEND_FILL
+        named(solver, text(solver, remap->position), FORMAT(solver, "%s raw", name));
+    const char *value = remap->kind == REMAP_FILL
                             ? position
-                            : plain_bend_value(solver->formulas, bend, position, name);
+                            : plain_remap_value(solver->formulas, remap, position, name);
     if (variable->is_known) {
         writer_open(solver->writer, "if (%s == %s)", name,
                     text_operand(solver->formulas->arena, value));
     } else {
         declare(solver, name, value);
     }
-    if (!variable->is_known && bend->kind == BEND_FILL) {
+    if (!variable->is_known && remap->kind == REMAP_FILL) {
         writer_open(solver->writer, "if (%s >= 0 && %s < %s)", name, name,
-                    text(solver, bend->length));
+                    text(solver, remap->length));
     }
     variable->is_known = variable->is_settled = true;
 }
@@ -149,13 +149,13 @@ static Sym as_merged(const Solver *solver, Sym form) {
 }
 
 /* The remainder that goes with a quotient, or the other way round; or NULL. */
-static Unknown *partner_of(Solver *solver, const IndexBend *bend) {
-    bool divides = bend->kind == BEND_QUOTIENT || bend->kind == BEND_REMAINDER;
-    BendKind wanted = bend->kind == BEND_QUOTIENT ? BEND_REMAINDER : BEND_QUOTIENT;
+static Unknown *partner_of(Solver *solver, const IndexRemap *remap) {
+    bool divides = remap->kind == REMAP_QUOTIENT || remap->kind == REMAP_REMAINDER;
+    RemapKind wanted = remap->kind == REMAP_QUOTIENT ? REMAP_REMAINDER : REMAP_QUOTIENT;
     for (size_t i = 0; divides && i < solver->variables.count; i++) {
-        const IndexBend *other = solver->variables.items[i].bend;
-        if (other && other->kind == wanted && other->position == bend->position &&
-            other->length == bend->length) {
+        const IndexRemap *other = solver->variables.items[i].remap;
+        if (other && other->kind == wanted && other->position == remap->position &&
+            other->length == remap->length) {
             return &solver->variables.items[i];
         }
     }
@@ -163,24 +163,24 @@ static Unknown *partner_of(Solver *solver, const IndexBend *bend) {
 }
 
 /* Loops over the place itself and its mirror images in the two borders. */
-static Sym open_mirrors(Solver *solver, const IndexBend *bend, const char *name) {
-    int gap = bend->kind == BEND_SYMMETRIC;
-    Sym place = bind_helper(solver, FORMAT(solver, "%s raw", name), sym_mul_int(bend->length, 2));
+static Sym open_mirrors(Solver *solver, const IndexRemap *remap, const char *name) {
+    int gap = remap->kind == REMAP_SYMMETRIC;
+    Sym place = bind_helper(solver, FORMAT(solver, "%s raw", name), sym_mul_int(remap->length, 2));
     const char *raw = plain_name(solver->nest, place);
     const char *side = formulas_claim(solver->formulas, FORMAT(solver, "%s side", name));
-    Sym mirror = sym_add_int(sym_mul_int(bend->length, 2), gap - 2);
+    Sym mirror = sym_add_int(sym_mul_int(remap->length, 2), gap - 2);
     open_loop(solver, side, "0", FORMAT(solver, "%s < 3", side));
     declare(solver, raw,
             FORMAT(solver, "%s == 0 ? %s : %s == 1 ? %s : %s", side,
-                   text(solver, sym_sub(sym_int(sym_pool(place), -gap), bend->index)), side, name,
-                   text(solver, sym_sub(mirror, bend->index))));
+                   text(solver, sym_sub(sym_int(sym_pool(place), -gap), remap->index)), side, name,
+                   text(solver, sym_sub(mirror, remap->index))));
     writer_open(solver->writer, "if (%s == 1 || %s < 0 || %s >= %s)", side, raw, raw,
-                text(solver, bend->length));
+                text(solver, remap->length));
     return place;
 }
 
-static bool is_resize(const IndexBend *bend) {
-    return bend->kind == BEND_PICK && bend->pick->kind == MOVE_RESIZE;
+static bool is_resize(const IndexRemap *remap) {
+    return remap->kind == REMAP_PICK && remap->pick->kind == MOVE_RESIZE;
 }
 
 /* Opens a bisection for the first value of `name`, from `first` up to `end`, that is not too low.
@@ -204,70 +204,70 @@ static void close_bisection(Solver *solver, const char *name, const char *is_too
     open_loop(solver, name, low, FORMAT(solver, "%s < %s", name, end));
 }
 
-/* Loops over the positions that give the bend's value. A list has them all tried. */
-static Sym open_positions(Solver *solver, const IndexBend *bend, const char *name) {
-    Sym position = as_merged(solver, bend->position);
-    Sym reach = sym_add(formula_reach(solver->formulas, position), bend->length);
+/* Loops over the positions that give the remap's value. A list has them all tried. */
+static Sym open_positions(Solver *solver, const IndexRemap *remap, const char *name) {
+    Sym position = as_merged(solver, remap->position);
+    Sym reach = sym_add(formula_reach(solver->formulas, position), remap->length);
     Sym place = bind_helper(solver, FORMAT(solver, "%s raw", name), reach);
     const char *raw = plain_name(solver->nest, place);
     const char *low = text(solver, lowest(solver, position, 1));
     const char *high = text(solver, sym_neg(lowest(solver, position, -1)));
-    if (is_resize(bend)) {
-        const char *value = plain_bend_value(solver->formulas, bend, raw, name);
+    if (is_resize(remap)) {
+        const char *value = plain_remap_value(solver->formulas, remap, raw, name);
         const char *end = FORMAT(solver, "%s + 1", high);
         low = open_bisection(solver, raw, low, end, &high);
         close_bisection(solver, raw, FORMAT(solver, "%s < %s", value, name), low, high, end);
         writer_line(solver->writer, "if (%s > %s) {\n    break;\n}", value, name);
         return place;
     }
-    if (bend->kind != BEND_CLAMP) {
+    if (remap->kind != REMAP_CLAMP) {
         open_loop(solver, raw, low, FORMAT(solver, "%s <= %s", raw, high));
         writer_open(solver->writer, "if (%s == (%s))", name,
-                    plain_bend_value(solver->formulas, bend, raw, name));
+                    plain_remap_value(solver->formulas, remap, raw, name));
         return place;
     }
     open_loop(solver, raw, FORMAT(solver, "%s == 0 ? %s : %s", name, low, name),
               FORMAT(solver, "%s <= (%s == %s ? %s : %s)", raw, name,
-                     text(solver, sym_add_int(bend->length, -1)), high, name));
+                     text(solver, sym_add_int(remap->length, -1)), high, name));
     return place;
 }
 
-/* For a bend whose value is known: what its position must be. It may bring in an unknown. */
-static Sym position_for_value(Solver *solver, const IndexBend *bend) {
-    const char *name = plain_name(solver->nest, bend->index);
-    Unknown *partner = partner_of(solver, bend);
+/* For a remap whose value is known: what its position must be. It may bring in an unknown. */
+static Sym position_for_value(Solver *solver, const IndexRemap *remap) {
+    const char *name = plain_name(solver->nest, remap->index);
+    Unknown *partner = partner_of(solver, remap);
     Sym other = partner ? partner->index : NULL;
     if (partner) {
         partner->is_settled = true;
     }
-    switch (bend->kind) {
-    case BEND_FILL:
-        return bend->index;
-    case BEND_REFLECT:
-    case BEND_SYMMETRIC:
-        return open_mirrors(solver, bend, name);
-    case BEND_QUOTIENT:
-        other = other ? other : add_unknown(solver, FORMAT(solver, "%s rest", name), bend->length);
-        return sym_add(sym_mul(bend->length, bend->index), other);
-    case BEND_WRAP:
-    case BEND_REMAINDER:
+    switch (remap->kind) {
+    case REMAP_FILL:
+        return remap->index;
+    case REMAP_REFLECT:
+    case REMAP_SYMMETRIC:
+        return open_mirrors(solver, remap, name);
+    case REMAP_QUOTIENT:
+        other = other ? other : add_unknown(solver, FORMAT(solver, "%s rest", name), remap->length);
+        return sym_add(sym_mul(remap->length, remap->index), other);
+    case REMAP_WRAP:
+    case REMAP_REMAINDER:
         if (!other) {
-            Sym position = as_merged(solver, bend->position);
-            Sym first = sym_floor_div(lowest(solver, position, 1), bend->length);
-            Sym last = sym_floor_div(sym_neg(lowest(solver, position, -1)), bend->length);
+            Sym position = as_merged(solver, remap->position);
+            Sym first = sym_floor_div(lowest(solver, position, 1), remap->length);
+            Sym last = sym_floor_div(sym_neg(lowest(solver, position, -1)), remap->length);
             Sym laps = sym_add_int(sym_sub(last, first), 1);
             other = sym_add(first, add_unknown(solver, FORMAT(solver, "%s lap", name), laps));
         }
-        return sym_add(sym_mul(bend->length, other), bend->index);
+        return sym_add(sym_mul(remap->length, other), remap->index);
     default:
-        return open_positions(solver, bend, name);
+        return open_positions(solver, remap, name);
     }
 }
 
 static void settle_backwards(Solver *solver, Unknown *variable) {
-    const IndexBend *bend = variable->bend;
+    const IndexRemap *remap = variable->remap;
     variable->is_settled = true;
-    Sym equation = sym_sub(as_merged(solver, bend->position), position_for_value(solver, bend));
+    Sym equation = sym_sub(as_merged(solver, remap->position), position_for_value(solver, remap));
     VEC_PUSH(solver->formulas->arena, solver->equations, equation);
 }
 
@@ -288,20 +288,21 @@ static Others others_in(Solver *solver, Sym form) {
     return (Others){sym_add(known, low), sym_sub(high, low)};
 }
 
-/* The one unknown that a bend follows without ever turning back, or NULL. Such bends are resized
+/* The one unknown that a remap follows without ever turning back, or NULL. Such remaps are resized
  * places, and the starts of shifted and spread windows, which skip most values. */
-static Unknown *followed_by(Solver *solver, const Unknown *bent) {
-    const IndexBend *bend = bent->bend;
+static Unknown *followed_by(Solver *solver, const Unknown *remapped) {
+    const IndexRemap *remap = remapped->remap;
     Unknown *only = NULL;
-    bool follows = bend && !bent->is_known && !bent->is_settled && !bend->is_padding &&
-                   (bend->kind == BEND_CLAMP || bend->kind == BEND_QUOTIENT || is_resize(bend)) &&
-                   !partner_of(solver, bend) && unknowns_in(solver, bend->position, &only) == 1;
+    bool follows =
+        remap && !remapped->is_known && !remapped->is_settled && !remap->is_padding &&
+        (remap->kind == REMAP_CLAMP || remap->kind == REMAP_QUOTIENT || is_resize(remap)) &&
+        !partner_of(solver, remap) && unknowns_in(solver, remap->position, &only) == 1;
     return follows ? only : NULL;
 }
 
-/* The terms of an equation that a variable moves, itself or through bends that follow it. */
+/* The terms of an equation that a variable moves, itself or through remaps that follow it. */
 typedef struct {
-    Sym terms; /* NULL unless a bend is among them, and all go one way */
+    Sym terms; /* NULL unless a remap is among them, and all go one way */
     bool falls;
 } Followers;
 
@@ -310,24 +311,25 @@ static Followers followers_of(Solver *solver, Sym equation, const Unknown *varia
     Sym terms = sym_mul(own, variable->index);
     Sym rise = sym_ge_int(own, 0);
     Sym fall = sym_le_int(own, 0);
-    bool has_bend = false;
+    bool has_remap = false;
     for (size_t i = 0; i < solver->variables.count; i++) {
-        const Unknown *bent = &solver->variables.items[i];
-        if (sym_mentions(equation, bent->index) && followed_by(solver, bent) == variable) {
-            Sym coefficient = coefficient_of(equation, bent->index);
-            Sym slope = sym_mul(coefficient, coefficient_of(bent->bend->position, variable->index));
-            terms = sym_add(terms, sym_mul(coefficient, bent->index));
+        const Unknown *remapped = &solver->variables.items[i];
+        if (sym_mentions(equation, remapped->index) && followed_by(solver, remapped) == variable) {
+            Sym coefficient = coefficient_of(equation, remapped->index);
+            Sym slope =
+                sym_mul(coefficient, coefficient_of(remapped->remap->position, variable->index));
+            terms = sym_add(terms, sym_mul(coefficient, remapped->index));
             rise = sym_and(rise, sym_ge_int(slope, 0));
             fall = sym_and(fall, sym_le_int(slope, 0));
-            has_bend = true;
+            has_remap = true;
         }
     }
-    bool rises = has_bend && path_proves(solver->formulas->path, rise);
-    bool falls = has_bend && !rises && path_proves(solver->formulas->path, fall);
+    bool rises = has_remap && path_proves(solver->formulas->path, rise);
+    bool falls = has_remap && !rises && path_proves(solver->formulas->path, fall);
     return (Followers){rises || falls ? terms : NULL, falls};
 }
 
-/* Declares the variable from the count of turns, and the bends among the terms from the variable.
+/* Declares the variable from the count of turns, and the remaps among the terms from the variable.
  */
 static void declare_followers(Solver *solver, const Unknown *variable, Followers followers,
                               const char *turn, bool for_good) {
@@ -336,10 +338,10 @@ static void declare_followers(Solver *solver, const Unknown *variable, Followers
                 FORMAT(solver, "%s - 1 - %s", text(solver, variable->extent), turn));
     }
     for (size_t i = 0; i < solver->variables.count; i++) {
-        Unknown *bent = &solver->variables.items[i];
-        if (!bent->is_known && sym_mentions(followers.terms, bent->index)) {
-            settle_forwards(solver, bent);
-            bent->is_known = bent->is_settled = for_good;
+        Unknown *remapped = &solver->variables.items[i];
+        if (!remapped->is_known && sym_mentions(followers.terms, remapped->index)) {
+            settle_forwards(solver, remapped);
+            remapped->is_known = remapped->is_settled = for_good;
         }
     }
 }
@@ -464,8 +466,8 @@ static void solve_one(Solver *solver) {
         solve_by_trying(solver, variable);
     }
     /* Most turns of such a loop may give no position: find that out before any loop inside it. */
-    if (took_loop && variable->bend && !variable->is_settled &&
-        !partner_of(solver, variable->bend)) {
+    if (took_loop && variable->remap && !variable->is_settled &&
+        !partner_of(solver, variable->remap)) {
         settle_backwards(solver, variable);
     }
 }
@@ -475,8 +477,8 @@ static bool solve_further(Solver *solver) {
     Unknown *unknown = NULL;
     for (size_t i = 0; i < solver->variables.count; i++) {
         Unknown *variable = &solver->variables.items[i];
-        if (variable->bend && !variable->is_settled &&
-            unknowns_in(solver, variable->bend->position, &unknown) == 0) {
+        if (variable->remap && !variable->is_settled &&
+            unknowns_in(solver, variable->remap->position, &unknown) == 0) {
             settle_forwards(solver, variable);
             return true;
         }
@@ -487,7 +489,7 @@ static bool solve_further(Solver *solver) {
     }
     for (size_t i = solver->variables.count; i-- > 0;) {
         Unknown *variable = &solver->variables.items[i];
-        if (variable->bend && variable->is_known && !variable->is_settled) {
+        if (variable->remap && variable->is_known && !variable->is_settled) {
             settle_backwards(solver, variable);
             return true;
         }
@@ -502,11 +504,11 @@ static bool solve_further(Solver *solver) {
     return false;
 }
 
-static bool leads_to(const IndexMap *map, size_t bend, Sym offset) {
-    Sym index = map->bends.items[bend].index;
+static bool leads_to(const IndexMap *map, size_t remap, Sym offset) {
+    Sym index = map->remaps.items[remap].index;
     bool leads = sym_mentions(offset, index);
-    for (size_t i = bend + 1; !leads && i < map->bends.count; i++) {
-        leads = sym_mentions(map->bends.items[i].position, index) && leads_to(map, i, offset);
+    for (size_t i = remap + 1; !leads && i < map->remaps.count; i++) {
+        leads = sym_mentions(map->remaps.items[i].position, index) && leads_to(map, i, offset);
     }
     return leads;
 }
@@ -520,14 +522,15 @@ void plain_open_inverse(PlainNest *nest, const IndexMap *piece, Sym offset, Poin
         const IndexLoop *loop = &nest->loops.items[i];
         VEC_PUSH(arena, solver.variables, (Unknown){.index = loop->index, .extent = loop->extent});
     }
-    for (size_t i = 0; i < nest->map->bends.count; i++) {
-        const IndexBend *bend = &nest->map->bends.items[i];
+    for (size_t i = 0; i < nest->map->remaps.count; i++) {
+        const IndexRemap *remap = &nest->map->remaps.items[i];
         if (piece != nest->map && !leads_to(nest->map, i, piece->offset)) {
             continue;
         }
-        VEC_PUSH(
-            arena, solver.variables,
-            (Unknown){.index = bend->index, .extent = sym_operand(bend->index, 0), .bend = bend});
+        VEC_PUSH(arena, solver.variables,
+                 (Unknown){.index = remap->index,
+                           .extent = sym_operand(remap->index, 0),
+                           .remap = remap});
     }
     VEC_PUSH(arena, solver.equations, sym_sub(as_merged(&solver, piece->offset), offset));
     while (solve_further(&solver)) {

@@ -44,8 +44,8 @@ static const char *extent_text(PlainNest *nest, size_t number) {
 static bool stays_rolled(const PlainNest *nest, size_t number) {
     bool is_simple = number + 1 == nest->loops.count &&
                      sym_is_constant(plain_slope(nest, nest->map->offset, number));
-    for (size_t i = 0; i < nest->map->bends.count; i++) {
-        is_simple = is_simple && nest->bend_depths[i] <= number;
+    for (size_t i = 0; i < nest->map->remaps.count; i++) {
+        is_simple = is_simple && nest->remap_depths[i] <= number;
     }
     return !is_simple;
 }
@@ -91,23 +91,23 @@ static const IndexMap *next_piece(const PlainNest *nest, const IndexMap **known)
 
 static size_t depth_of_test(const PlainNest *nest, const IndexMap *piece) {
     size_t depth = 0;
-    for (size_t i = 0; i < piece->bends.count && piece->bends.items[i].selects; i++) {
-        size_t own = nest->bend_depths[plain_bend_number(nest, piece->bends.items[i].index)];
+    for (size_t i = 0; i < piece->remaps.count && piece->remaps.items[i].selects; i++) {
+        size_t own = nest->remap_depths[plain_remap_number(nest, piece->remaps.items[i].index)];
         depth = own > depth ? own : depth;
     }
     return depth;
 }
 
-/* The form without the innermost loop's bends, if it rises by 1 with that or stays; else NULL. */
+/* The form without the innermost loop's remaps, if it rises by 1 with that or stays; else NULL. */
 static Sym straightened(const PlainNest *nest, Sym position) {
     size_t last = nest->loops.count - 1;
-    for (size_t i = nest->map->bends.count; i-- > 0;) {
-        const IndexBend *bend = &nest->map->bends.items[i];
-        if (nest->bend_depths[i] > last && sym_mentions(position, bend->index)) {
-            if (!plain_is_inside(nest, bend->index)) {
+    for (size_t i = nest->map->remaps.count; i-- > 0;) {
+        const IndexRemap *remap = &nest->map->remaps.items[i];
+        if (nest->remap_depths[i] > last && sym_mentions(position, remap->index)) {
+            if (!plain_is_inside(nest, remap->index)) {
                 return NULL;
             }
-            position = sym_substitute(position, &bend->index, &bend->position, 1);
+            position = sym_substitute(position, &remap->index, &remap->position, 1);
         }
     }
     Sym slope = plain_slope(nest, position, last);
@@ -119,8 +119,8 @@ static bool can_cut_runs(const LoopPrinter *printer, const IndexMap *piece) {
     const IndexLoop *last = &nest->loops.items[nest->loops.count - 1];
     bool can = nest->loops.count > printer->resumed &&
                sym_evaluate(last->extent, printer->typical) >= SHORTEST_CUT_LOOP;
-    for (size_t i = 0; i < piece->bends.count && piece->bends.items[i].selects; i++) {
-        can = can && straightened(nest, piece->bends.items[i].position);
+    for (size_t i = 0; i < piece->remaps.count && piece->remaps.items[i].selects; i++) {
+        can = can && straightened(nest, piece->remaps.items[i].position);
     }
     return can;
 }
@@ -132,9 +132,9 @@ static const char *write_cuts(LoopPrinter *printer, const IndexMap *piece, Write
     Sym index = nest->loops.items[nest->loops.count - 1].index;
     const char *name = plain_name(nest, index);
     Text tests = {.arena = formulas->arena};
-    for (size_t i = 0; i < piece->bends.count && piece->bends.items[i].selects; i++) {
-        Sym position = straightened(nest, piece->bends.items[i].position);
-        Sym length = piece->bends.items[i].length;
+    for (size_t i = 0; i < piece->remaps.count && piece->remaps.items[i].selects; i++) {
+        Sym position = straightened(nest, piece->remaps.items[i].position);
+        Sym length = piece->remaps.items[i].length;
         const char *text = formula_text(formulas, position, "place");
         text_add_format(&tests, "%s%s < 0 || %s >= %s", i ? " || " : "", text, text,
                         formula_text(formulas, length, "piece length"));
@@ -229,7 +229,7 @@ static const char *level_text(LoopPrinter *printer, size_t depth) {
     PlainNest *nest = printer->nest;
     Arena *arena = nest->formulas->arena;
     Definitions variables = {.arena = arena};
-    plain_declare_bends(nest, depth, depth, &variables);
+    plain_declare_remaps(nest, depth, depth, &variables);
     if (nest->passed.count == 0) {
         printer->variable_count += variables.items.count + 1;
     }

@@ -20,9 +20,9 @@ Sym plain_steps(const PlainNest *nest, size_t first, size_t end) {
 }
 
 Sym plain_slope(const PlainNest *nest, Sym form, size_t loop) {
-    for (size_t i = nest->map->bends.count; i-- > 0;) {
-        const IndexBend *bend = &nest->map->bends.items[i];
-        form = sym_substitute(form, &bend->index, &bend->position, 1);
+    for (size_t i = nest->map->remaps.count; i-- > 0;) {
+        const IndexRemap *remap = &nest->map->remaps.items[i];
+        form = sym_substitute(form, &remap->index, &remap->position, 1);
     }
     Sym slope = NULL;
     sym_linear_in(form, nest->loops.items[loop].index, &slope, &form);
@@ -31,8 +31,8 @@ Sym plain_slope(const PlainNest *nest, Sym form, size_t loop) {
 
 static bool move_as_one(const IndexMap *map, const IndexLoop *outer, const IndexLoop *inner) {
     bool as_one = runs_on(map->offset, outer, inner);
-    for (size_t i = 0; i < map->bends.count; i++) {
-        as_one = as_one && runs_on(map->bends.items[i].position, outer, inner);
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        as_one = as_one && runs_on(map->remaps.items[i].position, outer, inner);
     }
     for (size_t i = 0; i < map->changes.count; i++) {
         Sym offset = map->changes.items[i].constant_offset;
@@ -69,38 +69,38 @@ static void add_loops(PlainNest *nest, int window_axes) {
     }
 }
 
-static size_t depth_of(const PlainNest *nest, Sym e, size_t bends_known) {
+static size_t depth_of(const PlainNest *nest, Sym e, size_t remaps_known) {
     size_t depth = 0;
     for (size_t i = 0; i < nest->loops.count; i++) {
         depth = sym_mentions(e, nest->loops.items[i].index) ? i + 1 : depth;
     }
-    for (size_t i = 0; i < bends_known; i++) {
-        if (sym_mentions(e, nest->map->bends.items[i].index) && nest->bend_depths[i] > depth) {
-            depth = nest->bend_depths[i];
+    for (size_t i = 0; i < remaps_known; i++) {
+        if (sym_mentions(e, nest->map->remaps.items[i].index) && nest->remap_depths[i] > depth) {
+            depth = nest->remap_depths[i];
         }
     }
     return depth;
 }
 
-/* A place in constant padding is its own value, which nothing then reads. Only where further bends
+/* A place in constant padding is its own value, which nothing then reads. Only where further remaps
  * are worked out from it does it need a second variable, which stays inside. */
-static void add_bend(PlainNest *nest, size_t number) {
+static void add_remap(PlainNest *nest, size_t number) {
     Formulas *formulas = nest->formulas;
-    const IndexBend *bend = &nest->map->bends.items[number];
-    const char *name = scope_name_index(formulas->scope, nest->map, bend->index, "at");
+    const IndexRemap *remap = &nest->map->remaps.items[number];
+    const char *name = scope_name_index(formulas->scope, nest->map, remap->index, "at");
     Sym reach =
-        sym_max(sym_add_int(sym_operand(bend->index, 0), -1), sym_int(sym_pool(bend->index), 0));
-    nest->bend_depths[number] = depth_of(nest, bend->position, number);
-    nest->positions[number] = bend->index;
-    if (bend->kind == BEND_FILL && feeds_a_bend(nest->map, bend->index)) {
-        nest->positions[number] = sym_index(POSITION_SLOT + (int)number, bend->length);
+        sym_max(sym_add_int(sym_operand(remap->index, 0), -1), sym_int(sym_pool(remap->index), 0));
+    nest->remap_depths[number] = depth_of(nest, remap->position, number);
+    nest->positions[number] = remap->index;
+    if (remap->kind == REMAP_FILL && feeds_a_remap(nest->map, remap->index)) {
+        nest->positions[number] = sym_index(POSITION_SLOT + (int)number, remap->length);
         const char *padded = formulas_claim(formulas, str_format(formulas->arena, "%s raw", name));
         formulas_bind(formulas, (FormulaVariable){nest->positions[number], padded,
-                                                  formula_reach(formulas, bend->position), false});
-    } else if (bend->kind == BEND_FILL) {
-        reach = formula_reach(formulas, bend->position);
+                                                  formula_reach(formulas, remap->position), false});
+    } else if (remap->kind == REMAP_FILL) {
+        reach = formula_reach(formulas, remap->position);
     }
-    formulas_bind(formulas, (FormulaVariable){bend->index, name, reach, false});
+    formulas_bind(formulas, (FormulaVariable){remap->index, name, reach, false});
 }
 
 PlainNest *plain_nest(Formulas *formulas, Definitions *definitions, const IndexMap *map,
@@ -109,12 +109,12 @@ PlainNest *plain_nest(Formulas *formulas, Definitions *definitions, const IndexM
     *nest = (PlainNest){.map = map,
                         .formulas = formulas,
                         .definitions = definitions,
-                        .bend_depths = ARENA_ARRAY(formulas->arena, size_t, map->bends.count),
-                        .positions = ARENA_ARRAY(formulas->arena, Sym, map->bends.count)};
+                        .remap_depths = ARENA_ARRAY(formulas->arena, size_t, map->remaps.count),
+                        .positions = ARENA_ARRAY(formulas->arena, Sym, map->remaps.count)};
     formulas->definitions = definitions;
     add_loops(nest, window_axes);
-    for (size_t i = 0; i < map->bends.count; i++) {
-        add_bend(nest, i);
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        add_remap(nest, i);
     }
     return nest;
 }
@@ -148,12 +148,14 @@ void plain_declare_loops(PlainNest *nest, size_t first, size_t end, const char *
     }
 }
 
-static bool may_be_below(const Formulas *formulas, const IndexBend *bend, Wide lengths) {
-    return !path_proves(formulas->path, sym_ge(bend->position, sym_mul_int(bend->length, lengths)));
+static bool may_be_below(const Formulas *formulas, const IndexRemap *remap, Wide lengths) {
+    return !path_proves(formulas->path,
+                        sym_ge(remap->position, sym_mul_int(remap->length, lengths)));
 }
 
-static bool may_reach(const Formulas *formulas, const IndexBend *bend, Wide lengths) {
-    return !path_proves(formulas->path, sym_lt(bend->position, sym_mul_int(bend->length, lengths)));
+static bool may_reach(const Formulas *formulas, const IndexRemap *remap, Wide lengths) {
+    return !path_proves(formulas->path,
+                        sym_lt(remap->position, sym_mul_int(remap->length, lengths)));
 }
 
 static const char *length_text(Formulas *formulas, Sym length, const char *name) {
@@ -161,34 +163,34 @@ static const char *length_text(Formulas *formulas, Sym length, const char *name)
 }
 
 /* The position where it is inside, and else one of the other two. */
-static const char *by_side(Formulas *formulas, const IndexBend *bend, const char *position,
+static const char *by_side(Formulas *formulas, const IndexRemap *remap, const char *position,
                            const char *before, const char *after, const char *role) {
     Text text = {.arena = formulas->arena};
-    if (may_be_below(formulas, bend, 0)) {
+    if (may_be_below(formulas, remap, 0)) {
         text_add_format(&text, "%s < 0 ? %s : ", position, before);
     }
-    if (may_reach(formulas, bend, 1)) {
+    if (may_reach(formulas, remap, 1)) {
         text_add_format(&text, "%s >= %s ? %s : ", position,
-                        length_text(formulas, bend->length, role), after);
+                        length_text(formulas, remap->length, role), after);
     }
     text_add(&text, position);
     return text_string(&text);
 }
 
-static const char *wrapped(Formulas *formulas, const IndexBend *bend, const char *position,
+static const char *wrapped(Formulas *formulas, const IndexRemap *remap, const char *position,
                            const char *role) {
     Arena *arena = formulas->arena;
-    const char *length = length_text(formulas, bend->length, role);
-    if (!may_be_below(formulas, bend, -1) && !may_reach(formulas, bend, 2)) {
-        return by_side(formulas, bend, position, str_format(arena, "%s + %s", position, length),
+    const char *length = length_text(formulas, remap->length, role);
+    if (!may_be_below(formulas, remap, -1) && !may_reach(formulas, remap, 2)) {
+        return by_side(formulas, remap, position, str_format(arena, "%s + %s", position, length),
                        str_format(arena, "%s - %s", position, length), role);
     }
-    const char *ahead = formula_remainder(formulas, position, bend->length, role);
-    if (!may_be_below(formulas, bend, 0)) {
+    const char *ahead = formula_remainder(formulas, position, remap->length, role);
+    if (!may_be_below(formulas, remap, 0)) {
         return ahead;
     }
     const char *behind =
-        formula_remainder(formulas, str_format(arena, "-1 - %s", position), bend->length, role);
+        formula_remainder(formulas, str_format(arena, "-1 - %s", position), remap->length, role);
     return str_format(arena, "%s < 0 ? %s - 1 - %s : %s", position, length, behind, ahead);
 }
 
@@ -196,43 +198,43 @@ static const char *scale_part_text(void *formulas, Sym size) {
     return formula_text(formulas, size, "resized");
 }
 
-const char *plain_bend_value(Formulas *formulas, const IndexBend *bend, const char *position,
-                             const char *role) {
+const char *plain_remap_value(Formulas *formulas, const IndexRemap *remap, const char *position,
+                              const char *role) {
     Arena *arena = formulas->arena;
-    switch (bend->kind) {
-    case BEND_FILL:
-        return by_side(formulas, bend, position, "0", "0", role);
-    case BEND_REFLECT:
-    case BEND_SYMMETRIC: {
-        bool repeats = bend->kind == BEND_SYMMETRIC;
-        Sym mirror = sym_add_int(sym_mul_int(bend->length, 2), repeats ? -1 : -2);
+    switch (remap->kind) {
+    case REMAP_FILL:
+        return by_side(formulas, remap, position, "0", "0", role);
+    case REMAP_REFLECT:
+    case REMAP_SYMMETRIC: {
+        bool repeats = remap->kind == REMAP_SYMMETRIC;
+        Sym mirror = sym_add_int(sym_mul_int(remap->length, 2), repeats ? -1 : -2);
         const char *name = formula_text(formulas, mirror, str_format(arena, "%s mirror", role));
-        return by_side(formulas, bend, position,
+        return by_side(formulas, remap, position,
                        str_format(arena, "%s%s", repeats ? "-1 - " : "-", position),
                        str_format(arena, "%s - %s", name, position), role);
     }
-    case BEND_CLAMP:
-        return by_side(formulas, bend, position, "0",
-                       formula_text(formulas, sym_add_int(bend->length, -1),
+    case REMAP_CLAMP:
+        return by_side(formulas, remap, position, "0",
+                       formula_text(formulas, sym_add_int(remap->length, -1),
                                     str_format(arena, "%s last", role)),
                        role);
-    case BEND_WRAP:
-        return wrapped(formulas, bend, position, role);
-    case BEND_QUOTIENT:
-        return formula_quotient(formulas, position, bend->length, role);
-    case BEND_REMAINDER:
-        return formula_remainder(formulas, position, bend->length, role);
-    case BEND_PICK:
+    case REMAP_WRAP:
+        return wrapped(formulas, remap, position, role);
+    case REMAP_QUOTIENT:
+        return formula_quotient(formulas, position, remap->length, role);
+    case REMAP_REMAINDER:
+        return formula_remainder(formulas, position, remap->length, role);
+    case REMAP_PICK:
         return str_format(arena, "(Index)%s",
-                          pick_text(formulas->definitions, bend->pick, position,
+                          pick_text(formulas->definitions, remap->pick, position,
                                     (SizePrinter){scale_part_text, formulas}));
     }
     return position;
 }
 
-size_t plain_bend_number(const PlainNest *nest, Sym index) {
+size_t plain_remap_number(const PlainNest *nest, Sym index) {
     size_t number = 0;
-    while (nest->map->bends.items[number].index != index) {
+    while (nest->map->remaps.items[number].index != index) {
         number++;
     }
     return number;
@@ -241,8 +243,8 @@ size_t plain_bend_number(const PlainNest *nest, Sym index) {
 bool plain_is_inside(const PlainNest *nest, Sym index) {
     for (size_t i = 0; i < nest->chosen.count; i++) {
         const IndexMap *piece = nest->chosen.items[i];
-        for (size_t k = 0; k < piece->bends.count; k++) {
-            if (piece->bends.items[k].selects && piece->bends.items[k].index == index) {
+        for (size_t k = 0; k < piece->remaps.count; k++) {
+            if (piece->remaps.items[k].selects && piece->remaps.items[k].index == index) {
                 return true;
             }
         }
@@ -250,51 +252,51 @@ bool plain_is_inside(const PlainNest *nest, Sym index) {
     return false;
 }
 
-static void declare_bend(PlainNest *nest, size_t number, Definitions *variables) {
+static void declare_remap(PlainNest *nest, size_t number, Definitions *variables) {
     Formulas *formulas = nest->formulas;
-    const IndexBend *bend = &nest->map->bends.items[number];
-    const char *name = plain_name(nest, bend->index);
+    const IndexRemap *remap = &nest->map->remaps.items[number];
+    const char *name = plain_name(nest, remap->index);
     const char *role = str_format(formulas->arena, "%s raw", name);
-    const char *position = formula_text(formulas, bend->position, role);
-    if (bend->kind == BEND_FILL && nest->positions[number] == bend->index) {
+    const char *position = formula_text(formulas, remap->position, role);
+    if (remap->kind == REMAP_FILL && nest->positions[number] == remap->index) {
         plain_declare(variables, name, position);
         return;
     }
-    if (bend->kind == BEND_FILL || text_operand(formulas->arena, position) != position) {
-        const char *raw = bend->kind == BEND_FILL ? plain_name(nest, nest->positions[number])
-                                                  : formulas_claim(formulas, role);
+    if (remap->kind == REMAP_FILL || text_operand(formulas->arena, position) != position) {
+        const char *raw = remap->kind == REMAP_FILL ? plain_name(nest, nest->positions[number])
+                                                    : formulas_claim(formulas, role);
         plain_declare(variables, raw, position);
         position = raw;
     }
-    bool is_inside = plain_is_inside(nest, bend->index);
+    bool is_inside = plain_is_inside(nest, remap->index);
     plain_declare(variables, name,
-                  is_inside ? position : plain_bend_value(formulas, bend, position, name));
+                  is_inside ? position : plain_remap_value(formulas, remap, position, name));
 }
 
-void plain_declare_bends(PlainNest *nest, size_t least, size_t most, Definitions *variables) {
-    for (size_t i = 0; i < nest->map->bends.count; i++) {
-        if (nest->bend_depths[i] >= least && nest->bend_depths[i] <= most) {
-            declare_bend(nest, i, variables);
+void plain_declare_remaps(PlainNest *nest, size_t least, size_t most, Definitions *variables) {
+    for (size_t i = 0; i < nest->map->remaps.count; i++) {
+        if (nest->remap_depths[i] >= least && nest->remap_depths[i] <= most) {
+            declare_remap(nest, i, variables);
         }
     }
 }
 
 void plain_add_outside(PlainNest *nest, size_t number, Text *tests) {
     Formulas *formulas = nest->formulas;
-    const IndexBend *bend = &nest->map->bends.items[number];
-    const char *name = plain_name(nest, bend->index);
-    if (sym_is_int(bend->length, 0)) {
+    const IndexRemap *remap = &nest->map->remaps.items[number];
+    const char *name = plain_name(nest, remap->index);
+    if (sym_is_int(remap->length, 0)) {
         text_add(tests, tests->length ? " || true" : "true");
         return;
     }
     const char *position = formula_text(formulas, nest->positions[number], name);
-    bool below = may_be_below(formulas, bend, 0);
+    bool below = may_be_below(formulas, remap, 0);
     if (below) {
         text_add_format(tests, "%s%s < 0", tests->length ? " || " : "", position);
     }
-    if (!below || may_reach(formulas, bend, 1)) {
+    if (!below || may_reach(formulas, remap, 1)) {
         text_add_format(tests, "%s%s >= %s", tests->length ? " || " : "", position,
-                        length_text(formulas, bend->length, name));
+                        length_text(formulas, remap->length, name));
     }
 }
 
@@ -323,10 +325,10 @@ const char *plain_changed(PlainNest *nest, const char *element, Sym ahead) {
     return text_string(&call);
 }
 
-static const char *outside_text(void *context, const IndexBend *fill) {
+static const char *outside_text(void *context, const IndexRemap *fill) {
     PlainNest *nest = context;
     Text tests = {.arena = nest->formulas->arena};
-    plain_add_outside(nest, plain_bend_number(nest, fill->index), &tests);
+    plain_add_outside(nest, plain_remap_number(nest, fill->index), &tests);
     return text_string(&tests);
 }
 

@@ -1,5 +1,5 @@
 /*
- * The plain lowering of an index map: its loops in the result's order, a line for each bend, and
+ * The plain lowering of an index map: its loops in the result's order, a line for each remap, and
  * one expression for an element. `gen --small` puts `for` around those, and CUDA deals them out to
  * threads. It needs nothing of the planner.
  */
@@ -14,13 +14,14 @@ typedef struct {
     Definitions *definitions;
     VEC(IndexLoop) loops; /* the map's, with neighbours that move as one merged */
     size_t window_loops;  /* the leading loops, which count windows */
-    size_t *bend_depths;  /* for each bend, how many loops must be open to know it */
-    Sym *positions;       /* for each BEND_FILL, the index that holds its position */
+    size_t *remap_depths; /* for each remap, how many loops must be open to know it */
+    Sym *positions;       /* for each REMAP_FILL, the index that holds its position */
     /* What the code around has tested: these pieces are chosen, and those are not. */
     IndexMaps chosen, passed;
 } PlainNest;
 
-/* Names the loops and bends. No loop on the first `window_axes` axes is merged with a later one. */
+/* Names the loops and remaps. No loop on the first `window_axes` axes is merged with a later one.
+ */
 PlainNest *plain_nest(Formulas *formulas, Definitions *definitions, const IndexMap *map,
                       int window_axes);
 
@@ -41,14 +42,14 @@ void plain_declare(Definitions *variables, const char *name, const char *value);
 void plain_declare_loops(PlainNest *nest, size_t first, size_t end, const char *number,
                          const char *ahead, Definitions *variables);
 
-/* Declares the bends whose depths are from `least` to `most`. */
-void plain_declare_bends(PlainNest *nest, size_t least, size_t most, Definitions *variables);
+/* Declares the remaps whose depths are from `least` to `most`. */
+void plain_declare_remaps(PlainNest *nest, size_t least, size_t most, Definitions *variables);
 
-/* C for a bend's value, given C for its position. */
-const char *plain_bend_value(Formulas *formulas, const IndexBend *bend, const char *position,
-                             const char *role);
+/* C for a remap's value, given C for its position. */
+const char *plain_remap_value(Formulas *formulas, const IndexRemap *remap, const char *position,
+                              const char *role);
 
-/* Adds the tests that tell a place in a BEND_FILL's padding to a chain of `||`. */
+/* Adds the tests that tell a place in a REMAP_FILL's padding to a chain of `||`. */
 void plain_add_outside(PlainNest *nest, size_t number, Text *tests);
 
 /* C for the result's element, read from `src`. */
@@ -58,13 +59,13 @@ const char *plain_element(PlainNest *nest);
  * the number of its piece among index_map_parts. */
 const char *plain_source(PlainNest *nest, bool by_number);
 
-/* A chain of `||` that holds where the piece's selecting bends pass it over. */
+/* A chain of `||` that holds where the piece's selecting remaps pass it over. */
 const char *plain_passed(PlainNest *nest, const IndexMap *piece);
 
-/* The place among the map's bends of one that a term lists. */
-size_t plain_bend_number(const PlainNest *nest, Sym index);
+/* The place among the map's remaps of one that a term lists. */
+size_t plain_remap_number(const PlainNest *nest, Sym index);
 
-/* Whether the bend selects a piece that is known to be chosen. */
+/* Whether the remap selects a piece that is known to be chosen. */
 bool plain_is_inside(const PlainNest *nest, Sym index);
 
 /* C for an element of the source after the value steps. It lies `ahead` steps further on in the

@@ -139,7 +139,7 @@ static int unrolled_steps(const Plan *plan) {
     const NestLoop *first = &plan->nest->loops[microkernel->first_column_loop];
     bool pays = microkernel->kind == MICROKERNEL_TRANSPOSE && microkernel->column_table &&
                 microkernel->vector_bytes > LANE_BYTES && !reads_much(plan) &&
-                (usually_streams(plan) || plan->nest->bend_count == 0);
+                (usually_streams(plan) || plan->nest->remap_count == 0);
     for (int k = microkernel->first_column_loop; k < plan->nest->loop_count; k++) {
         pays = pays && sym_is_constant(plan->nest->loops[k].extent) &&
                !permutation_stride_is_free(plan->strides[k]);

@@ -11,7 +11,7 @@ static const double BLOCK_CYCLES = 40;
 static const double LOOP_CYCLES = 2;
 static const double ELEMENT_CYCLES = 1.5;
 static const double CHECKED_CYCLES = 8; /* for an element of a block at an end of the source */
-static const double BEND_CYCLES = 2;
+static const double REMAP_CYCLES = 2;
 static const double CUT_CYCLES = 20; /* to find the runs between one loop's borders */
 static const double SHORTEST_CUT_RUN = 16;
 static const double LINE_CYCLES = 2;
@@ -21,10 +21,10 @@ enum {
     BORDER_SAMPLES = 64
 };
 
-static int bends_on_last_loop(const LoopNest *nest) {
+static int remaps_on_last_loop(const LoopNest *nest) {
     int count = 0;
-    for (int b = 0; b < nest->bend_count; b++) {
-        count += nest->bends[b].depends[nest->loop_count - 1];
+    for (int b = 0; b < nest->remap_count; b++) {
+        count += nest->remaps[b].depends[nest->loop_count - 1];
     }
     return count;
 }
@@ -33,7 +33,7 @@ bool plan_cuts_runs(const Plan *plan) {
     const LoopNest *nest = plan->nest;
     const NestLoop *last = &nest->loops[nest->loop_count - 1];
     double shortest = last->hard ? SHORTEST_CUT_RUN / 4 : SHORTEST_CUT_RUN;
-    return bends_on_last_loop(nest) > 0 && (double)sym_bounds(last->extent).high >= shortest;
+    return remaps_on_last_loop(nest) > 0 && (double)sym_bounds(last->extent).high >= shortest;
 }
 
 static double copy_cycles(double bytes) {
@@ -46,15 +46,15 @@ static double exact_cost(const Plan *plan) {
     int last = nest->loop_count - 1;
     double steps = plan_typical_steps(plan, last);
     double run = steps * ELEMENT_CYCLES;
-    int bends = bends_on_last_loop(nest);
-    if (bends > 0 && !plan_cuts_runs(plan)) {
-        return (run + LOOP_CYCLES) / steps + bends * BEND_CYCLES;
+    int remaps = remaps_on_last_loop(nest);
+    if (remaps > 0 && !plan_cuts_runs(plan)) {
+        return (run + LOOP_CYCLES) / steps + remaps * REMAP_CYCLES;
     }
     bool vectorises = nest->map->changes.count == 0 || steps >= SHORTEST_CUT_RUN;
     if (sym_is_int(plan->strides[last], 1) && vectorises) {
         run = copy_cycles(steps * plan_source_bytes(plan));
     }
-    return (run + LOOP_CYCLES + bends * CUT_CYCLES) / steps;
+    return (run + LOOP_CYCLES + remaps * CUT_CYCLES) / steps;
 }
 
 static double typical_columns(const Plan *plan) {
@@ -104,10 +104,10 @@ static double tile_cost(const Plan *plan) {
     return cycles / (fields * units * microkernel->unit);
 }
 
-/* The share of the elements that are beyond the bend's border, from a fixed sample. */
-static double border_share(const LoopNest *nest, const Bend *bend) {
-    Linear position = nest_straighten(nest, bend->position, NULL);
-    double length = nest_typical(nest, bend->source->length);
+/* The share of the elements that are beyond the remap's border, from a fixed sample. */
+static double border_share(const LoopNest *nest, const Remap *remap) {
+    Linear position = nest_straighten(nest, remap->position, NULL);
+    double length = nest_typical(nest, remap->source->length);
     int outside = 0;
     for (int sample = 0; sample < BORDER_SAMPLES; sample++) {
         double at = nest_typical(nest, position.constant);
@@ -122,8 +122,8 @@ static double border_share(const LoopNest *nest, const Bend *bend) {
 }
 
 /*
- * The share of the blocks that the bend takes past an end of the source, where they are copied an
- * element at a time. It is large where a step of the bend is a whole plane.
+ * The share of the blocks that the remap takes past an end of the source, where they are copied an
+ * element at a time. It is large where a step of the remap is a whole plane.
  */
 static double stray_share(const Plan *plan, int b) {
     const LoopNest *nest = plan->nest;
@@ -140,11 +140,12 @@ static double border_cost(const Plan *plan) {
     const LoopNest *nest = plan->nest;
     const bool *block = plan_block_loops(plan);
     double cost = 0;
-    for (int b = 0; b < nest->bend_count; b++) {
-        const Bend *bend = &nest->bends[b];
-        if (bend_depends_on(nest, bend, block) && !microkernel_has_border(&plan->microkernel, b)) {
-            double each = ELEMENT_CYCLES + (bend->source->kind == BEND_FILL ? 0 : BEND_CYCLES);
-            double share = border_share(nest, bend);
+    for (int b = 0; b < nest->remap_count; b++) {
+        const Remap *remap = &nest->remaps[b];
+        if (remap_depends_on(nest, remap, block) &&
+            !microkernel_has_border(&plan->microkernel, b)) {
+            double each = ELEMENT_CYCLES + (remap->source->kind == REMAP_FILL ? 0 : REMAP_CYCLES);
+            double share = border_share(nest, remap);
             cost += share * each + (share > 0 && !plan->microkernel.checks_columns
                                         ? stray_share(plan, b) * CHECKED_CYCLES
                                         : 0);

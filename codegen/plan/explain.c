@@ -9,10 +9,11 @@ static const char *const MICROKERNEL_NAMES[MICROKERNEL_KIND_COUNT] = {
     [MICROKERNEL_INTERLEAVE] = "interleave", [MICROKERNEL_PERMUTE] = "permutation",
 };
 
-static const char *const BEND_NAMES[] = {
-    [BEND_FILL] = "constant padding", [BEND_REFLECT] = "reflection", [BEND_SYMMETRIC] = "mirroring",
-    [BEND_CLAMP] = "clamping",        [BEND_WRAP] = "wrap-around",   [BEND_QUOTIENT] = "a quotient",
-    [BEND_REMAINDER] = "a remainder", [BEND_PICK] = "a lookup",
+static const char *const REMAP_NAMES[] = {
+    [REMAP_FILL] = "constant padding", [REMAP_REFLECT] = "reflection",
+    [REMAP_SYMMETRIC] = "mirroring",   [REMAP_CLAMP] = "clamping",
+    [REMAP_WRAP] = "wrap-around",      [REMAP_QUOTIENT] = "a quotient",
+    [REMAP_REMAINDER] = "a remainder", [REMAP_PICK] = "a lookup",
 };
 
 static void explain_loops(const Plan *plan, const char *const *names, Text *text) {
@@ -84,20 +85,20 @@ static void explain_costs(const Plan *plan, Text *text) {
     text_add(text, "\n");
 }
 
-static void explain_bends(const Plan *plan, Text *text) {
+static void explain_remaps(const Plan *plan, Text *text) {
     const LoopNest *nest = plan->nest;
     const bool *block = plan_block_loops(plan);
-    for (int b = 0; b < nest->bend_count; b++) {
-        const Bend *bend = &nest->bends[b];
+    for (int b = 0; b < nest->remap_count; b++) {
+        const Remap *remap = &nest->remaps[b];
         const char *when = "worked out once a run";
-        if (!bend_depends_on(nest, bend, block)) {
+        if (!remap_depends_on(nest, remap, block)) {
             when = "worked out once a block";
         } else if (microkernel_has_border(&plan->microkernel, b)) {
             when = "part of the permutation";
         } else if (plan->microkernel.kind != MICROKERNEL_EXACT) {
             when = "fixed after the kernel, in the blocks that meet it";
         }
-        text_add_format(text, "border: %s, %s\n", BEND_NAMES[bend->source->kind], when);
+        text_add_format(text, "border: %s, %s\n", REMAP_NAMES[remap->source->kind], when);
     }
 }
 
@@ -131,7 +132,7 @@ const char *plan_explain(const Plan *plan, const char *const *loop_names) {
     explain_loops(plan, loop_names, &text);
     text_add_format(&text, "kernel: %s\n", plan_explain_microkernel(plan, loop_names));
     explain_costs(plan, &text);
-    explain_bends(plan, &text);
+    explain_remaps(plan, &text);
     explain_memory(plan, loop_names, &text);
     return text_string(&text);
 }

@@ -1,11 +1,11 @@
-/* Builds a nest: reads off the coefficients, merges loops and finds what each bend depends on. */
+/* Builds a nest: reads off the coefficients, merges loops and finds what each remap depends on. */
 #include "codegen/plan/nest.h"
 
 #include <math.h>
 #include <string.h>
 
 int nest_variables(const LoopNest *nest) {
-    return nest->loop_count + nest->bend_count;
+    return nest->loop_count + nest->remap_count;
 }
 
 Sym nest_elements(const LoopNest *nest) {
@@ -33,9 +33,9 @@ bool linear_has(Linear linear, int variable) {
     return !sym_is_int(linear.coefficients[variable], 0);
 }
 
-bool bend_depends_on(const LoopNest *nest, const Bend *bend, const bool *loops) {
+bool remap_depends_on(const LoopNest *nest, const Remap *remap, const bool *loops) {
     for (int k = 0; k < nest->loop_count; k++) {
-        if (loops[k] && bend->depends[k]) {
+        if (loops[k] && remap->depends[k]) {
             return true;
         }
     }
@@ -45,17 +45,17 @@ bool bend_depends_on(const LoopNest *nest, const Bend *bend, const bool *loops) 
 Linear nest_straighten(const LoopNest *nest, Linear linear, const bool *loops) {
     size_t bytes = (size_t)nest_variables(nest) * sizeof(Sym);
     Linear result = {linear.constant, arena_copy(nest->arena, linear.coefficients, bytes)};
-    for (int b = nest->bend_count - 1; b >= 0; b--) {
-        const Bend *bend = &nest->bends[b];
+    for (int b = nest->remap_count - 1; b >= 0; b--) {
+        const Remap *remap = &nest->remaps[b];
         int variable = nest->loop_count + b;
-        if (bend->hard || (loops && !bend_depends_on(nest, bend, loops))) {
+        if (remap->hard || (loops && !remap_depends_on(nest, remap, loops))) {
             continue;
         }
         Sym factor = result.coefficients[variable];
         result.coefficients[variable] = sym_int(sym_pool(factor), 0);
-        result.constant = sym_add(result.constant, sym_mul(factor, bend->position.constant));
+        result.constant = sym_add(result.constant, sym_mul(factor, remap->position.constant));
         for (int v = 0; v < variable; v++) {
-            Sym part = sym_mul(factor, bend->position.coefficients[v]);
+            Sym part = sym_mul(factor, remap->position.coefficients[v]);
             result.coefficients[v] = sym_add(result.coefficients[v], part);
         }
     }
@@ -66,7 +66,7 @@ Linear nest_straighten(const LoopNest *nest, Linear linear, const bool *loops) {
 
 static Sym variable_index(const LoopNest *nest, int variable) {
     return variable < nest->loop_count ? nest->loops[variable].index
-                                       : nest->bends[variable - nest->loop_count].source->index;
+                                       : nest->remaps[variable - nest->loop_count].source->index;
 }
 
 static Linear linear_of(const LoopNest *nest, Sym e) {
@@ -98,33 +98,33 @@ static void read_loops(LoopNest *nest) {
     }
 }
 
-static bool bend_is_needed(const LoopNest *nest, const IndexBend *bend) {
-    bool needed = bend->kind == BEND_FILL || sym_mentions(nest->map->offset, bend->index);
+static bool remap_is_needed(const LoopNest *nest, const IndexRemap *remap) {
+    bool needed = remap->kind == REMAP_FILL || sym_mentions(nest->map->offset, remap->index);
     for (size_t i = 0; i < nest->map->changes.count; i++) {
         Sym offset = nest->map->changes.items[i].constant_offset;
-        needed = needed || (offset && sym_mentions(offset, bend->index));
+        needed = needed || (offset && sym_mentions(offset, remap->index));
     }
-    for (int b = 0; b < nest->bend_count; b++) {
-        needed = needed || sym_mentions(nest->bends[b].source->position, bend->index);
+    for (int b = 0; b < nest->remap_count; b++) {
+        needed = needed || sym_mentions(nest->remaps[b].source->position, remap->index);
     }
     return needed;
 }
 
-/* Works from the last bend to the first, to leave out those that nothing uses. */
-static void read_bends(LoopNest *nest) {
-    size_t count = nest->map->bends.count;
-    nest->bends = ARENA_ARRAY(nest->arena, Bend, count + 1) + count;
+/* Works from the last remap to the first, to leave out those that nothing uses. */
+static void read_remaps(LoopNest *nest) {
+    size_t count = nest->map->remaps.count;
+    nest->remaps = ARENA_ARRAY(nest->arena, Remap, count + 1) + count;
     for (size_t b = count; b-- > 0;) {
-        if (bend_is_needed(nest, &nest->map->bends.items[b])) {
-            *--nest->bends = (Bend){.source = &nest->map->bends.items[b]};
-            nest->bend_count++;
+        if (remap_is_needed(nest, &nest->map->remaps.items[b])) {
+            *--nest->remaps = (Remap){.source = &nest->map->remaps.items[b]};
+            nest->remap_count++;
         }
     }
 }
 
 static void read_positions(LoopNest *nest) {
-    for (int b = 0; b < nest->bend_count; b++) {
-        nest->bends[b].position = linear_of(nest, nest->bends[b].source->position);
+    for (int b = 0; b < nest->remap_count; b++) {
+        nest->remaps[b].position = linear_of(nest, nest->remaps[b].source->position);
     }
     nest->offset = linear_of(nest, nest->map->offset);
     for (size_t i = 0; i < nest->map->changes.count; i++) {
@@ -138,15 +138,15 @@ static void read_positions(LoopNest *nest) {
 /* Merging. */
 
 static int linear_count(const LoopNest *nest) {
-    return nest->bend_count + (int)nest->operands.count + 1;
+    return nest->remap_count + (int)nest->operands.count + 1;
 }
 
-/* The bends' positions, the operands' offsets, and last the source offset. */
+/* The remaps' positions, the operands' offsets, and last the source offset. */
 static Linear linear_at(const LoopNest *nest, int i) {
-    if (i < nest->bend_count) {
-        return nest->bends[i].position;
+    if (i < nest->remap_count) {
+        return nest->remaps[i].position;
     }
-    size_t operand = (size_t)(i - nest->bend_count);
+    size_t operand = (size_t)(i - nest->remap_count);
     return operand < nest->operands.count ? nest->operands.items[operand] : nest->offset;
 }
 
@@ -179,53 +179,53 @@ static void merge_with_next(LoopNest *nest, int k) {
     nest->loop_count--;
 }
 
-/* Bends. */
+/* Remaps. */
 
 static void find_dependencies(LoopNest *nest) {
-    for (int b = 0; b < nest->bend_count; b++) {
-        Bend *bend = &nest->bends[b];
-        bend->depends = ARENA_ARRAY(nest->arena, bool, (size_t)nest->loop_count);
+    for (int b = 0; b < nest->remap_count; b++) {
+        Remap *remap = &nest->remaps[b];
+        remap->depends = ARENA_ARRAY(nest->arena, bool, (size_t)nest->loop_count);
         for (int k = 0; k < nest->loop_count; k++) {
-            bend->depends[k] = linear_has(bend->position, k);
+            remap->depends[k] = linear_has(remap->position, k);
             for (int earlier = 0; earlier < b; earlier++) {
-                bend->depends[k] |= linear_has(bend->position, nest->loop_count + earlier) &&
-                                    nest->bends[earlier].depends[k];
+                remap->depends[k] |= linear_has(remap->position, nest->loop_count + earlier) &&
+                                     nest->remaps[earlier].depends[k];
             }
         }
     }
 }
 
-/* A bend that indexes a constant tensor is hard too: ignoring it would read outside the table. */
-static void find_hard_bends(LoopNest *nest) {
-    for (int b = nest->bend_count - 1; b >= 0; b--) {
-        Bend *bend = &nest->bends[b];
+/* A remap that indexes a constant tensor is hard too: ignoring it would read outside the table. */
+static void find_hard_remaps(LoopNest *nest) {
+    for (int b = nest->remap_count - 1; b >= 0; b--) {
+        Remap *remap = &nest->remaps[b];
         int variable = nest->loop_count + b;
-        bend->hard = bend->source->kind > BEND_WRAP;
+        remap->hard = remap->source->kind > REMAP_WRAP;
         for (size_t i = 0; i < nest->operands.count; i++) {
-            bend->hard |= linear_has(nest->operands.items[i], variable);
+            remap->hard |= linear_has(nest->operands.items[i], variable);
         }
-        for (int later = b + 1; later < nest->bend_count; later++) {
-            bend->hard |=
-                nest->bends[later].hard && linear_has(nest->bends[later].position, variable);
+        for (int later = b + 1; later < nest->remap_count; later++) {
+            remap->hard |=
+                nest->remaps[later].hard && linear_has(nest->remaps[later].position, variable);
         }
         for (int k = 0; k < nest->loop_count; k++) {
-            nest->loops[k].hard |= bend->hard && bend->depends[k];
+            nest->loops[k].hard |= remap->hard && remap->depends[k];
         }
     }
 }
 
 /* Moves a wrapping position by whole turns, so that most of it needs no wrapping. */
-static void centre_wrap(const LoopNest *nest, Bend *bend) {
-    Linear position = nest_straighten(nest, bend->position, NULL);
+static void centre_wrap(const LoopNest *nest, Remap *remap) {
+    Linear position = nest_straighten(nest, remap->position, NULL);
     Wide twice_middle = 2 * sym_evaluate(position.constant, nest->typical);
     for (int k = 0; k < nest->loop_count; k++) {
         Sym reach = sym_mul(position.coefficients[k], sym_add_int(nest->loops[k].extent, -1));
         twice_middle += sym_evaluate(reach, nest->typical);
     }
-    Wide length = wide_max(1, sym_evaluate(bend->source->length, nest->typical));
+    Wide length = wide_max(1, sym_evaluate(remap->source->length, nest->typical));
     Wide turns = wide_max(-1, wide_min(wide_floor_div(twice_middle, 2 * length), 1));
-    bend->position.constant =
-        sym_sub(bend->position.constant, sym_mul_int(bend->source->length, turns));
+    remap->position.constant =
+        sym_sub(remap->position.constant, sym_mul_int(remap->source->length, turns));
 }
 
 const LoopNest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int window_axes,
@@ -234,7 +234,7 @@ const LoopNest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int w
     *nest = (LoopNest){.arena = arena, .map = map, .path = path, .typical = typical};
     nest->steps_per_window = sym_int(path_pool(path), 1);
     read_loops(nest);
-    read_bends(nest);
+    read_remaps(nest);
     read_positions(nest);
     for (size_t k = 0; k < map->loops.count; k++) {
         nest->ranged_loops += map->loops.items[k].axis < window_axes;
@@ -245,10 +245,10 @@ const LoopNest *nest_of_map(Arena *arena, Path *path, const IndexMap *map, int w
         }
     }
     find_dependencies(nest);
-    find_hard_bends(nest);
-    for (int b = 0; b < nest->bend_count; b++) {
-        if (nest->bends[b].source->kind == BEND_WRAP) {
-            centre_wrap(nest, &nest->bends[b]);
+    find_hard_remaps(nest);
+    for (int b = 0; b < nest->remap_count; b++) {
+        if (nest->remaps[b].source->kind == REMAP_WRAP) {
+            centre_wrap(nest, &nest->remaps[b]);
         }
     }
     return nest;

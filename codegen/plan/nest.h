@@ -1,7 +1,7 @@
 /*
  * An index map as the planner sees it: merged loops, and each position as a table of coefficients.
  *
- * The variables of a nest are its loops, in the result's order, and then its bends.
+ * The variables of a nest are its loops, in the result's order, and then its remaps.
  */
 #ifndef MULLION_CODEGEN_PLAN_NEST_H
 #define MULLION_CODEGEN_PLAN_NEST_H
@@ -19,16 +19,16 @@ typedef struct {
     Sym extent;
     Sym result_stride;
     int first_part, last_part; /* the map's loops that were merged into it */
-    bool hard;                 /* it feeds a hard bend */
+    bool hard;                 /* it feeds a hard remap */
 } NestLoop;
 
-/* A soft bend equals its position except at a border, so a kernel may ignore it and fix later. */
+/* A soft remap equals its position except at a border, so a kernel may ignore it and fix later. */
 typedef struct {
-    const IndexBend *source;
+    const IndexRemap *source;
     Linear position;
     bool hard;
-    bool *depends; /* on each loop, directly or through other bends */
-} Bend;
+    bool *depends; /* on each loop, directly or through other remaps */
+} Remap;
 
 typedef struct {
     Arena *arena;
@@ -36,8 +36,8 @@ typedef struct {
     Path *path;
     Point typical;
     NestLoop *loops;
-    Bend *bends;
-    int loop_count, bend_count; /* there is at least one loop */
+    Remap *remaps;
+    int loop_count, remap_count; /* there is at least one loop */
     Linear offset;
     VEC(Linear) operands; /* the offset into each constant tensor, in the order of the changes */
     int ranged_loops;     /* the leading loops that a run of windows cuts */
@@ -57,11 +57,11 @@ double nest_typical(const LoopNest *nest, Sym e);
 double nest_dependable_steps(const LoopNest *nest, int loop);
 bool nest_equal(const LoopNest *nest, Sym a, Sym b);
 
-/* Whether the bend depends on any of the loops that are set in `loops`. */
-bool bend_depends_on(const LoopNest *nest, const Bend *bend, const bool *loops);
+/* Whether the remap depends on any of the loops that are set in `loops`. */
+bool remap_depends_on(const LoopNest *nest, const Remap *remap, const bool *loops);
 bool linear_has(Linear linear, int variable);
 
-/* With each soft bend that depends on `loops` replaced by its position. NULL: every soft bend. */
+/* With each soft remap that depends on `loops` replaced by its position. NULL: every soft remap. */
 Linear nest_straighten(const LoopNest *nest, Linear linear, const bool *loops);
 
 #endif

@@ -78,54 +78,54 @@ static void place_units(TilePattern *pattern, const Permutation *tile) {
 
 /* Borders. */
 
-static bool have_same_fill(const IndexBend *a, const IndexBend *b) {
+static bool have_same_fill(const IndexRemap *a, const IndexRemap *b) {
     return a->fill_dtype == b->fill_dtype && a->fill.is_float == b->fill.is_float &&
            a->fill.integer == b->fill.integer && a->fill.real == b->fill.real &&
            signbit(a->fill.real) == signbit(b->fill.real);
 }
 
-/* Whether only the loops inside `along` move the bend, by known amounts, and it moves no other. */
+/* Whether only the loops inside `along` move the remap, by known amounts, and it moves no other. */
 static bool is_local(const LoopNest *nest, int b, int along) {
-    const Bend *bend = &nest->bends[b];
+    const Remap *remap = &nest->remaps[b];
     int variable = nest->loop_count + b;
-    Sym length = bend->source->length;
-    bool local = !bend->hard && sym_is_constant(length) && sym_value(length) > 0 &&
-                 sym_is_constant(bend->position.constant) &&
-                 (bend->source->kind == BEND_FILL ||
+    Sym length = remap->source->length;
+    bool local = !remap->hard && sym_is_constant(length) && sym_value(length) > 0 &&
+                 sym_is_constant(remap->position.constant) &&
+                 (remap->source->kind == REMAP_FILL ||
                   !permutation_stride_is_free(nest->offset.coefficients[variable]));
     bool moves = false;
     for (int v = 0; v < nest_variables(nest); v++) {
-        if (linear_has(bend->position, v)) {
+        if (linear_has(remap->position, v)) {
             moves = true;
             local &= v > along && v < nest->loop_count &&
-                     !permutation_stride_is_free(bend->position.coefficients[v]);
+                     !permutation_stride_is_free(remap->position.coefficients[v]);
         }
     }
-    for (int other = 0; other < nest->bend_count; other++) {
-        local &= !linear_has(nest->bends[other].position, variable);
+    for (int other = 0; other < nest->remap_count; other++) {
+        local &= !linear_has(nest->remaps[other].position, variable);
     }
     return local && moves;
 }
 
-static Wide position_at(const TilePattern *pattern, const Bend *bend, int element) {
-    Wide position = sym_value(bend->position.constant);
+static Wide position_at(const TilePattern *pattern, const Remap *remap, int element) {
+    Wide position = sym_value(remap->position.constant);
     for (int k = pattern->nest->loop_count - 1; k > pattern->along; k--) {
-        position += sym_value(bend->position.coefficients[k]) * (element % extent_of(pattern, k));
+        position += sym_value(remap->position.coefficients[k]) * (element % extent_of(pattern, k));
         element /= extent_of(pattern, k);
     }
     return position;
 }
 
 /* Of a position that is outside the axis. */
-static Wide position_inside(BendKind kind, Wide position, Wide length) {
-    if (kind == BEND_CLAMP) {
+static Wide position_inside(RemapKind kind, Wide position, Wide length) {
+    if (kind == REMAP_CLAMP) {
         return position < 0 ? 0 : length - 1;
     }
-    if (kind == BEND_WRAP) {
+    if (kind == REMAP_WRAP) {
         return wide_floor_mod(position, length);
     }
-    Wide turn = kind == BEND_REFLECT ? 2 * length - 2 : 2 * length - 1;
-    Wide at = wide_floor_mod(position, kind == BEND_REFLECT ? wide_max(turn, 1) : turn + 1);
+    Wide turn = kind == REMAP_REFLECT ? 2 * length - 2 : 2 * length - 1;
+    Wide at = wide_floor_mod(position, kind == REMAP_REFLECT ? wide_max(turn, 1) : turn + 1);
     return at < length ? at : turn - at;
 }
 
@@ -139,17 +139,17 @@ static bool take_borders(TilePattern *pattern, const Permutation *tile) {
     for (int u = 0; u < pattern->count; u++) {
         TileOffset *place = &pattern->places[u];
         Wide offset = place->offset;
-        for (int b = 0; b < nest->bend_count; b++) {
-            const IndexBend *source = nest->bends[b].source;
+        for (int b = 0; b < nest->remap_count; b++) {
+            const IndexRemap *source = nest->remaps[b].source;
             if (!tile->has_border[b]) {
                 continue;
             }
-            Wide position = position_at(pattern, &nest->bends[b], u / element_units);
+            Wide position = position_at(pattern, &nest->remaps[b], u / element_units);
             Wide length = sym_value(source->length);
             if (position >= 0 && position < length) {
                 continue;
             }
-            if (source->kind == BEND_FILL) {
+            if (source->kind == REMAP_FILL) {
                 *place = (TileOffset){FILL_STRAND, (int64_t)(u % element_units) * tile->unit_bytes};
                 break;
             }
@@ -168,18 +168,18 @@ static bool take_borders(TilePattern *pattern, const Permutation *tile) {
 }
 
 /* A padded channel may be a whole plane outside the source. The kernel must know it is unread. */
-static void leave_out_fill(const LoopNest *nest, const Bend *bend, StepRange *read) {
+static void leave_out_fill(const LoopNest *nest, const Remap *remap, StepRange *read) {
     int loop = 0;
     int loops = 0;
     for (int k = 0; k < nest->loop_count; k++) {
-        loop = bend->depends[k] ? k : loop;
-        loops += bend->depends[k];
+        loop = remap->depends[k] ? k : loop;
+        loops += remap->depends[k];
     }
     StepRange inside = {read[loop].last + 1, 0};
     for (int step = read[loop].first; loops == 1 && step <= read[loop].last; step++) {
-        Wide position = sym_value(bend->position.constant) +
-                        step * sym_value(bend->position.coefficients[loop]);
-        if (position >= 0 && position < sym_value(bend->source->length)) {
+        Wide position = sym_value(remap->position.constant) +
+                        step * sym_value(remap->position.coefficients[loop]);
+        if (position >= 0 && position < sym_value(remap->source->length)) {
             inside = (StepRange){(int)wide_min(inside.first, step), step};
         }
     }
@@ -190,20 +190,20 @@ static void leave_out_fill(const LoopNest *nest, const Bend *bend, StepRange *re
 
 /* After value steps, a border's elements are no longer the source's, so the tile takes none. */
 static void choose_borders(const LoopNest *nest, int along, Permutation *tile) {
-    bool *has_border = ARENA_ARRAY(nest->arena, bool, (size_t)nest->bend_count);
+    bool *has_border = ARENA_ARRAY(nest->arena, bool, (size_t)nest->remap_count);
     StepRange *read = ARENA_ARRAY(nest->arena, StepRange, (size_t)nest->loop_count);
     for (int k = along + 1; k < nest->loop_count; k++) {
         read[k].last = (int)sym_value(nest->loops[k].extent) - 1;
     }
-    for (int b = 0; b < nest->bend_count && nest->map->changes.count == 0; b++) {
-        const Bend *bend = &nest->bends[b];
+    for (int b = 0; b < nest->remap_count && nest->map->changes.count == 0; b++) {
+        const Remap *remap = &nest->remaps[b];
         has_border[b] = is_local(nest, b, along);
-        if (has_border[b] && bend->source->kind == BEND_FILL) {
-            tile->fill = tile->fill ? tile->fill : bend;
-            has_border[b] = have_same_fill(tile->fill->source, bend->source);
+        if (has_border[b] && remap->source->kind == REMAP_FILL) {
+            tile->fill = tile->fill ? tile->fill : remap;
+            has_border[b] = have_same_fill(tile->fill->source, remap->source);
         }
-        if (has_border[b] && bend->source->kind == BEND_FILL) {
-            leave_out_fill(nest, bend, read);
+        if (has_border[b] && remap->source->kind == REMAP_FILL) {
+            leave_out_fill(nest, remap, read);
         }
     }
     tile->has_border = has_border;

@@ -43,9 +43,9 @@ typedef struct {
     int load_count, store_count;
     TileOffset loads[MAX_PERMUTED_LOADS];
     PermutedStore stores[MAX_PERMUTED_STORES];
-    const bool *has_border; /* for each bend: the tile is right beyond its border too */
+    const bool *has_border; /* for each remap: the tile is right beyond its border too */
     const StepRange *read;  /* for each loop inside: the steps that are not all fill */
-    const Bend *fill;       /* one of those whose value FILL_STRAND holds, or NULL */
+    const Remap *fill;      /* one of those whose value FILL_STRAND holds, or NULL */
     int overread_bytes;     /* past the last that it needs */
     double cycles;          /* estimated, per element */
 } Permutation;

@@ -56,8 +56,8 @@ bool *plan_block_loops(const Plan *plan) {
     return flags;
 }
 
-bool microkernel_has_border(const Microkernel *microkernel, int bend) {
-    return microkernel->permutation && microkernel->permutation->has_border[bend];
+bool microkernel_has_border(const Microkernel *microkernel, int remap) {
+    return microkernel->permutation && microkernel->permutation->has_border[remap];
 }
 
 bool microkernel_has_network(const Microkernel *microkernel) {
@@ -68,7 +68,7 @@ static void complete(Plan *plan) {
     const LoopNest *nest = plan->nest;
     Wide most_elements = sym_bounds(nest_elements(nest)).high;
     Wide most_bytes = wide_mul(most_elements, plan_result_bytes(plan));
-    bool copies_runs = sym_is_int(plan->strides[nest->loop_count - 1], 1) && nest->bend_count == 0;
+    bool copies_runs = sym_is_int(plan->strides[nest->loop_count - 1], 1) && nest->remap_count == 0;
     plan->needs_vectoriser = most_elements >= plan->limits.microkernel_elements &&
                              (nest->map->changes.count > 0 ||
                               (plan->microkernel.kind == MICROKERNEL_EXACT && !copies_runs));

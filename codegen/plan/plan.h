@@ -141,8 +141,8 @@ const char *plan_explain_microkernel(const Plan *plan, const char *const *loop_n
 /* A flag for each loop: whether it is in the block. */
 bool *plan_block_loops(const Plan *plan);
 
-/* Whether the microkernel itself makes the elements that are beyond the bend's border. */
-bool microkernel_has_border(const Microkernel *microkernel, int bend);
+/* Whether the microkernel itself makes the elements that are beyond the remap's border. */
+bool microkernel_has_border(const Microkernel *microkernel, int remap);
 bool microkernel_has_network(const Microkernel *microkernel);
 
 /* The stages of planning, each in a file of its own. */

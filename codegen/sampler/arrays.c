@@ -24,21 +24,21 @@ static const char *declare(SamplerPrinter *printer, Side side, const char *type,
     return name;
 }
 
-static const char *outside_name(const SamplerPrinter *printer, const IndexBend *fill) {
+static const char *outside_name(const SamplerPrinter *printer, const IndexRemap *fill) {
     return str_format(printer->arena, "%s%s_is_outside", printer->definitions->prefix,
                       sampler_text(printer, fill->index));
 }
 
 /* In padding, a position counts as 0, so that every offset is one of the source. */
-static void declare_bend(SamplerPrinter *printer, const IndexBend *bend, Side side) {
+static void declare_remap(SamplerPrinter *printer, const IndexRemap *remap, Side side) {
     Arena *arena = printer->arena;
-    const char *name = scope_name_index(printer->scope, printer->plan->map, bend->index, "at");
-    const char *value = scope_bend_text(printer->scope, printer->definitions, bend);
-    if (bend->kind == BEND_FILL) {
+    const char *name = scope_name_index(printer->scope, printer->plan->map, remap->index, "at");
+    const char *value = scope_remap_text(printer->scope, printer->definitions, remap);
+    if (remap->kind == REMAP_FILL) {
         const char *outside =
-            declare(printer, side, "bool", outside_name(printer, bend),
+            declare(printer, side, "bool", outside_name(printer, remap),
                     str_format(arena, "%soutside(%s, %s)", printer->definitions->prefix, value,
-                               sampler_text(printer, bend->length)));
+                               sampler_text(printer, remap->length)));
         value = str_format(arena, "%s ? 0 : %s", outside, value);
     }
     declare(printer, side, "int64_t", name, value);
@@ -69,8 +69,8 @@ void sampler_name_variables(SamplerPrinter *printer, const KernelRequest *reques
         }
         declare(printer, SIDE_COLUMN, "int64_t", name, value);
     }
-    for (size_t b = 0; b < plan->map->bends.count; b++) {
-        declare_bend(printer, &plan->map->bends.items[b], plan->bend_sides[b]);
+    for (size_t b = 0; b < plan->map->remaps.count; b++) {
+        declare_remap(printer, &plan->map->remaps.items[b], plan->remap_sides[b]);
     }
     printer->records = ARENA_ARRAY(printer->arena, const char *, plan->records.count);
     for (size_t r = 0; r < plan->records.count; r++) {
@@ -108,7 +108,7 @@ static ColumnValue item_of(const SamplerPrinter *printer, const char *array) {
     return (ColumnValue){str_format(printer->arena, "%s[i]", array), array};
 }
 
-ColumnValue sampler_outside(SamplerPrinter *printer, const IndexBend *fill) {
+ColumnValue sampler_outside(SamplerPrinter *printer, const IndexRemap *fill) {
     const char *name = outside_name(printer, fill);
     if (sampler_side_of(printer->plan, fill) != SIDE_COLUMN) {
         return (ColumnValue){name, NULL};
@@ -120,9 +120,9 @@ ColumnValue sampler_outside(SamplerPrinter *printer, const IndexBend *fill) {
 const char *sampler_any_outside(SamplerPrinter *printer, Side side) {
     const IndexMap *map = printer->plan->map;
     const char *any = NULL;
-    for (size_t b = 0; b < map->bends.count; b++) {
-        if (bend_is_own_fill(&map->bends.items[b]) && printer->plan->bend_sides[b] == side) {
-            const char *name = outside_name(printer, &map->bends.items[b]);
+    for (size_t b = 0; b < map->remaps.count; b++) {
+        if (remap_is_own_fill(&map->remaps.items[b]) && printer->plan->remap_sides[b] == side) {
+            const char *name = outside_name(printer, &map->remaps.items[b]);
             any = any ? str_format(printer->arena, "%s || %s", any, name) : name;
         }
     }

@@ -5,20 +5,20 @@ enum {
     MANY_ROWS = 16 /* from which threads share rows, and not columns */
 };
 
-/* The variables are the loops and then the bends. */
+/* The variables are the loops and then the remaps. */
 static size_t variable_count(const SamplerPlan *plan) {
-    return (size_t)plan->loop_count + plan->map->bends.count;
+    return (size_t)plan->loop_count + plan->map->remaps.count;
 }
 
 static Sym variable_at(const SamplerPlan *plan, size_t number) {
     size_t loops = (size_t)plan->loop_count;
     return number < loops ? plan->loops[number].loop.index
-                          : plan->map->bends.items[number - loops].index;
+                          : plan->map->remaps.items[number - loops].index;
 }
 
 static Side side_at(const SamplerPlan *plan, size_t number) {
     size_t loops = (size_t)plan->loop_count;
-    return number < loops ? plan->loops[number].side : plan->bend_sides[number - loops];
+    return number < loops ? plan->loops[number].side : plan->remap_sides[number - loops];
 }
 
 Sym sampler_part(const SamplerPlan *plan, Sym form, Side side) {
@@ -34,19 +34,19 @@ Sym sampler_part(const SamplerPlan *plan, Sym form, Side side) {
     return side == SIDE_ROW ? sym_add(part, form) : part;
 }
 
-Side sampler_side_of(const SamplerPlan *plan, const IndexBend *bend) {
+Side sampler_side_of(const SamplerPlan *plan, const IndexRemap *remap) {
     size_t b = 0;
-    while (plan->map->bends.items[b].index != bend->index) {
+    while (plan->map->remaps.items[b].index != remap->index) {
         b++;
     }
-    return plan->bend_sides[b];
+    return plan->remap_sides[b];
 }
 
-static bool follows_loop(const IndexMap *map, size_t bend, Sym index) {
-    Sym position = map->bends.items[bend].position;
+static bool follows_loop(const IndexMap *map, size_t remap, Sym index) {
+    Sym position = map->remaps.items[remap].position;
     bool follows = sym_mentions(position, index);
-    for (size_t b = 0; !follows && b < bend; b++) {
-        follows = sym_mentions(position, map->bends.items[b].index) && follows_loop(map, b, index);
+    for (size_t b = 0; !follows && b < remap; b++) {
+        follows = sym_mentions(position, map->remaps.items[b].index) && follows_loop(map, b, index);
     }
     return follows;
 }
@@ -66,9 +66,9 @@ static bool shrinks_much(const IndexMap *map) {
         last--;
     }
     Sym offset = map->offset;
-    for (size_t b = map->bends.count; b-- > 0;) {
+    for (size_t b = map->remaps.count; b-- > 0;) {
         offset =
-            sym_substitute(offset, &map->bends.items[b].index, &map->bends.items[b].position, 1);
+            sym_substitute(offset, &map->remaps.items[b].index, &map->remaps.items[b].position, 1);
     }
     int fields = fields_of(map->source_dtype);
     Sym step = NULL;
@@ -80,9 +80,9 @@ static bool shrinks_much(const IndexMap *map) {
 /* The planner's loops cope with a lookup that is the same all along their last two. */
 bool sampler_is_needed(const IndexMap *map) {
     size_t loops = map->loops.count;
-    for (size_t b = 0; b < map->bends.count; b++) {
-        BendKind kind = map->bends.items[b].kind;
-        bool looks_up = kind == BEND_PICK || (kind == BEND_QUOTIENT && map->resizes);
+    for (size_t b = 0; b < map->remaps.count; b++) {
+        RemapKind kind = map->remaps.items[b].kind;
+        bool looks_up = kind == REMAP_PICK || (kind == REMAP_QUOTIENT && map->resizes);
         for (size_t k = loops > 2 ? loops - 2 : 0; looks_up && k < loops; k++) {
             if (follows_loop(map, b, map->loops.items[k].index)) {
                 return true;
@@ -107,7 +107,7 @@ static void read_loops(SamplerPlan *plan, Path *path, int window_axes) {
     }
 }
 
-/* Groups of variables that must be on one side, since a bend or a weight ties them. */
+/* Groups of variables that must be on one side, since a remap or a weight ties them. */
 
 static void tie(const SamplerPlan *plan, size_t *groups, Sym form, size_t *group) {
     for (size_t v = 0; v < variable_count(plan); v++) {
@@ -127,9 +127,9 @@ static const size_t *find_groups(const SamplerPlan *plan) {
     for (size_t v = 0; v < variable_count(plan); v++) {
         groups[v] = v;
     }
-    for (size_t b = 0; b < plan->map->bends.count; b++) {
+    for (size_t b = 0; b < plan->map->remaps.count; b++) {
         size_t group = groups[(size_t)plan->loop_count + b];
-        tie(plan, groups, plan->map->bends.items[b].position, &group);
+        tie(plan, groups, plan->map->remaps.items[b].position, &group);
     }
     for (size_t p = 0; p < plan->parts.count; p++) {
         const IndexSum *sum = plan->parts.items[p]->sum;
@@ -146,7 +146,7 @@ static void set_side(SamplerPlan *plan, const size_t *groups, int loop, Side sid
         if (groups[v] == groups[loop] && v < (size_t)plan->loop_count) {
             plan->loops[v].side = side;
         } else if (groups[v] == groups[loop]) {
-            plan->bend_sides[v - (size_t)plan->loop_count] = side;
+            plan->remap_sides[v - (size_t)plan->loop_count] = side;
         }
     }
 }
@@ -177,9 +177,9 @@ static bool plane_fits(const SamplerPlan *plan) {
     for (int k = 0; k < plan->loop_count; k++) {
         fits = fits && (k == plan->plane || plan->loops[k].side != SIDE_PLANE);
     }
-    for (size_t b = 0; b < plan->map->bends.count; b++) {
-        fits = fits &&
-               (plan->bend_sides[b] != SIDE_PLANE || plan->map->bends.items[b].kind != BEND_FILL);
+    for (size_t b = 0; b < plan->map->remaps.count; b++) {
+        fits = fits && (plan->remap_sides[b] != SIDE_PLANE ||
+                        plan->map->remaps.items[b].kind != REMAP_FILL);
     }
     for (size_t p = 0; fits && p < plan->parts.count; p++) {
         const IndexMap *part = plan->parts.items[p];
@@ -326,10 +326,10 @@ static int neighbour_step(const SamplerPlan *plan) {
         return 0;
     }
     Sym step = sym_sub(plan->columns.items[1], plan->columns.items[0]);
-    for (size_t b = plan->map->bends.count; b-- > 0;) {
-        const IndexBend *bend = &plan->map->bends.items[b];
-        step = bend->kind == BEND_CLAMP ? sym_substitute(step, &bend->index, &bend->position, 1)
-                                        : step;
+    for (size_t b = plan->map->remaps.count; b-- > 0;) {
+        const IndexRemap *remap = &plan->map->remaps.items[b];
+        step = remap->kind == REMAP_CLAMP ? sym_substitute(step, &remap->index, &remap->position, 1)
+                                          : step;
     }
     bool are_pairs =
         sym_is_constant(step) && sym_value(step) > 0 && sym_value(step) <= plan->fields;
@@ -343,7 +343,7 @@ const SamplerPlan *plan_sampler(Arena *arena, Path *path, const IndexMap *map, i
                                 Point typical) {
     SamplerPlan *plan = ARENA_NEW(arena, SamplerPlan);
     *plan = (SamplerPlan){.arena = arena, .map = map, .parts = index_map_parts(arena, map)};
-    plan->bend_sides = ARENA_ARRAY(arena, Side, map->bends.count);
+    plan->remap_sides = ARENA_ARRAY(arena, Side, map->remaps.count);
     plan->fields = fields_of(map->source_dtype);
     read_loops(plan, path, window_axes);
     const size_t *groups = find_groups(plan);

@@ -24,7 +24,7 @@ enum {
 
 typedef enum {
     SIDE_ROW,
-    SIDE_COLUMN, /* the columns' own loops, and those around the tables that share a bend with them
+    SIDE_COLUMN, /* the columns' own loops, and those around the tables that share a remap with them
                   */
     SIDE_PLANE
 } Side;
@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     const IndexMap *term;
     size_t record;
-    Sym field; /* in terms of the plane loop and its bends */
+    Sym field; /* in terms of the plane loop and its remaps */
 } Read;
 
 typedef struct {
@@ -57,7 +57,7 @@ typedef struct {
     int first_column, end_column; /* the loops that the columns count through, as one */
     int plane;                    /* or NO_PLANE */
     int shared_loop;              /* the loop that threads share out; first_column: the columns */
-    Side *bend_sides;
+    Side *remap_sides;
     int fields;
     VEC(Sym) columns;   /* the columns' part of each distinct offset */
     int even_step;      /* if not 0, that part is this times the column, and needs no table */
@@ -78,7 +78,7 @@ Sym sampler_part(const SamplerPlan *plan, Sym form, Side side);
 /* The record with the same row and another table, or NULL. */
 const Record *sampler_neighbour_of(const SamplerPlan *plan, const Record *record);
 
-/* The side of a bend of the map, or of a term's copy of one. */
-Side sampler_side_of(const SamplerPlan *plan, const IndexBend *bend);
+/* The side of a remap of the map, or of a term's copy of one. */
+Side sampler_side_of(const SamplerPlan *plan, const IndexRemap *remap);
 
 #endif

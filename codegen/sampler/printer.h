@@ -38,7 +38,7 @@ static inline const char *sampler_text(const SamplerPrinter *printer, Sym e) {
 
 /* arrays.c: the values that a row's loops read. */
 
-/* Names the loops and bends, and the records. */
+/* Names the loops and remaps, and the records. */
 void sampler_name_variables(SamplerPrinter *printer, const KernelRequest *request);
 
 /* Gives its name. Arrays with the same value are one. */
@@ -54,7 +54,7 @@ typedef struct {
     const char *text, *array;
 } ColumnValue;
 
-ColumnValue sampler_outside(SamplerPrinter *printer, const IndexBend *fill);
+ColumnValue sampler_outside(SamplerPrinter *printer, const IndexRemap *fill);
 ColumnValue sampler_weight(SamplerPrinter *printer, const IndexSum *sum);
 ColumnValue sampler_operand(SamplerPrinter *printer, const ValueOperand *operand);
 

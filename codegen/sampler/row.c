@@ -31,7 +31,7 @@ static const char *operand_text(void *context, const ValueOperand *operand) {
     return sampler_operand(context, operand).text;
 }
 
-static const char *outside_text(void *context, const IndexBend *fill) {
+static const char *outside_text(void *context, const IndexRemap *fill) {
     return sampler_outside(context, fill).text;
 }
 
@@ -90,13 +90,13 @@ static Lanes lanes_of_data(VectorRow *row, const IndexMap *map);
 /* Of several fills that hold, the earliest counts, so it is chosen last. */
 static Lanes lanes_of_term(VectorRow *row, const IndexMap *term) {
     Lanes value = lanes_of_data(row, term);
-    for (size_t b = term->bends.count; b-- > 0;) {
-        const IndexBend *bend = &term->bends.items[b];
+    for (size_t b = term->remaps.count; b-- > 0;) {
+        const IndexRemap *remap = &term->remaps.items[b];
         const char *number =
-            value_of_scalar(row->sampler->definitions, bend->fill, bend->fill_dtype);
-        Lanes fill = lanes_repeat(&row->lanes, number, bend->fill_dtype);
-        fill = lanes_after_changes(row, term, bend->changes_before, fill);
-        ColumnValue outside = sampler_outside(row->sampler, bend);
+            value_of_scalar(row->sampler->definitions, remap->fill, remap->fill_dtype);
+        Lanes fill = lanes_repeat(&row->lanes, number, remap->fill_dtype);
+        fill = lanes_after_changes(row, term, remap->changes_before, fill);
+        ColumnValue outside = sampler_outside(row->sampler, remap);
         if (!outside.array) {
             outside.text = str_format(row->lanes.arena, "-%s", outside.text);
         }
@@ -191,11 +191,11 @@ static void print_data(SamplerPrinter *printer, const ElementParts *parts, Write
 /* C for an element that is known to be padding, or NULL if there is none. */
 static const char *padding_text(const ElementParts *parts, const IndexMap *map) {
     const char *fill = NULL;
-    for (size_t b = 0; b < map->bends.count; b++) {
-        if (!bend_is_own_fill(&map->bends.items[b])) {
+    for (size_t b = 0; b < map->remaps.count; b++) {
+        if (!remap_is_own_fill(&map->remaps.items[b])) {
             continue;
         }
-        const char *own = element_fill_text(parts, map, &map->bends.items[b]);
+        const char *own = element_fill_text(parts, map, &map->remaps.items[b]);
         if (fill && !str_equal(fill, own)) {
             return element_text(parts, map);
         }

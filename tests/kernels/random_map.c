@@ -12,7 +12,7 @@ typedef struct {
     uint64_t *seed;
     SymPool *pool;
     RandomMap result;
-    bool has_free_sizes, has_bends;
+    bool has_free_sizes, has_remaps;
     int slots;
     int channel_axis; /* counted from the fastest in the source; or -1 */
     Sym channel;      /* its loop, which goes last in the result */
@@ -51,22 +51,22 @@ static Sym new_loop(Builder *builder, Sym extent) {
     return index;
 }
 
-static Sym bend_formula(BendKind kind, Sym position, Sym length) {
+static Sym remap_formula(RemapKind kind, Sym position, Sym length) {
     Sym last = sym_add_int(length, -1);
     Sym zero = sym_int(sym_pool(length), 0);
-    Sym turn = kind == BEND_REFLECT ? sym_mul_int(last, 2) : sym_add(length, last);
+    Sym turn = kind == REMAP_REFLECT ? sym_mul_int(last, 2) : sym_add(length, last);
     Sym folded = sym_select(sym_lt(position, length), position, sym_sub(turn, position));
     switch (kind) {
-    case BEND_REFLECT:
+    case REMAP_REFLECT:
         return sym_select(sym_lt(position, zero), sym_neg(position), folded);
-    case BEND_SYMMETRIC:
+    case REMAP_SYMMETRIC:
         return sym_select(sym_lt(position, zero), sym_add_int(sym_neg(position), -1), folded);
-    case BEND_CLAMP:
+    case REMAP_CLAMP:
         return sym_max(zero, sym_min(position, last));
-    case BEND_WRAP:
-    case BEND_REMAINDER:
+    case REMAP_WRAP:
+    case REMAP_REMAINDER:
         return sym_mod(position, length);
-    case BEND_QUOTIENT:
+    case REMAP_QUOTIENT:
         return sym_floor_div(position, length);
     default:
         return position;
@@ -74,19 +74,19 @@ static Sym bend_formula(BendKind kind, Sym position, Sym length) {
 }
 
 /* The index's extent is far too wide, so that no formula is simplified on the strength of it. */
-static Sym new_bend(Builder *builder, BendKind kind, Sym position, Sym length) {
+static Sym new_remap(Builder *builder, RemapKind kind, Sym position, Sym length) {
     IndexMap *map = &builder->result.map;
-    IndexBend bend = {
+    IndexRemap remap = {
         .kind = kind,
         .index = sym_index(builder->slots++, sym_int(builder->pool, 1 << 20)),
         .position = position,
         .length = length,
-        .formula = bend_formula(kind, position, length),
+        .formula = remap_formula(kind, position, length),
         .fill = {.integer = between(builder, 0, 3) / 3},
         .fill_dtype = map->source_dtype,
     };
-    VEC_PUSH(builder->arena, map->bends, bend);
-    return bend.index;
+    VEC_PUSH(builder->arena, map->remaps, remap);
+    return remap.index;
 }
 
 /* One loop over the axis, or two that make windows; perhaps strided, flipped or repeated. */
@@ -109,34 +109,35 @@ static Sym random_walk(Builder *builder, Sym length) {
 }
 
 static Sym random_coordinate(Builder *builder, Sym length, int pads) {
-    if (pads == 0 || !builder->has_bends || one_in(builder, 2)) {
+    if (pads == 0 || !builder->has_remaps || one_in(builder, 2)) {
         return random_walk(builder, length);
     }
-    static const BendKind KINDS[] = {BEND_FILL,      BEND_FILL,  BEND_FILL, BEND_REFLECT,
-                                     BEND_SYMMETRIC, BEND_CLAMP, BEND_WRAP};
-    BendKind kind = PICK(builder, KINDS);
+    static const RemapKind KINDS[] = {REMAP_FILL,      REMAP_FILL,  REMAP_FILL, REMAP_REFLECT,
+                                      REMAP_SYMMETRIC, REMAP_CLAMP, REMAP_WRAP};
+    RemapKind kind = PICK(builder, KINDS);
     int64_t most = one_in(builder, 5) ? 40 : 3;
-    if (kind == BEND_REFLECT || kind == BEND_SYMMETRIC) {
+    if (kind == REMAP_REFLECT || kind == REMAP_SYMMETRIC) {
         most = (int64_t)wide_min(most, sym_bounds(length).low - 1);
     }
     int64_t before = between(builder, 0, most);
     Sym padded = sym_add_int(length, before + between(builder, 0, most));
     Sym position = sym_add_int(random_coordinate(builder, padded, pads - 1), -before);
-    return new_bend(builder, kind, position, length);
+    return new_remap(builder, kind, position, length);
 }
 
 /* A few channels, mostly three, and perhaps with more padded on. */
 static Sym channel_coordinate(Builder *builder, Sym *length) {
-    static const BendKind KINDS[] = {BEND_FILL,      BEND_FILL,  BEND_REFLECT,
-                                     BEND_SYMMETRIC, BEND_CLAMP, BEND_WRAP};
+    static const RemapKind KINDS[] = {REMAP_FILL,      REMAP_FILL,  REMAP_REFLECT,
+                                      REMAP_SYMMETRIC, REMAP_CLAMP, REMAP_WRAP};
     *length = sym_int(builder->pool, one_in(builder, 4) ? between(builder, 2, 6) : 3);
-    int64_t before = builder->has_bends ? between(builder, 0, 1) : 0;
-    int64_t after = builder->has_bends ? between(builder, 0, 1) : 0;
+    int64_t before = builder->has_remaps ? between(builder, 0, 1) : 0;
+    int64_t after = builder->has_remaps ? between(builder, 0, 1) : 0;
     builder->channel = new_loop(builder, sym_add_int(*length, before + after));
     if (before + after == 0) {
         return builder->channel;
     }
-    return new_bend(builder, PICK(builder, KINDS), sym_add_int(builder->channel, -before), *length);
+    return new_remap(builder, PICK(builder, KINDS), sym_add_int(builder->channel, -before),
+                     *length);
 }
 
 /* Two axes that are flattened although a gap lies between their rows. */
@@ -145,8 +146,8 @@ static Sym uneven_offset(Builder *builder, Sym *span) {
     Sym rows = random_length(builder);
     Sym pitch = sym_add_int(columns, between(builder, 1, 5));
     Sym position = random_coordinate(builder, sym_mul(rows, columns), 1);
-    Sym row = new_bend(builder, BEND_QUOTIENT, position, columns);
-    Sym column = new_bend(builder, BEND_REMAINDER, position, columns);
+    Sym row = new_remap(builder, REMAP_QUOTIENT, position, columns);
+    Sym column = new_remap(builder, REMAP_REMAINDER, position, columns);
     *span = sym_mul(rows, pitch);
     return sym_add(sym_mul(row, pitch), column);
 }
@@ -161,7 +162,7 @@ static void add_axes(Builder *builder) {
         Sym at = NULL;
         if (axis == builder->channel_axis) {
             at = channel_coordinate(builder, &span);
-        } else if (builder->has_bends && one_in(builder, 14)) {
+        } else if (builder->has_remaps && one_in(builder, 14)) {
             at = uneven_offset(builder, &span);
         } else {
             span = random_length(builder);
@@ -202,7 +203,7 @@ static void shuffle_loops(Builder *builder) {
     }
 }
 
-/* A cast to float32, and perhaps a factor that varies along one loop or bend. */
+/* A cast to float32, and perhaps a factor that varies along one loop or remap. */
 static void add_changes(Builder *builder) {
     IndexMap *map = &builder->result.map;
     map->result_dtype = DTYPE_FLOAT32;
@@ -214,9 +215,9 @@ static void add_changes(Builder *builder) {
     const IndexLoop *loop = &map->loops.items[between(builder, 0, (int64_t)map->loops.count - 1)];
     Sym index = loop->index;
     Sym length = loop->extent;
-    if (map->bends.count > 0 && map->bends.items[0].kind == BEND_CLAMP) {
-        index = map->bends.items[0].index;
-        length = map->bends.items[0].length;
+    if (map->remaps.count > 0 && map->remaps.items[0].kind == REMAP_CLAMP) {
+        index = map->remaps.items[0].index;
+        length = map->remaps.items[0].length;
     }
     int64_t count = (int64_t)wide_min(sym_bounds(length).high, MOST_ELEMENTS);
     double *values = ARENA_ARRAY(builder->arena, double, (size_t)count);
@@ -248,7 +249,7 @@ RandomMap random_map(Arena *arena, uint64_t *seed, bool of_pixels) {
         builder = (Builder){.arena = arena, .pool = sym_pool_new(arena)};
         builder.seed = seed;
         builder.has_free_sizes = one_in(&builder, 3);
-        builder.has_bends = one_in(&builder, 2);
+        builder.has_remaps = one_in(&builder, 2);
         builder.channel_axis = of_pixels ? 2 * one_in(&builder, 3) : -1;
         builder.result.map.source_dtype =
             DTYPES[between(&builder, 0, of_pixels ? 4 : (int64_t)COUNT_OF(DTYPES) - 1)];

@@ -1,4 +1,4 @@
-/* Seeded random index maps, with every kind of bend, free sizes and value steps. */
+/* Seeded random index maps, with every kind of remap, free sizes and value steps. */
 #ifndef MULLION_TESTS_KERNELS_RANDOM_MAP_H
 #define MULLION_TESTS_KERNELS_RANDOM_MAP_H
 

@@ -44,21 +44,21 @@ static const char *c_text(CaseWriter *writing, Sym e) {
     return sym_c_text(e, &writing->style);
 }
 
-/* Bends are printed without Sym's help, whose bounds do not hold beyond a border. */
-static void write_bend(CaseWriter *writing, const IndexBend *bend) {
+/* Remaps are printed without Sym's help, whose bounds do not hold beyond a border. */
+static void write_remap(CaseWriter *writing, const IndexRemap *remap) {
     static const char *const VALUES[] = {
-        [BEND_FILL] = "p",
-        [BEND_REFLECT] = "p < 0 ? -p : p < n ? p : 2 * n - 2 - p",
-        [BEND_SYMMETRIC] = "p < 0 ? -p - 1 : p < n ? p : 2 * n - 1 - p",
-        [BEND_CLAMP] = "p < 0 ? 0 : p < n ? p : n - 1",
-        [BEND_WRAP] = "(p % n + n) % n",
-        [BEND_QUOTIENT] = "p / n",
-        [BEND_REMAINDER] = "p % n",
+        [REMAP_FILL] = "p",
+        [REMAP_REFLECT] = "p < 0 ? -p : p < n ? p : 2 * n - 2 - p",
+        [REMAP_SYMMETRIC] = "p < 0 ? -p - 1 : p < n ? p : 2 * n - 1 - p",
+        [REMAP_CLAMP] = "p < 0 ? 0 : p < n ? p : n - 1",
+        [REMAP_WRAP] = "(p % n + n) % n",
+        [REMAP_QUOTIENT] = "p / n",
+        [REMAP_REMAINDER] = "p % n",
     };
-    writer_line(&writing->out, "p = %s;\nn = %s;", c_text(writing, bend->position),
-                c_text(writing, bend->length));
-    writer_line(&writing->out, "const int64_t %s = %s;", c_text(writing, bend->index),
-                VALUES[bend->kind]);
+    writer_line(&writing->out, "p = %s;\nn = %s;", c_text(writing, remap->position),
+                c_text(writing, remap->length));
+    writer_line(&writing->out, "const int64_t %s = %s;", c_text(writing, remap->index),
+                VALUES[remap->kind]);
 }
 
 static void write_element(CaseWriter *writing) {
@@ -69,13 +69,13 @@ static void write_element(CaseWriter *writing) {
         const ValueOperand *only = &steps.operands.items[0];
         operand = str_format(writing->arena, "%s[%s]", only->table, c_text(writing, only->offset));
     }
-    for (size_t b = 0; b < map->bends.count; b++) {
-        const IndexBend *bend = &map->bends.items[b];
-        write_bend(writing, bend);
-        if (bend->kind == BEND_FILL) {
+    for (size_t b = 0; b < map->remaps.count; b++) {
+        const IndexRemap *remap = &map->remaps.items[b];
+        write_remap(writing, remap);
+        if (remap->kind == REMAP_FILL) {
             writer_open(&writing->out, "if (p < 0 || p >= n)");
             writer_line(&writing->out, "*dst++ = %s;\ncontinue;",
-                        value_of_fill(writing->definitions, map, bend, &operand));
+                        value_of_fill(writing->definitions, map, remap, &operand));
             writer_close(&writing->out);
         }
     }

@@ -57,7 +57,7 @@ GROUPS = {
         [*unit("codegen/plan"), "test-kernels"],
         [
             ("plan/nest.c", "nest->loops[k + 1].extent);", "nest->loops[k].extent);"),
-            ("plan/nest.c", "bool needed = bend->kind == BEND_FILL ||", "bool needed ="),
+            ("plan/nest.c", "bool needed = remap->kind == REMAP_FILL ||", "bool needed ="),
             ("plan/nest.c", "sym_add(result.constant,", "sym_sub(result.constant,"),
             ("plan/microkernels.c", "((kept - 1) * apart + 1) * unit", "kept * apart * unit"),
             ("plan/microkernels.c", "overread = (fields - kept) * unit", "overread = 0"),

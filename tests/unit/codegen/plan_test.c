@@ -74,7 +74,7 @@ static void rows_with_a_gap_between_them_stay_apart(void **state) {
 
 static void padding_counts_even_where_it_moves_no_offset(void **state) {
     const Plan *plan = plan_of(*state, "shape: [1]", "F.pad(x.expand(5), (2, 2))", 0);
-    assert_int_equal(plan->nest->bend_count, 1);
+    assert_int_equal(plan->nest->remap_count, 1);
 }
 
 static void a_deinterleave_takes_whole_records(void **state) {

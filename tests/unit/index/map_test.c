@@ -1,4 +1,4 @@
-/* The shape of index maps: where loops are split, which bends are left, and what is no gather. */
+/* The shape of index maps: where loops are split, which remaps are left, and what is no gather. */
 #include "analyzer/index/map.h"
 #include "analyzer/sym/print.h"
 #include "tests/support/layout.h"
@@ -19,7 +19,7 @@ static const IndexMap *map_of(Arena *arena, const char *yaml) {
     return map;
 }
 
-/* Each loop as "extent:coefficient", then each bend as a letter, in capitals for padding. */
+/* Each loop as "extent:coefficient", then each remap as a letter, in capitals for padding. */
 static const char *outline(Arena *arena, const IndexMap *map) {
     Text text = {.arena = arena};
     for (size_t i = 0; i < map->loops.count; i++) {
@@ -29,14 +29,14 @@ static const char *outline(Arena *arena, const IndexMap *map) {
         text_add_format(&text, "%s%s:%s", i ? " " : "", sym_text(map->loops.items[i].extent),
                         sym_text(coefficient));
     }
-    for (size_t i = 0; i < map->bends.count; i++) {
-        const IndexBend *bend = &map->bends.items[i];
-        text_add_format(&text, " %c", (bend->is_padding ? "FRSCW" : "frscwqm")[bend->kind]);
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        const IndexRemap *remap = &map->remaps.items[i];
+        text_add_format(&text, " %c", (remap->is_padding ? "FRSCW" : "frscwqm")[remap->kind]);
     }
     return text_string(&text);
 }
 
-static void loops_and_bends(void **state) {
+static void loops_and_remaps(void **state) {
     static const char *const CASES[][3] = {
         {"[3, 8, 8]", "unfold(1, 4, 4).unfold(2, 4, 4).permute(1, 2, 0, 3, 4).reshape(4, 48)",
          "2:32 2:4 3:64 4:8 4:1"},
@@ -66,19 +66,19 @@ static void patches_stay_linear_at_free_sizes(void **state) {
         map_of(*state, "params: {H: {min: 8, max: 4000}, W: {min: 8, max: 4000}}\n"
                        "input: {shape: [H, W]}\n"
                        "steps: ['unfold(0, 4, 4).unfold(1, 4, 4).reshape(-1, 16)']");
-    assert_int_equal(map->bends.count, 0);
+    assert_int_equal(map->remaps.count, 0);
     assert_int_equal(map->loops.count, 4);
 }
 
-static void coordinates_keep_their_bends_on_request(void **state) {
+static void coordinates_keep_their_remaps_on_request(void **state) {
     const char *yaml = "input: {shape: [6, 4]}\nsteps: ['reshape(4, 6)']";
     NotAGather why;
     const IndexMap *map = try_map(*state, yaml, (IndexOptions){.linear_coordinates = true}, &why);
-    assert_int_equal(map->bends.count, 2);
-    assert_true(sym_mentions(map->coordinates[0], map->bends.items[0].index));
+    assert_int_equal(map->remaps.count, 2);
+    assert_true(sym_mentions(map->coordinates[0], map->remaps.items[0].index));
     assert_false(
-        sym_mentions(index_map_close(map, map->coordinates[0]), map->bends.items[0].index));
-    assert_int_equal(map_of(*state, yaml)->bends.count, 0);
+        sym_mentions(index_map_close(map, map->coordinates[0]), map->remaps.items[0].index));
+    assert_int_equal(map_of(*state, yaml)->remaps.count, 0);
 }
 
 static void complex_elements_are_counted_in_halves(void **state) {
@@ -105,8 +105,8 @@ static void fills_undergo_only_later_changes(void **state) {
     assert_int_equal(map->changes.count, 2);
     assert_null(map->changes.items[0].constant_offset);
     assert_ptr_equal(map->changes.items[1].constant_offset, map->loops.items[0].index);
-    assert_int_equal(map->bends.items[0].changes_before, 1);
-    assert_int_equal(map->bends.items[0].fill_dtype, DTYPE_FLOAT32);
+    assert_int_equal(map->remaps.items[0].changes_before, 1);
+    assert_int_equal(map->remaps.items[0].fill_dtype, DTYPE_FLOAT32);
 }
 
 static void some_results_are_no_gather(void **state) {
@@ -139,9 +139,9 @@ static void endless_scrambling_is_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(loops_and_bends),
+        ARENA_TEST(loops_and_remaps),
         ARENA_TEST(patches_stay_linear_at_free_sizes),
-        ARENA_TEST(coordinates_keep_their_bends_on_request),
+        ARENA_TEST(coordinates_keep_their_remaps_on_request),
         ARENA_TEST(complex_elements_are_counted_in_halves),
         ARENA_TEST(fills_undergo_only_later_changes),
         ARENA_TEST(some_results_are_no_gather),

@@ -45,20 +45,20 @@ static const Step *last_step(const Trace *trace) {
 }
 
 /* The first fill that is outside at this position of the result, or NULL. */
-static const IndexBend *run_map(const Trial *trial, const IndexMap *map, int64_t position) {
+static const IndexRemap *run_map(const Trial *trial, const IndexMap *map, int64_t position) {
     for (size_t i = map->loops.count; i-- > 0;) {
         int64_t extent = (int64_t)value_of(trial, map->loops.items[i].extent);
         set_index(trial, map->loops.items[i].index, position % extent);
         position /= extent;
     }
     REQUIRE(position == 0, trial->yaml);
-    for (size_t i = 0; i < map->bends.count; i++) {
-        const IndexBend *bend = &map->bends.items[i];
-        Wide at = value_of(trial, bend->position);
-        if (bend->kind == BEND_FILL && (at < 0 || at >= value_of(trial, bend->length))) {
-            return bend;
+    for (size_t i = 0; i < map->remaps.count; i++) {
+        const IndexRemap *remap = &map->remaps.items[i];
+        Wide at = value_of(trial, remap->position);
+        if (remap->kind == REMAP_FILL && (at < 0 || at >= value_of(trial, remap->length))) {
+            return remap;
         }
-        set_index(trial, bend->index, value_of(trial, bend->formula));
+        set_index(trial, remap->index, value_of(trial, remap->formula));
     }
     return NULL;
 }
@@ -68,7 +68,7 @@ static void check_map(const Trial *trial, const IndexMap *map, const Trace *fixe
     const Shape *input = &fixed->steps.items[0]->tensor.shape;
     REQUIRE(!want.has_sums || want.count == 0, trial->yaml);
     for (int64_t i = 0; i < want.count; i++) {
-        const IndexBend *fill = run_map(trial, map, i);
+        const IndexRemap *fill = run_map(trial, map, i);
         if (fill) {
             double value = fill->fill.is_float ? fill->fill.real : (double)fill->fill.integer;
             REQUIRE(want.items[i].offset < 0 && value == want.items[i].fill, trial->yaml);

@@ -1,56 +1,58 @@
-/* Division, wrapping and reflection of forms, and the formulas of the bends that they leave. */
-#include "analyzer/index/bend.h"
+/* Division, wrapping and reflection of forms, and the formulas of the remaps that they leave. */
+#include "analyzer/index/remap.h"
 
 #include "analyzer/index/picks.h"
 
 /* How often each kind's formula mentions its position. */
-static size_t mentions(BendKind kind) {
+static size_t mentions(RemapKind kind) {
     switch (kind) {
-    case BEND_REFLECT:
-    case BEND_SYMMETRIC:
-    case BEND_PICK:
+    case REMAP_REFLECT:
+    case REMAP_SYMMETRIC:
+    case REMAP_PICK:
         return 4;
-    case BEND_WRAP:
-    case BEND_REMAINDER:
+    case REMAP_WRAP:
+    case REMAP_REMAINDER:
         return 2;
     default:
         return 1;
     }
 }
 
-/* The same variable if the nest has such a bend already, so that equal forms are alike. */
-static Variable *share_bend(Nest *nest, Variable bend) {
+/* The same variable if the nest has such a remap already, so that equal forms are alike. */
+static Variable *share_remap(Nest *nest, Variable remap) {
     for (size_t i = 0; i < nest->variables.count; i++) {
         Variable *known = nest->variables.items[i];
-        if (known->is_bend && known->kind == bend.kind && known->is_padding == bend.is_padding &&
-            (!bend.pick || picks_are_alike(known->pick, bend.pick)) &&
-            form_equal(nest, known->position, bend.position) &&
-            nest_same(nest, known->length, bend.length)) {
+        if (known->is_remap && known->kind == remap.kind && known->is_padding == remap.is_padding &&
+            (!remap.pick || picks_are_alike(known->pick, remap.pick)) &&
+            form_equal(nest, known->position, remap.position) &&
+            nest_same(nest, known->length, remap.length)) {
             return known;
         }
     }
-    bend.is_bend = true;
-    bend.extent = bend.length;
-    if (bend.kind == BEND_QUOTIENT) {
-        Sym highest = path_floor_div(nest->path, form_range(nest, bend.position).high, bend.length);
-        bend.extent = sym_add_int(highest, 1);
+    remap.is_remap = true;
+    remap.extent = remap.length;
+    if (remap.kind == REMAP_QUOTIENT) {
+        Sym highest =
+            path_floor_div(nest->path, form_range(nest, remap.position).high, remap.length);
+        remap.extent = sym_add_int(highest, 1);
     }
-    bend.weight = 1;
-    for (size_t i = 0; i < bend.position.count; i++) {
-        bend.weight += mentions(bend.kind) * bend.position.terms[i].variable->weight;
+    remap.weight = 1;
+    for (size_t i = 0; i < remap.position.count; i++) {
+        remap.weight += mentions(remap.kind) * remap.position.terms[i].variable->weight;
     }
-    return nest_add(nest, bend);
+    return nest_add(nest, remap);
 }
 
-static Variable *nest_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_padding) {
-    return share_bend(
+static Variable *nest_remap(Nest *nest, RemapKind kind, Form position, Sym length,
+                            bool is_padding) {
+    return share_remap(
         nest,
         (Variable){.kind = kind, .position = position, .length = length, .is_padding = is_padding});
 }
 
-Form form_bend_by(Nest *nest, const Move *pick, Form position, Sym length) {
-    Variable bend = {.kind = BEND_PICK, .position = position, .length = length, .pick = pick};
-    return form_of(nest, share_bend(nest, bend));
+Form form_remap_by(Nest *nest, const Move *pick, Form position, Sym length) {
+    Variable remap = {.kind = REMAP_PICK, .position = position, .length = length, .pick = pick};
+    return form_of(nest, share_remap(nest, remap));
 }
 
 bool form_is_within(Nest *nest, Form form, Sym length) {
@@ -66,7 +68,7 @@ static Sym magnitude(Sym coefficient) {
 static void split_at_divisor(Nest *nest, FormTerm term, Sym divisor) {
     Variable *loop = term.variable;
     Sym inner =
-        loop->is_bend ? NULL : nest_exact_quotient(nest, divisor, magnitude(term.coefficient));
+        loop->is_remap ? NULL : nest_exact_quotient(nest, divisor, magnitude(term.coefficient));
     if (!inner || sym_is_int(inner, 1) || !nest_proves(nest, sym_ge_int(inner, 1))) {
         return;
     }
@@ -125,7 +127,7 @@ static Sym common_factor(const Nest *nest, Sym coefficient, Sym divisor) {
 }
 
 /* (g * a + b) divided by g * d, where b is in [0, g), needs only a divided by d. That keeps inner
- * loops, such as one over channels, out of the bends. */
+ * loops, such as one over channels, out of the remaps. */
 static Division divide_unevenly(Nest *nest, Form form, Sym divisor) {
     for (size_t i = 0; i < form.count; i++) {
         Sym factor = common_factor(nest, form.terms[i].coefficient, divisor);
@@ -139,8 +141,8 @@ static Division divide_unevenly(Nest *nest, Form form, Sym divisor) {
             return high;
         }
     }
-    Variable *quotient = nest_bend(nest, BEND_QUOTIENT, form, divisor, false);
-    Variable *remainder = nest_bend(nest, BEND_REMAINDER, form, divisor, false);
+    Variable *quotient = nest_remap(nest, REMAP_QUOTIENT, form, divisor, false);
+    Variable *remainder = nest_remap(nest, REMAP_REMAINDER, form, divisor, false);
     remainder->quotient = quotient;
     return (Division){form_of(nest, quotient), form_of(nest, remainder)};
 }
@@ -172,7 +174,7 @@ static Form drop_inner_wraps(Nest *nest, Form form, Sym length) {
     while (at < form.count) {
         FormTerm term = form.terms[at];
         const Variable *inner = term.variable;
-        if (inner->is_bend && inner->kind == BEND_WRAP && !inner->is_padding &&
+        if (inner->is_remap && inner->kind == REMAP_WRAP && !inner->is_padding &&
             nest_exact_quotient(nest, sym_mul(term.coefficient, inner->length), length)) {
             form = form_without(nest, form, at);
             form = form_tidy(nest, form_add_scaled(nest, form, inner->position, term.coefficient));
@@ -194,12 +196,12 @@ static Form center_on_interior(Nest *nest, Form position, Sym length) {
     return form_shift(position, sym_mul_int(length, -wide_floor_div(middle, sym_value(length))));
 }
 
-Form form_bend(Nest *nest, BendKind kind, Form position, Sym length, bool is_padding) {
+Form form_remap(Nest *nest, RemapKind kind, Form position, Sym length, bool is_padding) {
     position = form_tidy(nest, position);
     if (form_is_within(nest, position, length)) {
         return position;
     }
-    return form_of(nest, nest_bend(nest, kind, position, length, is_padding));
+    return form_of(nest, nest_remap(nest, kind, position, length, is_padding));
 }
 
 Form form_wrap(Nest *nest, Form position, Sym length) {
@@ -210,7 +212,7 @@ Form form_wrap(Nest *nest, Form position, Sym length) {
         return position;
     }
     position = drop_inner_wraps(nest, form_tidy(nest, position), length);
-    return form_bend(nest, BEND_WRAP, center_on_interior(nest, position, length), length, false);
+    return form_remap(nest, REMAP_WRAP, center_on_interior(nest, position, length), length, false);
 }
 
 /* `gap` is 1 if the edge repeats. No pad reaches further than one mirror image. */
@@ -219,22 +221,22 @@ static Sym mirrored(Sym position, Sym length, int gap) {
     return sym_min(ahead, sym_sub(sym_add_int(sym_mul_int(length, 2), gap - 2), ahead));
 }
 
-Sym bend_formula(const Variable *bend, Sym position) {
-    switch (bend->kind) {
-    case BEND_REFLECT:
-    case BEND_SYMMETRIC:
-        return mirrored(position, bend->length, bend->kind == BEND_SYMMETRIC);
-    case BEND_CLAMP:
+Sym remap_formula(const Variable *remap, Sym position) {
+    switch (remap->kind) {
+    case REMAP_REFLECT:
+    case REMAP_SYMMETRIC:
+        return mirrored(position, remap->length, remap->kind == REMAP_SYMMETRIC);
+    case REMAP_CLAMP:
         return sym_min(sym_max(position, sym_int(sym_pool(position), 0)),
-                       sym_add_int(bend->length, -1));
-    case BEND_WRAP:
-    case BEND_REMAINDER:
-        return sym_mod(position, bend->length);
-    case BEND_QUOTIENT:
-        return sym_floor_div(position, bend->length);
-    case BEND_PICK: {
-        Sym formula = pick_formula(bend->pick, position);
-        return formula ? formula : variable_index(bend);
+                       sym_add_int(remap->length, -1));
+    case REMAP_WRAP:
+    case REMAP_REMAINDER:
+        return sym_mod(position, remap->length);
+    case REMAP_QUOTIENT:
+        return sym_floor_div(position, remap->length);
+    case REMAP_PICK: {
+        Sym formula = pick_formula(remap->pick, position);
+        return formula ? formula : variable_index(remap);
     }
     default:
         return position;
@@ -245,14 +247,14 @@ Sym *nest_close(Nest *nest) {
     Sym *values = ARENA_ARRAY(nest->arena, Sym, nest->variables.count);
     for (size_t i = 0; i < nest->variables.count; i++) {
         const Variable *variable = nest->variables.items[i];
-        if (!variable->is_bend && !variable->outer) {
+        if (!variable->is_remap && !variable->outer) {
             values[i] = variable_index(variable);
         }
     }
     for (size_t i = 0; i < nest->variables.count; i++) {
         const Variable *variable = nest->variables.items[i];
-        if (variable->is_bend) {
-            values[i] = bend_formula(variable, form_sym(nest, variable->position, values));
+        if (variable->is_remap) {
+            values[i] = remap_formula(variable, form_sym(nest, variable->position, values));
             nest->lacks_formula |= values[i] == variable_index(variable);
         }
     }
