@@ -35,7 +35,7 @@ typedef struct {
 } Machine;
 
 static PlainForm plain_form(Nest *nest, Machine *machine, Form form) {
-    Range range = form_range(nest, form);
+    FormRange range = form_range(nest, form);
     machine->overflows |= sym_value(range.low) < -LINE_REACH || sym_value(range.high) > LINE_REACH;
     PlainForm plain = {.constant = (int64_t)sym_value(form.constant)};
     for (size_t i = 0; i < form.count; i++) {
@@ -111,15 +111,15 @@ static void next_index(const Machine *machine) {
     }
 }
 
-Line tally_by_enumeration(Counting *counting, Nest *nest, Form form) {
-    Line line = {.is_edges = false};
+CountLine tally_by_enumeration(Counting *counting, Nest *nest, Form form) {
+    CountLine line = {.is_edges = false};
     Machine machine = machine_for(nest, form);
     Wide work = wide_mul(machine.indices, 1 + (Wide)machine.remaps.count / 2);
     if (!counting_spend(counting, machine.overflows ? INT64_MAX : work)) {
         return line;
     }
     /* Where values must repeat, counting them first makes fewer trains. */
-    Range range = form_range(nest, form);
+    FormRange range = form_range(nest, form);
     int64_t lowest = (int64_t)sym_value(range.low);
     Wide width = sym_value(range.high) - lowest + 1;
     size_t bins = width <= machine.indices ? (size_t)width : 0;

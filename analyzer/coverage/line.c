@@ -15,7 +15,7 @@ int64_t train_last(Train train) {
     return train.start + (train.count - 1) * train.period;
 }
 
-void line_add_train(Counting *counting, Line *line, Train train) {
+void line_add_train(Counting *counting, CountLine *line, Train train) {
     if (train.count > 0 && train.weight != 0 && counting_spend(counting, WORK_PER_TRAIN)) {
         VEC_PUSH(counting->arena, line->trains, train);
     }
@@ -25,14 +25,14 @@ static Train single(int64_t position, int64_t weight) {
     return (Train){position, 1, 1, weight};
 }
 
-void line_add_point(Counting *counting, Line *line, int64_t position, int64_t weight) {
+void line_add_point(Counting *counting, CountLine *line, int64_t position, int64_t weight) {
     line_add_train(counting, line, single(position, weight));
     if (line->is_edges) {
         line_add_train(counting, line, single(position + 1, -weight));
     }
 }
 
-void line_add(Counting *counting, Line *line, Line more, int64_t factor, int64_t shift) {
+void line_add(Counting *counting, CountLine *line, CountLine more, int64_t factor, int64_t shift) {
     bool turns_edges = more.is_edges && factor < 0;
     for (size_t i = 0; i < more.trains.count; i++) {
         Train train = more.trains.items[i];
@@ -44,7 +44,7 @@ void line_add(Counting *counting, Line *line, Line more, int64_t factor, int64_t
 }
 
 /* Adds a train at each sum of a position of `a` and one of `b`. */
-static void add_sums(Counting *counting, Line *line, Train a, Train b) {
+static void add_sums(Counting *counting, CountLine *line, Train a, Train b) {
     Train sums = {a.start + b.start, a.period, a.count, a.weight * b.weight};
     if (b.count > 1 && a.count > 1 &&
         (b.period == (Wide)a.period * a.count || a.period == (Wide)b.period * b.count)) {
@@ -64,8 +64,8 @@ static void add_sums(Counting *counting, Line *line, Train a, Train b) {
 }
 
 /* Copies side by side begin at each of the line's positions, and end `count` further on. */
-static Line widen(Counting *counting, Line counts, Train copies) {
-    Line edges = {.is_edges = true};
+static CountLine widen(Counting *counting, CountLine counts, Train copies) {
+    CountLine edges = {.is_edges = true};
     for (size_t i = 0; i < counts.trains.count; i++) {
         Train train = counts.trains.items[i];
         add_sums(counting, &edges, train, single(copies.start, copies.weight));
@@ -74,22 +74,22 @@ static Line widen(Counting *counting, Line counts, Train copies) {
     return edges;
 }
 
-Line line_repeat(Counting *counting, Line line, Train copies) {
+CountLine line_repeat(Counting *counting, CountLine line, Train copies) {
     if (!line.is_edges && copies.period == 1 && copies.count > 1) {
         return widen(counting, line, copies);
     }
-    Line repeated = {.is_edges = line.is_edges};
+    CountLine repeated = {.is_edges = line.is_edges};
     for (size_t i = 0; i < line.trains.count; i++) {
         add_sums(counting, &repeated, line.trains.items[i], copies);
     }
     return repeated;
 }
 
-Line line_as_edges(Counting *counting, Line line) {
+CountLine line_as_edges(Counting *counting, CountLine line) {
     return line.is_edges ? line : widen(counting, line, single(0, 1));
 }
 
-void line_merge(Counting *counting, Line *line, Line more) {
+void line_merge(Counting *counting, CountLine *line, CountLine more) {
     if (more.is_edges != line->is_edges) {
         *line = line_as_edges(counting, *line);
         more = line_as_edges(counting, more);
@@ -102,8 +102,8 @@ static int64_t count_below(Train train, int64_t limit) {
     return (int64_t)wide_max(0, wide_min(count, train.count));
 }
 
-Line line_clip(Counting *counting, Line line, int64_t start, int64_t end) {
-    Line clipped = {.is_edges = line.is_edges};
+CountLine line_clip(Counting *counting, CountLine line, int64_t start, int64_t end) {
+    CountLine clipped = {.is_edges = line.is_edges};
     Wide before_start = 0;
     Wide before_end = 0;
     counting_spend(counting, line.trains.count);
@@ -126,7 +126,7 @@ Line line_clip(Counting *counting, Line line, int64_t start, int64_t end) {
     return clipped;
 }
 
-int64_t line_total(Line line) {
+int64_t line_total(CountLine line) {
     Wide twice = 0;
     for (size_t i = 0; i < line.trains.count; i++) {
         Train train = line.trains.items[i];

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     VEC(Train) trains;
     bool is_edges;
-} Line;
+} CountLine;
 
 /* Once the work is spent, all that is made from then on is meaningless. */
 typedef struct {
@@ -33,29 +33,29 @@ typedef struct {
 bool counting_spend(Counting *counting, Wide work);
 
 int64_t train_last(Train train);
-void line_add_train(Counting *counting, Line *line, Train train);
+void line_add_train(Counting *counting, CountLine *line, Train train);
 
 /* Adds `weight` to the count at one position. */
-void line_add_point(Counting *counting, Line *line, int64_t position, int64_t weight);
+void line_add_point(Counting *counting, CountLine *line, int64_t position, int64_t weight);
 
 /* Adds a line of the same kind, with its position x at `factor * x + shift`. For edges, the factor
  * is 1 or -1. */
-void line_add(Counting *counting, Line *line, Line more, int64_t factor, int64_t shift);
+void line_add(Counting *counting, CountLine *line, CountLine more, int64_t factor, int64_t shift);
 
 /* Adds a line of either kind, as it is. */
-void line_merge(Counting *counting, Line *line, Line more);
+void line_merge(Counting *counting, CountLine *line, CountLine more);
 
 /* The sum of `copies.count` copies, each moved by one of the train's positions. */
-Line line_repeat(Counting *counting, Line line, Train copies);
+CountLine line_repeat(Counting *counting, CountLine line, Train copies);
 
 /* The counts from `start` up to `end`, and zero elsewhere. */
-Line line_clip(Counting *counting, Line line, int64_t start, int64_t end);
-int64_t line_total(Line line);
+CountLine line_clip(Counting *counting, CountLine line, int64_t start, int64_t end);
+int64_t line_total(CountLine line);
 
-Line line_as_edges(Counting *counting, Line line);
+CountLine line_as_edges(Counting *counting, CountLine line);
 
 /* It takes work for each run of equal counts. */
-Line line_as_counts(Counting *counting, Line line);
+CountLine line_as_counts(Counting *counting, CountLine line);
 
 typedef struct {
     int64_t fewest, most;
@@ -64,6 +64,6 @@ typedef struct {
 
 /* Of the counts from `start` up to `end`, which is past it. A stretch that repeats is not visited.
  */
-LineSummary line_summary(Counting *counting, Line line, int64_t start, int64_t end);
+LineSummary line_summary(Counting *counting, CountLine line, int64_t start, int64_t end);
 
 #endif

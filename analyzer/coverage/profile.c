@@ -5,7 +5,7 @@
 #include "analyzer/index/windows.h"
 
 typedef struct AxisDetail {
-    Line line;
+    CountLine line;
     Path *path;
     Windows windows;
     int64_t origin; /* the input position of the windowed axis's first element */
@@ -106,7 +106,7 @@ static Followed follow(Path *path, Followed followed, const Move *move) {
     }
 }
 
-static ReadBuckets buckets_of(Counting *counting, Line line, int64_t start, int64_t end,
+static ReadBuckets buckets_of(Counting *counting, CountLine line, int64_t start, int64_t end,
                               size_t most) {
     ReadBuckets buckets = {0};
     Wide length = (Wide)end - start;
@@ -125,7 +125,7 @@ static ReadBuckets buckets_of(Counting *counting, Line line, int64_t start, int6
 }
 
 /* Finds by bisection the longest stretch at each end whose counts add up to 0. */
-static void find_dropped_ends(Counting *counting, AxisProfile *profile, Line line) {
+static void find_dropped_ends(Counting *counting, AxisProfile *profile, CountLine line) {
     for (int at_end = 0; at_end <= 1; at_end++) {
         int64_t fewest = 0;
         int64_t most = profile->unread;
@@ -142,7 +142,7 @@ static void find_dropped_ends(Counting *counting, AxisProfile *profile, Line lin
     }
 }
 
-static void add_reads(Arena *arena, AxisProfile *profile, Line line, size_t max_buckets) {
+static void add_reads(Arena *arena, AxisProfile *profile, CountLine line, size_t max_buckets) {
     Counting counting = {arena, READS_WORK_LIMIT};
     profile->buckets =
         buckets_of(&counting, line, 0, profile->length, max_buckets ? max_buckets : 1);

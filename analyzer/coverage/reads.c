@@ -157,8 +157,8 @@ static void tally_walk(Arena *arena, Reads *reads, const Walk *walk, const Shape
     const size_t *groups = tally_groups(nest, forms.items, forms.count);
     bool *used = ARENA_ARRAY(nest->arena, bool, nest->variables.count);
     Counting counting = {arena, READS_WORK_LIMIT};
-    Tally tally = {&counting, nest, ARENA_ARRAY(nest->arena, const Line *, nest->variables.count),
-                   0};
+    Tally tally = {&counting, nest,
+                   ARENA_ARRAY(nest->arena, const CountLine *, nest->variables.count), 0};
     for (size_t label = 0; label < forms.count; label++) {
         if (groups[label] == label) {
             ReadGroup group = {.length = 1};

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t axes; /* a bit each, and bit `rank` for the halves of complex elements; may be none */
     int64_t length;
     bool known;
-    Line line; /* by row-major position within these axes */
+    CountLine line; /* by row-major position within these axes */
 } ReadGroup;
 
 typedef struct {

@@ -82,13 +82,14 @@ static Form row_form(Nest *nest, Form form, Cut cut) {
     return (Form){terms.items, terms.count, constant};
 }
 
-static Line tally_row(Tally *tally, Form form, Cut cut, int64_t row, const Line *columns) {
+static CountLine tally_row(Tally *tally, Form form, Cut cut, int64_t row,
+                           const CountLine *columns) {
     Nest *nest = tally->nest;
     ArenaMark mark = arena_mark(nest->arena);
     cut.quotient->pinned = sym_int(nest->pool, row);
     tally->given[cut.remainder->number] = columns;
     const bool *pinned = pin_constant_remaps(nest, cut, nest_used_by_terms(nest, form));
-    Line line = tally_form(tally, row_form(nest, form, cut));
+    CountLine line = tally_form(tally, row_form(nest, form, cut));
     for (size_t n = 0; n < nest->variables.count; n++) {
         nest->variables.items[n]->pinned = pinned[n] ? NULL : nest->variables.items[n]->pinned;
     }
@@ -97,7 +98,7 @@ static Line tally_row(Tally *tally, Form form, Cut cut, int64_t row, const Line 
     return line;
 }
 
-bool tally_by_rows(Tally *tally, Form form, Line *line) {
+bool tally_by_rows(Tally *tally, Form form, CountLine *line) {
     Nest *nest = tally->nest;
     Counting *counting = tally->counting;
     Cut cut;
@@ -105,7 +106,7 @@ bool tally_by_rows(Tally *tally, Form form, Line *line) {
         return false;
     }
     Form position = form_tidy(nest, cut.quotient->position);
-    Range range = form_range(nest, position);
+    FormRange range = form_range(nest, position);
     int64_t length = (int64_t)sym_value(cut.quotient->length);
     Wide first = wide_floor_div(sym_value(range.low), length);
     Wide rows = wide_floor_div(sym_value(range.high), length) - first + 1;
@@ -114,12 +115,12 @@ bool tally_by_rows(Tally *tally, Form form, Line *line) {
         return false;
     }
     counting_spend(counting, work);
-    Line positions = tally_form(tally, position);
+    CountLine positions = tally_form(tally, position);
     open_cut(nest, cut);
     tally->rows_open++;
     for (int64_t row = (int64_t)first; row < first + rows && counting->work_left >= 0; row++) {
-        Line clipped = line_clip(counting, positions, row * length, (row + 1) * length);
-        Line columns = {.is_edges = clipped.is_edges};
+        CountLine clipped = line_clip(counting, positions, row * length, (row + 1) * length);
+        CountLine columns = {.is_edges = clipped.is_edges};
         line_add(counting, &columns, clipped, 1, -row * length);
         if (columns.trains.count > 0) {
             line_merge(counting, line, tally_row(tally, form, cut, row, &columns));

@@ -22,7 +22,7 @@ typedef struct {
     size_t running;
     int64_t position, count; /* the count takes in the edges at the position */
     LineSummary summary;
-    Line *runs; /* if set, it gets each run of equal counts, and nothing is skipped */
+    CountLine *runs; /* if set, it gets each run of equal counts, and nothing is skipped */
 } Sweep;
 
 static int by_start(const void *a, const void *b) {
@@ -135,8 +135,8 @@ static void skip_repeats(Sweep *sweep, int64_t limit) {
     }
 }
 
-static LineSummary sweep_line(Counting *counting, Line line, int64_t start, int64_t end,
-                              Line *runs) {
+static LineSummary sweep_line(Counting *counting, CountLine line, int64_t start, int64_t end,
+                              CountLine *runs) {
     line = line_clip(counting, line_as_edges(counting, line), start, end);
     size_t count = line.trains.count;
     if (count == 0 || counting->work_left < 0) {
@@ -166,18 +166,18 @@ static LineSummary sweep_line(Counting *counting, Line line, int64_t start, int6
     return sweep.summary;
 }
 
-LineSummary line_summary(Counting *counting, Line line, int64_t start, int64_t end) {
+LineSummary line_summary(Counting *counting, CountLine line, int64_t start, int64_t end) {
     ArenaMark mark = arena_mark(counting->arena);
     LineSummary summary = sweep_line(counting, line, start, end, NULL);
     arena_rewind(counting->arena, mark);
     return summary;
 }
 
-Line line_as_counts(Counting *counting, Line line) {
+CountLine line_as_counts(Counting *counting, CountLine line) {
     if (!line.is_edges) {
         return line;
     }
-    Line runs = {.is_edges = false};
+    CountLine runs = {.is_edges = false};
     sweep_line(counting, line, -LINE_REACH, LINE_REACH, &runs);
     return runs;
 }

@@ -37,7 +37,7 @@ const size_t *tally_groups(Nest *nest, const Form *forms, size_t count) {
     return groups;
 }
 
-static void add_wrapped(Counting *counting, Line *remapped, Line line, Range range,
+static void add_wrapped(Counting *counting, CountLine *remapped, CountLine line, FormRange range,
                         int64_t length) {
     Wide first = wide_floor_div(sym_value(range.low), length);
     Wide last = wide_floor_div(sym_value(range.high), length);
@@ -47,23 +47,23 @@ static void add_wrapped(Counting *counting, Line *remapped, Line line, Range ran
     }
 }
 
-static Line tally_remap(Tally *tally, const Variable *remap) {
+static CountLine tally_remap(Tally *tally, const Variable *remap) {
     Counting *counting = tally->counting;
     Nest *nest = tally->nest;
     Form position = form_tidy(nest, remap->position);
-    Line line = tally_form(tally, position);
+    CountLine line = tally_form(tally, position);
     int64_t length = fixed(remap->length);
     if (remap->kind == REMAP_WRAP || remap->kind == REMAP_REMAINDER) {
-        Line wrapped = {.is_edges = line.is_edges};
+        CountLine wrapped = {.is_edges = line.is_edges};
         add_wrapped(counting, &wrapped, line, form_range(nest, position), length);
         return wrapped;
     }
-    Line remapped = line_clip(counting, line, 0, length);
+    CountLine remapped = line_clip(counting, line, 0, length);
     if (remap->kind == REMAP_FILL) {
         return remapped;
     }
-    Line below = line_clip(counting, line, -LINE_REACH, 0);
-    Line above = line_clip(counting, line, length, LINE_REACH);
+    CountLine below = line_clip(counting, line, -LINE_REACH, 0);
+    CountLine above = line_clip(counting, line, length, LINE_REACH);
     if (remap->kind == REMAP_CLAMP) {
         line_add_point(counting, &remapped, 0, line_total(below));
         line_add_point(counting, &remapped, length - 1, line_total(above));
@@ -75,24 +75,24 @@ static Line tally_remap(Tally *tally, const Variable *remap) {
     return remapped;
 }
 
-static Line scale(Counting *counting, Line line, int64_t factor) {
+static CountLine scale(Counting *counting, CountLine line, int64_t factor) {
     if (factor == 0) {
-        Line point = {.is_edges = false};
+        CountLine point = {.is_edges = false};
         line_add_point(counting, &point, 0, line_total(line));
         return point;
     }
     line = factor == 1 || factor == -1 ? line : line_as_counts(counting, line);
-    Line scaled = {.is_edges = line.is_edges};
+    CountLine scaled = {.is_edges = line.is_edges};
     line_add(counting, &scaled, line, factor, 0);
     return scaled;
 }
 
-static Line convolve(Counting *counting, Line a, Line b) {
+static CountLine convolve(Counting *counting, CountLine a, CountLine b) {
     if (b.is_edges && !a.is_edges) {
         return convolve(counting, b, a);
     }
     b = line_as_counts(counting, b);
-    Line sum = {.is_edges = a.is_edges};
+    CountLine sum = {.is_edges = a.is_edges};
     for (size_t i = 0; i < b.trains.count && counting->work_left >= 0; i++) {
         line_merge(counting, &sum, line_repeat(counting, a, b.trains.items[i]));
     }
@@ -109,7 +109,7 @@ static int by_period_then_longest(const void *a, const void *b) {
 }
 
 /* Loops that run on from one another are joined first, as that leaves the fewest trains. */
-static Line repeat_by_loops(Counting *counting, Line line, Trains loops) {
+static CountLine repeat_by_loops(Counting *counting, CountLine line, Trains loops) {
     if (loops.count > 1) {
         qsort(loops.items, loops.count, sizeof *loops.items, by_period_then_longest);
     }
@@ -154,8 +154,8 @@ static bool fits_on_a_line(Form form) {
     return reach < LINE_REACH;
 }
 
-static Line tally_tied(Tally *tally, Form form) {
-    Line line = {.is_edges = false};
+static CountLine tally_tied(Tally *tally, Form form) {
+    CountLine line = {.is_edges = false};
     if (tally->rows_open > 0) {
         counting_spend(tally->counting, tally_by_rows(tally, form, &line) ? 0 : INT64_MAX);
         return line;
@@ -168,20 +168,21 @@ static Line tally_tied(Tally *tally, Form form) {
     return done ? line : tally_by_enumeration(tally->counting, tally->nest, form);
 }
 
-static Line tally_group(Tally *tally, Form group) {
+static CountLine tally_group(Tally *tally, Form group) {
     const Variable *variable = group.terms[0].variable;
     if (group.count > 1 || (variable->is_remap &&
                             (variable->kind == REMAP_QUOTIENT || variable->kind == REMAP_PICK))) {
         return tally_tied(tally, group);
     }
-    Line line = variable->is_remap ? tally_remap(tally, variable) : *tally->given[variable->number];
+    CountLine line =
+        variable->is_remap ? tally_remap(tally, variable) : *tally->given[variable->number];
     return scale(tally->counting, line, fixed(group.terms[0].coefficient));
 }
 
-Line tally_form(Tally *tally, Form form) {
+CountLine tally_form(Tally *tally, Form form) {
     Counting *counting = tally->counting;
     Nest *nest = tally->nest;
-    Line line = {.is_edges = false};
+    CountLine line = {.is_edges = false};
     if (!counting_spend(counting, fits_on_a_line(form) ? 1 : INT64_MAX)) {
         return line;
     }

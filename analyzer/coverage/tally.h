@@ -8,8 +8,9 @@
 typedef struct {
     Counting *counting;
     Nest *nest;
-    const Line **given; /* by variable: the counts of a loop's values, or NULL if they are all 1 */
-    int rows_open;      /* how many calls of tally_by_rows are under way */
+    const CountLine *
+        *given;    /* by variable: the counts of a loop's values, or NULL if they are all 1 */
+    int rows_open; /* how many calls of tally_by_rows are under way */
 } Tally;
 
 /* Labels each form with the place of the first one that it is tied to by shared variables. */
@@ -20,12 +21,12 @@ const size_t *tally_groups(Nest *nest, const Form *forms, size_t count);
  * variables is outside does not count. The form is tidy, but may have terms with a coefficient of
  * 0, and in any order.
  */
-Line tally_form(Tally *tally, Form form);
+CountLine tally_form(Tally *tally, Form form);
 
 /* As tally_form, for one value of a quotient at a time. False if no quotient allows that. */
-bool tally_by_rows(Tally *tally, Form form, Line *line);
+bool tally_by_rows(Tally *tally, Form form, CountLine *line);
 
 /* As tally_form, by running the loops one index at a time. */
-Line tally_by_enumeration(Counting *counting, Nest *nest, Form form);
+CountLine tally_by_enumeration(Counting *counting, Nest *nest, Form form);
 
 #endif

@@ -67,7 +67,7 @@ static bool is_plain(Arena *arena, const PyNode *statement) {
     return true;
 }
 
-static void add_names(Arena *arena, Names *names, const PyNode *root) {
+static void add_names(Arena *arena, NameList *names, const PyNode *root) {
     PyNodes found = root ? nodes_of_kind(arena, root, PY_NAME) : (PyNodes){0};
     for (size_t i = 0; i < found.count; i++) {
         if (!is_self(found.items[i])) {
@@ -77,8 +77,8 @@ static void add_names(Arena *arena, Names *names, const PyNode *root) {
 }
 
 /* With those of the statements inside it, and the tensors that it writes into. */
-static Names names_set_by(Arena *arena, const PyNode *statement) {
-    Names names = {0};
+static NameList names_set_by(Arena *arena, const PyNode *statement) {
+    NameList names = {0};
     PyNodes assignments = nodes_of_kind(arena, statement, PY_ASSIGN);
     for (size_t i = 0; i < assignments.count; i++) {
         for (size_t k = 0; k < assignments.items[i]->items.count; k++) {
@@ -96,13 +96,13 @@ static Names names_set_by(Arena *arena, const PyNode *statement) {
     return names;
 }
 
-static Names names_read_by(Arena *arena, const PyNode *statement) {
-    Names names = {0};
+static NameList names_read_by(Arena *arena, const PyNode *statement) {
+    NameList names = {0};
     add_names(arena, &names, statement->kind == PY_ASSIGN ? statement->right : statement);
     return names;
 }
 
-static bool overlap(Names a, Names b) {
+static bool overlap(NameList a, NameList b) {
     for (size_t i = 0; i < a.count; i++) {
         if (names_include(&b, a.items[i])) {
             return true;
@@ -111,7 +111,7 @@ static bool overlap(Names a, Names b) {
     return false;
 }
 
-static void add_all(Arena *arena, Names *names, Names more) {
+static void add_all(Arena *arena, NameList *names, NameList more) {
     for (size_t i = 0; i < more.count; i++) {
         names_add(arena, names, more.items[i]);
     }
@@ -150,14 +150,14 @@ static PyNodes statements_before(Arena *arena, const PyNode *function, const PyN
 static PyNodes slice_backward(Arena *arena, PyNodes before) {
     PyNodes taken = {0};
     VEC_PUSH(arena, taken, before.items[0]);
-    Names wanted = names_read_by(arena, before.items[0]), outdated = {0};
+    NameList wanted = names_read_by(arena, before.items[0]), outdated = {0};
     for (size_t i = 1; i < before.count && taken.count < MOST_STATEMENTS; i++) {
         const PyNode *statement = before.items[i];
         bool is_around = contains(statement, before.items[0]);
         if (is_around && statement->kind != PY_FOR && statement->kind != PY_WHILE) {
             continue;
         }
-        Names set = names_set_by(arena, statement), read = names_read_by(arena, statement);
+        NameList set = names_set_by(arena, statement), read = names_read_by(arena, statement);
         if (overlap(set, wanted) && is_plain(arena, statement) && !overlap(set, outdated) &&
             !overlap(read, outdated)) {
             VEC_PUSH(arena, taken, statement);
@@ -171,12 +171,12 @@ static PyNodes slice_backward(Arena *arena, PyNodes before) {
 
 static void find_inputs(Arena *arena, const Outline *outline, const PyNode *function,
                         Fragment *fragment) {
-    Names set = {0}, local = names_set_by(arena, function);
+    NameList set = {0}, local = names_set_by(arena, function);
     for (size_t i = 0; i < function->items.count; i++) {
         names_add(arena, &local, function->items.items[i]->text);
     }
     for (size_t i = 0; i < fragment->statements.count; i++) {
-        Names read = names_read_by(arena, fragment->statements.items[i]);
+        NameList read = names_read_by(arena, fragment->statements.items[i]);
         for (size_t k = 0; k < read.count; k++) {
             const char *name = read.items[k];
             bool is_global =
@@ -193,7 +193,7 @@ static const PyNode *find_tensor(Arena *arena, const Fragment *fragment, const P
     const PyNode *start = chain_start(site);
     for (size_t i = fragment->statements.count; i-- > 0 && start->kind == PY_NAME;) {
         const PyNode *statement = fragment->statements.items[i];
-        Names set = names_set_by(arena, statement);
+        NameList set = names_set_by(arena, statement);
         if (statement->span.end <= start->span.start && names_include(&set, start->text)) {
             start = chain_start(statement->right);
         }
@@ -215,7 +215,7 @@ Fragment fragment_around(Arena *arena, const Outline *outline, const Callable *c
     for (size_t i = taken.count; i-- > 0;) {
         VEC_PUSH(arena, fragment.statements, taken.items[i]);
     }
-    Names made = names_set_by(arena, own);
+    NameList made = names_set_by(arena, own);
     for (size_t i = 0; i < following.count && i < MOST_STATEMENTS; i++) {
         const PyNode *next = following.items[i];
         const PyNode *value = next->kind == PY_RETURN ? next->left : next->right;

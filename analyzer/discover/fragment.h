@@ -6,7 +6,7 @@
 
 typedef struct {
     PyNodes statements;   /* none if there is no such fragment */
-    Names inputs;         /* the variables that they read and do not set */
+    NameList inputs;      /* the variables that they read and do not set */
     const PyNode *tensor; /* the input or attribute that the operation starts from, or NULL */
 } Fragment;
 

@@ -207,7 +207,7 @@ const Outline *module_outline(Arena *arena, const Module *module) {
         qsort(outline->entries.items, outline->entries.count, sizeof(Entry), compare_entries);
     }
     bool has_sites = false;
-    Names layers = {0};
+    NameList layers = {0};
     for (size_t i = 0; i < outline->callables.count; i++) {
         const PyNode *owner = outline->callables.items[i]->owner;
         if (i == 0 || owner != outline->callables.items[i - 1]->owner) {

@@ -68,10 +68,10 @@ bool has_moving_bounds(const PyNode *index);
 bool makes_window_layer(Arena *arena, const PyNode *value);
 
 /* The attributes that `__init__` gives such a layer. `owner` may be NULL. */
-Names window_layers(Arena *arena, const Outline *outline, const PyNode *owner);
+NameList window_layers(Arena *arena, const Outline *outline, const PyNode *owner);
 
 /* Fills in `sites` and `is_tiler`. */
-void find_sites(Arena *arena, const Outline *outline, Names layers, Callable *callable);
+void find_sites(Arena *arena, const Outline *outline, NameList layers, Callable *callable);
 
 /* Fills in `undoes`. */
 void find_inverses(Arena *arena, const Outline *outline);

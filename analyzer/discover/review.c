@@ -146,7 +146,7 @@ static Sketch with_one_side_free(Prober *prober, Sketch sketch, size_t side) {
 /* The axes of a tiler are nearly always independent, and far quicker to follow one at a time. */
 static void review_each_side(Review *review, Prober *prober, const ScanOptions *options) {
     const Review whole = *review;
-    Names conditions = {0};
+    NameList conditions = {0};
     bool is_readable = true;
     for (size_t i = 0; i < whole.inference.sketch.survey->sizes.count; i++) {
         Review one = whole;

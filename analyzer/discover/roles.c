@@ -28,8 +28,8 @@ static const struct {
     {ROLE_LENGTH, "l t n len length seq time samples tokens"},
 };
 
-Names words_of(Arena *arena, const char *name) {
-    Names words = {0};
+NameList words_of(Arena *arena, const char *name) {
+    NameList words = {0};
     for (const char *at = name; *at;) {
         if (!isalpha((unsigned char)*at)) {
             if (*at++ == '2' && isalpha((unsigned char)*at)) {
@@ -47,7 +47,7 @@ Names words_of(Arena *arena, const char *name) {
     return words;
 }
 
-static bool any_listed(Names words, const char *listed) {
+static bool any_listed(NameList words, const char *listed) {
     for (size_t i = 0; i < words.count; i++) {
         if (str_lists(listed, words.items[i])) {
             return true;
@@ -61,7 +61,7 @@ bool has_word(Arena *arena, const char *name, const char *listed) {
 }
 
 NameRole role_of(Arena *arena, const char *name) {
-    Names words = words_of(arena, name);
+    NameList words = words_of(arena, name);
     if (words.count == 0) {
         return ROLE_NONE;
     }
@@ -94,7 +94,7 @@ NameRole role_of(Arena *arena, const char *name) {
     return ROLE_NONE;
 }
 
-bool names_include(const Names *names, const char *name) {
+bool names_include(const NameList *names, const char *name) {
     for (size_t i = 0; i < names->count; i++) {
         if (str_equal(names->items[i], name)) {
             return true;
@@ -103,13 +103,13 @@ bool names_include(const Names *names, const char *name) {
     return false;
 }
 
-void names_add(Arena *arena, Names *names, const char *name) {
+void names_add(Arena *arena, NameList *names, const char *name) {
     if (!names_include(names, name)) {
         VEC_PUSH(arena, *names, name);
     }
 }
 
-const char *names_joined(Arena *arena, Names names, const char *separator) {
+const char *names_joined(Arena *arena, NameList names, const char *separator) {
     Text text = {.arena = arena};
     for (size_t i = 0; i < names.count; i++) {
         text_add_format(&text, "%s%s", i ? separator : "", names.items[i]);

@@ -5,7 +5,7 @@
 #include "analyzer/base/text.h"
 #include "analyzer/base/vec.h"
 
-typedef VEC(const char *) Names;
+typedef VEC(const char *) NameList;
 
 typedef enum {
     ROLE_NONE,
@@ -32,14 +32,14 @@ typedef enum {
 NameRole role_of(Arena *arena, const char *name);
 
 /* In lower case: "window", "to" and "img" of `_window2Img`. */
-Names words_of(Arena *arena, const char *name);
+NameList words_of(Arena *arena, const char *name);
 
 /* Whether one of the name's words is among `listed`, which has spaces between them. */
 bool has_word(Arena *arena, const char *name, const char *listed);
 
-bool names_include(const Names *names, const char *name);
-void names_add(Arena *arena, Names *names, const char *name);
-const char *names_joined(Arena *arena, Names names, const char *separator);
+bool names_include(const NameList *names, const char *name);
+void names_add(Arena *arena, NameList *names, const char *name);
+const char *names_joined(Arena *arena, NameList names, const char *separator);
 
 /* Whether the Python text has the identifier. */
 bool mentions(const char *code, const char *name);

@@ -55,7 +55,7 @@ const char *survey_size(Survey *survey, const char *name, NameRole role) {
     return name;
 }
 
-static void add_shape(Survey *survey, Names axes, bool is_stated) {
+static void add_shape(Survey *survey, NameList axes, bool is_stated) {
     for (size_t i = 0; i < survey->shapes.count; i++) {
         if (str_equal(names_joined(survey->arena, survey->shapes.items[i].axes, ","),
                       names_joined(survey->arena, axes, ","))) {
@@ -77,9 +77,9 @@ static NameRole usual_role(size_t axis, size_t rank) {
 }
 
 /* A size for each axis. `L` of tokens that the code also has `H` and `W` for is their product. */
-static void add_named_shape(Survey *survey, Names names, bool is_stated) {
+static void add_named_shape(Survey *survey, NameList names, bool is_stated) {
     Arena *arena = survey->arena;
-    Names axes = {0};
+    NameList axes = {0};
     size_t tokens = names.count;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i] + strspn(names.items[i], "_");
@@ -105,8 +105,9 @@ static void add_named_shape(Survey *survey, Names names, bool is_stated) {
                     (need->role == ROLE_HEIGHT || need->role == ROLE_EXTENT);
     }
     if (has_grid && tokens < names.count) {
-        Names grid = {arena_copy(arena, (const void *)axes.items, axes.count * sizeof *axes.items),
-                      axes.count, axes.count};
+        NameList grid = {
+            arena_copy(arena, (const void *)axes.items, axes.count * sizeof *axes.items),
+            axes.count, axes.count};
         const char *height = survey_size(survey, NULL, ROLE_HEIGHT);
         grid.items[tokens] =
             str_format(arena, "%s * %s", height, survey_size(survey, NULL, ROLE_WIDTH));
@@ -207,17 +208,17 @@ static const char *spell(Speller *speller, const PyNode *node) {
     }
 }
 
-static Names spell_reshape(Survey *survey, const PyNode *reshape) {
+static NameList spell_reshape(Survey *survey, const PyNode *reshape) {
     Arena *arena = survey->arena;
     Speller speller = {survey, survey->subject.fragment.statements, 0};
     if (speller.statements.count == 0) {
         speller.statements = nodes_of_kind(arena, survey->subject.callable->function, PY_ASSIGN);
     }
     PyNodes given = listed_arguments(reshape);
-    Names sizes = {0};
+    NameList sizes = {0};
     for (size_t i = 0; i < given.count && given.count <= MAX_RANK; i++) {
         if (given.items[i]->kind == PY_STAR) {
-            return (Names){0};
+            return (NameList){0};
         }
         const char *size = spell(&speller, given.items[i]);
         if (!size) {
@@ -231,17 +232,18 @@ static Names spell_reshape(Survey *survey, const PyNode *reshape) {
     return sizes;
 }
 
-static const char *product(Arena *arena, Names sizes, size_t first, size_t end) {
-    return names_joined(arena, (Names){.items = sizes.items + first, .count = end - first}, " * ");
+static const char *product(Arena *arena, NameList sizes, size_t first, size_t end) {
+    return names_joined(arena, (NameList){.items = sizes.items + first, .count = end - first},
+                        " * ");
 }
 
 /*
  * The tensors that `view(B, H // k, k, W // k, k)` and `view(B, H // k, W // k, k, k, C)` are meant
  * for: an image, and its windows as a batch or as tokens. Last comes the reshape's own shape.
  */
-static void add_reshaped_shapes(Survey *survey, Names sizes) {
+static void add_reshaped_shapes(Survey *survey, NameList sizes) {
     Arena *arena = survey->arena;
-    Names image = {0};
+    NameList image = {0};
     if (sizes.count == 0) {
         return;
     }
@@ -261,7 +263,7 @@ static void add_reshaped_shapes(Survey *survey, Names sizes) {
     }
     size_t grid_end = 1 + (sizes.count - 1) / 2;
     if (grid_end > 2) {
-        Names batch = {0}, tokens = {0};
+        NameList batch = {0}, tokens = {0};
         VEC_PUSH(arena, batch, product(arena, sizes, 0, grid_end));
         for (size_t i = grid_end; i < sizes.count; i++) {
             VEC_PUSH(arena, batch, sizes.items[i]);
@@ -278,7 +280,7 @@ static void add_reshaped_shapes(Survey *survey, Names sizes) {
 
 /* Attributes cannot be renamed, so the others give way to them. */
 static void name_needs(Survey *survey) {
-    Names taken = {0};
+    NameList taken = {0};
     for (size_t i = 0; i < survey->needs.count; i++) {
         if (survey->needs.items[i]->kind == NEED_ATTRIBUTE) {
             VEC_PUSH(survey->arena, taken, survey->needs.items[i]->name);
@@ -303,14 +305,14 @@ static void name_needs(Survey *survey) {
 }
 
 static void add_unnamed_shape(Survey *survey, size_t rank) {
-    Names axes = {0};
+    NameList axes = {0};
     while (axes.count < rank) {
         VEC_PUSH(survey->arena, axes, "");
     }
     add_named_shape(survey, axes, false);
 }
 
-static bool has_names(Names axes) {
+static bool has_names(NameList axes) {
     return axes.count > 0 && *axes.items[axes.count - 1];
 }
 
@@ -320,7 +322,7 @@ void survey_guess_shapes(Survey *survey) {
     uint64_t ranks = 0;
     for (int with_names = 1; tensor && with_names >= 0; with_names--) {
         for (size_t i = 0; i < tensor->shapes.count; i++) {
-            Names axes = tensor->shapes.items[i];
+            NameList axes = tensor->shapes.items[i];
             if (has_names(axes) == with_names && !(ranks >> axes.count & 1)) {
                 add_named_shape(survey, axes, true);
                 ranks |= (uint64_t)1 << axes.count;

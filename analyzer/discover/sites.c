@@ -45,7 +45,7 @@ static bool pattern_cuts_windows(Arena *arena, const char *pattern) {
     int changed[2] = {0, 0};
     for (const char *at = pattern; (at = strchr(at, '(')); at++) {
         const char *group = str_copy(arena, at, strcspn(at, ")"));
-        Names axes = words_of(arena, group);
+        NameList axes = words_of(arena, group);
         const char *other =
             at < arrow ? arrow : str_copy(arena, pattern, (size_t)(arrow - pattern));
         bool is_heads = has_word(arena, group, "head heads qkv b") || strstr(group, "h d") ||
@@ -108,13 +108,13 @@ typedef struct {
     const Outline *outline;
     Callable *callable;
     bool regroups, is_named, makes_slices;
-    Names layers;
+    NameList layers;
 } Search;
 
-Names window_layers(Arena *arena, const Outline *outline, const PyNode *owner) {
+NameList window_layers(Arena *arena, const Outline *outline, const PyNode *owner) {
     const Callable *init = outline_method(outline, arena, owner, "__init__");
     PyNodes assignments = init ? nodes_of_kind(arena, init->function, PY_ASSIGN) : (PyNodes){0};
-    Names layers = {0};
+    NameList layers = {0};
     for (size_t i = 0; i < assignments.count && layers.count < MOST_SITES; i++) {
         const PyNode *target = assignments.items[i]->items.items[0];
         if (target->kind == PY_ATTRIBUTE && is_self(target->left) &&
@@ -239,7 +239,7 @@ static bool find_tiles(void *context, const PyNode *node) {
     return false;
 }
 
-void find_sites(Arena *arena, const Outline *outline, Names layers, Callable *callable) {
+void find_sites(Arena *arena, const Outline *outline, NameList layers, Callable *callable) {
     const PyNode *function = callable->function;
     if (str_equal(function->text, "__init__")) {
         return;
@@ -288,7 +288,7 @@ static int compare_words(const void *a, const void *b) {
 
 static Opposite opposite_of(Arena *arena, Callable *callable) {
     Opposite opposite = {.callable = callable};
-    Names words = words_of(arena, callable->function->text), kept = {0};
+    NameList words = words_of(arena, callable->function->text), kept = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         bool is_undone = (str_starts_with(word, "un") || str_starts_with(word, "de")) &&

@@ -130,7 +130,7 @@ Sketch sketch_of(const Survey *survey) {
 bool sketch_shape_has(const Sketch *sketch, size_t size) {
     const Survey *survey = sketch->survey;
     const char *name = survey->sizes.items[size].name;
-    Names axes = survey->shapes.items[sketch->shape].axes;
+    NameList axes = survey->shapes.items[sketch->shape].axes;
     for (size_t i = 0; i < survey->subject.setting_count; i++) {
         if (str_equal(survey->subject.settings[i].name, name)) {
             return false;
@@ -180,7 +180,7 @@ typedef struct {
     const Survey *survey;
     Arena *arena;
     Text params, steps;
-    Names opaque;
+    NameList opaque;
     SpecText spec;
 } Writer;
 
@@ -242,7 +242,7 @@ static const char *argument_for(const Writer *writer, size_t number) {
 }
 
 static const char *arguments_of(const Writer *writer, const Callable *callee, NeedKind kind,
-                                Names arguments) {
+                                NameList arguments) {
     size_t position = !is_decorated(callee->function, "staticmethod") && callee->owner;
     bool by_name = false;
     for (size_t i = 0; i < writer->survey->needs.count; i++) {
@@ -260,7 +260,7 @@ static const char *arguments_of(const Writer *writer, const Callable *callee, Ne
 
 static const char *call_text(const Writer *writer, const Callable *callee, NeedKind kind) {
     bool constructs = writer->survey->subject.constructs;
-    Names first = {0};
+    NameList first = {0};
     if (callee->owner && !constructs && !is_decorated(callee->function, "staticmethod") &&
         !is_decorated(callee->function, "classmethod")) {
         VEC_PUSH(writer->arena, first, "self");
@@ -281,7 +281,7 @@ static void add_construction(Writer *writer) {
     bool is_module =
         owner->items.count > 0 && outline_method(subject->outline, writer->arena, owner, "forward");
     text_add_format(&writer->steps, "  model = %s(%s)%s\n", owner->text,
-                    arguments_of(writer, init, NEED_OF_CONSTRUCTOR, (Names){0}),
+                    arguments_of(writer, init, NEED_OF_CONSTRUCTOR, (NameList){0}),
                     is_module ? ".eval()" : "");
 }
 

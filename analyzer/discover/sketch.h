@@ -14,7 +14,7 @@ typedef struct {
     unsigned char chosen[MAX_NEEDS];
     size_t shape;
     SizeGuess sizes[MAX_SIZES];
-    Names opaque;          /* besides the attributes that are called */
+    NameList opaque;       /* besides the attributes that are called */
     bool has_fitted_sides; /* they were changed to make the code run */
     bool numpy;
     bool sees_project; /* else the file is read alone, which is far quicker */

@@ -55,14 +55,14 @@ typedef struct {
     const PyNode *parameter; /* of an argument */
     NameRole role;
     unsigned usage;
-    size_t length;         /* as a sequence, at least */
-    VEC(Names) unpackings; /* the names that its items are given */
-    Names words;           /* the strings that it is compared with */
-    Names keys;            /* as a dict; each is a need too */
-    size_t results;        /* as a function: how many names its result is unpacked into, or 0 */
+    size_t length;            /* as a sequence, at least */
+    VEC(NameList) unpackings; /* the names that its items are given */
+    NameList words;           /* the strings that it is compared with */
+    NameList keys;            /* as a dict; each is a need too */
+    size_t results;           /* as a function: how many names its result is unpacked into, or 0 */
     /* As a tensor: */
-    VEC(Names) shapes; /* that the code states, with "" for an axis that it does not name */
-    Names cut_axes;    /* as its first slice with moving bounds suggests */
+    VEC(NameList) shapes; /* that the code states, with "" for an axis that it does not name */
+    NameList cut_axes;    /* as its first slice with moving bounds suggests */
     size_t least_rank;
     const PyNode *first_use; /* the first method that is called on it, apart from `size` */
     VEC(Choice) choices;     /* the likeliest first; at least one */
@@ -75,7 +75,7 @@ typedef struct {
 } InputSize;
 
 typedef struct {
-    Names axes;     /* in terms of the parameters */
+    NameList axes;  /* in terms of the parameters */
     bool is_stated; /* the code shows the rank */
 } InputShape;
 
@@ -83,10 +83,10 @@ typedef struct {
     Subject subject;
     Arena *arena;
     VEC(Need *) needs;
-    Need *tensor;            /* that takes the input; NULL if there is none */
-    Need *inverse_tensor;    /* that takes the result */
-    VEC(Names) later_shapes; /* that are unpacked from other tensors */
-    const char *written;     /* the last attribute that gets a tensor, or NULL */
+    Need *tensor;               /* that takes the input; NULL if there is none */
+    Need *inverse_tensor;       /* that takes the result */
+    VEC(NameList) later_shapes; /* that are unpacked from other tensors */
+    const char *written;        /* the last attribute that gets a tensor, or NULL */
     int64_t largest_literal;
     bool uses_numpy, uses_torch;
     PyNodes returned;        /* the items of the tuple that it returns */

@@ -120,7 +120,7 @@ static void note_rank(Need *tensor, size_t rank) {
     }
 }
 
-static void note_shape(Survey *survey, Need *tensor, Names axes) {
+static void note_shape(Survey *survey, Need *tensor, NameList axes) {
     if (axes.count == 0 || axes.count > MAX_RANK) {
         return;
     }
@@ -131,8 +131,8 @@ static void note_shape(Survey *survey, Need *tensor, Names axes) {
     }
 }
 
-static Names unnamed_axes(Arena *arena, Wide rank) {
-    Names axes = {0};
+static NameList unnamed_axes(Arena *arena, Wide rank) {
+    NameList axes = {0};
     while ((Wide)axes.count < rank && rank <= MAX_RANK) {
         VEC_PUSH(arena, axes, "");
     }
@@ -150,7 +150,7 @@ static size_t length_for_index(const PyNode *index) {
 
 static void read_unpacking(Reader *reader, const PyNode *target, const PyNode *value) {
     Arena *arena = reader->survey->arena;
-    Names names = {0};
+    NameList names = {0};
     bool has_star = false;
     for (size_t i = 0; i < target->items.count; i++) {
         const PyNode *item = target->items.items[i];
@@ -289,8 +289,8 @@ static void read_subscript(Reader *reader, const PyNode *node) {
 }
 
 /* The left side of `b c (h p) -> ...`, where a group is one axis, named after its first part. */
-static Names pattern_axes(Arena *arena, const char *pattern) {
-    Names axes = {0};
+static NameList pattern_axes(Arena *arena, const char *pattern) {
+    NameList axes = {0};
     const char *at = pattern + strspn(pattern, " ");
     while (*at && *at != '-' && *at != '.') {
         const char *name = at + strspn(at, "( ");
@@ -299,7 +299,7 @@ static Names pattern_axes(Arena *arena, const char *pattern) {
         at += *at == '(' ? strcspn(at, ")") : strcspn(at, " (-");
         at += strspn(at, ") ");
     }
-    return *at == '-' ? axes : (Names){0};
+    return *at == '-' ? axes : (NameList){0};
 }
 
 static void read_tensor_call(Reader *reader, const PyNode *call, Need *tensor) {

@@ -26,7 +26,7 @@ static void offer_guess(Survey *survey, Need *need, const char *text) {
 }
 
 static const char *repeated(Arena *arena, const char *item, size_t count) {
-    Names items = {0};
+    NameList items = {0};
     while (items.count < count) {
         VEC_PUSH(arena, items, item);
     }
@@ -183,7 +183,7 @@ static void offer_attribute(Survey *survey, Need *need) {
 
 static const char *sizes_text(Survey *survey, const char *roles) {
     static const char LETTERS[] = "BCDHWL";
-    Names sizes = {0};
+    NameList sizes = {0};
     for (; *roles; roles++) {
         NameRole role = (NameRole)(ROLE_BATCH + (strchr(LETTERS, *roles) - LETTERS));
         VEC_PUSH(survey->arena, sizes, survey_size(survey, NULL, role));
@@ -195,7 +195,7 @@ static const char *sizes_text(Survey *survey, const char *roles) {
 static void offer_extents(Survey *survey, Need *need) {
     Arena *arena = survey->arena;
     for (size_t i = 0; i < need->unpackings.count; i++) {
-        Names names = need->unpackings.items[i], sizes = {0};
+        NameList names = need->unpackings.items[i], sizes = {0};
         for (size_t k = 0; k < names.count && role_of(arena, names.items[k]) >= ROLE_BATCH; k++) {
             NameRole role = role_of(arena, names.items[k]);
             if (role == ROLE_LENGTH && names.count > 2) {
@@ -408,7 +408,7 @@ static void offer_all(Survey *survey, Need *need) {
         return;
     }
     if (need->keys.count > 0 && (need->kind != NEED_OF_INVERSE || survey->returned.count < 2)) {
-        Names items = {0};
+        NameList items = {0};
         for (size_t i = 0; i < need->keys.count; i++) {
             VEC_PUSH(survey->arena, items,
                      str_format(survey->arena, "%s=%s", need->keys.items[i], need->keys.items[i]));

@@ -223,8 +223,8 @@ bool form_equal(Nest *nest, Form a, Form b) {
     return nest_same(nest, a.constant, b.constant);
 }
 
-Range form_range(const Nest *nest, Form form) {
-    Range range = {form.constant, form.constant};
+FormRange form_range(const Nest *nest, Form form) {
+    FormRange range = {form.constant, form.constant};
     Sym zero = sym_int(nest->pool, 0);
     for (size_t i = 0; i < form.count; i++) {
         Sym coefficient = form.terms[i].coefficient;

@@ -53,7 +53,7 @@ typedef struct {
 /* Both ends belong to it. */
 typedef struct {
     Sym low, high;
-} Range;
+} FormRange;
 
 Nest *nest_new(Arena *arena, Path *path);
 Variable *nest_add(Nest *nest, Variable variable);
@@ -96,7 +96,7 @@ Form form_tidy(Nest *nest, Form form);
 bool form_equal(Nest *nest, Form a, Form b);
 
 /* Holds every value of the form. It may be wider if terms depend on one another. */
-Range form_range(const Nest *nest, Form form);
+FormRange form_range(const Nest *nest, Form form);
 
 /* The form with `values[n]` for variable n, or with each variable's index if `values` is NULL. */
 Sym form_sym(Nest *nest, Form form, const Sym *values);

@@ -76,7 +76,7 @@ static Form bounded(Nest *nest, Bounds *bounds, Form position, Sym length) {
 
 static bool never_hold(Nest *nest, const Bounds *bounds) {
     for (size_t i = 0; i < bounds->count; i++) {
-        Range range = form_range(nest, form_tidy(nest, bounds->items[i].position));
+        FormRange range = form_range(nest, form_tidy(nest, bounds->items[i].position));
         Sym length = bounds->items[i].length;
         if (nest_proves(nest, sym_or(sym_or(sym_lt_int(range.high, 0), sym_ge(range.low, length)),
                                      sym_le_int(length, 0)))) {
@@ -370,7 +370,7 @@ static bool turn_inside_out(Nest *nest, Bounds *bounds) {
         return false;
     }
     Bound bound = bounds->items[0];
-    Range range = form_range(nest, form_tidy(nest, bound.position));
+    FormRange range = form_range(nest, form_tidy(nest, bound.position));
     Sym none = sym_int(nest->pool, 0);
     if (nest_proves(nest, sym_ge_int(range.low, 0))) {
         Sym rest = sym_add_int(sym_sub(range.high, bound.length), 1);

@@ -56,7 +56,7 @@ Form form_remap_by(Nest *nest, const Move *pick, Form position, Sym length) {
 }
 
 bool form_is_within(Nest *nest, Form form, Sym length) {
-    Range range = form_range(nest, form_tidy(nest, form));
+    FormRange range = form_range(nest, form_tidy(nest, form));
     return nest_proves(nest, sym_and(sym_ge_int(range.low, 0), sym_lt(range.high, length)));
 }
 
@@ -188,7 +188,7 @@ static Form drop_inner_wraps(Nest *nest, Form form, Sym length) {
 
 /* Moves a position by whole periods, so that as much of it as can be is in the interior. */
 static Form center_on_interior(Nest *nest, Form position, Sym length) {
-    Range range = form_range(nest, position);
+    FormRange range = form_range(nest, position);
     if (!sym_is_constant(range.low) || !sym_is_constant(range.high) || !sym_is_constant(length)) {
         return position;
     }

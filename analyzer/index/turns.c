@@ -53,7 +53,7 @@ static Form times_flag(Nest *nest, Form form, Form flag) {
         return form.count == 0 ? form_scale(nest, flag, form.constant)
                                : form_scale(nest, form, flag.constant);
     }
-    Range range = form_range(nest, form);
+    FormRange range = form_range(nest, form);
     Sym span = sym_sub(range.high, range.low);
     Form lowered = form_add_scaled(nest, form_shift(form, sym_neg(range.high)), flag, span);
     Form above_low = clamped(nest, lowered, sym_int(nest->pool, 0), span);

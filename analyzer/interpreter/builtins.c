@@ -266,7 +266,7 @@ void builtin_suggest(Suggestion *suggestion) {
     }
 }
 
-Value builtin_call(Eval *eval, const char *full_name, Arguments arguments) {
+Value builtin_call(Eval *eval, const char *full_name, CallArguments arguments) {
     const Builtin *builtin = find_builtin(full_name);
     const char *name = strchr(full_name, '.') + 1;
     Value *values = ARENA_ARRAY(eval->arena, Value, arguments.count);

@@ -9,15 +9,15 @@ typedef struct {
     Argument items[6];
 } Room;
 
-static Arguments arguments_in(Eval *eval, Room *room, size_t count) {
+static CallArguments arguments_in(Eval *eval, Room *room, size_t count) {
     bool fits = room && count <= COUNT_OF(room->items);
-    return (Arguments){fits ? room->items : ARENA_ARRAY(eval->arena, Argument, count), count,
-                       count};
+    return (CallArguments){fits ? room->items : ARENA_ARRAY(eval->arena, Argument, count), count,
+                           count};
 }
 
-static Arguments insert_argument(Eval *eval, Room *room, Arguments arguments, size_t position,
-                                 Value value) {
-    Arguments longer = arguments_in(eval, room, arguments.count + 1);
+static CallArguments insert_argument(Eval *eval, Room *room, CallArguments arguments,
+                                     size_t position, Value value) {
+    CallArguments longer = arguments_in(eval, room, arguments.count + 1);
     eval_spend(eval, arguments.count);
     for (size_t i = 0; i < arguments.count; i++) {
         longer.items[i + (i >= position)] = arguments.items[i];
@@ -26,7 +26,7 @@ static Arguments insert_argument(Eval *eval, Room *room, Arguments arguments, si
     return longer;
 }
 
-Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value) {
+CallArguments arguments_with(Eval *eval, CallArguments arguments, size_t position, Value value) {
     return insert_argument(eval, NULL, arguments, position, value);
 }
 
@@ -34,7 +34,7 @@ static Value evaluate_or_unknown(Eval *eval, const PyNode *node) {
     return evaluate_or_defer(eval, node, NULL);
 }
 
-static void add_unpacked(Eval *eval, Arguments *arguments, const PyNode *node, Span span) {
+static void add_unpacked(Eval *eval, CallArguments *arguments, const PyNode *node, Span span) {
     bool named = node->kind == PY_DOUBLE_STAR;
     Value unpacked = evaluate(eval, node->left);
     const Items *items =
@@ -47,11 +47,11 @@ static void add_unpacked(Eval *eval, Arguments *arguments, const PyNode *node, S
 }
 
 /* The positional arguments come first. */
-static Arguments evaluate_arguments(Eval *eval, Room *room, const PyNode *call,
-                                    Value (*value_of)(Eval *, const PyNode *)) {
+static CallArguments evaluate_arguments(Eval *eval, Room *room, const PyNode *call,
+                                        Value (*value_of)(Eval *, const PyNode *)) {
     Room room_for_named;
-    Arguments positional = {room->items, 0, COUNT_OF(room->items)};
-    Arguments named = {room_for_named.items, 0, COUNT_OF(room_for_named.items)};
+    CallArguments positional = {room->items, 0, COUNT_OF(room->items)};
+    CallArguments named = {room_for_named.items, 0, COUNT_OF(room_for_named.items)};
     for (size_t i = 0; i < call->items.count; i++) {
         const PyNode *node = call->items.items[i];
         Span span = eval->place.env->in_library ? eval->place.at : node->span;
@@ -83,7 +83,7 @@ static void evaluate_shown(Eval *eval, const PyNode *node) {
     }
 }
 
-static const Argument *first_tensor(Arguments arguments) {
+static const Argument *first_tensor(CallArguments arguments) {
     for (size_t i = 0; i < arguments.count; i++) {
         Value value = arguments.items[i].value;
         if (value.type == TYPE_TENSOR && value.handle->step->has_data) {
@@ -93,7 +93,8 @@ static const Argument *first_tensor(Arguments arguments) {
     return NULL;
 }
 
-static Arguments supply_x(Eval *eval, Value callee, const PyNode *call, Arguments arguments) {
+static CallArguments supply_x(Eval *eval, Value callee, const PyNode *call,
+                              CallArguments arguments) {
     const Op *op = callee.type == TYPE_SYMBOL ? library_op(eval, callee.text) : NULL;
     bool takes_another = call->left->text && str_ends_with(call->left->text, "_as");
     if (first_tensor(arguments) && !(takes_another && arguments.count == 1)) {
@@ -142,7 +143,7 @@ static const char *opaque_name(Eval *eval, const PyNode *callee) {
     return name && name_is_opaque(eval, name) ? name : NULL;
 }
 
-static Value call_opaque(Eval *eval, const char *name, Arguments arguments) {
+static Value call_opaque(Eval *eval, const char *name, CallArguments arguments) {
     /* It may be called for what it does, as `validate(x)` is, and then no result is discarded. */
     eval->changes++;
     const Argument *tensor = first_tensor(arguments);
@@ -211,7 +212,7 @@ static Value evaluate_opaque_call(Eval *eval, const PyNode *node, const char *na
     bool has_receiver =
         root != callee && (root->kind != PY_NAME || name_variable(eval, root->text));
     Value receiver = has_receiver ? evaluate(eval, callee->left) : value_none();
-    Arguments arguments = arguments_with(
+    CallArguments arguments = arguments_with(
         eval, evaluate_arguments(eval, &(Room){0}, node, evaluate_opaque_argument), 0, receiver);
     if (node == eval->headless && !first_tensor(arguments)) {
         arguments = arguments_with(eval, arguments, 0, name_lookup(eval, "x"));
@@ -275,7 +276,7 @@ Value evaluate_call(Eval *eval, const PyNode *node) {
     bool lenient =
         eval->place.constructing && !eval->place.env->in_library && callee.type != TYPE_SYMBOL;
     Room room;
-    Arguments arguments =
+    CallArguments arguments =
         evaluate_arguments(eval, &room, node, lenient ? evaluate_or_unknown : evaluate);
     if (node == eval->headless) {
         arguments = supply_x(eval, callee, node, arguments);
@@ -288,7 +289,7 @@ Value evaluate_call(Eval *eval, const PyNode *node) {
     return call_value(eval, callee, arguments);
 }
 
-static Value call_method(Eval *eval, const Method *method, Arguments arguments) {
+static Value call_method(Eval *eval, const Method *method, CallArguments arguments) {
     Room room;
     arguments = insert_argument(eval, &room, arguments, 0, method->receiver);
     if (method->function.type != TYPE_NONE) {
@@ -297,7 +298,7 @@ static Value call_method(Eval *eval, const Method *method, Arguments arguments) 
     return strict_call_method(eval, method->name, arguments);
 }
 
-static Value call_unknown(Eval *eval, Value callee, Arguments arguments) {
+static Value call_unknown(Eval *eval, Value callee, CallArguments arguments) {
     const Unknown *unknown = callee.unknown;
     if (name_is_opaque(eval, unknown->name)) {
         return call_opaque(eval, unknown->name, arguments);
@@ -318,7 +319,7 @@ static Value call_unknown(Eval *eval, Value callee, Arguments arguments) {
                 "Mullion does not know what `%s` does", unknown->name);
 }
 
-Value call_value(Eval *eval, Value callee, Arguments arguments) {
+Value call_value(Eval *eval, Value callee, CallArguments arguments) {
     switch (callee.type) {
     case TYPE_FUNCTION:
         return function_call(eval, callee.closure, arguments);
@@ -344,7 +345,7 @@ Value call_value(Eval *eval, Value callee, Arguments arguments) {
 
 Value call_with_all(Eval *eval, Value callee, const Value *values, size_t count) {
     Room room;
-    Arguments arguments = arguments_in(eval, &room, count);
+    CallArguments arguments = arguments_in(eval, &room, count);
     for (size_t i = 0; i < count; i++) {
         arguments.items[i] = (Argument){values[i], NULL, eval->place.at};
     }

@@ -110,7 +110,7 @@ static void note_holder(void *context, Handle *handle, const char *name) {
 }
 
 static void note_holders(Eval *eval, struct Canvass *canvass, const Held *held) {
-    const Visitor visitor = {.tensor = note_holder, .context = canvass};
+    const ReachVisitor visitor = {.tensor = note_holder, .context = canvass};
     const Env *frame = held->frame;
     canvass->holder = (LiveStorage){0};
     reach_from(eval, &visitor, held->value, NULL);
@@ -157,10 +157,10 @@ static void see_listed_modules(void *context, Items *items, Type type) {
 
 static void count_live(Eval *eval, struct Canvass *canvass, const Step *step) {
     canvass->place = ARENA_ARRAY(canvass->arena, size_t, eval->graph->steps.count);
-    reach_all(eval, &(Visitor){.bindings = see_modules,
-                               .items = see_listed_modules,
-                               .tensor = note_live,
-                               .context = canvass});
+    reach_all(eval, &(ReachVisitor){.bindings = see_modules,
+                                    .items = see_listed_modules,
+                                    .tensor = note_live,
+                                    .context = canvass});
     for (size_t i = 0; i < eval->held.count; i++) {
         note_holders(eval, canvass, &eval->held.items[i]);
     }

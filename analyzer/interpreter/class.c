@@ -158,7 +158,7 @@ static void tell_bases(Eval *eval, const Closure *of_class) {
         hook.type == TYPE_UNKNOWN) {
         return;
     }
-    Arguments arguments = {0};
+    CallArguments arguments = {0};
     for (size_t i = 0; i < of_class->node->items.count; i++) {
         const PyNode *node = of_class->node->items.items[i];
         if (node->kind == PY_KEYWORD && !str_equal(node->text, "metaclass")) {
@@ -259,7 +259,7 @@ void class_before_init(Eval *eval, Value object, const Closure *after) {
     }
 }
 
-static Value allocate(Eval *eval, const Closure *of_class, Arguments arguments) {
+static Value allocate(Eval *eval, const Closure *of_class, CallArguments arguments) {
     Value maker;
     if (class_find(eval, of_class, NULL, "__new__", &maker)) {
         maker = member_bind(eval, maker, value_class(of_class), of_class, "__new__");
@@ -272,7 +272,7 @@ static Value allocate(Eval *eval, const Closure *of_class, Arguments arguments) 
     return call_value(eval, maker, arguments_with(eval, arguments, 0, value_class(of_class)));
 }
 
-static Value construct(Eval *eval, const Closure *of_class, Arguments arguments) {
+static Value construct(Eval *eval, const Closure *of_class, CallArguments arguments) {
     Value member;
     if (of_class->body->has_metaclass) {
         eval_unsupported(eval, "making an object of a class that has a metaclass");
@@ -302,7 +302,7 @@ static Value construct(Eval *eval, const Closure *of_class, Arguments arguments)
     return object;
 }
 
-Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments) {
+Value class_construct(Eval *eval, const Closure *of_class, CallArguments arguments) {
     eval_descend(eval);
     Value object = construct(eval, of_class, arguments);
     eval->place.depth--;

@@ -215,7 +215,8 @@ static Value enter_manager(Eval *eval, const PyNode *item) {
     if (!manager_is_transparent(eval, item->left)) {
         manager = evaluate(eval, item->left);
         if (object_has_method(eval, manager, "__enter__")) {
-            entered = call_value(eval, attribute_of(eval, manager, "__enter__"), (Arguments){0});
+            entered =
+                call_value(eval, attribute_of(eval, manager, "__enter__"), (CallArguments){0});
         } else if (value_is_harmless(manager) ||
                    (manager.type == TYPE_SYMBOL && library_is_transparent(manager.text))) {
             manager = value_none();

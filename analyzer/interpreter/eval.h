@@ -175,7 +175,7 @@ typedef struct {
     Span span;
 } Argument;
 
-typedef VEC(Argument) Arguments;
+typedef VEC(Argument) CallArguments;
 
 typedef enum {
     FLOW_NEXT,
@@ -427,17 +427,17 @@ bool name_is_opaque(Eval *eval, const char *dotted);
 
 /* Whether it is an attribute that the spec lists as opaque: a layer, and so not None. */
 bool is_opaque_layer(Eval *eval, Value value);
-Value call_value(Eval *eval, Value callee, Arguments arguments);
+Value call_value(Eval *eval, Value callee, CallArguments arguments);
 Value call_with_all(Eval *eval, Value callee, const Value *values, size_t count);
 Value call_with(Eval *eval, Value callee, Value argument);
-Arguments arguments_with(Eval *eval, Arguments arguments, size_t position, Value value);
+CallArguments arguments_with(Eval *eval, CallArguments arguments, size_t position, Value value);
 
 /* function.c */
 
 /* A `def`, with its decorators applied, a lambda or a class. */
 Value function_define(Eval *eval, const PyNode *node);
 Value function_default(Eval *eval, const Closure *function, size_t index);
-Value function_call(Eval *eval, const Closure *function, Arguments arguments);
+Value function_call(Eval *eval, const Closure *function, CallArguments arguments);
 
 /* class.c */
 
@@ -453,7 +453,7 @@ Value class_members(Eval *eval, Value type);
 
 /* Comes before the `__init__` of the bases after `after`, which may not all be known. */
 void class_before_init(Eval *eval, Value object, const Closure *after);
-Value class_construct(Eval *eval, const Closure *of_class, Arguments arguments);
+Value class_construct(Eval *eval, const Closure *of_class, CallArguments arguments);
 
 /* object.c */
 
@@ -476,7 +476,7 @@ bool object_try(Eval *eval, Value object, const char *name, const Value *values,
 /* Whether an attribute that it does not have is sure to be missing in Python too. */
 bool object_is_complete(const Eval *eval, Value object);
 Sym object_truth(Eval *eval, Value object);
-Value object_call(Eval *eval, Value object, Arguments arguments);
+Value object_call(Eval *eval, Value object, CallArguments arguments);
 
 /* A class's member as `owner.name` gives it, where the owner is an object or the class. */
 Value member_bind(Eval *eval, Value member, Value owner, const Closure *of_class, const char *name);
@@ -508,10 +508,10 @@ void library_suggest(Suggestion *suggestion);
 
 /* A dtype, a constant, or else a symbol. */
 Value library_value(Eval *eval, const char *full_name);
-Value library_call(Eval *eval, const char *full_name, Arguments arguments);
+Value library_call(Eval *eval, const char *full_name, CallArguments arguments);
 
 /* Whether a call that is not followed could do nothing with them that matters. */
-bool arguments_are_plain(Arguments arguments);
+bool arguments_are_plain(CallArguments arguments);
 
 /* Whether calling it is understood. */
 bool library_knows(const Eval *eval, const char *full_name);
@@ -541,7 +541,7 @@ bool library_is_transparent(const char *name);
 
 /* The table's own copy of the name, or NULL. */
 const char *builtin_named(const char *full_name);
-Value builtin_call(Eval *eval, const char *full_name, Arguments arguments);
+Value builtin_call(Eval *eval, const char *full_name, CallArguments arguments);
 void builtin_suggest(Suggestion *suggestion);
 
 /* builtin_tensors.c */
@@ -582,13 +582,13 @@ Value tensor_integers(Eval *eval, Value tensor);
 /* An attribute or method of a tensor. False if there is none. */
 bool tensor_attribute(Eval *eval, Value tensor, const char *name, Value *found);
 void tensor_set_data(Value tensor, Value data);
-Value tensor_call_method(Eval *eval, const char *name, Arguments arguments);
+Value tensor_call_method(Eval *eval, const char *name, CallArguments arguments);
 Value tensor_operator(Eval *eval, const char *method, Value tensor, Value operand);
 Value tensor_compare(Eval *eval, PyOperator op, Value left, Value right);
 
 /* `tensor[index] = value` */
 void tensor_assign(Eval *eval, Value tensor, Value index, Value value);
-Value tensor_apply(Eval *eval, const Op *op, Arguments arguments);
+Value tensor_apply(Eval *eval, const Op *op, CallArguments arguments);
 _Noreturn void tensor_refuse_step(Eval *eval, const char *written, const char *name);
 
 #endif

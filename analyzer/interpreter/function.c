@@ -111,7 +111,7 @@ Value function_default(Eval *eval, const Closure *function, size_t index) {
                            : evaluate(eval, function->node->items.items[index]->left);
 }
 
-static size_t bind_positional(Eval *eval, const PyNode *function, Arguments arguments,
+static size_t bind_positional(Eval *eval, const PyNode *function, CallArguments arguments,
                               Bindings *variables) {
     size_t next = 0;
     for (size_t i = 0; i < function->items.count; i++) {
@@ -169,7 +169,7 @@ static void bind_keyword(Eval *eval, const PyNode *function, Argument argument,
                 function->text, argument.keyword);
 }
 
-static Env *bind_arguments(Eval *eval, const Closure *function, Arguments arguments) {
+static Env *bind_arguments(Eval *eval, const Closure *function, CallArguments arguments) {
     const PyNode *node = function->node;
     Env *env = env_inside(eval, function->env);
     env->code = node;
@@ -195,7 +195,7 @@ static Env *bind_arguments(Eval *eval, const Closure *function, Arguments argume
     return env;
 }
 
-Value function_call(Eval *eval, const Closure *function, Arguments arguments) {
+Value function_call(Eval *eval, const Closure *function, CallArguments arguments) {
     const PyNode *node = function->node;
     if (node->op == OP_ASYNC) {
         eval_unsupported(eval, "an async function");

@@ -191,7 +191,7 @@ Sym holdings_bytes(Eval *eval, const Step *step) {
     all->round++;
     all->met.count = 0;
     all->of_loops = sym_int(eval->pool, 0);
-    reach_all(eval, &(Visitor){.tensor = meet_tensor, .object = meet_object, .context = eval});
+    reach_all(eval, &(ReachVisitor){.tensor = meet_tensor, .object = meet_object, .context = eval});
     meet_holding(eval, holding_of_storage(eval, step));
     for (size_t i = 0; i <= step->operands.count && step->previous; i++) {
         const Step *read = i == 0 ? step->previous : step->operands.items[i - 1];

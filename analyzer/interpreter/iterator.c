@@ -22,7 +22,7 @@ static Iterator *iterator_of_object(Eval *eval, Value object) {
         }
         return call_with(eval, value_symbol("mullion.items_by_index"), object).iterator;
     }
-    Value made = call_value(eval, attribute_of(eval, object, "__iter__"), (Arguments){0});
+    Value made = call_value(eval, attribute_of(eval, object, "__iter__"), (CallArguments){0});
     if (made.type == TYPE_OBJECT) {
         return iterator_new(eval, ITERATE_OBJECT, made).iterator;
     }
@@ -164,7 +164,7 @@ static bool next_of_product(Eval *eval, const Iterator *iterator, Value *item) {
 
 static void call_next(Eval *eval, void *context) {
     Value *value = context;
-    *value = call_value(eval, attribute_of(eval, *value, "__next__"), (Arguments){0});
+    *value = call_value(eval, attribute_of(eval, *value, "__next__"), (CallArguments){0});
 }
 
 static bool next_of_object(Eval *eval, const Iterator *iterator, Value *item) {

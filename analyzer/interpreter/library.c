@@ -247,7 +247,7 @@ Value library_value(Eval *eval, const char *full_name) {
     return is_dtype ? dtype : value_symbol(full_name);
 }
 
-static bool has_tensor(Arguments arguments) {
+static bool has_tensor(CallArguments arguments) {
     bool any = false;
     for (size_t i = 0; i < arguments.count; i++) {
         any |= arguments.items[i].value.type == TYPE_TENSOR;
@@ -261,7 +261,7 @@ bool library_knows(const Eval *eval, const char *full_name) {
            library_is_output(full_name) || makes_layer(full_name) || library_is_constant(full_name);
 }
 
-bool arguments_are_plain(Arguments arguments) {
+bool arguments_are_plain(CallArguments arguments) {
     bool all = true;
     for (size_t i = 0; i < arguments.count; i++) {
         Value value = arguments.items[i].value;
@@ -276,7 +276,7 @@ static bool is_array_like(Value value) {
 
 /* A bicubic resize whose factor depends on the sizes, which its recipe keeps from splitting them.
  */
-static bool scales_by_sizes(Arguments arguments) {
+static bool scales_by_sizes(CallArguments arguments) {
     bool is_bicubic = false;
     bool is_free = false;
     for (size_t i = 0; i < arguments.count; i++) {
@@ -291,12 +291,12 @@ static bool scales_by_sizes(Arguments arguments) {
     return is_bicubic && is_free;
 }
 
-static bool has_keyword(Arguments arguments) {
+static bool has_keyword(CallArguments arguments) {
     return arguments.count > 0 && arguments.items[arguments.count - 1].keyword;
 }
 
 /* Where a name is both, the function in C takes the positional form and the recipe the keywords. */
-Value library_call(Eval *eval, const char *full_name, Arguments arguments) {
+Value library_call(Eval *eval, const char *full_name, CallArguments arguments) {
     const char *plain_name = without_builtins(full_name);
     if (plain_name != full_name && arguments.count > 0 && !str_starts_with(plain_name, "object.")) {
         arguments.items[0].value = value_plain(arguments.items[0].value);

@@ -218,7 +218,7 @@ Sym object_truth(Eval *eval, Value object) {
 }
 
 /* A base that is not known is taken for a kind of `nn.Module`. */
-Value object_call(Eval *eval, Value object, Arguments arguments) {
+Value object_call(Eval *eval, Value object, CallArguments arguments) {
     Value method;
     if (find_member(eval, object, "__call__", &method)) {
         method = member_bind(eval, method, object, object.object->of_class, "__call__");

@@ -357,7 +357,7 @@ Value operate_unary(Eval *eval, PyOperator op, Value operand) {
         return operand;
     }
     if (operand.type == TYPE_TENSOR) {
-        return call_value(eval, attribute_of(eval, operand, method), (Arguments){0});
+        return call_value(eval, attribute_of(eval, operand, method), (CallArguments){0});
     }
     Value sign = eval_int(eval, op == OP_ADD ? 1 : -1);
     sign.is_negated = op != OP_ADD;

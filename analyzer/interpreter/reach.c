@@ -56,7 +56,7 @@ static void meet(Eval *eval, Value value, const char *name) {
     }
 }
 
-static void visit_bindings(Eval *eval, const Visitor *visitor, Bindings *bindings) {
+static void visit_bindings(Eval *eval, const ReachVisitor *visitor, Bindings *bindings) {
     if (!bindings || !reach_is_new(eval, bindings)) {
         return;
     }
@@ -68,13 +68,13 @@ static void visit_bindings(Eval *eval, const Visitor *visitor, Bindings *binding
     }
 }
 
-static void visit_env(Eval *eval, const Visitor *visitor, Env *env) {
+static void visit_env(Eval *eval, const ReachVisitor *visitor, Env *env) {
     for (; env; env = env->parent) {
         visit_bindings(eval, visitor, &env->variables);
     }
 }
 
-static void visit_items(Eval *eval, const Visitor *visitor, Waiting next) {
+static void visit_items(Eval *eval, const ReachVisitor *visitor, Waiting next) {
     Items *items = next.value.items;
     if (!reach_is_new(eval, items)) {
         return;
@@ -87,7 +87,7 @@ static void visit_items(Eval *eval, const Visitor *visitor, Waiting next) {
     }
 }
 
-static void visit_iterator(Eval *eval, const Visitor *visitor, Waiting next) {
+static void visit_iterator(Eval *eval, const ReachVisitor *visitor, Waiting next) {
     Iterator *iterator = next.value.iterator;
     if (!reach_is_new(eval, iterator)) {
         return;
@@ -107,7 +107,7 @@ static void visit_iterator(Eval *eval, const Visitor *visitor, Waiting next) {
     }
 }
 
-static void visit_closure(Eval *eval, const Visitor *visitor, Value value) {
+static void visit_closure(Eval *eval, const ReachVisitor *visitor, Value value) {
     const Closure *closure = value.closure;
     if (!closure || !reach_is_new(eval, closure)) {
         return;
@@ -128,7 +128,7 @@ static void meet_kept(Eval *eval, Handle *kept, const char *name) {
     }
 }
 
-static void visit(Eval *eval, const Visitor *visitor, Waiting next) {
+static void visit(Eval *eval, const ReachVisitor *visitor, Waiting next) {
     Value value = next.value;
     if (value_has_items(value)) {
         visit_items(eval, visitor, next);
@@ -173,7 +173,7 @@ static void visit(Eval *eval, const Visitor *visitor, Waiting next) {
     }
 }
 
-static void visit_waiting(Eval *eval, const Visitor *visitor) {
+static void visit_waiting(Eval *eval, const ReachVisitor *visitor) {
     struct Reach *reach = eval->reach;
     while (reach->waiting.count > 0) {
         visit(eval, visitor, reach->waiting.items[--reach->waiting.count]);
@@ -192,14 +192,14 @@ void reach_also(Eval *eval, Value value) {
     meet(eval, value, NULL);
 }
 
-void reach_from(Eval *eval, const Visitor *visitor, Value value, const char *name) {
+void reach_from(Eval *eval, const ReachVisitor *visitor, Value value, const char *name) {
     start_round(eval);
     meet(eval, value, name);
     visit_waiting(eval, visitor);
 }
 
 /* Variables go before temporaries, so that a tensor that has a name is known by it. */
-void reach_all(Eval *eval, const Visitor *visitor) {
+void reach_all(Eval *eval, const ReachVisitor *visitor) {
     start_round(eval);
     for (size_t i = 0; i < eval->held.count; i++) {
         visit_env(eval, visitor, eval->held.items[i].frame);

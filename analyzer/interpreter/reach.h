@@ -14,13 +14,13 @@ typedef struct {
     /* With this, objects are not searched: it is told each time that one is met. */
     void (*object)(void *context, const Object *object);
     void *context;
-} Visitor;
+} ReachVisitor;
 
 /* Starts from the frames and temporaries in `eval->held`, the parameters and the files. */
-void reach_all(Eval *eval, const Visitor *visitor);
+void reach_all(Eval *eval, const ReachVisitor *visitor);
 
 /* Starts from one value, which goes by that name. */
-void reach_from(Eval *eval, const Visitor *visitor, Value value, const char *name);
+void reach_from(Eval *eval, const ReachVisitor *visitor, Value value, const char *name);
 
 /* From inside a visitor: searches this value too. */
 void reach_also(Eval *eval, Value value);

@@ -307,7 +307,7 @@ static void check_kernel(const StrictCall *call) {
     }
 }
 
-static Value run_checked(Eval *eval, const Op *op, const char *full_name, Arguments arguments) {
+static Value run_checked(Eval *eval, const Op *op, const char *full_name, CallArguments arguments) {
     const char *dot = strrchr(full_name, '.');
     if (str_starts_with(full_name, "torch.Tensor.")) {
         full_name += strlen("torch.");
@@ -362,11 +362,11 @@ static Value run_checked(Eval *eval, const Op *op, const char *full_name, Argume
     return result;
 }
 
-Value strict_call(Eval *eval, const Op *op, const char *full_name, Arguments arguments) {
+Value strict_call(Eval *eval, const Op *op, const char *full_name, CallArguments arguments) {
     strict_check_name(eval, full_name);
     return run_checked(eval, op, full_name, arguments);
 }
 
-Value strict_call_method(Eval *eval, const char *name, Arguments arguments) {
+Value strict_call_method(Eval *eval, const char *name, CallArguments arguments) {
     return run_checked(eval, NULL, method_name(eval, arguments.items[0].value, name), arguments);
 }

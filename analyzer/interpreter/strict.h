@@ -13,7 +13,7 @@ void strict_check_name(Eval *eval, const char *full_name);
 void strict_check_attribute(Eval *eval, Value tensor, const char *name);
 
 /* As tensor_apply and tensor_call_method. */
-Value strict_call(Eval *eval, const Op *op, const char *full_name, Arguments arguments);
-Value strict_call_method(Eval *eval, const char *name, Arguments arguments);
+Value strict_call(Eval *eval, const Op *op, const char *full_name, CallArguments arguments);
+Value strict_call_method(Eval *eval, const char *name, CallArguments arguments);
 
 #endif

@@ -8,7 +8,7 @@ typedef struct {
     Eval *eval;
     const char *full_name; /* "torch.flip", "Tensor.flip" */
     const char *name;      /* "flip" */
-    Arguments arguments;
+    CallArguments arguments;
     const Step *tensor; /* the first among them, or NULL */
     bool is_method, is_torch, is_numpy;
     bool in_file; /* it is written in a Python file, or in a layer that one called */

@@ -119,7 +119,7 @@ void tensor_set_data(Value tensor, Value data) {
     replace_step(tensor.handle, data.handle->step);
 }
 
-static Handle *handle_for(Arguments arguments, const Step *step) {
+static Handle *handle_for(CallArguments arguments, const Step *step) {
     for (size_t i = 0; i < arguments.count; i++) {
         Value value = arguments.items[i].value;
         if (value.type == TYPE_TENSOR && value.handle->step == step) {
@@ -129,7 +129,7 @@ static Handle *handle_for(Arguments arguments, const Step *step) {
     return NULL;
 }
 
-static Value adopt_step(Eval *eval, const Step *step, Arguments arguments) {
+static Value adopt_step(Eval *eval, const Step *step, CallArguments arguments) {
     size_t most = (size_t)MAX_OPERATIONS * (eval->is_model ? MODEL_ALLOWANCE : 1);
     if (++eval->operations > most) {
         eval_refuse(eval, NULL, "a layout may run at most %zu tensor operations", most);
@@ -170,7 +170,7 @@ static _Noreturn void stop_with(Eval *eval, const Raise *raised) {
 }
 
 /* `x.split(n, dim)` and `x.unbind(dim)` as a loop, if they make many pieces. Else None. */
-static Value pieces_by_turns(Eval *eval, const Op *op, Arguments arguments) {
+static Value pieces_by_turns(Eval *eval, const Op *op, CallArguments arguments) {
     bool splits = str_equal(op->label, "split");
     Value given[] = {value_none(), eval_int(eval, splits), eval_int(eval, 0)};
     if (!(splits || str_equal(op->label, "unbind")) || arguments.count > 2U + splits ||
@@ -206,7 +206,7 @@ static Value pieces_by_turns(Eval *eval, const Op *op, Arguments arguments) {
         2U + splits);
 }
 
-Value tensor_apply(Eval *eval, const Op *op, Arguments arguments) {
+Value tensor_apply(Eval *eval, const Op *op, CallArguments arguments) {
     eval_commit(eval);
     eval->graph->loop_start = eval->place.loop_start;
     Value many = pieces_by_turns(eval, op, arguments);
@@ -265,7 +265,7 @@ void tensor_refuse_step(Eval *eval, const char *written, const char *name) {
     eval_refuse(eval, help, "unknown step `%s`", written);
 }
 
-Value tensor_call_method(Eval *eval, const char *name, Arguments arguments) {
+Value tensor_call_method(Eval *eval, const char *name, CallArguments arguments) {
     Value tensor = arguments.items[0].value;
     const Op *op = find_method(eval, tensor, name);
     if (op) {
@@ -356,7 +356,7 @@ bool tensor_attribute(Eval *eval, Value tensor, const char *name, Value *found) 
     }
     *found = value_method(eval->arena, tensor, name, value_none());
     if (op && op_is_attribute(op)) {
-        *found = call_value(eval, *found, (Arguments){0});
+        *found = call_value(eval, *found, (CallArguments){0});
     }
     return true;
 }

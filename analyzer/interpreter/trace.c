@@ -108,7 +108,7 @@ static Value evaluate_item(Eval *eval, const PyNode *node) {
     Value value = node->kind == PY_NAME ? evaluate_step_name(eval, node) : evaluate(eval, node);
     eval_locate(eval, node->span);
     if (value.type == TYPE_METHOD && value.method->receiver.type == TYPE_TENSOR) {
-        return call_value(eval, value, (Arguments){0});
+        return call_value(eval, value, (CallArguments){0});
     }
     return value_is_callable(value) ? call_with(eval, value, name_lookup(eval, "x")) : value;
 }

@@ -14,7 +14,7 @@
 #include "analyzer/ops/uses.h"
 
 typedef struct {
-    Pattern left, right;
+    EinopsPattern left, right;
 } Recipe;
 
 static const char *axis_text(const PatternAxis *axis) {
@@ -24,7 +24,7 @@ static const char *axis_text(const PatternAxis *axis) {
     return axis->name[0] == '.' ? "..." : axis->name;
 }
 
-static bool check_all_in(Call *call, const Pattern *side, const Pattern *other,
+static bool check_all_in(Call *call, const EinopsPattern *side, const EinopsPattern *other,
                          const char *side_name) {
     for (int i = 0; i < side->count; i++) {
         if (pattern_find(other, side->axes[i].name) < 0) {
@@ -44,7 +44,7 @@ static bool read_recipe(Call *call, const Arg *arg, Recipe *recipe) {
     if (!arrow) {
         return call_invalid(call, "the pattern '%s' has no `->`", text);
     }
-    Pattern *left = &recipe->left;
+    EinopsPattern *left = &recipe->left;
     if (!pattern_read(call, text, arrow, 0, left)) {
         return false;
     }
@@ -64,7 +64,7 @@ static bool read_recipe(Call *call, const Arg *arg, Recipe *recipe) {
 static bool read_lengths(Call *call, const Arg *lengths, Recipe *recipe) {
     for (size_t i = 0; i < lengths->count; i++) {
         const Arg *length = &lengths->items[i];
-        Pattern *side =
+        EinopsPattern *side =
             pattern_find(&recipe->left, length->keyword) >= 0 ? &recipe->left : &recipe->right;
         int axis = pattern_find(side, length->keyword);
         if (axis < 0) {
@@ -78,7 +78,7 @@ static bool read_lengths(Call *call, const Arg *lengths, Recipe *recipe) {
 }
 
 /* Works out the one length in the group that is not given. */
-static bool solve_group(Call *call, Pattern *left, int group) {
+static bool solve_group(Call *call, EinopsPattern *left, int group) {
     Sym size = call_size(call, group);
     Sym known = call_int(call, 1);
     PatternAxis *unknown = NULL;
@@ -131,7 +131,7 @@ static bool solve_lengths(Call *call, Recipe *recipe) {
     return true;
 }
 
-static bool has_groups(const Pattern *pattern) {
+static bool has_groups(const EinopsPattern *pattern) {
     for (int i = 0; i < pattern->count; i++) {
         if (pattern->axes[i].group != i) {
             return true;
@@ -140,7 +140,7 @@ static bool has_groups(const Pattern *pattern) {
     return pattern->count != pattern->groups;
 }
 
-static Shape open_shape(const Pattern *pattern) {
+static Shape open_shape(const EinopsPattern *pattern) {
     Shape shape = {.rank = pattern->count};
     for (int i = 0; i < pattern->count; i++) {
         shape.sizes[i] = pattern->axes[i].length;
@@ -148,7 +148,7 @@ static Shape open_shape(const Pattern *pattern) {
     return shape;
 }
 
-static Shape closed_shape(Call *call, const Pattern *pattern) {
+static Shape closed_shape(Call *call, const EinopsPattern *pattern) {
     Shape shape = {.rank = pattern->groups};
     for (int group = 0; group < shape.rank; group++) {
         shape.sizes[group] = call_int(call, 1);

@@ -5,11 +5,11 @@
 
 typedef struct {
     Call *call;
-    Pattern *pattern;
+    EinopsPattern *pattern;
     bool in_group;
 } Reader;
 
-int pattern_find(const Pattern *pattern, const char *name) {
+int pattern_find(const EinopsPattern *pattern, const char *name) {
     for (int i = 0; name && i < pattern->count; i++) {
         if (pattern->axes[i].name && str_equal(pattern->axes[i].name, name)) {
             return i;
@@ -23,7 +23,7 @@ static bool end_group(Reader *reader) {
 }
 
 static bool add_axis(Reader *reader, const char *name, Sym length) {
-    Pattern *pattern = reader->pattern;
+    EinopsPattern *pattern = reader->pattern;
     if (pattern_find(pattern, name) >= 0) {
         return call_invalid(reader->call, "`%s` appears twice on one side of the pattern", name);
     }
@@ -81,9 +81,10 @@ static bool add_bracket(Reader *reader, char bracket) {
     return end_group(reader);
 }
 
-bool pattern_read(Call *call, const char *text, const char *end, int hidden, Pattern *pattern) {
+bool pattern_read(Call *call, const char *text, const char *end, int hidden,
+                  EinopsPattern *pattern) {
     Reader reader = {.call = call, .pattern = pattern};
-    *pattern = (Pattern){0};
+    *pattern = (EinopsPattern){0};
     bool done = true;
     while (done && text < end) {
         const char *start = text++;

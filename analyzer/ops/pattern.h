@@ -14,12 +14,13 @@ typedef struct {
     PatternAxis axes[MAX_RANK];
     int count, groups;
     bool has_ellipsis, has_grouped_ellipsis;
-} Pattern;
+} EinopsPattern;
 
 /* Reads the text up to `end`, with `...` standing for `hidden` axes. */
-bool pattern_read(Call *call, const char *text, const char *end, int hidden, Pattern *pattern);
+bool pattern_read(Call *call, const char *text, const char *end, int hidden,
+                  EinopsPattern *pattern);
 
 /* The axis with that name, or -1. */
-int pattern_find(const Pattern *pattern, const char *name);
+int pattern_find(const EinopsPattern *pattern, const char *name);
 
 #endif

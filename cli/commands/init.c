@@ -57,7 +57,7 @@ static const Outline *read_outline(Run *run, SourceLoader loader, const char *pa
 /* Each once: "view, permute". */
 static const char *layout_steps(Arena *arena, const Callable *callable) {
     PyNodes calls = nodes_of_kind(arena, callable->function->body, PY_CALL);
-    Names steps = {0};
+    NameList steps = {0};
     for (size_t i = 0; i < calls.count; i++) {
         if (is_layout_call(calls.items[i])) {
             names_add(arena, &steps, called_name(calls.items[i]));

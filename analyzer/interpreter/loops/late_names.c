@@ -51,7 +51,7 @@ void loops_backdate(Eval *eval, Bindings *bindings, const char *name, Value valu
         search.outermost = search.outermost->outer;
     }
     /* The steps of a turn are thrown away with each pass. */
-    reach_from(eval, &(Visitor){.tensor = find_new_tensor, .context = &search}, value, name);
+    reach_from(eval, &(ReachVisitor){.tensor = find_new_tensor, .context = &search}, value, name);
     for (Loop *loop = eval->loop; loop && !search.is_found; loop = loop->outer) {
         Snapshot *start = &loop->start;
         for (size_t i = 0; i < start->bindings.count; i++) {
@@ -60,9 +60,9 @@ void loops_backdate(Eval *eval, Bindings *bindings, const char *name, Value valu
                 VEC_PUSH(start->arena, *was, (Binding){.name = name, .value = value});
             }
         }
-        reach_from(
-            eval,
-            &(Visitor){.bindings = save_new_bindings, .items = save_new_items, .context = start},
-            value, name);
+        reach_from(eval,
+                   &(ReachVisitor){
+                       .bindings = save_new_bindings, .items = save_new_items, .context = start},
+                   value, name);
     }
 }

@@ -38,11 +38,11 @@ static void save_handle(void *context, Handle *handle, const char *name) {
 
 Snapshot snapshot_take(Eval *eval) {
     Snapshot snapshot = {.arena = eval->arena};
-    reach_all(eval, &(Visitor){.bindings = save_bindings,
-                               .items = save_items,
-                               .iterator = save_iterator,
-                               .tensor = save_handle,
-                               .context = &snapshot});
+    reach_all(eval, &(ReachVisitor){.bindings = save_bindings,
+                                    .items = save_items,
+                                    .iterator = save_iterator,
+                                    .tensor = save_handle,
+                                    .context = &snapshot});
     eval_spend(eval, (snapshot.bindings.count + snapshot.items.count) / 4);
     return snapshot;
 }

@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     Sym condition, goal;
     Syms atoms;
-    Facts *facts;
+    Inequalities *facts;
 } Attempt;
 
 static bool refute_condition(Refutation *refutation, Sym condition);
@@ -209,7 +209,7 @@ static Sym doubtful_divisor(const Attempt *attempt, Sym part) {
     for (size_t i = 0; i < attempt->atoms.count; i++) {
         Sym atom = attempt->atoms.items[i];
         if (atom->kind == SYM_QUOTIENT && (!part || sym_mentions(atom, part)) &&
-            !facts_define(attempt->facts, atom)) {
+            !inequalities_define(attempt->facts, atom)) {
             return atom->operands[1];
         }
     }
@@ -267,8 +267,8 @@ static bool refute_directly(const Refutation *refutation, const Attempt *attempt
         return false;
     }
     Sym e = attempt->goal->operands[0];
-    return facts_prove_sign(attempt->facts, -1, e) ||
-           (kind == SYM_ZERO && facts_prove_sign(attempt->facts, 1, e));
+    return inequalities_prove_sign(attempt->facts, -1, e) ||
+           (kind == SYM_ZERO && inequalities_prove_sign(attempt->facts, 1, e));
 }
 
 typedef struct {
@@ -309,7 +309,7 @@ static bool refute_condition(Refutation *refutation, Sym condition) {
         return sym_is_false(condition);
     }
     Syms conjuncts = simplest_first(refutation->arena, condition);
-    Samples samples = samples_new(refutation->arena, pool, atoms);
+    SamplePoints samples = samples_new(refutation->arena, pool, atoms);
     Attempt attempt = {condition, .atoms = atoms};
     for (size_t i = 0; i < conjuncts.count && pool->work <= refutation->stop_at; i++) {
         if (samples_speak_for(&samples, conjuncts.items[i]) &&
@@ -319,7 +319,7 @@ static bool refute_condition(Refutation *refutation, Sym condition) {
         attempt.goal = conjuncts.items[i];
         /* A proof that fails must leave work for the cases. */
         int64_t stop_at = pool->work + (refutation->stop_at - pool->work) / PROOFS_PER_LIMIT;
-        attempt.facts = facts_new(&samples, (Syms){conjuncts.items, i, i}, atoms, stop_at);
+        attempt.facts = inequalities_new(&samples, (Syms){conjuncts.items, i, i}, atoms, stop_at);
         if (refute_directly(refutation, &attempt)) {
             return true;
         }

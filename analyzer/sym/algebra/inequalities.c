@@ -30,7 +30,7 @@ typedef struct {
     Sym value;   /* it is at least 0 */
     Sym defined; /* the atom that it is part of the definition of, or NULL */
     bool is_equation;
-} Fact;
+} Inequality;
 
 /* The facts that led to a goal. To use one of them again would go in circles. */
 typedef struct Used {
@@ -38,11 +38,11 @@ typedef struct Used {
     const struct Used *earlier;
 } Used;
 
-struct Facts {
-    Samples *samples;
+struct Inequalities {
+    SamplePoints *samples;
     Arena *arena;
     Syms atoms;
-    VEC(Fact) all;
+    VEC(Inequality) all;
     Syms refuted, tried;
     int64_t stop_at;
     int depth;
@@ -53,7 +53,7 @@ typedef struct {
     Sym multiple, rest;
     Sym leading; /* NULL if the scale is 1 */
     int sign;
-} Reduction;
+} Reducing;
 
 static size_t power_in(SymTerm term, Sym atom) {
     size_t power = 0;
@@ -100,9 +100,10 @@ static Sym scaled_plus(Wide scale, Sym e, Wide constant) {
 }
 
 /* The fact is linear in the atom. False if the samples show that the step would not be valid. */
-static bool reduce(const Facts *facts, Sym goal, Sym atom, Fact fact, Reduction *result) {
+static bool reduce(const Inequalities *facts, Sym goal, Sym atom, Inequality fact,
+                   Reducing *result) {
     Sym leading = leading_in(facts->arena, fact.value, atom);
-    *result = (Reduction){.multiple = sym_int(goal->pool, 0), .rest = goal};
+    *result = (Reducing){.multiple = sym_int(goal->pool, 0), .rest = goal};
     for (size_t degree = degree_in(goal, atom); degree > 0;) {
         Sym top = leading_in(facts->arena, result->rest, atom);
         Sym part = sym_exact_div(top, leading);
@@ -129,7 +130,7 @@ static bool reduce(const Facts *facts, Sym goal, Sym atom, Fact fact, Reduction 
     return true;
 }
 
-static bool refute(Facts *facts, Sym goal, const Used *used);
+static bool refute(Inequalities *facts, Sym goal, const Used *used);
 
 static bool is_used(const Used *used, Sym value) {
     while (used && used->value != value) {
@@ -151,14 +152,15 @@ static bool brings_in_more(Sym fact, Sym goal) {
     return false;
 }
 
-static bool refute_with(Facts *facts, Sym goal, Sym atom, Fact fact, const Used *used) {
-    Reduction step;
+static bool refute_with(Inequalities *facts, Sym goal, Sym atom, Inequality fact,
+                        const Used *used) {
+    Reducing step;
     if (goal->pool->work > facts->stop_at || is_used(used, fact.value) ||
         !reduce(facts, goal, atom, fact, &step)) {
         return false;
     }
     return refute(facts, step.rest, &(Used){fact.value, used}) &&
-           (!step.leading || facts_prove_sign(facts, step.sign, step.leading)) &&
+           (!step.leading || inequalities_prove_sign(facts, step.sign, step.leading)) &&
            (fact.is_equation || refute(facts, scaled_plus(1, step.multiple, -1), NULL));
 }
 
@@ -170,7 +172,7 @@ typedef enum {
     RANK_NEVER
 } Rank;
 
-static Rank rank_of(Fact fact, Sym goal, Sym atom) {
+static Rank rank_of(Inequality fact, Sym goal, Sym atom) {
     if (degree_in(fact.value, atom) != 1 || brings_in_more(fact.value, goal)) {
         return RANK_NEVER;
     }
@@ -180,21 +182,22 @@ static Rank rank_of(Fact fact, Sym goal, Sym atom) {
     return fact.defined == atom ? RANK_DEFINITION : RANK_OTHER;
 }
 
-static bool refute_with_range(Facts *facts, Sym goal, Sym atom, const Used *used) {
+static bool refute_with_range(Inequalities *facts, Sym goal, Sym atom, const Used *used) {
     Interval range = atom->bounds;
     if (!wide_is_exact(range.low) || !wide_is_exact(range.high)) {
         return false;
     }
-    return refute_with(facts, goal, atom, (Fact){.value = scaled_plus(1, atom, -range.low)},
+    return refute_with(facts, goal, atom, (Inequality){.value = scaled_plus(1, atom, -range.low)},
                        used) ||
-           refute_with(facts, goal, atom, (Fact){.value = scaled_plus(-1, atom, range.high)}, used);
+           refute_with(facts, goal, atom, (Inequality){.value = scaled_plus(-1, atom, range.high)},
+                       used);
 }
 
-static bool refute_without(Facts *facts, Sym goal, Sym atom, const Used *used) {
+static bool refute_without(Inequalities *facts, Sym goal, Sym atom, const Used *used) {
     for (Rank rank = 0; rank < RANK_NEVER; rank++) {
         goal->pool->work += (int64_t)facts->all.count;
         for (size_t i = 0; i < facts->all.count; i++) {
-            Fact fact = facts->all.items[i];
+            Inequality fact = facts->all.items[i];
             if (rank_of(fact, goal, atom) == rank && refute_with(facts, goal, atom, fact, used)) {
                 return true;
             }
@@ -213,7 +216,7 @@ static bool is_among(Syms list, Sym e) {
     return false;
 }
 
-static bool contradicts_a_fact(const Facts *facts, Sym goal) {
+static bool contradicts_a_fact(const Inequalities *facts, Sym goal) {
     for (size_t i = 0; i < facts->all.count; i++) {
         Sym fact = facts->all.items[i].value;
         if (fact->variables == goal->variables && sym_degree(fact) == sym_degree(goal) &&
@@ -225,7 +228,7 @@ static bool contradicts_a_fact(const Facts *facts, Sym goal) {
 }
 
 /* Younger atoms go first, since they are defined by older ones. */
-static bool refute(Facts *facts, Sym goal, const Used *used) {
+static bool refute(Inequalities *facts, Sym goal, const Used *used) {
     if (goal->bounds.high < 0 || sym_is_constant(goal)) {
         return goal->bounds.high < 0;
     }
@@ -258,17 +261,17 @@ static bool refute(Facts *facts, Sym goal, const Used *used) {
     return is_refuted;
 }
 
-bool facts_prove_sign(Facts *facts, int sign, Sym e) {
+bool inequalities_prove_sign(Inequalities *facts, int sign, Sym e) {
     return refute(facts, scaled_plus(-sign, e, 0), NULL);
 }
 
-static void add_fact(Facts *facts, Sym value, Sym defined) {
-    VEC_PUSH(facts->arena, facts->all, (Fact){value, defined, false});
+static void add_fact(Inequalities *facts, Sym value, Sym defined) {
+    VEC_PUSH(facts->arena, facts->all, (Inequality){value, defined, false});
     facts->tried.count = 0;
 }
 
 /* A bound on the quotient alone is one on its dividend too: n // d >= 2 gives n >= 2*d. */
-static void define_quotient(Facts *facts, Sym quotient) {
+static void define_quotient(Inequalities *facts, Sym quotient) {
     Sym divisor = quotient->operands[1];
     Sym remainder = sym_add_scaled(quotient->operands[0], -1, sym_times(divisor, quotient));
     Sym room = sym_add_scaled(scaled_plus(1, divisor, -1), -1, remainder);
@@ -287,8 +290,8 @@ static void define_quotient(Facts *facts, Sym quotient) {
     add_fact(facts, room, quotient);
 }
 
-static void define(Facts *facts, Sym atom) {
-    if (atom->kind == SYM_QUOTIENT && facts_prove_sign(facts, 1, atom->operands[1])) {
+static void define(Inequalities *facts, Sym atom) {
+    if (atom->kind == SYM_QUOTIENT && inequalities_prove_sign(facts, 1, atom->operands[1])) {
         define_quotient(facts, atom);
     } else if (atom->kind == SYM_MIN || atom->kind == SYM_MAX) {
         for (size_t i = 0; i < atom->operand_count; i++) {
@@ -298,13 +301,14 @@ static void define(Facts *facts, Sym atom) {
     }
 }
 
-Facts *facts_new(Samples *samples, Syms conditions, Syms atoms, int64_t stop_at) {
-    Facts *facts = ARENA_NEW(samples->arena, Facts);
-    *facts = (Facts){samples, samples->arena, atoms, .stop_at = stop_at};
+Inequalities *inequalities_new(SamplePoints *samples, Syms conditions, Syms atoms,
+                               int64_t stop_at) {
+    Inequalities *facts = ARENA_NEW(samples->arena, Inequalities);
+    *facts = (Inequalities){samples, samples->arena, atoms, .stop_at = stop_at};
     for (size_t i = 0; i < conditions.count; i++) {
         Sym condition = conditions.items[i];
         if (condition->kind == SYM_NONNEGATIVE || condition->kind == SYM_ZERO) {
-            Fact fact = {condition->operands[0], .is_equation = condition->kind == SYM_ZERO};
+            Inequality fact = {condition->operands[0], .is_equation = condition->kind == SYM_ZERO};
             VEC_PUSH(facts->arena, facts->all, fact);
         }
     }
@@ -314,7 +318,7 @@ Facts *facts_new(Samples *samples, Syms conditions, Syms atoms, int64_t stop_at)
     return facts;
 }
 
-bool facts_define(const Facts *facts, Sym quotient) {
+bool inequalities_define(const Inequalities *facts, Sym quotient) {
     for (size_t i = 0; i < facts->all.count; i++) {
         if (facts->all.items[i].defined == quotient) {
             return true;

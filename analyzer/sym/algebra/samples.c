@@ -8,18 +8,18 @@ enum {
     LONG_CLIMBS = 4
 };
 
-static uint64_t below(Samples *samples, uint64_t count) {
+static uint64_t below(SamplePoints *samples, uint64_t count) {
     samples->seed = samples->seed * 6364136223846793005U + 1442695040888963407U;
     return (samples->seed >> 16) % count;
 }
 
-static Wide value_at(const Samples *samples, Sym e, const int64_t *point) {
+static Wide value_at(const SamplePoints *samples, Sym e, const int64_t *point) {
     e->pool->work += 1 + (int64_t)(e->weight / NODES_PER_TERM);
     return sym_evaluate(e, (Point){point, samples->length});
 }
 
 /* False guesses tend to fail at the ends of a range, and where two variables meet. */
-static void redraw(Samples *samples, int64_t *point, Sym variable) {
+static void redraw(SamplePoints *samples, int64_t *point, Sym variable) {
     Wide low = variable->bounds.low;
     Wide high = wide_min(variable->bounds.high, INT64_MAX);
     Wide scale = variable->kind == SYM_SIZE ? variable->multiple_of : 1;
@@ -40,8 +40,8 @@ static void redraw(Samples *samples, int64_t *point, Sym variable) {
     point[variable->number] = (int64_t)(wide_max(low, wide_min(value, high)) * scale);
 }
 
-Samples samples_new(Arena *arena, SymPool *pool, Syms atoms) {
-    Samples samples = {.length = pool->variable_count, .arena = arena};
+SamplePoints samples_new(Arena *arena, SymPool *pool, Syms atoms) {
+    SamplePoints samples = {.length = pool->variable_count, .arena = arena};
     for (size_t i = 0; i < atoms.count; i++) {
         if (atoms.items[i]->kind == SYM_SIZE || atoms.items[i]->kind == SYM_INDEX) {
             VEC_PUSH(arena, samples.variables, atoms.items[i]);
@@ -57,7 +57,7 @@ Samples samples_new(Arena *arena, SymPool *pool, Syms atoms) {
 }
 
 /* Redraws some of the variables in `among`. Gives those of them that were. */
-static uint64_t move(Samples *samples, int64_t *point, uint64_t among) {
+static uint64_t move(SamplePoints *samples, int64_t *point, uint64_t among) {
     uint64_t changed = 0;
     uint64_t odds = 2 + below(samples, 3);
     while (!changed) {
@@ -72,7 +72,7 @@ static uint64_t move(Samples *samples, int64_t *point, uint64_t among) {
     return changed;
 }
 
-static bool still_satisfies(const Samples *samples, const int64_t *point, uint64_t changed) {
+static bool still_satisfies(const SamplePoints *samples, const int64_t *point, uint64_t changed) {
     for (size_t i = 0; i < samples->satisfied.count; i++) {
         Sym condition = samples->satisfied.items[i];
         if (condition->variables & changed && !value_at(samples, condition, point)) {
@@ -83,7 +83,7 @@ static bool still_satisfies(const Samples *samples, const int64_t *point, uint64
 }
 
 /* At least 0 where the condition holds. For an inequality, it is nearer 0 the nearer that is. */
-static Wide closeness(const Samples *samples, Sym condition, const int64_t *point) {
+static Wide closeness(const SamplePoints *samples, Sym condition, const int64_t *point) {
     if (condition->kind == SYM_NONNEGATIVE) {
         return value_at(samples, condition->operands[0], point);
     }
@@ -91,7 +91,7 @@ static Wide closeness(const Samples *samples, Sym condition, const int64_t *poin
 }
 
 /* Keeps each move that brings the point no further from the condition. True once that holds. */
-static bool climb(Samples *samples, int64_t *point, Sym condition, int tries) {
+static bool climb(SamplePoints *samples, int64_t *point, Sym condition, int tries) {
     ArenaMark mark = arena_mark(samples->arena);
     size_t bytes = samples->length * sizeof *point;
     int64_t *moved = arena_copy(samples->arena, point, bytes);
@@ -109,7 +109,7 @@ static bool climb(Samples *samples, int64_t *point, Sym condition, int tries) {
     return best >= 0;
 }
 
-static void wander(Samples *samples, int64_t *point, const int64_t *from) {
+static void wander(SamplePoints *samples, int64_t *point, const int64_t *from) {
     ArenaMark mark = arena_mark(samples->arena);
     size_t bytes = samples->length * sizeof *point;
     int64_t *moved = arena_copy(samples->arena, from, bytes);
@@ -132,14 +132,14 @@ static Sym youngest_atom(Sym e) {
     return youngest;
 }
 
-void samples_give_up(Samples *samples, Sym condition) {
+void samples_give_up(SamplePoints *samples, Sym condition) {
     Sym atom = condition->kind == SYM_ZERO ? youngest_atom(condition->operands[0]) : NULL;
     if (atom && atom->kind == SYM_QUOTIENT) {
         VEC_PUSH(samples->arena, samples->misfits, atom);
     }
 }
 
-bool samples_speak_for(const Samples *samples, Sym e) {
+bool samples_speak_for(const SamplePoints *samples, Sym e) {
     for (size_t i = 0; i < samples->misfits.count; i++) {
         if (sym_mentions(e, samples->misfits.items[i])) {
             return false;
@@ -148,7 +148,7 @@ bool samples_speak_for(const Samples *samples, Sym e) {
     return true;
 }
 
-bool samples_require(Samples *samples, Sym condition, bool try_hard) {
+bool samples_require(SamplePoints *samples, Sym condition, bool try_hard) {
     size_t good = 0;
     for (size_t p = 0; p < SAMPLE_COUNT; p++) {
         int64_t *point = samples->points[p];
@@ -168,7 +168,7 @@ bool samples_require(Samples *samples, Sym condition, bool try_hard) {
     return true;
 }
 
-bool samples_reach(const Samples *samples, int sign, Sym e, Wide least) {
+bool samples_reach(const SamplePoints *samples, int sign, Sym e, Wide least) {
     for (size_t p = 0; p < SAMPLE_COUNT; p++) {
         if (sign * value_at(samples, e, samples->points[p]) >= least) {
             return true;
@@ -177,7 +177,7 @@ bool samples_reach(const Samples *samples, int sign, Sym e, Wide least) {
     return false;
 }
 
-bool samples_climb_to(Samples *samples, Sym e) {
+bool samples_climb_to(SamplePoints *samples, Sym e) {
     Sym condition = sym_intern(e->pool, SYM_NONNEGATIVE, &e, 1);
     return samples_reach(samples, 1, e, 0) ||
            climb(samples, samples->points[below(samples, SAMPLE_COUNT)], condition, LONG_CLIMB);

@@ -19,24 +19,24 @@ typedef struct {
     size_t length;
     uint64_t seed; /* fixed, so that a verdict is the same in every run */
     Arena *arena;
-} Samples;
+} SamplePoints;
 
 /* Points at which the variables among `atoms` are anywhere in their ranges. */
-Samples samples_new(Arena *arena, SymPool *pool, Syms atoms);
+SamplePoints samples_new(Arena *arena, SymPool *pool, Syms atoms);
 
 /* Moves the points so that they satisfy this condition too. False if none could be made to. */
-bool samples_require(Samples *samples, Sym condition, bool try_hard);
+bool samples_require(SamplePoints *samples, Sym condition, bool try_hard);
 
 /* Whether `sign * e >= least` at some point. */
-bool samples_reach(const Samples *samples, int sign, Sym e, Wide least);
+bool samples_reach(const SamplePoints *samples, int sign, Sym e, Wide least);
 
 /* Whether `e >= 0` at some point, after a try at moving one there. */
-bool samples_climb_to(Samples *samples, Sym e);
+bool samples_climb_to(SamplePoints *samples, Sym e);
 
 /* Notes that the condition is a fact, although the points do not satisfy it. */
-void samples_give_up(Samples *samples, Sym condition);
+void samples_give_up(SamplePoints *samples, Sym condition);
 
 /* False if `e` has a misfit inside, so that its values at the points tell nothing. */
-bool samples_speak_for(const Samples *samples, Sym e);
+bool samples_speak_for(const SamplePoints *samples, Sym e);
 
 #endif

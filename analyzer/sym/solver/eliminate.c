@@ -124,11 +124,11 @@ bool system_compare_pairs(System *system) {
 }
 
 /* The term's unknown if the polynomial has it nowhere else and only linearly, or 0. */
-static Unknown lone_unknown(Poly p, size_t at) {
+static UnknownId lone_unknown(Poly p, size_t at) {
     if (!term_is_linear(&p.terms[at])) {
         return 0;
     }
-    Unknown x = p.terms[at].monomial.factors[0];
+    UnknownId x = p.terms[at].monomial.factors[0];
     for (size_t i = 0; i < p.count; i++) {
         if (i != at && term_power(&p.terms[i], x)) {
             return 0;
@@ -137,9 +137,9 @@ static Unknown lone_unknown(Poly p, size_t at) {
     return x;
 }
 
-static Wide widest_in(const System *system, Poly p, Unknown except) {
+static Wide widest_in(const System *system, Poly p, UnknownId except) {
     Wide widest = 0;
-    for (Unknown x; (x = set_take(&p.unknowns));) {
+    for (UnknownId x; (x = set_take(&p.unknowns));) {
         widest = x == except ? widest : wide_max(widest, system->widths[x]);
     }
     return widest;
@@ -150,7 +150,7 @@ static const Term *widest_unit(const System *system, Poly p) {
     const Term *best = NULL;
     Wide widest = 0;
     for (size_t i = 0; i < p.count; i++) {
-        Unknown x = wide_abs(p.terms[i].coefficient) == 1 ? lone_unknown(p, i) : 0;
+        UnknownId x = wide_abs(p.terms[i].coefficient) == 1 ? lone_unknown(p, i) : 0;
         if (x && system->widths[x] > widest) {
             best = &p.terms[i];
             widest = system->widths[x];
@@ -163,7 +163,7 @@ static const Term *widest_unit(const System *system, Poly p) {
  * better kept, as it is bounded well. */
 static bool solve_for_unit(System *system, Poly p, Wide slack) {
     const Term *unit = widest_unit(system, p);
-    Unknown x = unit ? unit->monomial.factors[0] : 0;
+    UnknownId x = unit ? unit->monomial.factors[0] : 0;
     if (!unit || wide_mul(system->widths[x], slack) < widest_in(system, p, x)) {
         return false;
     }
@@ -177,7 +177,7 @@ static bool solve_for_unit(System *system, Poly p, Wide slack) {
 /* In m*q + m*y + rest = 0, only q + y matters, and `rest` bounds it. It becomes the new q. */
 static bool absorb_multiples(System *system, Poly p, size_t at) {
     PolyMaker *maker = system->maker;
-    Unknown q = lone_unknown(p, at);
+    UnknownId q = lone_unknown(p, at);
     Wide modulus = p.terms[at].coefficient;
     if (!q || wide_abs(modulus) == 1) {
         return false;
@@ -212,12 +212,12 @@ static bool absorb_multiples(System *system, Poly p, size_t at) {
 
 /* Writes a wide x as period * x + v, so that all of it but v is a multiple of the modulus. */
 static bool split_by_residue(System *system, Poly p, size_t at) {
-    Unknown q = lone_unknown(p, at);
+    UnknownId q = lone_unknown(p, at);
     Wide modulus = wide_abs(p.terms[at].coefficient);
     if (!q || system->widths[q] < WORTH_REWRITING || system->unknown_count + 1 == MAX_UNKNOWNS) {
         return false;
     }
-    for (Unknown x; (x = set_take(&p.unknowns));) {
+    for (UnknownId x; (x = set_take(&p.unknowns));) {
         Wide common = modulus;
         for (size_t i = 0; i < p.count; i++) {
             common = term_power(&p.terms[i], x) ? wide_gcd(common, p.terms[i].coefficient) : common;
@@ -281,7 +281,7 @@ bool system_straighten_inequality(System *system) {
         if (!unit) {
             continue;
         }
-        Unknown x = unit->monomial.factors[0];
+        UnknownId x = unit->monomial.factors[0];
         Wide others = widest_in(system, constraint.poly, x);
         Wide largest_gap = poly_bounds(maker, constraint.poly, system->widths).high;
         if (others < WORTH_REWRITING || system->widths[x] < others / 4 || largest_gap < 1 ||

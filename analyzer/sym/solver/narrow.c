@@ -90,7 +90,7 @@ void system_tidy(System *system) {
 }
 
 /* Where sign * p >= 0, also slope * x + rest >= 0, with the others at their most helpful. */
-static void tighten_by(Poly p, int sign, Unknown x, const Wide *widths, Interval *range) {
+static void tighten_by(Poly p, int sign, UnknownId x, const Wide *widths, Interval *range) {
     Wide own = 0;
     Wide slope = 0;
     Wide rest = sign * p.constant;
@@ -126,7 +126,7 @@ static UnknownSet unknowns_in_use(const System *system) {
 bool system_tighten_ranges(System *system) {
     bool changed = false;
     UnknownSet left = unknowns_in_use(system);
-    for (Unknown x; !system->is_empty && (x = set_take(&left));) {
+    for (UnknownId x; !system->is_empty && (x = set_take(&left));) {
         Wide width = system->widths[x];
         Interval range = {0, width};
         for (size_t i = 0; i < system->constraints.count; i++) {
@@ -156,12 +156,12 @@ enum {
     MAY_WANT_LESS = 2
 };
 
-static unsigned wants_of_poly(Poly p, Unknown x, const Wide *widths) {
+static unsigned wants_of_poly(Poly p, UnknownId x, const Wide *widths) {
     Interval slope = poly_slope(p, x, widths);
     return (slope.high > 0 ? MAY_WANT_MORE : 0U) | (slope.low < 0 ? MAY_WANT_LESS : 0U);
 }
 
-static unsigned wants_of(const Constraint *constraints, size_t count, Unknown x,
+static unsigned wants_of(const Constraint *constraints, size_t count, UnknownId x,
                          const Wide *widths) {
     unsigned wants = 0;
     for (size_t i = 0; i < count && wants != (MAY_WANT_MORE | MAY_WANT_LESS); i++) {
@@ -184,7 +184,7 @@ static unsigned wants_of(const Constraint *constraints, size_t count, Unknown x,
 bool system_fix_monotone(System *system) {
     bool changed = false;
     UnknownSet left = unknowns_in_use(system);
-    for (Unknown x; (x = set_take(&left));) {
+    for (UnknownId x; (x = set_take(&left));) {
         unsigned wants =
             wants_of(system->constraints.items, system->constraints.count, x, system->widths);
         wants |= wants_of_poly(system->objective, x, system->widths);

@@ -31,17 +31,17 @@ static void sort_terms(Term *terms, size_t count) {
     }
 }
 
-int term_power(const Term *term, Unknown x) {
+int term_power(const Term *term, UnknownId x) {
     int power = 0;
-    for (const Unknown *factor = term->monomial.factors; *factor >= x; factor++) {
+    for (const UnknownId *factor = term->monomial.factors; *factor >= x; factor++) {
         power += *factor == x;
     }
     return power;
 }
 
-Wide term_reach(const Term *term, const Wide *widths, Unknown except) {
+Wide term_reach(const Term *term, const Wide *widths, UnknownId except) {
     Wide product = term->coefficient;
-    for (const Unknown *factor = term->monomial.factors; *factor; factor++) {
+    for (const UnknownId *factor = term->monomial.factors; *factor; factor++) {
         if (*factor == except) {
             except = 0;
         } else {
@@ -69,7 +69,7 @@ Poly poly_from_terms(PolyMaker *maker, Wide constant, Term *terms, size_t count)
             p.constant = wide_add(p.constant, sum.coefficient);
         } else if (sum.coefficient != 0) {
             terms[p.count++] = sum;
-            for (const Unknown *factor = sum.monomial.factors; *factor; factor++) {
+            for (const UnknownId *factor = sum.monomial.factors; *factor; factor++) {
                 p.unknowns = set_with(p.unknowns, *factor);
             }
         }
@@ -78,7 +78,7 @@ Poly poly_from_terms(PolyMaker *maker, Wide constant, Term *terms, size_t count)
     return p;
 }
 
-Poly poly_unknown(PolyMaker *maker, Unknown x) {
+Poly poly_unknown(PolyMaker *maker, UnknownId x) {
     Term *term = ARENA_NEW(maker->arena, Term);
     term->coefficient = 1;
     term->monomial.factors[0] = x;
@@ -106,8 +106,8 @@ Poly poly_negate(PolyMaker *maker, Poly a) {
 
 static Term multiply_terms(PolyMaker *maker, const Term *a, const Term *b) {
     Term product = {.coefficient = wide_mul(a->coefficient, b->coefficient)};
-    const Unknown *left = a->monomial.factors;
-    const Unknown *right = b->monomial.factors;
+    const UnknownId *left = a->monomial.factors;
+    const UnknownId *right = b->monomial.factors;
     for (int i = 0; i < MAX_DEGREE && (*left || *right); i++) {
         product.monomial.factors[i] = *left >= *right ? *left++ : *right++;
     }
@@ -144,10 +144,10 @@ Poly poly_multiply(PolyMaker *maker, Poly a, Poly b) {
     return poly_from_terms(maker, 0, terms, count);
 }
 
-static Term without(const Term *term, Unknown x) {
+static Term without(const Term *term, UnknownId x) {
     Term rest = {.coefficient = term->coefficient};
     int kept = 0;
-    for (const Unknown *factor = term->monomial.factors; *factor; factor++) {
+    for (const UnknownId *factor = term->monomial.factors; *factor; factor++) {
         if (*factor != x) {
             rest.monomial.factors[kept++] = *factor;
         }
@@ -155,7 +155,7 @@ static Term without(const Term *term, Unknown x) {
     return rest;
 }
 
-Poly poly_substitute(PolyMaker *maker, Poly p, Unknown x, Poly value) {
+Poly poly_substitute(PolyMaker *maker, Poly p, UnknownId x, Poly value) {
     if (!set_has(p.unknowns, x)) {
         return p;
     }
@@ -237,19 +237,19 @@ static void widen(Interval *bounds, Wide reach) {
 }
 
 /* Unknowns that pull both ways and have no power: the extremes lie at corners of theirs. */
-static int corner_unknowns(Poly p, Unknown *chosen) {
+static int corner_unknowns(Poly p, UnknownId *chosen) {
     UnknownSet raising = {{0}};
     UnknownSet lowering = {{0}};
     UnknownSet powered = {{0}};
     for (size_t i = 0; i < p.count; i++) {
         UnknownSet *side = p.terms[i].coefficient > 0 ? &raising : &lowering;
-        for (const Unknown *factor = p.terms[i].monomial.factors; *factor; factor++) {
+        for (const UnknownId *factor = p.terms[i].monomial.factors; *factor; factor++) {
             *side = set_with(*side, *factor);
             powered = factor[0] == factor[1] ? set_with(powered, *factor) : powered;
         }
     }
     int count = 0;
-    for (Unknown x; count < MAX_CORNER_UNKNOWNS && (x = set_take(&raising));) {
+    for (UnknownId x; count < MAX_CORNER_UNKNOWNS && (x = set_take(&raising));) {
         if (set_has(lowering, x) && !set_has(powered, x)) {
             chosen[count++] = x;
         }
@@ -258,7 +258,7 @@ static int corner_unknowns(Poly p, Unknown *chosen) {
 }
 
 static Interval bounds_at_corners(PolyMaker *maker, Poly p, const Wide *widths,
-                                  const Unknown *chosen, int chosen_count) {
+                                  const UnknownId *chosen, int chosen_count) {
     Interval corners[1 << MAX_CORNER_UNKNOWNS];
     unsigned corner_count = 1U << chosen_count;
     for (unsigned corner = 0; corner < corner_count; corner++) {
@@ -301,12 +301,12 @@ Interval poly_bounds(PolyMaker *maker, Poly p, const Wide *widths) {
         !wide_is_exact(bounds.high)) {
         return bounds;
     }
-    Unknown chosen[MAX_CORNER_UNKNOWNS];
+    UnknownId chosen[MAX_CORNER_UNKNOWNS];
     int chosen_count = corner_unknowns(p, chosen);
     return chosen_count ? bounds_at_corners(maker, p, widths, chosen, chosen_count) : bounds;
 }
 
-Interval poly_slope(Poly p, Unknown x, const Wide *widths) {
+Interval poly_slope(Poly p, UnknownId x, const Wide *widths) {
     Wide own = 0;
     Interval others = {0, 0};
     for (size_t i = 0; i < p.count; i++) {

@@ -97,11 +97,11 @@ static void try_origin(Search *search, System *system) {
 }
 
 /* The narrowest unknown in a divisor, if its values are few enough to list; or 0. */
-static Unknown divisor_to_list(const Search *search, const System *system) {
-    Unknown best = 0;
+static UnknownId divisor_to_list(const Search *search, const System *system) {
+    UnknownId best = 0;
     Wide narrowest = search->strategy.lists_divisors_below;
     UnknownSet left = system->divisors;
-    for (Unknown x; (x = set_take(&left));) {
+    for (UnknownId x; (x = set_take(&left));) {
         if (system->widths[x] > 0 && system->widths[x] < narrowest) {
             best = x;
             narrowest = system->widths[x];
@@ -158,7 +158,7 @@ static void branch_on_parts(Search *search, System *system, size_t at) {
 }
 
 /* The end that `p` favours is tried alone first, since good points tend to lie at corners. */
-static void branch_on_unknown(Search *search, System *system, Unknown x, Poly p) {
+static void branch_on_unknown(Search *search, System *system, UnknownId x, Poly p) {
     Interval slope = poly_slope(p, x, system->widths);
     bool upward = slope.high > -slope.low;
     Wide width = system->widths[x];
@@ -175,11 +175,11 @@ static void branch_on_unknown(Search *search, System *system, Unknown x, Poly p)
     }
 }
 
-static Unknown choose_unknown(const Search *search, const System *system, Poly p) {
-    Unknown best = 0;
+static UnknownId choose_unknown(const Search *search, const System *system, Poly p) {
+    UnknownId best = 0;
     Wide best_score = 0;
     UnknownSet left = p.unknowns;
-    for (Unknown x; (x = set_take(&left));) {
+    for (UnknownId x; (x = set_take(&left));) {
         Interval slope = poly_slope(p, x, system->widths);
         Wide score = search->strategy.narrowest_first
                          ? -system->widths[x]
@@ -202,7 +202,7 @@ static const Constraint *first_choice(const System *system) {
 }
 
 static void branch(Search *search, System *system) {
-    Unknown divisor = divisor_to_list(search, system);
+    UnknownId divisor = divisor_to_list(search, system);
     if (divisor) {
         branch_on_unknown(search, system, divisor, poly_constant(0));
         return;
@@ -219,7 +219,7 @@ static void branch(Search *search, System *system) {
     bool seeks_better = search->maximizing && system->objective.count > 0 &&
                         !(broken && search->strategy.narrowest_first);
     Poly guide = seeks_better || !broken ? system->objective : broken->poly;
-    Unknown x = choose_unknown(search, system, guide);
+    UnknownId x = choose_unknown(search, system, guide);
     if (!x) {
         try_origin(search, system);
         return;

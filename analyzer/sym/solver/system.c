@@ -92,12 +92,12 @@ Poly system_add_unknown(System *system, Interval range) {
     if (width <= 0) {
         return poly_constant(range.low);
     }
-    Unknown x = (Unknown)++system->unknown_count;
+    UnknownId x = (UnknownId)++system->unknown_count;
     system->widths[x] = width;
     return poly_plus(poly_unknown(system->maker, x), range.low);
 }
 
-static void substitute_in(PolyMaker *maker, Constraint *constraint, Unknown x, Poly value) {
+static void substitute_in(PolyMaker *maker, Constraint *constraint, UnknownId x, Poly value) {
     if (!set_has(constraint->unknowns, x)) {
         return;
     }
@@ -116,7 +116,7 @@ static void substitute_in(PolyMaker *maker, Constraint *constraint, Unknown x, P
     }
 }
 
-static void substitute(System *system, Unknown x, Poly value) {
+static void substitute(System *system, UnknownId x, Poly value) {
     PolyMaker *maker = system->maker;
     for (size_t i = 0; i < system->constraints.count; i++) {
         substitute_in(maker, &system->constraints.items[i], x, value);
@@ -126,7 +126,7 @@ static void substitute(System *system, Unknown x, Poly value) {
     system->trail = arena_copy(maker->arena, &step, sizeof step);
 }
 
-void system_substitute_within_range(System *system, Unknown x, Poly value) {
+void system_substitute_within_range(System *system, UnknownId x, Poly value) {
     substitute(system, x, value);
     Poly room = poly_plus(poly_negate(system->maker, value), system->widths[x]);
     Constraint ends[] = {constraint_on(IS_NONNEGATIVE, value), constraint_on(IS_NONNEGATIVE, room)};
@@ -136,7 +136,7 @@ void system_substitute_within_range(System *system, Unknown x, Poly value) {
     }
 }
 
-void system_restrict(System *system, Unknown x, Wide low, Wide high) {
+void system_restrict(System *system, UnknownId x, Wide low, Wide high) {
     if (low > high) {
         system->is_empty = true;
         return;

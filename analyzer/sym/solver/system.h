@@ -30,7 +30,7 @@ typedef struct Constraint {
 } Constraint;
 
 typedef struct Trail {
-    Unknown x;
+    UnknownId x;
     Poly value;
     const struct Trail *earlier;
 } Trail;
@@ -64,8 +64,8 @@ void system_require(System *system, Constraint constraint);
 Poly system_add_unknown(System *system, Interval range);
 
 /* Replaces `x` by a value that could leave its range, and may hold `x` in a new meaning. */
-void system_substitute_within_range(System *system, Unknown x, Poly value);
-void system_restrict(System *system, Unknown x, Wide low, Wide high);
+void system_substitute_within_range(System *system, UnknownId x, Poly value);
+void system_restrict(System *system, UnknownId x, Wide low, Wide high);
 
 /* The values that the origin gives the unknowns in their first meaning. */
 void system_origin(const System *system, Wide *values);

@@ -108,7 +108,7 @@ enum {
 /* Long enough that the sweep skips periods, with and without drift. */
 static void check_random_line(Arena *arena, uint64_t *seed) {
     Counting counting = {arena, 1 << 22};
-    Line line = {.is_edges = false};
+    CountLine line = {.is_edges = false};
     int64_t *counts = ARENA_ARRAY(arena, int64_t, LENGTH);
     line_add_point(&counting, &line, 0, 1);
     counts[0] = 1;

@@ -45,8 +45,8 @@ static void nothing_that_holds_is_refuted(void **state) {
 }
 
 /* Samples that all lie at one point, and cannot move, let nearly every false guess through. */
-static Samples blind_samples(Trial *trial, Arena *scratch, Syms atoms, size_t at) {
-    Samples samples = samples_new(scratch, trial->pool, atoms);
+static SamplePoints blind_samples(Trial *trial, Arena *scratch, Syms atoms, size_t at) {
+    SamplePoints samples = samples_new(scratch, trial->pool, atoms);
     for (size_t i = 0; i < TRIAL_SIZES; i++) {
         for (size_t p = 0; p < SAMPLE_COUNT; p++) {
             samples.points[p][i] = trial->points[at][i];
@@ -77,14 +77,16 @@ static bool check_without_samples(Trial *trial) {
     Sym all = sym_and(given[0].symbol, given[1].symbol);
     Sym excess = sym_add_int(value.symbol, -value.values[highest]);
     Syms atoms = sym_atoms(scratch, sym_select(all, excess, sym_neg(excess)));
-    Samples samples = blind_samples(trial, scratch, atoms, lowest);
-    Facts *facts = facts_new(&samples, sym_conjuncts(scratch, all), atoms,
-                             trial->pool->work + (int64_t)ALLOWANCE * TERMS_PER_STEP / 8);
+    SamplePoints samples = blind_samples(trial, scratch, atoms, lowest);
+    Inequalities *facts =
+        inequalities_new(&samples, sym_conjuncts(scratch, all), atoms,
+                         trial->pool->work + (int64_t)ALLOWANCE * TERMS_PER_STEP / 8);
     size_t overflows = sym_pool_overflows(trial->pool);
-    if (facts_prove_sign(facts, -1, excess) && sym_pool_overflows(trial->pool) == overflows) {
+    if (inequalities_prove_sign(facts, -1, excess) &&
+        sym_pool_overflows(trial->pool) == overflows) {
         fail_msg("%s is not below 0 wherever %s", sym_text(excess), sym_text(all));
     }
-    proofs += facts_prove_sign(facts, -1, sym_add_int(excess, -1));
+    proofs += inequalities_prove_sign(facts, -1, sym_add_int(excess, -1));
     return true;
 }
 
@@ -102,11 +104,12 @@ static void a_sign_that_the_samples_suggest_is_proved_too(void **state) {
     Sym given = sym_ge_int(sym_mul(sym_add_int(w, -5), excess), 1);
     Arena *scratch = arena_child(*state);
     Syms atoms = sym_atoms(scratch, given);
-    Samples samples = samples_new(scratch, pool, atoms);
+    SamplePoints samples = samples_new(scratch, pool, atoms);
     assert_true(samples_require(&samples, sym_lt_int(w, 5), true));
     assert_true(samples_require(&samples, given, true));
-    Facts *facts = facts_new(&samples, sym_conjuncts(scratch, given), atoms, INT64_MAX);
-    assert_false(facts_prove_sign(facts, -1, excess));
+    Inequalities *facts =
+        inequalities_new(&samples, sym_conjuncts(scratch, given), atoms, INT64_MAX);
+    assert_false(inequalities_prove_sign(facts, -1, excess));
 }
 
 typedef enum {
