@@ -185,6 +185,12 @@ static const Command COMMANDS[COMMAND_COUNT] = {
         "Without a RULE, lists them all.",
         {{"mullion explain dropped-edge", "Read about one rule"},
          {"mullion explain", "List the rules"}}},
+    [COMMAND_STEPS] = {"steps", command_steps, TAKES(TEXT, "NAME"), false, false,
+        "List the tensor operations, with their arguments",
+        "`x.` is a tensor's method and `a.` a NumPy array's. A function takes the tensor first, "
+        "and `*shape` takes sizes loose or in one sequence.",
+        {{"mullion steps unfold", "Read about one"},
+         {"mullion steps", "List them all"}}},
     [COMMAND_INIT] = {"init", command_init, TAKES(FILE, "TARGET"), false, false,
         "Write a spec to start from",
         "With no TARGET, writes a commented spec to layout.yaml, and with NAME.yaml, to that file. "

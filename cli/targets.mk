@@ -21,7 +21,7 @@ $(BUILD)/share/%: $(MULLION)
 	@mkdir -p $(@D)
 	@$(MULLION) $(PRINT) > $@
 
-.PHONY: install uninstall dist deb wheel docs
+.PHONY: install uninstall dist deb wheel
 install: $(MULLION) $(addprefix $(BUILD)/share/,$(SHARED))
 	umask 022 && mkdir -p "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 $(MULLION) "$(DESTDIR)$(PREFIX)/bin/mullion"
@@ -46,7 +46,3 @@ deb: $(MULLION)
 
 wheel: $(call objects,cli/main.c) $(LIBRARY)
 	@CC='$(CC)' $(PYTHON) -B cli/packaging/wheel_backend.py $(BUILD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS)
-
-docs: $(MULLION)
-	$(MULLION) explain --format markdown > $(BUILD)/rules.md
-	cp $(BUILD)/rules.md docs/rules.md

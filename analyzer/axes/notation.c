@@ -1,4 +1,4 @@
-/* Axes as text. docs/axis-meaning.md explains the notation. */
+/* Axes as text. docs/reference/axes.md explains the notation. */
 #include <string.h>
 
 #include "analyzer/axes/axes.h"

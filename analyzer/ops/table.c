@@ -1,7 +1,7 @@
 /*
  * The table of operations. A new step is a function in its family's file and a row here.
  * Layers are in layers/table.c.
- * tests/unit/ops_docs_test.c holds docs/steps.md against it, and prints the lines to add there.
+ * `mullion steps` prints both.
  */
 #include "analyzer/ops/table.h"
 

@@ -11,6 +11,7 @@ void command_fit(Run *run);
 void command_gen(Run *run);
 void command_bench(Run *run);
 void command_explain(Run *run);
+void command_steps(Run *run);
 void command_init(Run *run);
 void command_schema(Run *run);
 void command_completions(Run *run);

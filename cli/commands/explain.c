@@ -1,4 +1,4 @@
-/* `mullion explain`, from the table of rules. As Markdown, it is docs/rules.md. */
+/* `mullion explain`, from the table of rules. */
 #include "cli/commands/commands.h"
 #include "cli/text/prose.h"
 #include "cli/text/style.h"
@@ -69,7 +69,7 @@ static void add_rule_markdown(Text *text, RuleId id) {
 }
 
 static void add_page_markdown(Text *text) {
-    text_add(text, "<!-- Written from the table of rules by `make docs`. -->\n# Rules\n\n");
+    text_add(text, "# Rules\n\n");
     add_wrapped(text,
                 "There is at most one finding for each rule and step. Step 0 is the input. With "
                 "free parameters a finding is `always`, `sometimes` (with sizes that show it) or "

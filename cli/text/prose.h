@@ -1,4 +1,4 @@
-/* Breaks the program's own prose into lines, for help, `explain` and the reference pages. */
+/* Breaks the program's own prose into lines, for help, `explain` and `steps`. */
 #ifndef MULLION_CLI_TEXT_PROSE_H
 #define MULLION_CLI_TEXT_PROSE_H
 

@@ -1,6 +1,6 @@
 /*
  * Tiled inference: draws a frame, runs a stand-in model over it a batch of tiles at a time, and
- * stitches the outputs into a picture. docs/tiled-inference.md walks through it.
+ * stitches the outputs into a picture. docs/guides/generate.md walks through it.
  */
 #include <math.h>
 #include <stdio.h>
@@ -58,6 +58,12 @@ static void find_edges(const float *planes, int64_t height, int64_t width, float
     }
 }
 
+static void run_model(const float *inputs, size_t count, float *outputs) {
+    for (size_t i = 0; i < count; i++) {
+        find_edges(&inputs[i * tiles_WINDOW_LEN], TILE, TILE, &outputs[i * tiles_STITCH_TILE_LEN]);
+    }
+}
+
 static void run_in_tiles(const tiles_sizes *sizes, const uint8_t *frame, float *picture) {
     const size_t windows = tiles_window_count(sizes);
     const size_t inputs_len = (size_t)BATCH * tiles_WINDOW_LEN;
@@ -74,10 +80,7 @@ static void run_in_tiles(const tiles_sizes *sizes, const uint8_t *frame, float *
         const size_t count = windows - first < BATCH ? windows - first : BATCH;
         check(tiles_gather_range(sizes, frame, tiles_src_len(sizes), first, count, inputs,
                                  inputs_len));
-        for (size_t i = 0; i < count; i++) {
-            find_edges(&inputs[i * tiles_WINDOW_LEN], TILE, TILE,
-                       &outputs[i * tiles_STITCH_TILE_LEN]);
-        }
+        run_model(inputs, count, outputs);
         check(tiles_stitch_add(&stitcher, outputs, outputs_len, first, count));
     }
     size_t uncovered;

@@ -1,4 +1,4 @@
-# The worked example of docs/tiled-inference.md.
+# The worked example of docs/guides/generate.md.
 EXAMPLE := $(BUILD)/example
 
 .PHONY: example

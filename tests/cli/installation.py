@@ -1,6 +1,7 @@
 """Builds the program from the tarball, the .deb and a clone, and runs it away from its source."""
 
 import os
+import re
 import shutil
 import sys
 import unittest
@@ -39,6 +40,17 @@ class Installation(Case):
         self.run_program(*MAKE, "uninstall", "dist", *where, cwd=hidden)
         self.assertEqual(self.installed("staged root"), [])
 
+    def test_as_the_pages_say(self):
+        source = self.unpack_tarball()
+        self.run_program(sys.executable, "-m", "venv", "env")
+        pages = (ROOT / "README.md").read_text() + (ROOT / "docs/install.md").read_text()
+        script = "".join(re.findall(r"(?s)```sh\n(.*?)```", pages))
+        script = ". ../env/bin/activate\n" + script.replace("\nmake test\n", "\nmake -n test\n")
+        env = {"HOME": str(self.folder), "CFLAGS": "-O1", "PIP_NO_INDEX": "1"}
+        self.run_program("sh", "-ec", script, cwd=source, env=env)
+        self.do_the_main_job(".local/bin/mullion")
+        self.do_the_main_job("env/bin/mullion")
+
     @unittest.skipUnless((ROOT / ".git").exists(), "needs a clone")
     def test_from_a_git_url_with_pip(self):
         self.run_program(sys.executable, "-m", "venv", "env")
@@ -63,7 +75,9 @@ class Installation(Case):
     )
     def test_from_a_clone_through_the_hooks(self):
         commit = self.run_program("git", "rev-parse", "HEAD", cwd=ROOT).stdout.strip()
-        config = code_block("ci.md", "yaml", "repos:").replace("MULLION_GIT_URL", ROOT.as_uri())
+        config = code_block("reference/ci.md", "yaml", "repos:").replace(
+            "MULLION_GIT_URL", ROOT.as_uri()
+        )
         self.write("project/.pre-commit-config.yaml", config.replace("COMMIT", f"'{commit}'"))
         self.write("project/specs/tiles.yaml", DROPS)
         self.write("project/a.py", (ROOT / "specs/mistakes/swapped_reverse.py").read_text())

@@ -96,7 +96,7 @@ class Configuration(Case):
             self.assertEqual(self.names("z.yml", "."), ["z", *kept], patterns)
 
     def test_the_documented_example_is_usable(self):
-        self.write("mullion.yaml", code_block("configuration.md", "yaml", "waive:"))
+        self.write("mullion.yaml", code_block("reference/configuration.md", "yaml", "waive:"))
         self.write("specs/a.yaml", CLEAN)
         self.assertEqual(self.names("."), ["a"])
 

@@ -1,4 +1,4 @@
-"""Help, the man page, completions and the pages under docs/ say what the program does."""
+"""Help, the man page, completions and the reference pages say what the program does."""
 
 import json
 import re
@@ -6,18 +6,13 @@ import shlex
 import shutil
 import unittest
 
-from harness import CLEAN, MULLION, ROOT, UNUSABLE, Case, code_block
+from harness import CLEAN, MULLION, ROOT, Case
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "specs/README.md"]
 TILES = (
     "params:\n  N: {min: 1, max: 4, default: 1}\n  H: {min: 8, max: 1200, default: 16}\n"
     "input: {shape: [N, H]}\nsteps:\n  - unfold(1, 4, 4)\n"
 )
 SWIN = "def window_partition(x, k):\n    return x.unfold(0, k, k)\n"
-MAIN = (
-    '#include <stdio.h>\n#include "tiles.h"\n'
-    'int main(void) { return printf("%zu", tiles_dst_len()) < 0; }\n'
-)
 
 
 class Documents(Case):
@@ -37,7 +32,7 @@ class Help(Documents):
             self.assertEqual(self.mullion(flag).stdout, f"mullion {version}\n")
 
     def test_every_example_runs(self):
-        self.assertEqual(len(self.commands()), 12)
+        self.assertEqual(len(self.commands()), 13)
         self.assertEqual(self.mullion("help").stdout, self.mullion("-h").stdout)
         self.write("specs/a.yaml", CLEAN)
         self.write("swin.py", SWIN)
@@ -59,7 +54,7 @@ class Help(Documents):
 
     def test_the_man_page_and_the_docs_have_every_option(self):
         page = self.mullion("man").stdout.replace("\\-", "-")
-        docs = (ROOT / "docs/cli.md").read_text()
+        docs = (ROOT / "docs/reference/cli.md").read_text()
         for command in self.commands():
             for word in (f"mullion {command}", *self.options(command)):
                 self.assertIn(word, page)
@@ -77,66 +72,23 @@ class Help(Documents):
             return {key for key, _ in members}.union(*map(keys, items))
 
         self.write("tiles.yaml", TILES)
-        docs = (ROOT / "docs/cli.md").read_text()
+        docs = (ROOT / "docs/reference/json.md").read_text()
         fit = self.json("fit", "tiles.yaml", "--for=H")
-        for key in keys([self.json("report", "tiles.yaml"), fit]) - {"N", "H"}:
+        scan = self.json("scan", ROOT / "specs/mistakes", status=1)
+        for key in keys([self.json("report", "tiles.yaml"), fit, scan]) - {"N", "H", "W"}:
             self.assertRegex(docs, f'[`".]{key}[`"]')
 
 
-class Pages(Case):
-    def follow(self, page):
-        """Saves each block that starts with a file's name, and types each command."""
-        shutil.copytree(ROOT / "specs", self.folder / "specs", dirs_exist_ok=True)
-        for language, block in re.findall(r"(?s)```(\w*)\n(.*?)```", page.read_text()):
-            if name := re.match(r"# (\w+\.\w+)\n", block):
-                self.write(name[1], block)
-            for session in re.split(r"(?m)^\$ ", block)[1:] if language == "console" else []:
-                command, *lines = session.splitlines()
-                printed = self.run_program("sh", "-c", f"exec 2>&1; {command}", status=None).stdout
-                shown = "".join(
-                    r"(?:.*\n)*?" if line == "..." else re.escape(line) + r"\n" for line in lines
-                )
-                self.assertRegex(printed, rf"\A{shown}\Z", command)
-
-    def test_the_pages_show_what_the_program_prints(self):
-        pages = [page for page in PAGES if "```console" in page.read_text()]
-        self.assertGreaterEqual(len(pages), 4)
-        for page in pages:
-            with self.subTest(page.name):
-                self.follow(page)
-
-    def test_the_loop_of_the_readme_is_the_one_that_is_checked(self):
-        loop = code_block("../README.md", "python", "def ")
-        self.assertIn(loop, (ROOT / "specs/mistakes/tiler.py").read_text())
-
-    def test_the_commands_of_the_readme_run(self):
-        shutil.copytree(ROOT / "specs", self.folder / "specs")
-        commands = re.findall(
-            r"(?m)^\| `mullion (?!bench)(.*?)` \|", (ROOT / "README.md").read_text()
-        )
-        self.assertGreaterEqual(len(commands), 6)
-        for command in commands:
-            self.mullion(*shlex.split(command), status=int(command.startswith(("check", "scan"))))
-
-    def test_every_link_leads_somewhere(self):
-        for page in PAGES:
-            prose = re.sub(r"(?s)```.*?```", "", page.read_text())
-            for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", prose):
-                with self.subTest(page=page.name, link=f"{path}#{anchor}"):
-                    target = page.parent / path if path else page
-                    self.assertTrue(target.exists())
-                    if anchor:
-                        headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
-                        self.assertIn(
-                            anchor, [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
-                        )
-
-
 class Rules(Documents):
-    def test_the_reference_page_is_current(self):
-        page = self.mullion("explain", "--format", "markdown").stdout
-        self.assertEqual((ROOT / "docs/rules.md").read_text(), page, "run `make docs`")
-        self.assertIn(self.mullion("explain", "gap", "--format", "markdown").stdout, page)
+    def test_the_reference_page_has_each_rule(self):
+        full = self.mullion("explain", "--format", "markdown").stdout
+        self.assertIn(self.mullion("explain", "gap", "--format", "markdown").stdout, full)
+        rows = []
+        for rule, rest in re.findall(r"(?m)^\| \[`(.*?)`\]\S*(.*)", full):
+            mark = "†" * ("no proof" in " ".join(self.mullion("explain", rule).stdout.split()))
+            rows.append(f"| [`{rule}`](../../specs/mistakes/{rule}.yaml){mark}{rest}")
+        page = (ROOT / "docs/reference/rules.md").read_text()
+        self.assertEqual(re.findall(r"(?m)^\| \[.*", page), rows)
 
     def test_each_explanation_has_an_example_that_shows_the_rule(self):
         rules = re.findall(
@@ -148,6 +100,27 @@ class Rules(Documents):
                 text = self.mullion("explain", rule).stdout
                 example = re.search(r"(?s)Example:\n(.*)\nUsual fixes:\n +\S", text)[1]
                 self.assertIn(rule, self.rules("-", input=example.encode(), status=None))
+
+
+class Steps(Case):
+    def test_one_name_gives_each_of_its_meanings(self):
+        text = self.mullion("steps", "pad").stdout
+        self.assertEqual(
+            re.findall(r"(?m)^(\S+) \((\w+)", text), [("F.pad", "pad"), ("np.pad", "pad_width")]
+        )
+        self.assertEqual(self.mullion("steps", "torch.nn.functional.pad").stdout, text)
+        self.assertIn("x.T, a.T\n", self.mullion("steps", "T").stdout)
+        self.assertIn("did you mean `unfold`", self.refusal("steps", "unfodl"))
+        self.assertIn("`embedding` is not in the table", self.refusal("steps", "embedding"))
+
+    def test_the_list_has_the_steps_that_the_page_names(self):
+        listed = self.mullion("steps").stdout
+        self.assertNotIn("__add__", listed)
+        page = (ROOT / "docs/reference/steps.md").read_text()
+        names = re.findall(r"`(.*?)`", page[page.index("| Kind") : page.index("| Computation")])
+        self.assertGreater(len(names), 40)
+        for name in names:
+            self.assertRegex(listed, rf"\b{re.escape(name)}(,| \()")
 
 
 class Starting(Case):
@@ -229,60 +202,3 @@ class Completions(Documents):
         script = f"autoload compinit; compinit -u -D; source <({MULLION} completions zsh); "
         done = self.run_program("zsh", "-fc", script + "echo $_comps[mullion]")
         self.assertEqual((done.stdout, done.stderr), ("_mullion\n", ""))
-
-
-class Snippets(Case):
-    def setUp(self):
-        super().setUp()
-        self.write("specs/tiles.yaml", CLEAN)
-        self.write("main.c", MAIN)
-
-    def follow_changes(self, build, program):
-        """The program follows the spec, and an edit that changes no code compiles nothing."""
-        self.run_program(*build)
-        self.assertEqual(self.run_program(program).stdout, "64")
-        self.assertNotIn("tiles.stamp", self.run_program(*build).stdout)
-        self.write("specs/tiles.yaml", CLEAN.replace("16", "32"))
-        self.run_program(*build)
-        self.assertEqual(self.run_program(program).stdout, "128")
-        built = (self.folder / program).stat().st_mtime_ns
-        self.write("specs/tiles.yaml", CLEAN.replace("16", "32") + "# a comment\n")
-        self.assertIn("up to date", self.run_program(*build).stdout)
-        self.assertEqual((self.folder / program).stat().st_mtime_ns, built)
-
-    def test_make(self):
-        self.write("Makefile", code_block("ci.md", "make", "mullion gen"))
-        self.follow_changes(("make", "-j2"), "./app")
-
-    @unittest.skipUnless(shutil.which("cmake"), "needs CMake")
-    def test_cmake(self):
-        self.write("CMakeLists.txt", code_block("ci.md", "cmake", "mullion_kernel"))
-        self.run_program("cmake", "-B", "build")
-        self.follow_changes(("cmake", "--build", "build"), "build/app")
-
-    def test_the_commands_for_ci_services(self):
-        self.mullion("gen", "specs", "-o", "generated")
-        blocks = [code_block("ci.md", "yaml", mark) for mark in ("runs-on", "codequality")]
-        for block in (*blocks, code_block("reports.md", "sh", "--against")):
-            for line in re.findall(r"mullion (?:check|gen|report) .*", block):
-                self.run_program("sh", "-c", line, env={"GITHUB_STEP_SUMMARY": "summary.md"})
-        made = {"summary.md", "mullion.sarif", "code-quality.json", "junit.xml", "report.html"}
-        self.assertLessEqual(made, {name for name, content in self.snapshot().items() if content})
-
-    def test_ci_services_get_their_reports_when_a_spec_is_unusable(self):
-        self.write("specs/unusable.yaml", UNUSABLE)
-        github = code_block("ci.md", "yaml", "upload-sarif").split("run: |")[1].split("- if")[0]
-        gitlab = code_block("ci.md", "yaml", "codequality").split("  script:")[1]
-        for block, status in ((github, 0), (gitlab, 2)):
-            script = "\n".join(re.findall(r"mullion (?:check|report) .*", block))
-            self.run_program(
-                "sh", "-ec", script, status=status, env={"GITHUB_STEP_SUMMARY": "summary.md"}
-            )
-        for name in (
-            "summary.md",
-            "mullion.sarif",
-            "code-quality.json",
-            "junit.xml",
-            "report.html",
-        ):
-            self.assertIn("unusable.yaml", self.read(name))

@@ -43,7 +43,7 @@ class NoAnswer(Exception):
 
 
 def window(x, dim, size, step=1, dilation=1, edge="drop"):
-    """The step that PyTorch lacks, from its definition in docs/steps.md."""
+    """The step that PyTorch lacks, from its definition in docs/reference/steps.md."""
     length, extent = x.shape[dim], (size - 1) * dilation + 1
     dim %= x.ndim
     if edge != "pad" and extent > length:

@@ -226,10 +226,12 @@ static void assert_documented(Arena *arena, const YamlNode *schema, const char *
 
 static void every_key_is_documented(void **state) {
     Error error = {0};
+    const char *specs = file_read_source(*state, "docs/reference/specs.md", &error)->text;
+    const char *stitching = file_read_source(*state, "docs/reference/stitching.md", &error)->text;
     assert_documented(*state, tree_of(*state, schema_of_spec(*state)),
-                      file_read_source(*state, "docs/spec.md", &error)->text);
+                      str_format(*state, "%s%s", specs, stitching));
     assert_documented(*state, tree_of(*state, schema_of_config(*state)),
-                      file_read_source(*state, "docs/configuration.md", &error)->text);
+                      file_read_source(*state, "docs/reference/configuration.md", &error)->text);
 }
 
 static void the_starter_is_valid_and_clean(void **state) {

@@ -3,6 +3,7 @@
  * bulk are held against PyTorch by the cases in tests/torch/recorded/.
  */
 #include "analyzer/ops/constants.h"
+#include "analyzer/ops/table.h"
 #include "tests/support/ops_cases.h"
 
 #define CHECK(cases) check_step_cases(*state, "", cases, COUNT_OF(cases))
@@ -358,6 +359,22 @@ static void finds_operations_by_name(void **state) {
     assert_false(torch.best && str_equal(torch.best, "expand_dims"));
 }
 
+static void no_row_hides_another(void **state) {
+    /* In the order of Home's bits. */
+    static const char *const MODULES[] = {
+        "Tensor",  "mullion", "torch.nn.functional",    "torch", "einops",
+        "ndarray", "numpy",   "numpy.lib.stride_tricks"};
+    for (size_t row = 0; op_at(row); row++) {
+        const Op *op = op_at(row);
+        for (size_t home = 0; home < COUNT_OF(MODULES); home++) {
+            for (size_t i = 0; (op->homes >> home & 1) && i < MAX_NAMES && op->names[i]; i++) {
+                assert_ptr_equal(op_find(str_format(*state, "%s.%s", MODULES[home], op->names[i])),
+                                 op);
+            }
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(binds_arguments_as_python_does),
@@ -370,6 +387,7 @@ int main(void) {
         ARENA_TEST(checks_constants),
         ARENA_TEST(carries_the_values_of_constants),
         cmocka_unit_test(finds_operations_by_name),
+        ARENA_TEST(no_row_hides_another),
     };
     return cmocka_run_group_tests_name("ops", tests, NULL, NULL);
 }
