@@ -139,8 +139,8 @@ static const Command COMMANDS[COMMAND_COUNT] = {
     [COMMAND_CHECK] = {"check", command_check, TAKES(FILE, "PATH"), true, true,
         "Find the faults in layouts, at every allowed size",
         "A PATH is a spec, a folder to search for specs, or - for standard input. A finding holds "
-        "always, sometimes (with sizes that show it), or is unknown if the work limit ran out. "
-        "A spec that cannot be used does not stop the others from being checked.",
+        "always, sometimes (with sizes that show it), or is unknown if it could be neither shown "
+        "nor ruled out. A spec that cannot be used does not stop the others from being checked.",
         {{"mullion check specs/", "Check every spec in a folder"},
          {"mullion check --shape 1,3,1080,1920 -e 'x.unfold(2, 256, 256)'", "Check without a file"},
          {"mullion check tiles.yaml --set H=1080", "Check at one height"},

@@ -352,8 +352,9 @@ static bool back_make(Walk *walk, const Link *link) {
 
 static bool back_combine(Walk *walk, const Link *link) {
     return refuse(walk, link,
-                  link->move->function ? "no C is generated for that function"
-                                       : "its operand is not a listed constant");
+                  link->move->function
+                      ? "no C is generated for that function"
+                      : "its other operand is no fixed number or table of numbers");
 }
 
 static bool back_layer(Walk *walk, const Link *link) {

@@ -73,7 +73,7 @@ static void add_page_markdown(Text *text) {
     add_wrapped(text,
                 "There is at most one finding for each rule and step. Step 0 is the input. With "
                 "free parameters a finding is `always`, `sometimes` (with sizes that show it) or "
-                "`unknown` (the work limit ran out), and all three count at the rule's severity. "
+                "`unknown` (neither shown nor ruled out), and all count at the rule's severity. "
                 "What is not reported cannot happen at any allowed size, unless the rule says "
                 "otherwise below. `mullion explain RULE` prints the same text.",
                 0, MARKDOWN_COLUMNS);

@@ -8,8 +8,8 @@
 
 #define PURPOSE "check tensor window layouts at every size, and generate C for them"
 #define INTRODUCTION                                                                               \
-    "Mullion reads a chain of steps such as unfold, permute and reshape, from a YAML spec "        \
-    "or from Python, and reports what can go wrong at any allowed size, without running it."
+    "Mullion reads tensor code that cuts windows, tiles or patches, from Python or a YAML spec, "  \
+    "and reports what can go wrong at any allowed size, without running it."
 #define EXIT_STATUSES                                                                              \
     "0 if all is well; 1 for findings at or above --fail-on, or a check that fails; "              \
     "2 for a wrong call, an unusable spec or a failed write."

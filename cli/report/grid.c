@@ -20,6 +20,12 @@ static const Column PEAK_COLUMNS[] = {{"", COLUMN_TEXT},
                                       {"batches of one", COLUMN_NUMBER},
                                       {0}};
 
+/* Empty if no axis has a known meaning, as for weights and a new canvas. */
+static const char *axes_cell(Arena *arena, const StepOverview *shown) {
+    const char *axes = list_text(arena, shown->axes, shown->step->tensor.shape.rank);
+    return axes[strspn(axes, "[?, ]")] ? axes : "";
+}
+
 static Row step_row(const Figures *figures, const StepOverview *shown) {
     Arena *arena = figures->arena;
     const Step *step = shown->step;
@@ -27,8 +33,7 @@ static Row step_row(const Figures *figures, const StepOverview *shown) {
     int rank = tensor->shape.rank;
     bool allocates = step->effect == EFFECT_INPUT || step->effect == EFFECT_COPY;
     return (Row){.cells = {str_format(arena, "%d", step->number), step_text(figures, step),
-                           sym_list_text(arena, tensor->shape.sizes, rank),
-                           list_text(arena, shown->axes, rank),
+                           sym_list_text(arena, tensor->shape.sizes, rank), axes_cell(arena, shown),
                            sym_list_text(arena, tensor->strides, rank), effect_text(step->effect),
                            allocates ? str_from_bytes(arena, sym_value(step->bytes)) : "-",
                            str_from_bytes(arena, shown->live_bytes)}};

@@ -114,6 +114,14 @@ class Sizes(Models):
         self.assertEqual((fit["largest"], fit["exact"]), (296, True))
 
 
+class Report(Models):
+    def test_weights_have_no_line_of_unknown_axes(self):
+        self.spec("x = nn.Conv2d(3, 4, 3)(x)")
+        text = self.mullion("report", "a.yaml").stdout
+        self.assertRegex(text, r"(?s)\[4, 3, 3, 3\].*\[n, features, h, w\]")
+        self.assertNotIn("?", text)
+
+
 class Rules(Models):
     def severities(self, rule, *arguments):
         return [finding["severity"] for finding in self.findings(rule, *arguments)]

@@ -316,8 +316,8 @@ static void add_end(Text *text, const Report *report) {
         text_add(text, report->sections.items[i].text);
     }
     text_add(text, "</main>\n<footer>Mullion " MULLION_VERSION
-                   ". Live bytes are the input, the storage that a step reads and "
-                   "what it allocates; temporaries inside one PyTorch operator are not "
+                   ". Live bytes are what a step reads and allocates, and all else that the "
+                   "code holds; temporaries inside one PyTorch operator are not "
                    "counted.</footer>\n</html>\n");
 }
 
