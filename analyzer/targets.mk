@@ -6,4 +6,4 @@ $(RECIPES): $(RECIPE_FOLDER)/recipes.awk $(sort $(wildcard $(RECIPE_FOLDER)/*.py
 	@mkdir -p $(@D)
 	@awk -f $^ > $@
 
-$(BUILD)/obj/analyzer/interpreter/recipes.o $(BUILD)/tidy/analyzer/interpreter/recipes.ok: $(RECIPES)
+$(BUILD)/obj/$(RECIPE_FOLDER)/recipes.o $(BUILD)/tidy/$(RECIPE_FOLDER)/recipes.ok: $(RECIPES)

@@ -13,9 +13,9 @@
 
 #include <math.h>
 
-#include "analyzer/ops/compute.h"
-#include "analyzer/ops/constants.h"
-#include "analyzer/ops/promote.h"
+#include "analyzer/numbers/compute.h"
+#include "analyzer/numbers/constants.h"
+#include "analyzer/numbers/promote.h"
 #include "codegen/element.h"
 #include "codegen/kernel/lanes.h"
 

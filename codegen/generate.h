@@ -3,7 +3,7 @@
 #ifndef MULLION_CODEGEN_GENERATE_H
 #define MULLION_CODEGEN_GENERATE_H
 
-#include "analyzer/rules/analysis.h"
+#include "analyzer/verdicts/analysis.h"
 #include "codegen/options.h"
 
 /* On the first line of every generated file. A file without it is never overwritten. */

@@ -3,8 +3,8 @@
 #define MULLION_CODEGEN_TARGET_H
 
 #include "analyzer/index/map.h"
-#include "analyzer/rules/analysis.h"
 #include "analyzer/sym/print.h"
+#include "analyzer/verdicts/analysis.h"
 #include "codegen/names.h"
 #include "codegen/options.h"
 #include "codegen/writer.h"

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analyzer/ops/compute.h"
-#include "analyzer/ops/constants.h"
+#include "analyzer/numbers/compute.h"
+#include "analyzer/numbers/constants.h"
 
 const char VALUE_PRAGMAS[] =
     "/* Each step rounds on its own, as in PyTorch: no multiply may fuse with the next add. */\n"

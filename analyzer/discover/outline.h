@@ -3,7 +3,7 @@
 #define MULLION_DISCOVER_OUTLINE_H
 
 #include "analyzer/discover/roles.h"
-#include "analyzer/interpreter/module.h"
+#include "analyzer/interpreter/files/module.h"
 
 typedef struct Callable {
     const char *name;       /* with its class */

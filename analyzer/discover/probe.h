@@ -3,7 +3,7 @@
 #define MULLION_DISCOVER_PROBE_H
 
 #include "analyzer/discover/sketch.h"
-#include "analyzer/rules/analysis.h"
+#include "analyzer/verdicts/analysis.h"
 
 typedef struct {
     Arena *arena;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "analyzer/rules/accepted.h"
+#include "analyzer/figures/accepted.h"
 
 enum {
     SEARCH_BUDGET = 60000,

@@ -3,8 +3,8 @@
 
 #include "analyzer/elements/builder.h"
 #include "analyzer/graph/instance.h"
-#include "analyzer/ops/promote.h"
-#include "analyzer/ops/simulation.h"
+#include "analyzer/numbers/promote.h"
+#include "analyzer/numbers/simulation.h"
 #include "analyzer/sym/reduce.h"
 
 enum {

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analyzer/graph/instance.h"
-#include "analyzer/ops/compute.h"
-#include "analyzer/ops/constants.h"
+#include "analyzer/numbers/compute.h"
+#include "analyzer/numbers/constants.h"
 
 enum {
     FIRST_SLOT = 1 << 20 /* past those of nests and of loops */

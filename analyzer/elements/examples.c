@@ -7,7 +7,7 @@
 
 #include "analyzer/elements/claims.h"
 #include "analyzer/elements/sample.h"
-#include "analyzer/ops/simulation.h"
+#include "analyzer/numbers/simulation.h"
 
 enum {
     FEW_CELLS = 1 << 17, /* are simulated sooner than proved */

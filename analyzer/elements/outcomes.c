@@ -1,7 +1,7 @@
 #include "analyzer/elements/outcomes.h"
 
 #include "analyzer/elements/signs.h"
-#include "analyzer/ops/promote.h"
+#include "analyzer/numbers/promote.h"
 
 enum {
     MAX_OUTCOMES = 256,

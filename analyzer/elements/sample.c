@@ -5,7 +5,7 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/elements/builder.h"
-#include "analyzer/ops/promote.h"
+#include "analyzer/numbers/promote.h"
 #include "analyzer/ops/strides.h"
 
 enum {

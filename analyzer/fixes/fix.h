@@ -2,7 +2,7 @@
 #ifndef MULLION_FIXES_FIX_H
 #define MULLION_FIXES_FIX_H
 
-#include "analyzer/rules/analysis.h"
+#include "analyzer/verdicts/analysis.h"
 
 /* Each proposal costs an analysis of the whole layout. */
 enum {

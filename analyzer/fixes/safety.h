@@ -2,7 +2,7 @@
 #ifndef MULLION_FIXES_SAFETY_H
 #define MULLION_FIXES_SAFETY_H
 
-#include "analyzer/rules/analysis.h"
+#include "analyzer/verdicts/analysis.h"
 
 /* True only if it is proved at every allowed size. `fixed` is of the edited spec or file. */
 bool fix_keeps_behaviour(const Analysis *original, const Analysis *fixed);

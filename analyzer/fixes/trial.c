@@ -6,7 +6,7 @@
 
 #include "analyzer/fixes/abridge.h"
 #include "analyzer/fixes/edit_plan.h"
-#include "analyzer/interpreter/module.h"
+#include "analyzer/interpreter/files/module.h"
 
 /* Serves an edited Python file in place of the one on disk. */
 typedef struct {

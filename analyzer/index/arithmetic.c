@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "analyzer/ops/compute.h"
-#include "analyzer/ops/constants.h"
-#include "analyzer/ops/promote.h"
+#include "analyzer/numbers/compute.h"
+#include "analyzer/numbers/constants.h"
+#include "analyzer/numbers/promote.h"
 
 static const double SAMPLES[] = {0, 1, 100, -3, 0.1, 1001, 100001};
 

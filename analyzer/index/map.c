@@ -2,7 +2,7 @@
 #include "analyzer/index/map.h"
 
 #include "analyzer/index/terms.h"
-#include "analyzer/ops/promote.h"
+#include "analyzer/numbers/promote.h"
 
 static DType counted_dtype(DType dtype, bool halves) {
     return halves && dtype_kind(dtype) == NUMBER_COMPLEX ? dtype_half_of(dtype) : dtype;

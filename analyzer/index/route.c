@@ -1,7 +1,7 @@
 /* Lists the moves that lead to a step, and finds the axes that a reshape regroups. */
 #include "analyzer/index/route.h"
 
-#include "analyzer/ops/promote.h"
+#include "analyzer/numbers/promote.h"
 
 typedef VEC(Link) Links;
 

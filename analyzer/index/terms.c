@@ -5,8 +5,8 @@
 #include "analyzer/graph/resize.h"
 #include "analyzer/index/picks.h"
 #include "analyzer/index/pieces.h"
-#include "analyzer/ops/promote.h"
-#include "analyzer/ops/ranges.h"
+#include "analyzer/numbers/promote.h"
+#include "analyzer/numbers/ranges.h"
 
 enum {
     EXACT_PLACES = 1 << 22 /* up to which a float holds a place and its half */

@@ -10,7 +10,7 @@
 
 #include <setjmp.h>
 
-#include "analyzer/interpreter/project.h"
+#include "analyzer/interpreter/files/project.h"
 #include "analyzer/interpreter/value.h"
 
 enum {

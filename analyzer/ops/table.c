@@ -5,9 +5,9 @@
  */
 #include "analyzer/ops/table.h"
 
-#include "analyzer/ops/copies.h"
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/layers/layers.h"
+#include "analyzer/ops/layouts/copies.h"
 #include "analyzer/ops/rows.h"
 
 /* clang-format off */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/interpreter/module.h"
+#include "analyzer/interpreter/files/module.h"
 #include "analyzer/rules/call_site.h"
 
 enum {

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "analyzer/interpreter/project.h"
+#include "analyzer/interpreter/files/project.h"
 
 Excerpt piece_code(const Chain *chain, size_t piece) {
     return chain->block ? chain->block_code : chain->items.items[piece].code;

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "analyzer/ops/constants.h"
-#include "analyzer/ops/promote.h"
-#include "analyzer/ops/ranges.h"
+#include "analyzer/numbers/constants.h"
+#include "analyzer/numbers/promote.h"
+#include "analyzer/numbers/ranges.h"
 #include "analyzer/rules/rule.h"
 
 static bool casts_to_integers(const Step *step) {

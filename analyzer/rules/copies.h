@@ -2,7 +2,7 @@
 #ifndef MULLION_RULES_COPIES_H
 #define MULLION_RULES_COPIES_H
 
-#include "analyzer/rules/analysis.h"
+#include "analyzer/verdicts/analysis.h"
 
 /* A finding is worded at one size. This takes back its advice where others need the copy. */
 void advise_on_redundant_copies(Analysis *analysis);

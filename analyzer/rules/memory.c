@@ -1,11 +1,11 @@
 /* Live bytes, and the rules about how much a step allocates. */
-#include "analyzer/rules/memory.h"
+#include "analyzer/memory/live.h"
 
 #include <math.h>
 
 #include "analyzer/graph/instance.h"
 #include "analyzer/rules/advice.h"
-#include "analyzer/rules/stitching.h"
+#include "analyzer/stitch/stitching.h"
 #include "analyzer/sym/print.h"
 
 Sym step_live_bytes(const Trace *trace, const Step *step) {

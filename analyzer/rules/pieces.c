@@ -4,7 +4,7 @@
 
 #include "analyzer/axes/meaning.h"
 #include "analyzer/elements/sample.h"
-#include "analyzer/ops/simulation.h"
+#include "analyzer/numbers/simulation.h"
 #include "analyzer/rules/evidence.h"
 #include "analyzer/sym/print.h"
 

@@ -1,5 +1,5 @@
 /* `mullion fit`. */
-#include "analyzer/rules/fit.h"
+#include "analyzer/figures/fit.h"
 
 #include <inttypes.h>
 

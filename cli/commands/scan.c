@@ -1,7 +1,7 @@
 /* `mullion scan`. */
 #include <string.h>
 
-#include "analyzer/rules/causes.h"
+#include "analyzer/verdicts/causes.h"
 #include "cli/commands/commands.h"
 #include "cli/layouts/config_finder.h"
 #include "cli/scan/known.h"

@@ -1,7 +1,7 @@
 /* `--format json`, which `check` and `report` share. */
-#include "analyzer/rules/accepted.h"
-#include "analyzer/rules/batches.h"
-#include "analyzer/rules/peak.h"
+#include "analyzer/figures/accepted.h"
+#include "analyzer/memory/batches.h"
+#include "analyzer/memory/peak.h"
 #include "cli/formats/finding.h"
 
 static void add_sizes(Json *json, const char *key, const Layout *layout, const int64_t *sizes) {

@@ -1,7 +1,7 @@
 /* `--format text`, in the manner of rustc, and `--format concise`, a line for each finding. */
 #include <inttypes.h>
 
-#include "analyzer/rules/accepted.h"
+#include "analyzer/figures/accepted.h"
 #include "cli/fix/revision.h"
 #include "cli/formats/finding.h"
 #include "cli/text/snippet.h"

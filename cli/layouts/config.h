@@ -2,7 +2,7 @@
 #ifndef MULLION_CLI_LAYOUTS_CONFIG_H
 #define MULLION_CLI_LAYOUTS_CONFIG_H
 
-#include "analyzer/rules/analysis.h"
+#include "analyzer/verdicts/analysis.h"
 
 #define CONFIG_FILE_NAME "mullion.yaml"
 

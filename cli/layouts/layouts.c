@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analyzer/rules/causes.h"
+#include "analyzer/verdicts/causes.h"
 #include "cli/layouts/config_finder.h"
 #include "cli/layouts/inline_layout.h"
 #include "cli/layouts/shared_waivers.h"

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "analyzer/interpreter/module.h"
+#include "analyzer/interpreter/files/module.h"
 #include "cli/system/files.h"
 #include "cli/text/table.h"
 

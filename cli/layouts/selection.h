@@ -2,7 +2,7 @@
 #ifndef MULLION_CLI_LAYOUTS_SELECTION_H
 #define MULLION_CLI_LAYOUTS_SELECTION_H
 
-#include "analyzer/rules/analysis.h"
+#include "analyzer/verdicts/analysis.h"
 #include "cli/layouts/pattern.h"
 #include "cli/layouts/python_files.h"
 #include "cli/run.h"

@@ -6,7 +6,7 @@
 #ifndef MULLION_CLI_LAYOUTS_SHARED_WAIVERS_H
 #define MULLION_CLI_LAYOUTS_SHARED_WAIVERS_H
 
-#include "analyzer/rules/analysis.h"
+#include "analyzer/verdicts/analysis.h"
 #include "cli/text/table.h"
 
 /* Start one with the run's arena in both tables. */

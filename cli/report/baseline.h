@@ -2,7 +2,7 @@
 #ifndef MULLION_CLI_REPORT_BASELINE_H
 #define MULLION_CLI_REPORT_BASELINE_H
 
-#include "analyzer/rules/overview.h"
+#include "analyzer/figures/overview.h"
 #include "cli/text/words.h"
 
 typedef struct Baseline Baseline;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "analyzer/axes/meaning.h"
-#include "analyzer/rules/accepted.h"
+#include "analyzer/figures/accepted.h"
 #include "cli/report/program.h"
 
 enum {

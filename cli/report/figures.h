@@ -3,8 +3,8 @@
 #define MULLION_CLI_REPORT_FIGURES_H
 
 #include "analyzer/coverage/profile.h"
-#include "analyzer/rules/batches.h"
-#include "analyzer/rules/peak.h"
+#include "analyzer/memory/batches.h"
+#include "analyzer/memory/peak.h"
 #include "cli/formats/finding.h"
 #include "cli/report/baseline.h"
 

@@ -14,7 +14,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analyzer/ops/simulation.h"
+#include "analyzer/numbers/simulation.h"
 
 enum {
     MOST_TURNS = 100000,

@@ -4,8 +4,8 @@
 
 #include "analyzer/graph/resize.h"
 #include "analyzer/index/pieces.h"
-#include "analyzer/ops/promote.h"
-#include "analyzer/rules/batches.h"
+#include "analyzer/memory/batches.h"
+#include "analyzer/numbers/promote.h"
 #include "codegen/checks/stages.h"
 #include "codegen/resizing.h"
 #include "codegen/values.h"

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "analyzer/rules/batches.h"
+#include "analyzer/memory/batches.h"
 #include "analyzer/stitch/outline.h"
 
 #include "codegen/checks/stitch_test.c.inc"

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyzer/ops/compute.h"
-#include "analyzer/ops/constants.h"
+#include "analyzer/numbers/compute.h"
+#include "analyzer/numbers/constants.h"
 #include "codegen/kernel/printer.h"
 #include "codegen/kernel/vectors/lanes.c.inc"
 

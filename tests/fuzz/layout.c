@@ -1,10 +1,10 @@
 /* Fuzzes the whole way: analysis, report figures, fixes, fit and generation. */
 #include <string.h>
 
+#include "analyzer/figures/fit.h"
+#include "analyzer/figures/overview.h"
 #include "analyzer/fixes/fix.h"
-#include "analyzer/rules/fit.h"
-#include "analyzer/rules/memory.h"
-#include "analyzer/rules/overview.h"
+#include "analyzer/memory/live.h"
 #include "codegen/generate.h"
 #include "tests/fuzz/harness.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/interpreter/module.h"
+#include "analyzer/interpreter/files/module.h"
 
 static const Module *load_given_text(void *context, Arena *arena, const char *path, Span named_at,
                                      Error *error) {

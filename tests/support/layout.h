@@ -2,7 +2,7 @@
 #ifndef MULLION_TESTS_SUPPORT_LAYOUT_H
 #define MULLION_TESTS_SUPPORT_LAYOUT_H
 
-#include "analyzer/rules/analysis.h"
+#include "analyzer/verdicts/analysis.h"
 #include "tests/support/unit.h"
 
 /* Any file that `python:` names has the text `python`. Gives NULL if the spec is unusable. */

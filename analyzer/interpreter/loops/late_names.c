@@ -1,7 +1,7 @@
 #include "analyzer/interpreter/loops/late_names.h"
 
+#include "analyzer/interpreter/lifetimes/reach.h"
 #include "analyzer/interpreter/loops/turn.h"
-#include "analyzer/interpreter/reach.h"
 
 static void save_new_bindings(void *context, Bindings *bindings) {
     Snapshot *snapshot = context;

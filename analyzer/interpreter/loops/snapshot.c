@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "analyzer/interpreter/lifetimes/reach.h"
 #include "analyzer/interpreter/loops/loops.h"
-#include "analyzer/interpreter/reach.h"
 
 /* Gives a vector items of its own. */
 #define DETACH(arena, vec)                                                                         \

@@ -2,7 +2,7 @@
 #include "analyzer/interpreter/loops/turn.h"
 
 #include "analyzer/graph/instance.h"
-#include "analyzer/interpreter/holdings.h"
+#include "analyzer/interpreter/lifetimes/holdings.h"
 
 static const char CARRIED[] =
     "Mullion does not follow a value that one turn of this loop leaves to the next";

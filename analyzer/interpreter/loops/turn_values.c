@@ -2,7 +2,7 @@
  */
 #include "analyzer/graph/instance.h"
 #include "analyzer/interpreter/loops/loops.h"
-#include "analyzer/interpreter/real.h"
+#include "analyzer/interpreter/objects/real.h"
 
 enum {
     MAX_NESTING = 8

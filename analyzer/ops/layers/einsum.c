@@ -10,10 +10,10 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "analyzer/numbers/promote.h"
 #include "analyzer/ops/layers/layers.h"
-#include "analyzer/ops/promote.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/uses.h"
+#include "analyzer/ops/values/writes.h"
 
 /* An axis is a letter, or a number below MAX_RANK for one of `...`, counted from the last. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* What the layers share. */
+#include "analyzer/numbers/promote.h"
 #include "analyzer/ops/layers/layers.h"
-#include "analyzer/ops/promote.h"
 #include "analyzer/ops/strides.h"
 
 LayerShape output_keeping(const Call *call, int rank) {

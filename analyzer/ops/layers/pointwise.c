@@ -1,11 +1,11 @@
 /* Layers that leave every position where it is: activations, dropout, softmax and the norms. */
+#include "analyzer/numbers/promote.h"
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/layers/layers.h"
-#include "analyzer/ops/promote.h"
-#include "analyzer/ops/strided.h"
+#include "analyzer/ops/layouts/strided.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/uses.h"
-#include "analyzer/ops/values.h"
+#include "analyzer/ops/values/arithmetic.h"
+#include "analyzer/ops/values/writes.h"
 
 static bool store_pointwise(Call *call) {
     const Arg *in_place = call_arg(call, "inplace");

@@ -6,10 +6,10 @@
  * do, is copied too. Those bytes are the step's workspace. They are conditional values, so they do
  * not split the sizes.
  */
+#include "analyzer/numbers/promote.h"
 #include "analyzer/ops/layers/layers.h"
-#include "analyzer/ops/promote.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values.h"
+#include "analyzer/ops/values/arithmetic.h"
 
 /* The condition under which a view can have these axes as one. Those of size 1 do not count. */
 static Sym axes_merge(const Tensor *tensor, Merged merged) {

@@ -1,8 +1,8 @@
 /* Layers that slide a window: convolutions, poolings and the short-time Fourier transform. */
+#include "analyzer/numbers/promote.h"
 #include "analyzer/ops/layers/layers.h"
-#include "analyzer/ops/promote.h"
+#include "analyzer/ops/layouts/windows.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/windows.h"
 
 enum {
     MOST_AXES = 3,

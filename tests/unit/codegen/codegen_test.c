@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analyzer/rules/batches.h"
+#include "analyzer/memory/batches.h"
 #include "codegen/definitions.h"
 #include "codegen/generate.h"
 #include "codegen/samples.h"

@@ -9,8 +9,8 @@
 
 #include "analyzer/elements/examples.h"
 #include "analyzer/elements/sample.h"
-#include "analyzer/ops/simulation.h"
-#include "analyzer/rules/memory.h"
+#include "analyzer/memory/live.h"
+#include "analyzer/numbers/simulation.h"
 #include "tests/support/layout.h"
 #include "tests/support/tilers.h"
 

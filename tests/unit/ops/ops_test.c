@@ -2,7 +2,7 @@
  * The step rules at fixed sizes: spellings, messages, refusals and limits. Shapes and strides in
  * bulk are held against PyTorch by the cases in tests/torch/recorded/.
  */
-#include "analyzer/ops/constants.h"
+#include "analyzer/numbers/constants.h"
 #include "analyzer/ops/table.h"
 #include "tests/support/ops_cases.h"
 

@@ -1,7 +1,7 @@
 /* The values of a size for which a layout is clean. */
 #include "tests/support/layout.h"
 
-#include "analyzer/rules/fit.h"
+#include "analyzer/figures/fit.h"
 
 static const Fit *fit_first(Arena *arena, const char *yaml, int64_t near) {
     FitQuestion question = {.has_near = near > 0, .near = near, .fail_on = SEVERITY_WARNING};

@@ -1,7 +1,7 @@
 /* Programs that cut a tensor into pieces and put them back: their rules, `expect`, and peaks. */
 #include <string.h>
 
-#include "analyzer/rules/memory.h"
+#include "analyzer/memory/live.h"
 #include "tests/support/script.h"
 
 /* `said` is part of what said_by gives. */

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "analyzer/rules/overview.h"
+#include "analyzer/figures/overview.h"
 
 typedef struct {
     const Analysis *whole;
