@@ -5,7 +5,7 @@
 #include "analyzer/base/version.h"
 #include "analyzer/index/aliasing.h"
 #include "analyzer/index/pieces.h"
-#include "analyzer/memory/batches.h"
+#include "analyzer/stitch/stitching.h"
 #include "codegen/generate.h"
 #include "codegen/samples.h"
 #include "codegen/values.h"

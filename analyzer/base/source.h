@@ -44,6 +44,10 @@ static inline bool span_equal(Span a, Span b) {
     return a.source == b.source && a.start == b.start && a.end == b.end;
 }
 
+static inline bool span_holds(Span outer, Span inner) {
+    return outer.source == inner.source && outer.start <= inner.start && inner.end <= outer.end;
+}
+
 static inline bool span_overlaps(Span a, Span b) {
     return a.source == b.source && a.start < b.end && b.start < a.end;
 }

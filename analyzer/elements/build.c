@@ -5,7 +5,6 @@
 #include "analyzer/graph/instance.h"
 #include "analyzer/numbers/promote.h"
 #include "analyzer/numbers/simulation.h"
-#include "analyzer/sym/reduce.h"
 
 enum {
     MAX_WORK = 6000, /* moves followed */

@@ -4,7 +4,6 @@
 #include "analyzer/elements/outcomes.h"
 #include "analyzer/elements/signs.h"
 #include "analyzer/elements/terms.h"
-#include "analyzer/numbers/simulation.h"
 
 enum {
     MAX_READS = 48,

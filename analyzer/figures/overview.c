@@ -139,3 +139,12 @@ const Overview *overview_of(const Analysis *analysis) {
     }
     return overview;
 }
+
+const Peak *overview_peak(const Analysis *analysis, const Overview *overview) {
+    return peak_of(analysis->program, analysis_fixed_path(analysis), overview->trace,
+                   overview->peak_step, overview->peak_turn);
+}
+
+Batches analysis_batches(const Analysis *analysis, const Trace *trace) {
+    return batches_of(analysis->spec, analysis_fixed_path(analysis), trace);
+}

@@ -4,7 +4,15 @@
 
 #include "analyzer/coverage/coverage.h"
 #include "analyzer/figures/formulas.h"
+#include "analyzer/memory/batches.h"
 #include "analyzer/memory/live.h"
+#include "analyzer/memory/peak.h"
+
+typedef struct {
+    Wide peak_bytes;
+    const int64_t *sizes;
+    bool exact;
+} WorstPeak;
 
 typedef struct {
     const Step *step; /* every Sym in it is a constant */
@@ -30,5 +38,11 @@ typedef struct {
 
 /* Costs more than the findings do, so plain `check` goes without it. */
 const Overview *overview_of(const Analysis *analysis);
+
+/* What is live at the peak, or NULL. It runs the code once more. */
+const Peak *overview_peak(const Analysis *analysis, const Overview *overview);
+
+/* For a trace at fixed sizes, such as an overview's. */
+Batches analysis_batches(const Analysis *analysis, const Trace *trace);
 
 #endif

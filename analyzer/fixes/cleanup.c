@@ -3,8 +3,7 @@
 
 #include "analyzer/fixes/proposal.h"
 #include "analyzer/fixes/yaml_edits.h"
-#include "analyzer/rules/casts.h"
-#include "analyzer/rules/discarded.h"
+#include "analyzer/rules/families.h"
 
 void propose_reshape(Repair *repair) {
     if (!str_starts_with(repair->op, "view")) {

@@ -12,7 +12,7 @@
 #include <string.h>
 
 #include "analyzer/fixes/yaml_edits.h"
-#include "analyzer/interpreter/files/module.h"
+#include "analyzer/interpreter/files/project.h"
 
 typedef struct {
     Arena *arena;

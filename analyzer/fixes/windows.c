@@ -6,9 +6,9 @@
  *     unfold(0, 3, 3)  ->  unfold(0, 3, 3)
  *     reshape(9)           reshape(12)
  */
-#include "analyzer/ops/layouts/windows.h"
 #include "analyzer/axes/axes.h"
 #include "analyzer/fixes/proposal.h"
+#include "analyzer/ops/layouts/layouts.h"
 #include "analyzer/rules/advice.h"
 #include "analyzer/sym/print.h"
 

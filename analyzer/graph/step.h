@@ -74,11 +74,20 @@ typedef struct Step {
 /* Whether they are one operation in the code, which has run twice. */
 bool steps_are_alike(const Step *a, const Step *b);
 
+/* What the step's own storage takes. */
+Sym storage_bytes(const Step *owner);
+
 bool step_makes_move(const Step *step, MoveKinds kinds);
 
 /* Whether a step after `first`, up to and including `last`, makes such a move or has such a trait.
  */
 bool any_step_since(const Step *first, const Step *last, MoveKinds kinds, unsigned traits);
+
+/* The steps that this one rests on, itself included, in the order in which they ran. */
+Steps steps_behind(Arena *arena, const Step *step);
+
+/* By id: which of those hold elements of an input that have passed through no layer. */
+const bool *steps_before_layers(Arena *arena, Steps behind);
 
 /* The ways in which PyTorch raises. */
 typedef enum {

@@ -1,7 +1,7 @@
 /* The geometry of windows along one axis, as conditions on the sizes. */
 #include "analyzer/index/windows.h"
 
-#include "analyzer/ops/layouts/windows.h"
+#include "analyzer/ops/layouts/layouts.h"
 
 enum {
     FEW_ELEMENTS = 8,

@@ -26,6 +26,18 @@ enum {
     PAID_STEPS_PER_OPERATION = 40
 };
 
+const char LOOP_LEFT_OUT[] = "this loop has no summary, and too many turns to follow one by one";
+
+void hold_value(Eval *eval, Value value) {
+    if (value.type >= TYPE_TUPLE) {
+        VEC_PUSH(eval->arena, eval->held, (Held){.value = value});
+    }
+}
+
+void hold_frame(Eval *eval, Env *frame) {
+    VEC_PUSH(eval->arena, eval->held, (Held){.frame = frame});
+}
+
 Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
     size_t param_count = program->spec->params.count;
     Eval eval = {
@@ -45,7 +57,7 @@ Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
     eval.place.env = ARENA_NEW(eval.arena, Env);
     eval.always_live = sym_int(eval.pool, 0);
     hold_frame(&eval, eval.place.env);
-    eval.self = object_new(&eval, NULL);
+    eval.self = value_object(eval.arena, (Object){.attributes = ARENA_NEW(eval.arena, Bindings)});
     return eval;
 }
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 typedef struct {
     Program *program;

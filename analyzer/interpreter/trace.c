@@ -2,7 +2,11 @@
 #include <string.h>
 
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/lifetimes/census.h"
 #include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
+#include "analyzer/interpreter/trace.h"
 
 struct Scope {
     const Program *program;
@@ -218,8 +222,6 @@ static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Er
     return trace;
 }
 
-const char LOOP_LEFT_OUT[] = "this loop has no summary, and too many turns to follow one by one";
-
 /* The scope gets the way with loops that is worth trying next, if this one fails. */
 static const Trace *run_once(struct Scope *scope, Path *path, Error *error) {
     const Program *program = scope->program;
@@ -291,6 +293,17 @@ const Trace *trace_with_halves_down(const Trace *trace, Path *path) {
     struct Scope *scope = arena_copy(trace->graph->arena, trace->scope, sizeof *scope);
     scope->rounds_halves_down = true;
     return run_once(scope, path, &(Error){0});
+}
+
+const Census *trace_census(const Trace *trace, Path *path, int step_id) {
+    const struct Scope *scope = trace->scope;
+    Program *watched = arena_copy(scope->program->arena, scope->program, sizeof *watched);
+    watched->census = census_new(watched->arena, step_id);
+    if (!trace_run(watched, scope->chain, path, scope->sizes, &(Error){0})) {
+        return NULL;
+    }
+    census_finish(watched->census);
+    return watched->census;
 }
 
 const Step *trace_result(const Trace *trace) {

@@ -91,6 +91,9 @@ const Trace *trace_with_other_loops(const Trace *trace, Path *path);
 /* The second run of one whose graph `has_halves`. NULL if it is refused. */
 const Trace *trace_with_halves_down(const Trace *trace, Path *path);
 
+/* Runs the steps of a trace at fixed sizes again, to see what is live at one. NULL if it cannot. */
+const struct Census *trace_census(const Trace *trace, Path *path, int step_id);
+
 /* NULL if it raises. */
 const Step *trace_result(const Trace *trace);
 

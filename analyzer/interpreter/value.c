@@ -55,6 +55,10 @@ Value value_method(Arena *arena, Value receiver, const char *name, Value functio
     return (Value){.type = TYPE_METHOD, .method = arena_copy(arena, &method, sizeof method)};
 }
 
+Value value_object(Arena *arena, Object object) {
+    return (Value){.type = TYPE_OBJECT, .object = arena_copy(arena, &object, sizeof object)};
+}
+
 Value value_unknown(Arena *arena, Unknown unknown) {
     return (Value){.type = TYPE_UNKNOWN, .unknown = arena_copy(arena, &unknown, sizeof unknown)};
 }
@@ -125,6 +129,12 @@ Value *bindings_find(const Bindings *bindings, const char *name) {
         }
     }
     return NULL;
+}
+
+void holding_changed(Holding *holding) {
+    for (; holding && holding->bytes; holding = holding->parent) {
+        holding->bytes = NULL;
+    }
 }
 
 bool bindings_remove(Bindings *bindings, const char *name) {

@@ -46,7 +46,13 @@ typedef struct Real Real;
 typedef struct Env Env;
 
 /* The bytes under an object, as last summed (holdings.c). */
-typedef struct Holding Holding;
+typedef struct Holding {
+    struct Holding *parent;
+    VEC(struct Holding *) children;
+    Items loose_ends; /* its children's too */
+    Sym bytes;        /* NULL once it is out of date */
+    size_t round;     /* of the last search that met it */
+} Holding;
 
 /* Whatever changes an object's attributes, or a handle's storage, says so. It takes NULL. */
 void holding_changed(Holding *holding);
@@ -213,6 +219,7 @@ Value value_symbol(const char *full_name);
 Value value_class(const Closure *of_class);
 Value value_tensor(Arena *arena, const Step *step);
 Value value_method(Arena *arena, Value receiver, const char *name, Value function);
+Value value_object(Arena *arena, Object object);
 Value value_unknown(Arena *arena, Unknown unknown);
 
 /* An empty tuple, list or the like. */

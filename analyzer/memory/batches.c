@@ -1,34 +1,7 @@
 #include "analyzer/memory/batches.h"
 
-#include "analyzer/axes/meaning.h"
 #include "analyzer/index/map.h"
 #include "analyzer/stitch/stitching.h"
-
-const Step *gathered_step(const Trace *trace) {
-    const Step *step = trace_result(trace);
-    while (step->traits & (TRAIT_SAVES | TRAIT_REDUCES)) {
-        step = step->previous;
-    }
-    return step;
-}
-
-int window_axes_of(Arena *arena, Path *path, const Spec *spec, const Trace *trace, Error *error) {
-    const Step *result = gathered_step(trace);
-    int rank = result->tensor.shape.rank;
-    if (!spec->window_rank) {
-        return rank - meaning_window_rank(meanings_of(arena, path, spec, trace), result);
-    }
-    Sym stated = trace_integer(trace, spec->window_rank, path, error);
-    if (!stated) {
-        return -1;
-    }
-    if (!sym_is_constant(stated) || sym_value(stated) < 0 || sym_value(stated) > rank) {
-        error_set(error, arena, py_span(spec->window_rank),
-                  "`window_rank` must be a fixed number from 0 to the result's rank, %d", rank);
-        return -1;
-    }
-    return rank - (int)sym_value(stated);
-}
 
 static Wide product(const Shape *shape, int from, int to) {
     Wide elements = 1;
@@ -45,15 +18,14 @@ static bool is_gather(Arena *arena, Path *path, const Step *input, const Step *r
            index_map_build(arena, path, result, (IndexOptions){.input = input}, &why);
 }
 
-Batches batches_of(const Analysis *analysis, const Trace *trace) {
+Batches batches_of(const Spec *spec, Path *path, const Trace *trace) {
     if (trace->raised || trace->steps.count == 0) {
         return (Batches){0};
     }
-    Arena *arena = analysis->arena;
-    Path *path = analysis_fixed_path(analysis);
+    Arena *arena = trace->graph->arena;
     const Step *result = gathered_step(trace);
     Error error = {0};
-    int window_axes = window_axes_of(arena, path, analysis->spec, trace, &error);
+    int window_axes = window_axes_of(arena, path, spec, trace, &error);
     if (window_axes < 0 || !is_gather(arena, path, trace->steps.items[0], result)) {
         return (Batches){0};
     }
@@ -65,7 +37,7 @@ Batches batches_of(const Analysis *analysis, const Trace *trace) {
     const Stitching *stitching = trace->stitching;
     Wide held = wide_add(input, sym_value(stitcher_bytes(trace)));
     Wide each = wide_add(bytes, stitching ? sym_value(stitching->tile_bytes) : 0);
-    Wide room = analysis->spec->thresholds.budget - held;
+    Wide room = spec->thresholds.budget - held;
     Wide largest = room < 0 ? 0 : wide_min(count, each == 0 ? count : room / each);
     Batches batches = {
         .is_gather = true,

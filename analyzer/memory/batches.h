@@ -2,7 +2,7 @@
 #ifndef MULLION_MEMORY_BATCHES_H
 #define MULLION_MEMORY_BATCHES_H
 
-#include "analyzer/verdicts/analysis.h"
+#include "analyzer/interpreter/trace.h"
 
 typedef struct {
     bool is_gather;  /* if not, or if the chain raises, the rest is zero */
@@ -20,14 +20,7 @@ typedef struct {
     Wide whole_peak_bytes, banded_peak_bytes; /* in batches of one */
 } Batches;
 
-/* For a trace at fixed sizes, such as an overview's. */
-Batches batches_of(const Analysis *analysis, const Trace *trace);
-
-/* The tensor that `gen` gathers: the result, or what a last reduction or save is given. */
-const Step *gathered_step(const Trace *trace);
-
-/* How many leading axes of it count windows, by `window_rank` or else by what its axes mean. Gives
- * -1 and sets the error if `window_rank` does not fit the result. */
-int window_axes_of(Arena *arena, Path *path, const Spec *spec, const Trace *trace, Error *error);
+/* For a trace at fixed sizes. */
+Batches batches_of(const Spec *spec, Path *path, const Trace *trace);
 
 #endif

@@ -4,9 +4,6 @@
 
 #include "analyzer/graph/instance.h"
 #include "analyzer/interpreter/lifetimes/census.h"
-#include "analyzer/interpreter/lifetimes/holdings.h"
-#include "analyzer/python/tree.h"
-#include "analyzer/rules/call_site.h"
 
 enum {
     MOST_MODULE_ROWS = 16 /* unless the model itself has more children */
@@ -132,16 +129,13 @@ static void add_modules(Arena *arena, const Census *census, Peak *peak) {
     }
 }
 
-const Peak *peak_of(const Analysis *analysis, const Overview *overview) {
-    Arena *arena = analysis->arena;
-    const Trace *trace = overview->trace;
-    const Step *step = overview->peak_step;
-    if (!step || step->id == 0 || !(analysis->spec->steps.block || step->site.caller)) {
+const Peak *peak_of(const Program *program, Path *path, const Trace *trace, const Step *step,
+                    Point turn) {
+    Arena *arena = program->arena;
+    if (!step || step->id == 0 || !(program->spec->steps.block || step->site.caller)) {
         return NULL;
     }
-    const Census *census =
-        census_take(analysis->program, analysis_fixed_path(analysis),
-                    analysis_is_symbolic(analysis) ? overview->sizes : NULL, step->id);
+    const Census *census = trace_census(trace, path, step->id);
     if (!census) {
         return NULL;
     }
@@ -149,17 +143,16 @@ const Peak *peak_of(const Analysis *analysis, const Overview *overview) {
     peak->step = step;
     peak->module = census->running ? path_of(arena, census->running) : NULL;
     peak->workspace_bytes = bytes_of(step->workspace);
-    peak->input_bytes = bytes_of(trace->graph->steps.items[0]->live) - analysis->spec->overhead;
+    peak->input_bytes = bytes_of(trace->graph->steps.items[0]->live) - program->spec->overhead;
     for (size_t i = 0; i < census->live.count; i++) {
         LiveStorage *live = &census->live.items[i];
         Step *owner = arena_copy(arena, live->owner, sizeof *owner);
-        owner->bytes =
-            sym_int(sym_pool(owner->bytes), sym_evaluate(owner->bytes, overview->peak_turn));
-        live->owner = step_in_turn(arena, owner, overview->peak_turn);
+        owner->bytes = sym_int(sym_pool(owner->bytes), sym_evaluate(owner->bytes, turn));
+        live->owner = step_in_turn(arena, owner, turn);
         if (live->is_weight) {
             peak->weight_bytes += bytes_of(storage_bytes(live->owner));
         } else {
-            VEC_PUSH(arena, peak->tensors, tensor_of(analysis->program, trace, step, live));
+            VEC_PUSH(arena, peak->tensors, tensor_of(program, trace, step, live));
         }
     }
     if (peak->tensors.count > 1) {

@@ -2,7 +2,7 @@
 #ifndef MULLION_MEMORY_PEAK_H
 #define MULLION_MEMORY_PEAK_H
 
-#include "analyzer/figures/overview.h"
+#include "analyzer/interpreter/trace.h"
 
 typedef struct {
     const Step *made; /* the step that allocated it, or a stand-in for earlier turns of a loop */
@@ -29,7 +29,9 @@ typedef struct {
     VEC(PeakModule) modules; /* in the order of the model */
 } Peak;
 
-/* NULL unless the peak is in a block of steps or in Python, and something is allocated. */
-const Peak *peak_of(const Analysis *analysis, const Overview *overview);
+/* For the step of a trace at fixed sizes, in that turn of its loops. NULL unless the peak is in a
+ * block of steps or in Python, and something is allocated. */
+const Peak *peak_of(const Program *program, Path *path, const Trace *trace, const Step *step,
+                    Point turn);
 
 #endif

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "analyzer/numbers/promote.h"
-
 enum {
     MAX_CONSTANT_ELEMENTS = 1 << 20,
     MAX_SHAPES = 8192,

@@ -1,57 +1,13 @@
 #include "analyzer/numbers/simulation.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "analyzer/numbers/promote.h"
-
-enum {
-    MAX_CELLS = 1 << 21
-};
 
 typedef struct {
     Simulation *simulation;
     Cell **storages; /* by the owner's id */
 } Memory;
-
-int64_t simulation_fix(Simulation *simulation, Sym integer) {
-    int64_t value = 0;
-    if (sym_is_constant(integer) && wide_fits_int64(sym_value(integer))) {
-        return (int64_t)sym_value(integer);
-    }
-    if (simulation->work_left < 0 || !simulation->may_split || sym_has_index(integer) ||
-        !path_constant(simulation->path, integer, &value)) {
-        simulation->work_left = -1;
-    }
-    return value;
-}
-
-static Cell *new_cells(Simulation *simulation, Wide count) {
-    if (count > MAX_CELLS || count > simulation->work_left) {
-        simulation->work_left = -1;
-        return NULL;
-    }
-    simulation->work_left -= (int64_t)count;
-    return ARENA_ARRAY(simulation->arena, Cell, (size_t)count);
-}
-
-bool simulation_grid(Simulation *simulation, const Shape *shape, Grid *grid) {
-    Wide count = 1;
-    grid->rank = shape->rank;
-    for (int axis = 0; axis < shape->rank; axis++) {
-        grid->sizes[axis] = simulation_fix(simulation, shape->sizes[axis]);
-        count = wide_mul(count, grid->sizes[axis]);
-    }
-    grid->cells = new_cells(simulation, count);
-    grid->count = grid->cells ? (int64_t)count : 0;
-    return grid->cells != NULL;
-}
-
-void grid_advance(const Grid *grid, int64_t *index) {
-    for (int axis = grid->rank - 1; axis >= 0 && ++index[axis] == grid->sizes[axis]; axis--) {
-        index[axis] = 0;
-    }
-}
 
 typedef enum {
     LOAD,
@@ -97,7 +53,7 @@ static const Grid *load(void *context, const Step *step) {
 static bool allocate(Memory *memory, const Step *step) {
     int64_t bytes = simulation_fix(memory->simulation, step->bytes);
     memory->storages[step->id] =
-        new_cells(memory->simulation, bytes / dtype_size(step->tensor.dtype));
+        simulation_cells(memory->simulation, bytes / dtype_size(step->tensor.dtype));
     return memory->storages[step->id] != NULL;
 }
 
@@ -178,48 +134,6 @@ static bool run_step(Memory *memory, const Step *step) {
         forget_shared_places(memory, step, &grid);
     }
     return memory->simulation->work_left >= 0;
-}
-
-static void add_unseen(Arena *arena, Steps *found, bool *seen, const Step *step) {
-    if (step && !seen[step->id]) {
-        seen[step->id] = true;
-        VEC_PUSH(arena, *found, step);
-    }
-}
-
-static int compare_ids(const void *left, const void *right) {
-    return (*(const Step *const *)left)->id - (*(const Step *const *)right)->id;
-}
-
-Steps steps_behind(Arena *arena, const Step *step) {
-    bool *seen = ARENA_ARRAY(arena, bool, (size_t)step->id + 1);
-    Steps found = {0};
-    add_unseen(arena, &found, seen, step);
-    for (size_t i = 0; i < found.count; i++) {
-        const Step *next = found.items[i];
-        add_unseen(arena, &found, seen, next->previous);
-        add_unseen(arena, &found, seen, next->written);
-        for (size_t k = 0; k < next->operands.count; k++) {
-            add_unseen(arena, &found, seen, next->operands.items[k]);
-        }
-    }
-    qsort(found.items, found.count, sizeof(const Step *), compare_ids);
-    return found;
-}
-
-const bool *steps_before_layers(Arena *arena, Steps behind) {
-    bool *is_raw = ARENA_ARRAY(arena, bool, (size_t)behind.items[behind.count - 1]->id + 1);
-    for (size_t i = 0; i < behind.count; i++) {
-        const Step *step = behind.items[i];
-        bool reads_input = step->effect == EFFECT_INPUT ||
-                           (step->previous && is_raw[step->previous->id]) ||
-                           (step->written && is_raw[step->written->id]);
-        for (size_t k = 0; k < step->operands.count; k++) {
-            reads_input |= is_raw[step->operands.items[k]->id];
-        }
-        is_raw[step->id] = reads_input && !step_makes_move(step, MOVE_BIT(MOVE_LAYER));
-    }
-    return is_raw;
 }
 
 bool simulate(Simulation *simulation, const Step *step, Grid *result) {

@@ -173,6 +173,10 @@ static bool bind_source(Call *call, const Arg *tensor) {
     return true;
 }
 
+int op_tensor_position(const Op *op) {
+    return op->form == FORM_CREATES ? -1 : op->form == FORM_TENSOR_SECOND;
+}
+
 bool call_bind_arguments(Call *call, const Arg *args, size_t count) {
     const Arg *tensor = find_tensor(call->op, args, count);
     Parameters parameters = parse_signature(call->arena, call->op->signature);

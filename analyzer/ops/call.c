@@ -1,5 +1,23 @@
 #include "analyzer/ops/call.h"
 
+Call call_start(OpRun *run, const Op *op, Site site) {
+    return (Call){.run = run,
+                  .arena = run->arena,
+                  .path = run->path,
+                  .pool = path_pool(run->path),
+                  .op = op,
+                  .site = site,
+                  .effect = EFFECT_VIEW};
+}
+
+void call_act_as(Call *call, const char *label, unsigned traits, int variant) {
+    Op *op = arena_copy(call->arena, call->op, sizeof *op);
+    op->label = label;
+    op->traits = traits;
+    op->variant = variant;
+    call->op = op;
+}
+
 void call_start_from(Call *call, const Step *source) {
     call->source = source;
     call->tensor = source->tensor;

@@ -55,6 +55,11 @@ static inline Sym call_divide_up(const Call *call, Sym a, Sym b) {
     return sym_exact_div(a, b) ? path_floor_div(call->path, a, b) : sym_ceil_div(a, b);
 }
 
+Call call_start(OpRun *run, const Op *op, Site site);
+
+/* The call goes on as another operation, as `max(other)` does as `maximum`. */
+void call_act_as(Call *call, const char *label, unsigned traits, int variant);
+
 /* Makes the step the call's source. */
 void call_start_from(Call *call, const Step *source);
 

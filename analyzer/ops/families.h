@@ -4,6 +4,8 @@
 
 #include "analyzer/ops/table.h"
 
+/* In layouts/: steps that move elements. */
+
 /* axes.c */
 OpFunction step_permute, step_transpose, step_t, step_reverse_axes, step_matrix_transpose;
 OpFunction step_movedim, step_squeeze, step_unsqueeze, step_at_least, step_alias;
@@ -59,13 +61,22 @@ enum {
 };
 OpFunction step_einops;
 
-/* values.c; a variant is a DType for step_cast, and a ValueOperation for step_arithmetic */
+/* joins.c */
+enum {
+    JOIN_STACK = 1
+};
+OpFunction step_join;
+
+/* In values/: steps that make or change them. */
+
+/* casts.c; the variant of step_cast is a DType */
+OpFunction step_to, step_cast, step_astype, step_ascontiguousarray;
+
+/* arithmetic.c; a variant is a ValueOperation */
 enum {
     OPERAND_FIRST = 1 << 8 /* added to the ValueOperation of `__rsub__` and its like */
 };
-OpFunction step_to, step_cast, step_astype, step_ascontiguousarray, step_arithmetic, step_negate,
-    step_outer;
-OpFunction step_add_scaled, step_divide;
+OpFunction step_arithmetic, step_negate, step_outer, step_add_scaled, step_divide;
 
 /* functions.c; a variant is a ValueOperation, or for step_relu its upper bound */
 OpFunction step_abs, step_float_function, step_to_whole, step_round;
@@ -90,13 +101,7 @@ enum {
 OpFunction step_tensor, step_new_tensor, step_array, step_taper, step_numpy_taper;
 OpFunction step_filled, step_filled_like, step_arange, step_linspace;
 
-/* joins.c */
-enum {
-    JOIN_STACK = 1
-};
-OpFunction step_join;
-
-/* uses.c; step_write's variant is one of these, and the others' a Reduction */
+/* writes.c; the variant is one of these */
 enum {
     WRITE_ANY = -1,
     WRITE_COPY = -2,
@@ -106,6 +111,9 @@ enum {
     WRITE_PROMOTED = -6, /* its results are floats if an argument is one */
     WRITE_ITEM = -7      /* `x[...] = tensor` */
 };
-OpFunction step_write, step_reduce, step_extreme;
+OpFunction step_write;
+
+/* reductions.c; a variant is a Reduction */
+OpFunction step_reduce, step_extreme;
 
 #endif

@@ -8,14 +8,6 @@ static const char *const HOME_NAMES[] = {
     "Tensor",  "mullion", "torch.nn.functional",    "torch", "einops",
     "ndarray", "numpy",   "numpy.lib.stride_tricks"};
 
-enum {
-    NUMPY_HOMES = HOME_NDARRAY | HOME_NUMPY | HOME_STRIDE_TRICKS
-};
-
-bool op_is_numpy(const Op *op) {
-    return !(op->homes & ~(unsigned)NUMPY_HOMES);
-}
-
 static bool op_has_name(const Op *op, const char *name) {
     for (size_t i = 0; i < COUNT_OF(op->names) && op->names[i]; i++) {
         if (op->names[i][0] == name[0] && str_equal(op->names[i], name)) {
@@ -65,12 +57,4 @@ void op_suggest(Suggestion *suggestion, bool numpy) {
             }
         }
     }
-}
-
-int op_tensor_position(const Op *op) {
-    return op->form == FORM_CREATES ? -1 : op->form == FORM_TENSOR_SECOND;
-}
-
-bool op_is_attribute(const Op *op) {
-    return op->form == FORM_ATTRIBUTE;
 }

@@ -4,14 +4,16 @@
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/strides.h"
 
-static Call call_start(OpRun *run, const Op *op, Site site) {
-    return (Call){.run = run,
-                  .arena = run->arena,
-                  .path = run->path,
-                  .pool = path_pool(run->path),
-                  .op = op,
-                  .site = site,
-                  .effect = EFFECT_VIEW};
+enum {
+    NUMPY_HOMES = HOME_NDARRAY | HOME_NUMPY | HOME_STRIDE_TRICKS
+};
+
+bool op_is_numpy(const Op *op) {
+    return !(op->homes & ~(unsigned)NUMPY_HOMES);
+}
+
+bool op_is_attribute(const Op *op) {
+    return op->form == FORM_ATTRIBUTE;
 }
 
 /* Whatever else was found, a number too large to represent makes the step a size-overflow. */

@@ -7,7 +7,7 @@
 
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/layers/layers.h"
-#include "analyzer/ops/layouts/copies.h"
+#include "analyzer/ops/layouts/layouts.h"
 #include "analyzer/ops/rows.h"
 
 /* clang-format off */

@@ -97,3 +97,47 @@ size_t py_names_count(const PyNames *names, const char *name) {
     bool is_there = first < names->count && str_equal(names->items[first], name);
     return is_there ? count_below(names, name, 1) - first : 0;
 }
+
+typedef struct {
+    Arena *arena;
+    Span around; /* or no place, for all nodes */
+    PyNodes nodes;
+} NodeSearch;
+
+static bool list_node(void *context, const PyNode *node) {
+    NodeSearch *search = context;
+    bool is_wanted = !search->around.source || span_holds(node->span, search->around);
+    if (is_wanted) {
+        VEC_PUSH(search->arena, search->nodes, node);
+    }
+    return is_wanted || node->kind == PY_MODULE || node->kind == PY_BLOCK;
+}
+
+/* The last one that starts at or before the offset, or else the first. */
+static const PyNode *statement_at(PyNodes statements, size_t offset) {
+    size_t low = 0;
+    for (size_t high = statements.count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (statements.items[middle]->span.start <= offset) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return statements.items[low];
+}
+
+PyNodes nodes_around(Arena *arena, const PyNode *root, Span span) {
+    NodeSearch search = {arena, span, {0}};
+    if (root->kind == PY_MODULE && span.source && root->body->items.count > 0) {
+        list_node(&search, root);
+        list_node(&search, root->body);
+        root = statement_at(root->body->items, span.start);
+    }
+    py_walk(arena, root, list_node, &search);
+    return search.nodes;
+}
+
+PyNodes nodes_of(Arena *arena, const PyNode *root) {
+    return nodes_around(arena, root, (Span){0});
+}

@@ -148,4 +148,10 @@ void py_each_target(const PyNode *target, void (*visit)(void *context, const PyN
 /* "a.b.c" for a name with its attributes, and NULL for anything else. */
 const char *py_dotted_name(Arena *arena, const PyNode *node);
 
+/* The node and all below it. */
+PyNodes nodes_of(Arena *arena, const PyNode *root);
+
+/* Those of them that hold the span, from the outermost in. */
+PyNodes nodes_around(Arena *arena, const PyNode *root, Span span);
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/interpreter/files/module.h"
+#include "analyzer/interpreter/files/project.h"
 #include "analyzer/rules/call_site.h"
 
 enum {
@@ -128,10 +129,9 @@ const char *advice_copy(const Step *step) {
     return step->numpy ? "`copy()`" : "`clone()`";
 }
 
-const char *advice_waiver(const RuleRun *run, const Step *step, RuleId rule) {
+const char *advice_waiver(const RuleRun *run, const Step *step, const Rule *rule) {
     bool in_file = module_at(run->program, step->site.span);
-    return str_format(run->arena, in_file ? "`# mullion: allow %s`" : "`allow: [%s]`",
-                      rule_get(rule)->name);
+    return str_format(run->arena, in_file ? "`# mullion: allow %s`" : "`allow: [%s]`", rule->name);
 }
 
 static Wide elements_of(const Step *step) {

@@ -32,7 +32,7 @@ const char *advice_call(const RuleRun *run, const Step *step, const char *full_n
 const char *advice_copy(const Step *step);
 
 /* "`allow: [gap]`", or in a Python file the comment. */
-const char *advice_waiver(const RuleRun *run, const Step *step, RuleId rule);
+const char *advice_waiver(const RuleRun *run, const Step *step, const Rule *rule);
 
 /* What makes the step's tensor large, and what to do about that. It ends with raising `key`. */
 const char *advice_on_size(const RuleRun *run, const Step *step, const char *key);

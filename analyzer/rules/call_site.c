@@ -70,67 +70,6 @@ PyNodes one_per_axis(PyNodes nodes, int rank) {
     return nodes.count == (size_t)rank ? nodes : (PyNodes){0};
 }
 
-static bool span_holds(Span outer, Span inner) {
-    return outer.source == inner.source && outer.start <= inner.start && inner.end <= outer.end;
-}
-
-typedef struct {
-    Arena *arena;
-    Span around; /* or no place, for all nodes */
-    PyNodes nodes;
-} NodeSearch;
-
-static bool list_node(void *context, const PyNode *node) {
-    NodeSearch *search = context;
-    bool is_wanted = !search->around.source || span_holds(node->span, search->around);
-    if (is_wanted) {
-        VEC_PUSH(search->arena, search->nodes, node);
-    }
-    return is_wanted || node->kind == PY_MODULE || node->kind == PY_BLOCK;
-}
-
-/* The last one that starts at or before the offset, or else the first. */
-static const PyNode *statement_at(PyNodes statements, size_t offset) {
-    size_t low = 0;
-    for (size_t high = statements.count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (statements.items[middle]->span.start <= offset) {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    return statements.items[low];
-}
-
-PyNodes nodes_around(Arena *arena, const PyNode *root, Span span) {
-    NodeSearch search = {arena, span, {0}};
-    if (root->kind == PY_MODULE && span.source && root->body->items.count > 0) {
-        list_node(&search, root);
-        list_node(&search, root->body);
-        root = statement_at(root->body->items, span.start);
-    }
-    py_walk(arena, root, list_node, &search);
-    return search.nodes;
-}
-
-const char *function_at(const Program *program, Span span) {
-    const Module *module = span.source ? module_at(program, span) : NULL;
-    PyNodes around = module ? nodes_around(program->arena, module->tree, span) : (PyNodes){0};
-    const char *name = NULL;
-    for (size_t i = 0; i < around.count; i++) {
-        const PyNode *node = around.items[i];
-        if (node->kind == PY_FUNCTION || node->kind == PY_CLASS) {
-            name = name ? str_format(program->arena, "%s.%s", name, node->text) : node->text;
-        }
-    }
-    return name;
-}
-
-PyNodes nodes_of(Arena *arena, const PyNode *root) {
-    return nodes_around(arena, root, (Span){0});
-}
-
 /* The innermost call that the site ends, or else the name that it is; `count` if there is none. */
 static size_t find_node(PyNodes nodes, Span site, PyKind kind) {
     size_t found = nodes.count;
@@ -210,16 +149,6 @@ static const PyNode *find_piece(const Spec *spec, Span site, CallSite *call) {
         if (span_holds(excerpt_span(&code, 0, code.length), site)) {
             *call = (CallSite){.code = code, .piece = (int)i};
             return spec->steps.block ? spec->steps.block : spec->steps.items.items[i].node;
-        }
-    }
-    return NULL;
-}
-
-const Module *module_at(const Program *program, Span span) {
-    for (size_t i = 0; i < program->modules->known.count; i++) {
-        const Module *module = program->modules->known.items[i]->module;
-        if (module && module->source == span.source) {
-            return module;
         }
     }
     return NULL;

@@ -25,12 +25,6 @@ typedef struct {
     bool closes_item;   /* it is the last */
 } CallSite;
 
-/* The Python file that the span is in; NULL if it is in the spec. */
-const Module *module_at(const Program *program, Span span);
-
-/* "Block.forward"; NULL outside the functions of Python files. */
-const char *function_at(const Program *program, Span span);
-
 /* NULL unless the site is a call, or a bare name that stands for one. */
 const CallSite *call_site_at(Arena *arena, const Program *program, Site site, const Step *previous);
 
@@ -42,12 +36,6 @@ const PyNode *call_site_argument(const CallSite *call, size_t position, const ch
 
 /* A call's sizes or dimensions, loose or in a sequence; none unless there is one per axis. */
 PyNodes one_per_axis(PyNodes nodes, int rank);
-
-/* The node and all below it. */
-PyNodes nodes_of(Arena *arena, const PyNode *root);
-
-/* Those of them that hold the span, from the outermost in. */
-PyNodes nodes_around(Arena *arena, const PyNode *root, Span span);
 
 CodeRange range_of(const PyNode *node);
 const char *call_site_text(Arena *arena, const CallSite *call, CodeRange range);

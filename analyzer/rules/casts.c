@@ -1,4 +1,4 @@
-#include "analyzer/rules/casts.h"
+#include "analyzer/rules/families.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The rules about copies that are hidden, needless or missing. */
-#include "analyzer/rules/copies.h"
+#include "analyzer/rules/families.h"
 
 #include "analyzer/rules/advice.h"
 #include "analyzer/sym/print.h"
@@ -46,12 +46,12 @@ static Remark describe_dense_copy(RuleRun *run, const Step *step) {
                     str_format(run->arena,
                                "multiply a slice at a time, or use a convolution in place of "
                                "windows; if the copy is meant, say so with %s",
-                               advice_waiver(run, step, RULE_HIDDEN_COPY))};
+                               advice_waiver(run, step, &HIDDEN_COPY_RULE))};
 }
 
 /* A `contiguous()` before the step takes its copy over, unless the step itself reorders. */
 static const char *hidden_copy_help(RuleRun *run, const Step *step) {
-    const char *waiver = advice_waiver(run, step, RULE_HIDDEN_COPY);
+    const char *waiver = advice_waiver(run, step, &HIDDEN_COPY_RULE);
     if (sym_is_true(tensor_is_contiguous(&step->previous->tensor)) ||
         step_makes_move(step, MOVE_BIT(MOVE_PERMUTE)) ||
         (step->numpy && str_equal(step->op, "flatten"))) {
@@ -166,7 +166,7 @@ static bool copy_is_noticed(const Graph *graph, const Step *step, const Step *ag
 }
 
 /* `np.ascontiguousarray` may cast as well, which is a move. */
-static bool is_needless(const Trace *trace, const Step *step) {
+bool copy_is_needless(const Trace *trace, const Step *step) {
     if (step->moves.count > 0) {
         return false;
     }
@@ -178,7 +178,7 @@ static bool is_needless(const Trace *trace, const Step *step) {
 }
 
 static Sym is_redundant(RuleRun *run, const Step *step) {
-    return sym_bool(path_pool(run->path), is_needless(run->trace, step));
+    return sym_bool(path_pool(run->path), copy_is_needless(run->trace, step));
 }
 
 static Remark describe_redundant_copy(RuleRun *run, const Step *step) {
@@ -194,38 +194,6 @@ static Remark describe_redundant_copy(RuleRun *run, const Step *step) {
                     NULL,
                     str_format(run->arena, "%s `%s`, which can read the view",
                                sets_layout ? "leave the copy to" : "move it after", again->op)};
-}
-
-static bool is_needed_somewhere(const Analysis *analysis, Span span) {
-    for (size_t i = 0; i < analysis->parts.count; i++) {
-        const Trace *trace = analysis->parts.items[i].trace;
-        for (size_t k = 0; k < trace->graph->steps.count; k++) {
-            const Step *step = trace->graph->steps.items[k];
-            if (step->traits & TRAIT_CONTIGUOUS && span_equal(step->site.span, span) &&
-                !is_needless(trace, step)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-void advise_on_redundant_copies(Analysis *analysis) {
-    for (size_t i = 0; i < analysis->findings.count; i++) {
-        Finding *finding = &analysis->findings.items[i];
-        const char **help = &finding->remark.help;
-        if (finding->rule != RULE_REDUNDANT_COPY || !*help) {
-            continue;
-        }
-        if (is_needed_somewhere(analysis, finding->site.span)) {
-            *help = finding->when == WHEN_SOMETIMES ? "keep it, since other allowed sizes need it"
-                                                    : "keep it, since other calls need it";
-        } else if (!finding->exact || analysis->options.setting_count > 0) {
-            *help = "keep it, unless a check of all the allowed sizes finds that none needs it";
-        } else if (finding->site.span.source != analysis->spec->source) {
-            *help = str_format(analysis->arena, "if no other caller needs it, %s", *help);
-        }
-    }
 }
 
 const Rule REDUNDANT_COPY_RULE = {

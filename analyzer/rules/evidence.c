@@ -1,5 +1,12 @@
 #include "analyzer/rules/evidence.h"
 
+const Meanings *run_meanings(RuleRun *run) {
+    if (!run->meanings) {
+        run->meanings = meanings_of(run->arena, run->path, run->spec, run->trace);
+    }
+    return run->meanings;
+}
+
 const Evidence *evidence_of(RuleRun *run, RuleId rule, Examine *examine) {
     if (run->evidence[rule]) {
         return run->evidence[rule];

@@ -1,11 +1,15 @@
-/* How the rules about elements ask: by proof where sizes are free, and by example where they are
- * fixed. */
+/* What the rules know of a run: the meanings of its axes, and of its elements a proof where sizes
+ * are free, or an example where they are fixed. */
 #ifndef MULLION_RULES_EVIDENCE_H
 #define MULLION_RULES_EVIDENCE_H
 
+#include "analyzer/axes/meaning.h"
 #include "analyzer/elements/claims.h"
 #include "analyzer/elements/examples.h"
 #include "analyzer/rules/rule.h"
+
+/* Worked out when a rule first asks. */
+const Meanings *run_meanings(RuleRun *run);
 
 typedef struct Evidence {
     Example example;

@@ -1,7 +1,7 @@
 /* dropped-edge and gap: data that a window step leaves in no window. */
 #include "analyzer/coverage/loss.h"
 #include "analyzer/rules/advice.h"
-#include "analyzer/rules/run_meanings.h"
+#include "analyzer/rules/evidence.h"
 #include "analyzer/sym/print.h"
 
 static Sym any_loss(RuleRun *run, const Step *step, LossKind kind) {

@@ -1,78 +1,9 @@
-/* Live bytes, and the rules about how much a step allocates. */
-#include "analyzer/memory/live.h"
-
+/* The rules about how much a step allocates. */
 #include <math.h>
 
-#include "analyzer/graph/instance.h"
+#include "analyzer/memory/live.h"
 #include "analyzer/rules/advice.h"
 #include "analyzer/stitch/stitching.h"
-#include "analyzer/sym/print.h"
-
-Sym step_live_bytes(const Trace *trace, const Step *step) {
-    while (!step->live) {
-        step = trace->graph->steps.items[step->id - 1];
-    }
-    return sym_add(step->live, stitcher_bytes(trace));
-}
-
-bool step_needs_memory(const Step *step) {
-    return !step->is_implicit && (step->effect == EFFECT_COPY || step->id == 0 || step->workspace);
-}
-
-/* Most steps of a loop ask the same question, which the prover then remembers. */
-static Point find_fullest_turn(Prover *prover, const Step *step) {
-    SymPool *pool = prover_pool(prover);
-    Sym bytes = step->live ? step->live : step->bytes;
-    return prover_maximize(prover_with_limit(prover, DEFAULT_WORK_LIMIT / 64),
-                           turn_condition(step->turn),
-                           sym_has_index(bytes) ? bytes : sym_int(pool, 0))
-        .point;
-}
-
-static Prover *prover_for_turns(const Step *step) {
-    SymPool *pool = sym_pool(step->bytes);
-    return prover_new(pool, sym_bool(pool, true), DEFAULT_WORK_LIMIT);
-}
-
-Point fullest_turn(const Step *step) {
-    return step->turn ? find_fullest_turn(prover_for_turns(step), step) : (Point){0};
-}
-
-const Trace *trace_in_fullest_turns(Arena *arena, const Trace *trace) {
-    if (!trace->graph->has_summary) {
-        return trace;
-    }
-    Prover *prover = prover_for_turns(trace->graph->steps.items[0]);
-    Graph *graph = arena_copy(arena, trace->graph, sizeof *graph);
-    graph->steps.items = ARENA_ARRAY(arena, Step *, graph->steps.count);
-    for (size_t i = 0; i < graph->steps.count; i++) {
-        Step *step = trace->graph->steps.items[i];
-        const Step *previous = step->previous ? graph->steps.items[step->previous->id] : NULL;
-        graph->steps.items[i] =
-            step->turn ? step_alone_in_turn(arena, step, find_fullest_turn(prover, step), previous)
-                       : step;
-    }
-    Trace *shown = arena_copy(arena, trace, sizeof *trace);
-    shown->graph = graph;
-    shown->steps = shown->others = (Steps){0};
-    for (size_t i = 0; i < trace->steps.count; i++) {
-        VEC_PUSH(arena, shown->steps, graph->steps.items[trace->steps.items[i]->id]);
-    }
-    for (size_t i = 0; i < trace->others.count; i++) {
-        VEC_PUSH(arena, shown->others, graph->steps.items[trace->others.items[i]->id]);
-    }
-    return shown;
-}
-
-Wide trace_peak_bytes(const Trace *trace) {
-    trace = trace_in_fullest_turns(trace->graph->arena, trace);
-    Wide peak = 0;
-    for (size_t i = 0; i < trace->graph->steps.count; i++) {
-        peak = wide_max(
-            peak, sym_evaluate(step_live_bytes(trace, trace->graph->steps.items[i]), (Point){0}));
-    }
-    return peak;
-}
 
 static const char *bytes_text(const RuleRun *run, Sym bytes) {
     return str_from_bytes(run->arena, sym_value(bytes));
@@ -92,6 +23,35 @@ static const char *always_live_text(const Spec *spec) {
         return "before any step, the input and the overhead are";
     }
     return spec->tensors.count > 0 ? "the inputs alone are" : "the input alone is";
+}
+
+/* The remark of `over-budget`, reworded if the stitcher is what takes `live` over the budget. */
+static Remark stitcher_over_budget(const RuleRun *run, Sym live, Remark remark) {
+    const Stitching *stitching = run->trace->stitching;
+    if (!stitching) {
+        return remark;
+    }
+    Arena *arena = run->arena;
+    Wide budget = run->spec->thresholds.budget;
+    Wide held = sym_value(stitching->held_bytes);
+    Wide banded = sym_value(stitching->banded_bytes);
+    Wide others = sym_value(live) - held;
+    remark.message =
+        str_format(arena, "%s are live at once, %s over the budget of %s",
+                   str_from_bytes(arena, sym_value(live)),
+                   str_from_bytes(arena, sym_value(live) - budget), str_from_bytes(arena, budget));
+    remark.label =
+        str_format(arena, "%s of that is %s and its scratch", str_from_bytes(arena, held),
+                   run->spec->stitch.bands ? "a band of the stitched image" : "the stitched image");
+    if (others + banded <= budget) {
+        remark.help = str_format(arena,
+                                 "stitch in bands, which takes %s, and say so with `bands: true` "
+                                 "under `stitch`",
+                                 str_from_bytes(arena, banded));
+    } else if (others <= budget) {
+        remark.help = "narrow the sizes, stitch fewer `channels`, or raise `budget`";
+    }
+    return remark;
 }
 
 static Remark describe_over_budget(RuleRun *run, const Step *step) {

@@ -4,9 +4,7 @@
 
 #include "analyzer/axes/meaning.h"
 #include "analyzer/elements/sample.h"
-#include "analyzer/numbers/simulation.h"
 #include "analyzer/rules/evidence.h"
-#include "analyzer/sym/print.h"
 
 static Sym never(const RuleRun *run) {
     return sym_bool(path_pool(run->path), false);
@@ -128,7 +126,7 @@ static Sym windows_lose_nothing(RuleRun *run, const Step *result) {
         const Step *step = behind.items[i];
         for (int kind = 0;
              kind < 2 && step->has_data && !step->turn && (step->traits & TRAIT_WINDOW); kind++) {
-            Sym condition = rule_get(kind ? RULE_GAP : RULE_DROPPED_EDGE)->holds(run, step);
+            Sym condition = (kind ? &GAP_RULE : &DROPPED_EDGE_RULE)->holds(run, step);
             loses = condition && !sym_has_index(condition) ? sym_or(loses, condition) : loses;
         }
     }

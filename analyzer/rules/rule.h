@@ -1,4 +1,4 @@
-/* The table of rules. A rule states a condition on the sizes; verdict.c decides it for them all. */
+/* The table of rules. A rule states a condition on the sizes; verdicts/ decides it for them all. */
 #ifndef MULLION_RULES_RULE_H
 #define MULLION_RULES_RULE_H
 

@@ -1,11 +1,16 @@
-/* What a spec's `stitch` adds to a trace: the stitcher's memory, and the holes that a margin
- * leaves.
- */
+/* The windows that a trace ends in, and what a spec's `stitch` adds to it. */
 #ifndef MULLION_STITCH_STITCHING_H
 #define MULLION_STITCH_STITCHING_H
 
+#include "analyzer/interpreter/trace.h"
 #include "analyzer/stitch/canvas.h"
-#include "analyzer/verdicts/analysis.h"
+
+/* The tensor that `gen` gathers: the result, or what a last reduction or save is given. */
+const Step *gathered_step(const Trace *trace);
+
+/* How many leading axes of it count windows, by `window_rank` or else by what its axes mean. Gives
+ * -1 and sets the error if `window_rank` does not fit the result. */
+int window_axes_of(Arena *arena, Path *path, const Spec *spec, const Trace *trace, Error *error);
 
 typedef struct Stitching {
     const Canvas *canvas;
@@ -17,22 +22,13 @@ typedef struct Stitching {
 } Stitching;
 
 /* The trace with `stitching` set, if the spec has `stitch` and the windows can be stitched. */
-const Trace *stitching_added(const Analysis *analysis, Path *path, const Trace *trace);
+const Trace *stitching_added(Arena *arena, const Spec *spec, Path *path, const Trace *trace);
 
-/* The same for a trace at fixed sizes. It takes the canvas of their part, as generated code does.
- */
-const Trace *stitching_added_at(const Analysis *analysis, const int64_t *sizes, const Trace *trace);
+/* The stitching of a part, at one of its points, at which alone `just_there` holds. */
+const Trace *stitching_added_at(Arena *arena, const Trace *trace, const Stitching *of_part,
+                                Point point, Sym just_there);
 
 /* The bytes that the stitcher holds from before the first step until after the last; or 0. */
 Sym stitcher_bytes(const Trace *trace);
-
-/* The remark of `over-budget`, reworded if the stitcher is what takes `live` over the budget. */
-Remark stitcher_over_budget(const RuleRun *run, Sym live, Remark remark);
-
-/* The condition under which `margin` leaves holes, which are a `gap`; NULL if it cannot be told. */
-Sym margin_leaves_holes(const RuleRun *run);
-
-/* At fixed sizes. False if there is no hole. */
-bool margin_describe_holes(const RuleRun *run, Remark *remark);
 
 #endif

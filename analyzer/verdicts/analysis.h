@@ -38,12 +38,6 @@ typedef struct Finding {
 
 typedef VEC(Finding) Findings;
 
-typedef struct {
-    Wide peak_bytes;
-    const int64_t *sizes;
-    bool exact;
-} WorstPeak;
-
 /* Whether another layout needs the waiver that names its rule at this place of a Python file. */
 typedef struct {
     bool (*need_waiver)(void *context, Span rule); /* NULL if there is no other */
@@ -79,9 +73,6 @@ typedef struct {
 
 /* Gives NULL and sets the error if the spec is unusable. */
 const Analysis *analyze(Arena *arena, const Spec *spec, AnalysisOptions options, Error *error);
-
-/* The finding's step at its witness; NULL if it raises or is WHEN_UNKNOWN. */
-const Step *finding_step(const Finding *finding);
 
 /* Whether any size is left free after `--set`. */
 bool analysis_is_symbolic(const Analysis *analysis);

@@ -17,7 +17,7 @@ static bool ran_out_of_work(const Analysis *analysis, const Finding *finding) {
 }
 
 static bool is_made_from(const Finding *later, const Finding *earlier) {
-    for (const Step *step = finding_step(later); step; step = step->previous) {
+    for (const Step *step = later->at; step; step = step->previous) {
         if (span_equal(step->site.span, earlier->site.span)) {
             return true;
         }
@@ -42,7 +42,7 @@ static bool holds_beyond(Prover *prover, const Finding *finding, const Finding *
 }
 
 static Wide live_bytes(const Finding *finding) {
-    const Step *step = finding_step(finding);
+    const Step *step = finding->at;
     return step ? sym_evaluate(step_live_bytes(finding->fixed, step), (Point){0}) : 0;
 }
 

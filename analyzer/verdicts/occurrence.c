@@ -1,8 +1,7 @@
 #include "analyzer/verdicts/occurrence.h"
 
 #include "analyzer/graph/instance.h"
-#include "analyzer/rules/discarded.h"
-#include "analyzer/stitch/stitching.h"
+#include "analyzer/rules/families.h"
 
 /* Steps beside the chain share their place's number, and so are all the first. So are the blocks
  * of a model, which run the same lines. */

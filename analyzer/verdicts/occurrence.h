@@ -45,6 +45,9 @@ Answer occurrence_confirm(RuleRun *run, const Candidate *candidate, bool describ
 /* verdict.c: adds a finding for each candidate that holds, or may hold, at some allowed size. */
 void verdicts_reach(Analysis *analysis, Candidates candidates);
 
+/* explore.c: the parts and their findings, before any is waived. NULL if the spec is unusable. */
+Analysis *explore_and_judge(Arena *arena, const Spec *spec, AnalysisOptions options, Error *error);
+
 /* sweep.c: tries what is still unknown about a program at fixed sizes. */
 void sweep_unknowns(Analysis *analysis);
 

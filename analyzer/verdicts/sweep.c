@@ -62,12 +62,13 @@ static bool try_sizes(Sweep *sweep, const int64_t *sizes) {
                                .setting_count = count,
                                .work_limit = whole->options.work_limit / 16 + 1,
                                .verdicts_only = true};
-    const Analysis *fixed = analyze(arena, whole->spec, options, &(Error){0});
-    if (fixed) {
+    Analysis *fixed = explore_and_judge(arena, whole->spec, options, &(Error){0});
+    bool is_usable = fixed && waivers_apply(fixed, &(Error){0});
+    if (is_usable) {
         note_findings(sweep, fixed, sizes);
     }
     arena_free(arena);
-    return fixed != NULL;
+    return is_usable;
 }
 
 /* All sizes in which the furthest is at its value number `shell`. False if the work runs out. */

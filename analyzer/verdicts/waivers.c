@@ -299,15 +299,3 @@ bool waivers_apply(Analysis *analysis, Error *error) {
     list_needed(&waiving);
     return true;
 }
-
-const Rule UNUSED_ALLOW_RULE = {
-    .name = "unused-allow",
-    .severity = SEVERITY_WARNING,
-    .summary = "A waiver waives nothing, at any allowed size.",
-    .details = "A waiver that has outlived its finding would hide the next one. The rules that "
-               "mean PyTorch would raise cannot be waived at all. With `--set` this rule is not "
-               "checked, since the waiver may serve other sizes. A waiver in a Python file is "
-               "unused only if no layout of the run uses it.",
-    .example = "input: {shape: [12]}\nallow: [dropped-edge]\nsteps:\n  - unfold(0, 4, 4)\n",
-    .remedy = "Delete the waiver.",
-};

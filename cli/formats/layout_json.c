@@ -164,8 +164,8 @@ static void add_memory(Printer *printer, const Layout *layout, const Overview *o
     add_sizes(json, "sizes", layout, overview->worst.sizes);
     json_bool(json, "exact", overview->worst.exact);
     json_close_object(json);
-    add_peak(json, peak_of(layout->analysis, overview));
-    add_batches(json, batches_of(layout->full, overview->trace));
+    add_peak(json, overview_peak(layout->analysis, overview));
+    add_batches(json, analysis_batches(layout->full, overview->trace));
     if (printer->against) {
         PeakChange change = baseline_compare(printer->against, layout->analysis, overview);
         json_raw(json, "previous_peak_bytes",

@@ -1,6 +1,7 @@
 /* The report for a spreadsheet: a row for each step, with its layout's totals beside it. */
 #include <string.h>
 
+#include "analyzer/interpreter/files/project.h"
 #include "analyzer/rules/call_site.h"
 #include "analyzer/sym/print.h"
 #include "cli/report/formats.h"

@@ -7,6 +7,7 @@
 
 #include "analyzer/axes/meaning.h"
 #include "analyzer/figures/accepted.h"
+#include "analyzer/stitch/stitching.h"
 #include "cli/report/program.h"
 
 enum {
@@ -82,9 +83,9 @@ Figures figures_of(const Layout *layout, const Overview *overview, Baseline *aga
                        layout,
                        analysis,
                        overview,
-                       batches_of(analysis, overview->trace),
+                       analysis_batches(analysis, overview->trace),
                        digest,
-                       .peak = peak_of(analysis, overview)};
+                       .peak = overview_peak(analysis, overview)};
     list_steps(&figures, in_detail);
     return figures;
 }
@@ -251,7 +252,7 @@ static Batches batches_at_worst(const Figures *figures) {
                    figures->batches.window_count > 1;
     const Trace *trace =
         matters ? analysis_trace_at(figures->analysis, figures->overview->worst.sizes) : NULL;
-    return trace ? batches_of(figures->analysis, trace) : (Batches){0};
+    return trace ? analysis_batches(figures->analysis, trace) : (Batches){0};
 }
 
 static const char *times_text(Arena *arena, int64_t times) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/interpreter/files/project.h"
 #include "analyzer/rules/call_site.h"
 #include "analyzer/sym/print.h"
 #include "cli/report/program.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analyzer/base/paths.h"
+#include "analyzer/interpreter/files/project.h"
 #include "analyzer/rules/call_site.h"
 #include "analyzer/sym/print.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/memory/batches.h"
+#include "analyzer/stitch/stitching.h"
 #include "codegen/checks/corners.h"
 #include "codegen/dialect.h"
 #include "codegen/entry/selection.h"

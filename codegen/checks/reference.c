@@ -4,8 +4,8 @@
 
 #include "analyzer/graph/resize.h"
 #include "analyzer/index/pieces.h"
-#include "analyzer/memory/batches.h"
 #include "analyzer/numbers/promote.h"
+#include "analyzer/stitch/stitching.h"
 #include "codegen/checks/stages.h"
 #include "codegen/resizing.h"
 #include "codegen/values.h"

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-#include "analyzer/memory/batches.h"
 #include "analyzer/stitch/outline.h"
+#include "analyzer/stitch/stitching.h"
 
 #include "codegen/checks/stitch_test.c.inc"
 

@@ -1,7 +1,7 @@
 /* Prints test_NAME.py. */
 #include "codegen/python/python.h"
 
-#include "analyzer/memory/batches.h"
+#include "analyzer/stitch/stitching.h"
 #include "codegen/checks/corners.h"
 #include "codegen/checks/reference.h"
 #include "codegen/entry/selection.h"

@@ -186,7 +186,7 @@ static void sort_definitions(Module *module) {
     }
 }
 
-const Module *module_parse(Arena *arena, const Source *source, Error *error) {
+Module *module_index(Arena *arena, const Source *source, Error *error) {
     const PyNode *tree = py_parse_block(arena, excerpt_of_source(source), error);
     Module *module = ARENA_NEW(arena, Module);
     *module = (Module){.source = source, .tree = tree};
@@ -204,6 +204,5 @@ const Module *module_parse(Arena *arena, const Source *source, Error *error) {
     py_walk(arena, tree, index_globals, &indexer);
     sort_definitions(module);
     module->replaces_itself = strstr(source->text, "sys.modules[__name__] = ") != NULL;
-    module_schedule(arena, module);
     return module;
 }

@@ -26,7 +26,11 @@ struct Module {
     Waivers waivers;
 };
 
+/* Also sorts the statements at the top level into the deferred and the active (schedule.c). */
 const Module *module_parse(Arena *arena, const Source *source, Error *error);
+
+/* The same without that. */
+Module *module_index(Arena *arena, const Source *source, Error *error);
 
 /*
  * What `name` means once the file has run up to the offset `before`, or NULL. If that depends on
@@ -36,9 +40,6 @@ const Definition *module_find(const Module *module, const char *name, size_t bef
 
 /* Whether the dotted name starts with a package that is never the project's own, such as torch. */
 bool module_is_library(const char *name);
-
-/* Sorts the statements at the top level into those that are deferred and those that are active. */
-void module_schedule(Arena *arena, Module *module);
 
 /* The `# mullion: allow` comments of a parsed block or file. */
 bool waivers_in_comments(Arena *arena, const PyNode *tree, Waivers *waivers, Error *error);

@@ -265,3 +265,26 @@ Modules *modules_load(Arena *arena, const Spec *spec, SourceLoader loader, Error
     }
     return modules;
 }
+
+const Module *module_at(const Program *program, Span span) {
+    for (size_t i = 0; i < program->modules->known.count; i++) {
+        const Module *module = program->modules->known.items[i]->module;
+        if (module && module->source == span.source) {
+            return module;
+        }
+    }
+    return NULL;
+}
+
+const char *function_at(const Program *program, Span span) {
+    const Module *module = span.source ? module_at(program, span) : NULL;
+    PyNodes around = module ? nodes_around(program->arena, module->tree, span) : (PyNodes){0};
+    const char *name = NULL;
+    for (size_t i = 0; i < around.count; i++) {
+        const PyNode *node = around.items[i];
+        if (node->kind == PY_FUNCTION || node->kind == PY_CLASS) {
+            name = name ? str_format(program->arena, "%s.%s", name, node->text) : node->text;
+        }
+    }
+    return name;
+}

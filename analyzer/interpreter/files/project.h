@@ -43,4 +43,10 @@ const ProjectPath *project_child(Modules *modules, const ProjectPath *package, c
 /* Sets the path's module, or its error. A folder has neither. */
 void project_read(Modules *modules, const ProjectPath *path, Span named_at);
 
+/* The Python file that the span is in; NULL if it is in the spec. */
+const Module *module_at(const Program *program, Span span);
+
+/* "Block.forward"; NULL outside the functions of Python files. */
+const char *function_at(const Program *program, Span span);
+
 #endif

@@ -220,7 +220,7 @@ static bool visit_outreach(void *context, const PyNode *node) {
     return node->kind >= PY_MODULE && !defines && !statement_is_main_guard(node);
 }
 
-void module_schedule(Arena *arena, Module *module) {
+static void schedule(Arena *arena, Module *module) {
     Scheduler scheduler = {.arena = arena, .module = module};
     py_walk(arena, module->tree->body, visit_star_import, &scheduler);
     for (size_t i = 0; i < module->tree->body->items.count; i++) {
@@ -230,4 +230,12 @@ void module_schedule(Arena *arena, Module *module) {
             py_walk(arena, scheduler.statement, visit_outreach, &scheduler);
         }
     }
+}
+
+const Module *module_parse(Arena *arena, const Source *source, Error *error) {
+    Module *module = module_index(arena, source, error);
+    if (module) {
+        schedule(arena, module);
+    }
+    return module;
 }

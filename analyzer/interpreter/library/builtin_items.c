@@ -1,6 +1,9 @@
 /* Built-in functions that make, count and run through collections. */
 #include "analyzer/interpreter/library/builtins.h"
+#include "analyzer/interpreter/library/library.h"
 #include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 static Value call_len(const BuiltinCall *call) {
     Eval *eval = call->eval;

@@ -1,6 +1,8 @@
 /* Built-in functions that look at objects, classes, functions and modules. */
 #include "analyzer/interpreter/library/builtins.h"
-#include "analyzer/interpreter/objects/scalars.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 typedef struct {
     Value left, right;

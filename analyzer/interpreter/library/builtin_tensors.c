@@ -2,8 +2,10 @@
 #include <math.h>
 
 #include "analyzer/interpreter/library/builtins.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/objects/objects.h"
 #include "analyzer/interpreter/objects/real.h"
-#include "analyzer/interpreter/objects/scalars.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 #include "analyzer/numbers/constants.h"
 #include "analyzer/numbers/promote.h"
 

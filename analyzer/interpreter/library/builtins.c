@@ -6,9 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/interpreter/library/library.h"
 #include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
 #include "analyzer/interpreter/objects/real.h"
-#include "analyzer/interpreter/objects/scalars.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 static Value call_extreme(const BuiltinCall *call) {
     Eval *eval = call->eval;

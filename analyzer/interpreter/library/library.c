@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analyzer/interpreter/library/library.h"
 #include "analyzer/interpreter/objects/real.h"
-#include "analyzer/interpreter/tensors/strict.h"
+#include "analyzer/interpreter/syntax/syntax.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 
 enum {
     LONGEST_NAME = 96

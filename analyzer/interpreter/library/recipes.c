@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 #include "analyzer/interpreter/library.inc"
 

@@ -1,7 +1,6 @@
 #include "analyzer/interpreter/lifetimes/census.h"
 
 #include "analyzer/graph/instance.h"
-#include "analyzer/interpreter/lifetimes/holdings.h"
 #include "analyzer/interpreter/lifetimes/reach.h"
 
 enum {
@@ -245,17 +244,15 @@ void census_note(Eval *eval, const Step *step) {
     }
 }
 
-const Census *census_take(const Program *program, Path *path, const int64_t *sizes, int step_id) {
-    Census *census = ARENA_NEW(program->arena, Census);
+Census *census_new(Arena *arena, int step_id) {
+    Census *census = ARENA_NEW(arena, Census);
     census->step_id = step_id;
-    census->canvass = ARENA_NEW(program->arena, struct Canvass);
-    *census->canvass = (struct Canvass){.arena = program->arena, .census = census};
-    Program *watched = arena_copy(program->arena, program, sizeof *program);
-    watched->census = census;
-    Error error = {0};
-    if (!trace_run(watched, &program->spec->steps, path, sizes, &error)) {
-        return NULL;
-    }
+    census->canvass = ARENA_NEW(arena, struct Canvass);
+    *census->canvass = (struct Canvass){.arena = arena, .census = census};
+    return census;
+}
+
+void census_finish(Census *census) {
     name_modules(census->canvass);
     for (size_t i = 0; i < census->live.count; i++) {
         const LiveStorage *entry = &census->live.items[i];
@@ -264,5 +261,4 @@ const Census *census_take(const Program *program, Path *path, const int64_t *siz
             *sum += sym_evaluate(storage_bytes(entry->owner), (Point){0});
         }
     }
-    return census;
 }

@@ -31,10 +31,9 @@ typedef struct Census {
     struct Canvass *canvass;
 } Census;
 
-/* Runs the steps again, at these sizes. Gives NULL if they cannot be run. */
-const Census *census_take(const Program *program, Path *path, const int64_t *sizes, int step_id);
-
-/* Is told of each step of that run. */
+/* A census is told of each step of one run, and then adds up. trace_census does all that. */
+Census *census_new(Arena *arena, int step_id);
 void census_note(Eval *eval, const Step *step);
+void census_finish(Census *census);
 
 #endif

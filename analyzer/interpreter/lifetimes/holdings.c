@@ -8,7 +8,7 @@
  * a list, which may change unseen, a closure, and whatever another holding owns. A search then
  * counts each holding that it meets, unless it also meets one above that.
  */
-#include "analyzer/interpreter/lifetimes/holdings.h"
+#include "analyzer/interpreter/lifetimes/lifetimes.h"
 
 #include "analyzer/graph/instance.h"
 #include "analyzer/interpreter/lifetimes/reach.h"
@@ -17,30 +17,12 @@ enum {
     DEEPEST_HOLDING = 64
 };
 
-struct Holding {
-    Holding *parent;
-    VEC(Holding *) children;
-    Items loose_ends; /* its children's too */
-    Sym bytes;        /* NULL once it is out of date */
-    size_t round;     /* of the last search that met it */
-};
-
 struct Holdings {
     VEC(Holding *) of_storage; /* by the owner's id */
     VEC(Holding *) met;
     Sym of_loops; /* the bytes of the stand-ins that it has met */
     size_t round;
 };
-
-void holding_changed(Holding *holding) {
-    for (; holding && holding->bytes; holding = holding->parent) {
-        holding->bytes = NULL;
-    }
-}
-
-Sym storage_bytes(const Step *owner) {
-    return owner->spare ? sym_add(owner->bytes, owner->spare) : owner->bytes;
-}
 
 static Holding *holding_of_storage(Eval *eval, const Step *step) {
     const Step *owner = step->owner;

@@ -6,18 +6,8 @@
  * are searched for instead, from the frames and from a stack of the temporaries that CPython would
  * have on its own stack.
  */
+#include "analyzer/interpreter/lifetimes/lifetimes.h"
 #include "analyzer/interpreter/lifetimes/census.h"
-#include "analyzer/interpreter/lifetimes/holdings.h"
-
-void hold_value(Eval *eval, Value value) {
-    if (value.type >= TYPE_TUPLE) {
-        VEC_PUSH(eval->arena, eval->held, (Held){.value = value});
-    }
-}
-
-void hold_frame(Eval *eval, Env *frame) {
-    VEC_PUSH(eval->arena, eval->held, (Held){.frame = frame});
-}
 
 /* In a list of steps each operation is a statement of its own, and constants are not counted. */
 static Sym operands_bytes(Eval *eval, const Step *step) {

@@ -1,5 +1,4 @@
 #include "analyzer/interpreter/lifetimes/reach.h"
-
 #include "analyzer/interpreter/loops/loops.h"
 
 typedef struct {

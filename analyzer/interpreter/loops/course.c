@@ -1,5 +1,6 @@
 /* What an iterator gives in any one turn, without going through those before it. */
 #include "analyzer/interpreter/loops/turn.h"
+#include "analyzer/interpreter/objects/objects.h"
 
 enum {
     FIRST_LOOP_SLOT = 1 << 16, /* past those of nests */

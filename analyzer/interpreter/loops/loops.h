@@ -125,7 +125,22 @@ typedef struct {
 Snapshot snapshot_take(Eval *eval);
 void snapshot_restore(const Snapshot *snapshot);
 
+/* As a search calls them: the context is the snapshot. */
+void snapshot_add_bindings(void *context, Bindings *bindings);
+void snapshot_add_items(void *context, Items *items, Type type);
+
 /* Whether they are one value, or tensors with the same elements of the same storage. */
 bool values_are_one(Value a, Value b);
+
+/* backdate.c */
+
+/* For `meta["shape"] = tile.shape` in each turn. If the entry is older than a running loop and
+ * holds only numbers, makes it unknown from the start of that loop on, in place of storing the
+ * item. Code that reads it then has the loop unrolled. */
+bool loops_forget_entry(Eval *eval, Items *dict, Value *entry, Value item);
+
+/* A file's names are bound when they are first read, which may be in a turn. This has the running
+ * loops take the binding for one from before they began, and not for a change. */
+void loops_backdate(Eval *eval, Bindings *bindings, const char *name, Value value);
 
 #endif

@@ -1,5 +1,6 @@
 /* Lists and tuples with families among their items. */
 #include "analyzer/interpreter/loops/turn.h"
+#include "analyzer/interpreter/objects/objects.h"
 
 enum {
     MAX_UNROLLED_LENGTHS = 512,

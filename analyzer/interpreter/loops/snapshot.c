@@ -9,14 +9,14 @@
      (vec).items =                                                                                 \
          (vec).count ? arena_copy(arena, (vec).items, (vec).count * sizeof *(vec).items) : NULL)
 
-static void save_bindings(void *context, Bindings *bindings) {
+void snapshot_add_bindings(void *context, Bindings *bindings) {
     Snapshot *snapshot = context;
     Bindings was = *bindings;
     DETACH(snapshot->arena, was);
     VEC_PUSH(snapshot->arena, snapshot->bindings, {bindings, was});
 }
 
-static void save_items(void *context, Items *items, Type type) {
+void snapshot_add_items(void *context, Items *items, Type type) {
     Snapshot *snapshot = context;
     Items was = *items;
     DETACH(snapshot->arena, was);
@@ -38,8 +38,8 @@ static void save_handle(void *context, Handle *handle, const char *name) {
 
 Snapshot snapshot_take(Eval *eval) {
     Snapshot snapshot = {.arena = eval->arena};
-    reach_all(eval, &(ReachVisitor){.bindings = save_bindings,
-                                    .items = save_items,
+    reach_all(eval, &(ReachVisitor){.bindings = snapshot_add_bindings,
+                                    .items = snapshot_add_items,
                                     .iterator = save_iterator,
                                     .tensor = save_handle,
                                     .context = &snapshot});

@@ -16,7 +16,7 @@
  */
 #include "analyzer/graph/instance.h"
 #include "analyzer/interpreter/loops/turn.h"
-#include "analyzer/sym/print.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 #include "analyzer/sym/reduce.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include "analyzer/interpreter/loops/turn.h"
 
 #include "analyzer/graph/instance.h"
-#include "analyzer/interpreter/lifetimes/holdings.h"
+#include "analyzer/interpreter/lifetimes/lifetimes.h"
 
 static const char CARRIED[] =
     "Mullion does not follow a value that one turn of this loop leaves to the next";

@@ -1,7 +1,10 @@
 /* Reading, setting and deleting the attributes of any value. */
 #include <string.h>
 
-#include "analyzer/interpreter/tensors/strict.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 
 static Value missing_parameter(Eval *eval, const char *owner, const char *name) {
     Arena *arena = eval->arena;

@@ -1,7 +1,8 @@
 /* Tuples, lists, sets and dicts. Their lengths are always known; their items need not be. */
 #include "analyzer/interpreter/eval.h"
-#include "analyzer/interpreter/loops/entries.h"
 #include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 static void require_own(Eval *eval, const Items *items) {
     if (items->is_frozen) {

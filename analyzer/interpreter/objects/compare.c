@@ -1,9 +1,11 @@
 /* Comparisons. Each gives a condition on the sizes, so that nothing splits until a branch asks. */
 #include <string.h>
 
+#include "analyzer/interpreter/library/library.h"
 #include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
 #include "analyzer/interpreter/objects/real.h"
-#include "analyzer/interpreter/objects/scalars.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 static const char *const METHODS[] = {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"};
 

@@ -1,6 +1,9 @@
 /* Iterators. As in Python, an item is made when it is taken, and not before. */
 #include "analyzer/interpreter/eval.h"
 #include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 
 Value iterator_new(Eval *eval, IteratorKind kind, Value source) {
     eval_spend(eval, 2);

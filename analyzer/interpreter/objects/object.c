@@ -2,14 +2,13 @@
 #include <string.h>
 
 #include "analyzer/interpreter/eval.h"
-
-static Value boxed(Eval *eval, Object object) {
-    return (Value){.type = TYPE_OBJECT, .object = arena_copy(eval->arena, &object, sizeof object)};
-}
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 Value object_new(Eval *eval, const Closure *of_class) {
-    return boxed(eval,
-                 (Object){.of_class = of_class, .attributes = ARENA_NEW(eval->arena, Bindings)});
+    return value_object(eval->arena, (Object){.of_class = of_class,
+                                              .attributes = ARENA_NEW(eval->arena, Bindings)});
 }
 
 Value object_as(Eval *eval, Value object, const Closure *of_class) {
@@ -19,7 +18,7 @@ Value object_as(Eval *eval, Value object, const Closure *of_class) {
     }
     same.of_class = same.of_class ? same.of_class : of_class;
     same.above = NULL;
-    return boxed(eval, same);
+    return value_object(eval->arena, same);
 }
 
 static bool is_the_specs(const Eval *eval, const Object *object) {
@@ -235,12 +234,12 @@ Value object_call(Eval *eval, Value object, CallArguments arguments) {
 
 static Value seen_from(Eval *eval, Value owner, const Closure *of_class) {
     if (owner.type == TYPE_CLASS) {
-        return boxed(eval,
-                     (Object){owner.closure, owner.closure->attributes, of_class, value_none()});
+        return value_object(eval->arena, (Object){owner.closure, owner.closure->attributes,
+                                                  of_class, value_none()});
     }
     Object above = *owner.object;
     above.above = of_class;
-    return boxed(eval, above);
+    return value_object(eval->arena, above);
 }
 
 static bool has_members(Value value) {

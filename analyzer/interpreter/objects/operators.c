@@ -1,7 +1,10 @@
 /* Python's arithmetic operators, on numbers, sequences and tensors. */
+#include "analyzer/interpreter/library/library.h"
 #include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
 #include "analyzer/interpreter/objects/real.h"
-#include "analyzer/interpreter/objects/scalars.h"
+#include "analyzer/interpreter/syntax/syntax.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 
 enum {
     MAX_EXPONENT = 128,

@@ -1,6 +1,7 @@
 /* Ranges. Their items are never stored, so a length may depend on the sizes until a loop needs it.
  */
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/objects/objects.h"
 
 Value range_new(Eval *eval, Sym start, Sym stop, Sym step) {
     if (!eval_decide(eval, sym_ne_int(step, 0))) {

@@ -11,6 +11,7 @@
  */
 #include "analyzer/interpreter/objects/real.h"
 
+#include "analyzer/interpreter/objects/objects.h"
 #include <math.h>
 
 /* Up to here, a whole number's half and its root are safe in doubles. */

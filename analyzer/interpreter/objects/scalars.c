@@ -1,6 +1,7 @@
-#include "analyzer/interpreter/objects/scalars.h"
+#include "analyzer/interpreter/objects/objects.h"
 
 #include "analyzer/interpreter/objects/real.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 #include "analyzer/numbers/promote.h"
 
 bool scalar_is_numpy(Value value) {

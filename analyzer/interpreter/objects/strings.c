@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/interpreter/objects/objects.h"
 #include "analyzer/interpreter/objects/real.h"
 #include "analyzer/sym/print.h"
 

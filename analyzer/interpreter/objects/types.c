@@ -1,7 +1,8 @@
 /* `isinstance`, `issubclass` and `type`. */
 #include <string.h>
 
-#include "analyzer/interpreter/objects/scalars.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/objects/objects.h"
 
 #define BIT(TYPE) (1U << TYPE_##TYPE)
 #define SEQUENCES (BIT(TUPLE) | BIT(LIST) | BIT(RANGE) | BIT(STRING))

@@ -1,7 +1,10 @@
 /* Calls: their arguments, the `x` that an item of `steps` may leave out, and opaque names. */
 #include <string.h>
 
-#include "analyzer/interpreter/tensors/strict.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 
 /* Most calls have few arguments, which then stay on the stack: the arena keeps all that it is
  * given. */

@@ -2,6 +2,9 @@
 #include <string.h>
 
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 static bool comes_later_in_any(const Classes *lists, size_t count, const Closure *wanted) {
     for (size_t i = 0; i < count; i++) {

@@ -3,7 +3,10 @@
  * a `yield` and entered again, as generator.c describes.
  */
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/library/library.h"
 #include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 /* Where the statement had come to, or all zeros if it is only starting. */
 static Progress resume(Eval *eval) {

@@ -1,6 +1,9 @@
 /* Evaluates expressions. Calls are in call.c. */
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/objects/objects.h"
 #include "analyzer/interpreter/objects/real.h"
-#include "analyzer/interpreter/tensors/strict.h"
+#include "analyzer/interpreter/syntax/syntax.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 
 /* An operation's own text: `[:, 1:]` or `* 2` if a longer expression comes before it. */
 static Span own_span(const PyNode *node) {

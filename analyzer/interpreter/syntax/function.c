@@ -2,6 +2,9 @@
 #include <string.h>
 
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 enum {
     USUAL_VARIABLES = 16 /* a call has room for that many from the start */

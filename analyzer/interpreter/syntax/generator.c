@@ -8,6 +8,8 @@
  *         yield top
  */
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 Value generator_new(Eval *eval, const PyNode *body, Env *env) {
     Value value = iterator_new(eval, ITERATE_GENERATOR, value_none());

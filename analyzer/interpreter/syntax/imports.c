@@ -7,7 +7,10 @@
 
 #include "analyzer/base/paths.h"
 #include "analyzer/interpreter/eval.h"
-#include "analyzer/interpreter/loops/late_names.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 enum {
     MAX_STATEMENT_WORK =

@@ -9,6 +9,8 @@
 #include <string.h>
 
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 typedef struct {
     Eval *eval;

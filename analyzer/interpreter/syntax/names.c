@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 Value *name_variable(const Eval *eval, const char *name) {
     for (const Env *env = eval->place.env; env; env = env->parent) {

@@ -1,5 +1,7 @@
 /* The patterns of `match`, which the parser reads as expressions. */
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 
 static bool matches_sequence(Eval *eval, const PyNode *pattern, Value subject) {
     subject = value_plain(subject);

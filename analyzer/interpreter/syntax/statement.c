@@ -2,6 +2,9 @@
 #include <string.h>
 
 #include "analyzer/interpreter/eval.h"
+#include "analyzer/interpreter/objects/objects.h"
+#include "analyzer/interpreter/syntax/syntax.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 
 static bool has_waiver(const Eval *eval, const Waiver *waiver) {
     for (size_t i = 0; i < eval->waivers.count; i++) {

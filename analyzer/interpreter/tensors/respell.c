@@ -1,8 +1,9 @@
 /* Valid calls that the table of operations knows in another spelling. */
 #include <string.h>
 
+#include "analyzer/interpreter/objects/objects.h"
 #include "analyzer/interpreter/objects/real.h"
-#include "analyzer/interpreter/objects/scalars.h"
+#include "analyzer/interpreter/syntax/syntax.h"
 #include "analyzer/interpreter/tensors/strict_call.h"
 
 /* einops reduces with the library's own functions, and takes the mean of floats alone. */

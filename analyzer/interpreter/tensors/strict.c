@@ -3,11 +3,11 @@
  * dtype. A Python file has to run, so what PyTorch or NumPy would reject raises here too. The lists
  * are held against both by tests/torch/programs.py.
  */
-#include "analyzer/interpreter/tensors/strict.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 
 #include <string.h>
 
-#include "analyzer/interpreter/objects/scalars.h"
+#include "analyzer/interpreter/objects/objects.h"
 #include "analyzer/interpreter/tensors/strict_call.h"
 
 static bool is_in_file(const Eval *eval) {

@@ -2,8 +2,13 @@
 #include <string.h>
 
 #include "analyzer/graph/instance.h"
+#include "analyzer/interpreter/library/library.h"
+#include "analyzer/interpreter/lifetimes/lifetimes.h"
 #include "analyzer/interpreter/loops/loops.h"
+#include "analyzer/interpreter/objects/objects.h"
 #include "analyzer/interpreter/objects/real.h"
+#include "analyzer/interpreter/syntax/syntax.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 #include "analyzer/ops/table.h"
 
 enum {

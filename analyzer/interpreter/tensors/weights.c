@@ -3,6 +3,7 @@
 #include "analyzer/elements/claims.h"
 #include "analyzer/interpreter/loops/loops.h"
 #include "analyzer/interpreter/objects/real.h"
+#include "analyzer/interpreter/tensors/tensors.h"
 #include "analyzer/numbers/constants.h"
 #include "analyzer/numbers/promote.h"
 #include "analyzer/sym/reduce.h"

@@ -13,7 +13,7 @@
 #include "analyzer/numbers/promote.h"
 #include "analyzer/ops/layers/layers.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values/writes.h"
+#include "analyzer/ops/values/values.h"
 
 /* An axis is a letter, or a number below MAX_RANK for one of `...`, counted from the last. */
 typedef struct {

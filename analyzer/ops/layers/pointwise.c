@@ -2,10 +2,9 @@
 #include "analyzer/numbers/promote.h"
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/layers/layers.h"
-#include "analyzer/ops/layouts/strided.h"
+#include "analyzer/ops/layouts/layouts.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values/arithmetic.h"
-#include "analyzer/ops/values/writes.h"
+#include "analyzer/ops/values/values.h"
 
 static bool store_pointwise(Call *call) {
     const Arg *in_place = call_arg(call, "inplace");

@@ -9,7 +9,7 @@
 #include "analyzer/numbers/promote.h"
 #include "analyzer/ops/layers/layers.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values/arithmetic.h"
+#include "analyzer/ops/values/values.h"
 
 /* The condition under which a view can have these axes as one. Those of size 1 do not count. */
 static Sym axes_merge(const Tensor *tensor, Merged merged) {

@@ -1,7 +1,7 @@
 /* Writes in place at positions that are not followed. */
 #include "analyzer/ops/layers/layers.h"
-#include "analyzer/ops/layouts/picks.h"
-#include "analyzer/ops/values/writes.h"
+#include "analyzer/ops/layouts/layouts.h"
+#include "analyzer/ops/values/values.h"
 
 /* A slice of the source for each position. */
 static Sym slices_fit(const Call *call, int axis, const Shape *index, const Shape *source) {

@@ -1,7 +1,7 @@
 /* Layers that slide a window: convolutions, poolings and the short-time Fourier transform. */
 #include "analyzer/numbers/promote.h"
 #include "analyzer/ops/layers/layers.h"
-#include "analyzer/ops/layouts/windows.h"
+#include "analyzer/ops/layouts/layouts.h"
 #include "analyzer/ops/strides.h"
 
 enum {

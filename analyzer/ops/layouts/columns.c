@@ -1,8 +1,7 @@
 /* F.unfold and F.fold, which take an image to a column per window and back. */
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
-#include "analyzer/ops/layouts/regroup.h"
-#include "analyzer/ops/layouts/windows.h"
+#include "analyzer/ops/layouts/layouts.h"
 #include "analyzer/ops/strides.h"
 
 /* The windows along the height and the width. */

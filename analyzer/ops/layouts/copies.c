@@ -1,5 +1,5 @@
 /* Steps that keep each element in its place, and at most lay the tensor out anew. */
-#include "analyzer/ops/layouts/copies.h"
+#include "analyzer/ops/layouts/layouts.h"
 
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"

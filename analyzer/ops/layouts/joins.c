@@ -1,12 +1,12 @@
 /* Steps that join tensors along an axis: cat and stack. */
-#include "analyzer/ops/layouts/joins.h"
+#include "analyzer/ops/layouts/layouts.h"
 
 #include "analyzer/graph/instance.h"
 #include "analyzer/numbers/promote.h"
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values/arithmetic.h"
+#include "analyzer/ops/values/values.h"
 
 typedef struct {
     VEC(JoinPiece) pieces;

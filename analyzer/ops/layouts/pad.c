@@ -16,20 +16,6 @@ typedef struct {
     Scalar fill;
 } Padding;
 
-int64_t pad_source(PadMode mode, int64_t place, int64_t size) {
-    bool is_before = place < 0;
-    switch (mode) {
-    case PAD_REFLECT:
-        return is_before ? -place : 2 * size - 2 - place;
-    case PAD_SYMMETRIC:
-        return is_before ? -place - 1 : 2 * size - 1 - place;
-    case PAD_CIRCULAR:
-        return (place % size + size) % size;
-    default:
-        return is_before ? 0 : size - 1;
-    }
-}
-
 static Sym cropped(Call *call, Sym amount) {
     return path_max(call->path, sym_neg(amount), call_int(call, 0));
 }

@@ -1,11 +1,11 @@
-#include "analyzer/ops/layouts/picks.h"
+#include "analyzer/ops/layouts/layouts.h"
 
 #include "analyzer/numbers/constants.h"
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/layers/layers.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values/arithmetic.h"
+#include "analyzer/ops/values/values.h"
 
 enum {
     MOST_POSITIONS_IN_MODEL = 512

@@ -1,7 +1,7 @@
 /* Steps that cut an axis into several views. Each piece is a step of its own. */
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
-#include "analyzer/ops/layouts/slices.h"
+#include "analyzer/ops/layouts/layouts.h"
 
 enum {
     MAX_PIECES = 4096

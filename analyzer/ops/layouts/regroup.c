@@ -1,4 +1,4 @@
-#include "analyzer/ops/layouts/regroup.h"
+#include "analyzer/ops/layouts/layouts.h"
 
 #include "analyzer/ops/strides.h"
 

@@ -1,7 +1,6 @@
 /* Steps that copy each element several times: repeat, tile and repeat_interleave. */
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
-#include "analyzer/ops/layouts/regroup.h"
 #include "analyzer/ops/strides.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 #include "analyzer/numbers/promote.h"
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
-#include "analyzer/ops/layouts/regroup.h"
+#include "analyzer/ops/layouts/layouts.h"
 #include "analyzer/ops/strides.h"
 
 static bool regroup_to(Call *call, Shape shape) {

@@ -8,7 +8,7 @@
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/layers/layers.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values/arithmetic.h"
+#include "analyzer/ops/values/values.h"
 
 enum {
     FIRST_RESIZED_AXIS = 2,

@@ -1,7 +1,7 @@
 /* Steps that copy the elements into another order: roll, flip, rot90 and the shuffles. */
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
-#include "analyzer/ops/layouts/regroup.h"
+#include "analyzer/ops/layouts/layouts.h"
 #include "analyzer/ops/strides.h"
 
 static void record_roll(Call *call, int axis, Sym shift) {

@@ -1,9 +1,8 @@
 /* Steps that keep a part of the tensor: indexing, narrow, select, diagonal. */
-#include "analyzer/ops/layouts/slices.h"
+#include "analyzer/ops/layouts/layouts.h"
 
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
-#include "analyzer/ops/layouts/picks.h"
 
 /* A bound counted from the start, and clamped to [lowest, lowest + size]. */
 static Sym clamp_bound(Call *call, Sym bound, Sym size, int lowest) {

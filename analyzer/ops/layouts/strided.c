@@ -1,5 +1,5 @@
 /* Steps that set strides outright: expand and as_strided. */
-#include "analyzer/ops/layouts/strided.h"
+#include "analyzer/ops/layouts/layouts.h"
 
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"

@@ -1,5 +1,5 @@
 /* Steps that cut windows along an axis: unfold, window and sliding_window_view. */
-#include "analyzer/ops/layouts/windows.h"
+#include "analyzer/ops/layouts/layouts.h"
 
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"

@@ -5,21 +5,10 @@
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values/arithmetic.h"
+#include "analyzer/ops/values/values.h"
 
 static bool is_complex(DType dtype) {
     return dtype_kind(dtype) == NUMBER_COMPLEX;
-}
-
-/* NumPy takes the narrowest float that holds the integers. */
-DType call_float_dtype(const Call *call, DType dtype) {
-    if (dtype_is_inexact(dtype)) {
-        return dtype;
-    }
-    if (!call->numpy || dtype_size(dtype) == 2) {
-        return DTYPE_FLOAT32;
-    }
-    return dtype_size(dtype) == 1 ? DTYPE_FLOAT16 : DTYPE_FLOAT64;
 }
 
 static bool apply_function(Call *call, ValueOperation operation, DType dtype) {
@@ -215,7 +204,7 @@ bool step_relu(Call *call) {
         return false;
     }
     if (in_place) {
-        call->op = op_find(has_high ? "Tensor.clamp_" : "Tensor.relu_");
+        call_act_as(call, has_high ? "clamp_" : "relu_", TRAIT_WRITES | TRAIT_NEVER_COPIES, 0);
     }
     return apply_bounds(call, &low, has_high ? &high : NULL);
 }

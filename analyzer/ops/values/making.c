@@ -4,9 +4,9 @@
 #include "analyzer/numbers/promote.h"
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
-#include "analyzer/ops/layouts/joins.h"
+#include "analyzer/ops/layouts/layouts.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values/arithmetic.h"
+#include "analyzer/ops/values/values.h"
 
 enum {
     MAX_LISTED_ELEMENTS = 1 << 20

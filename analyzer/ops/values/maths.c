@@ -2,9 +2,9 @@
 #include "analyzer/numbers/promote.h"
 #include "analyzer/ops/args.h"
 #include "analyzer/ops/families.h"
-#include "analyzer/ops/layouts/strided.h"
+#include "analyzer/ops/layouts/layouts.h"
 #include "analyzer/ops/strides.h"
-#include "analyzer/ops/values/arithmetic.h"
+#include "analyzer/ops/values/values.h"
 
 static bool gives_bools(Function function) {
     return (function >= FUNCTION_NOT && function <= FUNCTION_IS_FINITE) ||
@@ -98,7 +98,8 @@ bool step_nan_to_num(Call *call) {
                  call->tensor.dtype);
 }
 
-bool call_assign_where(Call *call, const Step *mask, const Arg *value) {
+/* The elements where the mask is true become those of `value`. */
+static bool assign_where(Call *call, const Step *mask, const Arg *value) {
     Shape shape;
     if (mask->tensor.dtype != DTYPE_BOOL && !call->numpy) {
         return call_invalid(call, "a mask must be of bools, not %s",
@@ -118,16 +119,33 @@ bool call_assign_where(Call *call, const Step *mask, const Arg *value) {
 
 bool step_masked_fill(Call *call) {
     const Step *mask = NULL;
-    return arg_tensor(call, &call->args[0], &mask) &&
-           call_assign_where(call, mask, &call->args[1]) && allocate_contiguous(call);
+    return arg_tensor(call, &call->args[0], &mask) && assign_where(call, mask, &call->args[1]) &&
+           allocate_contiguous(call);
 }
 
-static const Step *scalar_tensor(Call *call, const Arg *number) {
-    Arg made;
-    const Op *op = op_find(call->numpy ? "numpy.array" : "torch.tensor");
-    Arg data = *number;
-    data.keyword = NULL;
-    return op_call(call->run, op, &data, 1, call->site, &made) ? made.tensor : NULL;
+/* A step that PyTorch runs on the way to the call's own. NULL after a failure. */
+static const Step *step_on_the_way(const Call *call, const Op *op, const Step *source,
+                                   Arg argument) {
+    Call inner = call_start(call->run, op, call->site);
+    inner.numpy = call->numpy;
+    inner.args[0] = argument;
+    if (source) {
+        call_start_from(&inner, source);
+    }
+    return op->function(&inner) ? call_step(&inner) : NULL;
+}
+
+static const Step *scalar_tensor(const Call *call, Arg number) {
+    static const Op TENSOR = {.label = "tensor", .function = step_tensor};
+    static const Op ARRAY = {.label = "array", .function = step_array};
+    number.keyword = call->numpy ? "object" : "data";
+    return step_on_the_way(call, call->numpy ? &ARRAY : &TENSOR, NULL, number);
+}
+
+static const Step *negated(const Call *call, const Step *mask) {
+    static const Op NOT = {
+        .label = "logical_not", .function = step_function, .variant = FUNCTION_NOT};
+    return step_on_the_way(call, &NOT, mask, (Arg){0});
 }
 
 /* The call's tensor is the condition. The result starts as one branch, and takes the other. */
@@ -136,20 +154,18 @@ bool step_where(Call *call) {
     Arg if_true = call->args[0];
     Arg if_false = call->args[1];
     if (if_false.kind != ARG_TENSOR && if_true.kind == ARG_TENSOR) {
-        Arg condition = {.kind = ARG_TENSOR, .tensor = mask};
-        const Op *negate = op_find(call->numpy ? "numpy.logical_not" : "torch.logical_not");
         if (!call->numpy && mask->tensor.dtype != DTYPE_BOOL) {
-            return call_assign_where(call, mask, &if_false);
+            return assign_where(call, mask, &if_false);
         }
-        if (!op_call(call->run, negate, &condition, 1, call->site, &condition)) {
+        mask = negated(call, mask);
+        if (!mask) {
             return false;
         }
-        mask = condition.tensor;
         if_true = call->args[1];
         if_false = call->args[0];
     }
     const Step *base =
-        if_false.kind == ARG_TENSOR ? if_false.tensor : scalar_tensor(call, &if_false);
+        if_false.kind == ARG_TENSOR ? if_false.tensor : scalar_tensor(call, if_false);
     DType dtype = DTYPE_BOOL;
     if (!base) {
         return false;
@@ -163,5 +179,5 @@ bool step_where(Call *call) {
     if (if_true.kind == ARG_TENSOR) {
         operands[1] = if_true.tensor->tensor;
     }
-    return call_assign_where(call, mask, &if_true) && allocate_elementwise(call, operands, 3);
+    return assign_where(call, mask, &if_true) && allocate_elementwise(call, operands, 3);
 }

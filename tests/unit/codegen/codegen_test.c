@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analyzer/figures/overview.h"
 #include "analyzer/memory/batches.h"
 #include "codegen/definitions.h"
 #include "codegen/generate.h"
@@ -240,7 +241,7 @@ static Batches batches_from(Arena *arena, const char *budget, const char *steps)
     const Analysis *analysis =
         layout_from(arena, str_format(arena, "input: {shape: [1, 10, 10]}\nbudget: %s\nsteps: [%s]",
                                       budget, steps));
-    return batches_of(analysis, analysis->parts.items[0].trace);
+    return analysis_batches(analysis, analysis->parts.items[0].trace);
 }
 
 static void batches_fill_the_budget(void **state) {

@@ -1,7 +1,7 @@
 /* Rules about the uses that end a chain: writes, saves and reductions. */
 #include "analyzer/axes/axes.h"
 #include "analyzer/rules/advice.h"
-#include "analyzer/rules/run_meanings.h"
+#include "analyzer/rules/evidence.h"
 
 static Sym holds_if_any_element(const RuleRun *run, const Step *step, bool holds) {
     SymPool *pool = path_pool(run->path);

@@ -4,7 +4,7 @@
 #include "analyzer/axes/residual.h"
 #include "analyzer/axes/scramble.h"
 #include "analyzer/axes/spill.h"
-#include "analyzer/rules/run_meanings.h"
+#include "analyzer/rules/evidence.h"
 #include "analyzer/sym/print.h"
 
 static Sym or_never(const RuleRun *run, Sym condition) {

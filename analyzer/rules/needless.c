@@ -1,4 +1,5 @@
-#include "analyzer/rules/discarded.h"
+/* discarded-result and unused-allow: what is written and has no effect. */
+#include "analyzer/rules/families.h"
 
 static size_t depth_of(const Site *site) {
     return site ? 1 + depth_of(site->caller) : 0;
@@ -56,4 +57,16 @@ const Rule DISCARDED_RESULT_RULE = {
     .example =
         "input: {shape: [2, 8, 8]}\nsteps: |\n  x.permute(0, 2, 1)\n  x = x.reshape(2, 64)\n",
     .remedy = "Assign or return the result, or delete the line.",
+};
+
+const Rule UNUSED_ALLOW_RULE = {
+    .name = "unused-allow",
+    .severity = SEVERITY_WARNING,
+    .summary = "A waiver waives nothing, at any allowed size.",
+    .details = "A waiver that has outlived its finding would hide the next one. The rules that "
+               "mean PyTorch would raise cannot be waived at all. With `--set` this rule is not "
+               "checked, since the waiver may serve other sizes. A waiver in a Python file is "
+               "unused only if no layout of the run uses it.",
+    .example = "input: {shape: [12]}\nallow: [dropped-edge]\nsteps:\n  - unfold(0, 4, 4)\n",
+    .remedy = "Delete the waiver.",
 };

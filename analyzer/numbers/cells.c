@@ -1,11 +1,49 @@
-/* What each kind of move does to a grid of cells. */
+#include "analyzer/numbers/cells.h"
+
 #include <math.h>
 
 #include "analyzer/graph/resize.h"
 #include "analyzer/numbers/compute.h"
-#include "analyzer/numbers/constants.h"
 #include "analyzer/numbers/promote.h"
-#include "analyzer/numbers/simulation.h"
+
+int64_t simulation_fix(Simulation *simulation, Sym integer) {
+    int64_t value = 0;
+    if (sym_is_constant(integer) && wide_fits_int64(sym_value(integer))) {
+        return (int64_t)sym_value(integer);
+    }
+    if (simulation->work_left < 0 || !simulation->may_split || sym_has_index(integer) ||
+        !path_constant(simulation->path, integer, &value)) {
+        simulation->work_left = -1;
+    }
+    return value;
+}
+
+Cell *simulation_cells(Simulation *simulation, Wide count) {
+    if (count > MAX_CELLS || count > simulation->work_left) {
+        simulation->work_left = -1;
+        return NULL;
+    }
+    simulation->work_left -= (int64_t)count;
+    return ARENA_ARRAY(simulation->arena, Cell, (size_t)count);
+}
+
+bool simulation_grid(Simulation *simulation, const Shape *shape, Grid *grid) {
+    Wide count = 1;
+    grid->rank = shape->rank;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        grid->sizes[axis] = simulation_fix(simulation, shape->sizes[axis]);
+        count = wide_mul(count, grid->sizes[axis]);
+    }
+    grid->cells = simulation_cells(simulation, count);
+    grid->count = grid->cells ? (int64_t)count : 0;
+    return grid->cells != NULL;
+}
+
+void grid_advance(const Grid *grid, int64_t *index) {
+    for (int axis = grid->rank - 1; axis >= 0 && ++index[axis] == grid->sizes[axis]; axis--) {
+        index[axis] = 0;
+    }
+}
 
 /* One move while it is simulated. */
 typedef struct {
