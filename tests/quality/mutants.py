@@ -46,11 +46,19 @@ GROUPS = {
         [*unit("ops/ops"), "test-recorded"],
         [
             ("ops/layouts/windows.c", "sym_le(extent, length)", "sym_lt(extent, length)"),
-            ("ops/layouts/windows.c", "sym_add_int(window.size, -1)", "sym_add_int(window.size, 0)"),
+            (
+                "ops/layouts/windows.c",
+                "sym_add_int(window.size, -1)",
+                "sym_add_int(window.size, 0)",
+            ),
             ("ops/layouts/windows.c", "path_max(call->path, last, call_int(call, 0))", "last"),
             ("ops/layouts/regroup.c", "sym_gt_int(sizes[outer], 1)", "sym_gt_int(sizes[outer], 0)"),
             ("ops/layouts/regroup.c", "sym_lt_int(size, -1)", "sym_lt_int(size, -2)"),
-            ("ops/layouts/regroup.c", "reach = old->strides[axis - 1]", "reach = old->strides[axis]"),
+            (
+                "ops/layouts/regroup.c",
+                "reach = old->strides[axis - 1]",
+                "reach = old->strides[axis]",
+            ),
         ],
     ),
     "planner": (
