@@ -19,7 +19,7 @@ int64_t simulation_fix(Simulation *simulation, Sym integer) {
 }
 
 Cell *simulation_cells(Simulation *simulation, Wide count) {
-    if (count > MAX_CELLS || count > simulation->work_left) {
+    if (count > MAX_SIMULATED_CELLS || count > simulation->work_left) {
         simulation->work_left = -1;
         return NULL;
     }

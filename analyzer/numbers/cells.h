@@ -5,7 +5,7 @@
 #include "analyzer/graph/step.h"
 
 enum {
-    MAX_CELLS = 1 << 21
+    MAX_SIMULATED_CELLS = 1 << 21
 };
 
 typedef enum {

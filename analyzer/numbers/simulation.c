@@ -62,7 +62,7 @@ static double arbitrary_number(int64_t place, int id, DType dtype) {
     enum {
         MASK = (1 << 24) - 1
     };
-    uint32_t bits = ((uint32_t)place + (uint32_t)id * MAX_CELLS) & MASK;
+    uint32_t bits = ((uint32_t)place + (uint32_t)id * MAX_SIMULATED_CELLS) & MASK;
     for (int round = 0; round < 3; round++) {
         bits = ((bits ^ bits >> 11) * 0x9E3779U + 0x7F4A7CU) & MASK;
     }
