@@ -10,7 +10,7 @@ typedef struct Transposition {
     Factor first, second; /* in the result's order */
 } Transposition;
 
-/* One that the step makes, and no later step mends. */
+/* One that the step makes, and no later step undoes. */
 Transposition transposition_at(const Meanings *meanings, const Step *step);
 
 /* A window that the step cuts from the inside of another, seemingly by mistake; or NULL. */

@@ -138,8 +138,9 @@ static Wide elements_of(const Step *step) {
     return sym_value(shape_elements(sym_pool(step->bytes), &step->tensor.shape));
 }
 
+/* A layer's windows are its own business: what it gives is no view of them. */
 static bool has_overlapping_windows(const Step *step) {
-    for (; step->previous; step = step->previous) {
+    for (; step->previous && !step_makes_move(step, MOVE_BIT(MOVE_LAYER)); step = step->previous) {
         bool cuts = step->traits & TRAIT_WINDOW || step_makes_move(step, MOVE_BIT(MOVE_STRIDED));
         if (cuts && elements_of(step) > elements_of(step->previous)) {
             return true;

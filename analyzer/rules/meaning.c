@@ -45,10 +45,11 @@ const Rule TRANSPOSED_WINDOW_RULE = {
     .holds = window_is_transposed,
     .describe = describe_transposed,
     .summary = "The axes inside a window are in another order than the input has them.",
-    .details = "`unfold` puts the inside of each new window last, so cutting columns before rows "
-               "transposes every window. With square windows the shape is the same and nothing "
-               "raises. The rule is quiet if a later step mends the order, if the whole image is "
-               "turned, and for small blocks that a permute merges into features.",
+    .details =
+        "`unfold` puts the inside of each new window last, so cutting columns before rows "
+        "transposes every window. With square windows the shape is the same and nothing "
+        "raises. The rule is quiet if a later step restores the order, if the whole image is "
+        "turned, and for small blocks that a permute merges into features.",
     .example = "input: {shape: [1, 3, 32, 32], axes: [n, c, h, w]}\n"
                "steps:\n"
                "  - unfold(3, 8, 8)\n"

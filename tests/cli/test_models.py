@@ -139,6 +139,15 @@ class Rules(Models):
             with self.subTest(layer):
                 self.assertEqual(self.severities("dropped-edge", f"x = {layer}", *free), expected)
 
+    def test_only_a_copy_of_windows_is_told_to_stay_a_view(self):
+        for code, advice in (
+            ("nn.Conv2d(3, 64, 3)(x)", "work on a part of the tensor"),
+            ("F.unfold(nn.Conv2d(3, 3, 1)(x), 5)", "keep the windows as a view"),
+        ):
+            self.spec(f"x = {code}", more="budget: 100 KiB\n")
+            findings = self.json("check", "a.yaml", status=1)["layouts"][0]["findings"]
+            self.assertIn(advice, next(f["help"] for f in findings if f["rule"] == "over-budget"))
+
     def test_a_shortcut_may_skip_what_the_branch_reads(self):
         shortcut = "nn.Conv2d(3, 3, 1, 2)(x)"
         self.assertEqual(self.severities("gap", f"x = {shortcut}"), ["warning"])

@@ -231,6 +231,8 @@ class Libraries(PythonCase):
             "x.numpy().T.reshape(-1, copy=False)",
             "x.numpy().astype(np.float)",
             "x.window(2, 2)",
+            "torch.expand(x, x.shape)",
+            "torch.Tensor.mod(x, 2)",
             "x.numpy().permute(0, 1, 3, 2)",
             "F.interpolate(x.long(), scale_factor=2)",
         ]:

@@ -24,6 +24,7 @@ F.pad(x, (1, 1, 1, 1), mode='circular'); F.pad(x, (1, 1, 1, 1), mode='symmetric'
 F.pad(x[0], (1, 1), mode='reflect'); F.pad(x[0], (1, 1), mode='replicate'); F.pad(x, (1, 1), value=2)
 F.pad(x, (1, 1, 1, 1), mode='edge'); F.pad(x, (1, 1, 1, 1), mode='wrap'); F.im2col(x, 2)
 x.permute((0, 2, 3, 1)); x.transpose(1, 2); x.swapaxes(1, 2); x[0, 0].t(); x.mT; x.movedim((0, 1), (1, 0))
+torch.expand(x, x.shape); x.power(2); torch.power(x, 2); x.mod(2); torch.mod(x, 2); torch.Tensor.mod(x, 2)
 x.squeeze((0, 1)); x.unsqueeze(1); x[:1].expand((3, 4, 6, 8)); x[:1].broadcast_to((3, 4, 6, 8))
 x.reshape((2, -1)); x.view((2, -1)); x.flatten(1, 2); x.unflatten(3, (2, 4)); x.ravel()
 x.narrow(2, 1, 3); x.select(2, 1); x.diagonal(0, 2, 3); x.split((2, 4), 2)[0]; x.chunk(2, 1)[0]
@@ -71,6 +72,7 @@ np.asarray(x, dtype=np.float64); np.array(x.T, order='C', copy=False); torch.fro
 x + 1; x - 1; x * 2; x / 2; x // 2; -x; x * 0.5; x >> 1; x & 1; x / np.sqrt(8); x / np.float32(255)
 x * np.int64(2); x * np.prod((1, 2)); x + np.ceil(2.5); x * float(np.sqrt(8)); x * np.pi; x / (np.sqrt(8) + 1)
 x.add(1); x.mul(2); x.neg(); np.mul(x, 2); np.multiply(x, 2); np.negative(x); np.neg(x); x.abs(); np.abs(x)
+np.eq(x, 1); np.ne(x, 1); np.lt(x, 1); np.le(x, 1); np.gt(x, 1); np.ge(x, 1); np.less(x, 1)
 np.sqrt(x); x.round(); np.floor(x); x.clip(0, 1); x.sum((2, 3)); x.mean((2, 3)); x.max((2, 3))
 x + x; x - x; np.concatenate((x, x), 1); np.stack((x, x), 1); F.pad(x, (1, 1)); torch.flip(x, (1,))
 einops.rearrange(x, 'n c h w -> n (c h) w'); einops.reduce(x, 'n c h w -> n c', 'mean')

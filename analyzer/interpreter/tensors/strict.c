@@ -23,9 +23,10 @@ static bool is_in_file(const Eval *eval) {
 bool strict_lacks(const Eval *eval, const char *full_name) {
     static const char REMOVED[] = "numpy.float numpy.int numpy.cfloat numpy.bfloat16";
     static const char ONLY_IN_SPECS[] =
-        "Tensor.window torch.Tensor.window torch.nn.functional.im2col torch.nn.functional.col2im "
-        "torch.left_shift torch.right_shift torch.Tensor.rsub Tensor.left_shift Tensor.right_shift "
-        "Tensor.rsub Tensor.fill numpy.mul numpy.div numpy.neg numpy.rsub";
+        "Tensor.window Tensor.left_shift Tensor.right_shift Tensor.rsub Tensor.fill Tensor.power "
+        "Tensor.mod torch.nn.functional.im2col torch.nn.functional.col2im torch.left_shift "
+        "torch.right_shift torch.expand torch.power torch.mod numpy.mul numpy.div numpy.neg "
+        "numpy.rsub numpy.eq numpy.ne numpy.lt numpy.le numpy.gt numpy.ge";
     static const char OF_ARRAYS[] =
         "T all any argmax argmin argpartition argsort astype base byteswap choose clip compress "
         "conj "
@@ -37,6 +38,10 @@ bool strict_lacks(const Eval *eval, const char *full_name) {
         "view";
     if (str_starts_with(full_name, "numpy.") && str_lists(REMOVED, full_name)) {
         return true;
+    }
+    if (str_starts_with(full_name, "torch.Tensor.") ||
+        str_starts_with(full_name, "numpy.ndarray.")) {
+        full_name = strchr(full_name, '.') + 1;
     }
     const char *member = str_starts_with(full_name, "ndarray.") ? strchr(full_name, '.') + 1 : NULL;
     return eval->place.env->module && (member ? member[0] != '_' && !str_lists(OF_ARRAYS, member)
