@@ -88,7 +88,7 @@ class Rules(Documents):
             mark = "†" * ("no proof" in " ".join(self.mullion("explain", rule).stdout.split()))
             rows.append(f"| [`{rule}`](../../specs/mistakes/{rule}.yaml){mark}{rest}")
         page = (ROOT / "docs/reference/rules.md").read_text()
-        self.assertEqual(re.findall(r"(?m)^\| \[.*", page), rows)
+        self.assertEqual(page[page.index("| [") :], "\n".join(rows) + "\n")
 
     def test_each_explanation_has_an_example_that_shows_the_rule(self):
         rules = re.findall(

@@ -98,6 +98,13 @@ class Pages(Case):
                             anchor, [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
                         )
 
+    def test_every_path_into_the_source_exists(self):
+        for page in PAGES:
+            for path in re.findall(
+                r"`((?:analyzer|bench|cli|codegen|tests)/[a-z_./-]*)`", page.read_text()
+            ):
+                self.assertTrue((ROOT / path).exists(), f"{path} in {page.name}")
+
     def test_the_readme_leads_to_every_page(self):
         linked = {target.resolve() for target, _ in links(ROOT / "README.md")}
         self.assertEqual(set(MANUAL[1:]) - linked, set())

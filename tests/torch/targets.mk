@@ -15,14 +15,16 @@ INSTALL_WITH_CONDA = $(CONDA) create -y -q -p $(abspath $(TORCH_ENV)) --override
 INSTALL_WITH_PIP = $(PYTHON) -m venv $(TORCH_ENV) && \
     $(TORCH_ENV)/bin/python -m pip install 'torch==2.13.*' 'numpy>=2' einops
 
-.PHONY: deps-torch test-torch test-recorded test-following
+.PHONY: deps-torch test-chains test-torch test-recorded test-following
 deps-torch:
 	$(if $(CONDA),$(INSTALL_WITH_CONDA),$(INSTALL_WITH_PIP))
 
-test-torch: $(MULLION)
+test-chains: $(MULLION)
 	@$(TORCH_PYTHON) -c 'import einops, numpy, torch' 2>/dev/null || \
 	    { echo 'PyTorch, NumPy or einops is missing: run `make deps-torch`, or set TORCH_PYTHON'; exit 1; }
 	$(TORCH_PYTHON) -B tests/torch/differential.py $(MULLION) --chains $(CHAINS) --seed $(SEED)
+
+test-torch: test-chains
 	$(TORCH_PYTHON) -B tests/torch/pieces.py $(MULLION) --seed $(SEED) --tuned
 	$(TORCH_PYTHON) -B tests/torch/pipelines.py $(MULLION) --pipelines $(PIPELINES) --seed $(SEED)
 	$(TORCH_PYTHON) -B tests/torch/layers.py $(MULLION) --seed $(SEED)
