@@ -24,11 +24,11 @@ enum {
 
 typedef struct {
     int64_t low, high;
-} Range;
+} PlaceRange;
 
 /* Where each probe may be, in one tensor. */
 typedef struct {
-    Range at[PROBES][MAX_RANK];
+    PlaceRange at[PROBES][MAX_RANK];
     unsigned active; /* a bit for each probe that is still followed */
     bool passed_layer;
 } Boxes;
@@ -69,17 +69,18 @@ static bool is_empty(const Sizes *sizes) {
     return empty;
 }
 
-static Range clipped(Wide low, Wide high, int64_t size) {
-    return (Range){(int64_t)wide_max(low, 0), (int64_t)wide_min(high, size - 1)};
+static PlaceRange clipped(Wide low, Wide high, int64_t size) {
+    return (PlaceRange){(int64_t)wide_max(low, 0), (int64_t)wide_min(high, size - 1)};
 }
 
 /* Each run of axes with equal products is one row-major position on both sides. */
-static void back_reshape(const Sizes *from, const Sizes *to, const Range *out, Range *in) {
+static void back_reshape(const Sizes *from, const Sizes *to, const PlaceRange *out,
+                         PlaceRange *in) {
     int next = 0;
     for (int axis = 0; axis < from->rank;) {
         int first = axis;
         int64_t stride = from->of[axis++];
-        Range place = {0, 0};
+        PlaceRange place = {0, 0};
         for (int64_t covered = 1; covered != stride;) {
             if (covered > stride) {
                 stride *= from->of[axis++];
@@ -91,15 +92,15 @@ static void back_reshape(const Sizes *from, const Sizes *to, const Range *out, R
         }
         for (int k = first; k < axis; k++) {
             stride /= from->of[k];
-            in[k] = (Range){place.low / stride, place.high / stride};
-            place = in[k].low == in[k].high ? (Range){place.low % stride, place.high % stride}
-                                            : (Range){0, stride - 1};
+            in[k] = (PlaceRange){place.low / stride, place.high / stride};
+            place = in[k].low == in[k].high ? (PlaceRange){place.low % stride, place.high % stride}
+                                            : (PlaceRange){0, stride - 1};
         }
     }
 }
 
-static void back_layer(const Move *move, const Sizes *from, const Sizes *to, const Range *out,
-                       Range *in) {
+static void back_layer(const Move *move, const Sizes *from, const Sizes *to, const PlaceRange *out,
+                       PlaceRange *in) {
     for (int axis = 0; axis < to->rank; axis++) {
         int source = move->order[axis];
         if (source != NEW_AXIS && from->of[source] == to->of[axis]) {
@@ -109,9 +110,9 @@ static void back_layer(const Move *move, const Sizes *from, const Sizes *to, con
 }
 
 /* The moves that change one axis. The range is empty if the probe is lost. */
-static Range back_along_axis(const Search *search, const Move *move, const Sizes *from,
-                             const Sizes *to, const Range *out) {
-    Range at = out[move->axis];
+static PlaceRange back_along_axis(const Search *search, const Move *move, const Sizes *from,
+                                  const Sizes *to, const PlaceRange *out) {
+    PlaceRange at = out[move->axis];
     int64_t size = from->of[move->axis];
     if (move->kind == MOVE_SLICE) {
         Wide start = value_at(search, move->slice.start);
@@ -126,27 +127,27 @@ static Range back_along_axis(const Search *search, const Move *move, const Sizes
     if (move->kind == MOVE_ROLL) {
         Wide low = wide_floor_mod(at.low - (Wide)value_at(search, move->shift), size);
         Wide high = low + at.high - at.low;
-        return high < size ? clipped(low, high, size) : (Range){0, size - 1};
+        return high < size ? clipped(low, high, size) : (PlaceRange){0, size - 1};
     }
     if (move->kind == MOVE_WINDOW && move->window.starts == STARTS_EVEN) {
         Wide step = value_at(search, move->window.step);
         Wide dilation = value_at(search, move->window.dilation);
-        Range inside = out[to->rank - 1];
+        PlaceRange inside = out[to->rank - 1];
         return clipped(at.low * step + inside.low * dilation,
                        at.high * step + inside.high * dilation, size);
     }
-    return (Range){0, size - 1};
+    return (PlaceRange){0, size - 1};
 }
 
 /* Windows that abut hold each element once. */
-static void back_fold(const Search *search, const Move *move, const Sizes *from, const Range *out,
-                      Range *in) {
+static void back_fold(const Search *search, const Move *move, const Sizes *from,
+                      const PlaceRange *out, PlaceRange *in) {
     int64_t step = value_at(search, move->window.step);
-    Range at = out[move->axis];
+    PlaceRange at = out[move->axis];
     if (step == from->of[from->rank - 1] && value_at(search, move->window.dilation) == 1) {
         in[move->axis] = clipped(at.low / step, at.high / step, from->of[move->axis]);
         if (at.low / step == at.high / step) {
-            in[from->rank - 1] = (Range){at.low % step, at.high % step};
+            in[from->rank - 1] = (PlaceRange){at.low % step, at.high % step};
         }
     }
 }
@@ -202,12 +203,12 @@ static void back_move(Search *search, const Step *step, const Move *move, Boxes 
     uint32_t unmoved = unmoved_axes(search, step, move, &from, &to);
     boxes->passed_layer |= move->kind == MOVE_LAYER || move->kind == MOVE_OPAQUE;
     for (int probe = 0; probe < PROBES; probe++) {
-        Range *out = boxes->at[probe];
-        Range in[MAX_RANK];
+        PlaceRange *out = boxes->at[probe];
+        PlaceRange in[MAX_RANK];
         bool is_lost = !(boxes->active >> probe & 1) || is_empty(&from) || is_empty(&to);
         for (int axis = 0; !is_lost && axis < from.rank; axis++) {
-            in[axis] =
-                axis < to.rank && unmoved >> axis & 1 ? out[axis] : (Range){0, from.of[axis] - 1};
+            in[axis] = axis < to.rank && unmoved >> axis & 1 ? out[axis]
+                                                             : (PlaceRange){0, from.of[axis] - 1};
         }
         if (is_lost) {
             search->cleared |= boxes->active & 1U << probe;
@@ -240,7 +241,7 @@ static void back_broadcast(const Search *search, const Step *operand, int rank, 
         for (int axis = 0; axis < sizes.rank; axis++) {
             int wide = axis + rank - sizes.rank;
             bool is_own = wide >= 0 && sizes.of[axis] > 1;
-            boxes->at[probe][axis] = is_own ? boxes->at[probe][wide] : (Range){0, 0};
+            boxes->at[probe][axis] = is_own ? boxes->at[probe][wide] : (PlaceRange){0, 0};
         }
     }
 }
@@ -249,8 +250,8 @@ static void compare_at_skip(Search *search, int place, const Boxes *boxes) {
     const Step *origin = search->skip[place];
     for (int probe = 0; probe < PROBES; probe++) {
         int axis = boxes->active >> probe & 1 ? 0 : MAX_RANK;
-        const Range *skipped = search->skipped[place].at[probe];
-        const Range *computed = boxes->at[probe];
+        const PlaceRange *skipped = search->skipped[place].at[probe];
+        const PlaceRange *computed = boxes->at[probe];
         while (axis < origin->tensor.shape.rank && computed[axis].low <= skipped[axis].high &&
                skipped[axis].low <= computed[axis].high) {
             axis++;
@@ -278,7 +279,7 @@ static void follow_pieces(Search *search, const Move *move, const Boxes *joined)
         int64_t length = move->join.stacks ? 1 : value_at(search, shape->sizes[move->axis]);
         Boxes boxes = *joined;
         for (int probe = 0; probe < PROBES; probe++) {
-            Range *at = boxes.at[probe];
+            PlaceRange *at = boxes.at[probe];
             at[move->axis] =
                 clipped(at[move->axis].low - start, at[move->axis].high - start, length);
             boxes.active &= ~((unsigned)(at[move->axis].low > at[move->axis].high) << probe);
@@ -357,7 +358,7 @@ static Boxes scattered_probes(const Sizes *sizes) {
         for (int axis = 0; axis < sizes->rank; axis++) {
             random = random * 6364136223846793005U + 1442695040888963407U;
             int64_t place = (int64_t)(random >> 24) % sizes->of[axis];
-            boxes.at[probe][axis] = (Range){place, place};
+            boxes.at[probe][axis] = (PlaceRange){place, place};
         }
     }
     return boxes;

@@ -61,6 +61,11 @@ typedef struct {
     const size_t *offsets; /* else where each byte is, and one more entry for the end */
 } Excerpt;
 
+/* Where one of its bytes is in the source. */
+static inline size_t excerpt_offset(Excerpt excerpt, size_t i) {
+    return excerpt.offsets ? excerpt.offsets[i] : excerpt.start + i;
+}
+
 Excerpt excerpt_of_source(const Source *source);
 Span excerpt_span(const Excerpt *excerpt, size_t start, size_t end);
 

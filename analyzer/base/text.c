@@ -147,6 +147,13 @@ const char *str_plural(Wide count) {
     return count == 1 ? "" : "s";
 }
 
+const char *str_before_choice(size_t number, bool is_last) {
+    if (number == 0) {
+        return "";
+    }
+    return is_last ? " or " : ", ";
+}
+
 uint64_t hash_string(const char *string) {
     uint64_t hash = 0xCBF29CE484222325U;
     for (; *string; string++) {

@@ -47,6 +47,9 @@ const char *str_from_bytes(Arena *arena, Wide bytes);
 /* "" for one and "s" otherwise. */
 const char *str_plural(Wide count);
 
+/* What goes before an item of "a, b or c". */
+const char *str_before_choice(size_t number, bool is_last);
+
 /* FNV-1a, which is the same on every machine. */
 uint64_t hash_string(const char *string);
 

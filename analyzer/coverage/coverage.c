@@ -6,10 +6,10 @@
 typedef struct {
     bool known;
     Wide held, most;
-} Totals;
+} ReadTotals;
 
-static Totals totals_of(Arena *arena, const Reads *reads) {
-    Totals totals = {reads->known, reads->copies > 0, reads->copies};
+static ReadTotals totals_of(Arena *arena, const Reads *reads) {
+    ReadTotals totals = {reads->known, reads->copies > 0, reads->copies};
     Counting counting = {arena, READS_WORK_LIMIT};
     for (size_t i = 0; i < reads->groups.count && totals.known; i++) {
         const ReadGroup *group = &reads->groups.items[i];
@@ -27,11 +27,11 @@ Coverage coverage_of(Arena *arena, Path *path, const Step *result) {
     Arena *scratch = arena_child(arena);
     Route route = route_to(scratch, result);
     Reads reads = reads_of(scratch, path, route, (ReadsOptions){.joins_halves = false});
-    Totals totals = totals_of(scratch, &reads);
+    ReadTotals totals = totals_of(scratch, &reads);
     if (totals.known && reads.has_halves) {
         reads = reads_of(scratch, path, route, (ReadsOptions){.joins_halves = true});
-        Totals joined = totals_of(scratch, &reads);
-        totals = (Totals){joined.known, joined.held, totals.most};
+        ReadTotals joined = totals_of(scratch, &reads);
+        totals = (ReadTotals){joined.known, joined.held, totals.most};
     }
     Wide elements = sym_value(shape_elements(path_pool(path), &route.input->tensor.shape));
     arena_free(scratch);

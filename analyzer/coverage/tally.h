@@ -23,9 +23,6 @@ const size_t *tally_groups(Nest *nest, const Form *forms, size_t count);
  */
 CountLine tally_form(Tally *tally, Form form);
 
-/* As tally_form, for one value of a quotient at a time. False if no quotient allows that. */
-bool tally_by_rows(Tally *tally, Form form, CountLine *line);
-
 /* As tally_form, by running the loops one index at a time. */
 CountLine tally_by_enumeration(Counting *counting, Nest *nest, Form form);
 

@@ -15,6 +15,11 @@
 
 #define WINDOW_ROLES (1U << ROLE_WINDOW | 1U << ROLE_STRIDE | 1U << ROLE_OVERLAP)
 
+Span review_place(const Review *review, const Finding *finding) {
+    const Source *file = review->inference.sketch.survey->subject.outline->module->source;
+    return place_in_file(&review->judgement.text, file, finding->site.span);
+}
+
 static bool has_stated_shape(const Sketch *sketch) {
     return sketch->survey->shapes.items[sketch->shape].is_stated;
 }

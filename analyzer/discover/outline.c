@@ -60,9 +60,9 @@ PyNodes nodes_of_kind(Arena *arena, const PyNode *root, PyKind kind) {
 typedef struct {
     Arena *arena;
     Outline *outline;
-} Listing;
+} Lister;
 
-static void add_callable(Listing *listing, const PyNode *function, const PyNode *owner) {
+static void add_callable(Lister *listing, const PyNode *function, const PyNode *owner) {
     Arena *arena = listing->arena;
     Callable *callable = ARENA_NEW(arena, Callable);
     *callable = (Callable){.name = function->text, .function = function, .owner = owner};
@@ -74,7 +74,7 @@ static void add_callable(Listing *listing, const PyNode *function, const PyNode 
 }
 
 static bool list_top_level(void *context, const PyNode *node) {
-    Listing *listing = context;
+    Lister *listing = context;
     if (node->kind == PY_IF && node->test->kind == PY_COMPARE &&
         node->test->left->kind == PY_NAME && str_equal(node->test->left->text, "__name__")) {
         return false;
@@ -186,43 +186,12 @@ const PyNode *outline_attribute(const Outline *outline, Arena *arena, const PyNo
     return value;
 }
 
-static void note_calls(Arena *arena, Arena *scratch, const Outline *outline,
-                       const Callable *caller) {
-    PyNodes calls = nodes_of_kind(scratch, caller->function, PY_CALL);
-    for (size_t i = 0; i < calls.count; i++) {
-        Callable *callee =
-            (Callable *)outline_callee(outline, scratch, caller->owner, calls.items[i]);
-        size_t count = callee ? callee->callers.count : 0;
-        if (callee && callee != caller && (!count || callee->callers.items[count - 1] != caller)) {
-            VEC_PUSH(arena, callee->callers, caller);
-        }
-    }
-}
-
-const Outline *module_outline(Arena *arena, const Module *module) {
+Outline *outline_names(Arena *arena, const Module *module) {
     Outline *outline = ARENA_NEW(arena, Outline);
     outline->module = module;
-    py_walk(arena, module->tree, list_top_level, &(Listing){arena, outline});
+    py_walk(arena, module->tree, list_top_level, &(Lister){arena, outline});
     if (outline->entries.count > 0) {
         qsort(outline->entries.items, outline->entries.count, sizeof(Entry), compare_entries);
-    }
-    bool has_sites = false;
-    NameList layers = {0};
-    for (size_t i = 0; i < outline->callables.count; i++) {
-        const PyNode *owner = outline->callables.items[i]->owner;
-        if (i == 0 || owner != outline->callables.items[i - 1]->owner) {
-            layers = window_layers(arena, outline, owner);
-        }
-        find_sites(arena, outline, layers, outline->callables.items[i]);
-        has_sites = has_sites || outline->callables.items[i]->sites.count > 0;
-    }
-    for (size_t i = 0; has_sites && i < outline->callables.count; i++) {
-        Arena *scratch = arena_child(arena);
-        note_calls(arena, scratch, outline, outline->callables.items[i]);
-        arena_free(scratch);
-    }
-    if (has_sites) {
-        find_inverses(arena, outline);
     }
     return outline;
 }

@@ -29,6 +29,9 @@ typedef struct {
 
 const Outline *module_outline(Arena *arena, const Module *module);
 
+/* The same with only the names of the callables, to which sites.c adds the rest. */
+Outline *outline_names(Arena *arena, const Module *module);
+
 /* NULL if the file's top level does not bind the name. */
 const Entry *outline_find(const Outline *outline, const char *name);
 
@@ -69,11 +72,5 @@ bool makes_window_layer(Arena *arena, const PyNode *value);
 
 /* The attributes that `__init__` gives such a layer. `owner` may be NULL. */
 NameList window_layers(Arena *arena, const Outline *outline, const PyNode *owner);
-
-/* Fills in `sites` and `is_tiler`. */
-void find_sites(Arena *arena, const Outline *outline, NameList layers, Callable *callable);
-
-/* Fills in `undoes`. */
-void find_inverses(Arena *arena, const Outline *outline);
 
 #endif

@@ -12,12 +12,8 @@ enum {
     MOST_TILES = 8
 };
 
-Span review_place(const Review *review, const Finding *finding) {
-    const Source *file = review->inference.sketch.survey->subject.outline->module->source;
-    return place_in_file(&review->judgement.text, file, finding->site.span);
-}
-
-bool review_has(const Review *review, RuleId rule, Span span) {
+/* Whether it has a finding of that rule at that place of the Python file. */
+static bool review_has(const Review *review, RuleId rule, Span span) {
     for (size_t i = 0; i < review->findings.count + review->waived.count; i++) {
         size_t count = review->findings.count;
         const Finding *finding =

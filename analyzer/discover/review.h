@@ -43,9 +43,6 @@ typedef struct {
 
 Review review(Arena *arena, const ScanOptions *options, Request request);
 
-/* Whether it has a finding of that rule at that place of the Python file. */
-bool review_has(const Review *review, RuleId rule, Span span);
-
 /* The place of one of its findings in the Python file. */
 Span review_place(const Review *review, const Finding *finding);
 

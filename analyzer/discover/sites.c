@@ -239,7 +239,8 @@ static bool find_tiles(void *context, const PyNode *node) {
     return false;
 }
 
-void find_sites(Arena *arena, const Outline *outline, NameList layers, Callable *callable) {
+/* Fills in `sites` and `is_tiler`. */
+static void find_sites(Arena *arena, const Outline *outline, NameList layers, Callable *callable) {
     const PyNode *function = callable->function;
     if (str_equal(function->text, "__init__")) {
         return;
@@ -342,7 +343,7 @@ static void pair_by_caller(Callable *joining, const Opposite *all, size_t count)
 }
 
 /* Of several with one stem, a function undoes the nearest before it, or else the first after. */
-void find_inverses(Arena *arena, const Outline *outline) {
+static void find_inverses(Arena *arena, const Outline *outline) {
     Arena *scratch = arena_child(arena);
     VEC(Opposite) all = {0};
     for (size_t i = 0; i < outline->callables.count; i++) {
@@ -370,4 +371,40 @@ void find_inverses(Arena *arena, const Outline *outline) {
         }
     }
     arena_free(scratch);
+}
+
+static void note_calls(Arena *arena, Arena *scratch, const Outline *outline,
+                       const Callable *caller) {
+    PyNodes calls = nodes_of_kind(scratch, caller->function, PY_CALL);
+    for (size_t i = 0; i < calls.count; i++) {
+        Callable *callee =
+            (Callable *)outline_callee(outline, scratch, caller->owner, calls.items[i]);
+        size_t count = callee ? callee->callers.count : 0;
+        if (callee && callee != caller && (!count || callee->callers.items[count - 1] != caller)) {
+            VEC_PUSH(arena, callee->callers, caller);
+        }
+    }
+}
+
+const Outline *module_outline(Arena *arena, const Module *module) {
+    Outline *outline = outline_names(arena, module);
+    bool has_sites = false;
+    NameList layers = {0};
+    for (size_t i = 0; i < outline->callables.count; i++) {
+        const PyNode *owner = outline->callables.items[i]->owner;
+        if (i == 0 || owner != outline->callables.items[i - 1]->owner) {
+            layers = window_layers(arena, outline, owner);
+        }
+        find_sites(arena, outline, layers, outline->callables.items[i]);
+        has_sites = has_sites || outline->callables.items[i]->sites.count > 0;
+    }
+    for (size_t i = 0; has_sites && i < outline->callables.count; i++) {
+        Arena *scratch = arena_child(arena);
+        note_calls(arena, scratch, outline, outline->callables.items[i]);
+        arena_free(scratch);
+    }
+    if (has_sites) {
+        find_inverses(arena, outline);
+    }
+    return outline;
 }

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyzer/spec/code.h"
-
 /* With each token's first feature in place of all, their order cannot matter. */
 #define FIRST_FEATURE "[..., :1].expand"
 
@@ -182,7 +180,7 @@ typedef struct {
     Text params, steps;
     NameList opaque;
     SpecText spec;
-} Writer;
+} SpecWriter;
 
 static const char *quoted(Arena *arena, const char *value) {
     bool is_plain = *value && !strpbrk(value, ":#'\"{}\\") && !strchr("[*&!|>%@`", *value);
@@ -207,7 +205,7 @@ static bool is_computed(const char *value) {
     return mentions(value, "x") || mentions(value, "self") || mentions(value, "result");
 }
 
-static void add_need(Writer *writer, size_t number) {
+static void add_need(SpecWriter *writer, size_t number) {
     const Need *need = writer->survey->needs.items[number];
     const Choice *choice = sketch_choice(writer->sketch, number);
     const char *value = choice->text;
@@ -235,13 +233,13 @@ static void add_need(Writer *writer, size_t number) {
     }
 }
 
-static const char *argument_for(const Writer *writer, size_t number) {
+static const char *argument_for(const SpecWriter *writer, size_t number) {
     const Need *need = writer->survey->needs.items[number];
     const char *value = sketch_choice(writer->sketch, number)->text;
     return !*value || is_computed(value) || need->kind == NEED_OF_INVERSE ? value : need->spec_name;
 }
 
-static const char *arguments_of(const Writer *writer, const Callable *callee, NeedKind kind,
+static const char *arguments_of(const SpecWriter *writer, const Callable *callee, NeedKind kind,
                                 NameList arguments) {
     size_t position = !is_decorated(callee->function, "staticmethod") && callee->owner;
     bool by_name = false;
@@ -258,7 +256,7 @@ static const char *arguments_of(const Writer *writer, const Callable *callee, Ne
     return names_joined(writer->arena, arguments, ", ");
 }
 
-static const char *call_text(const Writer *writer, const Callable *callee, NeedKind kind) {
+static const char *call_text(const SpecWriter *writer, const Callable *callee, NeedKind kind) {
     bool constructs = writer->survey->subject.constructs;
     NameList first = {0};
     if (callee->owner && !constructs && !is_decorated(callee->function, "staticmethod") &&
@@ -270,11 +268,12 @@ static const char *call_text(const Writer *writer, const Callable *callee, NeedK
                       arguments_of(writer, callee, kind, first));
 }
 
-static void add_call(Writer *writer, const char *target, const Callable *callee, NeedKind kind) {
+static void add_call(SpecWriter *writer, const char *target, const Callable *callee,
+                     NeedKind kind) {
     text_add_format(&writer->steps, "  %s = %s\n", target, call_text(writer, callee, kind));
 }
 
-static void add_construction(Writer *writer) {
+static void add_construction(SpecWriter *writer) {
     const Subject *subject = &writer->survey->subject;
     const PyNode *owner = subject->callable->owner;
     const Callable *init = outline_method(subject->outline, writer->arena, owner, "__init__");
@@ -286,7 +285,7 @@ static void add_construction(Writer *writer) {
 }
 
 /* With the comment on its last line, which may be a waiver. */
-static void copy_lines(Writer *writer, Span code) {
+static void copy_lines(SpecWriter *writer, Span code) {
     const char *text = code.source->text;
     size_t indent = source_position(code.source, code.start).column - 1;
     if (text[code.end + strspn(text + code.end, " \t")] == '#') {
@@ -303,7 +302,7 @@ static void copy_lines(Writer *writer, Span code) {
     writer->spec.copied_end = writer->steps.length;
 }
 
-static void add_fragment(Writer *writer, PyNodes statements) {
+static void add_fragment(SpecWriter *writer, PyNodes statements) {
     Text *steps = &writer->steps;
     const char *own_x = "x";
     for (size_t i = 0; i < writer->survey->needs.count; i++) {
@@ -330,7 +329,7 @@ static void add_fragment(Writer *writer, PyNodes statements) {
     }
 }
 
-static void add_steps(Writer *writer) {
+static void add_steps(SpecWriter *writer) {
     const Sketch *sketch = writer->sketch;
     const Subject *subject = &writer->survey->subject;
     bool is_direct = sketch->ending && str_equal(sketch->ending, "result") &&
@@ -361,7 +360,7 @@ static void add_steps(Writer *writer) {
     }
 }
 
-static void add_sizes(Writer *writer, Text *text, const char *shape) {
+static void add_sizes(SpecWriter *writer, Text *text, const char *shape) {
     for (size_t i = 0; i < writer->survey->sizes.count; i++) {
         const char *name = writer->survey->sizes.items[i].name;
         SizeGuess size = writer->sketch->sizes[i];
@@ -381,7 +380,7 @@ static void add_sizes(Writer *writer, Text *text, const char *shape) {
 
 SpecText sketch_text(Arena *arena, const Sketch *sketch, const char *path) {
     const Survey *survey = sketch->survey;
-    Writer writer = {sketch, survey, arena, {.arena = arena}, {.arena = arena}, .opaque = {0}};
+    SpecWriter writer = {sketch, survey, arena, {.arena = arena}, {.arena = arena}, .opaque = {0}};
     /* What a layer or a dict is made of was found after it, and must come before it. */
     for (size_t i = 0; i < 2 * survey->needs.count; i++) {
         size_t number = i < survey->needs.count ? i : 2 * survey->needs.count - 1 - i;

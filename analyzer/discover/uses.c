@@ -21,11 +21,11 @@ enum {
 typedef struct {
     const char *name;
     Need *need; /* NULL once the variable has another value */
-} Variable;
+} LocalName;
 
 typedef struct {
     Survey *survey;
-    VEC(Variable) variables;
+    VEC(LocalName) variables;
     int depth, branches;
     int *calls_read;
 } Reader;
@@ -407,7 +407,7 @@ static void read_comparison(Reader *reader, const PyNode *node) {
 /* The second branch starts from the variables that the first did. */
 static void read_branches(Reader *reader, const PyNode *node) {
     Reader other = *reader;
-    size_t bytes = reader->variables.count * sizeof(Variable);
+    size_t bytes = reader->variables.count * sizeof(LocalName);
     other.variables.items = arena_copy(reader->survey->arena, reader->variables.items, bytes);
     other.variables.capacity = other.variables.count;
     mark(reader, node->test, USED_AS_CONDITION);

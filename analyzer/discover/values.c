@@ -10,6 +10,26 @@ enum {
     LONGEST_VALUE = 400
 };
 
+Need *survey_need(Survey *survey, NeedKind kind, const char *name) {
+    for (size_t i = 0; i < survey->needs.count; i++) {
+        Need *need = survey->needs.items[i];
+        if (need->kind == kind && str_equal(need->name, name)) {
+            return need;
+        }
+    }
+    if (survey->needs.count == MAX_NEEDS) {
+        return NULL;
+    }
+    Need *need = ARENA_NEW(survey->arena, Need);
+    *need = (Need){kind, name, name, .role = role_of(survey->arena, name)};
+    /* To `__init__`, a depth is a number of layers. */
+    if (kind == NEED_OF_CONSTRUCTOR && has_word(survey->arena, name, "depth depths")) {
+        need->role = ROLE_COUNT;
+    }
+    VEC_PUSH(survey->arena, survey->needs, need);
+    return need;
+}
+
 static void offer(Survey *survey, Need *need, Choice choice) {
     for (size_t i = 0; i < need->choices.count; i++) {
         if (str_equal(need->choices.items[i].text, choice.text)) {

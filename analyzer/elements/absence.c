@@ -17,8 +17,6 @@
  */
 #include "analyzer/elements/absence.h"
 
-#include "analyzer/sym/reduce.h"
-
 typedef VEC(Sym) Conjuncts;
 
 enum {
@@ -32,7 +30,7 @@ typedef struct {
     Bounds bounds;
     Conjuncts conjuncts;
     bool is_exact;
-} Problem;
+} Absence;
 
 Region region_both(Region a, Region b) {
     return (Region){sym_and(a.where, b.where), a.is_exact && b.is_exact};
@@ -59,11 +57,7 @@ static Sym at_value(Sym e, Sym index, Sym value) {
     return sym_substitute(e, &index, &value, 1);
 }
 
-static Sym in_range(Sym value, Sym count) {
-    return sym_and(sym_ge_int(value, 0), sym_lt(value, count));
-}
-
-static Sym ranges_of(const Problem *problem) {
+static Sym ranges_of(const Absence *problem) {
     Sym ranges = problem->within;
     for (size_t i = 0; i < problem->bounds.count; i++) {
         ranges =
@@ -72,11 +66,11 @@ static Sym ranges_of(const Problem *problem) {
     return ranges;
 }
 
-static bool never(const Problem *problem, Sym condition) {
+static bool never(const Absence *problem, Sym condition) {
     return reasoner_rules_out(problem->reasoner, sym_and(ranges_of(problem), condition));
 }
 
-static size_t indices_in(const Problem *problem, Sym conjunct) {
+static size_t indices_in(const Absence *problem, Sym conjunct) {
     size_t count = 0;
     for (size_t i = 0; i < problem->bounds.count; i++) {
         count += sym_mentions(conjunct, problem->bounds.items[i].index);
@@ -85,10 +79,10 @@ static size_t indices_in(const Problem *problem, Sym conjunct) {
 }
 
 /* Puts a value in place of an index. Unless it is the only solution, that may lose some. */
-static void settle(Problem *problem, size_t which, Sym value, bool is_only_solution) {
+static void settle(Absence *problem, size_t which, Sym value, bool is_only_solution) {
     Bound bound = problem->bounds.items[which];
     Sym before = all_of(problem->reasoner->pool, problem->conjuncts);
-    Sym after = sym_and(at_value(before, bound.index, value), in_range(value, bound.count));
+    Sym after = sym_and(at_value(before, bound.index, value), sym_in_range(value, bound.count));
     problem->is_exact =
         problem->is_exact && (is_only_solution || never(problem, sym_and(before, sym_not(after))));
     problem->conjuncts = conjuncts_of(after);
@@ -117,7 +111,7 @@ static bool has_signed_slope(Sym e, Sym index, Sym *slope, Sym *rest) {
 
 /* Solves an equation for the innermost index that it can, and for a slope of 1 or -1 if
  * `only_units`. */
-static bool solve_linear(Problem *problem, bool only_units) {
+static bool solve_linear(Absence *problem, bool only_units) {
     for (size_t which = problem->bounds.count; which-- > 0;) {
         for (size_t i = 0; i < problem->conjuncts.count; i++) {
             Sym conjunct = problem->conjuncts.items[i];
@@ -172,7 +166,7 @@ static void add_guesses(Conjuncts *guesses, Sym zero, Bound bound) {
 }
 
 /* Tiles that are put back side by side leave each element where it was, or scale its place. */
-static void add_scaled_guesses(const Problem *problem, Conjuncts *guesses, Sym zero, Bound bound) {
+static void add_scaled_guesses(const Absence *problem, Conjuncts *guesses, Sym zero, Bound bound) {
     static const int SCALES[] = {1, 2, 3, 4, 8};
     for (size_t i = 0; i < sym_term_count(zero) && sym_atom_around(zero, bound.index); i++) {
         SymTerm term = sym_term(zero, i);
@@ -186,7 +180,7 @@ static void add_scaled_guesses(const Problem *problem, Conjuncts *guesses, Sym z
 
 /* As with padding that reflects, an equation may have several solutions. It takes one that always
  * is one. */
-static bool solve_by_guess(Problem *problem) {
+static bool solve_by_guess(Absence *problem) {
     for (size_t i = 0; i < problem->conjuncts.count; i++) {
         Sym equation = problem->conjuncts.items[i];
         for (size_t which = problem->bounds.count; sym_kind(equation) == SYM_ZERO && which-- > 0;) {
@@ -209,9 +203,9 @@ typedef enum {
     HOLDS_FIRST, /* up to some turn */
     HOLDS_LAST,  /* from some turn on */
     HOLDS_ANYWHERE
-} Trend;
+} TurnTrend;
 
-static Trend trend_of(Problem *problem, Sym conjunct, Bound bound) {
+static TurnTrend trend_of(Absence *problem, Sym conjunct, Bound bound) {
     Sym slope = NULL;
     Sym rest = NULL;
     if (sym_kind(conjunct) == SYM_NONNEGATIVE &&
@@ -238,7 +232,7 @@ static Trend trend_of(Problem *problem, Sym conjunct, Bound bound) {
 }
 
 /* That no value of one index satisfies `first` and `last`, as at the top of this file. */
-static Sym gap_between(Problem *problem, Bound bound, Sym first, Sym last) {
+static Sym gap_between(Absence *problem, Bound bound, Sym first, Sym last) {
     SymPool *pool = problem->reasoner->pool;
     Sym is_empty = sym_le_int(bound.count, 0);
     if (sym_is_true(first) || sym_is_true(last)) {
@@ -254,7 +248,7 @@ static Sym gap_between(Problem *problem, Bound bound, Sym first, Sym last) {
 }
 
 /* Where no choice is left without the awkward conjuncts, or else some choice fails one of them. */
-static Sym absence_by_index(Problem *problem) {
+static Sym absence_by_index(Absence *problem) {
     SymPool *pool = problem->reasoner->pool;
     Sym absent = sym_bool(pool, false);
     Sym plain = sym_bool(pool, true);
@@ -271,7 +265,7 @@ static Sym absence_by_index(Problem *problem) {
         for (size_t i = 0; i < problem->conjuncts.count; i++) {
             Sym conjunct = problem->conjuncts.items[i];
             if (sym_mentions(conjunct, bound.index) && indices_in(problem, conjunct) == 1) {
-                Trend trend = trend_of(problem, conjunct, bound);
+                TurnTrend trend = trend_of(problem, conjunct, bound);
                 by_trend[trend] = sym_and(by_trend[trend], conjunct);
             }
         }
@@ -294,7 +288,7 @@ static Sym absence_by_index(Problem *problem) {
 }
 
 /* `2i + 3j == q` has no one solution. If `j` has few values, each is tried. */
-static size_t index_worth_listing(const Problem *problem) {
+static size_t index_worth_listing(const Absence *problem) {
     for (size_t i = 0; i < problem->conjuncts.count; i++) {
         Sym equation = problem->conjuncts.items[i];
         for (size_t which = 0; sym_kind(equation) == SYM_ZERO &&
@@ -312,14 +306,14 @@ static size_t index_worth_listing(const Problem *problem) {
 }
 
 static Region absence_of_plain(Reasoner *reasoner, Sym within, Bounds bounds, Conjuncts conjuncts) {
-    Problem problem = {reasoner, within, bounds, conjuncts, true};
+    Absence problem = {reasoner, within, bounds, conjuncts, true};
     while (solve_linear(&problem, true)) {
     }
     size_t few = index_worth_listing(&problem);
     if (few < problem.bounds.count) {
         Region none = {sym_bool(reasoner->pool, true), true};
         for (Wide value = 0; value < sym_value(problem.bounds.items[few].count); value++) {
-            Problem one = problem;
+            Absence one = problem;
             settle(&one, few, sym_int(reasoner->pool, value), true);
             none = region_both(none, absence_of_plain(reasoner, within, one.bounds, one.conjuncts));
         }

@@ -4,121 +4,6 @@
 #include "analyzer/elements/builder.h"
 #include "analyzer/graph/instance.h"
 #include "analyzer/numbers/promote.h"
-#include "analyzer/numbers/simulation.h"
-
-enum {
-    MAX_WORK = 6000, /* moves followed */
-
-    MAX_PASSES = 4,
-    TABLE_WORK = 1 << 17
-};
-
-const Element *builder_give_up(Builder *builder) {
-    builder->work_left = -1;
-    return element_of_kind(builder->arena, ELEMENT_UNKNOWN, NULL);
-}
-
-Sym builder_sym(Builder *builder, Form form) {
-    form = form_tidy(builder->nest, form);
-    Sym sum = form.constant;
-    for (size_t i = 0; i < form.count; i++) {
-        const Variable *variable = form.terms[i].variable;
-        Sym value = variable->is_remap
-                        ? remap_formula(variable, builder_sym(builder, variable->position))
-                        : variable_index(variable);
-        if (!value) {
-            builder_give_up(builder);
-            return sum;
-        }
-        sum = sym_add(sum, sym_mul(form.terms[i].coefficient, value));
-    }
-    return sum;
-}
-
-static Sym is_within(Sym position, Sym length) {
-    return sym_and(sym_ge_int(position, 0), sym_lt(position, length));
-}
-
-static Form known_within(Builder *builder, Form form, Sym length) {
-    if (sym_is_int(length, 1)) {
-        return form_int(builder->nest, 0);
-    }
-    Variable remap = {
-        .is_remap = true, .kind = REMAP_FILL, .position = form, .length = length, .extent = length};
-    return form_of(builder->nest, nest_add(builder->nest, remap));
-}
-
-Form builder_within(Builder *builder, Form form, Sym length, Sym *guard) {
-    if (form_is_within(builder->nest, form, length)) {
-        return form;
-    }
-    *guard = sym_and(*guard, is_within(builder_sym(builder, form), length));
-    return known_within(builder, form, length);
-}
-
-void builder_use_context(Builder *builder, const Where *where) {
-    Path *path = builder->reasoner->path;
-    Sym region = sym_and(path_condition(path), where->context);
-    if (path_condition(builder->nest->path) != region) {
-        builder->nest->path = path_within(path_prover(path), region);
-    }
-}
-
-Sym builder_bind(Builder *builder, Where *where, Branch *branch, Sym count) {
-    Bound bound = {reasoner_index(builder->reasoner, count), count, NULL};
-    VEC_PUSH(builder->arena, branch->bounds, bound);
-    where->bounds = bounds_joined(builder->arena, where->bounds, (Bounds){&bound, 1, 1});
-    where->context = sym_and(where->context, sym_lt(bound.index, count));
-    builder_use_context(builder, where);
-    return bound.index;
-}
-
-void builder_enter(Builder *builder, Where *where, Branch *branch, const Turns *turns) {
-    const Substitution outer = where->turn;
-    for (int i = 0; i < turns->rank; i++) {
-        Sym index = builder_bind(builder, where, branch, substituted(turns->counts[i], &outer));
-        substitution_add(&where->turn, turns->indices[i], index);
-    }
-    if (turns->position) {
-        Sym number =
-            builder_bind(builder, where, branch, substituted(turns_full_count(turns), &outer));
-        Sym equals = substituted(turns_full_number(turns), &where->turn);
-        branch->bounds.items[branch->bounds.count - 1].equals = equals;
-        where->bounds.items[where->bounds.count - 1].equals = equals;
-        Sym position = sym_sub(number, substituted(turns->first, &outer));
-        substitution_add(&where->turn, turns->position, position);
-        Sym taken = is_within(position, substituted(turns->length, &outer));
-        branch->guard = sym_and(branch->guard, taken);
-        where->context = sym_and(where->context, taken);
-    }
-}
-
-Sym builder_move(Builder *builder, const Where *where, const Step *step, const Move *move,
-                 Coordinates *at) {
-    builder_use_context(builder, where);
-    Link link = {move,
-                 move->kind == MOVE_STRIDED ? step_substituted(builder->arena, step, &where->turn)
-                                            : step,
-                 step->tensor.dtype};
-    Walk walk = {.nest = builder->nest, .half = form_int(builder->nest, 0)};
-    for (int axis = 0; axis < move->to.rank; axis++) {
-        walk.at[axis] = at->axes[axis];
-    }
-    bool has_halves = route_has_halves((Route){&link, 1, NULL});
-    if (--builder->work_left < 0 || has_halves || !walk_back(&walk, (Route){&link, 1, NULL}) ||
-        walk.only_offset) {
-        return NULL;
-    }
-    for (int axis = 0; axis < link_source(&link)->rank; axis++) {
-        at->axes[axis] = walk.at[axis];
-    }
-    Sym reads = sym_bool(builder->nest->pool, !walk.reads_nothing);
-    for (size_t i = 0; i < walk.guards.count; i++) {
-        const Variable *remap = walk.guards.items[i].remap;
-        reads = sym_and(reads, is_within(builder_sym(builder, remap->position), remap->length));
-    }
-    return reads;
-}
 
 static const Element *build_moved(Builder *builder, Where where, const Step *step, size_t count,
                                   Coordinates at);
@@ -277,7 +162,7 @@ static const Element *build_fold(Builder *builder, Where where, const Step *step
     Nest *nest = builder->nest;
     Branch branch = {.guard = sym_bool(nest->pool, true)};
     Sym windows = move->from.sizes[move->axis];
-    Form window = known_within(
+    Form window = builder_known_within(
         builder, form_constant(builder_bind(builder, &where, &branch, windows)), windows);
     Form inside = form_add_scaled(nest, at.axes[move->axis], window, sym_neg(move->window.step));
     if (sym_is_int(windows, 1)) {
@@ -300,7 +185,7 @@ static const Element *build_reduced(Builder *builder, Where where, const Step *s
     for (int axis = 0; axis < move->from.rank; axis++) {
         Sym size = move->from.sizes[axis];
         if ((move->reduce.axes >> axis & 1) && !sym_is_int(size, 1)) {
-            at.axes[axis] = known_within(
+            at.axes[axis] = builder_known_within(
                 builder, form_constant(builder_bind(builder, &where, &branch, size)), size);
             terms = sym_mul(terms, size);
         }
@@ -338,13 +223,7 @@ static void go_to_turn(Builder *builder, Where *where, const Turns *turns, Sym n
         const Bound *bound = &where->bounds.items[i];
         number = bound->equals ? sym_substitute(number, &bound->index, &bound->equals, 1) : number;
     }
-    for (int i = turns->rank; i-- > 0;) {
-        Sym count = substituted(turns->counts[i], &outer);
-        Sym rest = i ? path_tightened(builder->nest->path, sym_floor_div(number, count))
-                     : sym_int(builder->nest->pool, 0);
-        substitution_add(&where->turn, turns->indices[i], sym_sub(number, sym_mul(rest, count)));
-        number = rest;
-    }
+    turns_add_numbered(&where->turn, builder->nest->path, turns, number);
 }
 
 /* The same where the number is an axis of the result, whose digits are then the loops' indices. */
@@ -488,57 +367,6 @@ static const Element *build_moved(Builder *builder, Where where, const Step *ste
     }
 }
 
-/* A row of weights that is not a product of others, as `0.5 - 0.5 * cos(t)` is not. */
-static bool is_worth_listing(Builder *builder, const Step *step) {
-    Sym count = shape_elements(builder->nest->pool, &step->tensor.shape);
-    const Move *last = step->moves.count ? step->moves.items[step->moves.count - 1] : NULL;
-    if (step->has_data || !sym_is_constant(count) || !last ||
-        (last->kind != MOVE_VALUE && last->kind != MOVE_COMBINE)) {
-        return false;
-    }
-    bool is_row = false;
-    for (int axis = 0; axis < step->tensor.shape.rank; axis++) {
-        is_row |= step->tensor.shape.sizes[axis] == count;
-    }
-    bool multiplies = last->function ? last->function == FUNCTION_POWER && last->quantity.scale == 2
-                                     : last->value.operation == VALUE_MULTIPLY ||
-                                           last->value.operation == VALUE_DIVIDE ||
-                                           last->value.operation == VALUE_CAST;
-    Steps behind = is_row && !multiplies ? steps_behind(builder->arena, step) : (Steps){0};
-    for (size_t i = 0; i < behind.count; i++) {
-        if (behind.items[i]->written || step_makes_move(behind.items[i], MOVE_BIT(MOVE_FOLD))) {
-            return false;
-        }
-    }
-    return behind.count > 0;
-}
-
-/* NULL if the step is better read as a formula. */
-static const double *table_of(Builder *builder, const Step *step) {
-    for (size_t i = 0; i < builder->tables.count; i++) {
-        if (builder->tables.items[i]->step == step) {
-            return builder->tables.items[i]->table;
-        }
-    }
-    if (!is_worth_listing(builder, step)) {
-        return NULL;
-    }
-    Arena *scratch = arena_child(builder->arena);
-    Simulation simulation = {
-        .arena = scratch, .path = builder->nest->path, .is_exact = true, .work_left = TABLE_WORK};
-    Grid grid = {0};
-    bool is_known = simulate(&simulation, step, &grid);
-    double *table = ARENA_ARRAY(builder->arena, double, (size_t)grid.count);
-    for (int64_t i = 0; is_known && i < grid.count; i++) {
-        table[i] = grid.cells[i].value;
-        is_known = !grid.cells[i].flags && isfinite(table[i]);
-    }
-    arena_free(scratch);
-    Element listed = {.kind = ELEMENT_TABLE, .step = step, .table = is_known ? table : NULL};
-    VEC_PUSH(builder->arena, builder->tables, element_new(builder->arena, listed));
-    return listed.table;
-}
-
 const Element *build_computed(Builder *builder, Where where, const Step *step, Coordinates at) {
     const Shape *shape = &step->tensor.shape;
     if (step->effect == EFFECT_INPUT) {
@@ -550,7 +378,7 @@ const Element *build_computed(Builder *builder, Where where, const Step *step, C
             builder->arena,
             (Element){.kind = ELEMENT_READ, .step = step->owner, .at = index, .rank = shape->rank});
     }
-    const double *table = table_of(builder, step);
+    const double *table = builder_table(builder, step);
     if (table) {
         return leaf_at(builder, (Element){.kind = ELEMENT_TABLE, .table = table},
                        flat_position(builder, shape, &at),
@@ -615,97 +443,4 @@ const Element *build_tensor(Builder *builder, Where where, const Step *step, Coo
                                              : build_storage(builder, where, step, version, at);
     builder->depth--;
     return element;
-}
-
-static void enter_turns(Builder *builder, Where *where, Branch *all, const TurnCase *turn) {
-    if (turn) {
-        enter_turns(builder, where, all, turn->outer);
-        builder_enter(builder, where, all, turn->turns);
-        all->guard = sym_and(all->guard, substituted(turn->guard, &where->turn));
-        where->context = sym_and(where->context, all->guard);
-    }
-}
-
-static void add_digits(Builder *builder, Bounds *bounds, const Variable *loop) {
-    if (loop->outer) {
-        add_digits(builder, bounds, loop->outer);
-        add_digits(builder, bounds, loop->inner);
-    } else {
-        VEC_PUSH(builder->arena, *bounds, (Bound){variable_index(loop), loop->extent, NULL});
-    }
-}
-
-/* In a loop, an axis whose length depends on the turn gets an index that is not split into digits.
- */
-static Coordinates any_position(Builder *builder, Where *where, Branch *all, const Shape *shape) {
-    Coordinates at;
-    for (int axis = 0; axis < shape->rank; axis++) {
-        Sym size = path_simplify(builder->nest->path, shape->sizes[axis]);
-        at.axes[axis] =
-            sym_has_index(size)
-                ? known_within(builder, form_constant(builder_bind(builder, where, all, size)),
-                               size)
-                : form_loop(builder->nest, size);
-    }
-    return at;
-}
-
-static Builder builder_for(Reasoner *reasoner, const Step *step) {
-    Builder builder = {.reasoner = reasoner,
-                       .arena = reasoner->arena,
-                       .nest = nest_new(reasoner->arena, reasoner->path),
-                       .work_left = MAX_WORK};
-    builder.input_dtype = steps_behind(reasoner->arena, step).items[0]->tensor.dtype;
-    return builder;
-}
-
-const Element *formula_at(Reasoner *reasoner, const Step *step, const int64_t *index) {
-    Builder builder = builder_for(reasoner, step);
-    Sym yes = sym_bool(reasoner->pool, true);
-    Coordinates at;
-    for (int axis = 0; axis < step->tensor.shape.rank; axis++) {
-        at.axes[axis] = form_int(builder.nest, index[axis]);
-    }
-    const Element *element =
-        build_tensor(&builder, (Where){.context = yes, .guards = yes}, step, at);
-    return builder.work_left >= 0 && !nest_is_too_intricate(builder.nest, true) ? element : NULL;
-}
-
-/* A reshape may split an index into digits that earlier formulas lack, so it goes on until none
- * does. */
-void formulas_of_steps(Reasoner *reasoner, const Step *const *steps, size_t count,
-                       Formula *formulas) {
-    Sym yes = sym_bool(reasoner->pool, true);
-    Builder builder = builder_for(reasoner, steps[0]);
-    Nest *nest = builder.nest;
-    Where where = {.context = yes, .guards = yes};
-    Branch all = {.guard = yes};
-    enter_turns(&builder, &where, &all, steps[0]->turn);
-    Shape shape = shape_substituted(&steps[0]->tensor.shape, &where.turn);
-    nest->vacuous = shape_is_empty(nest->pool, &shape);
-    Coordinates at = any_position(&builder, &where, &all, &shape);
-    size_t splits = SIZE_MAX;
-    int first_slot = reasoner->slots;
-    for (int pass = 0; pass < MAX_PASSES && splits != nest->splits; pass++) {
-        splits = nest->splits;
-        builder.work_left = MAX_WORK;
-        reasoner->slots = first_slot;
-        for (size_t i = 0; i < count; i++) {
-            formulas[i].element = build_tensor(&builder, where, steps[i], at);
-        }
-    }
-    Formula shared = {.bounds = all.bounds};
-    for (int axis = 0; axis < shape.rank; axis++) {
-        shared.at[axis] = builder_sym(&builder, at.axes[axis]);
-        if (at.axes[axis].count > 0 && !at.axes[axis].terms[0].variable->is_remap) {
-            add_digits(&builder, &shared.bounds, at.axes[axis].terms[0].variable);
-        }
-    }
-    shared.within = sym_and(all.guard, sym_not(nest->vacuous));
-    bool is_whole =
-        builder.work_left >= 0 && splits == nest->splits && !nest_is_too_intricate(nest, true);
-    for (size_t i = 0; i < count; i++) {
-        shared.element = is_whole ? formulas[i].element : NULL;
-        formulas[i] = shared;
-    }
 }

@@ -21,7 +21,7 @@ void formulas_of_steps(Reasoner *reasoner, const Step *const *steps, size_t coun
 /* That of one element of a step outside loops; NULL if it is too long. */
 const Element *formula_at(Reasoner *reasoner, const Step *step, const int64_t *index);
 
-/* For build.c and storage.c. */
+/* The rest is for the files that formulas.c calls. */
 
 enum {
     MAX_BUILDER_DEPTH = 400
@@ -57,6 +57,9 @@ void builder_use_context(Builder *builder, const Where *where);
 /* The form, on condition that it is in [0, length), which is added to `guard`. */
 Form builder_within(Builder *builder, Form form, Sym length, Sym *guard);
 
+/* The same where it is known to be. */
+Form builder_known_within(Builder *builder, Form form, Sym length);
+
 /* Adds a new index below `count` to the branch and to the context. */
 Sym builder_bind(Builder *builder, Where *where, Branch *branch, Sym count);
 
@@ -81,5 +84,8 @@ const Element *build_storage(Builder *builder, Where where, const Step *owner, c
                              Coordinates at);
 
 const Element *builder_give_up(Builder *builder);
+
+/* All values of a step that holds no data. NULL if it is better read as a formula. */
+const double *builder_table(Builder *builder, const Step *step);
 
 #endif

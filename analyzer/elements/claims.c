@@ -206,17 +206,17 @@ typedef struct {
     Branches all;     /* whether or not they are then overwritten */
     Branches lasting; /* those that are sure to count */
 
-} Reads;
+} InputReads;
 
-static void add_reads(Reads *reads, Branch at, bool lasts);
+static void add_reads(InputReads *reads, Branch at, bool lasts);
 
-static void add_reads_in(Reads *reads, Branch outer, Branch inner, bool lasts) {
+static void add_reads_in(InputReads *reads, Branch outer, Branch inner, bool lasts) {
     inner.bounds = bounds_joined(reads->reasoner->arena, outer.bounds, inner.bounds);
     inner.guard = sym_and(outer.guard, inner.guard);
     add_reads(reads, inner, lasts);
 }
 
-static void add_written_reads(Reads *reads, Branch at, bool lasts) {
+static void add_written_reads(InputReads *reads, Branch at, bool lasts) {
     Reasoner *reasoner = reads->reasoner;
     Sym within = sym_and(at.guard, bounds_hold(reasoner->pool, at.bounds));
     const Element *last = at.value;
@@ -245,7 +245,7 @@ static void add_written_reads(Reads *reads, Branch at, bool lasts) {
     add_reads(reads, base, base_lasts);
 }
 
-static void add_reads(Reads *reads, Branch at, bool lasts) {
+static void add_reads(InputReads *reads, Branch at, bool lasts) {
     const Element *element = at.value;
     Arena *arena = reads->reasoner->arena;
     if (!element || !element->has_data || reads->all.count > MAX_READS || sym_is_false(at.guard)) {
@@ -315,7 +315,7 @@ static void add_first_layer_inputs(Arena *arena, const Step *root, const bool *i
 Claim claim_unreached(Arena *arena, Path *path, const Step *result, const Step *input) {
     Reasoner *reasoner = reasoner_new(arena, path);
     Sym never = sym_bool(reasoner->pool, false);
-    Reads reads = {.reasoner = reasoner, .input = input};
+    InputReads reads = {.reasoner = reasoner, .input = input};
     Steps roots = {0};
     VEC_PUSH(arena, roots, result);
     const bool *is_raw = steps_before_layers(arena, steps_behind(arena, result));

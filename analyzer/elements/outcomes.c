@@ -18,7 +18,8 @@ static Region everywhere(const Reasoner *reasoner, bool is_exact) {
     return (Region){sym_bool(reasoner->pool, true), is_exact};
 }
 
-Outcomes outcomes_unknown(Reasoner *reasoner) {
+/* The one outcome that says nothing. */
+static Outcomes outcomes_unknown(Reasoner *reasoner) {
     Outcomes outcomes = {0};
     outcomes_add(reasoner, &outcomes, everywhere(reasoner, false),
                  element_of_kind(reasoner->arena, ELEMENT_UNKNOWN, NULL));

@@ -21,9 +21,6 @@ Outcomes outcomes_of(Reasoner *reasoner, Sym within, const Element *element);
 
 void outcomes_add(Reasoner *reasoner, Outcomes *outcomes, Region region, const Element *value);
 
-/* The one outcome that says nothing. */
-Outcomes outcomes_unknown(Reasoner *reasoner);
-
 /* The writes in a LAST's one branch, each with all of its indices, from the last to the first. */
 Branches writes_of(Arena *arena, const Element *last);
 

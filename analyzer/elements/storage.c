@@ -27,25 +27,15 @@ static bool enter_slice(Builder *builder, const Move *move, Coordinates *at, Sym
 /* One move of a view, forwards. False if two of its elements may be the same one. */
 static bool enter_move(Builder *builder, const Where *where, const Step *step, const Move *move,
                        Coordinates *at, Sym *guard) {
-    Move *opposite = arena_copy(builder->arena, move, sizeof *move);
-    opposite->from = move->to;
-    opposite->to = move->from;
-    switch (move->kind) {
-    case MOVE_SLICE:
+    if (move->kind == MOVE_SLICE) {
         return enter_slice(builder, move, at, guard);
-    case MOVE_PERMUTE:
-        for (int axis = 0; axis < move->to.rank; axis++) {
-            opposite->order[move->order[axis]] = axis;
-        }
-        break;
-    case MOVE_WINDOW:
-        opposite->kind = MOVE_FOLD;
-        break;
-    case MOVE_RESHAPE:
-        break;
-    default:
+    }
+    if (move->kind != MOVE_PERMUTE && move->kind != MOVE_WINDOW && move->kind != MOVE_RESHAPE) {
         return false;
     }
+    Move *opposite = ARENA_NEW(builder->arena, Move);
+    *opposite = move_reversed(move);
+    opposite->kind = move->kind == MOVE_WINDOW ? MOVE_FOLD : move->kind;
     Sym inside = builder_move(builder, where, step, opposite, at);
     *guard = inside ? sym_and(*guard, inside) : *guard;
     return inside != NULL;

@@ -14,19 +14,19 @@ enum {
 typedef struct {
     const Element *element;
     int power;
-} Factor;
+} TermFactor;
 
 typedef struct {
     Quantity scale;
-    VEC(Factor) factors;
-} Term;
+    VEC(TermFactor) factors;
+} ElementTerm;
 
-typedef VEC(Term) Terms;
+typedef VEC(ElementTerm) ElementTerms;
 
-static void multiply_by(Arena *arena, Term *term, Factor factor) {
-    Term product = {.scale = term->scale};
+static void multiply_by(Arena *arena, ElementTerm *term, TermFactor factor) {
+    ElementTerm product = {.scale = term->scale};
     for (size_t i = 0; i < term->factors.count; i++) {
-        Factor own = term->factors.items[i];
+        TermFactor own = term->factors.items[i];
         if (factor.power && elements_equal(arena, own.element, factor.element)) {
             own.power += factor.power;
             factor.power = 0;
@@ -42,7 +42,7 @@ static void multiply_by(Arena *arena, Term *term, Factor factor) {
 }
 
 /* `power` is 1 or -1. A fraction that divides stays a factor, since it may be 0 or negative. */
-static Term term_times(Arena *arena, Term a, Term b, int power) {
+static ElementTerm term_times(Arena *arena, ElementTerm a, ElementTerm b, int power) {
     Quantity fraction = b.scale;
     if (power < 0 && fraction.numerator) {
         fraction.scale = 1;
@@ -52,15 +52,15 @@ static Term term_times(Arena *arena, Term a, Term b, int power) {
         } else {
             multiply_by(
                 arena, &a,
-                (Factor){element_new(arena, (Element){.kind = ELEMENT_NUMBER, .number = fraction}),
-                         -1});
+                (TermFactor){
+                    element_new(arena, (Element){.kind = ELEMENT_NUMBER, .number = fraction}), -1});
         }
     }
     a.scale =
         quantity_product(a.scale, power < 0 ? (Quantity){.scale = 1 / b.scale.scale} : b.scale);
     for (size_t i = 0; i < b.factors.count; i++) {
         multiply_by(arena, &a,
-                    (Factor){b.factors.items[i].element, power * b.factors.items[i].power});
+                    (TermFactor){b.factors.items[i].element, power * b.factors.items[i].power});
     }
     return a;
 }
@@ -70,11 +70,12 @@ static bool is_negligible(double sum, double a, double b) {
 }
 
 /* Adds it to a term with the same factors, if there is one. */
-static void add_term(Arena *arena, Terms *terms, Term term) {
+static void add_term(Arena *arena, ElementTerms *terms, ElementTerm term) {
     for (size_t i = 0; i < terms->count; i++) {
-        Term *known = &terms->items[i];
+        ElementTerm *known = &terms->items[i];
         Quantity sum;
-        Term ratio = term_times(arena, *known, (Term){{.scale = 1}, term.factors}, -1);
+        ElementTerm ratio =
+            term_times(arena, *known, (ElementTerm){{.scale = 1}, term.factors}, -1);
         if (ratio.factors.count > 0 || !quantity_sum(known->scale, term.scale, &sum)) {
             continue;
         }
@@ -92,16 +93,16 @@ static void add_term(Arena *arena, Terms *terms, Term term) {
     }
 }
 
-static Terms terms_of(Arena *arena, const Element *element) {
-    Terms terms = {0};
-    Term whole = {.scale.scale = 1};
+static ElementTerms terms_of(Arena *arena, const Element *element) {
+    ElementTerms terms = {0};
+    ElementTerm whole = {.scale.scale = 1};
     bool is_arithmetic = element->kind == ELEMENT_APPLY && !element->function &&
                          element->operation >= VALUE_ADD && element->operation <= VALUE_DIVIDE;
-    Terms left = is_arithmetic ? terms_of(arena, element->left) : terms;
-    Terms right = is_arithmetic ? terms_of(arena, element->right) : terms;
+    ElementTerms left = is_arithmetic ? terms_of(arena, element->left) : terms;
+    ElementTerms right = is_arithmetic ? terms_of(arena, element->right) : terms;
     bool divides = element->operation == VALUE_DIVIDE;
     if (element->kind == ELEMENT_NUMBER) {
-        add_term(arena, &terms, (Term){.scale = element->number});
+        add_term(arena, &terms, (ElementTerm){.scale = element->number});
     } else if (is_arithmetic && element->operation <= VALUE_SUBTRACT) {
         terms = left;
         for (size_t i = 0; i < right.count; i++) {
@@ -111,8 +112,8 @@ static Terms terms_of(Arena *arena, const Element *element) {
     } else if (is_arithmetic && left.count * right.count <= MAX_TERMS &&
                !(divides && element->right->has_data)) {
         if (divides && right.count != 1) {
-            multiply_by(arena, &whole, (Factor){element->right, 1});
-            right = (Terms){&whole, 1, 1};
+            multiply_by(arena, &whole, (TermFactor){element->right, 1});
+            right = (ElementTerms){&whole, 1, 1};
         }
         for (size_t i = 0; i < left.count * right.count; i++) {
             add_term(arena, &terms,
@@ -120,17 +121,17 @@ static Terms terms_of(Arena *arena, const Element *element) {
                                 divides ? -1 : 1));
         }
     } else {
-        multiply_by(arena, &whole, (Factor){element, 1});
+        multiply_by(arena, &whole, (TermFactor){element, 1});
         add_term(arena, &terms, whole);
     }
     return terms;
 }
 
-static const Element *element_of_term(Arena *arena, Term term) {
+static const Element *element_of_term(Arena *arena, ElementTerm term) {
     const Element *product =
         element_new(arena, (Element){.kind = ELEMENT_NUMBER, .number = term.scale});
     for (size_t i = 0; i < term.factors.count; i++) {
-        Factor factor = term.factors.items[i];
+        TermFactor factor = term.factors.items[i];
         for (int times = 0; times < abs(factor.power); times++) {
             product = element_arithmetic(arena, factor.power > 0 ? VALUE_MULTIPLY : VALUE_DIVIDE,
                                          product, factor.element);
@@ -140,14 +141,14 @@ static const Element *element_of_term(Arena *arena, Term term) {
 }
 
 const Element *terms_quotient(Arena *arena, const Element *to, const Element *from) {
-    Terms top = terms_of(arena, to);
-    Terms bottom = terms_of(arena, from);
+    ElementTerms top = terms_of(arena, to);
+    ElementTerms bottom = terms_of(arena, from);
     if (bottom.count != 1) {
         return NULL;
     }
     const Element *sum = element_number(arena, 0);
     for (size_t i = 0; i < top.count; i++) {
-        Term term = term_times(arena, top.items[i], bottom.items[0], -1);
+        ElementTerm term = term_times(arena, top.items[i], bottom.items[0], -1);
         sum = element_arithmetic(arena, VALUE_ADD, sum, element_of_term(arena, term));
     }
     return sum;
@@ -191,21 +192,21 @@ static bool is_read_of_dense(Reasoner *reasoner, const Element *element) {
     return element->kind == ELEMENT_READ && is_apart(reasoner, &element->step->tensor);
 }
 
-static bool is_scaled_read(Reasoner *reasoner, Term term) {
+static bool is_scaled_read(Reasoner *reasoner, ElementTerm term) {
     return term.factors.count == 1 && term.factors.items[0].power == 1 &&
            is_read_of_dense(reasoner, term.factors.items[0].element);
 }
 
 /* A sum of numbers times input elements is 0 for all inputs only if its terms cancel, element by
  * element. */
-static Region linear_is_nonzero(Reasoner *reasoner, Terms terms) {
+static Region linear_is_nonzero(Reasoner *reasoner, ElementTerms terms) {
     SymPool *pool = reasoner->pool;
     Sym nonzero = sym_bool(pool, false);
     for (size_t i = 0; i < terms.count; i++) {
         Sym total = sym_int(pool, 0);
         Sym bottom = sym_int(pool, 1);
         for (size_t k = 0; k < terms.count; k++) {
-            Term other = terms.items[k];
+            ElementTerm other = terms.items[k];
             Sym apart =
                 other.factors.count != terms.items[i].factors.count
                     ? NULL
@@ -228,11 +229,11 @@ static Region linear_is_nonzero(Reasoner *reasoner, Terms terms) {
     return (Region){nonzero, true};
 }
 
-static Region single_is_nonzero(Reasoner *reasoner, Term term) {
-    Term weight = {.scale = term.scale};
+static Region single_is_nonzero(Reasoner *reasoner, ElementTerm term) {
+    ElementTerm weight = {.scale = term.scale};
     bool is_plain = true;
     for (size_t i = 0; i < term.factors.count; i++) {
-        Factor factor = term.factors.items[i];
+        TermFactor factor = term.factors.items[i];
         if (factor.element->has_data) {
             is_plain &= factor.element->kind == ELEMENT_READ;
         } else {
@@ -259,7 +260,7 @@ Region terms_differ(Reasoner *reasoner, const Element *a, const Element *b) {
     if (apart && is_read_of_dense(reasoner, a)) {
         return (Region){apart, true};
     }
-    Terms terms = terms_of(arena, element_arithmetic(arena, VALUE_SUBTRACT, a, b));
+    ElementTerms terms = terms_of(arena, element_arithmetic(arena, VALUE_SUBTRACT, a, b));
     if (terms.count <= 1) {
         return terms.count ? single_is_nonzero(reasoner, terms.items[0])
                            : (Region){sym_not(always), true};

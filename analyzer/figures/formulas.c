@@ -12,7 +12,7 @@ typedef struct {
     const Analysis *analysis;
     Prover *prover;
     Point *samples; /* one in each part */
-} Survey;
+} FormulaSearch;
 
 /* The condition under which two steps have the same figures, or NULL if they never do. */
 static Sym agreement(const Step *a, const Step *b) {
@@ -35,14 +35,14 @@ static Sym agreement(const Step *a, const Step *b) {
     return agree;
 }
 
-static const Step *step_of(const Survey *survey, size_t part, int number) {
+static const Step *step_of(const FormulaSearch *survey, size_t part, int number) {
     const Trace *trace = survey->analysis->parts.items[part].trace;
     return (size_t)number < trace->steps.count && !trace->steps.items[number]->turn
                ? trace->steps.items[number]
                : NULL;
 }
 
-static bool holds_in(const Survey *survey, const Step *formulas, size_t part) {
+static bool holds_in(const FormulaSearch *survey, const Step *formulas, size_t part) {
     const Step *own = step_of(survey, part, formulas->number);
     Sym agree = own ? agreement(formulas, own) : NULL;
     if (!agree || sym_is_constant(agree) || !sym_evaluate(agree, survey->samples[part])) {
@@ -57,7 +57,7 @@ typedef struct {
     Regions inside, outside;
 } Reach;
 
-static Reach reach_of(const Survey *survey, const Step *formulas) {
+static Reach reach_of(const FormulaSearch *survey, const Step *formulas) {
     Reach reach = {.step = formulas};
     regions_add(&reach.outside, survey->analysis->unexplored);
     for (size_t i = 0; i < survey->analysis->parts.count; i++) {
@@ -71,7 +71,7 @@ static Reach reach_of(const Survey *survey, const Step *formulas) {
 }
 
 /* The part shown may be a special case, such as N == 1, of formulas that another part has. */
-static Reach widest_reach(const Survey *survey, size_t shown, int number) {
+static Reach widest_reach(const FormulaSearch *survey, size_t shown, int number) {
     Reach best = reach_of(survey, step_of(survey, shown, number));
     int candidates = 0;
     for (size_t i = survey->analysis->parts.count;
@@ -100,8 +100,8 @@ static StepFormulas in_words(Arena *arena, const Step *step, Sym where) {
 const StepFormulas *formulas_of(const Analysis *analysis, const int64_t *sizes,
                                 const Trace *shown) {
     Arena *arena = analysis->arena;
-    Survey survey = {analysis, prover_with_limit(analysis->prover, FORMULA_WORK),
-                     ARENA_ARRAY(arena, Point, analysis->parts.count)};
+    FormulaSearch survey = {analysis, prover_with_limit(analysis->prover, FORMULA_WORK),
+                            ARENA_ARRAY(arena, Point, analysis->parts.count)};
     for (size_t i = 0; i < analysis->parts.count; i++) {
         prover_find(survey.prover, analysis->parts.items[i].condition, &survey.samples[i]);
     }

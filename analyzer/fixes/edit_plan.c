@@ -129,16 +129,12 @@ static void plan_items(Planner *planner, int piece, ChangeKind side) {
     }
 }
 
-static size_t offset_in_file(Excerpt code, size_t index) {
-    return code.offsets ? code.offsets[index] : code.start + index;
-}
-
 static void edit_in_place(Planner *planner, Excerpt code, char quote, TextEdits edits) {
     for (size_t i = 0; i < edits.count; i++) {
         Span span = edits.items[i].span;
         size_t end =
-            span.end > 0 ? offset_in_file(code, span.end - 1) + 1 : offset_in_file(code, 0);
-        size_t start = span.start < span.end ? offset_in_file(code, span.start) : end;
+            span.end > 0 ? excerpt_offset(code, span.end - 1) + 1 : excerpt_offset(code, 0);
+        size_t start = span.start < span.end ? excerpt_offset(code, span.start) : end;
         const char *text = yaml_escaped(planner->arena, edits.items[i].replacement, quote);
         add_edit(planner, &planner->plan.edits, (TextEdit){{code.source, start, end}, text});
     }
@@ -171,7 +167,7 @@ static TextEdits code_edits(Planner *planner, int piece, bool *removed) {
 /* The parentheses of `unfold: [1, 3, 3]` are not in the file. */
 static bool is_mapping(Excerpt code) {
     return code.length > 0 && code.text[code.length - 1] == ')' &&
-           code.source->text[offset_in_file(code, code.length - 1)] != ')';
+           code.source->text[excerpt_offset(code, code.length - 1)] != ')';
 }
 
 static bool only_replaces(TextEdits edits) {

@@ -28,7 +28,7 @@ typedef struct {
     size_t copies; /* all steps that allocate */
     bool
         shares_after_copy; /* a step depends on what is shared, after a copy that a fix may touch */
-} Outline;
+} BareRun;
 
 static bool only_passes_on(const Step *step) {
     return step->previous && step->moves.count == 0 && step->operands.count == 0 &&
@@ -40,8 +40,8 @@ static bool depends_on_sharing(const Step *step) {
     return step->traits & TRAIT_WRITES || step_makes_move(step, MOVE_BIT(MOVE_STRIDED));
 }
 
-static Outline outline_of(Arena *arena, const Trace *trace) {
-    Outline outline = {0};
+static BareRun outline_of(Arena *arena, const Trace *trace) {
+    BareRun outline = {0};
     bool has_copied = false;
     for (size_t i = 0; i < trace->graph->steps.count; i++) {
         const Step *step = trace->graph->steps.items[i];
@@ -120,7 +120,7 @@ static bool serves_as_result(Path *path, const Step *before, const Step *after, 
 }
 
 static bool behave_alike(Arena *arena, Path *path, const Trace *before, const Trace *after) {
-    Outline old = outline_of(arena, before), new = outline_of(arena, after);
+    BareRun old = outline_of(arena, before), new = outline_of(arena, after);
     /* There is no value to keep, but a write that was meant for a view must not go to a copy. */
     if (before->raised) {
         return !after->raised && !new.shares_after_copy;

@@ -14,7 +14,7 @@ Shape shape_substituted(const Shape *shape, const Substitution *substitution) {
     return result;
 }
 
-Tensor tensor_substituted(const Tensor *tensor, const Substitution *substitution) {
+static Tensor tensor_substituted(const Tensor *tensor, const Substitution *substitution) {
     Tensor result = {.dtype = tensor->dtype,
                      .shape = shape_substituted(&tensor->shape, substitution),
                      .offset = substituted(tensor->offset, substitution)};

@@ -6,7 +6,6 @@
 
 Quantity quantity_substituted(Quantity quantity, const Substitution *substitution);
 Shape shape_substituted(const Shape *shape, const Substitution *substitution);
-Tensor tensor_substituted(const Tensor *tensor, const Substitution *substitution);
 
 /* The sizes and places of the move itself. The steps that it refers to stay as they are. */
 const Move *move_substituted(Arena *arena, const Move *move, const Substitution *substitution);

@@ -18,3 +18,13 @@ bool move_rearranges(const Move *move) {
     return move->kind <= MOVE_STRIDED || move->kind == MOVE_PICK ||
            (move->kind == MOVE_RESIZE && move->resize.mode < RESIZE_LINEAR);
 }
+
+Move move_reversed(const Move *move) {
+    Move reversed = *move;
+    reversed.from = move->to;
+    reversed.to = move->from;
+    for (int axis = 0; move->kind == MOVE_PERMUTE && axis < move->to.rank; axis++) {
+        reversed.order[move->order[axis]] = axis;
+    }
+    return reversed;
+}

@@ -229,4 +229,7 @@ typedef VEC(const Move *) Moves;
 /* Whether each element of its result is one of its source, or a fill. */
 bool move_rearranges(const Move *move);
 
+/* The move that undoes a permutation or a reshape. Of any other, only the shapes are exchanged. */
+Move move_reversed(const Move *move);
+
 #endif

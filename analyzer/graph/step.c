@@ -20,6 +20,13 @@ Sym storage_bytes(const Step *owner) {
     return owner->spare ? sym_add(owner->bytes, owner->spare) : owner->bytes;
 }
 
+const Step *step_used(const Step *step, size_t i) {
+    if (i >= 2) {
+        return step->operands.items[i - 2];
+    }
+    return i == 0 ? step : step->previous;
+}
+
 bool step_makes_move(const Step *step, MoveKinds kinds) {
     for (size_t i = 0; i < step->moves.count; i++) {
         if (MOVE_BIT(step->moves.items[i]->kind) & kinds) {

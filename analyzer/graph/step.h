@@ -77,6 +77,12 @@ bool steps_are_alike(const Step *a, const Step *b);
 /* What the step's own storage takes. */
 Sym storage_bytes(const Step *owner);
 
+/* The step itself, `previous` and the operands: all whose storages it needs while it runs. */
+static inline size_t step_used_count(const Step *step) {
+    return step->operands.count + 2;
+}
+const Step *step_used(const Step *step, size_t i); /* may be NULL */
+
 bool step_makes_move(const Step *step, MoveKinds kinds);
 
 /* Whether a step after `first`, up to and including `last`, makes such a move or has such a trait.

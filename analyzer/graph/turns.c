@@ -50,7 +50,9 @@ Sym turns_in_range(const Turns *turns) {
     return turns->position ? sym_and(inside, sym_lt(turns->position, turns->length)) : inside;
 }
 
-Sym turns_tie(const Turns *turns) {
+/* That the position agrees with the indices. Proofs do without it if they can, as it ties all axes.
+ */
+static Sym turns_tie(const Turns *turns) {
     if (!turns->position) {
         return sym_bool(sym_pool(turns->counts[0]), true);
     }
@@ -96,4 +98,15 @@ Substitution turns_first(const Turns *turns) {
 Sym turns_at_first(const Turns *turns, Sym e) {
     Substitution first = turns_first(turns);
     return substituted(e, &first);
+}
+
+void turns_add_numbered(Substitution *turn, Path *path, const Turns *turns, Sym number) {
+    const Substitution outer = *turn;
+    for (int i = turns->rank; i-- > 1;) {
+        Sym count = substituted(turns->counts[i], &outer);
+        Sym rest = path_tightened(path, sym_floor_div(number, count));
+        substitution_add(turn, turns->indices[i], sym_sub(number, sym_mul(rest, count)));
+        number = rest;
+    }
+    substitution_add(turn, turns->indices[0], number);
 }

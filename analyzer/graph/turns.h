@@ -6,7 +6,7 @@
 #define MULLION_GRAPH_TURNS_H
 
 #include "analyzer/base/vec.h"
-#include "analyzer/sym/sym.h"
+#include "analyzer/sym/path.h"
 
 enum {
     MAX_TURN_RANK = 8
@@ -50,10 +50,6 @@ Sym turns_full_number(const Turns *turns);
 /* That each index is in its range. */
 Sym turns_in_range(const Turns *turns);
 
-/* That the position agrees with the indices. Proofs do without it if they can, as it ties all axes.
- */
-Sym turns_tie(const Turns *turns);
-
 typedef VEC(Sym) TurnIndices;
 
 /* Those of the case's loop and of the loops around it, the outermost first. None for NULL. */
@@ -65,6 +61,9 @@ Sym turn_condition(const TurnCase *turn);
 /* The substitution for the first of all values of the indices, and what it makes of `e`. */
 Substitution turns_first(const Turns *turns);
 Sym turns_at_first(const Turns *turns, Sym e);
+
+/* Adds the indices that have that number among all their values. */
+void turns_add_numbered(Substitution *turn, Path *path, const Turns *turns, Sym number);
 
 bool turns_mentioned(const Turns *turns, Sym e);
 

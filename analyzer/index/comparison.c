@@ -15,23 +15,23 @@ typedef struct {
     Sym where;
     const Guard *guard;
     Arithmetic arithmetic;
-} Outcome;
+} WalkOutcome;
 
-typedef VEC(Outcome) Outcomes;
+typedef VEC(WalkOutcome) WalkOutcomes;
 
-static Outcomes outcomes_of(const Comparison *comparison, const Walk *walk) {
+static WalkOutcomes outcomes_of(const Comparison *comparison, const Walk *walk) {
     Arena *arena = comparison->nest->arena;
-    Outcomes outcomes = {0};
+    WalkOutcomes outcomes = {0};
     Sym reached = sym_bool(comparison->nest->pool, true);
     for (size_t i = 0; i < walk->guards.count; i++) {
         const Guard *guard = &walk->guards.items[i];
         Sym inside = guard_is_inside(guard, comparison->values);
         Arithmetic after = {guard->dtype, walk->changes.items, guard->changes_after};
-        VEC_PUSH(arena, outcomes, (Outcome){sym_and(reached, sym_not(inside)), guard, after});
+        VEC_PUSH(arena, outcomes, (WalkOutcome){sym_and(reached, sym_not(inside)), guard, after});
         reached = sym_and(reached, inside);
     }
     Arithmetic all = {comparison->input->dtype, walk->changes.items, walk->changes.count};
-    VEC_PUSH(arena, outcomes, (Outcome){walk_reads(walk, comparison->values), NULL, all});
+    VEC_PUSH(arena, outcomes, (WalkOutcome){walk_reads(walk, comparison->values), NULL, all});
     return outcomes;
 }
 
@@ -66,16 +66,16 @@ static void add_difference(Comparison *comparison, Sym where, bool is_sure) {
     *total = sym_or(*total, where);
 }
 
-static double fill_of(Outcome outcome) {
+static double fill_of(WalkOutcome outcome) {
     return arithmetic_result(outcome.arithmetic, scalar_value(outcome.guard->fill));
 }
 
-static Sym arithmetic_may_differ(const Comparison *comparison, Outcome a, Outcome b) {
+static Sym arithmetic_may_differ(const Comparison *comparison, WalkOutcome a, WalkOutcome b) {
     Nest *nest = comparison->nest;
     return sym_not(arithmetic_matches(nest, a.arithmetic, b.arithmetic, comparison->values));
 }
 
-static void compare_fills(Comparison *comparison, Sym where, Outcome a, Outcome b) {
+static void compare_fills(Comparison *comparison, Sym where, WalkOutcome a, WalkOutcome b) {
     if (!isunordered(fill_of(a), fill_of(b))) {
         add_difference(comparison, fill_of(a) == fill_of(b) ? comparison->sure : where, true);
         return;
@@ -88,7 +88,7 @@ static void compare_fills(Comparison *comparison, Sym where, Outcome a, Outcome 
     add_difference(comparison, where, false);
 }
 
-static void compare_outcomes(Comparison *comparison, Outcome a, Outcome b) {
+static void compare_outcomes(Comparison *comparison, WalkOutcome a, WalkOutcome b) {
     Sym where = sym_and(a.where, b.where);
     if (sym_is_false(where)) {
         return;
@@ -119,12 +119,12 @@ static bool is_guarded_by(const Walk *walk, const Guard *guard) {
 }
 
 static void compare_elements(Comparison *comparison) {
-    Outcomes first = outcomes_of(comparison, &comparison->sides[0]);
-    Outcomes second = outcomes_of(comparison, &comparison->sides[1]);
+    WalkOutcomes first = outcomes_of(comparison, &comparison->sides[0]);
+    WalkOutcomes second = outcomes_of(comparison, &comparison->sides[1]);
     for (size_t i = 0; i < first.count; i++) {
         for (size_t j = 0; j < second.count; j++) {
-            Outcome a = first.items[i];
-            Outcome b = second.items[j];
+            WalkOutcome a = first.items[i];
+            WalkOutcome b = second.items[j];
             if ((a.guard || !is_guarded_by(&comparison->sides[0], b.guard)) &&
                 (b.guard || !is_guarded_by(&comparison->sides[1], a.guard))) {
                 compare_outcomes(comparison, a, b);

@@ -49,8 +49,7 @@ static Sym chosen_place(const WalkTree *tree, const Tensor *input, int axis, con
         for (size_t k = 0; k < walk->guards.count && walk->guards.items[k].selects; k++) {
             const Variable *remap = walk->guards.items[k].remap;
             Sym position = form_sym(nest, remap->position, values);
-            chosen =
-                sym_and(chosen, sym_and(sym_ge_int(position, 0), sym_lt(position, remap->length)));
+            chosen = sym_and(chosen, sym_in_range(position, remap->length));
         }
         place = sym_select(chosen, chosen_place(&tree->terms.items[i], input, axis, values), place);
     }

@@ -31,7 +31,7 @@ typedef struct {
     Sym indices[MAX_RANK]; /* stand for the axes of the join's result */
     Cut *cuts;
     Form along[MAX_RANK]; /* what the joined axis adds to each of the tensor's */
-} Pattern;
+} SlicePattern;
 
 Sym pieces_length(const Pieces *pieces) {
     Sym length = pieces->items[0].length;
@@ -93,7 +93,8 @@ static bool back_move(Path *path, const Move *move, Sym *at) {
            (move->kind == MOVE_RESHAPE && back_reshape(move, out, at));
 }
 
-static bool find_cut(const Pattern *pattern, const Piece *piece, const Step *source, Cut *cut) {
+static bool find_cut(const SlicePattern *pattern, const Piece *piece, const Step *source,
+                     Cut *cut) {
     const Move *join = pattern->join;
     Sym zero = sym_int(pattern->nest->pool, 0);
     Sym at[MAX_RANK] = {NULL};
@@ -126,12 +127,12 @@ static bool find_cut(const Pattern *pattern, const Piece *piece, const Step *sou
     return true;
 }
 
-static bool are_same(const Pattern *pattern, Sym a, Sym b) {
+static bool are_same(const SlicePattern *pattern, Sym a, Sym b) {
     return a == b || nest_proves(pattern->nest, sym_eq(a, b));
 }
 
 /* Whether piece `a` lies as far from `b` as piece `c` does from the first. */
-static bool lie_alike(const Pattern *pattern, size_t a, size_t b, size_t c) {
+static bool lie_alike(const SlicePattern *pattern, size_t a, size_t b, size_t c) {
     const Cut *cuts = pattern->cuts;
     for (int axis = 0; axis < pattern->shape->rank; axis++) {
         if (!are_same(pattern, sym_sub(cuts[a].starts[axis], cuts[b].starts[axis]),
@@ -143,7 +144,7 @@ static bool lie_alike(const Pattern *pattern, size_t a, size_t b, size_t c) {
 }
 
 /* The base of the digit that counts pieces `apart` at a time, or 0 if they are not on a grid. */
-static size_t digit_base(const Pattern *pattern, size_t apart) {
+static size_t digit_base(const SlicePattern *pattern, size_t apart) {
     size_t count = pattern->pieces->count;
     size_t base = 2;
     while (base * apart < count && lie_alike(pattern, base * apart, (base - 1) * apart, apart)) {
@@ -157,7 +158,7 @@ static size_t digit_base(const Pattern *pattern, size_t apart) {
     return count % (base * apart) == 0 ? base : 0;
 }
 
-static bool is_grid(const Pattern *pattern) {
+static bool is_grid(const SlicePattern *pattern) {
     size_t apart = 1;
     while (apart > 0 && apart < pattern->pieces->count) {
         apart *= digit_base(pattern, apart);
@@ -165,7 +166,7 @@ static bool is_grid(const Pattern *pattern) {
     return apart > 0;
 }
 
-static void add_digits(Pattern *pattern, Form number) {
+static void add_digits(SlicePattern *pattern, Form number) {
     Nest *nest = pattern->nest;
     for (size_t apart = 1; apart < pattern->pieces->count;) {
         size_t base = digit_base(pattern, apart);
@@ -184,7 +185,7 @@ static void add_digits(Pattern *pattern, Form number) {
 }
 
 /* Takes the place of each axis's first start, where the starts differ. */
-static void add_lists(Pattern *pattern, Form number) {
+static void add_lists(SlicePattern *pattern, Form number) {
     Nest *nest = pattern->nest;
     size_t count = pattern->pieces->count;
     for (int axis = 0; axis < pattern->shape->rank; axis++) {
@@ -210,7 +211,7 @@ static void add_lists(Pattern *pattern, Form number) {
 }
 
 /* `(number + count - i) // count` is 1 from piece i on, and 0 before it. */
-static void add_steps(Pattern *pattern, Form number) {
+static void add_steps(SlicePattern *pattern, Form number) {
     Nest *nest = pattern->nest;
     size_t count = pattern->pieces->count;
     for (size_t i = 1; i < count; i++) {
@@ -223,7 +224,7 @@ static void add_steps(Pattern *pattern, Form number) {
     }
 }
 
-static bool follow_grid(Pattern *pattern) {
+static bool follow_grid(SlicePattern *pattern) {
     Nest *nest = pattern->nest;
     const Pieces *pieces = pattern->pieces;
     const Cut *first = &pattern->cuts[0];
@@ -257,7 +258,7 @@ static bool follow_grid(Pattern *pattern) {
 }
 
 /* Whether a piece that starts at that position reads what the remap gives inside or past an end. */
-static bool continues(const Pattern *pattern, RemapKind kind, int axis, size_t piece,
+static bool continues(const SlicePattern *pattern, RemapKind kind, int axis, size_t piece,
                       Sym position) {
     Sym length = pattern->shape->sizes[axis];
     Wide gap = kind == REMAP_SYMMETRIC;
@@ -278,7 +279,7 @@ static bool continues(const Pattern *pattern, RemapKind kind, int axis, size_t p
 }
 
 /* Tries the piece as the one that lies inside. */
-static bool follow_border_from(Pattern *pattern, RemapKind kind, int axis, size_t inside) {
+static bool follow_border_from(SlicePattern *pattern, RemapKind kind, int axis, size_t inside) {
     Sym shift = pattern->cuts[inside].starts[axis];
     for (size_t i = 0; i < inside; i++) {
         shift = sym_sub(shift, pattern->pieces->items[i].length);
@@ -298,7 +299,7 @@ static bool follow_border_from(Pattern *pattern, RemapKind kind, int axis, size_
     return true;
 }
 
-static bool follow_border(Pattern *pattern) {
+static bool follow_border(SlicePattern *pattern) {
     static const RemapKind KINDS[] = {REMAP_WRAP, REMAP_SYMMETRIC, REMAP_REFLECT};
     size_t count = pattern->pieces->count;
     int moving = -1;
@@ -328,12 +329,12 @@ const Step *walk_through_pattern(Walk *walk, const Move *join, const Pieces *pie
     if (!source) {
         return NULL;
     }
-    Pattern pattern = {.walk = walk,
-                       .nest = nest,
-                       .join = join,
-                       .pieces = pieces,
-                       .shape = &source->tensor.shape,
-                       .cuts = ARENA_ARRAY(nest->arena, Cut, pieces->count)};
+    SlicePattern pattern = {.walk = walk,
+                            .nest = nest,
+                            .join = join,
+                            .pieces = pieces,
+                            .shape = &source->tensor.shape,
+                            .cuts = ARENA_ARRAY(nest->arena, Cut, pieces->count)};
     for (int axis = 0; axis < join->to.rank; axis++) {
         pattern.indices[axis] = sym_index(PIECE_SLOT + axis, join->to.sizes[axis]);
     }

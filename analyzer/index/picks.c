@@ -19,16 +19,16 @@ enum {
 /* `count` positions, `step` apart, that read `shift` past the division. */
 typedef struct {
     int64_t first, step, count, shift;
-} Exception;
+} Deviation;
 
 typedef struct {
     Wide slope, offset, divisor; /* the division is (slope * i + offset) // divisor */
-    Exception exceptions[MOST_EXCEPTIONS];
+    Deviation exceptions[MOST_EXCEPTIONS];
     int exception_count;
-} Rule;
+} PickRule;
 
-static bool add_exception(Rule *rule, int64_t position, int64_t shift) {
-    Exception *last = rule->exception_count ? &rule->exceptions[rule->exception_count - 1] : NULL;
+static bool add_exception(PickRule *rule, int64_t position, int64_t shift) {
+    Deviation *last = rule->exception_count ? &rule->exceptions[rule->exception_count - 1] : NULL;
     if (last && last->shift == shift &&
         (last->count == 1 || position == last->first + last->count * last->step)) {
         last->step = (position - last->first) / last->count;
@@ -38,11 +38,11 @@ static bool add_exception(Rule *rule, int64_t position, int64_t shift) {
     if (rule->exception_count == MOST_EXCEPTIONS) {
         return false;
     }
-    rule->exceptions[rule->exception_count++] = (Exception){position, 1, 1, shift};
+    rule->exceptions[rule->exception_count++] = (Deviation){position, 1, 1, shift};
     return true;
 }
 
-static bool find_rule(const Move *move, Rule *rule) {
+static bool find_rule(const Move *move, PickRule *rule) {
     const Resizing *resize = &move->resize;
     if (move->kind != MOVE_RESIZE || resize_is_linear(resize) || !resize_has_fixed_scale(resize)) {
         return false;
@@ -52,8 +52,8 @@ static bool find_rule(const Move *move, Rule *rule) {
     Wide bottom = sym_value(resize->denominator) / common;
     Wide count = sym_bounds(move->to.sizes[move->axis]).high;
     /* (i + 1/2) * top / bottom has the floor of (i * top + top // 2) / bottom. */
-    *rule = (Rule){top, resize->mode == RESIZE_NEAREST_EXACT ? top / 2 : 0, bottom,
-                   .exception_count = 0};
+    *rule = (PickRule){top, resize->mode == RESIZE_NEAREST_EXACT ? top / 2 : 0, bottom,
+                       .exception_count = 0};
     if ((bottom & (bottom - 1)) == 0 && wide_mul(count, top) < EXACT_IN_FLOATS) {
         return true;
     }
@@ -70,23 +70,13 @@ static bool find_rule(const Move *move, Rule *rule) {
     return true;
 }
 
-Form form_pick(Nest *nest, const Move *move, Form position) {
-    Sym length = path_simplify(nest->path, move->from.sizes[move->axis]);
-    Rule rule;
-    position = form_tidy(nest, position);
-    if (sym_is_int(length, 1)) {
-        return form_int(nest, 0);
-    }
+bool pick_divides(const Move *move, PickDivision *division) {
+    PickRule rule;
     if (!find_rule(move, &rule) || rule.exception_count > 0 || rule.slope > EXACT_IN_FLOATS) {
-        Sym known = position.count == 0 && !move_interpolates(move)
-                        ? pick_formula(move, position.constant)
-                        : NULL;
-        return known ? form_constant(known) : form_remap_by(nest, move, position, length);
+        return false;
     }
-    Form dividend = form_add_scaled(nest, form_int(nest, rule.offset), position,
-                                    sym_int(nest->pool, rule.slope));
-    Form divided = form_divide(nest, dividend, sym_int(nest->pool, rule.divisor)).quotient;
-    return form_remap(nest, REMAP_CLAMP, divided, length, false);
+    *division = (PickDivision){rule.slope, rule.offset, rule.divisor};
+    return true;
 }
 
 /* Halves the list, so that the formula is only as deep as its logarithm. */
@@ -101,7 +91,7 @@ static Sym listed(const int64_t *positions, Wide first, Wide end, Sym position) 
 
 Sym pick_formula(const Move *move, Sym position) {
     SymPool *pool = sym_pool(position);
-    Rule rule;
+    PickRule rule;
     if (move->kind == MOVE_PICK) {
         return listed(move->positions, 0, sym_value(move->to.sizes[move->axis]), position);
     }
@@ -116,7 +106,7 @@ Sym pick_formula(const Move *move, Sym position) {
     Sym source = sym_floor_div(sym_add_int(sym_mul_int(position, rule.slope), rule.offset),
                                sym_int(pool, rule.divisor));
     for (int i = 0; i < rule.exception_count; i++) {
-        Exception run = rule.exceptions[i];
+        Deviation run = rule.exceptions[i];
         Sym along = sym_add_int(position, -run.first);
         Sym is_in_run =
             sym_and(sym_and(sym_ge_int(along, 0), sym_lt_int(along, (Wide)run.count * run.step)),

@@ -2,10 +2,15 @@
 #ifndef MULLION_INDEX_PICKS_H
 #define MULLION_INDEX_PICKS_H
 
-#include "analyzer/index/remap.h"
+#include "analyzer/graph/move.h"
 
-/* The position that the move reads first. It is a REMAP_PICK only where no division gives it. */
-Form form_pick(Nest *nest, const Move *move, Form position);
+/* (slope * position + offset) // divisor */
+typedef struct {
+    Wide slope, offset, divisor;
+} PickDivision;
+
+/* Whether the move reads just what a division gives, or the last position if that is less. */
+bool pick_divides(const Move *move, PickDivision *division);
 
 /* What the move reads at a position, or NULL if only floating point can say. */
 Sym pick_formula(const Move *move, Sym position);

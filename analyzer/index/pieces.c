@@ -14,9 +14,9 @@
 typedef struct {
     Form position;
     Sym length;
-} Bound;
+} FormBound;
 
-typedef VEC(Bound) Bounds;
+typedef VEC(FormBound) FormBounds;
 
 static bool refuse(Forking *forking, const Step *step, const char *reason) {
     forking->why = (NotAGather){step, reason};
@@ -65,16 +65,16 @@ static bool is_filled(Arena *arena, const Step *step, Scalar *fill) {
 }
 
 /* Keeps the bound unless it always holds. Gives the position, as it is where the bound holds. */
-static Form bounded(Nest *nest, Bounds *bounds, Form position, Sym length) {
+static Form bounded(Nest *nest, FormBounds *bounds, Form position, Sym length) {
     if (form_is_within(nest, position, length)) {
         return position;
     }
-    VEC_PUSH(nest->arena, *bounds, (Bound){position, length});
+    VEC_PUSH(nest->arena, *bounds, (FormBound){position, length});
     Form value = form_remap(nest, REMAP_FILL, position, length, false);
     return sym_is_int(length, 1) ? form_int(nest, 0) : value;
 }
 
-static bool never_hold(Nest *nest, const Bounds *bounds) {
+static bool never_hold(Nest *nest, const FormBounds *bounds) {
     for (size_t i = 0; i < bounds->count; i++) {
         FormRange range = form_range(nest, form_tidy(nest, bounds->items[i].position));
         Sym length = bounds->items[i].length;
@@ -86,9 +86,9 @@ static bool never_hold(Nest *nest, const Bounds *bounds) {
     return false;
 }
 
-static void add_guards(Walk *walk, const Bounds *bounds, Guard guard) {
+static void add_guards(Walk *walk, const FormBounds *bounds, Guard guard) {
     for (size_t i = 0; i < bounds->count; i++) {
-        const Bound *bound = &bounds->items[i];
+        const FormBound *bound = &bounds->items[i];
         Form value = form_remap(walk->nest, REMAP_FILL, bound->position, bound->length, false);
         guard.remap = value.terms[0].variable;
         guard.changes_after = walk->changes.count;
@@ -99,8 +99,8 @@ static void add_guards(Walk *walk, const Bounds *bounds, Guard guard) {
 /* As when an empty tensor is padded, a guard that never holds stands for the number. */
 static bool end_in_fill(Walk *walk, Scalar fill, DType dtype) {
     Nest *nest = walk->nest;
-    Bound never = {form_int(nest, -1), sym_int(nest->pool, 0)};
-    add_guards(walk, &(Bounds){&never, 1, 1}, (Guard){.fill = fill, .dtype = dtype});
+    FormBound never = {form_int(nest, -1), sym_int(nest->pool, 0)};
+    add_guards(walk, &(FormBounds){&never, 1, 1}, (Guard){.fill = fill, .dtype = dtype});
     walk_stop_reading(walk);
     return true;
 }
@@ -116,7 +116,7 @@ static bool follow_step(Forking *forking, WalkTree *tree, const Step *step, DTyp
 
 /* Gives NULL if there are too many. The branch lasts only until the next is added. */
 static WalkTree *add_branch(Forking *forking, WalkTree *tree, const Link *link,
-                            const Bounds *bounds) {
+                            const FormBounds *bounds) {
     if (tree->terms.count > 0 && ++forking->more_pieces == MAX_PIECES) {
         refuse(forking, link->step,
                str_format(tree->walk.nest->arena,
@@ -146,7 +146,7 @@ static bool strip_filling(Walk *walk, const Link *link, Pieces *pieces, bool fir
     pieces->items += first;
     pieces->count--;
     Form *at = &walk->at[link->move->axis];
-    Bounds bounds = {0};
+    FormBounds bounds = {0};
     *at = bounded(nest, &bounds, form_shift(*at, sym_neg(shift)), length);
     add_guards(walk, &bounds, (Guard){.fill = fill, .dtype = link->dtype});
     return true;
@@ -172,7 +172,7 @@ static bool fork_at_join(Forking *forking, WalkTree *tree, const Link *link, con
     Form position = tree->walk.at[link->move->axis];
     for (size_t i = 0; i < pieces->count; i++) {
         const Piece *piece = &pieces->items[i];
-        Bounds bounds = {0};
+        FormBounds bounds = {0};
         Form inside = bounded(nest, &bounds, position, piece->length);
         position = form_shift(position, sym_neg(piece->length));
         bool is_last = bounds.count == 0 || i + 1 == pieces->count;
@@ -246,9 +246,9 @@ static bool follow_cases(Forking *forking, WalkTree *tree, const Link *link) {
         if (!walk_form_of(&tree->walk, cases->items[i].guard, &holds)) {
             return refuse(forking, link->step, VARYING);
         }
-        Bound bound = {form_shift(holds, sym_int(nest->pool, -1)), sym_int(nest->pool, 1)};
+        FormBound bound = {form_shift(holds, sym_int(nest->pool, -1)), sym_int(nest->pool, 1)};
         bool is_last = i + 1 == cases->count || form_is_within(nest, bound.position, bound.length);
-        WalkTree *branch = add_branch(forking, tree, link, &(Bounds){&bound, !is_last, 1});
+        WalkTree *branch = add_branch(forking, tree, link, &(FormBounds){&bound, !is_last, 1});
         if (!branch || !follow_step(forking, branch, cases->items[i].step, link->dtype)) {
             return false;
         }
@@ -330,7 +330,7 @@ static bool list_view_moves(Arena *arena, const Step *view, Links *links) {
     return true;
 }
 
-static bool enter_slice(Walk *walk, const Move *move, Bounds *bounds) {
+static bool enter_slice(Walk *walk, const Move *move, FormBounds *bounds) {
     Nest *nest = walk->nest;
     Sym count = path_simplify(nest->path, move->to.sizes[move->axis]);
     Sym step = path_simplify(nest->path, move->slice.step);
@@ -351,36 +351,33 @@ static bool enter_slice(Walk *walk, const Move *move, Bounds *bounds) {
 }
 
 /* The other way from walk_back: from an index into a move's source to one into its result. */
-static bool enter_view(Walk *walk, const Link *link, Bounds *bounds) {
+static bool enter_view(Walk *walk, const Link *link, FormBounds *bounds) {
     const Move *move = link->move;
     if (move->kind == MOVE_SLICE) {
         return enter_slice(walk, move, bounds);
     }
-    Move inverse = {.kind = move->kind, .from = move->to, .to = move->from};
-    for (int axis = 0; move->kind == MOVE_PERMUTE && axis < move->to.rank; axis++) {
-        inverse.order[move->order[axis]] = axis;
-    }
+    Move inverse = move_reversed(move);
     return (move->kind == MOVE_PERMUTE || move->kind == MOVE_RESHAPE) &&
            walk_back(walk, (Route){&(Link){&inverse, link->step, link->dtype}, 1, NULL});
 }
 
 /* If the bounds are one that cuts an end off an axis, turns it into that for the rest. */
-static bool turn_inside_out(Nest *nest, Bounds *bounds) {
+static bool turn_inside_out(Nest *nest, FormBounds *bounds) {
     if (bounds->count != 1) {
         return false;
     }
-    Bound bound = bounds->items[0];
+    FormBound bound = bounds->items[0];
     FormRange range = form_range(nest, form_tidy(nest, bound.position));
     Sym none = sym_int(nest->pool, 0);
     if (nest_proves(nest, sym_ge_int(range.low, 0))) {
         Sym rest = sym_add_int(sym_sub(range.high, bound.length), 1);
-        bound = (Bound){form_shift(bound.position, sym_neg(bound.length)), rest};
+        bound = (FormBound){form_shift(bound.position, sym_neg(bound.length)), rest};
     } else if (nest_proves(nest, sym_lt(range.high, bound.length))) {
-        bound = (Bound){form_shift(bound.position, sym_neg(range.low)), sym_neg(range.low)};
+        bound = (FormBound){form_shift(bound.position, sym_neg(range.low)), sym_neg(range.low)};
     } else {
         return false;
     }
-    *bounds = (Bounds){0};
+    *bounds = (FormBounds){0};
     bounded(nest, bounds, bound.position, path_max(nest->path, bound.length, none));
     return true;
 }
@@ -397,7 +394,7 @@ static bool follow_storage(Forking *forking, WalkTree *tree, const Link *link, c
         return refuse(forking, write, WRITES_IN_A_LOOP);
     }
     Links links = {0};
-    Bounds bounds = {0};
+    FormBounds bounds = {0};
     Walk inside = *walk;
     bool is_followed = write->previous && list_view_moves(nest->arena, write, &links);
     for (size_t i = links.count; is_followed && i-- > 0;) {
@@ -430,7 +427,7 @@ static bool follow_storage(Forking *forking, WalkTree *tree, const Link *link, c
     if (!branch || !follow_step(forking, branch, write, link->dtype)) {
         return false;
     }
-    branch = is_alone ? NULL : add_branch(forking, tree, link, &(Bounds){0});
+    branch = is_alone ? NULL : add_branch(forking, tree, link, &(FormBounds){0});
     return is_alone || (branch && follow_storage(forking, branch, link, earlier));
 }
 

@@ -1,6 +1,7 @@
 /* Division, wrapping and reflection of forms, and the formulas of the remaps that they leave. */
 #include "analyzer/index/remap.h"
 
+#include "analyzer/graph/resize.h"
 #include "analyzer/index/picks.h"
 
 /* How often each kind's formula mentions its position. */
@@ -104,7 +105,7 @@ static Division separate_multiples(Nest *nest, Form form, Sym divisor) {
         }
     }
     Sym lowest = form_range(nest, parts.remainder).low;
-    if (!nest_proves(nest, sym_and(sym_ge_int(lowest, 0), sym_lt(lowest, divisor)))) {
+    if (!nest_proves(nest, sym_in_range(lowest, divisor))) {
         Sym carried = path_floor_div(nest->path, lowest, divisor);
         parts.quotient = form_shift(parts.quotient, carried);
         parts.remainder = form_shift(parts.remainder, sym_neg(sym_mul(carried, divisor)));
@@ -219,6 +220,25 @@ Form form_wrap(Nest *nest, Form position, Sym length) {
 static Sym mirrored(Sym position, Sym length, int gap) {
     Sym ahead = sym_max(position, sym_add_int(sym_neg(position), -gap));
     return sym_min(ahead, sym_sub(sym_add_int(sym_mul_int(length, 2), gap - 2), ahead));
+}
+
+Form form_pick(Nest *nest, const Move *move, Form position) {
+    Sym length = path_simplify(nest->path, move->from.sizes[move->axis]);
+    PickDivision division;
+    position = form_tidy(nest, position);
+    if (sym_is_int(length, 1)) {
+        return form_int(nest, 0);
+    }
+    if (!pick_divides(move, &division)) {
+        Sym known = position.count == 0 && !move_interpolates(move)
+                        ? pick_formula(move, position.constant)
+                        : NULL;
+        return known ? form_constant(known) : form_remap_by(nest, move, position, length);
+    }
+    Form dividend = form_add_scaled(nest, form_int(nest, division.offset), position,
+                                    sym_int(nest->pool, division.slope));
+    Form divided = form_divide(nest, dividend, sym_int(nest->pool, division.divisor)).quotient;
+    return form_remap(nest, REMAP_CLAMP, divided, length, false);
 }
 
 Sym remap_formula(const Variable *remap, Sym position) {

@@ -24,6 +24,9 @@ Form form_remap_by(Nest *nest, const Move *pick, Form position, Sym length);
 /* The position modulo the length, as a roll leaves it; 0 if the length is 0. */
 Form form_wrap(Nest *nest, Form position, Sym length);
 
+/* The position that the move reads first. It is a REMAP_PICK only where no division gives it. */
+Form form_pick(Nest *nest, const Move *move, Form position);
+
 /* A remap's value, given that of its position. For REMAP_FILL it is right only inside. */
 Sym remap_formula(const Variable *remap, Sym position);
 

@@ -3,7 +3,6 @@
 
 #include "analyzer/graph/resize.h"
 #include "analyzer/index/aliasing.h"
-#include "analyzer/index/picks.h"
 #include "analyzer/index/windows.h"
 
 static const Scalar ZERO = {0};
@@ -444,7 +443,7 @@ Form walk_offset(const Walk *walk, const Tensor *input) {
 
 Sym guard_is_inside(const Guard *guard, const Sym *values) {
     Sym position = values[guard->remap->number];
-    return sym_and(sym_ge_int(position, 0), sym_lt(position, guard->remap->length));
+    return sym_in_range(position, guard->remap->length);
 }
 
 Sym walk_reads(const Walk *walk, const Sym *values) {

@@ -120,7 +120,7 @@ static Sym follows_a_start(Path *path, const Windows *windows, Sym position, Sym
     if (windows->starts != STARTS_EVEN) {
         follows = sym_or(follows, sym_ge(position, last));
     }
-    Sym in_reach = sym_and(sym_ge_int(position, 0), sym_lt(position, sym_add(last, length)));
+    Sym in_reach = sym_in_range(position, sym_add(last, length));
     return sym_and(in_reach, follows);
 }
 

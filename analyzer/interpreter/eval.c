@@ -47,7 +47,7 @@ Eval eval_start(const Program *program, Path *path, const int64_t *sizes) {
         .path = path,
         .graph = graph_new(program->arena),
         .sizes = sizes,
-        .loops = LOOPS_UNROLLED,
+        .strategy = {.loops = LOOPS_UNROLLED},
         .place = {.at = program->spec->span, .visible_params = param_count},
         .overflows = sym_pool_overflows(program->pool),
         .pool_work = sym_pool_work(program->pool),

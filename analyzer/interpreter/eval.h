@@ -83,7 +83,15 @@ typedef enum {
     LOOPS_SHORT, /* unrolled, and the run stops at a long one */
     LOOPS_SUMMARISED,
     LOOPS_UNROLLED
-} Loops;
+} LoopMode;
+
+/* The choices that hold for a whole run. If one proves poor, trace.c runs again with another. */
+typedef struct {
+    LoopMode loops;
+    bool summarises_few; /* loops of few turns are summarised too */
+    bool settles_lists;  /* a parameter with few values is split by value, as it may be a stride */
+    bool rounds_halves_down;
+} Strategy;
 
 /* A `for` loop of the user's that is running. */
 typedef struct RunningLoop {
@@ -153,20 +161,17 @@ typedef struct {
     VEC(Exception) exceptions;
     Error error;
 
-    Loops loops;
+    Strategy strategy;
+    bool wants_lists_settled;
+    bool wants_summaries; /* it met a loop or a limit that LOOPS_SHORT cannot pass */
+    bool is_left_out;     /* it ended at sizes at which a loop is too long to unroll */
+
     int indices;         /* that loops have taken */
     bool declaring;      /* the free sizes have no symbols yet */
     bool opens_no_file;  /* while skipped code is looked through */
     bool assumed_absent; /* an optional package, or a GPU */
-    bool settles_lists; /* a parameter with a short list of values is split by value, as it may be a
-                           stride */
-    bool wants_lists_settled;
-    bool rounds_halves_down;
-    bool summarises_few;  /* turns too */
-    bool has_asked_data;  /* the test of this `assert` is about the values of the input */
-    bool wants_summaries; /* LOOPS_SHORT met a long one */
-    bool is_left_out;     /* the run ended at sizes at which a loop is too long to unroll */
-    bool is_model;        /* weights have been made, or a layer has run */
+    bool has_asked_data; /* the test of this `assert` is about the values of the input */
+    bool is_model;       /* weights have been made, or a layer has run */
 } Eval;
 
 typedef struct {

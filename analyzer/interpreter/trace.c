@@ -12,14 +12,13 @@ struct Scope {
     const Program *program;
     const int64_t *sizes;
     const Chain *chain;
-    Loops loops;
-    bool settles_lists, rounds_halves_down, summarises_few;
+    Strategy strategy;
 };
 
 typedef struct {
     const Chain *chain;
     const Step *input, *result;
-} Run;
+} ChainRun;
 
 static Sym evaluate_integer(Eval *eval, const PyNode *node) {
     eval_locate(eval, node->span);
@@ -49,7 +48,7 @@ static const Step *make_input(Eval *eval, const InputSpec *input) {
 }
 
 static void settle_lists(Eval *eval) {
-    for (size_t i = 0; eval->settles_lists && i < eval->program->spec->params.count; i++) {
+    for (size_t i = 0; eval->strategy.settles_lists && i < eval->program->spec->params.count; i++) {
         Value *param = &eval->params[i];
         if (param->type == TYPE_INT && loop_listed_size(eval, param->sym) &&
             sym_term_count(param->sym) == 1 &&
@@ -72,7 +71,7 @@ static void make_inputs(Eval *eval, void *context) {
         make_input(eval, &spec->tensors.items[i]);
     }
     eval->graph->steps.items[0]->live = eval->always_live;
-    ((Run *)context)->input = input;
+    ((ChainRun *)context)->input = input;
 }
 
 static void bind_tensors(Eval *eval, const Graph *graph, const Step *current) {
@@ -167,7 +166,7 @@ static bool leads_to(const Step *step, const Step *result) {
 }
 
 static void run_chain(Eval *eval, void *context) {
-    Run *run = context;
+    ChainRun *run = context;
     const Chain *chain = run->chain;
     bind_tensors(eval, eval->graph, run->input);
     for (size_t i = 0; i < chain->items.count; i++) {
@@ -222,15 +221,36 @@ static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Er
     return trace;
 }
 
-/* The scope gets the way with loops that is worth trying next, if this one fails. */
+/*
+ * Whether another strategy may get further than this run did. Loops go from short to summarised,
+ * and where a run with summaries is refused, to summarising only the long ones and then none.
+ */
+static bool choose_again(const Eval *eval, Strategy *strategy) {
+    if (eval->wants_lists_settled) {
+        strategy->settles_lists = true;
+        return true;
+    }
+    bool summary_failed = eval->error.message && !eval->is_left_out && eval->graph->has_summary;
+    if (!eval->wants_summaries && !summary_failed) {
+        return false;
+    }
+    if (strategy->loops == LOOPS_SHORT) {
+        strategy->loops = LOOPS_SUMMARISED;
+        strategy->summarises_few = true;
+    } else if (strategy->summarises_few) {
+        strategy->summarises_few = false;
+    } else {
+        strategy->loops = LOOPS_UNROLLED;
+    }
+    return true;
+}
+
+/* NULL with no error if it is worth running again, with the strategy that the scope then has. */
 static const Trace *run_once(struct Scope *scope, Path *path, Error *error) {
     const Program *program = scope->program;
     Eval eval = eval_start(program, path, scope->sizes);
-    eval.loops = scope->loops;
-    eval.settles_lists = scope->settles_lists;
-    eval.rounds_halves_down = scope->rounds_halves_down;
-    eval.summarises_few = scope->summarises_few;
-    Run run = {.chain = scope->chain};
+    eval.strategy = scope->strategy;
+    ChainRun run = {.chain = scope->chain};
     if (eval_guard(&eval, make_inputs, &run)) {
         eval_guard(&eval, run_chain, &run);
     } else if (program->sizes.count == 0 && eval.raised &&
@@ -238,21 +258,7 @@ static const Trace *run_once(struct Scope *scope, Path *path, Error *error) {
         eval_report(&eval, error);
         return NULL;
     }
-    /* The library's own loops, such as that over the pieces of a `split`, have no count of turns.
-     */
-    bool is_past_limit = scope->loops == LOOPS_SHORT && eval.error.message &&
-                         (strstr(eval.error.message, "pieces, and the limit") ||
-                          strstr(eval.error.message, " tensor operations"));
-    if (eval.wants_lists_settled) {
-        scope->settles_lists = true;
-        return NULL;
-    }
-    if (eval.wants_summaries || is_past_limit ||
-        (eval.error.message && !eval.is_left_out && eval.graph->has_summary)) {
-        /* Beside a long loop, a short one is best summarised too. If that fails, it need not be. */
-        bool had_few = scope->summarises_few;
-        scope->summarises_few = scope->loops == LOOPS_SHORT;
-        scope->loops += !had_few || scope->loops != LOOPS_SUMMARISED;
+    if (choose_again(&eval, &scope->strategy)) {
         return NULL;
     }
     if (eval.is_left_out && eval.error.message != LOOP_LEFT_OUT) {
@@ -269,7 +275,7 @@ const Trace *trace_run(const Program *program, const Chain *chain, Path *path,
                             .sizes = values ? arena_copy(program->arena, values, bytes) : NULL,
                             .chain = chain};
     if (eval_has_free_sizes(&(Eval){.program = program, .sizes = values})) {
-        scope->loops = LOOPS_SUMMARISED;
+        scope->strategy.loops = LOOPS_SUMMARISED;
     }
     const Trace *trace = NULL;
     while (!trace && !error->message) {
@@ -284,14 +290,14 @@ bool trace_is_fixed(const Trace *trace) {
 
 const Trace *trace_with_other_loops(const Trace *trace, Path *path) {
     struct Scope *scope = arena_copy(trace->graph->arena, trace->scope, sizeof *scope);
-    scope->loops = trace->graph->has_summary ? LOOPS_UNROLLED : LOOPS_SUMMARISED;
-    scope->summarises_few = true;
+    scope->strategy.loops = trace->graph->has_summary ? LOOPS_UNROLLED : LOOPS_SUMMARISED;
+    scope->strategy.summarises_few = true;
     return trace->graph->has_counted_loop ? run_once(scope, path, &(Error){0}) : NULL;
 }
 
 const Trace *trace_with_halves_down(const Trace *trace, Path *path) {
     struct Scope *scope = arena_copy(trace->graph->arena, trace->scope, sizeof *scope);
-    scope->rounds_halves_down = true;
+    scope->strategy.rounds_halves_down = true;
     return run_once(scope, path, &(Error){0});
 }
 
@@ -332,8 +338,10 @@ const Trace *trace_run_beside(const Trace *trace, const Chain *chain, Path *path
         return trace;
     }
     Eval eval = eval_beside(trace, path);
-    eval.loops = trace->scope->loops == LOOPS_SHORT ? LOOPS_UNROLLED : trace->scope->loops;
-    Run run = {.chain = chain, .input = trace->steps.items[0]};
+    if (trace->scope->strategy.loops == LOOPS_SUMMARISED) {
+        eval.strategy.loops = LOOPS_SUMMARISED;
+    }
+    ChainRun run = {.chain = chain, .input = trace->steps.items[0]};
     eval_guard(&eval, run_chain, &run);
     return finish(&eval, run.result, trace->scope, error);
 }

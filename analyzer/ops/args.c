@@ -164,7 +164,7 @@ bool arg_choice(Call *call, const Arg *arg, const char *const *choices, int *cho
         }
     }
     for (int i = 0; choices[i]; i++) {
-        text_add_format(&all, "%s'%s'", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+        text_add_format(&all, "%s'%s'", str_before_choice((size_t)i, !choices[i + 1]), choices[i]);
     }
     call_invalid(call, "`%s` of `%s` cannot be '%s'", arg->keyword, call->op->label, arg->string);
     return call_help(call, "use %s", text_string(&all));

@@ -45,8 +45,9 @@ typedef struct {
     Arena *arena;
     Path *path;
     Graph *graph;
-    const Raise *raised; /* PyTorch would raise at these sizes */
-    Error *error;        /* the spec is unusable: an unknown keyword, an unsupported form */
+    const Raise *raised;      /* PyTorch would raise at these sizes */
+    Error *error;             /* the spec is unusable: an unknown keyword, an unsupported form */
+    bool has_too_many_pieces; /* that is the error, which a summary of the pieces would not meet */
 } OpRun;
 
 typedef struct Op Op;

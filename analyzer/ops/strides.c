@@ -174,35 +174,35 @@ typedef enum {
 /* The conditions under which two axes change places, and under which they are known to be right. */
 typedef struct {
     Sym swap, keep;
-} Comparison;
+} StrideOrder;
 
-static Comparison compare_axes(Path *path, const Tensor *tensor, int inner, int outer,
-                               SortRule rule) {
+static StrideOrder compare_axes(Path *path, const Tensor *tensor, int inner, int outer,
+                                SortRule rule) {
     Sym a = stride_magnitude(path, tensor->strides[inner]);
     Sym b = stride_magnitude(path, tensor->strides[outer]);
     const Sym *sizes = tensor->shape.sizes;
     if (rule == SORT_NUMPY_COPY) {
-        return (Comparison){sym_gt(a, b), sym_le(a, b)};
+        return (StrideOrder){sym_gt(a, b), sym_le(a, b)};
     }
     Sym counts = sym_and(sym_gt_int(a, 0), sym_gt_int(b, 0));
     if (rule != SORT_TORCH) {
         counts = sym_or(counts, sym_bool(path_pool(path), rule == SORT_NUMPY_JOIN));
         counts = sym_and(counts, sym_and(sym_ne_int(sizes[inner], 1), sym_ne_int(sizes[outer], 1)));
-        return (Comparison){sym_and(counts, sym_gt(a, b)), sym_and(counts, sym_le(a, b))};
+        return (StrideOrder){sym_and(counts, sym_gt(a, b)), sym_and(counts, sym_le(a, b))};
     }
     Sym after = sym_or(sym_gt(a, b), sym_and(sym_eq(a, b), sym_gt(sizes[inner], sizes[outer])));
-    return (Comparison){sym_and(counts, after), sym_and(counts, sym_lt(a, b))};
+    return (StrideOrder){sym_and(counts, after), sym_and(counts, sym_lt(a, b))};
 }
 
 /* In PyTorch the first operand with an opinion decides. In NumPy any one can forbid a swap. */
-static Comparison compare_in_all(Path *path, const Tensor *operands, int count, int inner,
-                                 int outer, SortRule rule) {
-    Comparison all = compare_axes(path, &operands[0], inner, outer, rule);
+static StrideOrder compare_in_all(Path *path, const Tensor *operands, int count, int inner,
+                                  int outer, SortRule rule) {
+    StrideOrder all = compare_axes(path, &operands[0], inner, outer, rule);
     for (int i = 1; i < count; i++) {
-        Comparison next = compare_axes(path, &operands[i], inner, outer, rule);
+        StrideOrder next = compare_axes(path, &operands[i], inner, outer, rule);
         if (rule == SORT_TORCH) {
-            all = (Comparison){sym_or(all.swap, sym_and(sym_not(all.keep), next.swap)),
-                               sym_or(all.keep, sym_and(sym_not(all.swap), next.keep))};
+            all = (StrideOrder){sym_or(all.swap, sym_and(sym_not(all.keep), next.swap)),
+                                sym_or(all.keep, sym_and(sym_not(all.swap), next.keep))};
         } else {
             all.keep = sym_or(all.keep, next.keep);
             all.swap = sym_and(sym_or(all.swap, next.swap), sym_not(all.keep));
@@ -231,7 +231,7 @@ static Order sort_axes(Path *path, const Tensor *operands, int count, SortRule r
     for (int i = 1; i < operands[0].shape.rank; i++) {
         Sym searching = sym_bool(path_pool(path), true);
         for (int place = i, inner = i - 1; inner >= 0 && !sym_is_false(searching); inner--) {
-            Comparison comparison =
+            StrideOrder comparison =
                 compare_in_all(path, operands, count, order.axes[inner], order.axes[place], rule);
             if (path_decide(path, sym_and(searching, comparison.swap))) {
                 move_inward(&order, place, inner, rule);

@@ -21,7 +21,7 @@ typedef struct {
     const char *class_name; /* of the innermost class, or NULL */
 } Parser;
 
-/* parse.c */
+/* parser.c */
 bool parser_spells(const Parser *parser, Token token, const char *text);
 Token parser_take(Parser *parser);
 bool parser_accept(Parser *parser, const char *text);

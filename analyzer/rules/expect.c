@@ -5,10 +5,6 @@
 #include "analyzer/rules/evidence.h"
 #include "analyzer/sym/print.h"
 
-static Sym never(const RuleRun *run) {
-    return sym_bool(path_pool(run->path), false);
-}
-
 /* NULL after an error. */
 static const Sym *expected_sizes(RuleRun *run) {
     const Expressions *shape = &run->spec->expect.shape;
@@ -25,7 +21,7 @@ static const Sym *expected_sizes(RuleRun *run) {
 static Sym shape_fails(RuleRun *run, const Step *result) {
     const ExpectSpec *expect = &run->spec->expect;
     if (!expect->has_shape) {
-        return never(run);
+        return run_never(run);
     }
     const Sym *sizes = expected_sizes(run);
     if (!sizes) {
@@ -50,7 +46,7 @@ static const char *describe_shape(RuleRun *run, const Step *result) {
 static Sym contiguity_fails(RuleRun *run, const Step *result) {
     const ExpectSpec *expect = &run->spec->expect;
     if (!expect->has_contiguous) {
-        return never(run);
+        return run_never(run);
     }
     Sym contiguous = tensor_is_contiguous(&result->tensor);
     return expect->contiguous ? sym_not(contiguous) : contiguous;
@@ -76,7 +72,7 @@ static Wide copies_made(const Step *result) {
 
 static Sym copies_fail(RuleRun *run, const Step *result) {
     if (!run->spec->expect.copies) {
-        return never(run);
+        return run_never(run);
     }
     Sym allowed = trace_integer(run->trace, run->spec->expect.copies, run->path, run->error);
     return allowed ? sym_lt_int(allowed, copies_made(result)) : NULL;
@@ -118,14 +114,14 @@ static Sym maps_differ(RuleRun *run, const Step *result, const Step *wanted) {
 
 static Sym sameness_fails(RuleRun *run, const Step *result) {
     if (!run->spec->expect.has_same_as) {
-        return never(run);
+        return run_never(run);
     }
     const Trace *other = other_chain(run);
     if (!other) {
         return NULL;
     }
     if (other->raised || !shapes_agree(run, result, last_step(other))) {
-        return sym_not(never(run));
+        return sym_not(run_never(run));
     }
     Sym differ = maps_differ(run, result, last_step(other));
     if (differ) {
@@ -187,7 +183,7 @@ static const struct {
 };
 
 static Sym expect_fails(RuleRun *run, const Step *result) {
-    Sym fails = never(run);
+    Sym fails = run_never(run);
     bool is_known = true;
     for (size_t i = 0; i < COUNT_OF(CHECKS) && !run->error->message; i++) {
         Sym condition = CHECKS[i].fails(run, result);

@@ -6,7 +6,7 @@
 
 static Sym any_loss(RuleRun *run, const Step *step, LossKind kind) {
     Losses losses = losses_of(run->arena, run->path, step, kind);
-    Sym loses = sym_bool(path_pool(run->path), false);
+    Sym loses = run_never(run);
     bool is_known = true;
     for (size_t i = 0; i < losses.count; i++) {
         Sym condition = losses.items[i].condition;
@@ -45,7 +45,7 @@ static bool may_leave_gap(const Spec *spec, const Step *step) {
 
 static Sym leaves_gap(RuleRun *run, const Step *step) {
     if (!may_leave_gap(run->spec, step)) {
-        return sym_bool(path_pool(run->path), false);
+        return run_never(run);
     }
     return any_loss(run, step, LOSS_IN_GAP);
 }

@@ -15,7 +15,7 @@ static Holes margin_holes(const RuleRun *run) {
 
 Sym margin_leaves_holes(const RuleRun *run) {
     Holes holes = margin_holes(run);
-    Sym any = sym_bool(path_pool(run->path), false);
+    Sym any = run_never(run);
     for (size_t i = 0; i < holes.count; i++) {
         if (!holes.items[i].shortcut) {
             return NULL;

@@ -8,7 +8,7 @@
 #include "analyzer/sym/print.h"
 
 static Sym or_never(const RuleRun *run, Sym condition) {
-    return condition ? condition : sym_bool(path_pool(run->path), false);
+    return condition ? condition : run_never(run);
 }
 
 static const char *gives(RuleRun *run, const Step *step) {

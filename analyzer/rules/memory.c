@@ -122,7 +122,7 @@ static bool may_blow_up(const Graph *graph, const Step *step) {
 static Sym blows_up(RuleRun *run, const Step *step) {
     const Graph *graph = run->trace->graph;
     if (!may_blow_up(graph, step)) {
-        return sym_bool(path_pool(run->path), false);
+        return run_never(run);
     }
     Sym grows = grows_past_limit(run, step->bytes, run->trace->steps.items[0]->bytes);
     return graph->has_layers

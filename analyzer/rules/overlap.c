@@ -30,7 +30,7 @@ static Remark describe_aliases(RuleRun *run, const Step *step) {
 /* NULL if that cannot be told. */
 static Sym fold_overlaps(RuleRun *run, const Move *move) {
     if (move->kind != MOVE_FOLD) {
-        return sym_bool(path_pool(run->path), false);
+        return run_never(run);
     }
     Windows windows = windows_settled(run->path, move);
     Overlap overlap;
@@ -42,7 +42,7 @@ static Sym fold_overlaps(RuleRun *run, const Move *move) {
 }
 
 static Sym sums_overlap(RuleRun *run, const Step *step) {
-    Sym sums = sym_bool(path_pool(run->path), false);
+    Sym sums = run_never(run);
     for (size_t i = 0; sums && i < step->moves.count; i++) {
         Sym overlaps = fold_overlaps(run, step->moves.items[i]);
         sums = overlaps ? sym_or(sums, overlaps) : NULL;

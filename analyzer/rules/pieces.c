@@ -6,10 +6,6 @@
 #include "analyzer/elements/sample.h"
 #include "analyzer/rules/evidence.h"
 
-static Sym never(const RuleRun *run) {
-    return sym_bool(path_pool(run->path), false);
-}
-
 static const Step *input_of(const RuleRun *run) {
     return run->trace->graph->steps.items[0];
 }
@@ -120,7 +116,7 @@ static Example examine_cover(RuleRun *run, const Step *result) {
 
 /* Where a window step loses data, `dropped-edge` or `gap` says so. */
 static Sym windows_lose_nothing(RuleRun *run, const Step *result) {
-    Sym loses = never(run);
+    Sym loses = run_never(run);
     Steps behind = steps_behind(run->arena, result);
     for (size_t i = 0; i < behind.count; i++) {
         const Step *step = behind.items[i];
@@ -134,7 +130,7 @@ static Sym windows_lose_nothing(RuleRun *run, const Step *result) {
 }
 
 static Sym leaves_uncovered(RuleRun *run, const Step *result) {
-    Sym matters = first_cut(run, result) ? windows_lose_nothing(run, result) : never(run);
+    Sym matters = first_cut(run, result) ? windows_lose_nothing(run, result) : run_never(run);
     if (sym_is_false(matters)) {
         return matters;
     }
@@ -235,7 +231,7 @@ static Example examine_divisors(RuleRun *run, const Step *result) {
 
 static Sym divides_by_zero(RuleRun *run, const Step *result) {
     if (!last_division_by_weights(run->arena, result)) {
-        return never(run);
+        return run_never(run);
     }
     return run->is_fixed
                ? evidence_condition(run, evidence_of(run, RULE_ZERO_DIVISOR, examine_divisors))
@@ -323,7 +319,7 @@ static bool is_behind(Arena *arena, const Step *step, const Step *result) {
 }
 
 static Sym slice_is_empty(RuleRun *run, const Step *step) {
-    Sym is_empty = never(run);
+    Sym is_empty = run_never(run);
     for (size_t i = 0; i < step->moves.count; i++) {
         const Move *move = step->moves.items[i];
         if (move->kind == MOVE_SLICE && move->slice.ends_at_minus_zero &&
@@ -335,7 +331,7 @@ static Sym slice_is_empty(RuleRun *run, const Step *step) {
     return sym_is_false(is_empty) || !result ||
                    (step->has_data && is_behind(run->arena, step, result))
                ? is_empty
-               : never(run);
+               : run_never(run);
 }
 
 static bool ends_at_negated(const Spec *spec, const Step *step) {

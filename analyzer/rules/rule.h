@@ -44,6 +44,11 @@ typedef struct {
     const struct Evidence *evidence[RULE_COUNT];
 } RuleRun;
 
+/* What `holds` gives where the rule holds at no size. */
+static inline Sym run_never(const RuleRun *run) {
+    return sym_bool(path_pool(run->path), false);
+}
+
 typedef struct {
     const char *name;
     Severity severity;

@@ -16,10 +16,6 @@ static void add_byte(Code *code, char byte, size_t offset) {
     VEC_PUSH(code->text.arena, code->offsets, offset);
 }
 
-static size_t offset_in(Excerpt excerpt, size_t i) {
-    return excerpt.offsets ? excerpt.offsets[i] : excerpt.start + i;
-}
-
 void code_add(Code *code, const char *text, size_t offset) {
     for (; *text; text++) {
         add_byte(code, *text, offset);
@@ -28,7 +24,7 @@ void code_add(Code *code, const char *text, size_t offset) {
 
 void code_add_excerpt(Code *code, Excerpt excerpt) {
     for (size_t i = 0; i < excerpt.length; i++) {
-        add_byte(code, excerpt.text[i], offset_in(excerpt, i));
+        add_byte(code, excerpt.text[i], excerpt_offset(excerpt, i));
     }
 }
 
@@ -42,9 +38,10 @@ void code_add_string(Code *code, const YamlNode *scalar) {
     for (size_t i = 0; i < content.length; i++) {
         unsigned char byte = (unsigned char)content.text[i];
         if (byte < ' ' || byte == '\\' || byte == '\'') {
-            code_add(code, str_format(code->text.arena, "\\x%02x", byte), offset_in(content, i));
+            code_add(code, str_format(code->text.arena, "\\x%02x", byte),
+                     excerpt_offset(content, i));
         } else {
-            add_byte(code, (char)byte, offset_in(content, i));
+            add_byte(code, (char)byte, excerpt_offset(content, i));
         }
     }
     add_byte(code, '\'', last_offset(scalar));
@@ -77,34 +74,6 @@ Excerpt code_end(Code *code) {
                      code->offsets.items};
 }
 
-Excerpt excerpt_trimmed(Arena *arena, Excerpt whole, size_t start, size_t end) {
-    while (start < end && isspace((unsigned char)whole.text[start])) {
-        start++;
-    }
-    while (start < end && isspace((unsigned char)whole.text[end - 1])) {
-        end--;
-    }
-    return end - start == whole.length ? whole : yaml_part(arena, whole, start, end);
-}
-
-static bool is_curly_quote(const char *text) {
-    char plain = ascii_look_alike(code_point_at(text).value);
-    return plain == '"' || plain == '\'';
-}
-
-enum {
-    CURLY_QUOTE_BYTES = 3
-};
-
-Excerpt scalar_content(Arena *arena, const YamlNode *scalar) {
-    Excerpt text = scalar->scalar;
-    bool is_wrapped = scalar->style == WRITTEN_PLAIN && text.length > CURLY_QUOTE_BYTES &&
-                      is_curly_quote(text.text) &&
-                      is_curly_quote(text.text + text.length - CURLY_QUOTE_BYTES);
-    size_t margin = is_wrapped ? CURLY_QUOTE_BYTES : 0;
-    return excerpt_trimmed(arena, text, margin, text.length - margin);
-}
-
 Excerpt excerpt_straightened(Arena *arena, Excerpt excerpt) {
     /* Every look-alike starts with this byte. */
     if (!memchr(excerpt.text, '\xE2', excerpt.length)) {
@@ -114,7 +83,7 @@ Excerpt excerpt_straightened(Arena *arena, Excerpt excerpt) {
     for (size_t i = 0; i < excerpt.length; i++) {
         CodePoint point = code_point_at(excerpt.text + i);
         char plain = ascii_look_alike(point.value);
-        add_byte(&code, (char)(plain ? plain : excerpt.text[i]), offset_in(excerpt, i));
+        add_byte(&code, (char)(plain ? plain : excerpt.text[i]), excerpt_offset(excerpt, i));
         i += plain ? point.width - 1 : 0;
     }
     return code_end(&code);

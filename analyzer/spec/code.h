@@ -29,10 +29,6 @@ Excerpt code_end(Code *code);
 /* The place of a value's last byte. */
 size_t last_offset(const YamlNode *node);
 
-/* A scalar's text without the space, or the curly quotes, around it. */
-Excerpt scalar_content(Arena *arena, const YamlNode *scalar);
-Excerpt excerpt_trimmed(Arena *arena, Excerpt whole, size_t start, size_t end);
-
 /* With typographic quotes and minus signs made plain. */
 Excerpt excerpt_straightened(Arena *arena, Excerpt excerpt);
 

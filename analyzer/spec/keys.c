@@ -1,11 +1,11 @@
 /* Mappings and choices, and what to say when a key or a value is not in its table. */
 #include "analyzer/spec/keys.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "analyzer/base/suggest.h"
 #include "analyzer/base/unicode.h"
-#include "analyzer/spec/code.h"
 
 bool reading_fail(Reading *reading, Span span, const char *help, const char *format, ...) {
     va_list arguments;
@@ -39,6 +39,34 @@ size_t list_length(const YamlNode *node) {
 
 const YamlNode *list_item(const YamlNode *node, size_t i) {
     return node->kind == YAML_LIST ? node->items.items[i] : node;
+}
+
+enum {
+    CURLY_QUOTE_BYTES = 3
+};
+
+Excerpt excerpt_trimmed(Arena *arena, Excerpt whole, size_t start, size_t end) {
+    while (start < end && isspace((unsigned char)whole.text[start])) {
+        start++;
+    }
+    while (start < end && isspace((unsigned char)whole.text[end - 1])) {
+        end--;
+    }
+    return end - start == whole.length ? whole : yaml_part(arena, whole, start, end);
+}
+
+static bool is_curly_quote(const char *text) {
+    char plain = ascii_look_alike(code_point_at(text).value);
+    return plain == '"' || plain == '\'';
+}
+
+Excerpt scalar_content(Arena *arena, const YamlNode *scalar) {
+    Excerpt text = scalar->scalar;
+    bool is_wrapped = scalar->style == WRITTEN_PLAIN && text.length > CURLY_QUOTE_BYTES &&
+                      is_curly_quote(text.text) &&
+                      is_curly_quote(text.text + text.length - CURLY_QUOTE_BYTES);
+    size_t margin = is_wrapped ? CURLY_QUOTE_BYTES : 0;
+    return excerpt_trimmed(arena, text, margin, text.length - margin);
 }
 
 bool read_word(Reading *reading, const YamlNode *node, const char *wanted, Word *word) {
@@ -76,7 +104,7 @@ static const char *misplaced_key_help(const Reading *reading, const Key *keys, c
             return str_format(reading->arena, "`%s` belongs under `%s`", name, key->name);
         }
     }
-    if (reading->spec && find_key(LAYOUT_TYPE.keys, name)) {
+    if (find_key(reading->top_keys, name)) {
         return str_format(reading->arena, "`%s` belongs at the top level, not indented", name);
     }
     return NULL;
@@ -155,7 +183,7 @@ bool read_mapping(Reading *reading, const ValueType *type, const YamlNode *node,
 static const char *choices_text(Arena *arena, const char *const *choices) {
     Text text = {.arena = arena};
     for (size_t i = 0; choices[i]; i++) {
-        text_add_format(&text, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+        text_add_format(&text, "%s%s", str_before_choice(i, !choices[i + 1]), choices[i]);
     }
     return text_string(&text);
 }

@@ -11,14 +11,15 @@
 typedef struct {
     Arena *arena;
     Error *error;
-    Spec *spec;       /* as far as it is read; NULL in a configuration */
-    InputSpec *input; /* whose keys are being read */
-    const char *key;  /* whose value is being read */
+    Spec *spec;                 /* as far as it is read; NULL in a configuration */
+    InputSpec *input;           /* whose keys are being read */
+    const char *key;            /* whose value is being read */
+    const struct Key *top_keys; /* of a layout; NULL in a configuration */
 } Reading;
 
 typedef struct ValueType ValueType;
 
-typedef struct {
+typedef struct Key {
     const char *name; /* NULL ends a table */
     const ValueType *type;
     size_t offset; /* of the field to fill */
@@ -39,6 +40,10 @@ bool read_mapping(Reading *reading, const ValueType *type, const YamlNode *node,
 
 /* Reads one of the type's choices into an enum. */
 bool read_choice(Reading *reading, const ValueType *type, const YamlNode *node, void *field);
+
+/* A scalar's text without the space, or the curly quotes, around it. */
+Excerpt scalar_content(Arena *arena, const YamlNode *scalar);
+Excerpt excerpt_trimmed(Arena *arena, Excerpt whole, size_t start, size_t end);
 
 /* A scalar without the space or the curly quotes around it. `wanted` is for the error. */
 bool read_word(Reading *reading, const YamlNode *node, const char *wanted, Word *word);

@@ -1,11 +1,26 @@
 /* The keys of a layout, a table for each mapping, and the checks that involve more than one key. */
+#include <ctype.h>
 #include <string.h>
 
-#include "analyzer/base/suggest.h"
+#include "analyzer/base/unicode.h"
 #include "analyzer/python/tree.h"
 #include "analyzer/spec/code.h"
 #include "analyzer/spec/gen_keys.h"
 #include "analyzer/spec/limits.h"
+
+const char *spec_identifier(Arena *arena, const char *text) {
+    Text name = {.arena = arena};
+    if (!*text) {
+        return "layout";
+    }
+    text_add(&name, isdigit((unsigned char)*text) ? "layout_" : "");
+    while (*text && name.length < MAX_NAME_LENGTH) {
+        text_add_char(&name, (char)(isalnum((unsigned char)*text) ? *text : '_'));
+        size_t width = code_point_at(text).width;
+        text += width ? width : 1;
+    }
+    return text_string(&name);
+}
 
 static bool read_name(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
     (void)type;
@@ -25,25 +40,6 @@ static bool read_name(Reading *reading, const ValueType *type, const YamlNode *n
         return false;
     }
     return true;
-}
-
-static bool read_dtype(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
-    (void)type;
-    Word word;
-    if (!read_word(reading, node, "a dtype", &word)) {
-        return false;
-    }
-    if (dtype_from_name(word.text, field)) {
-        return true;
-    }
-    const char *dot = strrchr(word.text, '.');
-    Suggestion suggestion = {.typed = dot ? dot + 1 : word.text};
-    for (DType dtype = 0; dtype < DTYPE_COUNT; dtype++) {
-        suggestion_offer(&suggestion, dtype_name(dtype));
-    }
-    reading_expected(reading, node, "a dtype such as float32 or uint8");
-    reading->error->help = suggestion_help(reading->arena, &suggestion);
-    return false;
 }
 
 /* `n, c, h, w` and `n c h w` are four names, and so is `nchw` where the shape has four sizes. */
@@ -198,7 +194,6 @@ static bool read_expect(Reading *reading, const ValueType *type, const YamlNode 
 
 static const ValueType NAME_TYPE = {
     read_name, .schema = "'type': 'string', 'pattern': '^[A-Za-z_][A-Za-z0-9_]*$'"};
-const ValueType DTYPE_TYPE = {read_dtype, .schema = "'allOf': [{'$ref': '#/definitions/dtype'}]"};
 static const ValueType AXES_TYPE = {read_axes,
                                     .schema = "'type': ['array', 'string'], 'uniqueItems': true"};
 static const ValueType STRIDES_TYPE = {

@@ -1,10 +1,8 @@
 /* Reads a file's documents one by one. */
 #include "analyzer/spec/spec.h"
 
-#include <ctype.h>
 #include <string.h>
 
-#include "analyzer/base/unicode.h"
 #include "analyzer/spec/keys.h"
 #include "analyzer/spec/limits.h"
 #include "analyzer/spec/recognize.h"
@@ -16,17 +14,6 @@ struct SpecReader {
     bool ended;
     bool has_layout; /* after one layout, a document that is none is a faulty one */
 };
-
-const char *spec_identifier(Arena *arena, const char *text) {
-    Text name = {.arena = arena};
-    text_add(&name, !*text ? "layout" : isdigit((unsigned char)*text) ? "layout_" : "");
-    while (*text && name.length < MAX_NAME_LENGTH) {
-        text_add_char(&name, (char)(isalnum((unsigned char)*text) ? *text : '_'));
-        size_t width = code_point_at(text).width;
-        text += width ? width : 1;
-    }
-    return text_string(&name);
-}
 
 /* The stem of a path, or what is between the brackets of one such as `<stdin>`. */
 static const char *stem_of(Arena *arena, const char *path) {
@@ -83,7 +70,8 @@ SpecOutcome spec_reader_next(SpecReader *reader, Arena *layout_arena, Spec *spec
     }
     reader->has_layout = reader->has_layout || looks_like_layout(&document);
     *spec = reader->defaults;
-    Reading reading = {.arena = layout_arena, .error = error, .spec = spec};
+    Reading reading = {
+        .arena = layout_arena, .error = error, .spec = spec, .top_keys = LAYOUT_TYPE.keys};
     if (document.root && read_document(document.root, reader->has_layout, &reading)) {
         return SPEC_READ;
     }

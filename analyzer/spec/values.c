@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "analyzer/base/suggest.h"
 #include "analyzer/spec/keys.h"
 
 static bool read_boolean(Reading *reading, const ValueType *type, const YamlNode *node,
@@ -251,3 +252,24 @@ const ValueType BYTES_TYPE = {
         "'type': ['integer', 'string'], 'minimum': 0, 'examples': ['8 GiB'], "
         "'pattern': '^[0-9._]+([eE][+-]?[0-9]+)? *([kKmMgGtTpP]([iI]|[iI]?[bB])|[bB](ytes)?)?$'"};
 const ValueType VERSION_TYPE = {read_version, .schema = "'enum': [1]"};
+
+static bool read_dtype(Reading *reading, const ValueType *type, const YamlNode *node, void *field) {
+    (void)type;
+    Word word;
+    if (!read_word(reading, node, "a dtype", &word)) {
+        return false;
+    }
+    if (dtype_from_name(word.text, field)) {
+        return true;
+    }
+    const char *dot = strrchr(word.text, '.');
+    Suggestion suggestion = {.typed = dot ? dot + 1 : word.text};
+    for (DType dtype = 0; dtype < DTYPE_COUNT; dtype++) {
+        suggestion_offer(&suggestion, dtype_name(dtype));
+    }
+    reading_expected(reading, node, "a dtype such as float32 or uint8");
+    reading->error->help = suggestion_help(reading->arena, &suggestion);
+    return false;
+}
+
+const ValueType DTYPE_TYPE = {read_dtype, .schema = "'allOf': [{'$ref': '#/definitions/dtype'}]"};

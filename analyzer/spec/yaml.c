@@ -40,14 +40,14 @@ typedef struct {
     size_t index, offset; /* a code point's number in the document, and its place in the source */
     VEC(Anchor) anchors;
     Weight weight;
-} Builder;
+} TreeBuilder;
 
 static bool is_continuation(char byte) {
     return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
 /* libyaml counts code points. Its marks come nearly in order, so one cursor serves them all. */
-static size_t offset_of(Builder *builder, yaml_mark_t mark) {
+static size_t offset_of(TreeBuilder *builder, yaml_mark_t mark) {
     const char *text = builder->document.source->text;
     for (; builder->index < mark.index && builder->offset < builder->document.end;
          builder->index++) {
@@ -61,13 +61,13 @@ static size_t offset_of(Builder *builder, yaml_mark_t mark) {
     return builder->offset;
 }
 
-static Span span_of(Builder *builder, yaml_mark_t start, yaml_mark_t end) {
+static Span span_of(TreeBuilder *builder, yaml_mark_t start, yaml_mark_t end) {
     Span span = {builder->document.source, offset_of(builder, start), 0};
     span.end = offset_of(builder, end);
     return span;
 }
 
-static bool advance(Builder *builder) {
+static bool advance(TreeBuilder *builder) {
     yaml_parser_t *parser = &builder->stream->parser;
     yaml_event_delete(builder->event);
     if (yaml_parser_parse(parser, builder->event)) {
@@ -83,7 +83,7 @@ static bool advance(Builder *builder) {
 }
 
 /* The event's place, without the anchor and the tag that libyaml counts as part of it. */
-static Span event_span(Builder *builder) {
+static Span event_span(TreeBuilder *builder) {
     Span span = span_of(builder, builder->event->start_mark, builder->event->end_mark);
     const char *text = span.source->text;
     while (span.start < span.end && strchr("&!#", text[span.start])) {
@@ -94,7 +94,7 @@ static Span event_span(Builder *builder) {
     return span;
 }
 
-static bool add_weight(Builder *builder, Span span, Weight added) {
+static bool add_weight(TreeBuilder *builder, Span span, Weight added) {
     Weight *weight = &builder->weight;
     weight->values += added.values;
     weight->bytes += added.bytes;
@@ -111,7 +111,7 @@ static bool add_weight(Builder *builder, Span span, Weight added) {
     return true;
 }
 
-static bool build_alias(Builder *builder, YamlNode *node, size_t depth) {
+static bool build_alias(TreeBuilder *builder, YamlNode *node, size_t depth) {
     const char *name = (const char *)builder->event->data.alias.anchor;
     Span span = node->span;
     for (size_t i = builder->anchors.count; i-- > 0;) {
@@ -135,7 +135,7 @@ static bool build_alias(Builder *builder, YamlNode *node, size_t depth) {
     return false;
 }
 
-static bool build_scalar(Builder *builder, YamlNode *node) {
+static bool build_scalar(TreeBuilder *builder, YamlNode *node) {
     const char *value = (const char *)builder->event->data.scalar.value;
     size_t length = builder->event->data.scalar.length;
     yaml_scalar_style_t style = builder->event->data.scalar.style;
@@ -154,21 +154,21 @@ static bool build_scalar(Builder *builder, YamlNode *node) {
     return add_weight(builder, node->span, (Weight){.bytes = length});
 }
 
-static const YamlNode *build(Builder *builder, size_t depth);
+static const YamlNode *build(TreeBuilder *builder, size_t depth);
 
 /* libyaml ends an indented collection at the next token, which may be many lines on. */
 static void extend_span(YamlNode *node, Span last) {
     node->span.end = last.end > node->span.start ? last.end : node->span.end;
 }
 
-static bool finish_collection(Builder *builder, YamlNode *node) {
+static bool finish_collection(TreeBuilder *builder, YamlNode *node) {
     if (!builder->error->message && node->style == WRITTEN_FLOW) {
         extend_span(node, event_span(builder));
     }
     return !builder->error->message;
 }
 
-static bool build_list(Builder *builder, YamlNode *node, size_t depth) {
+static bool build_list(TreeBuilder *builder, YamlNode *node, size_t depth) {
     bool is_flow = builder->event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
     node->kind = YAML_LIST;
     node->style = is_flow ? WRITTEN_FLOW : WRITTEN_BLOCK;
@@ -183,7 +183,7 @@ static bool build_list(Builder *builder, YamlNode *node, size_t depth) {
     return finish_collection(builder, node);
 }
 
-static bool add_entry(Builder *builder, YamlNode *map, YamlEntry entry) {
+static bool add_entry(TreeBuilder *builder, YamlNode *map, YamlEntry entry) {
     if (entry.key->kind != YAML_SCALAR) {
         return error_set(builder->error, builder->arena, entry.key->span,
                          "a key cannot be a list or a mapping");
@@ -202,7 +202,7 @@ static bool add_entry(Builder *builder, YamlNode *map, YamlEntry entry) {
     return true;
 }
 
-static bool merge(Builder *builder, YamlNode *map, const YamlNode *merged) {
+static bool merge(TreeBuilder *builder, YamlNode *map, const YamlNode *merged) {
     if (merged->kind == YAML_SCALAR) {
         return error_set(builder->error, builder->arena, merged->span,
                          "`<<` takes a mapping, or a list of them");
@@ -222,7 +222,7 @@ static bool merge(Builder *builder, YamlNode *map, const YamlNode *merged) {
 }
 
 /* Merged keys take the place of their `<<`, as the order of parameters matters. */
-static bool resolve_merge(Builder *builder, YamlNode *map) {
+static bool resolve_merge(TreeBuilder *builder, YamlNode *map) {
     const YamlNode own = *map;
     const YamlEntry *merge_entry = yaml_find(&own, "<<");
     if (!merge_entry) {
@@ -262,7 +262,7 @@ static YamlEntry split_at_tight_colon(Arena *arena, YamlEntry entry) {
                        part_of_scalar(arena, key, colon + 1, key->scalar.length)};
 }
 
-static bool build_map(Builder *builder, YamlNode *node, size_t depth) {
+static bool build_map(TreeBuilder *builder, YamlNode *node, size_t depth) {
     bool is_flow = builder->event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
     bool has_braces = is_flow && node->span.source->text[node->span.start] == '{';
     node->kind = YAML_MAP;
@@ -309,7 +309,7 @@ static bool is_harmless_tag(const char *tag) {
     return str_equal(tag, "!");
 }
 
-static bool build_value(Builder *builder, YamlNode *node, size_t depth) {
+static bool build_value(TreeBuilder *builder, YamlNode *node, size_t depth) {
     if (!add_weight(builder, node->span, (Weight){.values = 1, .depth = depth})) {
         return false;
     }
@@ -323,7 +323,7 @@ static bool build_value(Builder *builder, YamlNode *node, size_t depth) {
     }
 }
 
-static bool build_anchored(Builder *builder, YamlNode *node, size_t depth, const char *name) {
+static bool build_anchored(TreeBuilder *builder, YamlNode *node, size_t depth, const char *name) {
     size_t slot = builder->anchors.count;
     if (slot == MAX_YAML_ANCHORS || strlen(name) > MAX_NAME_LENGTH) {
         return error_set(builder->error, builder->arena, node->span,
@@ -345,7 +345,7 @@ static bool build_anchored(Builder *builder, YamlNode *node, size_t depth, const
 }
 
 /* The node that starts at the current event, which is its last event afterwards. */
-static const YamlNode *build(Builder *builder, size_t depth) {
+static const YamlNode *build(TreeBuilder *builder, size_t depth) {
     YamlNode *node = ARENA_NEW(builder->arena, YamlNode);
     node->span = event_span(builder);
     if (builder->event->type == YAML_ALIAS_EVENT) {
@@ -362,7 +362,7 @@ static const YamlNode *build(Builder *builder, size_t depth) {
     return built ? node : NULL;
 }
 
-static const YamlNode *build_root(Builder *builder) {
+static const YamlNode *build_root(TreeBuilder *builder) {
     const YamlNode *root = NULL;
     while (advance(builder) && builder->event->type != YAML_STREAM_END_EVENT) {
         if (builder->event->type == YAML_DOCUMENT_START_EVENT) {
@@ -388,7 +388,7 @@ static const YamlNode *parse_document(YamlStream *stream, Arena *arena, Span spa
     yaml_parser_set_encoding(&stream->parser, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&stream->parser, (const unsigned char *)text_string(&prepared),
                                  prepared.length);
-    Builder builder = {arena, error, stream, &stream->event, span, .offset = span.start};
+    TreeBuilder builder = {arena, error, stream, &stream->event, span, .offset = span.start};
     const YamlNode *root = build_root(&builder);
     yaml_stream_close(stream);
     return root;

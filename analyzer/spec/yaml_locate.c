@@ -13,50 +13,50 @@ typedef struct {
     const char *text;
     size_t at, end;
     char quote;
-} Walk;
+} Locator;
 
 /* One character of the source, as it is written. */
 typedef struct {
     size_t width;
     bool is_space, is_line_break;
-} Written;
+} SourceCharacter;
 
 static bool is_space(uint32_t value) {
     return value == ' ' || value == '\t' || value == '\n' || value == '\r';
 }
 
-static Written written_escape(const char *escape) {
+static SourceCharacter written_escape(const char *escape) {
     size_t digits = escape[1] == 'x' ? 2 : escape[1] == 'u' ? 4 : escape[1] == 'U' ? 8 : 0;
     if (!digits) {
         size_t width = code_point_at(escape + 1).width;
         bool blank = width > 1 || strchr("ntr \t\r\n", escape[1]);
-        return (Written){1 + width, blank, escape[1] == 'n'};
+        return (SourceCharacter){1 + width, blank, escape[1] == 'n'};
     }
     char hex[9] = {0};
     memcpy(hex, escape + 2, digits);
     uint32_t value = (uint32_t)strtoul(hex, NULL, 16);
-    return (Written){2 + digits, is_space(value), value == '\n'};
+    return (SourceCharacter){2 + digits, is_space(value), value == '\n'};
 }
 
-static Written written_at(const Walk *walk) {
+static SourceCharacter written_at(const Locator *walk) {
     const char *text = walk->text + walk->at;
     if (walk->at >= walk->end) {
-        return (Written){0};
+        return (SourceCharacter){0};
     }
     if (walk->quote == '"' && text[0] == '\\') {
         return written_escape(text);
     }
     if ((walk->quote == '\'' && text[0] == '\'') || (text[0] == '\r' && text[1] == '\n')) {
-        return (Written){2, text[0] == '\r', text[0] == '\r'};
+        return (SourceCharacter){2, text[0] == '\r', text[0] == '\r'};
     }
     CodePoint point = code_point_at(text);
-    return (Written){point.width, is_space(point.value) || is_unusual_space(point.value),
-                     text[0] == '\n' || text[0] == '\r'};
+    return (SourceCharacter){point.width, is_space(point.value) || is_unusual_space(point.value),
+                             text[0] == '\n' || text[0] == '\r'};
 }
 
 /* Moves to what is written for the value's next character, and gives its width. */
-static size_t find_written(Walk *walk, char wanted) {
-    Written written = written_at(walk);
+static size_t find_written(Locator *walk, char wanted) {
+    SourceCharacter written = written_at(walk);
     if (is_space((unsigned char)wanted) && wanted != '\n') {
         return written.is_space ? written.width : 0;
     }
@@ -67,11 +67,11 @@ static size_t find_written(Walk *walk, char wanted) {
     return wanted == '\n' && !written.is_space ? 0 : written.width;
 }
 
-static Walk walk_inside(Span span) {
-    Walk walk = {span.source->text, span.start, span.end, 0};
+static Locator walk_inside(Span span) {
+    Locator walk = {span.source->text, span.start, span.end, 0};
     const char *start = walk.text + span.start;
     if (span.end > span.start && (*start == '"' || *start == '\'')) {
-        walk = (Walk){walk.text, span.start + 1, span.end - 1, *start};
+        walk = (Locator){walk.text, span.start + 1, span.end - 1, *start};
     } else if (span.end > span.start && (*start == '|' || *start == '>')) {
         walk.at += strcspn(start, "\r\n");
         walk.at += written_at(&walk).width;
@@ -80,7 +80,7 @@ static Walk walk_inside(Span span) {
 }
 
 Excerpt yaml_locate_scalar(Arena *arena, Span span, const char *value, size_t length) {
-    Walk walk = walk_inside(span);
+    Locator walk = walk_inside(span);
     Excerpt excerpt = {.source = span.source, .length = length, .start = walk.at};
     if (walk.at + length == walk.end && memcmp(value, walk.text + walk.at, length) == 0) {
         excerpt.text = str_copy(arena, value, length);

@@ -16,7 +16,7 @@ typedef struct {
     int rank;
     StitchAxis *axes;
     bool *loop_is_placed;
-} Grid;
+} GridSearch;
 
 bool stitch_refuse(const StitchRequest *request, const char *reason, const char *help) {
     error_set(request->error, request->arena, request->spec->stitch.span,
@@ -25,7 +25,7 @@ bool stitch_refuse(const StitchRequest *request, const char *reason, const char 
     return false;
 }
 
-static bool refuse(const Grid *grid, const char *reason) {
+static bool refuse(const GridSearch *grid, const char *reason) {
     return stitch_refuse(grid->request, reason, NULL);
 }
 
@@ -77,7 +77,7 @@ static bool is_named_channel(const Spec *spec, int axis) {
     return is_named(spec, axis, (const char *[]){"c", "ch", "channel", "channels", NULL});
 }
 
-static AxisRole role_of(const Grid *grid, int axis) {
+static AxisRole role_of(const GridSearch *grid, int axis) {
     const Spec *spec = grid->request->spec;
     if (grid->outline->is_resized) {
         const AxisRole roles[] = {ROLE_UNKNOWN, ROLE_CHANNELS, ROLE_SPATIAL};
@@ -96,7 +96,7 @@ static AxisRole role_of(const Grid *grid, int axis) {
 
 /* `view(c, 1, 8, 8, 8)` cuts 8 rows into one window as it cuts 64 columns into eight. A new axis in
  * front of the channels, as in `view(1, c, 8, 8, 8, 8)`, looks the same, so the names must tell. */
-static void mark_single_blocks(Grid *grid, const Move *move, const int *origin) {
+static void mark_single_blocks(GridSearch *grid, const Move *move, const int *origin) {
     for (int to = 1; to < move->to.rank && move->to.rank >= move->from.rank + 2; to++) {
         bool is_cut = origin[to] != NO_AXIS && origin[to - 1] == NO_AXIS &&
                       sym_is_int(move->to.sizes[to - 1], 1);
@@ -107,7 +107,7 @@ static void mark_single_blocks(Grid *grid, const Move *move, const int *origin) 
     }
 }
 
-static bool is_mix(const Grid *grid, const Move *move) {
+static bool is_mix(const GridSearch *grid, const Move *move) {
     bool found = false;
     for (size_t i = 0; i < grid->outline->mixes.count; i++) {
         found = found || grid->outline->mixes.items[i] == move;
@@ -115,12 +115,12 @@ static bool is_mix(const Grid *grid, const Move *move) {
     return found;
 }
 
-static bool refuse_mix(const Grid *grid) {
+static bool refuse_mix(const GridSearch *grid) {
     return refuse(grid, "a step repeats, sums or picks along an axis that is not the channels");
 }
 
 /* An axis with a single window has no loop to show for it, so the moves have to tell. */
-static bool mark_windowed_axes(Grid *grid) {
+static bool mark_windowed_axes(GridSearch *grid) {
     struct {
         int of[MAX_RANK];
     } origin, before;
@@ -156,7 +156,7 @@ static bool mark_windowed_axes(Grid *grid) {
     return true;
 }
 
-static Sym windows_apart(const Grid *grid, size_t loop) {
+static Sym windows_apart(const GridSearch *grid, size_t loop) {
     Sym apart = sym_int(path_pool(grid->request->path), 1);
     for (size_t i = loop + 1; i < grid->map->loops.count; i++) {
         if (grid->map->loops.items[i].axis < grid->request->window_axes) {
@@ -166,14 +166,14 @@ static Sym windows_apart(const Grid *grid, size_t loop) {
     return apart;
 }
 
-static bool refuse_shape(const Grid *grid) {
+static bool refuse_shape(const GridSearch *grid) {
     return stitch_refuse(grid->request, "a window is not one box on a grid over the input",
                          "put the axes that count windows first, or say how many trailing axes "
                          "make a window with `window_rank`");
 }
 
 /* Loops that follow each other count an axis's windows together, as digits of one number. */
-static bool place_grid_loop(const Grid *grid, StitchAxis *axis, size_t i) {
+static bool place_grid_loop(const GridSearch *grid, StitchAxis *axis, size_t i) {
     const IndexLoop *loop = &grid->map->loops.items[i];
     Sym apart = windows_apart(grid, i);
     Sym window = loop->index;
@@ -194,7 +194,7 @@ static bool place_grid_loop(const Grid *grid, StitchAxis *axis, size_t i) {
     return true;
 }
 
-static bool place_inner_loop(const Grid *grid, StitchAxis *axis, size_t i) {
+static bool place_inner_loop(const GridSearch *grid, StitchAxis *axis, size_t i) {
     const IndexLoop *loop = &grid->map->loops.items[i];
     Path *path = grid->request->path;
     Sym step;
@@ -220,7 +220,7 @@ static bool place_inner_loop(const Grid *grid, StitchAxis *axis, size_t i) {
     return true;
 }
 
-static bool place_loop(const Grid *grid, StitchAxis *axis, size_t i) {
+static bool place_loop(const GridSearch *grid, StitchAxis *axis, size_t i) {
     if (grid->loop_is_placed[i]) {
         return refuse_shape(grid);
     }
@@ -231,7 +231,7 @@ static bool place_loop(const Grid *grid, StitchAxis *axis, size_t i) {
 }
 
 /* Each padding of the axis narrows what counts as the input. */
-static bool crop_padding(const Grid *grid, StitchAxis *axis, Sym coordinate) {
+static bool crop_padding(const GridSearch *grid, StitchAxis *axis, Sym coordinate) {
     const IndexMap *map = grid->map;
     Sym place = close_without_padding(map, coordinate);
     for (size_t i = map->remaps.count; i-- > 0;) {
@@ -333,7 +333,7 @@ static void find_trend(Path *path, StitchAxis *axis) {
 }
 
 /* Where one channel becomes several, their loop does not show in the input's index. */
-static void place_repeats(const Grid *grid, StitchAxis *axis) {
+static void place_repeats(const GridSearch *grid, StitchAxis *axis) {
     for (size_t i = 0; i < grid->map->loops.count && !axis->order; i++) {
         const IndexLoop *loop = &grid->map->loops.items[i];
         if (!grid->loop_is_placed[i] && loop->axis >= grid->request->window_axes) {
@@ -345,7 +345,7 @@ static void place_repeats(const Grid *grid, StitchAxis *axis) {
 }
 
 /* Nothing leads back from mixed channels to the input's, so the image has the window's. */
-static bool free_mixed_axes(const Grid *grid) {
+static bool free_mixed_axes(const GridSearch *grid) {
     for (int a = 0; a < grid->rank; a++) {
         StitchAxis *axis = &grid->axes[a];
         if (axis->is_mixed && (axis->blends || axis->window)) {
@@ -364,7 +364,7 @@ static bool free_mixed_axes(const Grid *grid) {
     return true;
 }
 
-static bool place_axes(Grid *grid) {
+static bool place_axes(GridSearch *grid) {
     const IndexMap *map = grid->map;
     for (int a = 0; a < grid->rank; a++) {
         StitchAxis *axis = &grid->axes[a];
@@ -408,8 +408,8 @@ bool stitch_grid_find(const StitchRequest *request, StitchGrid *found) {
     }
     found->rank = outline.trace.steps.items[0]->tensor.shape.rank;
     found->is_resized = outline.is_resized;
-    Grid grid = {request,     &outline,
-                 found->map,  found->rank,
-                 found->axes, ARENA_ARRAY(request->arena, bool, found->map->loops.count)};
+    GridSearch grid = {request,     &outline,
+                       found->map,  found->rank,
+                       found->axes, ARENA_ARRAY(request->arena, bool, found->map->loops.count)};
     return is_tangled(found->map) ? refuse_shape(&grid) : place_axes(&grid);
 }

@@ -131,10 +131,6 @@ Sym sym_scale_down(Sym e, Wide divisor) {
     return scaled;
 }
 
-size_t sym_degree(Sym e) {
-    return e->term_count ? e->terms[0].factor_count : 0;
-}
-
 /* Numbers that are added one after another are shown as one. */
 static Sym spelt_sum(Sym a, Wide sign, Sym b) {
     Sym sum = sym_add_scaled(a, sign, b);

@@ -268,3 +268,7 @@ Sym sym_gt_int(Sym a, Wide b) {
 Sym sym_ge_int(Sym a, Wide b) {
     return sym_ge(a, sym_int(a->pool, b));
 }
+
+Sym sym_in_range(Sym a, Sym count) {
+    return sym_and(sym_ge_int(a, 0), sym_lt(a, count));
+}

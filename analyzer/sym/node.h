@@ -163,9 +163,17 @@ Sym sym_without_spreads(Sym condition);
 
 /* inspect.c */
 
+static inline bool sym_may_mention(Sym e, Sym atom) {
+    return e->id >= atom->id && (e->variables & atom->variables) == atom->variables;
+}
+
+bool sym_any_mentions(const Sym *items, size_t count, Sym atom);
+
 /* Every atom inside, once, from the oldest. An atom is younger than those that it is made of. */
 Syms sym_atoms(Arena *arena, Sym e);
 void sym_gather_atoms(Arena *arena, Sym e, Syms *atoms);
+
+/* substitute.c */
 
 /* The arguments of a sym_substitute. */
 typedef struct {

@@ -285,7 +285,7 @@ Sym path_floor_div(Path *path, Sym a, Sym b) {
     if (sym_exact_div(simple_a, simple_b)) {
         return sym_floor_div(simple_a, simple_b);
     }
-    if (path_proves(path, sym_and(sym_ge_int(a, 0), sym_lt(a, b)))) {
+    if (path_proves(path, sym_in_range(a, b))) {
         return sym_int(a->pool, 0);
     }
     /* What both have in common cancels: 6*N*H // (4*N) is 3*H // 2. */
@@ -308,7 +308,7 @@ Sym path_mod(Path *path, Sym a, Sym b) {
     if (sym_is_int(path_simplify(path, plain), 0)) {
         return sym_int(a->pool, 0);
     }
-    if (path_proves(path, sym_and(sym_ge_int(a, 0), sym_lt(a, b)))) {
+    if (path_proves(path, sym_in_range(a, b))) {
         return a;
     }
     return sym_is_constant(b) ? plain : sym_sub(a, sym_mul(b, path_floor_div(path, a, b)));
@@ -348,8 +348,7 @@ static Sym atom_tightened(Path *path, Sym atom) {
     case SYM_QUOTIENT: {
         Sym divisor = path_tightened(path, operands[1]);
         Divided parts = sym_long_division(path_tightened(path, operands[0]), divisor);
-        bool is_remainder =
-            path_proves(path, sym_and(sym_ge_int(parts.rest, 0), sym_lt(parts.rest, divisor)));
+        bool is_remainder = path_proves(path, sym_in_range(parts.rest, divisor));
         return is_remainder ? parts.whole
                             : sym_floor_div(path_tightened(path, operands[0]), divisor);
     }

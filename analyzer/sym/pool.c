@@ -125,26 +125,26 @@ static void keep_parts(struct SymNode *node) {
     }
 }
 
-static Sym intern(struct SymNode *draft) {
-    SymPool *pool = draft->pool;
+static Sym intern(struct SymNode *candidate) {
+    SymPool *pool = candidate->pool;
     if (2 * pool->count >= pool->capacity) {
         grow_table(pool);
     }
-    pool->work += 1 + (int64_t)(draft->term_count + draft->operand_count);
-    draft->hash = hash_of(draft);
-    struct SymNode **place = find_place(pool, draft);
+    pool->work += 1 + (int64_t)(candidate->term_count + candidate->operand_count);
+    candidate->hash = hash_of(candidate);
+    struct SymNode **place = find_place(pool, candidate);
     if (*place) {
         return *place;
     }
-    measure(draft);
-    bool is_condition = draft->kind >= SYM_NONNEGATIVE;
-    if (draft->term_count > SYM_MAX_TERMS || draft->depth > MAX_DEPTH ||
-        draft->weight > (is_condition ? MAX_CONDITION_WEIGHT : MAX_INTEGER_WEIGHT)) {
+    measure(candidate);
+    bool is_condition = candidate->kind >= SYM_NONNEGATIVE;
+    if (candidate->term_count > SYM_MAX_TERMS || candidate->depth > MAX_DEPTH ||
+        candidate->weight > (is_condition ? MAX_CONDITION_WEIGHT : MAX_INTEGER_WEIGHT)) {
         Sym too_large = sym_overflow(pool);
         /* A union that is too large must not pass for empty: it may be what is left to explore. */
-        return is_condition ? pool->truth[draft->kind == SYM_OR] : too_large;
+        return is_condition ? pool->truth[candidate->kind == SYM_OR] : too_large;
     }
-    struct SymNode *node = arena_copy(pool->arena, draft, sizeof *draft);
+    struct SymNode *node = arena_copy(pool->arena, candidate, sizeof *candidate);
     node->id = (uint32_t)pool->count++;
     keep_parts(node);
     *place = node;
@@ -156,9 +156,9 @@ static Sym intern(struct SymNode *draft) {
 }
 
 Sym sym_intern(SymPool *pool, SymKind kind, const Sym *operands, size_t count) {
-    struct SymNode draft = {
+    struct SymNode candidate = {
         .pool = pool, .kind = kind, .operands = operands, .operand_count = count};
-    return intern(&draft);
+    return intern(&candidate);
 }
 
 Sym sym_intern_terms(SymPool *pool, const SymTerm *terms, size_t count) {
@@ -168,8 +168,8 @@ Sym sym_intern_terms(SymPool *pool, const SymTerm *terms, size_t count) {
     for (size_t i = 0; i < count; i++) {
         pool->overflows += !wide_is_exact(terms[i].coefficient);
     }
-    struct SymNode draft = {.pool = pool, .kind = SYM_SUM, .terms = terms, .term_count = count};
-    return intern(&draft);
+    struct SymNode candidate = {.pool = pool, .kind = SYM_SUM, .terms = terms, .term_count = count};
+    return intern(&candidate);
 }
 
 Sym sym_overflow(SymPool *pool) {
@@ -221,13 +221,13 @@ Sym sym_bool(SymPool *pool, bool value) {
 }
 
 Sym sym_size(SymPool *pool, const char *name, int64_t low, int64_t high, int64_t multiple_of) {
-    struct SymNode draft = {.pool = pool,
-                            .kind = SYM_SIZE,
-                            .slot = (int)pool->variable_count,
-                            .name = name,
-                            .multiple_of = multiple_of,
-                            .bounds = {low / multiple_of, high / multiple_of}};
-    Sym atom = intern(&draft);
+    struct SymNode candidate = {.pool = pool,
+                                .kind = SYM_SIZE,
+                                .slot = (int)pool->variable_count,
+                                .name = name,
+                                .multiple_of = multiple_of,
+                                .bounds = {low / multiple_of, high / multiple_of}};
+    Sym atom = intern(&candidate);
     VEC_PUSH(pool->arena, pool->sizes, atom);
     Sym size = sym_times(atom, sym_int(pool, multiple_of));
     sym_mutable(size)->print_cost = 1;
@@ -235,12 +235,12 @@ Sym sym_size(SymPool *pool, const char *name, int64_t low, int64_t high, int64_t
 }
 
 Sym sym_index(int slot, Sym extent) {
-    struct SymNode draft = {.pool = extent->pool,
-                            .kind = SYM_INDEX,
-                            .slot = slot,
-                            .operands = &extent,
-                            .operand_count = 1};
-    return intern(&draft);
+    struct SymNode candidate = {.pool = extent->pool,
+                                .kind = SYM_INDEX,
+                                .slot = slot,
+                                .operands = &extent,
+                                .operand_count = 1};
+    return intern(&candidate);
 }
 
 SymPool *sym_pool(Sym e) {

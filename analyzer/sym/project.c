@@ -45,8 +45,7 @@ static Sym at_example(Sym condition, Syms variables, Point point, bool from_end)
             if (from_end && -from_extent <= value + 1) {
                 values[i] = sym_add_int(extent, from_extent);
             }
-            condition =
-                sym_and(condition, sym_and(sym_ge_int(values[i], 0), sym_lt(values[i], extent)));
+            condition = sym_and(condition, sym_in_range(values[i], extent));
         }
     }
     return sym_substitute(condition, variables.items, values, variables.count);

@@ -54,8 +54,7 @@ static bool find_spread(Sym atom, Syms atoms, Spread *spread) {
 
 static Sym end_facts(Spread spread) {
     Sym divisor = spread.quotient->operands[1];
-    Sym is_plain = sym_and(sym_ge_int(spread.slope, 0),
-                           sym_and(sym_ge_int(spread.rest, 0), sym_lt(spread.rest, divisor)));
+    Sym is_plain = sym_and(sym_ge_int(spread.slope, 0), sym_in_range(spread.rest, divisor));
     Sym facts = implies(sym_ge_int(spread.turn, 0), sym_ge_int(spread.unknown, 0));
     facts = sym_and(facts, implies(sym_le_int(spread.turn, 0), sym_le_int(spread.unknown, 0)));
     facts = sym_and(facts,

@@ -77,6 +77,7 @@ Sym sym_lt_int(Sym a, Wide b);
 Sym sym_le_int(Sym a, Wide b);
 Sym sym_gt_int(Sym a, Wide b);
 Sym sym_ge_int(Sym a, Wide b);
+Sym sym_in_range(Sym a, Sym count); /* 0 <= a < count */
 Sym sym_and(Sym a, Sym b);
 Sym sym_or(Sym a, Sym b);
 Sym sym_not(Sym a);

@@ -7,17 +7,17 @@
 typedef struct {
     Value left, right;
     Sym equal;
-} Comparison;
+} KeyComparison;
 
 static void compare_harmlessly(Eval *eval, void *context) {
-    Comparison *comparison = context;
+    KeyComparison *comparison = context;
     eval_speculate(eval);
     comparison->equal = compare_keys(eval, comparison->left, comparison->right);
 }
 
 /* Whether two keys are equal at all sizes, as far as can be seen without splitting them. */
 static Value call_surely_equal(const BuiltinCall *call) {
-    Comparison comparison = {call->values[0], call->values[1], NULL};
+    KeyComparison comparison = {call->values[0], call->values[1], NULL};
     return eval_bool(call->eval, eval_attempt(call->eval, compare_harmlessly, &comparison) &&
                                      sym_is_true(comparison.equal));
 }

@@ -99,7 +99,9 @@ static bool add_listed(Eval *eval, const Step *step, Value list) {
     return true;
 }
 
-bool tensor_number(Eval *eval, Value tensor, Value *number) {
+/* The value of a tensor that has one element and no data, if it is known without splitting the
+ * sizes. */
+static bool tensor_number(Eval *eval, Value tensor, Value *number) {
     const Step *step = tensor.handle->step;
     bool is_one = !step->has_data && dtype_kind(step->tensor.dtype) != NUMBER_COMPLEX;
     for (int axis = 0; axis < step->tensor.shape.rank; axis++) {

@@ -50,10 +50,6 @@ void builtin_suggest(Suggestion *suggestion);
 
 /* builtin_tensors.c */
 
-/* The value of a tensor that has one element and no data, if it is known without splitting the
- * sizes. */
-bool tensor_number(Eval *eval, Value tensor, Value *number);
-
 /* Such a tensor as an integer, and such an element of an array as a NumPy scalar. Else the value.
  */
 Value tensor_as_index(Eval *eval, Value value);

@@ -163,8 +163,8 @@ static void count_live(Eval *eval, struct Canvass *canvass, const Step *step) {
     for (size_t i = 0; i < eval->held.count; i++) {
         note_holders(eval, canvass, &eval->held.items[i]);
     }
-    for (size_t i = 0; i < step->operands.count + 2; i++) {
-        const Step *used = i == 0 ? step : i == 1 ? step->previous : step->operands.items[i - 2];
+    for (size_t i = 0; i < step_used_count(step); i++) {
+        const Step *used = step_used(step, i);
         LiveStorage *entry = used ? entry_of(canvass, used) : NULL;
         if (entry) {
             entry->holders++;

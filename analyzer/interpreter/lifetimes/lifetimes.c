@@ -13,8 +13,8 @@
 static Sym operands_bytes(Eval *eval, const Step *step) {
     Sym bytes = sym_int(eval->pool, 0);
     Steps counted = {0};
-    for (size_t i = 0; step->has_data && i < step->operands.count + 2; i++) {
-        const Step *read = i == 0 ? step : i == 1 ? step->previous : step->operands.items[i - 2];
+    for (size_t i = 0; step->has_data && i < step_used_count(step); i++) {
+        const Step *read = step_used(step, i);
         bool is_new = read && read->has_data && read->owner->effect != EFFECT_INPUT;
         for (size_t k = 0; is_new && k < counted.count; k++) {
             is_new = counted.items[k] != read->owner;

@@ -37,7 +37,8 @@ static void grow(Arena *arena, struct Reach *reach) {
     }
 }
 
-bool reach_is_new(Eval *eval, const void *address) {
+/* True the first time that it is asked about this address during one reach_all. */
+static bool reach_is_new(Eval *eval, const void *address) {
     struct Reach *reach = eval->reach;
     if (2 * reach->count >= reach->capacity) {
         grow(eval->arena, reach);

@@ -25,7 +25,4 @@ void reach_from(Eval *eval, const ReachVisitor *visitor, Value value, const char
 /* From inside a visitor: searches this value too. */
 void reach_also(Eval *eval, Value value);
 
-/* True the first time that it is asked about this address during one reach_all. */
-bool reach_is_new(Eval *eval, const void *address);
-
 #endif

@@ -12,10 +12,10 @@ enum {
 
 bool loop_is_worth_summary(const Eval *eval, Sym count) {
     const Place *place = &eval->place;
-    return eval->loops == LOOPS_SUMMARISED && !place->speculating && !place->constructing &&
-           !place->env->lenient &&
+    return eval->strategy.loops == LOOPS_SUMMARISED && !place->speculating &&
+           !place->constructing && !place->env->lenient &&
            (!count || !sym_is_constant(count) ||
-            sym_value(count) > ((eval->summarises_few && !place->env->in_library) ||
+            sym_value(count) > ((eval->strategy.summarises_few && !place->env->in_library) ||
                                         (eval->loop && eval->loop->has_batches)
                                     ? 1
                                     : FEW_TURNS));
@@ -62,7 +62,7 @@ bool loop_listed_size(const Eval *eval, Sym e) {
 }
 
 Sym loop_count(Eval *eval, Sym count) {
-    if (!eval->settles_lists && loop_listed_size(eval, count)) {
+    if (!eval->strategy.settles_lists && loop_listed_size(eval, count)) {
         eval->wants_lists_settled = true;
         eval_unsupported(eval, "a stride that is not a number");
     }
@@ -189,7 +189,8 @@ bool iterator_turns(Eval *eval, Iterator *iterator, Turns *turns) {
     }
     switch (iterator->kind) {
     case ITERATE_SEQUENCE:
-        return sequence_turns(eval, value_refreshed(iterator->source), eval->summarises_few, turns);
+        return sequence_turns(eval, value_refreshed(iterator->source),
+                              eval->strategy.summarises_few, turns);
     case ITERATE_REVERSED:
         return sequence_turns(eval, value_refreshed(iterator->source), false, turns) &&
                turns->rank == 1;

@@ -50,13 +50,7 @@ static Value family_item(Eval *eval, const Family *family, Sym position) {
         substitution_add(&turn, turns->position, position);
         position = sym_add(position, turns->first);
     }
-    for (int i = turns->rank; i-- > 0;) {
-        Sym rest = i ? path_tightened(eval->path, sym_floor_div(position, turns->counts[i]))
-                     : sym_int(eval->pool, 0);
-        substitution_add(&turn, turns->indices[i],
-                         sym_sub(position, sym_mul(rest, turns->counts[i])));
-        position = rest;
-    }
+    turns_add_numbered(&turn, eval->path, turns, position);
     return value_in_turn(eval, family->item, &turn);
 }
 
@@ -183,17 +177,18 @@ void loop_leave_out(Eval *eval) {
 
 Wide loop_unrolled_length(Eval *eval, Sym length) {
     Interval range = sym_bounds(length);
-    if (eval->loops == LOOPS_SHORT && range.low > MAX_SHORT_TURNS && !eval->place.constructing) {
+    if (eval->strategy.loops == LOOPS_SHORT && range.low > MAX_SHORT_TURNS &&
+        !eval->place.constructing) {
         eval->wants_summaries = true;
         eval_unsupported(eval, "so long a loop, turn by turn");
     }
     if (range.low < range.high && path_proves(eval->path, sym_eq_int(length, 1))) {
         return 1;
     }
-    bool has_many =
-        range.high - range.low > (eval->failed_loops.count > 0 && eval->loops == LOOPS_SUMMARISED
-                                      ? MAX_UNSUMMARISED_LENGTHS
-                                      : MAX_UNROLLED_LENGTHS);
+    bool has_many = range.high - range.low >
+                    (eval->failed_loops.count > 0 && eval->strategy.loops == LOOPS_SUMMARISED
+                         ? MAX_UNSUMMARISED_LENGTHS
+                         : MAX_UNROLLED_LENGTHS);
     if (has_many && !sym_has_index(length) && !eval->graph->turn) {
         Maximum fewest =
             prover_maximize(path_prover(eval->path), sym_bool(eval->pool, true), sym_neg(length));

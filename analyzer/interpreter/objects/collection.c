@@ -15,7 +15,7 @@ static void push(Eval *eval, Items *items, Value item) {
     require_own(eval, items);
     items->has_family |= item.type == TYPE_FAMILY;
     if (items->count >= MAX_ITEMS) {
-        eval->wants_summaries |= eval->loops == LOOPS_SHORT && eval->place.loop_start > 0;
+        eval->wants_summaries |= eval->strategy.loops == LOOPS_SHORT && eval->place.loop_start > 0;
         eval_refuse(eval, NULL, "a sequence or a loop may have at most %d items", MAX_ITEMS);
     }
     VEC_PUSH(eval->arena, *items, item);
@@ -137,7 +137,7 @@ static size_t checked_index(Eval *eval, Value sequence, Value index) {
 typedef struct {
     Wide start, step;
     size_t count;
-} Selection;
+} SliceSelection;
 
 static Wide slice_end(Eval *eval, Value end, Wide length, Wide step, Wide missing) {
     if (end.type == TYPE_NONE) {
@@ -150,7 +150,7 @@ static Wide slice_end(Eval *eval, Value end, Wide length, Wide step, Wide missin
     return step < 0 ? wide_min(position, length - 1) : wide_max(position, 0);
 }
 
-static Selection select_slice(Eval *eval, Value slice, Wide length) {
+static SliceSelection select_slice(Eval *eval, Value slice, Wide length) {
     const Value *parts = slice.items->items;
     Wide step = parts[2].type == TYPE_NONE
                     ? 1
@@ -160,7 +160,7 @@ static Selection select_slice(Eval *eval, Value slice, Wide length) {
     }
     Wide start = slice_end(eval, parts[0], length, step, step < 0 ? length - 1 : 0);
     Wide stop = slice_end(eval, parts[1], length, step, step < 0 ? -1 : length);
-    return (Selection){start, step, (size_t)wide_max(wide_ceil_div(stop - start, step), 0)};
+    return (SliceSelection){start, step, (size_t)wide_max(wide_ceil_div(stop - start, step), 0)};
 }
 
 static Value string_get(Eval *eval, Value string, Value index) {
@@ -222,7 +222,7 @@ Value collection_get(Eval *eval, Value collection, Value index) {
         size_t position = checked_index(eval, collection, index);
         return collection.items->items[position];
     }
-    Selection picked = select_slice(eval, index, collection.items->count);
+    SliceSelection picked = select_slice(eval, index, collection.items->count);
     Value result = value_collection(eval->arena, collection.type);
     result.origin = collection.origin;
     for (size_t i = 0; i < picked.count; i++) {
@@ -242,7 +242,7 @@ static void splice(Eval *eval, Items *items, size_t start, size_t count, const I
     }
 }
 
-static void set_slice(Eval *eval, Items *items, Selection picked, const Value *item) {
+static void set_slice(Eval *eval, Items *items, SliceSelection picked, const Value *item) {
     Items given = item ? *collection_from(eval, TYPE_LIST, *item).items : (Items){0};
     if (picked.step == 1) {
         splice(eval, items, (size_t)picked.start, picked.count, &given);

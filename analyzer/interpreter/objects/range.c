@@ -59,7 +59,7 @@ Sym range_contains(Eval *eval, const Range *range, Sym integer) {
     Sym distance = sym_sub(integer, range->start);
     Sym position = path_floor_div(eval->path, distance, range->step);
     return sym_and(sym_eq_int(path_mod(eval->path, distance, range->step), 0),
-                   sym_and(sym_ge_int(position, 0), sym_lt(position, range->length)));
+                   sym_in_range(position, range->length));
 }
 
 Sym range_equal(const Range *a, const Range *b) {

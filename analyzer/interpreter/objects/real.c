@@ -493,7 +493,7 @@ static Fraction nudged_fraction(const Real *real) {
 static Sym round_either_way(Eval *eval, const Fraction *fraction) {
     Sym raised = sym_add(sym_mul_int(fraction->numerator, 2), fraction->denominator);
     eval->graph->has_halves = true;
-    return sym_floor_div(sym_add_int(raised, -eval->rounds_halves_down),
+    return sym_floor_div(sym_add_int(raised, -eval->strategy.rounds_halves_down),
                          sym_mul_int(fraction->denominator, 2));
 }
 

@@ -84,7 +84,8 @@ static bool start_turn(Eval *eval, const PyNode *node, Progress *loop) {
         eval_refuse(eval, NULL, "a loop may have at most %d turns", MAX_ITEMS);
     }
     const Graph *graph = eval->graph;
-    if (eval->loops == LOOPS_SHORT && eval->place.loop_start > 0 && !eval->place.constructing &&
+    if (eval->strategy.loops == LOOPS_SHORT && eval->place.loop_start > 0 &&
+        !eval->place.constructing &&
         (loop->turns > MAX_SHORT_TURNS ||
          graph->steps.count > (size_t)eval->place.loop_start + MAX_SHORT_STEPS)) {
         eval->wants_summaries = true;

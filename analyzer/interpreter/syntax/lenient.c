@@ -292,10 +292,10 @@ typedef struct {
     const PyNode *node;
     Value *returned;
     Flow flow;
-} Run;
+} LenientRun;
 
 static void run(Eval *eval, void *context) {
-    Run *statement = context;
+    LenientRun *statement = context;
     statement->flow = execute(eval, statement->node, statement->returned);
 }
 
@@ -306,7 +306,7 @@ static bool visit_for_jump(void *context, const PyNode *node) {
 }
 
 Flow execute_leniently(Eval *eval, const PyNode *node, Value *returned) {
-    Run statement = {node, returned, FLOW_NEXT};
+    LenientRun statement = {node, returned, FLOW_NEXT};
     if (eval_guard(eval, run, &statement)) {
         return statement.flow;
     }

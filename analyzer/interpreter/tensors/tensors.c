@@ -137,6 +137,7 @@ static Handle *handle_for(CallArguments arguments, const Step *step) {
 static Value adopt_step(Eval *eval, const Step *step, CallArguments arguments) {
     size_t most = (size_t)MAX_OPERATIONS * (eval->is_model ? MODEL_ALLOWANCE : 1);
     if (++eval->operations > most) {
+        eval->wants_summaries |= eval->strategy.loops == LOOPS_SHORT;
         eval_refuse(eval, NULL, "a layout may run at most %zu tensor operations", most);
     }
     note_live_bytes(eval, step);
@@ -227,6 +228,7 @@ Value tensor_apply(Eval *eval, const Op *op, CallArguments arguments) {
         .arena = eval->arena, .path = eval->path, .graph = eval->graph, .error = &eval->error};
     Arg result = {0};
     if (!op_call(&run, op, args, arguments.count, eval_site(eval), &result)) {
+        eval->wants_summaries |= run.has_too_many_pieces && eval->strategy.loops == LOOPS_SHORT;
         stop_with(eval, run.raised);
     }
     if (result.kind == ARG_TENSOR) {

@@ -33,10 +33,10 @@ static Sym axes_merge(const Tensor *tensor, Merged merged) {
 
 typedef struct {
     Sym size, stride;
-} Side;
+} ProductSide;
 
-static Side side_of(const Call *call, const Tensor *tensor, Merged merged) {
-    Side side = {call_int(call, 1), call_int(call, 1)};
+static ProductSide side_of(const Call *call, const Tensor *tensor, Merged merged) {
+    ProductSide side = {call_int(call, 1), call_int(call, 1)};
     for (int i = 0; i < merged.count; i++) {
         Sym size = tensor->shape.sizes[merged.axes[i]];
         Sym stride = tensor->strides[merged.axes[i]];
@@ -46,15 +46,15 @@ static Side side_of(const Call *call, const Tensor *tensor, Merged merged) {
     return side;
 }
 
-static Sym lies_in_rows(Side rows, Side columns) {
+static Sym lies_in_rows(ProductSide rows, ProductSide columns) {
     Sym is_vector = sym_le_int(rows.size, 1);
     return sym_or(is_vector,
                   sym_and(sym_eq_int(columns.stride, 1), sym_ge(rows.stride, columns.size)));
 }
 
 Sym dense_copy_bytes(Call *call, const Tensor *tensor, Merged batch, Merged rows, Merged columns) {
-    Side down = side_of(call, tensor, rows);
-    Side across = side_of(call, tensor, columns);
+    ProductSide down = side_of(call, tensor, rows);
+    ProductSide across = side_of(call, tensor, columns);
     Sym is_view = sym_and(axes_merge(tensor, batch),
                           sym_and(axes_merge(tensor, rows), axes_merge(tensor, columns)));
     Sym suits_blas = sym_or(lies_in_rows(down, across), lies_in_rows(across, down));

@@ -8,7 +8,7 @@
 typedef struct {
     WindowShape windows[2];
     Sym padding[2];
-} Grid;
+} ColumnGrid;
 
 static bool read_pair(Call *call, const Arg *arg, int lowest, Sym *height, Sym *width) {
     size_t count = arg_item_count(arg);
@@ -22,8 +22,8 @@ static bool read_pair(Call *call, const Arg *arg, int lowest, Sym *height, Sym *
 }
 
 /* The arguments are kernel_size, dilation, padding and stride. */
-static bool read_grid(Call *call, const Arg *args, Grid *grid) {
-    *grid = (Grid){0};
+static bool read_grid(Call *call, const Arg *args, ColumnGrid *grid) {
+    *grid = (ColumnGrid){0};
     WindowShape *windows = grid->windows;
     return read_pair(call, &args[0], 1, &windows[0].size, &windows[1].size) &&
            read_pair(call, &args[1], 1, &windows[0].dilation, &windows[1].dilation) &&
@@ -74,7 +74,7 @@ static bool allocate_resized(Call *call) {
 }
 
 bool step_im2col(Call *call) {
-    Grid grid;
+    ColumnGrid grid;
     if (!read_grid(call, call->args, &grid) || !check_batched(call, 3)) {
         return false;
     }
@@ -93,7 +93,7 @@ bool step_im2col(Call *call) {
     return regroup_from(call, channels, &columns) && allocate_resized(call);
 }
 
-static bool count_fold_windows(Call *call, const Grid *grid, const Sym *padded, Sym *counts) {
+static bool count_fold_windows(Call *call, const ColumnGrid *grid, const Sym *padded, Sym *counts) {
     for (int i = 0; i < 2; i++) {
         Sym extent = window_extent(grid->windows[i]);
         if (call_decide(call, sym_gt(extent, padded[i]))) {
@@ -107,7 +107,7 @@ static bool count_fold_windows(Call *call, const Grid *grid, const Sym *padded, 
 }
 
 /* Takes [C * kh * kw, L] to [C, kh, kw, rows, columns]. */
-static bool open_columns(Call *call, const Grid *grid, const Sym *padded) {
+static bool open_columns(Call *call, const ColumnGrid *grid, const Sym *padded) {
     int first = call_rank(call) - 2;
     Sym height = call_size(call, first);
     Sym window = sym_mul(grid->windows[0].size, grid->windows[1].size);
@@ -135,7 +135,7 @@ static bool open_columns(Call *call, const Grid *grid, const Sym *padded) {
 }
 
 bool step_fold(Call *call) {
-    Grid grid;
+    ColumnGrid grid;
     Sym padded[2];
     if (!read_pair(call, &call->args[0], 0, &padded[0], &padded[1]) ||
         !read_grid(call, call->args + 1, &grid) || !check_batched(call, 2)) {

@@ -131,7 +131,7 @@ static bool pattern_read(Call *call, const char *text, const char *end, int hidd
 
 typedef struct {
     EinopsPattern left, right;
-} Recipe;
+} EinopsPlan;
 
 static const char *axis_text(const PatternAxis *axis) {
     if (!axis->name) {
@@ -151,7 +151,7 @@ static bool check_all_in(Call *call, const EinopsPattern *side, const EinopsPatt
     return true;
 }
 
-static bool read_recipe(Call *call, const Arg *arg, Recipe *recipe) {
+static bool read_recipe(Call *call, const Arg *arg, EinopsPlan *recipe) {
     if (arg->kind != ARG_STRING) {
         return arg_refuse(call, arg, "a string");
     }
@@ -177,7 +177,7 @@ static bool read_recipe(Call *call, const Arg *arg, Recipe *recipe) {
            (kind == EINOPS_REPEAT || check_all_in(call, &recipe->right, left, "right"));
 }
 
-static bool read_lengths(Call *call, const Arg *lengths, Recipe *recipe) {
+static bool read_lengths(Call *call, const Arg *lengths, EinopsPlan *recipe) {
     for (size_t i = 0; i < lengths->count; i++) {
         const Arg *length = &lengths->items[i];
         EinopsPattern *side =
@@ -224,7 +224,7 @@ static bool solve_group(Call *call, EinopsPattern *left, int group) {
     return true;
 }
 
-static bool solve_lengths(Call *call, Recipe *recipe) {
+static bool solve_lengths(Call *call, EinopsPlan *recipe) {
     if (recipe->left.groups != call_rank(call)) {
         call_raise(call, RAISE_SHAPE_MISMATCH, "the pattern is for %d axes, but the tensor has %d",
                    recipe->left.groups, call_rank(call));
@@ -277,7 +277,7 @@ static Shape closed_shape(Call *call, const EinopsPattern *pattern) {
 }
 
 /* Into the order of the right side, with the axes that it lacks last. Gives those, as a mask. */
-static uint32_t permute_to_right(Call *call, const Recipe *recipe) {
+static uint32_t permute_to_right(Call *call, const EinopsPlan *recipe) {
     int order[MAX_RANK] = {0};
     int count = 0;
     uint32_t left_over = 0;
@@ -314,7 +314,7 @@ static bool reduce_left_over(Call *call, uint32_t axes) {
     return true;
 }
 
-static bool add_new_axes(Call *call, const Recipe *recipe) {
+static bool add_new_axes(Call *call, const EinopsPlan *recipe) {
     Shape shape = open_shape(&recipe->right);
     int rank = call_rank(call);
     bool done = true;
@@ -332,7 +332,7 @@ static bool add_new_axes(Call *call, const Recipe *recipe) {
 
 bool step_einops(Call *call) {
     bool reduces = call->op->variant == EINOPS_REDUCE;
-    Recipe recipe;
+    EinopsPlan recipe;
     if (!read_recipe(call, &call->args[0], &recipe) ||
         !read_lengths(call, &call->args[reduces ? 2 : 1], &recipe) ||
         !solve_lengths(call, &recipe)) {

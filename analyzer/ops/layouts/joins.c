@@ -36,19 +36,6 @@ static bool promote_with(Call *call, DType *dtype, DType other) {
                         dtype_name(other));
 }
 
-/* The turn with that number among all values of the indices, or with NULL the first of them. */
-static Substitution turn_numbered(Call *call, const Turns *turns, Sym number) {
-    Substitution turn = turns_first(turns);
-    for (int i = turns->rank; number && i-- > 0;) {
-        Sym rest = i ? path_tightened(call->path, sym_floor_div(number, turns->counts[i]))
-                     : call_int(call, 0);
-        substitution_add(&turn, turns->indices[i],
-                         sym_sub(number, sym_mul(rest, turns->counts[i])));
-        number = rest;
-    }
-    return turn;
-}
-
 static bool read_pieces(Call *call, const Arg *tensors, Joining *joining) {
     if (tensors->kind != ARG_SEQUENCE) {
         return tensors->kind == ARG_TENSOR && !call->numpy
@@ -71,8 +58,7 @@ static bool read_pieces(Call *call, const Arg *tensors, Joining *joining) {
         const Arg *item = &tensors->items[i];
         if (item->turns ? call_decide(call, sym_gt_int(turns_count(item->turns), 0))
                         : joining->stacks || !is_passed_over(call, item->tensor, rank)) {
-            Substitution first =
-                item->turns ? turn_numbered(call, item->turns, NULL) : (Substitution){0};
+            Substitution first = item->turns ? turns_first(item->turns) : (Substitution){0};
             VEC_PUSH(call->arena, joining->samples,
                      item->turns ? graph_instance(call->run->graph, item->tensor, &first)
                                  : item->tensor);
@@ -131,13 +117,15 @@ static bool batch_fits(Call *call, Joining *joining, size_t number) {
     };
     const JoinPiece *piece = &joining->pieces.items[number];
     const Turns *turns = piece->turns;
-    Substitution turn = turn_numbered(call, turns, turns->first);
+    Substitution turn = turns_first(turns);
+    turns_add_numbered(&turn, call->path, turns, turns->first);
     joining->samples.items[number] = graph_instance(call->run->graph, piece->step, &turn);
     for (int at = 0; at < LONGEST_BATCH; at++) {
         if (!call_decide(call, sym_gt_int(turns->length, at))) {
             return true;
         }
-        turn = turn_numbered(call, turns, sym_add_int(turns->first, at));
+        turn = turns_first(turns);
+        turns_add_numbered(&turn, call->path, turns, sym_add_int(turns->first, at));
         Shape shape = shape_substituted(&piece->step->tensor.shape, &turn);
         if (!check_fits(call, joining, &joining->samples.items[0]->tensor.shape, &shape,
                         call_int(call, at))) {

@@ -12,6 +12,7 @@ static bool count_pieces(Call *call, Sym count, int64_t *settled) {
     if (!call_settle(call, count, "the number of pieces", settled)) {
         return false;
     }
+    call->run->has_too_many_pieces = *settled > MAX_PIECES;
     return *settled <= MAX_PIECES ||
            call_refuse(call, NULL, "`%s` makes %s pieces, and the limit is %d", call->op->label,
                        str_from_wide(call->arena, *settled), MAX_PIECES);

@@ -137,7 +137,7 @@ typedef struct {
     const Shape *shape;
     Sym old_tails[MAX_RANK + 1]; /* the product of the sizes from each axis on */
     Sym new_tails[MAX_RANK + 1];
-} Regrouping;
+} ViewSearch;
 
 static void multiply_tails(Call *call, const Shape *shape, Sym *tails) {
     tails[shape->rank] = call_int(call, 1);
@@ -150,7 +150,7 @@ static void multiply_tails(Call *call, const Shape *shape, Sym *tails) {
 }
 
 /* Whether some axis of the new shape starts where the old `axis` does. */
-static Sym is_shared_boundary(const Regrouping *regrouping, int axis) {
+static Sym is_shared_boundary(const ViewSearch *regrouping, int axis) {
     Sym shared = sym_bool(regrouping->call->pool, false);
     for (int i = 1; i < regrouping->shape->rank && !sym_is_true(shared); i++) {
         shared =
@@ -165,7 +165,7 @@ static Sym axes_merge(const Tensor *tensor, int outer, int inner) {
 }
 
 /* Whether `inner` and the nearest axis before it that is longer than 1 keep a view from working. */
-static Sym blocks_view(const Regrouping *regrouping, int inner) {
+static Sym blocks_view(const ViewSearch *regrouping, int inner) {
     const Sym *sizes = regrouping->old.shape.sizes;
     Sym blocks = sym_bool(regrouping->call->pool, false);
     Sym adjacent = sym_gt_int(sizes[inner], 1);
@@ -179,7 +179,7 @@ static Sym blocks_view(const Regrouping *regrouping, int inner) {
 }
 
 /* One question for the whole reshape, so that all the sizes at which it copies stay together. */
-static bool can_view(const Regrouping *regrouping) {
+static bool can_view(const ViewSearch *regrouping) {
     Sym blocked = sym_bool(regrouping->call->pool, false);
     for (int axis = regrouping->old.shape.rank - 1; axis > 0 && !sym_is_true(blocked); axis--) {
         Sym blocks = blocks_view(regrouping, axis);
@@ -195,7 +195,7 @@ static bool can_view(const Regrouping *regrouping) {
  * Whether a run of old axes that merge, which reaches as far as `reach`, ends at `axis`. Where the
  * new shape has a boundary anyway, ending it gives the same strides whether or not they merge.
  */
-static bool run_ends_at(const Regrouping *regrouping, int axis, Sym reach) {
+static bool run_ends_at(const ViewSearch *regrouping, int axis, Sym reach) {
     Call *call = regrouping->call;
     Sym merges = sym_eq(regrouping->old.strides[axis - 1], reach);
     Sym is_unit = sym_le_int(regrouping->old.shape.sizes[axis - 1], 1);
@@ -207,7 +207,7 @@ static bool run_ends_at(const Regrouping *regrouping, int axis, Sym reach) {
 }
 
 /* PyTorch's computeStride: each run of old axes is shared out among the new axes that it covers. */
-static void set_view_strides(const Regrouping *regrouping) {
+static void set_view_strides(const ViewSearch *regrouping) {
     Call *call = regrouping->call;
     const Tensor *old = &regrouping->old;
     int next = regrouping->shape->rank - 1;
@@ -239,8 +239,8 @@ static void set_view_strides(const Regrouping *regrouping) {
 }
 
 /* Records the reshape, and sets its strides if it can be a view. */
-static bool try_view(Call *call, const Shape *shape, Regrouping *regrouping) {
-    *regrouping = (Regrouping){.call = call, .old = call->tensor, .shape = shape};
+static bool try_view(Call *call, const Shape *shape, ViewSearch *regrouping) {
+    *regrouping = (ViewSearch){.call = call, .old = call->tensor, .shape = shape};
     const Shape *old = &regrouping->old.shape;
     call_move(call, MOVE_RESHAPE, 0, shape)->inferred = call->inferred;
     if (call_decide(call, shape_is_empty(call->pool, old))) {
@@ -259,7 +259,7 @@ static bool try_view(Call *call, const Shape *shape, Regrouping *regrouping) {
 }
 
 /* Names the first two axes that are sure to be in the way. */
-static void label_blocking_axes(const Regrouping *regrouping) {
+static void label_blocking_axes(const ViewSearch *regrouping) {
     const Tensor *old = &regrouping->old;
     for (int inner = 1; inner < old->shape.rank; inner++) {
         if (sym_is_true(blocks_view(regrouping, inner))) {
@@ -278,7 +278,7 @@ static void label_blocking_axes(const Regrouping *regrouping) {
 }
 
 bool call_view_to(Call *call, const Shape *shape) {
-    Regrouping regrouping;
+    ViewSearch regrouping;
     if (try_view(call, shape, &regrouping)) {
         return true;
     }
@@ -295,7 +295,7 @@ bool call_view_to(Call *call, const Shape *shape) {
 }
 
 bool call_reshape_to(Call *call, const Shape *shape) {
-    Regrouping regrouping;
+    ViewSearch regrouping;
     return try_view(call, shape, &regrouping) || allocate_contiguous(call);
 }
 

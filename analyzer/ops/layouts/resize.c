@@ -46,7 +46,7 @@ typedef struct {
     bool aligns_corners, antialiases;
     Shape shape;
     double factors[MAX_RANK]; /* 0 where the sizes give the scale */
-} Request;
+} ResizeRequest;
 
 typedef struct {
     Wide numerator, denominator;
@@ -115,7 +115,7 @@ static bool scale_size(Call *call, Sym size, double factor, Sym *scaled) {
     return true;
 }
 
-static bool read_mode(Call *call, Request *request) {
+static bool read_mode(Call *call, ResizeRequest *request) {
     const char *names[COUNT_OF(MODES) + 1] = {0};
     for (size_t i = 0; i < COUNT_OF(MODES); i++) {
         names[i] = MODES[i].name;
@@ -146,7 +146,7 @@ static bool read_mode(Call *call, Request *request) {
     return call_help(call, "the first two axes are the batch and the channels: `x[None]` adds one");
 }
 
-static bool read_factor(Call *call, const Arg *item, int axis, Request *request) {
+static bool read_factor(Call *call, const Arg *item, int axis, ResizeRequest *request) {
     Scalar factor;
     if (!arg_number(call, item, &factor)) {
         return false;
@@ -158,7 +158,7 @@ static bool read_factor(Call *call, const Arg *item, int axis, Request *request)
     return scale_size(call, call_size(call, axis), factor.real, &request->shape.sizes[axis]);
 }
 
-static bool read_sizes(Call *call, Request *request) {
+static bool read_sizes(Call *call, ResizeRequest *request) {
     bool has_size = !arg_is_none(&call->args[SIZE]);
     const Arg *given = &call->args[has_size ? SIZE : SCALE_FACTOR];
     const Arg *recompute = &call->args[RECOMPUTE_SCALE_FACTOR];
@@ -207,7 +207,7 @@ static bool check_not_empty(Call *call, const Shape *to, int least) {
 }
 
 /* PyTorch has two kernels for the nearest modes, and they do not always read the same element. */
-static Sym takes_channels_last_kernel(const Call *call, const Request *request) {
+static Sym takes_channels_last_kernel(const Call *call, const ResizeRequest *request) {
     const Tensor *source = &call->source->tensor;
     const Sym *sizes = request->shape.sizes;
     if (request->shape.rank < 4) {
@@ -231,7 +231,7 @@ static void set_scale(Resizing *resize, Sym numerator, Sym denominator) {
     }
 }
 
-static Resizing resizing_of(Call *call, const Request *request, int axis) {
+static Resizing resizing_of(Call *call, const ResizeRequest *request, int axis) {
     Sym from = call_size(call, axis);
     Sym to = request->shape.sizes[axis];
     double factor = request->factors[axis];
@@ -264,7 +264,7 @@ static bool rounds_nothing(const Resizing *resize) {
 }
 
 /* The channels-last kernel works in floats, and ignores a factor that keeps or doubles the size. */
-static void follow_kernel(Call *call, const Request *request, int axis, Resizing *resize) {
+static void follow_kernel(Call *call, const ResizeRequest *request, int axis, Resizing *resize) {
     Sym other_kernel = takes_channels_last_kernel(call, request);
     Sym from = call_size(call, axis);
     Sym to = request->shape.sizes[axis];
@@ -283,7 +283,7 @@ static void follow_kernel(Call *call, const Request *request, int axis, Resizing
 }
 
 /* The linear kernels ignore a factor that keeps the size. */
-static void resize_axis(Call *call, const Request *request, int axis) {
+static void resize_axis(Call *call, const ResizeRequest *request, int axis) {
     Resizing resize = resizing_of(call, request, axis);
     Sym from = call_size(call, axis);
     Sym to = request->shape.sizes[axis];
@@ -301,7 +301,7 @@ static void resize_axis(Call *call, const Request *request, int axis) {
 
 /* 16-bit floats are weighed in float32. Integers are rounded once, which keeps them within 1 of
  * PyTorch's, whose fixed-point weights round after each axis. */
-static void interpolate_linearly(Call *call, const Request *request) {
+static void interpolate_linearly(Call *call, const ResizeRequest *request) {
     DType dtype = call->tensor.dtype;
     DType working = dtype_size(dtype) < 4 ? DTYPE_FLOAT32 : DTYPE_FLOAT64;
     call_cast(call, dtype_is_inexact(dtype) && dtype_size(dtype) >= 4 ? dtype : working);
@@ -317,7 +317,7 @@ static void interpolate_linearly(Call *call, const Request *request) {
 }
 
 /* 'area' is an adaptive pooling, which never keeps a volume's channels last. */
-static bool resize_as_layer(Call *call, const Request *request) {
+static bool resize_as_layer(Call *call, const ResizeRequest *request) {
     bool is_area = request->mode->mode != RESIZE_LINEAR;
     if ((is_area || call->tensor.dtype != DTYPE_UINT8) && !call_need_floats(call)) {
         return false;
@@ -332,7 +332,7 @@ static bool resize_as_layer(Call *call, const Request *request) {
 }
 
 bool step_interpolate(Call *call) {
-    Request request = {0};
+    ResizeRequest request = {0};
     if (!read_mode(call, &request) || !read_sizes(call, &request) ||
         !check_not_empty(call, &request.shape, !str_equal(request.mode->name, "area"))) {
         return false;

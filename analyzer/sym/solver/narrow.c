@@ -5,13 +5,13 @@ typedef enum {
     NEVER_HOLDS,
     MAY_HOLD,
     ALWAYS_HOLDS
-} Standing;
+} Prospect;
 
-static Standing assess(System *system, Constraint *constraint);
+static Prospect assess(System *system, Constraint *constraint);
 
-static Standing assess_comparison(System *system, Constraint *constraint) {
+static Prospect assess_comparison(System *system, Constraint *constraint) {
     Relation relation = constraint->relation;
-    Standing if_nonzero = relation == IS_ZERO ? NEVER_HOLDS : ALWAYS_HOLDS;
+    Prospect if_nonzero = relation == IS_ZERO ? NEVER_HOLDS : ALWAYS_HOLDS;
     if (constraint->poly.count == 0) {
         return constraint_holds_at_origin(constraint) ? ALWAYS_HOLDS : NEVER_HOLDS;
     }
@@ -36,15 +36,15 @@ static Standing assess_comparison(System *system, Constraint *constraint) {
     return MAY_HOLD;
 }
 
-static Standing assess_junction(System *system, Constraint *constraint) {
-    Standing deciding = constraint->relation == ANY_OF ? ALWAYS_HOLDS : NEVER_HOLDS;
+static Prospect assess_junction(System *system, Constraint *constraint) {
+    Prospect deciding = constraint->relation == ANY_OF ? ALWAYS_HOLDS : NEVER_HOLDS;
     Constraint *open = ARENA_ARRAY(system->maker->arena, Constraint, constraint->part_count);
     size_t count = 0;
     UnknownSet unknowns = {{0}};
     system->maker->terms_handled += (int64_t)constraint->part_count;
     for (size_t i = 0; i < constraint->part_count; i++) {
         open[count] = constraint->parts[i];
-        Standing standing = assess(system, &open[count]);
+        Prospect standing = assess(system, &open[count]);
         if (standing == deciding) {
             return deciding;
         }
@@ -63,7 +63,7 @@ static Standing assess_junction(System *system, Constraint *constraint) {
     return MAY_HOLD;
 }
 
-static Standing assess(System *system, Constraint *constraint) {
+static Prospect assess(System *system, Constraint *constraint) {
     return constraint->relation < ALL_OF ? assess_comparison(system, constraint)
                                          : assess_junction(system, constraint);
 }
@@ -72,7 +72,7 @@ void system_tidy(System *system) {
     size_t kept = 0;
     for (size_t i = 0; i < system->constraints.count && !system->is_empty; i++) {
         Constraint constraint = system->constraints.items[i];
-        Standing standing = constraint.relation == ALL_OF ? MAY_HOLD : assess(system, &constraint);
+        Prospect standing = constraint.relation == ALL_OF ? MAY_HOLD : assess(system, &constraint);
         system->is_empty = standing == NEVER_HOLDS;
         if (standing == MAY_HOLD && constraint.relation == ALL_OF) {
             for (size_t j = 0; j < constraint.part_count; j++) {
