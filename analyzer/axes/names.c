@@ -62,7 +62,10 @@ static const char *usual_letters(const WrittenShape *shape) {
     if (first == last) {
         return NULL;
     }
-    return rank == 4 ? (first ? "nchw" : "nhwc") : (first ? "ncdhw" : "ndhwc");
+    if (rank == 4) {
+        return first ? "nchw" : "nhwc";
+    }
+    return first ? "ncdhw" : "ndhwc";
 }
 
 static char default_letter(const WrittenShape *shape, int axis) {

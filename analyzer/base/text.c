@@ -139,7 +139,10 @@ const char *str_from_bytes(Arena *arena, Wide bytes) {
         unit++;
     }
     bool whole = amount >= 99.95 || amount == (double)(Wide)amount;
-    int decimals = whole ? 0 : amount >= 9.995 ? 1 : 2;
+    int decimals = amount >= 9.995 ? 1 : 2;
+    if (whole) {
+        decimals = 0;
+    }
     return str_format(arena, "%.*f %s", decimals, amount, UNITS[unit]);
 }
 

@@ -199,9 +199,10 @@ Example example_differs(Arena *arena, Path *path, const Step *result, const Step
 
 static Answer cell_is_by_zero(const Cell *own, const Cell *other) {
     (void)other;
-    return own->flags & CELL_BY_ZERO   ? ANSWER_YES
-           : own->flags & CELL_UNKNOWN ? ANSWER_UNKNOWN
-                                       : ANSWER_NO;
+    if (own->flags & CELL_BY_ZERO) {
+        return ANSWER_YES;
+    }
+    return own->flags & CELL_UNKNOWN ? ANSWER_UNKNOWN : ANSWER_NO;
 }
 
 static Example by_zero_in_grid(const Question *question, Simulation *simulation,

@@ -95,9 +95,12 @@ static Sample evaluate_applied(Sampler *sampler, const Element *applied) {
     Arena *arena = sampler->arena;
     ValueOperation operation = applied->function ? VALUE_ABS : applied->operation;
     Sample left = evaluate(sampler, applied->left);
-    Sample right = operation == VALUE_DIVIDE ? divisor_of(sampler, applied->right)
-                   : applied->right          ? evaluate(sampler, applied->right)
-                                             : number(0);
+    Sample right = number(0);
+    if (operation == VALUE_DIVIDE) {
+        right = divisor_of(sampler, applied->right);
+    } else if (applied->right) {
+        right = evaluate(sampler, applied->right);
+    }
     if (operation == VALUE_DIVIDE && is_number(right) && right.constant == 0) {
         return (Sample){.kind = SAMPLE_BY_ZERO, .division = applied->step};
     }
@@ -251,10 +254,11 @@ const char *coordinates_text(Arena *arena, const int64_t *index, int rank) {
 }
 
 const char *sample_text(Arena *arena, Sample sample) {
+    if (sample.kind == SAMPLE_BY_ZERO) {
+        return "divided by zero";
+    }
     if (sample.kind != SAMPLE_LINEAR) {
-        return sample.kind == SAMPLE_BY_ZERO ? "divided by zero"
-               : sample.kind == SAMPLE_UNSET ? "never written"
-                                             : NULL;
+        return sample.kind == SAMPLE_UNSET ? "never written" : NULL;
     }
     if (sample.shares.count > SHARES_SHOWN) {
         return str_format(arena, "a mix of %zu input elements", sample.shares.count);

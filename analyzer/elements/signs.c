@@ -158,9 +158,10 @@ Sym weight_is_true(Reasoner *reasoner, const Element *weight) {
         if (!left || !right) {
             return NULL;
         }
-        return function == FUNCTION_NOT
-                   ? sym_not(left)
-                   : (function == FUNCTION_AND ? sym_and : sym_or)(left, right);
+        if (function == FUNCTION_NOT) {
+            return sym_not(left);
+        }
+        return function == FUNCTION_AND ? sym_and(left, right) : sym_or(left, right);
     }
     if (function >= FUNCTION_NOT && function != FUNCTION_POWER) {
         return NULL;

@@ -84,15 +84,23 @@ bool call_allow_rank(Call *call, int rank) {
                                            call->op->label, rank, MAX_RANK);
 }
 
+static const char *ranks_text(Arena *arena, int lowest, int highest) {
+    if (lowest == highest) {
+        return str_format(arena, "%d", lowest);
+    }
+    if (highest == MAX_RANK) {
+        return str_format(arena, "%d or more", lowest);
+    }
+    return lowest == 0 ? str_format(arena, "at most %d", highest)
+                       : str_format(arena, "%d or %d", lowest, highest);
+}
+
 bool call_need_rank(Call *call, int lowest, int highest) {
     int rank = call_rank(call);
     if (rank >= lowest && rank <= highest) {
         return true;
     }
-    const char *wanted = lowest == highest     ? str_format(call->arena, "%d", lowest)
-                         : highest == MAX_RANK ? str_format(call->arena, "%d or more", lowest)
-                         : lowest == 0         ? str_format(call->arena, "at most %d", highest)
-                                       : str_format(call->arena, "%d or %d", lowest, highest);
+    const char *wanted = ranks_text(call->arena, lowest, highest);
     call_invalid(call, "`%s` needs a tensor with %s axes, but this one has %d", call->op->label,
                  wanted, rank);
     return call_label(call, "the shape is %s", shape_text(call->arena, &call->tensor.shape));
@@ -129,8 +137,10 @@ void call_permute(Call *call, const int *order) {
 void call_swap_axes(Call *call, int a, int b) {
     int order[MAX_RANK] = {0};
     for (int axis = 0; axis < call_rank(call); axis++) {
-        order[axis] = axis == a ? b : axis == b ? a : axis;
+        order[axis] = axis;
     }
+    order[a] = b;
+    order[b] = a;
     call_permute(call, order);
 }
 
@@ -260,9 +270,12 @@ static bool check_all_fit(Call *call, Sym bytes) {
 
 static Sym allocated_bytes(const Call *call) {
     const Tensor *tensor = &call->tensor;
-    Sym elements = call->effect == EFFECT_INPUT  ? tensor_span(call->path, tensor)
-                   : call->effect == EFFECT_COPY ? shape_elements(call->pool, &tensor->shape)
-                                                 : call_int(call, 0);
+    Sym elements = call_int(call, 0);
+    if (call->effect == EFFECT_INPUT) {
+        elements = tensor_span(call->path, tensor);
+    } else if (call->effect == EFFECT_COPY) {
+        elements = shape_elements(call->pool, &tensor->shape);
+    }
     return sym_mul_int(elements, dtype_size(tensor->dtype));
 }
 

@@ -131,15 +131,21 @@ static bool is_dict_entry(const PyNode *node) {
     return node->kind == PY_PAIR || node->kind == PY_DOUBLE_STAR;
 }
 
+static PyNode *parse_item(Parser *parser, PyKind kind) {
+    if (kind == PY_DICT) {
+        return parse_entry(parser);
+    }
+    return parser_at(parser, "yield") ? nested(parser, py_parse_elements)
+                                      : py_parse_element(parser);
+}
+
 /* What stands between brackets: a tuple, list, set or dict, a comprehension, or one expression. */
 static PyNode *parse_display(Parser *parser, PyKind kind, const char *opening,
                              const char *closing) {
     PyNode *node = parser_open_token(parser, kind);
     bool comma = false;
     while (!parser_at(parser, closing)) {
-        PyNode *item = kind == PY_DICT              ? parse_entry(parser)
-                       : parser_at(parser, "yield") ? nested(parser, py_parse_elements)
-                                                    : py_parse_element(parser);
+        PyNode *item = parse_item(parser, kind);
         if (node->items.count == 0 && at_clause(parser)) {
             node = parse_comprehension(parser, node->span.start, item, opening);
             break;
@@ -387,10 +393,12 @@ void py_parse_parameters(Parser *parser, PyNodes *parameters, const char *closin
     size_t marked = 0;
     while (!parser_at(parser, closing)) {
         size_t start = parser_offset(parser);
-        PyOperator op = parser_accept(parser, "*")    ? OP_STAR
-                        : parser_accept(parser, "**") ? OP_DOUBLE_STAR
-                        : keyword_only                ? OP_KEYWORD_ONLY
-                                                      : OP_NONE;
+        PyOperator op = keyword_only ? OP_KEYWORD_ONLY : OP_NONE;
+        if (parser_accept(parser, "*")) {
+            op = OP_STAR;
+        } else if (parser_accept(parser, "**")) {
+            op = OP_DOUBLE_STAR;
+        }
         keyword_only |= op == OP_STAR;
         if (parser_accept(parser, "/")) {
             for (; marked < parameters->count; marked++) {

@@ -158,9 +158,12 @@ static bool may_cut(const Spec *spec, const Step *result) {
 /* "rows 960 to 999", "column 7" or "positions 3 to 4 of axis t" */
 static const char *range_text(RuleRun *run, int axis, int64_t first, int64_t last) {
     const char *name = meaning_input_name(run->arena, run->spec, axis);
-    const char *noun = str_lists("h H y height", name)  ? "row"
-                       : str_lists("w W x width", name) ? "column"
-                                                        : NULL;
+    const char *noun = NULL;
+    if (str_lists("h H y height", name)) {
+        noun = "row";
+    } else if (str_lists("w W x width", name)) {
+        noun = "column";
+    }
     const char *numbers =
         first == last ? str_format(run->arena, " %lld", (long long)first)
                       : str_format(run->arena, "s %lld to %lld", (long long)first, (long long)last);
@@ -183,13 +186,18 @@ static Remark describe_uncovered(RuleRun *run, const Step *result) {
     }
     const char *piece = first_cut(run, result)->loop_start > 0 ? "tile" : "piece";
     const char *first = coordinates_text(run->arena, hole->first, shape->rank);
+    const char *message = "no element of the input reaches the result";
+    if (ranges == 1) {
+        message = str_format(run->arena, "%s %s in no %s", text_string(&region),
+                             is_one ? "is" : "are", piece);
+    } else if (ranges > 1) {
+        message = str_format(run->arena, "input%s is in no %s; the hole runs on through %s", first,
+                             piece, text_string(&region));
+    } else if (result->has_data) {
+        message = str_format(run->arena, "input%s is in no %s", first, piece);
+    }
     return (Remark){
-        ranges == 1 ? str_format(run->arena, "%s %s in no %s", text_string(&region),
-                                 is_one ? "is" : "are", piece)
-        : ranges ? str_format(run->arena, "input%s is in no %s; the hole runs on through %s", first,
-                              piece, text_string(&region))
-        : result->has_data ? str_format(run->arena, "input%s is in no %s", first, piece)
-                           : "no element of the input reaches the result",
+        message,
         str_format(run->arena, "input%s reaches no element of the result", first),
         "let the last piece end at the edge, as with a last start of `max(size - tile, 0)`, or pad "
         "first",

@@ -91,10 +91,14 @@ Excerpt excerpt_straightened(Arena *arena, Excerpt excerpt) {
 
 Excerpt scalar_code(Arena *arena, const YamlNode *scalar) {
     Excerpt content = scalar_content(arena, scalar);
-    const char *constant = yaml_is_null(scalar)                     ? "None"
-                           : strcasecmp(content.text, "true") == 0  ? "True"
-                           : strcasecmp(content.text, "false") == 0 ? "False"
-                                                                    : NULL;
+    const char *constant = NULL;
+    if (yaml_is_null(scalar)) {
+        constant = "None";
+    } else if (strcasecmp(content.text, "true") == 0) {
+        constant = "True";
+    } else if (strcasecmp(content.text, "false") == 0) {
+        constant = "False";
+    }
     if (!constant) {
         return excerpt_straightened(arena, content);
     }

@@ -56,9 +56,10 @@ static bool read_with_commas(Reading *reading, Excerpt text, Expressions *shape)
 /* The length of the `x` or the multiplication sign here, with the spaces around it, or 0. */
 static size_t cross_length(const char *text) {
     size_t at = strspn(text, " ");
-    size_t sign = text[at] == 'x' || text[at] == 'X'       ? 1
-                  : str_starts_with(text + at, "\xC3\x97") ? 2
-                                                           : 0;
+    size_t sign = text[at] == 'x' || text[at] == 'X';
+    if (str_starts_with(text + at, "\xC3\x97")) {
+        sign = 2;
+    }
     return sign ? at + sign + strspn(text + at + sign, " ") : 0;
 }
 

@@ -144,9 +144,10 @@ static bool build_scalar(TreeBuilder *builder, YamlNode *node) {
     }
     bool is_block = style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
     node->kind = YAML_SCALAR;
-    node->style = is_block                           ? WRITTEN_BLOCK
-                  : style == YAML_PLAIN_SCALAR_STYLE ? WRITTEN_PLAIN
-                                                     : WRITTEN_QUOTED;
+    node->style = style == YAML_PLAIN_SCALAR_STYLE ? WRITTEN_PLAIN : WRITTEN_QUOTED;
+    if (is_block) {
+        node->style = WRITTEN_BLOCK;
+    }
     node->scalar = yaml_locate_scalar(builder->arena, node->span, value, length);
     while (is_block && strchr(" \t\r\n", node->span.source->text[node->span.end - 1])) {
         node->span.end--;

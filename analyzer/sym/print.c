@@ -83,7 +83,8 @@ static Printed division(SymPrinter *printer, Sym a, Sym b, bool is_remainder) {
         return is_remainder ? call(printer, "floor_mod", SYM_C_FLOOR_MOD, a, b)
                             : call(printer, "floor_div", SYM_C_FLOOR_DIV, a, b);
     }
-    const char *sign = is_remainder ? "%" : printer->c ? "/" : "//";
+    const char *quotient_sign = printer->c ? "/" : "//";
+    const char *sign = is_remainder ? "%" : quotient_sign;
     const char *dividend = print_operand(printer, a, BINDS_AS_PRODUCT);
     return (Printed){str_format(printer->arena, "%s %s %s", dividend, sign,
                                 print_operand(printer, b, BINDS_AS_ATOM)),
@@ -338,7 +339,10 @@ static Printed compared(SymPrinter *printer, Printed left, const char *sign, Pri
 }
 
 static const char *sign_of(SymKind kind, bool mirrored) {
-    return kind == SYM_ZERO ? "==" : kind == SYM_NONZERO ? "!=" : mirrored ? "<=" : ">=";
+    if (kind == SYM_ZERO || kind == SYM_NONZERO) {
+        return kind == SYM_ZERO ? "==" : "!=";
+    }
+    return mirrored ? "<=" : ">=";
 }
 
 /* n % d is d - 1 just where (n + 1) % d is 0, which is how people put it. */
@@ -446,7 +450,9 @@ static Printed junction(SymPrinter *printer, Sym e) {
     const char *c = is_and ? " && " : " || ";
     Text text = {.arena = printer->arena};
     for (size_t i = 0; i < e->operand_count; i++) {
-        text_add(&text, i == 0 ? "" : printer->c ? c : python);
+        if (i > 0) {
+            text_add(&text, printer->c ? c : python);
+        }
         text_add(&text, print_operand(printer, e->operands[i], BINDS_AS_COMPARISON));
     }
     return (Printed){text_string(&text), is_and ? BINDS_AS_AND : BINDS_AS_OR};

@@ -268,7 +268,10 @@ Answer prover_find(Prover *prover, Sym condition, Point *found) {
     if (result.found && found) {
         *found = result.point;
     }
-    return result.found ? ANSWER_YES : result.exact ? ANSWER_NO : ANSWER_UNKNOWN;
+    if (result.found) {
+        return ANSWER_YES;
+    }
+    return result.exact ? ANSWER_NO : ANSWER_UNKNOWN;
 }
 
 Maximum prover_maximize(Prover *prover, Sym condition, Sym objective) {

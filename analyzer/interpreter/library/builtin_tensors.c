@@ -19,9 +19,10 @@ static Value call_scalar(const BuiltinCall *call) {
 
 static Value call_dtype_of(const BuiltinCall *call) {
     Value number = call->values[0];
-    DType dtype = scalar_is_numpy(number)     ? (DType)number.scalar_dtype
-                  : number.type == TYPE_FLOAT ? DTYPE_FLOAT64
-                                              : DTYPE_INT64;
+    DType dtype = number.type == TYPE_FLOAT ? DTYPE_FLOAT64 : DTYPE_INT64;
+    if (scalar_is_numpy(number)) {
+        dtype = (DType)number.scalar_dtype;
+    }
     return (Value){.type = TYPE_DTYPE, .origin = FROM_NUMPY, .dtype = dtype};
 }
 

@@ -214,6 +214,13 @@ static const char *public_name(Eval *eval, const char *full_name) {
     return is_layer ? str_format(eval->arena, "torch.nn.%s", last_part(full_name)) : full_name;
 }
 
+static Origin origin_of(const char *full_name) {
+    if (str_starts_with(full_name, "torch.")) {
+        return FROM_TORCH;
+    }
+    return str_starts_with(full_name, "numpy.") ? FROM_NUMPY : FROM_PYTHON;
+}
+
 Value library_value(Eval *eval, const char *full_name) {
     full_name = public_name(eval, full_name);
     static const struct {
@@ -238,9 +245,7 @@ Value library_value(Eval *eval, const char *full_name) {
         return recipe_is_function(recipe) ? value_symbol(full_name) : recipe_value(eval, recipe);
     }
     Value dtype = {.type = TYPE_DTYPE};
-    dtype.origin = str_starts_with(full_name, "torch.")   ? FROM_TORCH
-                   : str_starts_with(full_name, "numpy.") ? FROM_NUMPY
-                                                          : FROM_PYTHON;
+    dtype.origin = origin_of(full_name);
     bool is_dtype = dtype.origin != FROM_PYTHON && dtype_from_name(full_name, &dtype.dtype);
     if (is_dtype) {
         strict_check_name(eval, full_name);

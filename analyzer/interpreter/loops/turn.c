@@ -72,9 +72,12 @@ static void count_storage(Counter *counter, const Step *owner, Kept *kept) {
 
 /* It also brings the tensors up to date, while the turn's writes are still known. */
 static void count_kept(Counter *counter, Value value, Kept *kept, int depth) {
-    const Handle *extra = value.type == TYPE_TENSOR   ? value.handle->kept
-                          : value.type == TYPE_FAMILY ? value.family->kept
-                                                      : NULL;
+    const Handle *extra = NULL;
+    if (value.type == TYPE_TENSOR) {
+        extra = value.handle->kept;
+    } else if (value.type == TYPE_FAMILY) {
+        extra = value.family->kept;
+    }
     if (extra) {
         count_storage(counter, extra->step, kept);
     }

@@ -121,9 +121,10 @@ static Sym bitwise(Eval *eval, PyOperator op, Sym a, Sym b) {
         return sym_sub(a, path_mod(eval->path, a, sym_int(eval->pool, -second)));
     }
     Wide first = eval_constant(eval, a, "this operand");
-    return sym_int(eval->pool, op == OP_BIT_AND  ? first & second
-                               : op == OP_BIT_OR ? first | second
-                                                 : first ^ second);
+    if (op == OP_BIT_AND) {
+        return sym_int(eval->pool, first & second);
+    }
+    return sym_int(eval->pool, op == OP_BIT_OR ? first | second : first ^ second);
 }
 
 static Sym operate_on_integers(Eval *eval, PyOperator op, Sym a, Sym b) {
@@ -158,9 +159,10 @@ static Value operate_on_numbers(Eval *eval, PyOperator op, Value left, Value rig
     if (left.type == TYPE_BOOL && right.type == TYPE_BOOL && op >= OP_BIT_AND) {
         Sym both = sym_and(left.sym, right.sym);
         Sym either = sym_or(left.sym, right.sym);
-        return value_bool(op == OP_BIT_AND  ? both
-                          : op == OP_BIT_OR ? either
-                                            : sym_and(either, sym_not(both)));
+        if (op == OP_BIT_AND) {
+            return value_bool(both);
+        }
+        return value_bool(op == OP_BIT_OR ? either : sym_and(either, sym_not(both)));
     }
     if (op < OP_MATRIX_MULTIPLY &&
         (left.type == TYPE_FLOAT || right.type == TYPE_FLOAT || op == OP_DIVIDE ||
@@ -344,8 +346,15 @@ Value operate_in_place(Eval *eval, PyOperator op, Value left, Value right) {
     return left;
 }
 
+static const char *unary_method(PyOperator op) {
+    if (op == OP_INVERT) {
+        return "__invert__";
+    }
+    return op == OP_ADD ? "__pos__" : "__neg__";
+}
+
 Value operate_unary(Eval *eval, PyOperator op, Value operand) {
-    const char *method = op == OP_INVERT ? "__invert__" : op == OP_ADD ? "__pos__" : "__neg__";
+    const char *method = unary_method(op);
     if (object_try(eval, operand, method, NULL, 0, &operand)) {
         return operand;
     }

@@ -282,9 +282,14 @@ static Fraction combine(Eval *eval, PyOperator op, const Real *left, const Real 
     if (!a->numerator || !b->numerator) {
         return (Fraction){0};
     }
-    Fraction result = op == OP_STAR     ? multiply_fractions(a, b)
-                      : op == OP_DIVIDE ? divide_fractions(eval, a, b)
-                                        : add_fractions(op, a, b);
+    Fraction result;
+    if (op == OP_STAR) {
+        result = multiply_fractions(a, b);
+    } else if (op == OP_DIVIDE) {
+        result = divide_fractions(eval, a, b);
+    } else {
+        result = add_fractions(op, a, b);
+    }
     return result.numerator ? round_to_double(eval, result, sym_and(a->exact, b->exact)) : result;
 }
 

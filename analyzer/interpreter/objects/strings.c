@@ -45,10 +45,8 @@ static Value sequence_text(Eval *eval, Value sequence) {
         text = string_join(eval, text, string_repr(eval, sequence.items->items[i]));
     }
     eval->place.depth--;
-    return string_join(eval, text,
-                       value_string(is_list                      ? "]"
-                                    : sequence.items->count == 1 ? ",)"
-                                                                 : ")"));
+    const char *tuple_end = sequence.items->count == 1 ? ",)" : ")";
+    return string_join(eval, text, value_string(is_list ? "]" : tuple_end));
 }
 
 /* Python writes the fewest digits that read back as the same double. */
@@ -186,7 +184,9 @@ Value string_interpolate(Eval *eval, Value text, Value values) {
             eval_raise_as(eval, "TypeError", "the format has more fields than values");
         }
         const char *spec = str_copy(eval->arena, at, flags + 1);
-        spec = str_equal(spec, "s") ? "!s" : str_equal(spec, "r") ? "!r" : spec;
+        if (str_equal(spec, "s") || str_equal(spec, "r")) {
+            spec = str_format(eval->arena, "!%s", spec);
+        }
         result = string_join(eval, result, string_field(eval, *given++, spec));
         at += flags + 1;
     }

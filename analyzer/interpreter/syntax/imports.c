@@ -228,9 +228,13 @@ static void look_up(Eval *eval, void *context) {
         lookup->found = true;
         /* What is made here is kept, so it has to be made in full. */
         eval->opens_no_file &= node->kind == PY_ALIAS;
-        *lookup->value = node->kind == PY_ALIAS    ? import_late(eval, node)
-                         : node->kind == PY_ASSIGN ? evaluate(eval, node->right)
-                                                   : function_define(eval, node);
+        if (node->kind == PY_ALIAS) {
+            *lookup->value = import_late(eval, node);
+        } else if (node->kind == PY_ASSIGN) {
+            *lookup->value = evaluate(eval, node->right);
+        } else {
+            *lookup->value = function_define(eval, node);
+        }
     }
     if (lookup->found && lookup->value->type != TYPE_UNKNOWN) {
         eval_bind(eval, &env->variables, lookup->name, *lookup->value);

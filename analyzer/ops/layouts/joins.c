@@ -202,9 +202,10 @@ static bool place_pieces(Call *call, Joining *joining) {
                                        shape, call_int(call, (Wide)i))) {
             return false;
         }
-        Sym own = piece->turns      ? family_length(call, joining, piece)
-                  : joining->stacks ? call_int(call, 1)
-                                    : shape->sizes[joining->axis];
+        Sym own = joining->stacks ? call_int(call, 1) : shape->sizes[joining->axis];
+        if (piece->turns) {
+            own = family_length(call, joining, piece);
+        }
         if (!own) {
             return call_refuse(call, NULL, "Mullion cannot add up the lengths of these pieces");
         }

@@ -20,9 +20,10 @@ static bool read_promotee(Call *call, const Arg *arg, Promotee *promotee) {
         *promotee = promotee_of(call, &arg->tensor->tensor);
         return true;
     }
-    DType dtype = arg->kind == ARG_FLOAT ? dtype_default_float(call->numpy)
-                  : arg->kind == ARG_INT ? DTYPE_INT64
-                                         : DTYPE_BOOL;
+    DType dtype = arg->kind == ARG_INT ? DTYPE_INT64 : DTYPE_BOOL;
+    if (arg->kind == ARG_FLOAT) {
+        dtype = dtype_default_float(call->numpy);
+    }
     *promotee = (Promotee){dtype, STRENGTH_NUMBER};
     return dtype != DTYPE_BOOL || arg->kind == ARG_BOOL ||
            arg_refuse(call, arg, "a number or a tensor");

@@ -251,6 +251,16 @@ static bool try_each_modulus(System *system, Poly p, bool (*rewrite)(System *, P
     return false;
 }
 
+static bool solve_in_pass(System *system, Poly p, int pass) {
+    if (pass == 0) {
+        return solve_for_unit(system, p, 1);
+    }
+    if (pass == 1) {
+        return try_each_modulus(system, p, absorb_multiples);
+    }
+    return try_each_modulus(system, p, split_by_residue) || solve_for_unit(system, p, 4);
+}
+
 bool system_solve_equation(System *system) {
     for (int pass = 0; pass < 3; pass++) {
         for (size_t i = 0; i < system->constraints.count; i++) {
@@ -259,11 +269,7 @@ bool system_solve_equation(System *system) {
             }
             Poly p = system->constraints.items[i].poly;
             system->maker->terms_handled += (int64_t)p.count;
-            bool solved = pass == 0   ? solve_for_unit(system, p, 1)
-                          : pass == 1 ? try_each_modulus(system, p, absorb_multiples)
-                                      : try_each_modulus(system, p, split_by_residue) ||
-                                            solve_for_unit(system, p, 4);
-            if (solved) {
+            if (solve_in_pass(system, p, pass)) {
                 return true;
             }
         }

@@ -46,10 +46,14 @@ static Constraint define_choice(Lowering *lowering, Sym atom, Poly value) {
     size_t count = sym_operand_count(atom);
     Poly first = lower_integer(lowering, sym_operand(atom, count - 2));
     Poly second = lower_integer(lowering, sym_operand(atom, count - 1));
-    Constraint takes_first = sym_kind(atom) == SYM_SELECT
-                                 ? lower_condition(lowering, sym_operand(atom, 0))
-                             : sym_kind(atom) == SYM_MAX ? at_least(lowering, first, second)
-                                                         : at_least(lowering, second, first);
+    Constraint takes_first;
+    if (sym_kind(atom) == SYM_SELECT) {
+        takes_first = lower_condition(lowering, sym_operand(atom, 0));
+    } else if (sym_kind(atom) == SYM_MAX) {
+        takes_first = at_least(lowering, first, second);
+    } else {
+        takes_first = at_least(lowering, second, first);
+    }
     Constraint takes_second = constraint_negated(lowering->system->maker, &takes_first);
     return join(lowering, ANY_OF,
                 join(lowering, ALL_OF, takes_first, equal(lowering, value, first)),
@@ -113,12 +117,17 @@ Poly lower_integer(Lowering *lowering, Sym e) {
     return poly_from_terms(maker, constant, terms.items, terms.count);
 }
 
+static Relation relation_of(SymKind kind) {
+    if (kind == SYM_ZERO) {
+        return IS_ZERO;
+    }
+    return kind == SYM_NONZERO ? IS_NONZERO : IS_NONNEGATIVE;
+}
+
 Constraint lower_condition(Lowering *lowering, Sym condition) {
     SymKind kind = sym_kind(condition);
     if (kind != SYM_AND && kind != SYM_OR) {
-        Relation relation = kind == SYM_ZERO      ? IS_ZERO
-                            : kind == SYM_NONZERO ? IS_NONZERO
-                                                  : IS_NONNEGATIVE;
+        Relation relation = relation_of(kind);
         return constraint_on(relation, lower_integer(lowering, sym_operand(condition, 0)));
     }
     PolyMaker *maker = lowering->system->maker;

@@ -23,7 +23,10 @@ static Prospect assess_comparison(System *system, Constraint *constraint) {
     constraint->poly = poly_scale_down(system->maker, constraint->poly, content);
     Interval bounds = poly_bounds(system->maker, constraint->poly, system->widths);
     if (relation == IS_NONNEGATIVE) {
-        return bounds.low >= 0 ? ALWAYS_HOLDS : bounds.high < 0 ? NEVER_HOLDS : MAY_HOLD;
+        if (bounds.low >= 0) {
+            return ALWAYS_HOLDS;
+        }
+        return bounds.high < 0 ? NEVER_HOLDS : MAY_HOLD;
     }
     if (bounds.low > 0 || bounds.high < 0) {
         return if_nonzero;
