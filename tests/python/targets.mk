@@ -3,3 +3,4 @@
 suites: test-python-subset
 test-python-subset:
 	@$(PYTHON) -B tests/python/subset.py
+	@$(PYTHON) -B tests/python/protocols.py

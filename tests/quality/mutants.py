@@ -17,7 +17,7 @@ def unit(*names):
 # The tests that should notice, and then for each fault its file, the right text and the wrong one.
 GROUPS = {
     "prover": (
-        unit("sym/algebra", "sym/prover", "sym/sym", "rules/verdict"),
+        unit("sym/algebra", "sym/prover", "sym/sym", "verdicts/verdict"),
         [
             ("sym/solver/narrow.c", "bounds.high < 0 ? NEVER", "bounds.high <= 0 ? NEVER"),
             (

@@ -32,6 +32,7 @@ static void assert_checks_pass(Arena *arena, const char *path) {
 
 static void test_the_checks_that_cpython_passes(void **state) {
     assert_checks_pass(*state, "tests/python/subset.py");
+    assert_checks_pass(*state, "tests/python/protocols.py");
 }
 
 static void test_the_checks_that_pytorch_passes(void **state) {

@@ -69,7 +69,7 @@ static void check_layout(Arena *outer, const char *yaml, int points) {
 
 static void each_layout_is_decided(void **state) {
     static char text[1 << 16];
-    FILE *file = fopen("tests/unit/rules/ordinary_layouts.txt", "r");
+    FILE *file = fopen("tests/unit/verdicts/ordinary_layouts.txt", "r");
     assert_non_null(file);
     assert_in_range(fread(text, 1, sizeof text, file), 1, sizeof text - 1);
     assert_int_equal(fclose(file), 0);
