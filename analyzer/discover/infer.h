@@ -23,7 +23,7 @@ typedef enum {
     ROUND_TRIP_HOLDS
 } RoundTrip;
 
-/* Extends a sketch that runs by the call of the inverse that does best. */
+/* round_trip.c: extends a sketch that runs by the call of the inverse that does best. */
 RoundTrip infer_inverse(Prober *prober, Inference *inference);
 
 /* Whether the result is the input's size, or that at another scale, and no stack of pieces. */

@@ -1,4 +1,15 @@
-/* The moves that compute. Those that only rearrange are the index maps' (index/walk.c). */
+/*
+ * Reads a step's moves backwards from one element, as an index map does. Moves that only rearrange
+ * are left to index/walk.c, and each that computes adds to the formula. For element p of
+ * `F.pad(x, (1, 0)) * 2`:
+ *
+ *     mul    APPLY(*, the padded tensor at p, 2)
+ *     pad    LAST(0 <= p - 1: x at p - 1, or else 0)
+ *     x      READ(p - 1)
+ *
+ * A tensor that has been written to is read from its storage, and storage.c calls back for what
+ * each write computes.
+ */
 #include <math.h>
 
 #include "analyzer/elements/builder.h"

@@ -1,3 +1,9 @@
+/*
+ * After `out = zeros(8); out[2:6] = x`, element p is LAST(2 <= p < 6: x[p - 2], or else 0), which
+ * has two outcomes: x[p - 2] where the guard holds, and 0 where it does not. The second region
+ * takes absence.c if the write is in a loop. An operation has an outcome for each pair of its
+ * operands'.
+ */
 #include "analyzer/elements/outcomes.h"
 
 #include "analyzer/elements/signs.h"

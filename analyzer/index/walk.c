@@ -1,4 +1,13 @@
-/* Each kind of move, read backwards: from an index into its result to one into its source. */
+/*
+ * Each kind of move, read backwards: from an index into its result to one into its source. For
+ * `F.pad(x, (1, 1)).unfold(1, 4, 3).reshape(6, 12)` on a [6, 8]:
+ *
+ *     the result     (r, j)           a loop for each axis
+ *     reshape        (r, a, b)        the loop j is split as 4*a + b, so nothing is divided
+ *     unfold         (r, 3*a + b)
+ *     pad            (r, p)           p is a remap of 3*a + b - 1: a fill outside [0, 8)
+ *     the input      8*r + p          by its strides
+ */
 #include "analyzer/index/walk.h"
 
 #include "analyzer/graph/resize.h"

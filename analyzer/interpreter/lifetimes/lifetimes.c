@@ -4,7 +4,12 @@
  *
  * Values are copied freely and evaluation unwinds by longjmp, so references are not counted. They
  * are searched for instead, from the frames and from a stack of the temporaries that CPython would
- * have on its own stack.
+ * have on its own stack. With a capital for each storage, and besides the input:
+ *
+ *     a = x.clone()         A
+ *     row = a[0]            A
+ *     a = a * 2             A, B
+ *     return (a + 1) * 3    A by way of `row`, B, the temporary C, and D
  */
 #include "analyzer/interpreter/lifetimes/lifetimes.h"
 #include "analyzer/interpreter/lifetimes/census.h"

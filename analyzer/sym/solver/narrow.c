@@ -1,4 +1,8 @@
-/* What bounds alone can tell: which constraints are settled, and how far the ranges shrink. */
+/*
+ * What bounds alone can tell: which constraints are settled, and how far the ranges shrink. With x
+ * and y in [0, 100], `x + 3*y + 1 >= 0` always holds and is dropped, and `10 - x - 3*y >= 0` leaves
+ * x <= 10 and y <= 3.
+ */
 #include "analyzer/sym/solver/system.h"
 
 typedef enum {
