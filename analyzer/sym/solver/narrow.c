@@ -9,13 +9,13 @@ typedef enum {
     NEVER_HOLDS,
     MAY_HOLD,
     ALWAYS_HOLDS
-} Prospect;
+} ConstraintStanding;
 
-static Prospect assess(System *system, Constraint *constraint);
+static ConstraintStanding assess(System *system, Constraint *constraint);
 
-static Prospect assess_comparison(System *system, Constraint *constraint) {
+static ConstraintStanding assess_comparison(System *system, Constraint *constraint) {
     Relation relation = constraint->relation;
-    Prospect if_nonzero = relation == IS_ZERO ? NEVER_HOLDS : ALWAYS_HOLDS;
+    ConstraintStanding if_nonzero = relation == IS_ZERO ? NEVER_HOLDS : ALWAYS_HOLDS;
     if (constraint->poly.count == 0) {
         return constraint_holds_at_origin(constraint) ? ALWAYS_HOLDS : NEVER_HOLDS;
     }
@@ -43,15 +43,15 @@ static Prospect assess_comparison(System *system, Constraint *constraint) {
     return MAY_HOLD;
 }
 
-static Prospect assess_junction(System *system, Constraint *constraint) {
-    Prospect deciding = constraint->relation == ANY_OF ? ALWAYS_HOLDS : NEVER_HOLDS;
+static ConstraintStanding assess_junction(System *system, Constraint *constraint) {
+    ConstraintStanding deciding = constraint->relation == ANY_OF ? ALWAYS_HOLDS : NEVER_HOLDS;
     Constraint *open = ARENA_ARRAY(system->maker->arena, Constraint, constraint->part_count);
     size_t count = 0;
     UnknownSet unknowns = {{0}};
     system->maker->terms_handled += (int64_t)constraint->part_count;
     for (size_t i = 0; i < constraint->part_count; i++) {
         open[count] = constraint->parts[i];
-        Prospect standing = assess(system, &open[count]);
+        ConstraintStanding standing = assess(system, &open[count]);
         if (standing == deciding) {
             return deciding;
         }
@@ -70,7 +70,7 @@ static Prospect assess_junction(System *system, Constraint *constraint) {
     return MAY_HOLD;
 }
 
-static Prospect assess(System *system, Constraint *constraint) {
+static ConstraintStanding assess(System *system, Constraint *constraint) {
     return constraint->relation < ALL_OF ? assess_comparison(system, constraint)
                                          : assess_junction(system, constraint);
 }
@@ -79,7 +79,8 @@ void system_tidy(System *system) {
     size_t kept = 0;
     for (size_t i = 0; i < system->constraints.count && !system->is_empty; i++) {
         Constraint constraint = system->constraints.items[i];
-        Prospect standing = constraint.relation == ALL_OF ? MAY_HOLD : assess(system, &constraint);
+        ConstraintStanding standing =
+            constraint.relation == ALL_OF ? MAY_HOLD : assess(system, &constraint);
         system->is_empty = standing == NEVER_HOLDS;
         if (standing == MAY_HOLD && constraint.relation == ALL_OF) {
             for (size_t j = 0; j < constraint.part_count; j++) {
