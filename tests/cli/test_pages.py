@@ -55,7 +55,7 @@ class Pages(Case):
             r"(?:.*\n)*?" if line == "..." else re.escape(line) + r"\n" for line in lines
         )
         self.assertRegex(done.stdout, rf"\A{shown}\Z", command)
-        finds = command.startswith(("mullion check", "mullion scan"))
+        finds = command.startswith(("mullion check", "mullion scan")) or "--max-growth" in command
         self.assertIn(done.returncode, (0, 1) if finds else (0,), command + "\n" + done.stdout)
 
     def follow(self, page):
@@ -140,7 +140,7 @@ class Snippets(Case):
         self.follow_changes(("cmake", "--build", "build"), "build/app")
 
     def test_the_commands_for_ci_services(self):
-        self.write("model.py", "def cut(x):\n    return x.unfold(0, 4, 1)\n")
+        self.write("src/model.py", "def cut(x):\n    return x.unfold(0, 4, 1)\n")
         for line in re.findall(r"mullion (?:scan|check|report) .*", GITHUB + GITLAB):
             self.run_program("sh", "-c", line, env={"GITHUB_STEP_SUMMARY": "summary.md"})
         made = {"summary.md", "mullion.sarif", "code-quality.json", "junit.xml", "report.html"}
