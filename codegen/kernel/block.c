@@ -43,8 +43,7 @@ const char *source_length_text(KernelPrinter *printer) {
     return size_text(printer, printer->source_length, "source_length");
 }
 
-/* That all which the microkernel reads is in the source; or NULL if it always is. */
-static const char *inside_condition(KernelPrinter *printer) {
+const char *inside_condition(KernelPrinter *printer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     const char *condition = NULL;
     Linear offset = straight_offset(printer);
@@ -61,7 +60,7 @@ static const char *inside_condition(KernelPrinter *printer) {
     return condition;
 }
 
-/* The same, over only the steps that a permutation reads. */
+/* As inside_condition, over only the steps that a permutation reads. */
 static const char *reads_inside_condition(KernelPrinter *printer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     LoopText *loops = printer->loops;
@@ -131,21 +130,6 @@ static void print_moves(KernelPrinter *printer) {
         print_border_repairs(printer, true);
         writer_close(&printer->out);
     }
-}
-
-/* That no padding has the whole block in it; or NULL if none can. */
-static const char *data_condition(KernelPrinter *printer) {
-    const LoopNest *nest = printer->nest;
-    const char *condition = NULL;
-    for (int b = 0; b < nest->remap_count; b++) {
-        const Remap *remap = &nest->remaps[b];
-        if (remap->source->kind == REMAP_FILL &&
-            !remap_depends_on(nest, remap, printer->in_block)) {
-            const char *outside = outside_text(printer, remap, printer->remap_names[b]);
-            condition = both_text(printer, condition, FORMAT(printer, "!%s", outside));
-        }
-    }
-    return condition;
 }
 
 void print_block(KernelPrinter *printer) {

@@ -87,6 +87,33 @@ static const char *meets_text(KernelPrinter *printer, const Remap *remap) {
     return FORMAT(printer, "%s < 0 || %s >= %s", lowest, highest, length_text(printer, remap));
 }
 
+const char *data_condition(KernelPrinter *printer) {
+    const LoopNest *nest = printer->nest;
+    const char *condition = NULL;
+    for (int b = 0; b < nest->remap_count; b++) {
+        const Remap *remap = &nest->remaps[b];
+        if (remap->source->kind == REMAP_FILL &&
+            !remap_depends_on(nest, remap, printer->in_block)) {
+            const char *outside = outside_text(printer, remap, printer->remap_names[b]);
+            condition = both_text(printer, condition, FORMAT(printer, "!%s", outside));
+        }
+    }
+    return condition;
+}
+
+const char *borderless_condition(KernelPrinter *printer) {
+    const LoopNest *nest = printer->nest;
+    const char *condition = NULL;
+    for (int b = 0; b < nest->remap_count; b++) {
+        const Remap *remap = &nest->remaps[b];
+        if (remap_depends_on(nest, remap, printer->in_block)) {
+            condition =
+                both_text(printer, condition, FORMAT(printer, "!(%s)", meets_text(printer, remap)));
+        }
+    }
+    return both_text(printer, data_condition(printer), condition);
+}
+
 static void print_repair(KernelPrinter *printer, const Remap *remap) {
     const LoopNest *nest = printer->nest;
     Linear position = straight_position(printer, remap);

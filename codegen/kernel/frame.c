@@ -1,22 +1,18 @@
-/* The loops around the blocks: tiles, each thread's share, prefetching and streaming. */
+/* The loops around the blocks: tiles, overlapping windows and each thread's share. */
 #include "codegen/kernel/printer.h"
 
-static const char *tile_text(KernelPrinter *printer, int k) {
-    Sym tile = printer->plan->loops[k].tile;
-    return tile ? loop_size_text(printer, tile, k, "tile") : "1";
-}
-
 static const char *least_text(const KernelPrinter *printer, int k) {
-    return str_from_wide(printer->arena, printer->plan->loops[k].least);
+    return number_text(printer, printer->plan->loops[k].least);
 }
 
 /* The blocks in the loops from `level` of the order on. */
 static const char *block_count(KernelPrinter *printer, size_t level) {
     const Plan *plan = printer->plan;
     const char *blocks = "1";
-    for (size_t i = plan->order.count; i-- > level;) {
+    for (size_t i = plan_shared_levels(plan); i-- > level;) {
         int k = plan->order.items[i];
-        const char *steps = difference_text(printer, printer->loops[k].high, printer->loops[k].low);
+        LoopText loop = outer_loop_text(printer, k);
+        const char *steps = difference_text(printer, loop.high, loop.low);
         if (plan->loops[k].tile) {
             steps = FORMAT(printer, "%stile_count(%s, %s, %s)", printer->out.prefix, steps,
                            tile_text(printer, k), least_text(printer, k));
@@ -42,10 +38,55 @@ static void print_skip(KernelPrinter *printer, const char *condition) {
     writer_close(&printer->out);
 }
 
+/* The loop along the source, and in it the windows that have its step or a part of its tile. */
+static void open_overlap_source(KernelPrinter *printer) {
+    int inner = printer->plan->overlap.inner;
+    LoopText loop = outer_loop_text(printer, inner);
+    writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s += %s)", loop.from, loop.low,
+                loop.from, loop.high, loop.from, tile_text(printer, inner));
+}
+
+static void open_overlap_windows(KernelPrinter *printer) {
+    const Overlap *overlap = &printer->plan->overlap;
+    const LoopText *windows = &printer->loops[overlap->windows];
+    const LoopText *inner = &printer->loops[overlap->inner];
+    const char *along = outer_loop_text(printer, overlap->inner).from;
+    const char *first = outer_loop_text(printer, overlap->windows).low;
+    const char *step = number_text(printer, overlap->step);
+    const char *tile = tile_text(printer, overlap->inner);
+    const char *start = product_text(printer, windows->index, step);
+    const char *within = difference_text(printer, along, start);
+    writer_line(&printer->out, "const int64_t %s = $max(%s, $floor_div(%s - %s, %s) + 1);", first,
+                windows->low, along, inner->high, step);
+    writer_open(&printer->out, "for (int64_t %s = %s; %s < %s && %s < %s + %s; %s++)",
+                windows->index, first, windows->index, windows->high, start, along, tile,
+                windows->index);
+    Sym steps = printer->plan->loops[overlap->inner].tile;
+    Wide even = wide_gcd(overlap->step, sym_value(printer->nest->loops[overlap->inner].extent));
+    if (!steps) {
+        writer_line(&printer->out, "const int64_t %s = %s;", inner->index, within);
+    } else if (even % sym_value(steps) == 0) {
+        writer_line(&printer->out, "const int64_t %s = %s, %s = %s + %s;", inner->from, within,
+                    inner->to, inner->from, tile);
+    } else {
+        writer_line(&printer->out, "const int64_t %s = $max(0, %s);", inner->from, within);
+        writer_line(&printer->out, "const int64_t %s = $min(%s, %s + %s);", inner->to, inner->high,
+                    within, tile);
+    }
+}
+
 static void open_outer_loop(KernelPrinter *printer, int k) {
     const LoopText *loop = &printer->loops[k];
     Sym tile = printer->plan->loops[k].tile;
     Sym extent = printer->nest->loops[k].extent;
+    if (k == printer->plan->overlap.inner) {
+        open_overlap_source(printer);
+        return;
+    }
+    if (k == printer->plan->overlap.windows) {
+        open_overlap_windows(printer);
+        return;
+    }
     if (!tile) {
         writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s++)", loop->index, loop->low,
                     loop->index, loop->high, loop->index);
@@ -62,157 +103,6 @@ static void open_outer_loop(KernelPrinter *printer, int k) {
     }
 }
 
-/* Prefetching. */
-
-/* NULL if every block starts a slab. */
-static const char *starts_slab(KernelPrinter *printer, const char *steps) {
-    const Plan *plan = printer->plan;
-    const char *condition = NULL;
-    size_t i = plan->order.count - 1;
-    for (; plan->order.items[i] != plan->prefetch.loop; i--) {
-        const LoopText *inner = &printer->loops[plan->order.items[i]];
-        condition = joined_text(printer, FORMAT(printer, "%s == %s", inner->from, inner->low),
-                                " && ", condition);
-    }
-    const LoopText *loop = &printer->loops[plan->prefetch.loop];
-    Sym tile = plan->loops[plan->prefetch.loop].tile;
-    if (tile ? plan->prefetch.steps != tile : !sym_is_int(plan->prefetch.steps, 1)) {
-        const char *done = difference_text(printer, loop->from, loop->low);
-        condition = joined_text(printer, condition, " && ",
-                                FORMAT(printer, "(%s) %% %s == 0", done, steps));
-    }
-    return condition;
-}
-
-/* From this slab's source to the next one's. */
-static const char *next_slab(KernelPrinter *printer, const char *steps) {
-    const Prefetch *prefetch = &printer->plan->prefetch;
-    const LoopText *loop = &printer->loops[prefetch->loop];
-    const char *stride = stride_text(printer, prefetch->loop);
-    const char *along = product_text(printer, steps, stride);
-    if (prefetch->parent == NO_LOOP) {
-        return along;
-    }
-    const char *across = product_text(printer, tile_text(printer, prefetch->parent),
-                                      stride_text(printer, prefetch->parent));
-    const char *back =
-        product_text(printer, difference_text(printer, loop->from, loop->low), stride);
-    return FORMAT(printer, "%s + %s < %s ? %s : %s", loop->from, steps, loop->high, along,
-                  difference_text(printer, across, back));
-}
-
-static const char *repeat_text(KernelPrinter *printer, Repeat repeat, const char *hint) {
-    const char *stride = size_text(printer, repeat.stride, FORMAT(printer, "%s_apart", hint));
-    return FORMAT(printer, "%s, %s", size_text(printer, repeat.count, hint),
-                  source_bytes_text(printer, stride));
-}
-
-static void print_aim(KernelPrinter *printer) {
-    const Prefetch *prefetch = &printer->plan->prefetch;
-    const char *steps = size_text(printer, prefetch->steps, "slab_steps");
-    Linear offset = nest_straighten(printer->nest, printer->nest->offset, printer->in_block);
-    offset.constant = sym_add(offset.constant, prefetch->start);
-    const char *here = linear_text(printer, offset, values_at_block_start(printer));
-    const char *starts = starts_slab(printer, steps);
-    int depth = printer->out.depth;
-    if (starts) {
-        writer_open(&printer->out, "if (%s)", starts);
-    }
-    writer_line(&printer->out, "const int64_t next = %s;", next_slab(printer, steps));
-    writer_line(&printer->out, "ahead = $aim(src, %s,\n    %s, %s, %s);",
-                source_bytes_text(printer, sum_text(printer, here, "next")),
-                source_bytes_text(printer, size_text(printer, prefetch->span, "slab_span")),
-                repeat_text(printer, prefetch->rows, "slab_rows"),
-                repeat_text(printer, prefetch->planes, "slab_planes"));
-    close_blocks(printer, depth);
-}
-
-/* The block's place. */
-
-static const char *result_stride(KernelPrinter *printer, int k) {
-    return loop_size_text(printer, printer->nest->loops[k].result_stride, k, "pitch");
-}
-
-static void print_target(KernelPrinter *printer) {
-    const char *offset = "0";
-    for (int k = 0; k < printer->nest->loop_count; k++) {
-        const char *steps = difference_text(printer, printer->loops[k].from, printer->loops[k].low);
-        offset = sum_text(printer, offset, product_text(printer, steps, result_stride(printer, k)));
-    }
-    bool staged = printer->plan->may_stream;
-    writer_line(&printer->out, "%s *const %s = &dst[%s];", printer->result_type,
-                staged ? "out" : "to", offset);
-    if (staged) {
-        writer_line(&printer->out, "%s *const to = streaming ? stage : out;", printer->result_type);
-    }
-}
-
-static const char *result_bytes(KernelPrinter *printer, const char *elements) {
-    return product_text(printer, elements, FORMAT(printer, "%d", plan_result_bytes(printer->plan)));
-}
-
-/* Each row of the stage has a cache line before it, for what `stream` keeps back. */
-static void print_stage(KernelPrinter *printer) {
-    const Plan *plan = printer->plan;
-    const char *pitch = str_from_wide(printer->arena, stage_pitch(plan));
-    declare_block_buffer(printer, printer->nest->map->result_dtype, "stage",
-                         CACHE_LINE_BYTES / plan_result_bytes(plan));
-    if (plan->row_loop != NO_LOOP) {
-        const char *stride = result_stride(printer, plan->row_loop);
-        if (plan->joined_rows) {
-            writer_line(&printer->out, "const bool joined = %s <= %s; /* the rows go out as one */",
-                        stride, str_from_wide(printer->arena, plan->joined_rows));
-        }
-        writer_line(&printer->out, "const int64_t pitch = streaming%s ? %s : %s;",
-                    plan->joined_rows ? " && !joined" : "", pitch, stride);
-    }
-    declare_array(printer, "void *", sizeof(int64_t), "held", plan->max_rows);
-    writer_line(&printer->out, "memset(held, 0, sizeof held);");
-    writer_line(&printer->out, "$prefetcher ahead = {0};");
-}
-
-/* Where a row of the staged block goes, where it is, and its entry in `held`. */
-typedef struct {
-    const char *out, *staged, *held;
-} StagedRow;
-
-/* Opens a loop over the rows, if there are several. */
-static StagedRow open_rows(KernelPrinter *printer) {
-    int k = printer->plan->row_loop;
-    if (k == NO_LOOP) {
-        return (StagedRow){"out", "stage", "held[0]"};
-    }
-    const char *rows = steps_text(printer, k);
-    rows = printer->plan->joined_rows ? FORMAT(printer, "(joined ? 1 : %s)", rows) : rows;
-    writer_open(&printer->out, "for (int64_t row = 0; row < %s; row++)", rows);
-    const char *offset = product_text(printer, "row", result_stride(printer, k));
-    return (StagedRow){FORMAT(printer, "&out[%s]", offset), "&stage[row * pitch]", "held[row]"};
-}
-
-static void print_staged_block(KernelPrinter *printer) {
-    const Plan *plan = printer->plan;
-    const char *bytes = result_bytes(printer, elements_text(printer, 0));
-    int depth = printer->out.depth;
-    if (plan->joined_rows) {
-        const char *rows =
-            FORMAT(printer, "(joined ? %s : 1)", steps_text(printer, plan->row_loop));
-        bytes = product_text(printer, rows, bytes);
-    }
-    writer_open(&printer->out, "if (streaming)");
-    if (plan->prefetch.loop != NO_LOOP) {
-        print_aim(printer);
-    }
-    StagedRow row = open_rows(printer);
-    writer_line(&printer->out, "$warm_ends(%s, %s);", row.out, row.held);
-    close_blocks(printer, depth);
-    print_block(printer);
-    writer_open(&printer->out, "if (streaming)");
-    row = open_rows(printer);
-    writer_line(&printer->out, "$$stream(%s, %s, %s, &%s, &ahead, %d);", row.out, row.staged, bytes,
-                row.held, plan->prefetch.lines_per_line);
-    close_blocks(printer, depth);
-}
-
 void print_frame(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     int depth = printer->out.depth;
@@ -223,7 +113,8 @@ void print_frame(KernelPrinter *printer) {
     if (plan->may_thread) {
         print_share(printer);
     }
-    for (size_t i = 0; i < plan->order.count; i++) {
+    size_t shared = plan_shared_levels(plan);
+    for (size_t i = 0; i < shared; i++) {
         if (plan->may_thread && i > 0 && i == plan->group_level) {
             print_skip(printer, "$skips_group(&share, group_blocks)");
         }
@@ -232,18 +123,12 @@ void print_frame(KernelPrinter *printer) {
     if (plan->may_thread) {
         print_skip(printer, "!$takes_block(&share)");
     }
-    print_target(printer);
-    print_outer_remaps(printer);
-    if (plan->may_stream) {
-        print_staged_block(printer);
-    } else {
-        print_block(printer);
+    for (size_t i = shared; i < plan->order.count; i++) {
+        open_outer_loop(printer, plan->order.items[i]);
     }
+    print_placed_block(printer);
     close_blocks(printer, depth);
     if (plan->may_stream) {
-        writer_open(&printer->out, "if (streaming)");
-        writer_line(&printer->out, "$$end_streams(held, %d, stage, %s);", (int)plan->max_rows,
-                    result_bytes(printer, plan->row_loop == NO_LOOP ? "0" : "pitch"));
-        writer_close(&printer->out);
+        print_stage_end(printer);
     }
 }

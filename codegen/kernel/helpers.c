@@ -31,7 +31,7 @@ static const HelperDefinition HELPERS[] = {
     {"prefetcher", PREFETCHER},
     {"aim", AIM},
     {"prefetch", PREFETCH},
-    {"prefetch_lines", PREFETCH_LINES},
+
     {"warm_ends", WARM_ENDS},
     {"tile_end", TILE_END},
     {"tile_count", TILE_COUNT},

@@ -5,10 +5,11 @@
 #include <string.h>
 
 static const char *const OWN_NAMES[] = {
-    "sizes", "src",   "dst",          "low",   "high",   "streaming", "thread", "threads", "share",
-    "stage", "raw",   "out",          "to",    "pitch",  "ahead",     "row",    "held",    "inside",
-    "fits",  "meets", "group_blocks", "large", "joined", "columns",   "column", "element", "run",
-    "at",    "step",  "next",         "first", "count",  "extents",   "left",   "fill",    "steps",
+    "sizes",   "src",     "dst",  "low",   "high",         "streaming", "thread",       "threads",
+    "share",   "stage",   "raw",  "out",   "to",           "pitch",     "ahead",        "row",
+    "held",    "inside",  "fits", "meets", "group_blocks", "large",     "joined",       "columns",
+    "column",  "element", "run",  "at",    "step",         "next",      "first",        "count",
+    "extents", "left",    "fill", "steps", "along",        "lines",     "first_window",
 };
 
 static const char *const REMAP_HINTS[] = {
@@ -303,6 +304,27 @@ const char *steps_text(const KernelPrinter *printer, int loop) {
     return printer->in_block[loop] ? difference_text(printer, text->to, text->from) : "1";
 }
 
+const char *tile_text(KernelPrinter *printer, int loop) {
+    Sym tile = printer->plan->loops[loop].tile;
+    return tile ? loop_size_text(printer, tile, loop, "tile") : "1";
+}
+
+LoopText outer_loop_text(const KernelPrinter *printer, int loop) {
+    const Overlap *overlap = &printer->plan->overlap;
+    LoopText text = printer->loops[loop];
+    if (loop == overlap->windows) {
+        text.low = "first_window";
+    } else if (loop == overlap->inner) {
+        const LoopText *windows = &printer->loops[overlap->windows];
+        const char *step = number_text(printer, overlap->step);
+        const char *last = product_text(printer, sum_text(printer, windows->high, "-1"), step);
+        text.from = "along";
+        text.low = product_text(printer, windows->low, step);
+        text.high = sum_text(printer, last, text.high);
+    }
+    return text;
+}
+
 const char *stride_text(KernelPrinter *printer, int loop) {
     return loop_size_text(printer, printer->plan->strides[loop], loop, "stride");
 }
@@ -346,13 +368,17 @@ void declare_block_buffer(KernelPrinter *printer, DType dtype, const char *name,
                 sum_text(printer, start, number_text(printer, lead)));
 }
 
-BlockBuffer block_target(KernelPrinter *printer) {
-    const Plan *plan = printer->plan;
-    if (plan->may_stream || plan->row_loop == NO_LOOP) {
-        return (BlockBuffer){"to", "pitch"};
+BlockBuffer result_target(KernelPrinter *printer, const char *base) {
+    int rows = printer->plan->row_loop;
+    if (rows == NO_LOOP) {
+        return (BlockBuffer){base, NULL};
     }
-    Sym stride = printer->nest->loops[plan->row_loop].result_stride;
-    return (BlockBuffer){"to", loop_size_text(printer, stride, plan->row_loop, "pitch")};
+    Sym stride = printer->nest->loops[rows].result_stride;
+    return (BlockBuffer){base, loop_size_text(printer, stride, rows, "pitch")};
+}
+
+BlockBuffer block_target(KernelPrinter *printer) {
+    return printer->plan->may_stream ? (BlockBuffer){"to", "pitch"} : result_target(printer, "to");
 }
 
 const char *target_stride(KernelPrinter *printer, BlockBuffer target, int loop) {

@@ -100,6 +100,12 @@ const char *linear_text(KernelPrinter *printer, Linear linear, VariableTexts val
 /* The lowest or highest value of a straight form, over the block's loops from `first` on. */
 const char *extreme_text(KernelPrinter *printer, Linear linear, int first, bool highest);
 
+/* Steps from one block to the next. */
+const char *tile_text(KernelPrinter *printer, int loop);
+
+/* As it runs around the blocks, which differs in the two loops of an overlap. */
+LoopText outer_loop_text(const KernelPrinter *printer, int loop);
+
 /* In the source, away from the borders. */
 const char *stride_text(KernelPrinter *printer, int loop);
 
@@ -114,6 +120,9 @@ void declare_array(KernelPrinter *printer, const char *type, int element_bytes, 
 /* Room for a block, with `lead` more elements before it. */
 void declare_block_buffer(KernelPrinter *printer, DType dtype, const char *name, int lead);
 BlockBuffer block_target(KernelPrinter *printer);
+
+/* The block's place in the result, which the variable `base` holds. */
+BlockBuffer result_target(KernelPrinter *printer, const char *base);
 int64_t stage_pitch(const Plan *plan);
 const char *target_stride(KernelPrinter *printer, BlockBuffer target, int loop);
 const char *target_index(KernelPrinter *printer, BlockBuffer target, VariableTexts values);
@@ -135,6 +144,12 @@ const char *length_text(KernelPrinter *printer, const Remap *remap);
 const char *outside_text(KernelPrinter *printer, const Remap *remap, const char *position);
 
 /* borders.c */
+
+/* That no padding has the whole block in it; or NULL if none can. */
+const char *data_condition(KernelPrinter *printer);
+
+/* That no element of the block is beyond a border; or NULL if none can be. */
+const char *borderless_condition(KernelPrinter *printer);
 
 /* Of the borders that the microkernel makes itself, or of the others. */
 void print_border_repairs(KernelPrinter *printer, bool own);
@@ -171,9 +186,15 @@ const char *microkernel_to_text(KernelPrinter *printer, VariableTexts values, co
 const char *microkernel_from_text(KernelPrinter *printer, VariableTexts values);
 const char *source_length_text(KernelPrinter *printer);
 
+/* That all which the microkernel reads is in the source; or NULL if it always is. */
+const char *inside_condition(KernelPrinter *printer);
+
 /* runs.c */
 
 void print_runs(KernelPrinter *printer);
+
+/* Straight to `out`, which must start a line. */
+void print_streamed_runs(KernelPrinter *printer);
 
 /* tile_loops.c */
 
@@ -181,6 +202,9 @@ void print_column_table(KernelPrinter *printer);
 
 /* If `checked`, a transpose tests its columns against the source's ends unless `inside` is set. */
 void print_tiles(KernelPrinter *printer, bool checked);
+
+/* Straight to `out`, where each row of the block must be whole lines. */
+void print_streamed_tiles(KernelPrinter *printer);
 
 /* That the block has room for a tile; or NULL if every block has. */
 const char *tiles_room_condition(KernelPrinter *printer);
@@ -207,6 +231,13 @@ void print_tile_pointers(const char *const *free_steps, Writer *writer);
 
 void define_permute_tile(KernelPrinter *printer, Writer *writer);
 void print_fill_vector(KernelPrinter *printer);
+
+/* stage.c */
+
+/* Before and after the loops of a gather that may stream. */
+void print_stage(KernelPrinter *printer);
+void print_stage_end(KernelPrinter *printer);
+void print_placed_block(KernelPrinter *printer);
 
 /* frame.c: the loops around the blocks. */
 

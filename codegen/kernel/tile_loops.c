@@ -247,9 +247,10 @@ static void print_transposes(KernelPrinter *printer, VariableTexts values, bool 
         open_tiles(printer, first->index, first->from, first->to, vector_units(printer));
         values[microkernel->first_column_loop] = first->index;
     }
-    if (printer->plan->prefetch.lines_per_strip) {
-        writer_line(&printer->out, "$prefetch_lines(&ahead, %d);",
-                    printer->plan->prefetch.lines_per_strip);
+    const Prefetch *prefetch = &printer->plan->prefetch;
+    if (prefetch->bytes_per_strip) {
+        writer_line(&printer->out, "$prefetch(&ahead, %d, %d);", prefetch->streams,
+                    prefetch->bytes_per_strip);
     }
     if (checked) {
         print_columns_check(printer, values);
@@ -280,10 +281,10 @@ static void print_unrolled_transposes(KernelPrinter *printer, VariableTexts valu
     print_tile_call(printer, values);
 }
 
-void print_tiles(KernelPrinter *printer, bool checked) {
+/* Opens the block's loops that no tile runs along. */
+static VariableTexts open_loops_around_tiles(KernelPrinter *printer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     VariableTexts values = values_at_block_start(printer);
-    int depth = printer->out.depth;
     for (int k = 0; k < microkernel->first_column_loop; k++) {
         if (printer->in_block[k] &&
             (k != microkernel->source_loop || !microkernel_has_network(microkernel))) {
@@ -291,6 +292,13 @@ void print_tiles(KernelPrinter *printer, bool checked) {
             values[k] = printer->loops[k].index;
         }
     }
+    return values;
+}
+
+void print_tiles(KernelPrinter *printer, bool checked) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    int depth = printer->out.depth;
+    VariableTexts values = open_loops_around_tiles(printer);
     if (microkernel->unrolled_steps) {
         print_unrolled_transposes(printer, values);
     } else if (microkernel->kind == MICROKERNEL_TRANSPOSE) {
@@ -305,6 +313,64 @@ void print_tiles(KernelPrinter *printer, bool checked) {
     } else {
         print_inner_tiles(printer, plan_vector_loop(printer->plan), vector_units(printer), values);
     }
+    close_blocks(printer, depth);
+}
+
+/* Fills `lines` with one line of each of a tile's rows, from `column` on. */
+static void print_line_of_tiles(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    int source = microkernel->source_loop;
+    int first = microkernel->first_column_loop;
+    bool backwards = sym_value(printer->plan->strides[source]) < 0;
+    int first_row = backwards ? microkernel->network.output_count - 1 : 0;
+    values =
+        arena_copy(printer->arena, values, (size_t)nest_variables(printer->nest) * sizeof *values);
+    if (backwards) {
+        values[source] = sum_text(printer, values[source], number_text(printer, first_row));
+    }
+    for (int at = 0; at < CACHE_LINE_BYTES; at += microkernel->vector_bytes) {
+        const char *column =
+            sum_text(printer, "column", number_text(printer, at / microkernel->network.unit_bytes));
+        const char *columns = FORMAT(printer, "&columns[%s]", column);
+        if (!microkernel->column_table) {
+            values[first] = sum_text(printer, printer->loops[first].from, column);
+            columns = source_bytes_text(printer, stride_text(printer, first));
+        }
+        writer_line(&printer->out, "%s(&lines[%d], %d,\n    %s, %s);", printer->tile_function,
+                    first_row * CACHE_LINE_BYTES + at,
+                    backwards ? -CACHE_LINE_BYTES : CACHE_LINE_BYTES,
+                    microkernel_from_text(printer, values), columns);
+    }
+}
+
+/* Each line goes out in one piece: the processor keeps very few parts of lines waiting. */
+void print_streamed_tiles(KernelPrinter *printer) {
+    const Plan *plan = printer->plan;
+    const Microkernel *microkernel = &plan->microkernel;
+    int source = microkernel->source_loop;
+    int rows = microkernel->network.output_count;
+    BlockBuffer target = result_target(printer, "out");
+    int depth = printer->out.depth;
+    VariableTexts values = open_loops_around_tiles(printer);
+    writer_open(&printer->out, "for (int64_t column = 0; column < %s; column += %d)",
+                column_count(printer), CACHE_LINE_BYTES / microkernel->network.unit_bytes);
+    const LoopText *loop = &printer->loops[source];
+    writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s += %d)", loop->index, loop->from,
+                loop->index, loop->to, loop->index, rows);
+    values[source] = loop->index;
+    declare_array(printer, "_Alignas(64) unsigned char", 1, "lines",
+                  (int64_t)rows * CACHE_LINE_BYTES);
+    writer_line(&printer->out, "$prefetch(&ahead, %d, %d);", plan->prefetch.streams,
+                plan->prefetch.bytes_per_line * rows);
+    print_line_of_tiles(printer, values);
+    const char *place =
+        sum_text(printer, target_index(printer, target, values),
+                 product_text(printer, "column", number_text(printer, microkernel->unit)));
+    const char *pitch = target_stride(printer, target, source);
+    writer_line(&printer->out, "#pragma GCC unroll %d", LANE_BYTES);
+    writer_open(&printer->out, "for (int64_t row = 0; row < %d; row++)", rows);
+    writer_line(&printer->out, "$$stream_line((unsigned char *)&out[%s], &lines[row * 64]);",
+                sum_text(printer, place, product_text(printer, "row", pitch)));
     close_blocks(printer, depth);
 }
 

@@ -41,9 +41,10 @@ static const struct {
 
 /* These are made of the operations, and have one text for all widths. */
 static const HelperDefinition COPIES[] = {
-    {"load_lanes", LOAD_LANES}, {"copy_run", COPY_RUN}, {"copy_inside", COPY_INSIDE},
+    {"load_lanes", LOAD_LANES},   {"copy_run", COPY_RUN},         {"copy_inside", COPY_INSIDE},
 
-    {"release", RELEASE},       {"stream", STREAM},     {"end_streams", END_STREAMS},
+    {"release", RELEASE},         {"stream_lines", STREAM_LINES}, {"stream", STREAM},
+    {"end_streams", END_STREAMS},
 };
 
 static const struct {

@@ -7,6 +7,7 @@
 #include <math.h>
 
 static const double VECTOR_BYTES = 32;
+static const double VECTOR_REGISTERS = 16; /* a network needs two for each input, or spills */
 static const double BLOCK_CYCLES = 40;
 static const double LOOP_CYCLES = 2;
 static const double ELEMENT_CYCLES = 1.5;
@@ -87,6 +88,9 @@ static double tile_cost(const Plan *plan) {
     double stores = network->output_count * (interleaves ? lanes : 1);
     if (microkernel->short_steps) {
         stores += interleaves ? 2 : 2 * stores;
+    }
+    if (interleaves && network->shuffles.count > 0) {
+        stores += 2 * fmax(0, 2 * network->inputs - VECTOR_REGISTERS);
     }
     double spreading = microkernel->spreads ? network->inputs + 3 * network->output_count : 0;
     double cycles = (loads + network_instructions(network) + spreading + stores) / 3 + 1;

@@ -36,6 +36,10 @@ static void explain_loops(const Plan *plan, const char *const *names, Text *text
         text_add_format(text, "%s %s", i ? "," : "", names[plan->order.items[i]]);
     }
     text_add(text, "\n");
+    if (plan->overlap.windows != NO_LOOP) {
+        text_add_format(text, "overlap: %s goes through the source once, for all steps of %s\n",
+                        names[plan->overlap.inner], names[plan->overlap.windows]);
+    }
 }
 
 const char *plan_explain_microkernel(const Plan *plan, const char *const *loop_names) {
@@ -115,9 +119,10 @@ static void explain_memory(const Plan *plan, const char *const *names, Text *tex
         double elements = nest_typical(
             plan->nest,
             sym_mul(prefetch->span, sym_mul(prefetch->rows.count, prefetch->planes.count)));
-        text_add_format(text, "prefetch: about %s of the source ahead, along %s\n",
-                        str_from_bytes(arena, (Wide)elements * plan_source_bytes(plan)),
-                        names[prefetch->loop]);
+        Wide bytes = (Wide)elements * prefetch->streams * plan_source_bytes(plan);
+        text_add_format(text, "prefetch: about %s of the source ahead, along %s, in %d stream%s\n",
+                        str_from_bytes(arena, bytes), names[prefetch->loop], prefetch->streams,
+                        str_plural(prefetch->streams));
     }
     if (plan->may_thread) {
         text_add_format(text, "threads: with OpenMP, from %s of output\n",

@@ -3,8 +3,8 @@
  *
  * The result is made in *blocks* of a few KiB. A block is one piece of the result, or a few such
  * *rows*. Its *microkernel* takes the source offset to be linear, and the borders, where it is not,
- * are fixed afterwards. In a large result, each block is made on the stack and then streamed out
- * past the cache, while the source of the next *slab* of blocks is prefetched.
+ * are fixed afterwards. In a large result, blocks are streamed out past the cache, most by way
+ * of a *stage* on the stack, while the source of the next *slab* of blocks is prefetched.
  *
  * For example, floats of shape [32, 64, 56, 56] go from NCHW to NHWC, with AVX2:
  *
@@ -14,8 +14,9 @@
  *    contiguous, so a transpose fits, with tiles of 4 steps of hw by 8 of c. cost.c gives it 0.4
  *    cycles an element against 1.6 for exact loops.
  * 3. block.c takes all of c, and then as much of hw as fills 1 KiB: 4 steps.
- * 4. order.c puts n and then hw around the blocks. It doubles the steps of hw in a slab until their
- *    source, 64 rows, would pass 64 KiB, and spreads the prefetches of the next slab over them.
+ * 4. order.c puts n and then hw around the blocks.
+ * 5. slab.c doubles the steps of hw in a slab until their source, 64 rows, would pass 64 KiB, and
+ *    spreads the prefetches of the next slab over them.
  */
 #ifndef MULLION_CODEGEN_PLAN_PLAN_H
 #define MULLION_CODEGEN_PLAN_PLAN_H
@@ -96,12 +97,24 @@ typedef struct {
     int loop;   /* NO_LOOP: nothing is prefetched */
     int parent; /* the loop around it, or NO_LOOP */
     Sym steps;  /* of `loop`, in a slab */
-    /* The slab's source: planes of rows of `span` elements, from `start` past its first read. */
+    /* The slab's source is `streams` equal parts, which lie `apart` and are read side by side. */
+    int streams;
+    Sym apart;
+    /* The first part: planes of rows of `span` elements, from `start` past the slab's first read.
+     */
     Sym start, span;
     Repeat rows, planes;
-    int lines_per_line;  /* prefetched for each that is stored; each row prefetches one more */
-    int lines_per_strip; /* or else before each vector of a transpose's columns */
+    int bytes_per_line;  /* of each part, prefetched for each line that is stored */
+    int group;           /* lines that are stored between two prefetches */
+    int bytes_per_strip; /* if not 0, a staged transpose prefetches this before each vector of its
+                            columns instead */
 } Prefetch;
+
+/* Windows that overlap far apart in the source, and are made together. order.c has an example. */
+typedef struct {
+    int windows, inner; /* the loops over them and inside one; or NO_LOOP */
+    int64_t step;       /* of `inner`, from one window to the next */
+} Overlap;
 
 /* The value steps after a microkernel. */
 typedef struct {
@@ -122,9 +135,11 @@ typedef struct {
     int64_t joined_rows; /* with free sizes: rows of up to this length adjoin in the result; or 0 */
     VEC(int) order;      /* the loops around the blocks, outermost first */
     size_t group_level;  /* in the order: a thread passes over the loops from it on at once; or 0 */
+    Overlap overlap;
     Prefetch prefetch;
     Changes changes;
     bool may_stream, may_thread;
+    bool skips_stage;      /* where a block is whole lines, its microkernel streams them itself */
     bool needs_vectoriser; /* its speed rests on plain loops that the compiler must vectorise */
     double costs[MICROKERNEL_KIND_COUNT]; /* estimated cycles per element; 0 where a kind does not
                                              fit */
@@ -154,6 +169,11 @@ void plan_microkernel(Plan *plan);
  * not fit. */
 bool plan_blocks(Plan *plan);
 void plan_order(Plan *plan);
+
+/* The place in the order of the loop that goes from slab to slab, which is `first_free` or later.
+ */
+size_t plan_slab_level(const Plan *plan, size_t first_free);
+void plan_prefetch(Plan *plan, size_t level, size_t first_free);
 void plan_groups(Plan *plan);
 void plan_changes(Plan *plan);
 
@@ -171,5 +191,18 @@ double plan_read_share(const Plan *plan);
 
 /* Steps of the loop in a block, at the typical sizes. */
 double plan_typical_steps(const Plan *plan, int loop);
+double plan_typical_tiles(const Plan *plan, int loop);
+
+/* In the source, without its sign. */
+double plan_typical_stride(const Plan *plan, int loop);
+
+/* Of a loop around the blocks. An overlap's inner loop covers all the windows. */
+Sym plan_outer_extent(const Plan *plan, int loop);
+
+/* How many loops of the order are shared out among threads: those outside an overlap's windows. */
+size_t plan_shared_levels(const Plan *plan);
+
+/* Highest key first. Equal ones keep their order. */
+void plan_sort_loops(const Plan *plan, int *loops, size_t count, double key(const Plan *, int));
 
 #endif

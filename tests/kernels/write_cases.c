@@ -130,7 +130,7 @@ static void write_adapters(CaseWriter *writing) {
 static PlanLimits random_limits(uint64_t *seed) {
     PlanLimits limits = USUAL_PLAN_LIMITS;
     limits.block_bytes >>= random_between(seed, 0, 3);
-    limits.slab_bytes >>= random_between(seed, 0, 6);
+    limits.slab_bytes >>= random_between(seed, 0, 12);
     limits.streaming_bytes = random_between(seed, 0, 2) ? 1024 : limits.streaming_bytes;
     limits.threading_bytes = random_between(seed, 0, 1) ? 2048 : limits.threading_bytes;
     return limits;
@@ -205,12 +205,17 @@ static Feature feature_of(int number) {
         {"part of the permutation", "_load(fill)", true},
         {"part of the permutation", "int64_t stride", true},
         {"part of the permutation", "reflect", true},
-        {"of 3-byte units", "_prefetch_lines(", true},
+        {"of 3-byte units", "_prefetch(&ahead", true},
         {"of 6-byte units", "", true},
         {"rows 2 apart", "", false},
         {"", "_STORE_MOST(", false},
         {", unrolled", "_stream(", false},
         {", unrolled", "", true},
+        {"overlap: ", "max(0, along", false},
+        {"overlap: ", "first_window", true},
+        {"kernel: short runs", "_stream_lines(&out", false},
+        {"kernel: transpose", "&lines[0]", false},
+        {"source stride -1,", "&lines[", false},
     };
     return number % 2 ? (Feature){"", "", number % 8 == 1}
                       : FEATURES[(size_t)number / 2 % COUNT_OF(FEATURES)];

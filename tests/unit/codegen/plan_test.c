@@ -113,10 +113,35 @@ static void only_large_results_are_streamed_and_threaded(void **state) {
 static void tiles_are_made_in_the_order_of_the_source(void **state) {
     const Plan *plan = plan_of(*state, "shape: [3, 4096, 4096]",
                                "unfold(1, 512, 384).unfold(2, 512, 384).permute(1, 2, 0, 3, 4)", 2);
-    assert_contains(explanation_of(plan), "order of the blocks: c, a, d, b, e\n");
+    assert_contains(explanation_of(plan),
+                    "order of the blocks: c, d, a, b, e\n"
+                    "overlap: d goes through the source once, for all steps of a\n");
+    assert_int_equal(plan->overlap.step, 384);
     assert_int_equal(plan->prefetch.loop, 3);
-    assert_true(sym_is_int(plan->prefetch.span, 9 * 384 + 512));
-    assert_true(sym_is_int(plan->prefetch.rows.count, 1));
+    assert_true(plan->skips_stage);
+}
+
+static void windows_whose_overlap_stays_in_the_cache_are_made_in_turn(void **state) {
+    const Plan *plan = plan_of(*state, "shape: [64, 400, 400]",
+                               "unfold(1, 32, 24).unfold(2, 32, 24).permute(1, 2, 0, 3, 4)", 2);
+    assert_int_equal(plan->overlap.windows, NO_LOOP);
+}
+
+static void a_slab_is_read_as_a_few_streams(void **state) {
+    const Prefetch *halves = &plan_of(*state, "shape: [4000000, 2]", "t()", 0)->prefetch;
+    assert_int_equal(halves->streams, 4);
+    assert_ptr_equal(halves->apart, halves->span);
+    const Prefetch *planes = &plan_of(*state, "shape: [3, 4000000]", "t()", 0)->prefetch;
+    assert_int_equal(planes->streams, 3);
+    assert_true(sym_is_int(planes->apart, 4000000) && sym_is_int(planes->rows.count, 1));
+    assert_in_range(planes->bytes_per_line, CACHE_LINE_BYTES / 3, CACHE_LINE_BYTES / 2);
+}
+
+static void only_whole_lines_that_are_made_once_skip_the_stage(void **state) {
+    assert_true(plan_of(*state, "shape: [32, 100000]", "t()", 0)->skips_stage);
+    assert_false(plan_of(*state, "shape: [36, 100000]", "t()", 0)->skips_stage);
+    assert_false(plan_of(*state, "shape: [3200, 3200]", "t()", 0)->skips_stage);
+    assert_false(plan_of(*state, "shape: [200000, 7]", "unfold(0, 96, 12)", 0)->skips_stage);
 }
 
 static void overlapping_frames_are_made_in_one_pass_over_the_source(void **state) {
@@ -129,8 +154,8 @@ static void a_slab_has_every_channel_and_frame_of_its_patches(void **state) {
     const Plan *plan = plan_of(*state, "shape: [3, 64, 224, 224]",
                                "view(3, 32, 2, 16, 14, 16, 14).permute(1, 3, 5, 4, 6, 0, 2)", 3);
     assert_true(sym_is_int(plan->prefetch.rows.count, 2));
-    assert_true(sym_is_int(plan->prefetch.planes.count, 3));
-    assert_true(sym_is_int(plan->prefetch.planes.stride, (Wide)64 * 224 * 224));
+    assert_int_equal(plan->prefetch.streams, 3);
+    assert_true(sym_is_int(plan->prefetch.apart, (Wide)64 * 224 * 224));
 }
 
 static void short_patterns_are_permuted_as_each_set_can(void **state) {
@@ -170,7 +195,7 @@ static void a_streamed_transpose_makes_one_row_of_tiles_and_prefetches_meanwhile
     assert_int_equal(plan->row_loop, 0);
     assert_true(sym_is_int(plan->loops[0].tile, 4));
     assert_true(sym_value(plan->prefetch.rows.count) > 1);
-    assert_true(plan->prefetch.lines_per_strip > 0 && plan->prefetch.lines_per_line == 0);
+    assert_true(plan->prefetch.bytes_per_strip > 0);
     assert_true(plan->max_rows * plan->row_capacity * 4 <= 8 << 10);
 }
 
@@ -259,6 +284,9 @@ int main(void) {
         ARENA_TEST(a_block_stays_small_when_its_elements_widen),
         ARENA_TEST(only_large_results_are_streamed_and_threaded),
         ARENA_TEST(tiles_are_made_in_the_order_of_the_source),
+        ARENA_TEST(windows_whose_overlap_stays_in_the_cache_are_made_in_turn),
+        ARENA_TEST(a_slab_is_read_as_a_few_streams),
+        ARENA_TEST(only_whole_lines_that_are_made_once_skip_the_stage),
         ARENA_TEST(overlapping_frames_are_made_in_one_pass_over_the_source),
         ARENA_TEST(a_slab_has_every_channel_and_frame_of_its_patches),
         ARENA_TEST(short_patterns_are_permuted_as_each_set_can),
