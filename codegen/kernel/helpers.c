@@ -30,6 +30,8 @@ static const HelperDefinition HELPERS[] = {
     {"on_fewest_pages", ON_FEWEST_PAGES},
     {"prefetcher", PREFETCHER},
     {"aim", AIM},
+    {"prefetch_line", PREFETCH_LINE},
+    {"prefetch_lines", PREFETCH_LINES},
     {"prefetch", PREFETCH},
 
     {"warm_ends", WARM_ENDS},

@@ -219,6 +219,14 @@ const char *both_text(const KernelPrinter *printer, const char *a, const char *b
     return joined_text(printer, a, " &&\n    ", b);
 }
 
+const char *multiple_text(const KernelPrinter *printer, const char *a, int factor) {
+    Wide value = 0;
+    if (is_number(a, &value) && value % factor == 0) {
+        return NULL;
+    }
+    return FORMAT(printer, "%s %% %d == 0", grouped(printer, a, "+-"), factor);
+}
+
 const char *number_text(const KernelPrinter *printer, int64_t value) {
     return str_from_wide(printer->arena, value);
 }

@@ -89,6 +89,9 @@ const char *joined_text(const KernelPrinter *printer, const char *a, const char 
 
 /* Two conditions, either of which may be NULL. */
 const char *both_text(const KernelPrinter *printer, const char *a, const char *b);
+
+/* That `a` is a multiple of the factor; or NULL if it is a number, and is one. */
+const char *multiple_text(const KernelPrinter *printer, const char *a, int factor);
 const char *number_text(const KernelPrinter *printer, int64_t value);
 const char *source_bytes_text(const KernelPrinter *printer, const char *elements);
 

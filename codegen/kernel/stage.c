@@ -140,9 +140,8 @@ static void print_staged_block(KernelPrinter *printer) {
     print_block(printer);
     writer_open(&printer->out, "if (streaming)");
     row = open_rows(printer);
-    writer_line(&printer->out, "$$stream(%s, %s, %s, &%s,\n    &ahead, %d, %d, %d);", row.out,
-                row.staged, bytes, row.held, prefetch->streams,
-                prefetch->bytes_per_strip ? 0 : prefetch->bytes_per_line, prefetch->group);
+    writer_line(&printer->out, "$$stream(%s, %s, %s, &%s,\n    &ahead, %d, %d);", row.out,
+                row.staged, bytes, row.held, prefetch->streams, prefetch->bytes_per_staged_line);
     close_blocks(printer, depth);
 }
 
@@ -150,30 +149,28 @@ static void print_staged_block(KernelPrinter *printer) {
 static void print_unstaged_block(KernelPrinter *printer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     int first = microkernel->first_column_loop;
-    const char *lengths = elements_text(printer, first);
+    int line = CACHE_LINE_BYTES / plan_result_bytes(printer->plan);
+    const char *condition = both_text(printer, "streaming && (uintptr_t)out % 64 == 0",
+                                      multiple_text(printer, elements_text(printer, first), line));
     for (int k = 0; k < first; k++) {
         if (printer->in_block[k]) {
-            lengths = FORMAT(printer, "%s | %s", lengths, result_stride(printer, k));
+            condition = both_text(printer, condition,
+                                  multiple_text(printer, result_stride(printer, k), line));
         }
     }
-    const char *condition =
-        FORMAT(printer, "streaming && (uintptr_t)out %% 64 == 0 && (%s) %% %d == 0", lengths,
-               CACHE_LINE_BYTES / plan_result_bytes(printer->plan));
     condition = both_text(printer, condition, borderless_condition(printer));
     if (microkernel->kind == MICROKERNEL_RUNS) {
         writer_open(&printer->out, "if (%s)", condition);
         print_streamed_runs(printer);
-    } else {
-        /* Tiles must not overlap, as a line that is streamed twice is very slow. */
-        condition = both_text(printer, condition,
-                              FORMAT(printer, "(%s) %% %d == 0",
-                                     steps_text(printer, microkernel->source_loop),
-                                     microkernel->network.output_count));
-        condition = both_text(printer, condition, tiles_room_condition(printer));
-        writer_open(&printer->out, "if (%s)",
-                    both_text(printer, condition, inside_condition(printer)));
-        print_streamed_tiles(printer);
+        return;
     }
+    /* Tiles must not overlap, as a line that is streamed twice is very slow. */
+    const char *rows = steps_text(printer, microkernel->source_loop);
+    condition = both_text(printer, condition,
+                          multiple_text(printer, rows, microkernel->network.output_count));
+    condition = both_text(printer, condition, tiles_room_condition(printer));
+    writer_open(&printer->out, "if (%s)", both_text(printer, condition, inside_condition(printer)));
+    print_streamed_tiles(printer);
 }
 
 void print_placed_block(KernelPrinter *printer) {

@@ -248,9 +248,8 @@ static void print_transposes(KernelPrinter *printer, VariableTexts values, bool 
         values[microkernel->first_column_loop] = first->index;
     }
     const Prefetch *prefetch = &printer->plan->prefetch;
-    if (prefetch->bytes_per_strip) {
-        writer_line(&printer->out, "$prefetch(&ahead, %d, %d);", prefetch->streams,
-                    prefetch->bytes_per_strip);
+    if (prefetch->lines_per_strip) {
+        writer_line(&printer->out, "$prefetch_lines(&ahead, %d);", prefetch->lines_per_strip);
     }
     if (checked) {
         print_columns_check(printer, values);
@@ -261,6 +260,18 @@ static void print_transposes(KernelPrinter *printer, VariableTexts values, bool 
         writer_reopen(&printer->out, "else");
         print_checked_columns(printer, values);
     }
+}
+
+/* Columns that share their lines need no rows to use those up, so they make the inner loop. */
+static void print_dense_transposes(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    const LoopText *rows = &printer->loops[microkernel->source_loop];
+    if (!printer->plan->loops[microkernel->source_loop].whole) {
+        open_tiles(printer, rows->index, rows->from, rows->to,
+                   number_text(printer, microkernel->network.output_count));
+        values[microkernel->source_loop] = rows->index;
+    }
+    print_inner_tiles(printer, microkernel->first_column_loop, vector_units(printer), values);
 }
 
 static void print_unrolled_transposes(KernelPrinter *printer, VariableTexts values) {
@@ -301,6 +312,8 @@ void print_tiles(KernelPrinter *printer, bool checked) {
     VariableTexts values = open_loops_around_tiles(printer);
     if (microkernel->unrolled_steps) {
         print_unrolled_transposes(printer, values);
+    } else if (microkernel->dense_columns) {
+        print_dense_transposes(printer, values);
     } else if (microkernel->kind == MICROKERNEL_TRANSPOSE) {
         print_transposes(printer, values, checked);
     } else if (microkernel->kind == MICROKERNEL_PERMUTE) {

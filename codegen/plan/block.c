@@ -282,6 +282,7 @@ bool plan_blocks(Plan *plan) {
     }
     /* In a small result, the large blocks of a transpose are too often at an end. */
     plan->microkernel.checks_columns = microkernel->kind == MICROKERNEL_TRANSPOSE &&
-                                       !usually_streams(plan) && !microkernel->unrolled_steps;
+                                       !usually_streams(plan) && !microkernel->unrolled_steps &&
+                                       !microkernel->dense_columns;
     return columns_are_regular(plan) && fits_the_stack(plan);
 }

@@ -190,6 +190,9 @@ static void try_transpose(Candidates *candidates, int unit, int source, int firs
     microkernel->source_loop = source;
     microkernel->rows_apart = apart;
     microkernel->column_table = first < microkernel->first_column_loop;
+    microkernel->dense_columns =
+        !microkernel->column_table && sym_is_constant(trial.strides[first]) &&
+        plan_typical_stride(&trial, first) * plan_source_bytes(&trial) <= 2 * LANE_BYTES;
     microkernel->first_column_loop = first;
     microkernel->overread =
         LANE_BYTES / plan_source_bytes(&trial) - ((kept - 1) * apart + 1) * unit;

@@ -70,6 +70,7 @@ typedef struct {
     int first_column_loop;
     int rows_apart; /* of a transpose: units from one row to the next in the source */
     bool spreads;   /* its units have 3 or 6 bytes, and are spread out to 4 or 8 for the network */
+    bool dense_columns;  /* of a transpose: several are on each line of the source */
     bool column_table;   /* the columns' offsets are looked up, not a multiple of one stride */
     int unrolled_steps;  /* of the first column loop, whose tiles have constant offsets; or 0 */
     int vector_bytes;    /* the widest vector that the loops have room for */
@@ -104,10 +105,9 @@ typedef struct {
      */
     Sym start, span;
     Repeat rows, planes;
-    int bytes_per_line;  /* of each part, prefetched for each line that is stored */
-    int group;           /* lines that are stored between two prefetches */
-    int bytes_per_strip; /* if not 0, a staged transpose prefetches this before each vector of its
-                            columns instead */
+    int bytes_per_line; /* of each part, prefetched for each line that is stored */
+    /* A staged transpose may prefetch before each vector of its columns, and less as it stores. */
+    int lines_per_strip, bytes_per_staged_line;
 } Prefetch;
 
 /* Windows that overlap far apart in the source, and are made together. order.c has an example. */
@@ -175,6 +175,7 @@ void plan_order(Plan *plan);
 size_t plan_slab_level(const Plan *plan, size_t first_free);
 void plan_prefetch(Plan *plan, size_t level, size_t first_free);
 void plan_groups(Plan *plan);
+
 void plan_changes(Plan *plan);
 
 int plan_source_bytes(const Plan *plan);

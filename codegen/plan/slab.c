@@ -6,7 +6,6 @@
 enum {
     MOST_READS = 4, /* lines prefetched for each that is stored */
     MOST_STREAMS = 4,
-    MOST_GROUP_LINES = 64,
     FOLLOWED_ROWS = 16,     /* streams that the processor's own prefetcher keeps track of */
     SHORT_ROW_BYTES = 1024, /* of the source: many shorter rows are read well below full speed */
     LONG_STREAM_BYTES = 8192
@@ -194,6 +193,7 @@ static void cut_repeat(Prefetch *prefetch, Repeat *repeat, int parts) {
 static void cut_into_streams(Plan *plan, const Footprint *footprint) {
     Prefetch *prefetch = &plan->prefetch;
     double bytes = row_bytes(plan, footprint);
+
     if (bytes < SHORT_ROW_BYTES && row_count(plan, footprint) > FOLLOWED_ROWS) {
         return;
     }
@@ -223,26 +223,37 @@ static double overlap_times(const Plan *plan) {
 }
 
 /*
- * Spreads the slab's prefetches evenly over the work. Memory would be idle while a transpose makes
- * its block, so one that reads much prefetches then, and not as it stores.
+ * Memory would be idle while a transpose makes its block, so one that reads much prefetches then.
+ * A slab of a few long rows needs none of that, as the processor reads ahead in its streams.
  */
+static bool prefetches_in_strips(const Plan *plan, const Footprint *footprint, double reads) {
+    const Microkernel *microkernel = &plan->microkernel;
+    bool has_streams = row_count(plan, footprint) <= FOLLOWED_ROWS &&
+                       footprint->bytes <= (double)plan->limits.slab_bytes;
+    return microkernel->kind == MICROKERNEL_TRANSPOSE && reads >= HEAVY_READS && !has_streams &&
+           !microkernel->unrolled_steps && !microkernel->dense_columns;
+}
+
+/* Spreads the slab's prefetches evenly over the work. Too fast a pace stalls as too slow a one
+ * does. */
 static void pace_prefetch(Plan *plan, const Footprint *footprint, double result_bytes) {
     const Microkernel *microkernel = &plan->microkernel;
-    double ends = CACHE_LINE_BYTES / fmax(CACHE_LINE_BYTES, row_bytes(plan, footprint));
-    double reads = fmin(footprint->bytes * (1 + ends) / fmax(1, result_bytes * overlap_times(plan)),
-                        MOST_READS);
     Prefetch *prefetch = &plan->prefetch;
-    cut_into_streams(plan, footprint);
-    double pace = reads / prefetch->streams;
-    prefetch->bytes_per_line = (int)ceil(pace * CACHE_LINE_BYTES);
-    prefetch->group = (int)fmax(1, fmin(MOST_GROUP_LINES, round(1 / pace)));
-    if (microkernel->kind == MICROKERNEL_TRANSPOSE && reads >= HEAVY_READS &&
-        !microkernel->unrolled_steps) {
+    double ends = CACHE_LINE_BYTES / fmax(CACHE_LINE_BYTES, row_bytes(plan, footprint));
+    double stored = fmax(1, result_bytes * overlap_times(plan));
+    double reads = fmin(footprint->bytes * (1 + ends) / stored, MOST_READS);
+    double left = reads;
+    if (prefetches_in_strips(plan, footprint, reads)) {
         double columns = (double)microkernel->vector_bytes / microkernel->network.unit_bytes;
-        double strip_bytes = plan_typical_steps(plan, microkernel->source_loop) * columns *
-                             microkernel->unit * plan_result_bytes(plan);
-        prefetch->bytes_per_strip = (int)ceil(pace * strip_bytes);
+        double strip_lines = plan_typical_steps(plan, microkernel->source_loop) * columns *
+                             microkernel->unit * plan_result_bytes(plan) / CACHE_LINE_BYTES;
+        prefetch->lines_per_strip = (int)floor(reads * strip_lines);
+        left -= prefetch->lines_per_strip / strip_lines;
+    } else {
+        cut_into_streams(plan, footprint);
     }
+    prefetch->bytes_per_line = (int)ceil(reads / prefetch->streams * CACHE_LINE_BYTES);
+    prefetch->bytes_per_staged_line = (int)ceil(left / prefetch->streams * CACHE_LINE_BYTES);
 }
 
 void plan_prefetch(Plan *plan, size_t level, size_t first_free) {

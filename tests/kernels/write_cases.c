@@ -205,7 +205,7 @@ static Feature feature_of(int number) {
         {"part of the permutation", "_load(fill)", true},
         {"part of the permutation", "int64_t stride", true},
         {"part of the permutation", "reflect", true},
-        {"of 3-byte units", "_prefetch(&ahead", true},
+        {"of 3-byte units", "_prefetch_lines(&ahead", true},
         {"of 6-byte units", "", true},
         {"rows 2 apart", "", false},
         {"", "_STORE_MOST(", false},

@@ -195,7 +195,8 @@ static void a_streamed_transpose_makes_one_row_of_tiles_and_prefetches_meanwhile
     assert_int_equal(plan->row_loop, 0);
     assert_true(sym_is_int(plan->loops[0].tile, 4));
     assert_true(sym_value(plan->prefetch.rows.count) > 1);
-    assert_true(plan->prefetch.bytes_per_strip > 0);
+    assert_true(plan->prefetch.lines_per_strip > 0 &&
+                plan->prefetch.bytes_per_staged_line < plan->prefetch.bytes_per_line / 2);
     assert_true(plan->max_rows * plan->row_capacity * 4 <= 8 << 10);
 }
 
