@@ -264,27 +264,38 @@ static void print_cut_runs(KernelPrinter *printer, const bool *declared) {
     writer_close(&printer->out);
 }
 
+static bool moves_a_remap(const LoopNest *nest, int loop) {
+    for (int b = 0; b < nest->remap_count; b++) {
+        if (nest->remaps[b].depends[loop]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void print_exact_loops(KernelPrinter *printer, const bool *open) {
     const LoopNest *nest = printer->nest;
     int last = nest->loop_count - 1;
     int depth = printer->out.depth;
     bool *closed = plan_block_loops(printer->plan);
     bool *declared = ARENA_ARRAY(printer->arena, bool, (size_t)nest->remap_count);
-    bool last_has_remaps = false;
+    bool last_has_remaps = moves_a_remap(nest, last);
     for (int b = 0; b < nest->remap_count; b++) {
         declared[b] = !remap_depends_on(nest, &nest->remaps[b], closed);
-        last_has_remaps |= nest->remaps[b].depends[last];
     }
     for (int k = 0; open && k <= last; k++) {
         closed[k] &= !open[k];
     }
     declare_ready_remaps(printer, closed, declared);
     bool by_runs = closed[last] && (!last_has_remaps || plan_cuts_runs(printer->plan));
-    for (int k = 0; k < nest->loop_count - by_runs; k++) {
-        if (closed[k]) {
-            open_block_loop(printer, k);
-            closed[k] = false;
-            declare_ready_remaps(printer, closed, declared);
+    /* A repair's elements are in the cache, so the loops that feed a remap can go outermost. */
+    for (int pass = open ? 0 : 1; pass < 2; pass++) {
+        for (int k = 0; k < nest->loop_count - by_runs; k++) {
+            if (closed[k] && (pass == 1 || moves_a_remap(nest, k))) {
+                open_block_loop(printer, k);
+                closed[k] = false;
+                declare_ready_remaps(printer, closed, declared);
+            }
         }
     }
     if (by_runs && last_has_remaps) {

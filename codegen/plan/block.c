@@ -13,7 +13,7 @@ enum {
     MIN_ROW_BYTES = 512, /* shorter rows stream badly */
     MIN_ROWS = 4,
     MAX_ROWS = 64,
-    MOST_SHARING_COLUMNS = 128,
+    MOST_COLUMNS = 128,
     MOST_UNROLLED_INPUTS = 72,
     MAX_BUFFER_BYTES = 48 << 10,
     CACHE_WAYS = 8
@@ -164,6 +164,14 @@ static bool columns_share_sets(const Plan *plan) {
     return stride != 0 && fmod(2 * stride * plan_source_bytes(plan), PAGE_BYTES) == 0;
 }
 
+/* Long rows of narrow units read from more pages than the processor keeps the addresses of. */
+static bool has_many_pages(const Plan *plan) {
+    int last = plan_last_loop(plan);
+    return plan->microkernel.unit * plan_source_bytes(plan) % 2 != 0 &&
+           plan_typical_stride(plan, last) * plan_source_bytes(plan) >= PAGE_BYTES / 2.0 &&
+           nest_typical(plan->nest, plan->nest->loops[last].extent) > 2 * MOST_COLUMNS;
+}
+
 /*
  * Steps of the source's loop that a block should have: enough to use whole cache lines. A streamed
  * transpose takes one row of tiles instead, since only a small block is made while the stores of
@@ -180,7 +188,7 @@ static int64_t rows_wanted(const Plan *plan) {
     }
     Wide least = least_steps(plan, k, 1);
     if (is_streamed_transpose(plan) && !columns_share_sets(plan)) {
-        return (int64_t)wide_max(least, MIN_ROWS);
+        return (int64_t)wide_max(least, MIN_ROWS) * (has_many_pages(plan) ? 2 : 1);
     }
     Wide step_bytes = wide_abs(sym_value(plan->strides[k])) * plan_source_bytes(plan);
     double pitch = nest_typical(plan->nest, plan->nest->loops[k].result_stride);
@@ -237,9 +245,16 @@ static int64_t row_bytes_for(const Plan *plan, int64_t rows) {
         Wide share = (usually_streams(plan) ? 2 : 8) * plan->limits.block_bytes / rows;
         return (int64_t)wide_min(block_bytes, wide_max(MIN_ROW_BYTES, share));
     }
-    int64_t columns_bytes = widest_element(plan) * plan->microkernel.unit * MOST_SHARING_COLUMNS;
-    return (int64_t)wide_min(block_bytes / 2,
-                             columns_share_sets(plan) ? columns_bytes : block_bytes);
+
+    /* Fewer columns read faster, but a short row that is not whole lines is stored slowly. */
+    int source = plan->microkernel.source_loop;
+    double pitch = nest_typical(plan->nest, plan->nest->loops[source].result_stride);
+    bool whole_lines = fmod(pitch * plan_result_bytes(plan), CACHE_LINE_BYTES) == 0;
+    if (!columns_share_sets(plan) && !(whole_lines && reads_much(plan) && !has_many_pages(plan))) {
+        return block_bytes / 2;
+    }
+    int64_t columns_bytes = widest_element(plan) * plan->microkernel.unit * MOST_COLUMNS;
+    return (int64_t)wide_min(block_bytes / 2, wide_max(columns_bytes, MIN_ROW_BYTES / 2));
 }
 
 /* The stage, and with value steps the microkernel's own buffer. Exact loops always fit. */

@@ -6,6 +6,7 @@
 enum {
     MOST_READS = 4, /* lines prefetched for each that is stored */
     MOST_STREAMS = 4,
+    LEAST_CONTINUED_SLABS = 8,
     FOLLOWED_ROWS = 16,     /* streams that the processor's own prefetcher keeps track of */
     SHORT_ROW_BYTES = 1024, /* of the source: many shorter rows are read well below full speed */
     LONG_STREAM_BYTES = 8192
@@ -234,12 +235,29 @@ static bool prefetches_in_strips(const Plan *plan, const Footprint *footprint, d
            !microkernel->unrolled_steps && !microkernel->dense_columns;
 }
 
+/* Then a row's first part of a line came with the slab before, and every row has as many lines. */
+static bool continues_rows(const Plan *plan, const Footprint *footprint) {
+    const Prefetch *prefetch = &plan->prefetch;
+    double step = nest_typical(plan->nest, sym_mul(prefetch->steps, plan->strides[prefetch->loop]));
+    double slabs = nest_typical(plan->nest, plan_outer_extent(plan, prefetch->loop)) /
+                   nest_typical(plan->nest, prefetch->steps);
+    return step == nest_typical(plan->nest, footprint->span) && slabs >= LEAST_CONTINUED_SLABS &&
+           row_bytes(plan, footprint) >= CACHE_LINE_BYTES &&
+           row_bytes(plan, footprint) < SHORT_ROW_BYTES;
+}
+
 /* Spreads the slab's prefetches evenly over the work. Too fast a pace stalls as too slow a one
  * does. */
 static void pace_prefetch(Plan *plan, const Footprint *footprint, double result_bytes) {
     const Microkernel *microkernel = &plan->microkernel;
     Prefetch *prefetch = &plan->prefetch;
     double ends = CACHE_LINE_BYTES / fmax(CACHE_LINE_BYTES, row_bytes(plan, footprint));
+    if (continues_rows(plan, footprint)) {
+        int known = CACHE_LINE_BYTES / plan_source_bytes(plan) - 1;
+        prefetch->start = sym_add_int(prefetch->start, known);
+        prefetch->span = sym_add_int(prefetch->span, -known);
+        ends = 0;
+    }
     double stored = fmax(1, result_bytes * overlap_times(plan));
     double reads = fmin(footprint->bytes * (1 + ends) / stored, MOST_READS);
     double left = reads;
