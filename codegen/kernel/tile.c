@@ -40,6 +40,10 @@ static const char *load_text(const TileSteps *steps, int input) {
     if (microkernel->column_table) {
         return FORMAT(printer, "load_listed_lanes(from, &columns[%d], %d)", input, inputs);
     }
+    if (microkernel->paired) {
+        return FORMAT(printer, "load_lanes(%s, from_step)",
+                      tile_address_text(printer, "from", sym_mul_int(steps->lane, input)));
+    }
     Sym step = microkernel->kind == MICROKERNEL_DEINTERLEAVE ? steps->lane : steps->from_step;
     return FORMAT(printer, "load_lanes(%s, %s)",
                   tile_address_text(printer, "from", sym_mul_int(step, input)),
@@ -219,7 +223,9 @@ static void print_head(const KernelPrinter *printer, Writer *writer) {
     open_tile(printer,
               FORMAT(printer, "void *target%s,\n    const void *source%s",
                      microkernel->kind == MICROKERNEL_INTERLEAVE ? "" : ", int64_t to_step",
-                     microkernel->kind == MICROKERNEL_DEINTERLEAVE ? "" : columns),
+                     microkernel->kind == MICROKERNEL_DEINTERLEAVE && !microkernel->paired
+                         ? ""
+                         : columns),
               writer);
 }
 

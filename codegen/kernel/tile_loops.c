@@ -11,7 +11,8 @@ static const char *vector_units(const KernelPrinter *printer) {
     if (microkernel->permutation) {
         return number_text(printer, permutation_steps(microkernel->permutation));
     }
-    return number_text(printer, microkernel->vector_bytes / microkernel->network.unit_bytes);
+    int step_bytes = microkernel->paired ? LANE_BYTES : microkernel->network.unit_bytes;
+    return number_text(printer, microkernel->vector_bytes / step_bytes);
 }
 
 static const char *column_count(const KernelPrinter *printer) {
@@ -122,9 +123,13 @@ static void print_transpose(KernelPrinter *printer, VariableTexts values) {
 
 static void print_deinterleave(KernelPrinter *printer, VariableTexts values) {
     const char *step = start_rows(printer, values);
+    const char *from = microkernel_from_text(printer, values);
+    if (printer->plan->microkernel.paired) {
+        const char *stride = stride_text(printer, plan_vector_loop(printer->plan));
+        from = FORMAT(printer, "%s, %s", from, source_bytes_text(printer, stride));
+    }
     writer_line(&printer->out, "%s(%s, %s,\n    %s);", printer->tile_function,
-                microkernel_to_text(printer, values, "0"), step,
-                microkernel_from_text(printer, values));
+                microkernel_to_text(printer, values, "0"), step, from);
 }
 
 static void print_interleave(KernelPrinter *printer, VariableTexts values) {
@@ -296,7 +301,7 @@ static void print_unrolled_transposes(KernelPrinter *printer, VariableTexts valu
 static VariableTexts open_loops_around_tiles(KernelPrinter *printer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     VariableTexts values = values_at_block_start(printer);
-    for (int k = 0; k < microkernel->first_column_loop; k++) {
+    for (int k = 0; k < microkernel->first_column_loop - microkernel->paired; k++) {
         if (printer->in_block[k] &&
             (k != microkernel->source_loop || !microkernel_has_network(microkernel))) {
             open_block_loop(printer, k);
@@ -321,7 +326,7 @@ void print_tiles(KernelPrinter *printer, bool checked) {
         open_tiles(printer, along->index, along->from, along->to, vector_units(printer));
         values[microkernel->first_column_loop] = along->index;
         print_tile_call(printer, values);
-    } else if (microkernel->short_steps) {
+    } else if (microkernel->short_steps && !microkernel->paired) {
         print_tile_call(printer, values);
     } else {
         print_inner_tiles(printer, plan_vector_loop(printer->plan), vector_units(printer), values);

@@ -86,6 +86,7 @@ Vectors *vectors_new(Arena *arena, const char *prefix) {
         }
     }
     vectors_define(vectors_of_width(all, LANE_BYTES), "STORE_MOST", BASE_STORE_MOST);
+    vectors_define(vectors_of_width(all, 2 * LANE_BYTES), "STORE_MOST", AVX2_STORE_MOST);
     return all;
 }
 

@@ -247,9 +247,9 @@ static int64_t row_bytes_for(const Plan *plan, int64_t rows) {
     }
 
     /* Fewer columns read faster, but a short row that is not whole lines is stored slowly. */
-    int source = plan->microkernel.source_loop;
-    double pitch = nest_typical(plan->nest, plan->nest->loops[source].result_stride);
-    bool whole_lines = fmod(pitch * plan_result_bytes(plan), CACHE_LINE_BYTES) == 0;
+    const NestLoop *first = &plan->nest->loops[plan->microkernel.first_column_loop];
+    double columns = nest_typical(plan->nest, sym_mul(first->extent, first->result_stride));
+    bool whole_lines = fmod(columns * plan_result_bytes(plan), CACHE_LINE_BYTES) == 0;
     if (!columns_share_sets(plan) && !(whole_lines && reads_much(plan) && !has_many_pages(plan))) {
         return block_bytes / 2;
     }

@@ -96,6 +96,9 @@ static double tile_cost(const Plan *plan) {
     double cycles = (loads + network_instructions(network) + spreading + stores) / 3 + 1;
     if (interleaves) {
         cycles *= overlap_factor(plan_typical_steps(plan, microkernel->source_loop), units);
+    } else if (microkernel->paired) {
+        cycles *= overlap_factor(plan_typical_steps(plan, plan_vector_loop(plan)), lanes) *
+                  overlap_factor(typical_columns(plan) / microkernel->unit, units / lanes);
     } else {
         cycles += microkernel->column_table && !microkernel->unrolled_steps ? loads / 3 : 0;
         cycles *= overlap_factor(typical_columns(plan) / microkernel->unit, units);

@@ -67,6 +67,9 @@ const char *plan_explain_microkernel(const Plan *plan, const char *const *loop_n
     if (microkernel->rows_apart > 1) {
         text_add_format(&text, ", rows %d apart", microkernel->rows_apart);
     }
+    if (microkernel->paired) {
+        text_add_format(&text, ", a step of %s in each lane", loop_names[plan_vector_loop(plan)]);
+    }
     if (microkernel->unrolled_steps) {
         text_add(&text, ", unrolled");
     }

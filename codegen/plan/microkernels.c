@@ -7,6 +7,7 @@ enum {
     WIDEST_MOVE = 32,
     MOST_APART = 2,
     LEAST_STRIDED_ROWS = 4,
+    MOST_PAIRED_ROWS = 64,
     CACHED_LINES = 128, /* a loop over no more than these finds them again on its next pass */
     MAX_TABLE_COLUMNS = 1024
 };
@@ -221,6 +222,26 @@ static void try_interleave(Candidates *candidates, int unit, int source, int fie
     offer_tile(candidates, &trial, units);
 }
 
+/* Rows of a patch of 14 or 16 bytes fill one lane, so the other takes the next row. */
+static void try_paired(Candidates *candidates, Plan trial) {
+    Microkernel *microkernel = &trial.microkernel;
+    int last = plan_last_loop(&trial);
+    int lane = LANE_BYTES / microkernel->network.unit_bytes;
+    if (trial.unit.vector_bytes == LANE_BYTES || last - 1 <= microkernel->source_loop ||
+        2 * small_extent(&trial, last, lane) <= lane || trial.nest->loops[last - 1].hard ||
+        small_extent(&trial, last - 1, MOST_PAIRED_ROWS) < 2) {
+        return;
+    }
+    trial.loops = arena_copy(trial.nest->arena, trial.loops,
+                             (size_t)trial.nest->loop_count * sizeof *trial.loops);
+    trial.loops[last].whole = trial.loops[last - 1].whole = true;
+    microkernel->paired = true;
+    microkernel->vector_bytes = 2 * LANE_BYTES;
+    if (plan_blocks(&trial) && trial.loops[last - 1].in_block) {
+        offer(candidates, &trial);
+    }
+}
+
 /* `source` runs over the fields of a record, either way; NO_LOOP takes the first field alone. */
 static void try_deinterleave(Candidates *candidates, int unit, int source) {
     Plan trial = new_trial(candidates, MICROKERNEL_DEINTERLEAVE, unit);
@@ -243,7 +264,9 @@ static void try_deinterleave(Candidates *candidates, int unit, int source) {
     microkernel->source_loop = source;
     microkernel->overread = (fields - kept) * unit;
     microkernel->network = network_deinterleave(trial.nest->arena, unit_bytes, fields, kept);
-    offer_tile(candidates, &trial, fit_short_loop(&trial, unit_bytes));
+    double units = fit_short_loop(&trial, unit_bytes);
+    try_paired(candidates, trial);
+    offer_tile(candidates, &trial, units);
 }
 
 /* Tries the last loop as the columns, then the last two, and so on. */

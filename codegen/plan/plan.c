@@ -25,6 +25,9 @@ int plan_last_loop(const Plan *plan) {
 
 int plan_vector_loop(const Plan *plan) {
     const Microkernel *microkernel = &plan->microkernel;
+    if (microkernel->paired) {
+        return microkernel->first_column_loop - 1;
+    }
     return microkernel->kind == MICROKERNEL_INTERLEAVE ? microkernel->source_loop
                                                        : microkernel->first_column_loop;
 }

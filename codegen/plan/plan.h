@@ -70,14 +70,15 @@ typedef struct {
     int first_column_loop;
     int rows_apart; /* of a transpose: units from one row to the next in the source */
     bool spreads;   /* its units have 3 or 6 bytes, and are spread out to 4 or 8 for the network */
-    bool dense_columns;  /* of a transpose: several are on each line of the source */
-    bool column_table;   /* the columns' offsets are looked up, not a multiple of one stride */
-    int unrolled_steps;  /* of the first column loop, whose tiles have constant offsets; or 0 */
-    int vector_bytes;    /* the widest vector that the loops have room for */
-    int short_steps;     /* of a loop that is too short to fill a lane, and so stores less; or 0 */
-    int move_bytes;      /* MICROKERNEL_RUNS: a move that is wider than the run, or 0 */
-    int narrow_loop;     /* then, the loop whose last step must not write past its run */
-    int overread;        /* elements that it may load past the last that it needs */
+    bool dense_columns; /* of a transpose: several are on each line of the source */
+    bool column_table;  /* the columns' offsets are looked up, not a multiple of one stride */
+    int unrolled_steps; /* of the first column loop, whose tiles have constant offsets; or 0 */
+    int vector_bytes;   /* the widest vector that the loops have room for */
+    int short_steps;    /* of a loop that is too short to fill a lane, and so stores less; or 0 */
+    bool paired;        /* of a de-interleave: each of two lanes is a whole pass of the last loop */
+    int move_bytes;     /* MICROKERNEL_RUNS: a move that is wider than the run, or 0 */
+    int narrow_loop;    /* then, the loop whose last step must not write past its run */
+    int overread;       /* elements that it may load past the last that it needs */
     bool checks_columns; /* at the source's ends, it falls back by columns and not by blocks */
     Network network;
     const Permutation *permutation; /* the tile of MICROKERNEL_PERMUTE */

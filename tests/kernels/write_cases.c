@@ -215,6 +215,8 @@ static Feature feature_of(int number) {
         {"overlap: ", "first_window", true},
         {"kernel: short runs", "_stream_lines(&out", false},
         {"kernel: transpose", "&lines[0]", false},
+        {"in each lane", "avx2_STORE_MOST(to", false},
+        {"in each lane", "", false},
         {"source stride -1,", "&lines[", false},
     };
     return number % 2 ? (Feature){"", "", number % 8 == 1}

@@ -127,6 +127,19 @@ static void windows_whose_overlap_stays_in_the_cache_are_made_in_turn(void **sta
     assert_int_equal(plan->overlap.windows, NO_LOOP);
 }
 
+static void short_rows_of_pixels_are_split_two_at_a_time(void **state) {
+    const char *input = "shape: [224, 224, 3], dtype: uint8";
+    const char *steps = "unfold(0, 14, 14).unfold(1, 14, 14)";
+    assert_true(microkernel_for(SET_AVX2, *state, input, steps)->paired);
+    assert_false(microkernel_for(SET_LOOKUPS, *state, input, steps)->paired);
+}
+
+static void a_transpose_shortens_only_rows_that_are_whole_lines(void **state) {
+    const Plan *even = plan_of(*state, "shape: [4000, 4000], dtype: int16", "t()", 0);
+    assert_in_range(sym_value(even->loops[1].tile), 128, 192);
+    assert_null(plan_of(*state, "shape: [240, 40001], dtype: int16", "t()", 0)->loops[1].tile);
+}
+
 static void a_slab_is_read_as_a_few_streams(void **state) {
     const Prefetch *halves = &plan_of(*state, "shape: [4000000, 2]", "t()", 0)->prefetch;
     assert_int_equal(halves->streams, 4);
@@ -286,6 +299,8 @@ int main(void) {
         ARENA_TEST(only_large_results_are_streamed_and_threaded),
         ARENA_TEST(tiles_are_made_in_the_order_of_the_source),
         ARENA_TEST(windows_whose_overlap_stays_in_the_cache_are_made_in_turn),
+        ARENA_TEST(short_rows_of_pixels_are_split_two_at_a_time),
+        ARENA_TEST(a_transpose_shortens_only_rows_that_are_whole_lines),
         ARENA_TEST(a_slab_is_read_as_a_few_streams),
         ARENA_TEST(only_whole_lines_that_are_made_once_skip_the_stage),
         ARENA_TEST(overlapping_frames_are_made_in_one_pass_over_the_source),
