@@ -2,20 +2,6 @@
  * borders. */
 #include "codegen/kernel/printer.h"
 
-Linear straight_offset(const KernelPrinter *printer) {
-    return nest_straighten(printer->nest, printer->nest->offset, printer->in_block);
-}
-
-const char *microkernel_to_text(KernelPrinter *printer, VariableTexts values, const char *more) {
-    BlockBuffer target = microkernel_target(printer);
-    const char *index = sum_text(printer, target_index(printer, target, values), more);
-    return FORMAT(printer, "&%s[%s]", target.base, index);
-}
-
-const char *microkernel_from_text(KernelPrinter *printer, VariableTexts values) {
-    return FORMAT(printer, "&src[%s]", linear_text(printer, straight_offset(printer), values));
-}
-
 void print_microkernel_setup(KernelPrinter *printer) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     if (microkernel->kind != MICROKERNEL_EXACT && printer->steps.function) {
@@ -37,10 +23,6 @@ static bool may_stray(const KernelPrinter *printer) {
         }
     }
     return false;
-}
-
-const char *source_length_text(KernelPrinter *printer) {
-    return size_text(printer, printer->source_length, "source_length");
 }
 
 const char *inside_condition(KernelPrinter *printer) {
@@ -80,10 +62,10 @@ static void print_checked_copies(KernelPrinter *printer) {
     const Plan *plan = printer->plan;
     int last = printer->nest->loop_count - 1;
     bool by_runs = sym_is_int(plan->strides[last], 1);
-    int first_in_run = !by_runs ? last + 1
-                       : plan->microkernel.kind == MICROKERNEL_RUNS
-                           ? plan->microkernel.first_column_loop
-                           : last;
+    int first_in_run = by_runs ? last : last + 1;
+    if (by_runs && plan->microkernel.kind == MICROKERNEL_RUNS) {
+        first_in_run = plan->microkernel.first_column_loop;
+    }
     VariableTexts values = values_at_block_start(printer);
     int depth = printer->out.depth;
     for (int k = 0; k < first_in_run; k++) {

@@ -5,11 +5,9 @@
 #include "codegen/kernel/lanes.h"
 #include "codegen/kernel/printer.h"
 
-BlockBuffer microkernel_target(KernelPrinter *printer) {
-    if (!printer->steps.function) {
-        return block_target(printer);
-    }
-    return (BlockBuffer){"raw", str_from_wide(printer->arena, stage_pitch(printer->plan))};
+const char *operand_text(KernelPrinter *printer, size_t operand, VariableTexts values) {
+    return FORMAT(printer, "%s[%s]", printer->steps.operands.items[operand].table,
+                  linear_text(printer, printer->nest->operands.items[operand], values));
 }
 
 static const char *repeated_name(const KernelPrinter *printer, size_t operand) {

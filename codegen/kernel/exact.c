@@ -69,11 +69,6 @@ void print_outer_remaps(KernelPrinter *printer) {
 
 /* Elements. */
 
-const char *operand_text(KernelPrinter *printer, size_t operand, VariableTexts values) {
-    return FORMAT(printer, "%s[%s]", printer->steps.operands.items[operand].table,
-                  linear_text(printer, printer->nest->operands.items[operand], values));
-}
-
 static const char **operand_texts(KernelPrinter *printer, VariableTexts values) {
     const char **texts = ARENA_ARRAY(printer->arena, const char *, printer->nest->operands.count);
     for (size_t i = 0; i < printer->nest->operands.count; i++) {

@@ -347,67 +347,6 @@ const char *elements_text(const KernelPrinter *printer, int first) {
     return text;
 }
 
-/* With a cache line to spare, and an odd number of them, so that rows spread over the sets. */
-int64_t stage_pitch(const Plan *plan) {
-    int64_t per_line = CACHE_LINE_BYTES / plan_result_bytes(plan);
-    return (((int64_t)wide_ceil_div(plan->row_capacity, per_line) + 1) | 1) * per_line;
-}
-
-void declare_array(KernelPrinter *printer, const char *type, int element_bytes, const char *name,
-                   int64_t count) {
-    writer_line(&printer->out, "%s %s[%s];", type, name, number_text(printer, count));
-    printer->stack_bytes += count * element_bytes;
-}
-
-void declare_block_buffer(KernelPrinter *printer, DType dtype, const char *name, int lead) {
-    const char *type = c_type(dtype);
-    const char *array = claim(printer, name, "_array");
-    int64_t count = printer->plan->max_rows * stage_pitch(printer->plan) + lead;
-    int64_t bytes = count * dtype_size(dtype);
-    const char *start = array;
-    if (printer->plan->may_stream) {
-        count += (int64_t)wide_min(bytes, PAGE_BYTES) / dtype_size(dtype);
-        start = FORMAT(printer, "(%s *)%son_fewest_pages(%s, %s)", type, printer->out.prefix, array,
-                       number_text(printer, bytes));
-    }
-    declare_array(printer, FORMAT(printer, "_Alignas(64) %s", type), dtype_size(dtype), array,
-                  count);
-    writer_line(&printer->out, "%s *const %s = $scratch(%s);", type, name,
-                sum_text(printer, start, number_text(printer, lead)));
-}
-
-BlockBuffer result_target(KernelPrinter *printer, const char *base) {
-    int rows = printer->plan->row_loop;
-    if (rows == NO_LOOP) {
-        return (BlockBuffer){base, NULL};
-    }
-    Sym stride = printer->nest->loops[rows].result_stride;
-    return (BlockBuffer){base, loop_size_text(printer, stride, rows, "pitch")};
-}
-
-BlockBuffer block_target(KernelPrinter *printer) {
-    return printer->plan->may_stream ? (BlockBuffer){"to", "pitch"} : result_target(printer, "to");
-}
-
-const char *target_stride(KernelPrinter *printer, BlockBuffer target, int loop) {
-    if (loop == printer->plan->row_loop) {
-        return target.row_pitch;
-    }
-    return loop_size_text(printer, printer->nest->loops[loop].result_stride, loop, "pitch");
-}
-
-const char *target_index(KernelPrinter *printer, BlockBuffer target, VariableTexts values) {
-    const char *text = "0";
-    for (int k = 0; k < printer->nest->loop_count; k++) {
-        if (printer->in_block[k]) {
-            const char *steps = difference_text(printer, values[k], printer->loops[k].from);
-            text = sum_text(printer, text,
-                            product_text(printer, steps, target_stride(printer, target, k)));
-        }
-    }
-    return text;
-}
-
 void open_block_loop(KernelPrinter *printer, int loop) {
     const LoopText *text = &printer->loops[loop];
     writer_open(&printer->out, "for (int64_t %s = %s; %s < %s; %s++)", text->index, text->from,

@@ -116,6 +116,11 @@ const char *stride_text(KernelPrinter *printer, int loop);
 const char *steps_text(const KernelPrinter *printer, int loop);
 const char *elements_text(const KernelPrinter *printer, int first);
 
+void open_block_loop(KernelPrinter *printer, int loop);
+void close_blocks(KernelPrinter *printer, int depth);
+
+/* buffers.c */
+
 /* Every array on the stack is declared with this, which counts it. */
 void declare_array(KernelPrinter *printer, const char *type, int element_bytes, const char *name,
                    int64_t count);
@@ -130,8 +135,14 @@ int64_t stage_pitch(const Plan *plan);
 const char *target_stride(KernelPrinter *printer, BlockBuffer target, int loop);
 const char *target_index(KernelPrinter *printer, BlockBuffer target, VariableTexts values);
 
-void open_block_loop(KernelPrinter *printer, int loop);
-void close_blocks(KernelPrinter *printer, int depth);
+/* The block's target or, before value steps, a buffer of its own. */
+BlockBuffer microkernel_target(KernelPrinter *printer);
+
+/* The source offset as a microkernel takes it, and the addresses that it moves to and from. */
+Linear straight_offset(const KernelPrinter *printer);
+const char *microkernel_to_text(KernelPrinter *printer, VariableTexts values, const char *more);
+const char *microkernel_from_text(KernelPrinter *printer, VariableTexts values);
+const char *source_length_text(KernelPrinter *printer);
 
 /* exact.c: loops that work out every remap. */
 
@@ -141,7 +152,6 @@ void print_outer_remaps(KernelPrinter *printer);
 /* The rest of the block, where the loops that are set in `open` are open already. */
 void print_exact_loops(KernelPrinter *printer, const bool *open);
 
-const char *operand_text(KernelPrinter *printer, size_t operand, VariableTexts values);
 const char *fill_text(KernelPrinter *printer, const Remap *remap, VariableTexts values);
 const char *length_text(KernelPrinter *printer, const Remap *remap);
 const char *outside_text(KernelPrinter *printer, const Remap *remap, const char *position);
@@ -159,7 +169,7 @@ void print_border_repairs(KernelPrinter *printer, bool own);
 
 /* changes.c: value steps after a microkernel. */
 
-BlockBuffer microkernel_target(KernelPrinter *printer);
+const char *operand_text(KernelPrinter *printer, size_t operand, VariableTexts values);
 void print_change_setup(KernelPrinter *printer);
 void print_changes(KernelPrinter *printer);
 
@@ -182,12 +192,6 @@ void print_block(KernelPrinter *printer);
 
 /* What a call sets up before its first block. */
 void print_microkernel_setup(KernelPrinter *printer);
-
-/* The source offset as a microkernel takes it, and the addresses that it moves to and from. */
-Linear straight_offset(const KernelPrinter *printer);
-const char *microkernel_to_text(KernelPrinter *printer, VariableTexts values, const char *more);
-const char *microkernel_from_text(KernelPrinter *printer, VariableTexts values);
-const char *source_length_text(KernelPrinter *printer);
 
 /* That all which the microkernel reads is in the source; or NULL if it always is. */
 const char *inside_condition(KernelPrinter *printer);

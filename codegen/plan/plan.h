@@ -179,6 +179,8 @@ void plan_groups(Plan *plan);
 
 void plan_changes(Plan *plan);
 
+/* queries.c */
+
 int plan_source_bytes(const Plan *plan);
 int plan_result_bytes(const Plan *plan);
 
