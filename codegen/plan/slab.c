@@ -194,7 +194,6 @@ static void cut_repeat(Prefetch *prefetch, Repeat *repeat, int parts) {
 static void cut_into_streams(Plan *plan, const Footprint *footprint) {
     Prefetch *prefetch = &plan->prefetch;
     double bytes = row_bytes(plan, footprint);
-
     if (bytes < SHORT_ROW_BYTES && row_count(plan, footprint) > FOLLOWED_ROWS) {
         return;
     }
@@ -246,8 +245,7 @@ static bool continues_rows(const Plan *plan, const Footprint *footprint) {
            row_bytes(plan, footprint) < SHORT_ROW_BYTES;
 }
 
-/* Spreads the slab's prefetches evenly over the work. Too fast a pace stalls as too slow a one
- * does. */
+/* Spreads the slab's prefetches evenly over the work: a faster pace stalls, as a slower does. */
 static void pace_prefetch(Plan *plan, const Footprint *footprint, double result_bytes) {
     const Microkernel *microkernel = &plan->microkernel;
     Prefetch *prefetch = &plan->prefetch;
