@@ -214,7 +214,8 @@ static int64_t whole_number(Scalar number) {
 const char *value_of_scalar(Definitions *definitions, Scalar number, DType dtype) {
     Arena *arena = definitions->arena;
     if (dtype == DTYPE_BOOL) {
-        return (number.is_float ? number.real != 0 : number.integer != 0) ? "true" : "false";
+        bool is_true = number.is_float ? number.real != 0 : number.integer != 0;
+        return is_true ? "true" : "false";
     }
     if (dtype == DTYPE_FLOAT32) {
         return c_float(arena, number.is_float ? (float)number.real : (float)number.integer);

@@ -35,8 +35,8 @@ static const char *define_table(Definitions *definitions, const char *name,
     for (int64_t i = 0; i < count; i++) {
         Scalar number = {.is_float = true, .real = constant->values[i]};
         bool breaks = count > PER_LINE && i % PER_LINE == 0;
-        text_add(&code, i ? "," : "");
-        text_add(&code, breaks ? "\n    " : (i ? " " : ""));
+        const char *space = i ? " " : "";
+        text_add_format(&code, "%s%s", i ? "," : "", breaks ? "\n    " : space);
         if (dtype_is_half(dtype)) {
             text_add_format(&code, "0x%04X", half_bits(number.real, dtype));
         } else {

@@ -199,7 +199,8 @@ const char *product_text(const KernelPrinter *printer, const char *a, const char
         return a;
     }
     const char *factor = a[0] == '-' ? FORMAT(printer, "(%s)", a) : grouped(printer, a, "+-");
-    const char *rest = y == -1 ? "" : FORMAT(printer, " * %s", y < 0 ? b + 1 : b);
+    const char *magnitude = y < 0 ? b + 1 : b;
+    const char *rest = y == -1 ? "" : FORMAT(printer, " * %s", magnitude);
     return FORMAT(printer, "%s%s%s", y < 0 ? "-" : "", factor, rest);
 }
 

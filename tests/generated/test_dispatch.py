@@ -56,6 +56,13 @@ class Dispatch(Workshop):
             self.compile(SPEC, *compiler, "-O2")
             self.assertEqual({cpu: self.version_on(cpu) for cpu in wanted}, wanted, compiler)
 
+    def test_float16_is_converted_by_the_processor_only_if_it_can(self):
+        halves = WORDS.replace("'flip(1)'", "'flip(1).half()', 'short()'")
+        for compiler in [CC, *[["clang"]] * bool(shutil.which("clang"))]:
+            self.compile(halves, *compiler, "-O2")
+            self.assertEqual(self.version_on("Haswell"), "avx2", compiler)
+            self.assertEqual(self.version_on("Haswell,-f16c,-fma"), "lookups", compiler)
+
     def test_the_macro_leaves_what_the_flags_allow(self):
         for flags, wanted in (([], "base"), (["-mssse3"], "lookups"), (["-mavx2"], "avx2")):
             self.compile(SPEC, *CC, "-DMULLION_NO_DISPATCH", *flags)
