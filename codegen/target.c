@@ -1,4 +1,5 @@
 #include "codegen/target.h"
+#include "codegen/definitions.h"
 
 #include <string.h>
 
@@ -252,6 +253,10 @@ Sym variant_window_len(const Variant *variant) {
                        shape->rank - variant->window_axes);
 }
 
+Sym variant_dst_len(const Variant *variant) {
+    return sym_mul(variant_window_count(variant), variant_window_len(variant));
+}
+
 Wide variant_bytes_at(const Variant *variant, Point sizes) {
     const Tensor *result = &variant->result->tensor;
     Wide elements = sym_evaluate(shape_elements(sym_pool(result->offset), &result->shape), sizes);
@@ -282,6 +287,11 @@ static const char *name_in_scope(void *context, Sym e) {
         }
     }
     return NULL;
+}
+
+void target_write_template(const Target *target, const char *lines, Writer *writer) {
+    lines = code_replace(target->arena, lines, "@", target->sizes_argument);
+    writer_template(writer, code_replace(target->arena, lines, "`", target->sizes_parameter));
 }
 
 Scope *scope_new(const Target *target, const char *const *taken) {

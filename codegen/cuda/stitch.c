@@ -7,7 +7,7 @@
 #include "codegen/cuda/stitch.cu.inc"
 
 static void write_part(const Target *target, const char *lines, Writer *writer) {
-    stitch_write_sized(target, lines, writer);
+    target_write_template(target, lines, writer);
     writer_blank(writer);
 }
 
@@ -72,18 +72,18 @@ void cuda_write_stitch(const Target *target, const StitchPlan *plan, Definitions
 
     api_define_twin(target, API_STITCH_BEGIN, writer);
     stitch_check_begin(target, "image", "false", writer);
-    stitch_write_sized(target, BEGIN, writer);
+    target_write_template(target, BEGIN, writer);
     writer_add(writer, target_has_sizes(target) ? "stitcher->sizes = *sizes;" : "");
     api_return("$STATUS_OK", writer);
 
     api_define_twin(target, API_STITCH_ADD, writer);
     api_refuse("!stitcher || !tiles", "NULL_POINTER", writer);
     stitch_open(target, "stitcher", "false", writer);
-    stitch_write_sized(target, ADD, writer);
+    target_write_template(target, ADD, writer);
     api_return("status", writer);
 
     api_define_twin(target, API_STITCH_FINISH, writer);
     stitch_check_finish(target, "false", writer);
-    stitch_write_sized(target, FINISH, writer);
+    target_write_template(target, FINISH, writer);
     api_return("$STATUS_OK", writer);
 }

@@ -1,13 +1,7 @@
 #include "codegen/entry/scatter_plan.h"
 
 enum {
-    SHORT_LOOP = 8,
-    LONG_LOOP = 16,
-    ROW_BYTES = 128, /* of each column, that are staged at a time */
-    MOST_WARMED_BYTES = 256 << 10,
-    AHEAD_BYTES = 4096,
-    ENOUGH_ROWS = 16,  /* a band axis this long shares out evenly */
-    MERGED_SLOT = 4096 /* above those of any map */
+    ENOUGH_ROWS = 16 /* a band axis this long shares out evenly */
 };
 
 typedef struct {
@@ -17,115 +11,8 @@ typedef struct {
     ScatterPlan plan;
 } Planner;
 
-/* `e` where no remap remaps, as far as that is linear. */
-static Sym straightened(const IndexMap *map, Sym e) {
-    for (size_t i = map->remaps.count; i-- > 0;) {
-        e = sym_substitute(e, &map->remaps.items[i].index, &map->remaps.items[i].position, 1);
-    }
-    return e;
-}
-
-/* About how far a round of the loop moves in the image. */
-static Wide image_stride(const Planner *planner, Sym offset, const IndexLoop *loop) {
-    Sym zero = sym_int(sym_pool(offset), 0);
-    Sym one = sym_int(sym_pool(offset), 1);
-    Sym step = sym_sub(sym_substitute(offset, &loop->index, &one, 1),
-                       sym_substitute(offset, &loop->index, &zero, 1));
-    return wide_abs(sym_evaluate(step, planner->variant->typical));
-}
-
-static Wide rounds_of(const Planner *planner, const IndexLoop *loop) {
-    return sym_evaluate(loop->extent, planner->variant->typical);
-}
-
-/* The loop that takes the shortest steps in the image; of equals, the last that is long enough. */
-static const IndexLoop *tightest_loop(const Planner *planner, Sym offset) {
-    const IndexMap *map = planner->map;
-    const IndexLoop *tightest = &map->loops.items[map->loops.count - 1];
-    for (size_t i = map->loops.count; i-- > 0;) {
-        const IndexLoop *loop = &map->loops.items[i];
-        Wide stride = image_stride(planner, offset, loop);
-        Wide best = image_stride(planner, offset, tightest);
-        bool is_longer =
-            rounds_of(planner, tightest) < SHORT_LOOP && rounds_of(planner, loop) >= LONG_LOOP;
-        if (stride > 0 && (stride < best || (stride == best && is_longer))) {
-            tightest = loop;
-        }
-    }
-    return tightest;
-}
-
-static void plan_stage(Planner *planner, const IndexLoop *last) {
-    const IndexMap *map = planner->map;
-    size_t place = (size_t)(last - map->loops.items);
-    if (planner->target->options.small || place + 1 == map->loops.count ||
-        rounds_of(planner, last) < SHORT_LOOP) {
-        return;
-    }
-    SymPool *pool = target_pool(planner->target);
-    ScatterStage stage = {.stride = sym_int(pool, 1), .row = sym_int(pool, 0), .depth = place};
-    for (size_t i = place + 1; i < map->loops.count; i++) {
-        const IndexLoop *loop = &map->loops.items[i];
-        stage.row = sym_add(sym_mul(stage.row, loop->extent), loop->index);
-        stage.stride = sym_mul(stage.stride, loop->extent);
-    }
-    stage.corner =
-        sym_sub(planner->plan.from, sym_add(sym_mul(last->index, stage.stride), stage.row));
-    int size = dtype_size(planner->target->src_dtype);
-    stage.most_rows =
-        (int64_t)wide_max(4, wide_min(sym_bounds(stage.stride).high, ROW_BYTES / size));
-    stage.most_columns = SCATTER_STAGE_BYTES / size / stage.most_rows / LONG_LOOP * LONG_LOOP;
-    Wide columns = wide_min(stage.most_columns, rounds_of(planner, last));
-    Wide rows = sym_evaluate(stage.stride, planner->variant->typical);
-    stage.warms_next_block = wide_mul(rows, columns * size) <= MOST_WARMED_BYTES;
-    planner->plan.stage = stage;
-}
-
-/* Scattered sums cost more than scattered reads, so the tightest loop goes innermost. If it is
- * long and there is no stage, loops that go over the same stretch of the image again move next to
- * it, to find that stretch in the cache. The rest keep the windows' order. */
-static void order_loops(Planner *planner) {
-    const IndexMap *map = planner->map;
-    if (map->loops.count == 0) {
-        return;
-    }
-    Sym offset = straightened(map, map->offset);
-    const IndexLoop *last = tightest_loop(planner, offset);
-    plan_stage(planner, last);
-    Wide reach = image_stride(planner, offset, last);
-    bool may_sink = rounds_of(planner, last) >= LONG_LOOP && !planner->plan.stage.stride;
-    for (int sinks = 0; sinks < 2; sinks++) {
-        for (size_t i = 0; i < map->loops.count; i++) {
-            const IndexLoop *loop = &map->loops.items[i];
-            if (loop != last &&
-                (may_sink && image_stride(planner, offset, loop) <= reach) == sinks) {
-                VEC_PUSH(planner->target->arena, planner->plan.loops, *loop);
-            }
-        }
-    }
-    VEC_PUSH(planner->target->arena, planner->plan.loops, *last);
-}
-
-/* Makes one loop of the last two while they are one run in both buffers, and a short one. */
-static void merge_last_loops(Planner *planner) {
-    ScatterPlan *plan = &planner->plan;
-    while (plan->loops.count >= 2 && !plan->stage.stride) {
-        IndexLoop *outer = &plan->loops.items[plan->loops.count - 2];
-        const IndexLoop *inner = outer + 1;
-        if (rounds_of(planner, inner) >= LONG_LOOP || feeds_a_remap(planner->map, outer->index) ||
-            feeds_a_remap(planner->map, inner->index) || !runs_on(plan->from, outer, inner) ||
-            !runs_on(plan->to, outer, inner)) {
-            return;
-        }
-        Sym extent = sym_mul(outer->extent, inner->extent);
-        Sym merged = sym_index(MERGED_SLOT + (int)plan->loops.count, extent);
-        const Sym old[] = {outer->index, inner->index};
-        const Sym new[] = {sym_int(sym_pool(extent), 0), merged};
-        plan->from = sym_substitute(plan->from, old, new, 2);
-        plan->to = sym_substitute(plan->to, old, new, 2);
-        *outer = (IndexLoop){merged, extent, outer->axis};
-        plan->loops.count--;
-    }
+static const ScatterLoop *last_loop(const Planner *planner) {
+    return &planner->plan.order.loops.items[planner->plan.order.loops.count - 1];
 }
 
 /* The loops that must be open to know `e`. An index that was merged away needs them all. */
@@ -135,7 +22,9 @@ static size_t depth_of(const Planner *planner, Sym e, size_t remaps_known) {
     for (size_t i = 0; i < planner->map->loops.count; i++) {
         Sym index = planner->map->loops.items[i].index;
         size_t place = 1;
-        while (place < plan->loops.count && plan->loops.items[place - 1].index != index) {
+        while (place < plan->order.loops.count &&
+               (plan->order.loops.items[place - 1].index != index ||
+                plan->order.loops.items[place - 1].counts_blocks)) {
             place++;
         }
         depth = sym_mentions(e, index) && place > depth ? place : depth;
@@ -173,6 +62,15 @@ static bool elements_are_distinct(const Planner *planner) {
     return true;
 }
 
+/* Whether the loops can skip what lies outside a band of this coordinate, known at this depth. */
+static bool can_skip(const ScatterOrder *order, Sym coordinate, size_t depth) {
+    if (order->transposes && depth + 1 == order->loops.count) {
+        Sym row = order->loops.items[depth - 1].index;
+        return !sym_mentions(sym_sub(coordinate, row), row);
+    }
+    return depth > 0 && depth < order->loops.count;
+}
+
 /* The axis that is known soonest among those long enough, or else the longest. */
 static void choose_band(Planner *planner) {
     ScatterPlan *plan = &planner->plan;
@@ -187,7 +85,7 @@ static void choose_band(Planner *planner) {
         Wide rows =
             wide_min(sym_evaluate(shape->sizes[axis], planner->variant->typical), ENOUGH_ROWS);
         bool better = rows > best || (rows == best && plan->band && depth < plan->band_depth);
-        if (depth > 0 && depth < plan->loops.count && better) {
+        if (better && can_skip(&plan->order, coordinate, depth)) {
             best = rows;
             plan->band = coordinate;
             plan->band_extent = shape->sizes[axis];
@@ -198,7 +96,7 @@ static void choose_band(Planner *planner) {
 
 /* Narrows [begin, end) to the rounds in which 0 <= position < length. */
 static bool keep_inside(const Planner *planner, Sym position, Sym length, Sym *begin, Sym *end) {
-    const IndexLoop *last = &planner->plan.loops.items[planner->plan.loops.count - 1];
+    const ScatterLoop *last = last_loop(planner);
     Sym step;
     Sym start;
     if (!sym_linear_in(position, last->index, &step, &start) || sym_has_index(step)) {
@@ -216,7 +114,7 @@ static bool keep_inside(const Planner *planner, Sym position, Sym length, Sym *b
     return true;
 }
 
-static Sym ends_are_inside(const IndexLoop *loop, Sym position, Sym length) {
+static Sym ends_are_inside(const ScatterLoop *loop, Sym position, Sym length) {
     const Sym ends[] = {sym_int(sym_pool(length), 0), sym_add_int(loop->extent, -1)};
     Sym first = sym_substitute(position, &loop->index, &ends[0], 1);
     Sym last = sym_substitute(position, &loop->index, &ends[1], 1);
@@ -226,7 +124,7 @@ static Sym ends_are_inside(const IndexLoop *loop, Sym position, Sym length) {
 static void find_interior(Planner *planner) {
     ScatterPlan *plan = &planner->plan;
     const IndexMap *map = planner->map;
-    const IndexLoop *last = &plan->loops.items[plan->loops.count - 1];
+    const ScatterLoop *last = last_loop(planner);
     Sym extent = last->extent;
     Sym begin = sym_int(sym_pool(extent), 0);
     Sym end = extent;
@@ -235,7 +133,7 @@ static void find_interior(Planner *planner) {
     VEC(Sym) positions = {0};
     for (size_t i = 0; i < map->remaps.count; i++) {
         const IndexRemap *remap = &map->remaps.items[i];
-        if (plan->remap_depths[i] < plan->loops.count) {
+        if (plan->remap_depths[i] < plan->order.loops.count) {
             continue;
         }
         Sym position =
@@ -251,71 +149,42 @@ static void find_interior(Planner *planner) {
     }
     plan->interior_begin = begin;
     plan->interior_end = end;
-    plan->all_interior = sym_bounds(extent).high <= LONG_LOOP ? inside : NULL;
-    plan->interior_to = sym_substitute(plan->to, indices.items, positions.items, indices.count);
-}
-
-/* Goes a few rounds on in the innermost loop that has enough of them to give the prefetch time. */
-static void plan_prefetch(Planner *planner) {
-    ScatterPlan *plan = &planner->plan;
-    Sym offset = straightened(planner->map, plan->to);
-    Wide bytes = dtype_size(planner->target->src_dtype);
-    plan->image_ahead = sym_int(sym_pool(offset), 0);
-    for (size_t i = plan->loops.count; i-- > 0;) {
-        const IndexLoop *loop = &plan->loops.items[i];
-        Wide rounds = wide_max(rounds_of(planner, loop), 1);
-        if (plan->stage.stride && i + 1 == plan->loops.count) {
-            rounds = wide_min(rounds, plan->stage.most_columns);
-        }
-        Wide ahead = wide_ceil_div(AHEAD_BYTES, bytes);
-        Sym stride;
-        Sym rest;
-        if (rounds >= 4 * ahead && sym_linear_in(offset, loop->index, &stride, &rest) &&
-            !sym_has_index(stride)) {
-            plan->image_ahead = sym_mul_int(stride, ahead);
-            return;
-        }
-        bytes = wide_mul(bytes, rounds);
-    }
+    plan->all_interior = sym_bounds(extent).high <= SCATTER_LONG_LOOP ? inside : NULL;
+    plan->interior_to =
+        sym_substitute(plan->order.to, indices.items, positions.items, indices.count);
 }
 
 static bool interleaves(const Planner *planner) {
     const ScatterPlan *plan = &planner->plan;
-    size_t count = plan->loops.count;
-    if (count < 2 || plan->stage.stride || planner->target->options.small) {
+    size_t count = plan->order.loops.count;
+    if (count < plan->order.outer_loops + 2 || plan->order.stage.width > 0 ||
+        planner->target->options.small) {
         return false;
     }
     bool has_tests = plan->band && plan->band_depth + 1 >= count;
     for (size_t i = 0; i < planner->map->remaps.count; i++) {
         has_tests = has_tests || plan->remap_depths[i] + 1 >= count;
     }
-    const IndexLoop *pixels = &plan->loops.items[count - 2];
-    const IndexLoop *channels = pixels + 1;
-    return !has_tests && sym_is_constant(channels->extent) &&
-           sym_value(channels->extent) < SHORT_LOOP && rounds_of(planner, pixels) >= LONG_LOOP &&
-           runs_on(plan->to, pixels, channels);
+    const ScatterLoop *channels = last_loop(planner);
+    const ScatterLoop *pixels = channels - 1;
+    return !has_tests && sym_is_constant(channels->extent) && !channels->first &&
+           sym_value(channels->extent) < SCATTER_SHORT_LOOP &&
+           sym_evaluate(pixels->extent, planner->variant->typical) >= SCATTER_LONG_LOOP &&
+           sym_is_int(pixels->from_step, 1) &&
+           pixels->to_step == sym_mul(channels->to_step, channels->extent);
 }
 
 ScatterPlan scatter_plan(const Target *target, const Variant *variant) {
     const IndexMap *map = variant->map;
-    Planner planner = {.target = target, .variant = variant, .map = map};
+    Planner planner = {target, variant, map, {.order = scatter_order(target, variant)}};
     ScatterPlan *plan = &planner.plan;
-    plan->to = map->offset;
-    plan->from = sym_int(target_pool(target), 0);
-    for (size_t i = 0; i < map->loops.count; i++) {
-        plan->from =
-            sym_add(sym_mul(plan->from, map->loops.items[i].extent), map->loops.items[i].index);
-    }
-    order_loops(&planner);
-    merge_last_loops(&planner);
     plan->remap_depths = ARENA_ARRAY(target->arena, size_t, map->remaps.count);
     for (size_t i = 0; i < map->remaps.count; i++) {
         plan->remap_depths[i] = depth_of(&planner, map->remaps.items[i].position, i);
     }
     choose_band(&planner);
-    if (plan->loops.count > 0) {
+    if (plan->order.loops.count > 0) {
         find_interior(&planner);
-        plan_prefetch(&planner);
         plan->interleaves = interleaves(&planner);
     }
     return planner.plan;

@@ -6,11 +6,6 @@
 
 #include "codegen/entry/stitch.c.inc"
 
-void stitch_write_sized(const Target *target, const char *lines, Writer *writer) {
-    lines = code_replace(target->arena, lines, "@", target->sizes_argument);
-    writer_template(writer, code_replace(target->arena, lines, "`", target->sizes_parameter));
-}
-
 void stitch_declare(const Target *target, const StitchPlan *plan, Writer *writer) {
     writer_blank(writer);
     writer_comment(writer, "%s", stitch_description(target, plan));
@@ -227,7 +222,7 @@ static void write_shared(const Target *target, Writer *writer) {
                 "    $stitch_t *buffer, size_t buffer_len, $stitch_t *scratch, size_t scratch_len)",
                 target->sizes_parameter);
     stitch_check_begin(target, "buffer", "in_bands", writer);
-    stitch_write_sized(target, BEGIN, writer);
+    target_write_template(target, BEGIN, writer);
     writer_add(writer, target_has_sizes(target) ? "stitcher->sizes = *sizes;" : "");
     api_return("$STATUS_OK", writer);
 
@@ -235,7 +230,7 @@ static void write_shared(const Target *target, Writer *writer) {
         writer,
         "static $status $finish_stitcher($stitcher *stitcher, bool in_bands, size_t *uncovered)");
     stitch_check_finish(target, "in_bands", writer);
-    stitch_write_sized(target, FINISH, writer);
+    target_write_template(target, FINISH, writer);
     api_return("$STATUS_OK", writer);
 }
 
@@ -252,7 +247,7 @@ static void write_add(const Target *target, bool in_bands, Writer *writer) {
                 "    return status;\n"
                 "}",
                 stitcher);
-    stitch_write_sized(target, in_bands ? ADD_TO_BAND : ADD, writer);
+    target_write_template(target, in_bands ? ADD_TO_BAND : ADD, writer);
     api_return("$STATUS_OK", writer);
 }
 
@@ -269,9 +264,9 @@ static void write_whole(const Target *target, Writer *writer) {
 }
 
 static void write_banded(const Target *target, Writer *writer) {
-    stitch_write_sized(target, BANDS, writer);
+    target_write_template(target, BANDS, writer);
     api_define(target, API_STITCH_BAND_BEGIN, writer);
-    stitch_write_sized(target, BEGIN_BANDS, writer);
+    target_write_template(target, BEGIN_BANDS, writer);
     api_return("status", writer);
     write_add(target, true, writer);
     api_define(target, API_STITCH_BAND_FINISH, writer);
@@ -283,7 +278,7 @@ void stitch_write_canvas(const Target *target, const StitchPlan *plan, Writer *w
     writer_line(writer, "\nstatic const $stitch_t $uncovered_value = %s;\n\n", plan->fill);
     write_places(target, plan, writer);
     write_taper(target, writer);
-    stitch_write_sized(target, KEEPING, writer);
+    target_write_template(target, KEEPING, writer);
     writer_blank(writer);
     writer_template(writer, CHECK_TILES);
     writer_blank(writer);
@@ -294,7 +289,7 @@ void stitch_write(const Target *target, const StitchPlan *plan, Definitions *def
     stitch_write_canvas(target, plan, writer);
     const char *const parts[] = {WEIGHING, FILLING};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        stitch_write_sized(target, parts[i], writer);
+        target_write_template(target, parts[i], writer);
         writer_blank(writer);
     }
     stitch_write_loops(target, plan, definitions, writer);

@@ -12,9 +12,6 @@ void stitch_write(const Target *target, const StitchPlan *plan, Definitions *def
 
 /* The parts that the twins for CUDA share. `in_bands` is C for a bool. */
 
-/* Lines in which `@` stands for the sizes as a first argument, and a backtick as a parameter. */
-void stitch_write_sized(const Target *target, const char *lines, Writer *writer);
-
 /* Picks by the number in `variant`. Each variant's statements return. */
 void stitch_write_cases(const Target *target, const StitchPlan *plan, const char *variant,
                         const char *(*statements)(const Target *, const StitchPlan *, size_t),

@@ -17,7 +17,9 @@ enum {
     BLOCK = 16,
     IMAGE_AHEAD_BYTES = 4096, /* how far prefetches aim */
     TILE_AHEAD_BYTES = 2048,
-    PLANE_AHEAD_BYTES = 512,
+    PLANE_AHEAD_BYTES = 192, /* planes may share a set of the cache, which then holds few lines */
+    LONG_ROW_BYTES = 32 << 10,
+    SHORT_RUN = 32,
     SMALL_TILE_BYTES = 64 << 10,
     MOST_CHANNELS = 8
 };
@@ -133,6 +135,15 @@ static bool widens_halves(const Blender *blender) {
            (blender->repeats > 1 || sym_is_int(blender->canvas->axes[blender->run].tile_stride, 1));
 }
 
+/* Whether a pixel has many channels, each a plane in the tile. */
+static bool transposes(const Blender *blender) {
+    return blender->lanes && blender->canvas->row_repeats == 1;
+}
+
+static bool asks_for_avx2(const Blender *blender) {
+    return widens_halves(blender) || (transposes(blender) && !blender->target->options.small);
+}
+
 /* Clang would take a widened block's first element on its own, and misalign the rest. */
 static void open_block(const Blender *blender, int length, Writer *body) {
     writer_add(body, widens_halves(blender) ? "#ifdef __clang__\n#pragma unroll\n#endif" : "");
@@ -172,12 +183,26 @@ static void write_block(const Blender *blender, int length, const char *first, i
     }
 }
 
-/* Four planes from `c` on become pixels. */
-static void write_transposing_block(const Blender *blender, int length, Writer *body) {
-    writer_line(body, "$stitch_t planes[4 * %d];", length);
-    writer_open(body, "for (int64_t k = 0; k < 4; k++)");
-    writer_line(body, "$warm(&from[%s], %d, %d * sizeof *from);", in_tile(blender, "i", "(c + k)"),
-                PLANE_AHEAD_BYTES, length);
+/* A channel prefetches its own plane, and its share of the pixels. */
+static void write_channel_prefetch(const Blender *blender, int length, const char *channel,
+                                   Writer *body) {
+    if (length >= BLOCK) {
+        writer_line(body,
+                    "$warm(&from[%s], %d, %d * sizeof *from);\n"
+                    "$warm(&to[%s], ahead + %s * %d * (int64_t)sizeof *to, %d * sizeof *to);",
+                    in_tile(blender, "i", channel), PLANE_AHEAD_BYTES, length,
+                    in_image(blender, "i", "0"), channel, length, length);
+    }
+}
+
+/* The planes from `c` on become pixels, `count` at a time, which is 4 or 8. */
+static void write_transposing_block(const Blender *blender, int length, int count, Writer *body) {
+    DType dtype = blender->plan->dtype;
+    writer_open(body, "for (; c + %d <= %s; c += %d)", count,
+                scope_operand(blender->scope, blender->lanes->size), count);
+    writer_line(body, "$stitch_t planes[%d * %d];", count, length);
+    writer_open(body, "for (int64_t k = 0; k < %d; k++)", count);
+    write_channel_prefetch(blender, length, "(c + k)", body);
     const char *value = write_widening(blender, length, "(c + k)", 0, body);
     open_block(blender, length, body);
     writer_line(body, "planes[k * %d + j] = %s;", length,
@@ -185,31 +210,35 @@ static void write_transposing_block(const Blender *blender, int length, Writer *
     writer_close(body);
     writer_close(body);
     writer_open(body, "for (int64_t j = 0; j < %d; j += 4)", length);
-    writer_line(body, "$stitch_t pixels[16];\n%s(pixels, 4, &planes[j], %d);",
-                versions_define_transpose(blender->definitions, blender->plan->dtype), length);
+    writer_line(body, "$stitch_t pixels[4 * %d];\n%s(pixels, %d, &planes[j], %d%s);", count,
+                count == 4 ? versions_define_transpose(blender->definitions, dtype)
+                           : versions_define_wide_transpose(blender->definitions, dtype),
+                count, length, count == 4 ? "" : ", has_avx2");
     for (int pixel = 0; pixel < 4; pixel++) {
         const char *place = str_format(blender->target->arena, "(i + j + %d)", pixel);
-        writer_line(body, "for (int64_t k = 0; k < 4; k++) {\n    to[%s] %s pixels[%d + k];\n}",
-                    in_image(blender, place, "(c + k)"), blender->update, 4 * pixel);
+        writer_line(body, "for (int64_t k = 0; k < %d; k++) {\n    to[%s] %s pixels[%d + k];\n}",
+                    count, in_image(blender, place, "(c + k)"), blender->update, count * pixel);
     }
+    writer_close(body);
     writer_close(body);
 }
 
-/* Many channels go four at a time, since the lines of more planes may not fit in the cache. */
+/* Many channels go a few at a time, since the lines of more planes may not fit in the cache. */
 static void write_channels(const Blender *blender, int length, Writer *body) {
     const StitchAxis *lanes = blender->lanes;
-    if (!lanes || blender->canvas->row_repeats > 1) {
+    if (!transposes(blender)) {
         write_block(blender, length, NULL, lanes ? (int)sym_value(lanes->size) : 1, body);
         return;
     }
-    const char *count = scope_operand(blender->scope, lanes->size);
     writer_add(body, "int64_t c = 0;");
-    if (length > 1) {
-        writer_open(body, "for (; c + 4 <= %s; c += 4)", count);
-        write_transposing_block(blender, length, body);
-        writer_close(body);
+    if (length >= BLOCK) {
+        write_transposing_block(blender, length, 8, body);
     }
-    writer_open(body, "for (; c < %s; c++)", count);
+    if (length > 1) {
+        write_transposing_block(blender, length, 4, body);
+    }
+    writer_open(body, "for (; c < %s; c++)", scope_operand(blender->scope, lanes->size));
+    write_channel_prefetch(blender, length, "c", body);
     write_block(blender, length, "c", 1, body);
     writer_close(body);
 }
@@ -228,7 +257,7 @@ static void write_run(Blender *blender, bool sets, Writer *writer) {
             continue;
         }
         writer_open(&body, "for (; i + %d <= count; i += %d)", length, length);
-        if (length >= BLOCK) {
+        if (length >= BLOCK && !transposes(blender)) {
             const char *span = str_from_wide(target->arena, length);
             writer_line(&body,
                         "$warm(&to[%s], ahead, %s * (int64_t)sizeof *to);\n"
@@ -245,33 +274,62 @@ static void write_run(Blender *blender, bool sets, Writer *writer) {
         "    const $tile_t *restrict from, const $stitch_t *restrict weights, $stitch_t weight,\n"
         "    int64_t count%s)",
         sets ? "set" : "add", blender->suffix, target->sizes_parameter,
-        widens_halves(blender) ? ", bool has_avx2" : "");
+        asks_for_avx2(blender) ? ", bool has_avx2" : "");
     write_inline_function(
         target, head, (const char *[]){"sizes", "stride", "ahead", "weights", NULL}, &body, writer);
+}
+
+static void write_run_call(const Blender *blender, const char *verb, const char *first,
+                           const char *count, int depth, Writer *body) {
+    const StitchAxis *axis = &blender->canvas->axes[blender->run];
+    Sym repeats = sym_int(sym_pool(axis->size), blender->repeats);
+    const char *weights = "NULL";
+    if (blender->has_weights) {
+        weights = str_format(blender->target->arena, "&row[%s]", times(blender, first, repeats));
+    }
+    writer_line(body,
+                "$%s_weighted%s(%s&image[to%d + %s * stride], stride, ahead, &tiles[from%d + %s],\n"
+                "    %s, weight%d, %s%s);",
+                verb, blender->suffix, blender->target->sizes_argument, depth, first, depth,
+                times(blender, first, axis->tile_stride), weights, depth,
+                times(blender, count, repeats), asks_for_avx2(blender) ? ", has_avx2" : "");
 }
 
 static void write_run_calls(const Blender *blender, int depth, Writer *body) {
     Arena *arena = blender->target->arena;
     int a = blender->run;
     const StitchAxis *axis = &blender->canvas->axes[a];
-    Sym repeats = sym_int(sym_pool(axis->size), blender->repeats);
-    writer_line(body, "const int64_t fresh = fresh%d ? kept[%d].fresh : kept[%d].end;", depth, a,
-                a);
-    const char *bounds[] = {str_format(arena, "kept[%d].begin", a), "fresh",
-                            str_format(arena, "kept[%d].end", a)};
-    for (int sets = 0; sets < (stitch_clears(blender->canvas) ? 1 : 2); sets++) {
-        const char *first = bounds[sets];
-        const char *count = str_format(arena, "(%s - %s)", bounds[sets + 1], first);
-        writer_open(body, "if (%s < %s)", first, bounds[sets + 1]);
-        writer_line(
-            body,
-            "$%s_weighted%s(%s&image[to%d + %s * stride], stride, ahead, &tiles[from%d + %s],\n"
-            "    %s, weight%d, %s%s);",
-            sets ? "set" : "add", blender->suffix, blender->target->sizes_argument, depth, first,
-            depth, times(blender, first, axis->tile_stride),
-            blender->has_weights ? str_format(arena, "&row[%s]", times(blender, first, repeats))
-                                 : "NULL",
-            depth, times(blender, count, repeats), widens_halves(blender) ? ", has_avx2" : "");
+    Sym size = axis->size;
+    bool sets = !stitch_clears(blender->canvas);
+    if (sets && !blender->has_weights && !axis->window && is_whole(axis) &&
+        sym_is_int(axis->margin, 0)) {
+        const char *whole = scope_operand(blender->scope, size);
+        writer_open(body, "if (fresh%d)", depth);
+        write_run_call(blender, "set", "0", whole, depth, body);
+        writer_reopen(body, "else");
+        write_run_call(blender, "add", "0", whole, depth, body);
+        writer_close(body);
+        return;
+    }
+    const char *begin = str_format(arena, "kept[%d].begin", a);
+    const char *end = str_format(arena, "kept[%d].end", a);
+    writer_line(body, "const int64_t fresh = fresh%d ? kept[%d].fresh : %s;", depth, a, end);
+    /* A short run takes less time than the tests of its length, unless that is a constant. */
+    if (sets && sym_is_constant(size) && sym_value(size) <= SHORT_RUN &&
+        !blender->target->options.small && !transposes(blender)) {
+        const char *whole = scope_text(blender->scope, size);
+        writer_open(body, "if (fresh == 0 && %s == %s)", end, whole);
+        write_run_call(blender, "set", "0", whole, depth, body);
+        writer_add(body, "continue;");
+        writer_close(body);
+    }
+    writer_open(body, "if (%s < fresh)", begin);
+    write_run_call(blender, "add", begin, str_format(arena, "(fresh - %s)", begin), depth, body);
+    writer_close(body);
+    if (sets) {
+        writer_open(body, "if (fresh < %s)", end);
+        write_run_call(blender, "set", "fresh", str_format(arena, "(%s - fresh)", end), depth,
+                       body);
         writer_close(body);
     }
 }
@@ -301,7 +359,7 @@ static void open_axis(const Blender *blender, int a, int depth, Writer *body) {
 
 /*
  * A tile's rows lie far apart in the image, where the processor's own prefetcher finds each too
- * late. So a run warms the place of a later one: in the next tile if tiles are small, else a few
+ * late. So a run warms the place of a later one: in a later tile if tiles are small, else a few
  * rows on. `ahead` counts bytes.
  */
 static void write_ahead(const Blender *blender, Writer *body) {
@@ -314,15 +372,48 @@ static void write_ahead(const Blender *blender, Writer *body) {
     int size = dtype_size(blender->plan->dtype);
     Sym row_bytes = sym_mul_int(sym_mul(row->size, row->stride), size);
     Wide usual = wide_max(sym_evaluate(row_bytes, blender->typical), 1);
-    const char *ahead = scope_text(blender->scope, row_bytes);
-    if (usual > 2 * (Wide)IMAGE_AHEAD_BYTES) {
-        ahead = str_from_wide(blender->target->arena, IMAGE_AHEAD_BYTES);
-    } else if (outer != NO_AXIS &&
-               sym_evaluate(canvas->tile_len, blender->typical) > SMALL_TILE_BYTES / size) {
+    Wide tile_bytes = wide_mul(wide_max(sym_evaluate(canvas->tile_len, blender->typical), 1), size);
+    const char *ahead = str_from_wide(blender->target->arena, IMAGE_AHEAD_BYTES);
+    if (outer != NO_AXIS && tile_bytes <= SMALL_TILE_BYTES) {
+        Wide tiles = wide_ceil_div(IMAGE_AHEAD_BYTES, tile_bytes);
+        ahead = scope_text(blender->scope, sym_mul_int(row_bytes, tiles));
+    } else if (outer != NO_AXIS && usual <= LONG_ROW_BYTES) {
         ahead = str_format(blender->target->arena, "%d * axes[%d].stride",
                            (int)(IMAGE_AHEAD_BYTES / usual + 1) * size, outer);
     }
     writer_line(body, "const int64_t ahead = %s;", ahead);
+}
+
+/* Where a tile is only a few long rows, dividing their weights is much of the work. */
+static bool reuses_weights(const Blender *blender) {
+    const Canvas *canvas = blender->canvas;
+    Wide row = sym_evaluate(canvas->axes[canvas->row_axis].size, blender->typical);
+    return !blender->target->options.small && !stitch_clears(canvas) && row > SHORT_RUN &&
+           sym_evaluate(canvas->tile_len, blender->typical) / row < BLOCK;
+}
+
+/* C for the tile's place among the windows along an axis. */
+static const char *window_along(const Blender *blender, int a) {
+    const StitchAxis *axis = &blender->canvas->axes[a];
+    if (!axis->window) {
+        return "0";
+    }
+    return str_format(blender->target->arena, "(first + n) / %s %% %s",
+                      scope_operand(blender->scope, axis->apart),
+                      scope_operand(blender->scope, axis->count));
+}
+
+static void write_row_weights(const Blender *blender, Writer *body) {
+    int a = blender->canvas->row_axis;
+    if (reuses_weights(blender)) {
+        writer_open(body, "if (!$weighs_as_last(%scanvas, %d, %s))",
+                    blender->target->sizes_argument, a, window_along(blender, a));
+    }
+    writer_line(body, "$weigh_row(&axes[%d], &kept[%d], %d, scratch, row);", a, a,
+                blender->repeats);
+    if (reuses_weights(blender)) {
+        writer_close(body);
+    }
 }
 
 static void write_tiles(const Blender *blender, Writer *writer) {
@@ -339,24 +430,16 @@ static void write_tiles(const Blender *blender, Writer *writer) {
     writer_open(&body, "for (int64_t n = 0; n < count; n++)");
     writer_line(&body, "$stretch kept[$STITCH_RANK];\nint64_t to0 = -offset;");
     for (int a = 0; a < canvas->rank; a++) {
-        const StitchAxis *axis = &canvas->axes[a];
-        const char *window = "0";
-        if (axis->window) {
-            window = str_format(target->arena, "(first + n) / %s %% %s",
-                                scope_operand(blender->scope, axis->apart),
-                                scope_operand(blender->scope, axis->count));
-        }
         writer_line(&body,
                     "kept[%d] = $stretch_of(%scanvas, %d, %s);\n"
                     "to0 += kept[%d].start * axes[%d].stride;",
-                    a, target->sizes_argument, a, window, a, a);
+                    a, target->sizes_argument, a, window_along(blender, a), a, a);
     }
     writer_line(&body,
                 "const int64_t from0 = n * canvas->tile_len + %s;\n"
                 "const bool fresh0 = true;\nconst $stitch_t weight0 = 1;",
                 scope_operand(blender->scope, canvas->tile_origin));
-    writer_line(&body, "$weigh_row(&axes[%d], &kept[%d], %d, scratch, row);", canvas->row_axis,
-                canvas->row_axis, blender->repeats);
+    write_row_weights(blender, &body);
     int depth = 0;
     for (int a = 0; a < canvas->rank; a++) {
         if (a != blender->run && a != blender->pixel) {
@@ -387,6 +470,11 @@ void stitch_write_loops(const Target *target, const StitchPlan *plan, Definition
         choose_run(&blender);
         if (widens_halves(&blender) && !code_mentions(writer_string(writer), "_mm256_cvtph_ps")) {
             writer_line(writer, WIDEN, stitch_value(target, plan, definitions, "from[i]"));
+            writer_blank(writer);
+        }
+        if (reuses_weights(&blender) &&
+            !code_mentions(writer_string(writer), writer_expand(writer, "$weighs_as_last"))) {
+            target_write_template(target, WEIGHS_AS_LAST, writer);
             writer_blank(writer);
         }
         write_run(&blender, false, writer);

@@ -73,3 +73,13 @@ const char *versions_define_transpose(Definitions *definitions, DType dtype) {
                    dtype_size(dtype) == 4 ? TRANSPOSE_FOURS : TRANSPOSE_PAIRS, TRANSPOSE_PLAINLY);
     return definitions_add(definitions, str_format(arena, "transpose_%s", dtype_name(dtype)), code);
 }
+
+const char *versions_define_wide_transpose(Definitions *definitions, DType dtype) {
+    Arena *arena = definitions->arena;
+    const char *code = str_format(arena, "%s%s%s", WIDE_TRANSPOSE,
+                                  dtype_size(dtype) == 4 ? WIDE_FOURS : WIDE_PAIRS, WIDE_IN_HALVES);
+    code = code_replace(arena, code, "TYPE", c_type(dtype));
+    code = code_replace(arena, code, "NARROW", versions_define_transpose(definitions, dtype));
+    return definitions_add(definitions, str_format(arena, "wide_transpose_%s", dtype_name(dtype)),
+                           code);
+}

@@ -30,4 +30,7 @@ void versions_define_warm(Definitions *definitions);
 /* Offers `NAME(to, to_stride, from, from_stride)` for 4 by 4 elements of 4 or 8 bytes. */
 const char *versions_define_transpose(Definitions *definitions, DType dtype);
 
+/* The same with `has_avx2` last, for 4 elements from each of 8 places. */
+const char *versions_define_wide_transpose(Definitions *definitions, DType dtype);
+
 #endif

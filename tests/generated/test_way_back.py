@@ -13,8 +13,15 @@ from toolchain import HERE, MULLION, Layout, Workshop, accepted
 FREE = "params: {R: {min: 1, max: 70, default: 37}, C: {min: 1, max: 600, default: 131}}\n"
 PATCHES = "F.pad(x, (1, 1, 1, 1), mode='reflect').unfold(1, 3, 1).unfold(2, 3, 1)"
 SCATTERS = {  # the input, the steps, and what the code must have
-    "transposed": (FREE + "input: {shape: [R, C]}", "t()", "stage_rows"),
-    "wide": ("input: {shape: [21, 1030], dtype: int64}", "t()", "stage_rows"),
+    "transposed": (FREE + "input: {shape: [R, C]}", "t()", "add_transposed"),
+    "wide": ("input: {shape: [21, 1030], dtype: int64}", "t()", "add_transposed"),
+    "tall": ("input: {shape: [531, 533]}", "t()", "add_transposed"),
+    "clamped": (
+        "input: {shape: [70, 301], dtype: float64}",
+        "F.pad(x.t(), (0, 8), mode='replicate').unfold(1, 16, 8)",
+        "stage_rows",
+    ),
+    "turned": ("input: {shape: [300, 301, 3]}", "transpose(0, 1).flip(1)", "from_ahead2"),
     "three_planes": ("input: {shape: [3, 5, 531], dtype: int32}", "movedim(0, 2)", "stage_rows"),
     "rows": ("input: {shape: [5, 40, 150]}", f"{PATCHES}.permute(1, 2, 0, 3, 4)", "stage_rows"),
     "pixels": ("input: {shape: [20, 41, 3]}", "unfold(0, 4, 2).unfold(1, 19, 11)", "lane"),
@@ -34,18 +41,22 @@ class WayBack(Workshop):
             self.assertIn("OK ] scatter_add_is_the_adjoint", output)
 
     @unittest.skipUnless(accepted("-fopenmp"), "the compiler has no OpenMP")
-    def test_staged_sums_are_the_same_on_any_number_of_threads(self):
-        self.generate_scatter("rows", only="scatter_add,src_len,dst_len")
-        library, generator, sums = self.load("-O1", "-fopenmp"), random.Random(1), set()
-        layout = Layout(library, "rows")
-        windows = array.array("f", (generator.random() for _ in range(layout.length("dst_len"))))
-        self.assertGreaterEqual(len(windows), 1 << 18, "too few to share among threads")
-        for threads in (1, 3):
-            library.omp_set_num_threads(ctypes.c_int(threads))
-            image = array.array("f", [0]) * layout.length("src_len")
-            layout.check("scatter_add", windows, image)
-            sums.add(image.tobytes())
-        self.assertEqual(len(sums), 1)
+    def test_sums_are_the_same_on_any_number_of_threads(self):
+        names = ("rows", "tall")
+        for name in names:
+            self.generate_scatter(name, only="scatter_add,src_len,dst_len")
+        library, generator = self.load("-O1", "-fopenmp"), random.Random(1)
+        for name in names:
+            layout, sums = Layout(library, name), set()
+            length = layout.length("dst_len")
+            self.assertGreaterEqual(length, 1 << 18, "too few to share among threads")
+            windows = array.array("f", (generator.random() for _ in range(length)))
+            for threads in (1, 3):
+                library.omp_set_num_threads(ctypes.c_int(threads))
+                image = array.array("f", [0]) * layout.length("src_len")
+                layout.check("scatter_add", windows, image)
+                sums.add(image.tobytes())
+            self.assertEqual(len(sums), 1, name)
 
     @unittest.skipUnless(
         platform.machine() == "x86_64" and shutil.which("qemu-x86_64"), "needs qemu-user on x86-64"

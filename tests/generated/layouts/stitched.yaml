@@ -44,3 +44,18 @@ steps:
   - F.interpolate(x, (18, 32), mode='bilinear')
   - F.pad(x, (0, 0, 7, 7), value=114)
 stitch: {scale: 1/2, channels: 4}
+---
+name: long_signal
+params: {T: {min: 48, max: 2000, default: 701}}
+input: {shape: [2, T], axes: [c, t]}
+steps:
+  - F.pad(x, (70, 90))
+  - window(1, 48, 14, edge='shift')
+  - transpose(0, 1)
+stitch: {blend: hann, margin: 3}
+---
+name: channel_runs
+input: {shape: [21, 26, 3], axes: [h, w, c]}
+steps:
+  - x.unfold(0, 8, 6).unfold(1, 8, 6).permute(0, 1, 3, 4, 2)
+stitch: {blend: hann, channels: 37}
