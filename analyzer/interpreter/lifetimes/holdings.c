@@ -91,7 +91,8 @@ static bool leads_nowhere(Value value) {
 
 static void take_in(Eval *eval, Holding *holding, Value value) {
     Holding *child = NULL;
-    if (value.type == TYPE_TENSOR && !value.handle->kept) {
+    if (value.type == TYPE_TENSOR && !value.handle->kept &&
+        !value.handle->step->owner->is_implicit) {
         child = holding_of_storage(eval, value.handle->step);
     } else if (value.type == TYPE_OBJECT) {
         child = holding_of_object(eval, value.object);

@@ -128,6 +128,18 @@ static void meet_kept(Eval *eval, Handle *kept, const char *name) {
     }
 }
 
+/* What the ways through a loop's body have left in one place keeps the storage of each. */
+static void meet_cases(Eval *eval, const Step *owner, const char *name) {
+    if (owner->is_stand_in || !owner->is_implicit ||
+        !step_makes_move(owner, MOVE_BIT(MOVE_CASES)) || !reach_is_new(eval, owner)) {
+        return;
+    }
+    CaseSteps cases = owner->moves.items[0]->cases;
+    for (size_t i = 0; i < cases.count; i++) {
+        meet(eval, value_tensor(eval->arena, cases.items[i].step), name);
+    }
+}
+
 static void visit(Eval *eval, const ReachVisitor *visitor, Waiting next) {
     Value value = next.value;
     if (value_has_items(value)) {
@@ -144,6 +156,7 @@ static void visit(Eval *eval, const ReachVisitor *visitor, Waiting next) {
         break;
     case TYPE_TENSOR:
         meet_kept(eval, value.handle->kept, next.name);
+        meet_cases(eval, value.handle->step->owner, next.name);
         if (visitor->tensor && reach_is_new(eval, value.handle)) {
             visitor->tensor(visitor->context, value.handle, next.name);
         }
