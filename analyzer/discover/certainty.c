@@ -51,7 +51,8 @@ static bool relates_no_guesses(const Sketch *sketch) {
     for (size_t i = 0; i < survey->needs.count; i++) {
         const Need *need = survey->needs.items[i];
         const Choice *choice = sketch_choice(sketch, i);
-        bool is_own_side = need->role == ROLE_WINDOW && need->parameter;
+        bool is_own_side = need->role == ROLE_WINDOW && need->parameter &&
+                           !has_word(survey->arena, need->name, "area volume");
         if (need->kind == NEED_OF_INVERSE || need->kind == NEED_OF_CONSTRUCTOR) {
             continue;
         }

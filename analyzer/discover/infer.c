@@ -62,7 +62,10 @@ static const char *failing_lines(const Climb *climb) {
 static bool try_project(Climb *climb) {
     Sketch sketch = climb->best.sketch;
     const Outline *outline = subject_of(climb)->outline;
-    const char *lines = failing_lines(climb);
+    /* The message names an imported value that has got there through a variable. */
+    const char *message = climb->best.outcome.message;
+    const char *lines =
+        str_format(climb->prober->arena, "%s %s", failing_lines(climb), message ? message : "");
     bool uses_import = false;
     for (size_t i = 0;
          !sketch.sees_project && !climb->best.outcome.in_step && i < outline->entries.count; i++) {
