@@ -43,6 +43,9 @@ static Value call_callable(const BuiltinCall *call) {
     if (value.type == TYPE_SYMBOL && !library_knows(eval, value.text)) {
         eval_mismatch(eval, value, "a value");
     }
+    if (value.type == TYPE_SYMBOL && library_is_memory_format(value.text)) {
+        return eval_bool(eval, false);
+    }
     return eval_bool(eval,
                      is_opaque_layer(eval, value) || value_is_callable(eval_known(eval, value)));
 }

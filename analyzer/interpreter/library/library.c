@@ -56,10 +56,15 @@ bool library_is_transparent(const char *name) {
     return str_lists(TRANSPARENT, last_part(name));
 }
 
-bool library_is_constant(const char *full_name) {
-    return str_lists("torch.Tensor numpy.ndarray torch.contiguous_format torch.preserve_format "
-                     "torch.channels_last torch.channels_last_3d torch.Size",
+bool library_is_memory_format(const char *full_name) {
+    return str_lists("torch.contiguous_format torch.preserve_format torch.channels_last "
+                     "torch.channels_last_3d",
                      full_name);
+}
+
+bool library_is_constant(const char *full_name) {
+    return str_lists("torch.Tensor numpy.ndarray torch.Size", full_name) ||
+           library_is_memory_format(full_name);
 }
 
 bool library_type_dtype(const char *full_name, DType *dtype) {

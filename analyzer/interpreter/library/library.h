@@ -34,6 +34,7 @@ bool library_is_setting(Value value);
 
 /* Whether it is known to be equal to nothing but itself, as a memory format is. */
 bool library_is_constant(const char *full_name);
+bool library_is_memory_format(const char *full_name);
 
 /* The dtype that Python's `float`, `int` or `bool` stands for. */
 bool library_type_dtype(const char *full_name, DType *dtype);

@@ -213,6 +213,13 @@ static bool has_protocol(Value value, const char *name, bool *answer) {
             (value.type == TYPE_NONE && !str_starts_with(name, "__")));
 }
 
+static bool find_for_test(Eval *eval, Value value, const char *name, Value *found) {
+    if (value.type == TYPE_OBJECT && !str_equal(name, "__doc__")) {
+        return object_test(eval, value, name, found);
+    }
+    return attribute_find(eval, value, name, found);
+}
+
 bool attribute_test(Eval *eval, Value value, const char *name, Value *found) {
     bool answer = false;
     if (value_is_harmless(value)) {
@@ -234,7 +241,7 @@ bool attribute_test(Eval *eval, Value value, const char *name, Value *found) {
         if (found->type != TYPE_SYMBOL || library_knows(eval, found->text)) {
             return true;
         }
-    } else if (attribute_find(eval, value, name, found)) {
+    } else if (find_for_test(eval, value, name, found)) {
         return true;
     } else if (value.type == TYPE_OBJECT || value.type == TYPE_UNKNOWN) {
         if (name_parameter(eval, name, found)) {

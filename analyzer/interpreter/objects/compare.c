@@ -174,18 +174,18 @@ static Sym ordered(Eval *eval, PyOperator op, Value a, Value b) {
     return result;
 }
 
-static bool ask_object(Eval *eval, PyOperator op, Value object, Value other, Sym *answer) {
+static bool ask_object(Eval *eval, PyOperator op, Value object, Value other, Value *answer) {
     bool by_equality = op == OP_NOT_EQUAL && !object_has_method(eval, object, "__ne__");
     Value result;
     if (!object_try(eval, object, METHODS[by_equality ? 0 : op - OP_EQUAL], &other, 1, &result) ||
         value_is_not_implemented(result)) {
         return false;
     }
-    *answer = by_equality ? sym_not(truth_of(eval, result)) : truth_of(eval, result);
+    *answer = by_equality ? value_bool(sym_not(truth_of(eval, result))) : result;
     return true;
 }
 
-static bool compare_objects(Eval *eval, PyOperator op, Value left, Value right, Sym *answer) {
+static bool compare_objects(Eval *eval, PyOperator op, Value left, Value right, Value *answer) {
     static const PyOperator MIRRORED[] = {OP_EQUAL,         OP_NOT_EQUAL, OP_GREATER,
                                           OP_GREATER_EQUAL, OP_LESS,      OP_LESS_EQUAL};
     if (ask_object(eval, op, left, right, answer) ||
@@ -204,15 +204,11 @@ static bool is_float32(Value number) {
 }
 
 static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
-    Sym answer = NULL;
     if (op <= OP_GREATER_EQUAL &&
         (value_refreshed(left).type == TYPE_SERIES || value_refreshed(right).type == TYPE_SERIES)) {
         eval_unsupported(eval, "comparing a list whose length depends on the sizes");
     }
-    if (op <= OP_GREATER_EQUAL && (left.type == TYPE_OBJECT || right.type == TYPE_OBJECT)) {
-        if (compare_objects(eval, op, left, right, &answer)) {
-            return answer;
-        }
+    if (op <= OP_GREATER_EQUAL) {
         left = value_plain(left);
         right = value_plain(right);
     }
@@ -249,16 +245,24 @@ static Sym compare_known(Eval *eval, PyOperator op, Value left, Value right) {
     }
 }
 
-Sym compare_values(Eval *eval, PyOperator op, Value left, Value right) {
+Value compare_to_value(Eval *eval, PyOperator op, Value left, Value right) {
     if (right.type != TYPE_NONE ||
         !(is_opaque_layer(eval, left) || (value_is_harmless(left) && left.unknown->is_object))) {
         require_comparable(eval, left);
     }
     require_comparable(eval, right);
     eval_descend(eval);
-    Sym result = compare_known(eval, op, left, right);
+    Value result;
+    bool has_object = left.type == TYPE_OBJECT || right.type == TYPE_OBJECT;
+    if (op > OP_GREATER_EQUAL || !has_object || !compare_objects(eval, op, left, right, &result)) {
+        result = value_bool(compare_known(eval, op, left, right));
+    }
     eval->place.depth--;
     return result;
+}
+
+Sym compare_values(Eval *eval, PyOperator op, Value left, Value right) {
+    return truth_of(eval, compare_to_value(eval, op, left, right));
 }
 
 Sym compare_keys(Eval *eval, Value left, Value right) {

@@ -113,17 +113,21 @@ static void ask_fallback(Eval *eval, void *context) {
     object_try(eval, fallback->object, "__getattr__", &fallback->name, 1, &fallback->found);
 }
 
-static bool find_by_fallback(Eval *eval, Value object, const char *name, Value *found) {
-    if (!object_has_method(eval, object, "__getattr__")) {
-        return false;
-    }
+/* False if the question raises AttributeError. */
+static bool ask_for(Eval *eval, void (*ask)(Eval *, void *), Value object, const char *name,
+                    Value *found) {
     Fallback fallback = {object, value_string(name), value_none()};
-    const Raise *raised = exception_catch(eval, ask_fallback, &fallback);
+    const Raise *raised = exception_catch(eval, ask, &fallback);
     if (raised && !exception_is(eval, raised, "AttributeError")) {
         eval_stop(eval, raised);
     }
     *found = fallback.found;
     return !raised;
+}
+
+static bool find_by_fallback(Eval *eval, Value object, const char *name, Value *found) {
+    return object_has_method(eval, object, "__getattr__") &&
+           ask_for(eval, ask_fallback, object, name, found);
 }
 
 /* `super()` in a class method: the attributes are the class's own. */
@@ -174,10 +178,29 @@ bool object_find_own(Eval *eval, Value value, const char *name, Value *found) {
     return find_built_in(eval, value, name, found);
 }
 
+static void ask_descriptor(Eval *eval, void *context) {
+    Fallback *asked = context;
+    object_find_own(eval, asked->object, asked->name.text, &asked->found);
+}
+
+static bool may_fall_back(const Eval *eval, Value value) {
+    return !value.object->above && !is_the_specs(eval, value.object);
+}
+
+bool object_test(Eval *eval, Value value, const char *name, Value *found) {
+    bool may_raise = may_fall_back(eval, value) && find_member(eval, value, name, found) &&
+                     found->type == TYPE_OBJECT;
+    bool is_own = may_raise ? ask_for(eval, ask_descriptor, value, name, found)
+                            : object_find_own(eval, value, name, found);
+    return is_own || (may_fall_back(eval, value) && find_by_fallback(eval, value, name, found));
+}
+
 bool object_find(Eval *eval, Value value, const char *name, Value *found) {
-    return object_find_own(eval, value, name, found) ||
-           (!value.object->above && !is_the_specs(eval, value.object) &&
-            find_by_fallback(eval, value, name, found));
+    if (!bindings_find(value.object->attributes, name) &&
+        object_has_method(eval, value, "__getattr__")) {
+        return object_test(eval, value, name, found);
+    }
+    return object_find_own(eval, value, name, found);
 }
 
 bool object_is_complete(const Eval *eval, Value object) {

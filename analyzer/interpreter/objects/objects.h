@@ -14,6 +14,8 @@ Value operate_in_place(Eval *eval, PyOperator op, Value left, Value right);
 
 /* compare.c */
 
+/* A bool, or whatever an object's own method gives. */
+Value compare_to_value(Eval *eval, PyOperator op, Value left, Value right);
 Sym compare_values(Eval *eval, PyOperator op, Value left, Value right);
 /* As a list, a set or a dict compares what it holds: a value is equal to itself. */
 Sym compare_keys(Eval *eval, Value left, Value right);
@@ -81,6 +83,9 @@ Value object_new(Eval *eval, const Closure *of_class);
 Value object_as(Eval *eval, Value object, const Closure *of_class);
 bool object_find(Eval *eval, Value object, const char *name, Value *found);
 bool object_find_own(Eval *eval, Value object, const char *name, Value *found);
+
+/* As `hasattr` asks: a property that raises AttributeError counts as missing. */
+bool object_test(Eval *eval, Value object, const char *name, Value *found);
 void object_set(Eval *eval, Value object, const char *name, Value value);
 
 /* As `object.__setattr__` does it: a `__setattr__` of the class is not asked. */

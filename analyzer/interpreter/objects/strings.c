@@ -147,7 +147,10 @@ Value string_fill(Eval *eval, Value text, Value values, Value named) {
         size_t length = strcspn(++at, "{}");
         size_t name_length = strcspn(at, "!:{}");
         const char *name = str_copy(eval->arena, at, name_length);
-        if (at[-1] != '{' || at[length] != '}' || strpbrk(name, ".[")) {
+        if (at[-1] != '{' || !at[length]) {
+            eval_raise_as(eval, "ValueError", "the format has a single `%c`", at[-1]);
+        }
+        if (at[length] != '}' || strpbrk(name, ".[")) {
             return vague(text.text);
         }
         bool is_numbered = strspn(name, "0123456789") == name_length;

@@ -191,8 +191,10 @@ static Value evaluate_comparison(Eval *eval, const PyNode *node) {
             all = sym_bool(eval->pool, true);
             right = evaluate(eval, link->left);
         }
-        if (node->items.count == 1 && compares_elements(link->op, left, right)) {
-            return tensor_compare(eval, link->op, left, right);
+        if (node->items.count == 1) {
+            return compares_elements(link->op, left, right)
+                       ? tensor_compare(eval, link->op, left, right)
+                       : compare_to_value(eval, link->op, left, right);
         }
         all = sym_and(all, compare_values(eval, link->op, left, right));
         left = right;

@@ -234,8 +234,8 @@ static bool forget_node(void *context, const PyNode *node) {
     case PY_FUNCTION:
     case PY_CLASS:
     case PY_ALIAS:
+        forget_decorators(forgetting, node);
         if (!keep_definition(forgetting, node)) {
-            forget_decorators(forgetting, node);
             forget_name(forgetting, node->text);
         }
         return forgetting->in_callee;

@@ -119,8 +119,8 @@ static bool assign_where(Call *call, const Step *mask, const Arg *value) {
 
 bool step_masked_fill(Call *call) {
     const Step *mask = NULL;
-    return arg_tensor(call, &call->args[0], &mask) && assign_where(call, mask, &call->args[1]) &&
-           allocate_contiguous(call);
+    return arg_tensor(call, &call->args[0], &mask) && call_check_one_value(call, &call->args[1]) &&
+           assign_where(call, mask, &call->args[1]) && allocate_contiguous(call);
 }
 
 /* A step that PyTorch runs on the way to the call's own. NULL after a failure. */

@@ -26,6 +26,9 @@ bool call_convert_array(Call *call, const Arg *args);
 /* Raises unless the library turns the number into an element of the dtype. */
 bool call_check_number(Call *call, Scalar number, DType dtype);
 
+/* Raises if what fills a tensor is a constant with axes. */
+bool call_check_one_value(Call *call, const Arg *value);
+
 /* What a function such as `sqrt` makes of a dtype. */
 DType call_float_dtype(const Call *call, DType dtype);
 

@@ -74,12 +74,17 @@ static bool is_constant(const Arg *arg) {
     return arg->kind == ARG_TENSOR && !arg->tensor->has_data;
 }
 
+bool call_check_one_value(Call *call, const Arg *value) {
+    if (!is_constant(value) || call->numpy || value->tensor->tensor.shape.rank == 0) {
+        return true;
+    }
+    return call_invalid(call, "`%s` takes one value, not a tensor of shape %s", call->op->label,
+                        shape_text(call->arena, &value->tensor->tensor.shape));
+}
+
 static bool check_fill(Call *call, const Arg *value) {
     if (is_constant(value)) {
-        const Shape *shape = &value->tensor->tensor.shape;
-        return call->numpy || shape->rank == 0 ||
-               call_invalid(call, "`%s` takes one value, not a tensor of shape %s", call->op->label,
-                            shape_text(call->arena, shape));
+        return call_check_one_value(call, value);
     }
     bool is_integer = value->kind == ARG_INT && sym_is_constant(value->integer);
     Scalar number = {.is_float = !is_integer,
