@@ -8,7 +8,8 @@ put it together again, rightly or with a slip.
 
 import sys
 
-import verdicts
+import real_runs
+from judge import Program
 
 HEAD = """import numpy as np
 import torch
@@ -157,7 +158,7 @@ def blanks(rng, library, names):
 
 def arbitrary_lines(rng, library, shape):
     """Runs each line as it is drawn, so that few programs raise."""
-    scope = {"model": verdicts.opaque, **dict(zip("CHW", shape))}
+    scope = {"model": real_runs.opaque, **dict(zip("CHW", shape))}
     exec(HEAD, scope)
     lines = [f"p = x.{SPELLINGS[library]['copy']}"]
     exec(f"x = {SPELLINGS[library]['lib']}.ones({shape}); {lines[0]}", scope)
@@ -188,7 +189,7 @@ def arbitrary_lines(rng, library, shape):
 def round_trip_lines(rng, library):
     lines = []
     for code in rng.choices(ROUND_TRIPS + OWN_ROUND_TRIPS[library], k=rng.randint(1, 3)):
-        code = verdicts.with_slips(rng, code, 0.15)
+        code = real_runs.with_slips(rng, code, 0.15)
         lines += code.format(**blanks(rng, library, "x")).split("; ")
     return lines
 
@@ -203,8 +204,8 @@ def draw_program(rng):
     else:
         lines = round_trip_lines(rng, library)
     code = HEAD + "".join(f"    {line}\n" for line in [*lines, "return x"])
-    return verdicts.Program(code, library, [2, "H", "W"], ranges, shows_peak=library == "torch")
+    return Program(code, library, [2, "H", "W"], ranges, shows_peak=library == "torch")
 
 
 if __name__ == "__main__":
-    sys.exit(verdicts.main(__doc__, draw_program, 2000))
+    sys.exit(real_runs.main(__doc__, draw_program, 2000))

@@ -5,12 +5,9 @@ the shape, the strides, the dtype and, for products, the bytes that are copied o
 """
 
 import argparse
-import collections
 import json
-import math
 import os
 import random
-import subprocess
 import sys
 import warnings
 
@@ -18,6 +15,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from layer_cases import FAMILIES, Draw
+from layer_judge import compare, meaningful
 from torch import nn
 from torch.profiler import profile
 
@@ -45,12 +43,6 @@ def allocated_at_most(run):
     return most
 
 
-def meaningful(shape, strides):
-    if math.prod(shape) == 0:
-        return None
-    return [stride for size, stride in zip(shape, strides, strict=True) if size > 1]
-
-
 def pytorch_outcome(draw, code):
     """None if the case says nothing."""
     names = {"torch": torch, "F": F, "nn": nn, "np": np, **tensors_of(draw)}
@@ -64,28 +56,8 @@ def pytorch_outcome(draw, code):
     outcome["strides"] = meaningful(shape, result.stride())
     # A conversion of dtypes takes temporaries that are no dense copies.
     if draw.counts_bytes and len({dtype for _, _, dtype in draw.tensors.values()}) == 1:
-        outcome["bytes"] = allocated_at_most(lambda: eval(code, names))
-    return outcome
-
-
-def spec_of(name, draw, code):
-    keys = {
-        tensor: {"shape": shape, "strides": strides, "dtype": dtype}
-        for tensor, (shape, strides, dtype) in draw.tensors.items()
-    }
-    spec = {"name": name, "input": keys.pop("x"), "tensors": keys, "steps": f"x = {code}\npass\n"}
-    return json.dumps(spec)
-
-
-def mullion_outcome(layout, draw, wanted):
-    result = layout["result"]
-    if result is None:
-        return {"raises": True}
-    outcome = {"raises": False, "shape": result["shape"], "dtype": result["dtype"]}
-    outcome["strides"] = meaningful(result["shape"], result["strides"])
-    if "bytes" in wanted:
-        inputs = sum(tensor.untyped_storage().nbytes() for tensor in tensors_of(draw).values())
-        outcome["bytes"] = layout["memory"]["peak_bytes"] - inputs
+        inputs = sum(names[name].untyped_storage().nbytes() for name in draw.tensors)
+        outcome["peak"] = inputs + allocated_at_most(lambda: eval(code, names))
     return outcome
 
 
@@ -95,35 +67,24 @@ def main():
     parser.add_argument("--cases", type=int, default=200, help="for each family")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="*", default=list(FAMILIES))
+    parser.add_argument("--record", metavar="FILE", help="add the cases to it")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     os.environ["KINETO_LOG_LEVEL"] = "6"  # or the profiler logs each start
     torch.set_grad_enabled(False)
     torch.set_num_threads(2)  # with one, some convolutions take other kernels
 
-    cases = {}
+    cases = []
     for family in options.only:
         for number in range(options.cases):
             draw = Draw(random.Random(f"{options.seed} {family} {number}"))
             code = FAMILIES[family](draw)
             if wanted := pytorch_outcome(draw, code):
-                cases[f"{family}_{number}"] = (family, draw, code, wanted)
-    specs = "\n---\n".join(spec_of(name, *case[1:3]) for name, case in cases.items())
-    command = [options.mullion, "check", "-", "--format", "json"]
-    report = json.loads(subprocess.run(command, input=specs, capture_output=True, text=True).stdout)
-    layouts = {layout["name"]: layout for layout in report["layouts"]}
-    refusals = {(error["line"] - 1) // 2: error["message"] for error in report["errors"]}
-
-    wrong = collections.Counter()
-    for place, (name, (family, draw, code, wanted)) in enumerate(cases.items()):
-        got = mullion_outcome(layouts[name], draw, wanted) if name in layouts else refusals[place]
-        if got != wanted:
-            wrong[family] += 1
-            if wrong[family] <= 3:
-                print(f"{name}: {code}\n  {draw.tensors}\n  PyTorch {wanted}\n  Mullion {got}")
-    raising = sum(case[3]["raises"] for case in cases.values())
-    print(f"{len(cases)} layers, of which {raising} raise; wrong: {dict(wrong) or 0}")
-    return int(bool(wrong))
+                cases.append({"code": code, "tensors": draw.tensors, "wanted": wanted})
+    if options.record:
+        with open(options.record, "a", encoding="utf-8") as file:
+            file.writelines(json.dumps(case, separators=(",", ":")) + "\n" for case in cases)
+    return compare(options.mullion, cases)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ of their outcome is put into the input, so that the message of `expect` gives it
 import sys
 import textwrap
 
-import verdicts
+import real_runs
+from judge import Program
 
 HEAD = """import torch
 
@@ -98,8 +99,8 @@ def draw_program(rng):
         place = rng.choice([0, 0, 1, 6, 7, 755, 756, -3, -2, -1, -1])
         lines += ["x = x.clone()", f"x[0, 0] = {rng.choice('ab')}[1, {place}]", "return x"]
     code = HEAD + textwrap.indent("\n".join(lines), "    ") + "\n"
-    return verdicts.Program(code, "torch", [2, "T"], {"T": lengths}, shows_peak=True)
+    return Program(code, "torch", [2, "T"], {"T": lengths}, shows_peak=True)
 
 
 if __name__ == "__main__":
-    sys.exit(verdicts.main(__doc__, draw_program, 200))
+    sys.exit(real_runs.main(__doc__, draw_program, 200))

@@ -98,6 +98,11 @@ def shrink(mullion, case):
     return case
 
 
+def add_to(path, case):
+    with open(path, "a", encoding="utf-8") as file:
+        file.write(json.dumps(case) + "\n")
+
+
 def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mullion")
@@ -107,6 +112,7 @@ def parse_options():
     parser.add_argument("--show", type=int, default=5, metavar="N", help="mismatches to shrink")
     parser.add_argument("--refusals", action="store_true", help="list those of code that runs")
     parser.add_argument("--keep", metavar="FILE", help="add the shown mismatches to this file")
+    parser.add_argument("--record", metavar="FILE", help="add the cases that agree to this file")
     parser.add_argument("--replay", metavar="FILE", help="run kept cases, without PyTorch")
     return parser.parse_args()
 
@@ -133,8 +139,9 @@ def main():
                 print(f"# {case['library']} {case['dtype']}: {case['outcome']} {case['why']}")
                 print(f"# Mullion: {got} {message}\n{case['code']}", flush=True)
                 if options.keep:
-                    with open(options.keep, "a", encoding="utf-8") as file:
-                        file.write(json.dumps(case) + "\n")
+                    add_to(options.keep, case)
+        elif options.record:
+            add_to(options.record, case)
     print(", ".join(f"{count} {what.rstrip('_')}" for what, count in counts.items()))
     return int(counts["mismatches"] > 0)
 

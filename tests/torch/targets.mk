@@ -8,6 +8,7 @@ PIPELINES ?= 48
 JOINS ?= 2000
 TILERS ?= 200
 SEED ?= 0
+RECORDED := tests/torch/recorded
 
 # conda-forge comes first, since its build for the CPU leaves out the GPU libraries.
 INSTALL_WITH_CONDA = $(CONDA) create -y -q -p $(abspath $(TORCH_ENV)) --override-channels \
@@ -15,7 +16,7 @@ INSTALL_WITH_CONDA = $(CONDA) create -y -q -p $(abspath $(TORCH_ENV)) --override
 INSTALL_WITH_PIP = $(PYTHON) -m venv $(TORCH_ENV) && \
     $(TORCH_ENV)/bin/python -m pip install 'torch==2.13.*' 'numpy>=2' einops
 
-.PHONY: deps-torch test-chains test-torch test-recorded test-following
+.PHONY: deps-torch test-chains test-torch test-recorded test-claims test-following
 deps-torch:
 	$(if $(CONDA),$(INSTALL_WITH_CONDA),$(INSTALL_WITH_PIP))
 
@@ -31,12 +32,30 @@ test-torch: test-chains
 	$(TORCH_PYTHON) -B tests/torch/joins.py $(MULLION) --programs $(JOINS) --seed $(SEED)
 	$(TORCH_PYTHON) -B tests/torch/tilers.py $(MULLION) --programs $(TILERS) --seed $(SEED)
 	$(TORCH_PYTHON) -B tests/torch/loops.py $(MULLION) --programs $(TILERS) --seed $(SEED)
+	$(TORCH_PYTHON) -B tests/torch/blends.py $(MULLION) --programs $(TILERS) --seed $(SEED)
+	$(TORCH_PYTHON) -B tests/torch/claims.py $(MULLION) --real
 	@$(MAKE) --no-print-directory test-following PYTHON=$(TORCH_PYTHON)
 	@$(MAKE) --no-print-directory test-generated ONLY=test_module_guards PYTHON=$(TORCH_PYTHON)
 
+# Each driver's `--record` has written the file of its name.
 suites: test-recorded
-test-recorded: $(MULLION)
-	@$(PYTHON) -B tests/torch/replay.py $(MULLION) $(wildcard tests/torch/recorded/*.jsonl)
+test-recorded: $(addprefix recorded-,chains layers joins loops tilers blends programs)
+
+recorded-chains: $(MULLION) always
+	@$(PYTHON) -B tests/torch/replay.py $(MULLION) $(addprefix $(RECORDED)/,sample.jsonl found.jsonl)
+
+recorded-layers: $(MULLION) always
+	@$(PYTHON) -B tests/torch/layer_judge.py $(MULLION) $(RECORDED)/layers.jsonl
+
+recorded-programs: $(MULLION) always
+	@$(PYTHON) -B tests/torch/programs.py $(MULLION) --replay $(RECORDED)/programs.jsonl
+
+recorded-%: $(MULLION) always
+	@$(PYTHON) -B tests/torch/judge.py $(MULLION) $(RECORDED)/$*.jsonl
+
+suites: test-claims
+test-claims: $(MULLION)
+	@$(PYTHON) -B tests/torch/claims.py $(MULLION)
 
 # Follows help and safe fixes, and runs the code. Without PyTorch, only the NumPy half runs.
 suites: test-following
@@ -44,13 +63,9 @@ test-following: $(MULLION)
 	@if $(PYTHON) -c 'import numpy' 2>/dev/null; then MULLION=$(abspath $(MULLION)) SEED=$(SEED) \
 	    $(PYTHON) -B -m unittest discover -s tests/torch; else echo 'No NumPy: skipped $@'; fi
 
-# Generated Python files, under CPython with PyTorch and under Mullion. `make test` replays the finds.
-.PHONY: test-programs test-found-programs
+# Generated Python files, under CPython with PyTorch and under Mullion.
+.PHONY: test-programs
 test-torch: test-programs
 test-programs: $(MULLION)
 	$(TORCH_PYTHON) -B tests/python/modules.py
 	$(TORCH_PYTHON) -B tests/torch/programs.py $(MULLION) --seed $(SEED)
-
-suites: test-found-programs
-test-found-programs: $(MULLION)
-	@$(PYTHON) -B tests/torch/programs.py $(MULLION) --replay tests/torch/found_programs.jsonl

@@ -8,8 +8,9 @@ tiles back. Of `<right|wrong>` in their code, a slip takes the second.
 import sys
 import textwrap
 
-import verdicts
+import real_runs
 from joins import SPELLINGS
+from judge import Program
 
 HEAD = """import itertools
 import math
@@ -283,15 +284,15 @@ def draw_program(rng):
         sizes="$(size_@)",
         body=textwrap.indent(body, "    "),
     )
-    code = for_each_axis(verdicts.with_slips(rng, code, 0.15), axes)
+    code = for_each_axis(real_runs.with_slips(rng, code, 0.15), axes)
     low = rng.choice([1, tile])
     counts = {1: [30], 2: [9, 4], 3: [2, 4, 3]}[len(axes)]
     rng.shuffle(counts)
     ranges = {a.upper(): range(low, low + count) for a, count in zip(axes, counts)}
-    return verdicts.Program(
+    return Program(
         code, library, [2, *ranges], ranges, shows_loss=not has_zeros, shows_peak="np." not in code
     )
 
 
 if __name__ == "__main__":
-    sys.exit(verdicts.main(__doc__, draw_program, 200))
+    sys.exit(real_runs.main(__doc__, draw_program, 200))

@@ -2,7 +2,7 @@
  * Holds the summaries of random tiling loops against the same loops unrolled and run on numbers:
  * the verdicts for all sizes, and a summarised run at fixed sizes.
  *
- * `loops_property_test FIRST COUNT` draws other tilers.
+ * `property_test FIRST COUNT` draws other tilers.
  */
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,10 @@
-"""Holds Mullion's verdicts on a program against runs of it, for joins.py and tilers.py.
+"""Holds Mullion's verdicts on a program against runs of it. It needs no PyTorch.
 
-A program is a Python file with an `f(x)` that is expected to return its input. It is run at every
-size of a small range. Mullion checks it at some of those sizes, and once with the sizes free.
+A program is a Python file with an `f(x)` that is expected to return its input. It has been run at
+every size of a small range. Mullion checks it at some of those sizes, and once with the sizes free.
 A refusal or an `unknown` is counted, and any other disagreement fails.
+
+As a script, it replays the files that the drivers' `--record` writes.
 """
 
 import argparse
@@ -10,18 +12,15 @@ import collections
 import dataclasses
 import itertools
 import json
+import math
 import pathlib
 import random
 import re
 import subprocess
+import sys
 import tempfile
-import warnings
-import weakref
 
-import numpy as np
-import torch
 from programs import RAISING
-from torch.overrides import TorchFunctionMode
 
 RULES = {
     "raises": RAISING,
@@ -29,7 +28,7 @@ RULES = {
     "loses": ("uncovered",),
     "by zero": ("zero-divisor",),
 }
-BATCH = 100
+FAULTS = [fault for fault in RULES if fault != "raises"]
 
 
 @dataclasses.dataclass
@@ -41,81 +40,14 @@ class Program:
     # It is linear, and treats each item of axis 0 alike, so that lost input can be found.
     shows_loss: bool = False
     shows_peak: bool = False  # all its arrays are PyTorch's
+    truths: dict = None  # what came of running it, for each choice of sizes
+    fixed: int = 0  # how many of those are checked singly
 
     def shape_at(self, sizes):
         return [dict(zip(self.ranges, sizes)).get(size, size) for size in self.shape]
 
     def all_sizes(self):
         return list(itertools.product(*self.ranges.values()))
-
-
-class Peak(TorchFunctionMode):
-    """The most bytes that are alive as a call returns."""
-
-    def __init__(self, x):
-        super().__init__()
-        self.storages = weakref.WeakSet([x.untyped_storage()])
-        self.most = x.untyped_storage().nbytes()
-
-    def __torch_function__(self, function, types, args=(), kwargs=None):
-        result = function(*args, **(kwargs or {}))
-        if isinstance(result, torch.Tensor):
-            self.storages.add(result.untyped_storage())
-            self.most = max(self.most, sum(storage.nbytes() for storage in self.storages))
-        return result
-
-
-def with_slips(rng, code, chance):
-    """Of each `<right|wrong>`, takes the second by that chance. Equal ones go the same way."""
-    slips = collections.defaultdict(lambda: rng.random() < chance)
-    return re.sub(r"<([^<|\n]*)\|([^>\n]*)>", lambda m: m[1 + slips[m[0]]], code)
-
-
-def opaque(x):
-    return x.clone(memory_format=torch.contiguous_format) if torch.is_tensor(x) else x.copy()
-
-
-def function_of(program):
-    names = {"opaque": opaque}
-    exec(program.code, names)
-    return lambda x: names["f"](x, opaque)
-
-
-def call(program, function, x):
-    return np.asarray(function(torch.tensor(x) if program.library == "torch" else x.copy()))
-
-
-def lost_input(program, function, shape):
-    """Gives each position an item of axis 0 in which it alone is set."""
-    count = int(np.prod(shape[1:]))
-    result = call(program, function, np.eye(count).reshape(count, *shape[1:]))
-    return ~np.nan_to_num(result).reshape(count, -1).any(axis=1).reshape(shape[1:])
-
-
-def truth_at(program, function, sizes):
-    shape = program.shape_at(sizes)
-    x = np.random.default_rng(0).uniform(1, 2, shape)
-    try:
-        result = call(program, function, x)
-    except (RuntimeError, ValueError, IndexError, ZeroDivisionError, UnboundLocalError) as error:
-        return {"raises": True, "why": str(error)[:100]}
-    lost = lost_input(program, function, shape) if program.shows_loss else None
-    return {
-        "raises": False,
-        "differs": result.shape != x.shape or not (abs(result - x) < 1e-6).all(),
-        "by zero": not np.isfinite(result).all(),
-        "loses": None if lost is None else bool(lost.any()),
-        "lost": lost,
-        "input": x,
-        "result": result,
-    }
-
-
-def peak_at(program, function, sizes):
-    x = torch.ones(program.shape_at(sizes))
-    with Peak(x) as peak:
-        function(x)
-    return peak.most
 
 
 def spec_of(program, number, sizes):
@@ -161,13 +93,15 @@ def wrong_value(finding, truth):
     if not said or "..." in said[2]:
         return None
     real, claimed = (eval(text, dict(truth)) for text in said.groups())
-    if not np.isclose(real, claimed, rtol=1e-4, atol=1e-4):
+    if not math.isclose(real, claimed, rel_tol=1e-4, abs_tol=1e-4):
         return f"{finding['message']}: that is {claimed}, and it is {real}"
     return None
 
 
 def wrong_element(finding, truth):
     """Whether the element that a finding names is as it says."""
+    if "result" not in truth:  # a record leaves the arrays out
+        return None
     if finding["rule"] == "expect-failed":
         return wrong_value(finding, truth)
     text = finding["label"] if finding["rule"] == "uncovered" else finding["message"]
@@ -177,10 +111,10 @@ def wrong_element(finding, truth):
     index = tuple(json.loads(said[1]))
     if finding["rule"] == "uncovered":
         return None if truth["lost"] is None or truth["lost"][index[1:]] else text
-    return text if np.isfinite(truth["result"][index]) else None
+    return text if math.isfinite(truth["result"][index]) else None
 
 
-def judge_fixed(layout, truth, peak):
+def judge_fixed(layout, truth):
     for fault in RULES:
         found = findings_of(layout, fault)
         if truth.get(fault) is None or any(finding["when"] == "unknown" for finding in found):
@@ -190,13 +124,13 @@ def judge_fixed(layout, truth, peak):
             return f"{fault} is {truth[fault]}, and it says otherwise: {said}"
     if truth["raises"]:
         return None
-    if layout["result"]["shape"] != list(truth["result"].shape):
-        return f"shape is {truth['result'].shape}, not {layout['result']['shape']}"
+    if layout["result"]["shape"] != truth["shape"]:
+        return f"shape is {truth['shape']}, not {layout['result']['shape']}"
     for finding in layout["findings"]:
         if complaint := wrong_element(finding, truth):
             return f"element: {complaint}"
-    if peak is not None and layout["memory"]["peak_bytes"] != peak:
-        return f"peak is {peak}, not {layout['memory']['peak_bytes']}"
+    if truth["peak"] not in (None, layout["memory"]["peak_bytes"]):
+        return f"peak is {truth['peak']}, not {layout['memory']['peak_bytes']}"
     return None
 
 
@@ -212,7 +146,8 @@ def holds_at(finding, sizes):
     return bool(eval(finding["condition"], names)) if finding["condition"] else None
 
 
-def judge_free(layout, program, truths):
+def judge_free(layout, program):
+    truths = program.truths
     for fault, (values, truth) in itertools.product(RULES, truths.items()):
         sizes = dict(zip(program.ranges, values))
         found = findings_of(layout, fault)
@@ -230,17 +165,16 @@ def judge_free(layout, program, truths):
         truth = truths.get(tuple((finding.get("witness") or {}).values()), {"raises": True})
         if not truth["raises"] and (complaint := wrong_element(finding, truth)):
             return f"element at {finding['witness']}: {complaint}"
-    return judge_worst(layout["memory"].get("worst"), program, truths)
+    return judge_worst(layout["memory"].get("worst"), truths)
 
 
-def judge_worst(worst, program, truths):
-    """Where Mullion has the most, PyTorch has as much, and at some other sizes no more."""
-    if not worst or not program.shows_peak:
+def judge_worst(worst, truths):
+    """Where Mullion has the most, PyTorch has as much, and at other sizes no more."""
+    if not worst:
         return None
-    function = function_of(program)
     where = tuple(worst["sizes"].values())
-    for sizes in [where, *list(truths)[::-5]][: 4 if worst["exact"] else 1]:
-        peak = None if truths[sizes]["raises"] else peak_at(program, function, sizes)
+    for sizes in truths if worst["exact"] else [where]:
+        peak = truths[sizes].get("peak")
         if peak and (peak != worst["peak_bytes"] if sizes == where else peak > worst["peak_bytes"]):
             return f"peak at {sizes} is {peak}, and the worst is said to be {worst}"
     return None
@@ -253,37 +187,38 @@ def fixed_sizes(truths, most):
     return list(dict.fromkeys([*kinds.values(), *order]))[:most]
 
 
-def run_batch(options, programs, counts):
-    questions = []
-    for number, program in programs.items():
-        function = function_of(program)
-        truths = {sizes: truth_at(program, function, sizes) for sizes in program.all_sizes()}
-        counts.update(programs=1, runs=len(truths))
-        counts.update(fault for fault in RULES if any(t.get(fault) for t in truths.values()))
-        for sizes in fixed_sizes(truths, options.fixed):
-            has_peak = program.shows_peak and not truths[sizes]["raises"]
-            peak = peak_at(program, function, sizes) if has_peak else None
-            questions.append((number, sizes, truths[sizes], peak))
-        if len(truths) > 1:
-            questions.append((number, None, truths, None))
-    specs = [spec_of(programs[number], number, sizes) for number, sizes, _, _ in questions]
-    failed = set()
+def questions_about(program):
+    """Each is a choice of sizes, or None for all of them at once."""
+    return fixed_sizes(program.truths, program.fixed) + [None] * (len(program.truths) > 1)
+
+
+def compare(options, programs, counts):
+    """Prints the mismatches. Gives the number of checks of each program that were left open."""
+    questions = [
+        (number, sizes)
+        for number, program in programs.items()
+        for sizes in questions_about(program)
+    ]
+    specs = [spec_of(programs[number], number, sizes) for number, sizes in questions]
+    failed, left_open = set(), collections.Counter()
     layouts = check(options.mullion, programs, specs)
-    for (number, sizes, truth, peak), spec, layout in zip(questions, specs, layouts):
-        kind = "fixed" if sizes else "free"
+    for (number, sizes), spec, layout in zip(questions, specs, layouts):
+        program, kind = programs[number], "fixed" if sizes else "free"
         counts[f"{kind} checks"] += 1
         if isinstance(layout, str):
             counts[f"{kind} refused"] += 1
+            left_open[number] += 1
             if options.undecided:
                 print(f"# refused {spec['name']}: {layout}")
             continue
         complaint = layout.get("crash")
         if not complaint and sizes:
-            complaint = judge_fixed(layout, truth, peak)
+            complaint = judge_fixed(layout, program.truths[sizes])
         elif not complaint:
-            complaint = judge_free(layout, programs[number], truth)
+            complaint = judge_free(layout, program)
         unknown = {f["rule"] for f in layout.get("findings", []) if f["when"] == "unknown"}
         counts[f"{kind} unknown"] += bool(unknown)
+        left_open[number] += bool(unknown)
         if unknown and options.undecided:
             print(f"# unknown {spec['name']}: {sorted(unknown)}")
         if complaint and number not in failed:
@@ -291,26 +226,75 @@ def run_batch(options, programs, counts):
             counts["mismatches"] += 1
             print(f"# {spec['name']}: {complaint}", flush=True)
             if counts["mismatches"] <= options.show:
-                print(f"{json.dumps(spec)}\n{programs[number].code}", flush=True)
+                print(f"{json.dumps(spec)}\n{program.code}", flush=True)
+    return left_open
 
 
-def main(description, draw_program, count):
+def record_of(program, left_open):
+    """A run is 0 if it raises. Its shape is left out where it is the input's."""
+
+    def run_of(sizes, truth):
+        faults = "".join({True: "y", False: "n", None: "-"}[truth[fault]] for fault in FAULTS)
+        shape = [] if truth["shape"] == program.shape_at(sizes) else [truth["shape"]]
+        return [faults, truth["peak"], *shape]
+
+    return {
+        "code": program.code,
+        "library": program.library,
+        "shape": program.shape,
+        "ranges": {name: [span[0], span[-1]] for name, span in program.ranges.items()},
+        "fixed": program.fixed,
+        "open": left_open,
+        "runs": [0 if t["raises"] else run_of(sizes, t) for sizes, t in program.truths.items()],
+    }
+
+
+def program_of(record):
+    def truth_of(sizes, faults, peak, shape=None):
+        holds = {fault: {"y": True, "n": False}.get(said) for fault, said in zip(FAULTS, faults)}
+        shape = program.shape_at(sizes) if shape is None else shape
+        return {"raises": False, "peak": peak, "shape": shape, **holds}
+
+    ranges = {name: range(low, high + 1) for name, (low, high) in record["ranges"].items()}
+    program = Program(
+        record["code"], record["library"], record["shape"], ranges, fixed=record["fixed"]
+    )
+    program.truths = {
+        sizes: truth_of(sizes, *run) if run else {"raises": True}
+        for sizes, run in zip(program.all_sizes(), record["runs"])
+    }
+    return program
+
+
+def option_parser(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("mullion")
-    parser.add_argument("--programs", type=int, default=count)
-    parser.add_argument("--seed", type=int, default=0, help="that of the first program")
-    parser.add_argument("--fixed", type=int, default=4, metavar="N", help="sizes to check singly")
     parser.add_argument("--show", type=int, default=5, metavar="N", help="mismatches to print")
     parser.add_argument("--undecided", action="store_true", help="list refusals and unknowns")
-    options = parser.parse_args()
-    warnings.simplefilter("ignore")
-    torch.set_default_dtype(torch.float64)  # stands in for exact arithmetic
-    torch.set_num_threads(1)
-    counts = collections.Counter()
-    seeds = range(options.seed, options.seed + options.programs)
-    for start in range(0, len(seeds), BATCH):
-        programs = {s: draw_program(random.Random(s)) for s in seeds[start : start + BATCH]}
-        run_batch(options, programs, counts)
+    return parser
+
+
+def summarise(counts):
+    """Gives the exit status."""
     counts["mismatches"] += 0
     print(", ".join(f"{what}: {count}" for what, count in sorted(counts.items())))
     return int(counts["mismatches"] > 0)
+
+
+def main():
+    parser = option_parser(__doc__)
+    parser.add_argument("file", type=pathlib.Path)
+    options = parser.parse_args()
+    lines = options.file.read_text(encoding="utf-8").splitlines()
+    records = dict(enumerate(map(json.loads, lines), 1))
+    counts = collections.Counter({options.file.stem: len(records)})
+    programs = {line: program_of(record) for line, record in records.items()}
+    for line, left_open in compare(options, programs, counts).items():
+        if left_open > records[line]["open"]:
+            counts["mismatches"] += 1
+            print(f"# {options.file}:{line}: a check that was decided is now refused or unknown")
+    return summarise(counts)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
