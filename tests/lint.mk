@@ -3,7 +3,7 @@
 RUFF ?= ruff
 MYPY ?= mypy
 C_FILES = $(sort $(shell find analyzer cli codegen tests bench docs -name '*.[ch]'))
-TYPED_PYTHON = $(sort $(shell find bench cli docs specs -name '*.py'))
+TYPED_PYTHON = $(sort $(shell find $(filter-out build tests,$(patsubst %/,%,$(wildcard */))) tests/quality -name '*.py'))
 
 .PHONY: lint lint-format lint-python lint-mutants format
 lint: lint-format lint-python lint-mutants $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
@@ -15,11 +15,11 @@ lint-format:
 lint-python:
 	$(RUFF) check .
 	$(RUFF) format --check .
-	MYPYPATH=bench:cli/packaging $(MYPY) --strict --ignore-missing-imports --explicit-package-bases \
+	MYPYPATH=bench:cli/packaging:tests/quality $(MYPY) --strict --ignore-missing-imports --explicit-package-bases \
 		--cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
 
 lint-mutants:
-	$(PYTHON) tests/quality/mutants.py
+	$(PYTHON) -B tests/quality/mutants.py
 
 # A file that includes generated code sets TIDY_FLAGS, and makes its stamp depend on that code.
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(TEMPLATES)

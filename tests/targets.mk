@@ -1,11 +1,13 @@
 # `make test` runs `suites` twice: as built, and under ASan and UBSan.
+# With BRANCHES=1 the first run is `test-branches`, which also counts the branches that are taken.
 # A folder joins in with a line such as `suites: test-cli` in its own targets.mk.
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c tests/unit/*/*_test.c))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(call sources,tests/unit))
+GENERATED_CFLAGS = $(filter-out -g,$(CFLAGS))
 TEST_SUPPORT := $(BUILD)/libsupport.a
 
 .PHONY: always test suites test-unit test-sanitized
-test: suites
+test: $(if $(BRANCHES),test-branches,suites)
 	@$(MAKE) --no-print-directory test-sanitized
 
 test-sanitized:

@@ -13,7 +13,7 @@ $(EXAMPLE)/tiles.c: docs/example/tiles.yaml $(MULLION)
 	@touch $@
 
 $(EXAMPLE)/run: docs/example/main.c $(EXAMPLE)/tiles.c
-	@$(CC) -std=c11 $(WARNINGS) $(filter-out --coverage,$(CFLAGS)) -I$(@D) $^ -lm -o $@
+	@$(CC) -std=c11 $(WARNINGS) $(GENERATED_CFLAGS) -I$(@D) $^ -lm -o $@
 
 $(BUILD)/tidy/docs/example/main.ok: TIDY_FLAGS = -isystem $(EXAMPLE)
 $(BUILD)/tidy/docs/example/main.ok: $(EXAMPLE)/tiles.c

@@ -4,7 +4,7 @@ CUDA_PYTHON = MULLION=$(abspath $(MULLION)) CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC
 
 .PHONY: test-cuda test-cuda-host
 test-cuda-host: $(MULLION)
-	@$(CUDA_PYTHON) -m unittest discover -s tests/cuda -p '$(or $(ONLY),test_*).py'
+	@$(CUDA_PYTHON) -m unittest discover -s tests/cuda -p '$(or $(ONLY),test_*).py' $(CASE:%=-k %)
 
 test-cuda: $(MULLION)
 	@$(CUDA_PYTHON) tests/cuda/on_device.py

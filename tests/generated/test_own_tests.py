@@ -1,5 +1,6 @@
 """The tests that `gen` writes pass on the right code, and fail on code of the right shape."""
 
+import functools
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -22,10 +23,10 @@ class OwnTests(Workshop):
         flags = [*accepted("-march=native"), *accepted("-fopenmp"), "-DTEST_MAX_BYTES=(16 << 20)"]
         return self.succeed(self.build(name, *flags, f"{name}.c", f"{name}_test.c"))
 
-    def test_they_pass_for_every_layout(self):
-        self.succeed(MULLION, "gen", HERE / "layouts", "-o", ".")
+    def check_layouts(self, path):
+        self.succeed(MULLION, "gen", path, "-o", ".")
         names = [header.stem for header in self.folder.glob("*.h")]
-        self.assertGreaterEqual(len(names), 20)
+        self.assertGreaterEqual(len(names), 3)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             for name, output in zip(names, pool.map(self.run_own_tests, names)):
                 self.assertRegex(output, r"OK \] result_matches_the_reference", name)
@@ -60,3 +61,8 @@ class OwnTests(Workshop):
             figures = dict(word.split("=") for word in output.split())
             ratio = float(figures["kernel_ms"]) / float(figures["pass_ms"])
             self.assertAlmostEqual(float(figures["pass_ratio"]) / ratio, 1, delta=0.05)
+
+
+for path in (HERE / "layouts").iterdir():
+    test = functools.partialmethod(OwnTests.check_layouts, path)
+    setattr(OwnTests, f"test_they_pass_for_{path.stem}", test)

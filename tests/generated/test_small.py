@@ -4,7 +4,7 @@ import re
 import shutil
 import unittest
 
-from toolchain import CC, CXX, HERE, MULLION, STRICT, Workshop
+from toolchain import CC, CFLAGS, CXX, HERE, MULLION, STRICT, Workshop
 
 FRAME = """
 name: frame
@@ -45,7 +45,10 @@ class Small(Workshop):
 
     def test_their_own_tests_pass(self):
         for name in self.generate_all():
-            program = self.build(name, "-DTEST_MAX_BYTES=(16 << 20)", f"{name}.c", f"{name}_test.c")
+            self.succeed(*CC, "-std=c11", *STRICT, *CFLAGS, "-c", f"{name}.c")
+            # The tests are those of tuned code, which test_own_tests compiles with optimisation.
+            tests = ["-O0", "-DTEST_MAX_BYTES=(16 << 20)", f"{name}_test.c"]
+            program = self.build(name, *tests, f"{name}.o")
             self.assertRegex(self.succeed(program), r"OK \] result_matches_the_reference", name)
 
     def test_a_lone_gather_is_short_and_plain(self):

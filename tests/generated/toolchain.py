@@ -17,6 +17,9 @@ CC = shlex.split(os.environ.get("CC", "cc"))
 CXX = shlex.split(os.environ.get("CXX", "c++"))
 CFLAGS = shlex.split(os.environ.get("GENERATED_CFLAGS", "-O1"))
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]
+# Python loads nothing that is sanitized, so the second run takes the version for plain x86-64,
+# which the first passes over. It also compiles in a quarter of the time.
+VERSIONS = ["-DMULLION_NO_DISPATCH"] if os.environ.get("SANITIZED") else []
 
 needs_numpy = unittest.skipUnless(
     importlib.util.find_spec("numpy") and importlib.util.find_spec("pytest"),
@@ -71,7 +74,8 @@ class Workshop(unittest.TestCase):
 
     def load(self, *flags):
         self.join_sources()
-        self.succeed(*CC, *STRICT, *flags, "-shared", "-fPIC", "all.c", "-lm", "-o", "all.so")
+        shared = ["-shared", "-fPIC", "all.c", "-lm", "-o", "all.so"]
+        self.succeed(*CC, *STRICT, *VERSIONS, *flags, *shared)
         return ctypes.CDLL(str(self.folder / "all.so"))
 
 

@@ -4,7 +4,7 @@ KERNEL_SEED ?= $(if $(SANITIZED),500,0)
 KERNEL_CASES ?= $(if $(SANITIZED),30,60)
 KERNEL_DIR := $(BUILD)/kernels/$(KERNEL_SEED)+$(KERNEL_CASES)
 KERNEL_FLAGS = -std=c11 -I. -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror \
-	$(filter-out -g --coverage,$(CFLAGS))
+	$(GENERATED_CFLAGS)
 OPENMP = $(shell $(CC) -fopenmp -E -include omp.h -x c /dev/null >/dev/null 2>&1 && echo -fopenmp)
 
 # A variant is a compiler with its flags, and what runs its programs.

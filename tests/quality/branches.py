@@ -8,9 +8,10 @@ import subprocess
 import sys
 
 FOLDERS = ("analyzer", "codegen", "cli")
+Taken = dict[tuple[int, int], bool]  # by line, and number on that line
 
 
-def branches_by_file(objects):
+def branches_by_file(objects: pathlib.Path) -> dict[str, Taken]:
     """Maps each source to whether each of its branches was taken."""
     notes = [str(note) for folder in FOLDERS for note in (objects / folder).rglob("*.gcno")]
     report = subprocess.run(
@@ -19,7 +20,7 @@ def branches_by_file(objects):
         check=True,
         text=True,
     )
-    taken = collections.defaultdict(dict)
+    taken: dict[str, Taken] = collections.defaultdict(dict)
     for line in report.stdout.splitlines():
         for file in json.loads(line)["files"]:
             seen = taken[file["file"].removeprefix("./")]
@@ -30,11 +31,11 @@ def branches_by_file(objects):
     return taken
 
 
-def share(branches):
+def share(branches: list[bool]) -> float:
     return 100 * sum(branches) / max(len(branches), 1)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("objects", type=pathlib.Path)
     parser.add_argument("--floor", type=float, default=90)
@@ -57,7 +58,8 @@ def main():
         print(f"{folder:9} {share(branches):5.1f}% of {len(branches)} branches")
         passed = passed and share(branches) >= options.floor
     print(f"Those never taken are listed in {listing}.")
-    sys.exit(0 if passed else 1)
+    if not passed:
+        sys.exit(f"The tests must take {options.floor:g}% of the branches in each folder.")
 
 
 if __name__ == "__main__":
