@@ -7,7 +7,7 @@ import shutil
 import struct
 import unittest
 
-from toolchain import CXX, STRICT, Layout, Workshop, accepted
+from toolchain import CXX, STRICT, BuildCase, Layout, accepted
 
 BAD_SIZES = 4
 
@@ -27,7 +27,7 @@ def half_bits(number):
         return 0xFC00 if number < 0 else 0x7C00
 
 
-class Values(Workshop):
+class Values(BuildCase):
     def test_float16_rounds_as_ieee_says(self):
         finite = [bits for bits in range(1 << 16) if bits & 0x7FFF <= 0x7C00]
         exact = [struct.unpack("e", struct.pack("H", bits))[0] for bits in finite]
@@ -113,7 +113,7 @@ class Values(Workshop):
             self.assertEqual(got, array.array(*wanted), step)
 
 
-class Calls(Workshop):
+class Calls(BuildCase):
     def test_origins_lie_outside_in_padding(self):
         steps = ["F.pad(x, (2, 2, 1, 1), mode='reflect')", "window(1, 4, 4, edge='shift')"]
         steps += ["unfold(2, 5, 5)", "permute(1, 2, 0, 3, 4)", "flatten(0, 1)"]
@@ -160,7 +160,7 @@ class Calls(Workshop):
         self.assertIn("omp parallel for if (bands", (self.folder / "columns.c").read_text())
 
 
-class Names(Workshop):
+class Names(BuildCase):
     def test_text_from_a_spec_stays_text(self):
         self.generate(
             'name: int\ndescription: "*/ #error a /* ??/\\n#error b \\\\\\n\\e[2J \\u202e %s $ @"\n'

@@ -5,7 +5,7 @@ import re
 import shutil
 import unittest
 
-from toolchain import CC, HERE, STRICT, Workshop
+from toolchain import CC, HERE, STRICT, BuildCase
 
 SPEC = "name: swap\ninput: {shape: [999, 3], dtype: uint8}\nsteps: ['flip(1)']"
 WORDS = SPEC.replace("uint8", "int16")
@@ -33,7 +33,7 @@ PRETENCE = """
 @unittest.skipUnless(
     platform.machine() == "x86_64" and shutil.which("qemu-x86_64"), "needs qemu-user on x86-64"
 )
-class Dispatch(Workshop):
+class Dispatch(BuildCase):
     def compile(self, spec, *command):
         self.generate(spec)
         (self.folder / "main.c").write_text(MAIN)

@@ -6,7 +6,7 @@ import shutil
 import sys
 import unittest
 
-from toolchain import CC, MULLION, Workshop, accepted, needs_numpy
+from toolchain import CC, MULLION, BuildCase, accepted, needs_numpy
 
 needs_torch = unittest.skipUnless(importlib.util.find_spec("torch"), "it needs PyTorch")
 
@@ -115,7 +115,7 @@ assert image.equal(x)
 """
 
 
-class Guards(Workshop):
+class Guards(BuildCase):
     def run_python(self, code, flags="-O0", compiler=CC):
         settings = {"MULLION_CACHE": "cache", "MULLION_CFLAGS": flags, "CC": " ".join(compiler)}
         return self.attempt(sys.executable, "-B", "-c", code, OMP_NUM_THREADS="2", **settings)

@@ -5,7 +5,7 @@ import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-from toolchain import HERE, MULLION, Workshop, accepted
+from toolchain import HERE, MULLION, BuildCase, accepted
 
 GRID = "name: grid\ninput: {{shape: [2, 12, 12], dtype: {}}}\nsteps: [{}]\n"
 WINDOWS = "'unfold(1, 6, 3)', 'unfold(2, 6, 3)'"
@@ -18,7 +18,7 @@ IMPOSTORS = {
 }
 
 
-class OwnTests(Workshop):
+class OwnTests(BuildCase):
     def run_own_tests(self, name):
         flags = [*accepted("-march=native"), *accepted("-fopenmp"), "-DTEST_MAX_BYTES=(16 << 20)"]
         return self.succeed(self.build(name, *flags, f"{name}.c", f"{name}_test.c"))

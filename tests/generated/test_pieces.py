@@ -1,6 +1,6 @@
 """Results made of pieces. Their bytes are held by their own tests, and by tests/torch/pieces.py."""
 
-from toolchain import HERE, MULLION, Workshop
+from toolchain import HERE, MULLION, BuildCase
 
 ONE_PATTERN = """merged_patches on_a_canvas shifted_by_cat mirrored_by_cat listed_tiles five_crops
     with_a_token"""
@@ -14,7 +14,7 @@ REFUSED = {
 }
 
 
-class Pieces(Workshop):
+class Pieces(BuildCase):
     def test_pieces_that_form_a_pattern_get_the_kernel_of_a_chain(self):
         for name in [*ONE_PATTERN.split(), "crops_and_flips"]:
             layout = [HERE / "layouts" / "pieces.yaml", "--match", f"^{name}$"]

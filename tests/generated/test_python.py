@@ -3,7 +3,7 @@
 import ast
 import sys
 
-from toolchain import CC, HERE, MULLION, Workshop, needs_numpy
+from toolchain import CC, HERE, MULLION, BuildCase, needs_numpy
 
 PATCHES = (
     "name: patches\nparams: {H: {min: 4, max: 40}, W: {min: 4, max: 40}, k: [2, 4]}\n"
@@ -41,7 +41,7 @@ with pytest.raises(AssertionError, match=message):
 """
 
 
-class Modules(Workshop):
+class Modules(BuildCase):
     def python(self, *arguments):
         return self.succeed(
             sys.executable, *arguments, MULLION_CACHE="cache", MULLION_CFLAGS="-O0", CC=" ".join(CC)

@@ -4,7 +4,7 @@ import re
 import shutil
 import unittest
 
-from toolchain import CC, CFLAGS, CXX, HERE, MULLION, STRICT, Workshop
+from toolchain import CC, CFLAGS, CXX, HERE, MULLION, STRICT, BuildCase
 
 FRAME = """
 name: frame
@@ -37,7 +37,7 @@ CORTEX_M = [
 LIMIT = "-DTEST_MAX_BYTES=(1 << 20)"
 
 
-class Small(Workshop):
+class Small(BuildCase):
     def generate_all(self, *options):
         self.generate(FRAME, QUANTISED, PAST_32_BITS, options=["--small"])
         self.succeed(MULLION, "gen", HERE / "layouts", "--small", *options, "-o", ".")
@@ -87,7 +87,7 @@ class Small(Workshop):
             self.assertIn("OK ] ranges_match_the_reference", self.succeed("qemu-arm", name), name)
 
 
-class Only(Workshop):
+class Only(BuildCase):
     def functions(self, name):
         """Those that are declared, which must be those that are defined."""
         header = (self.folder / f"{name}.h").read_text()

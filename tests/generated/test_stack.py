@@ -4,7 +4,7 @@ import re
 import shutil
 import unittest
 
-from toolchain import CC, HERE, MULLION, Workshop, accepted
+from toolchain import CC, HERE, MULLION, BuildCase, accepted
 
 GRAPH = ["-fstack-usage", "-fcallgraph-info=su"]
 WORKLOADS = HERE.parent.parent / "bench" / "workloads"
@@ -27,7 +27,7 @@ def deepest_calls(graph):
 
 
 @unittest.skipUnless(accepted("-fcallgraph-info=su", "-E"), "needs GCC 10")
-class Stack(Workshop):
+class Stack(BuildCase):
     def check(self, *compiler, beyond=RED_ZONE):
         names = self.join_sources()
         self.succeed(*compiler, *GRAPH, "-c", "all.c")

@@ -7,7 +7,7 @@ import math
 import random
 import struct
 
-from toolchain import Layout, Workshop
+from toolchain import BuildCase, Layout
 
 BLENDS = ["average", "hann", "gaussian"]
 EDGES = ["drop", "pad", "shift", "spread"]
@@ -36,7 +36,7 @@ def indices(*shape):
     return itertools.product(*map(range, shape))
 
 
-class RoundTrips(Workshop):
+class RoundTrips(BuildCase):
     def check_round_trip(self, layout, shape, edge):
         source = noise(2 * math.prod(shape))
         tiles = layout.gather(source)
@@ -95,7 +95,7 @@ def weighted_mean(tiles, blend, channels, scale, margin):
     return {place: total / weighed for place, (total, weighed) in sums.items()}
 
 
-class Models(Workshop):
+class Models(BuildCase):
     def test_channels_scale_and_margin(self):
         planar, interleaved = (0, 1, 2), (1, 2, 0)
         last = "'movedim(0, 2)'"
@@ -184,7 +184,7 @@ def pixels(name, channels, more, stitch):
     )
 
 
-class Heads(Workshop):
+class Heads(BuildCase):
     def test_channels_go_back_to_their_places(self):
         self.generate(
             pixels("bgr", 3, ".flip(1)", "true"),
@@ -250,7 +250,7 @@ class Heads(Workshop):
         self.assertEqual(list(boxed.stitch(array.array("f", range(32)), 1)[0]), wanted)
 
 
-class Bands(Workshop):
+class Bands(BuildCase):
     def test_rows_come_back_as_soon_as_they_are_finished(self):
         self.generate(
             "name: slide\ninput: {shape: [2, 21, 10]}\nstitch: {margin: 1}\n"

@@ -4,7 +4,7 @@ import array
 import math
 import struct
 
-from toolchain import MULLION, Layout, Workshop
+from toolchain import MULLION, BuildCase, Layout
 
 
 def block(name, shape, dtype, *lines, library="torch"):
@@ -21,7 +21,7 @@ def half_bits(number):
     return struct.unpack("H", struct.pack("e", number))[0]
 
 
-class InPlace(Workshop):
+class InPlace(BuildCase):
     def refusal(self, text):
         (self.folder / "spec.yaml").write_text(text)
         done = self.attempt(MULLION, "gen", "spec.yaml", "-o", "out")
@@ -70,7 +70,7 @@ class InPlace(Workshop):
             self.assertIn("(`mean`) is left to the caller", text)
 
 
-class Arithmetic(Workshop):
+class Arithmetic(BuildCase):
     def check(self, dtype, typecode, source, cases):
         self.generate(
             *(block(f"s{i}", [len(source)], dtype, f"x = {step}") for i, step in enumerate(cases))
@@ -128,7 +128,7 @@ class Arithmetic(Workshop):
         self.assertEqual(list(got), [half_bits(x) for x in source])
 
 
-class Sampling(Workshop):
+class Sampling(BuildCase):
     """The right values are PyTorch's."""
 
     def gathered(self, shape, dtype, step, source, typecode):

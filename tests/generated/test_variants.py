@@ -1,9 +1,10 @@
-"""Branches on a free size share a kernel if they move the same elements, and else have their own."""
+"""Branches on a free size share a kernel only if they move the same elements."""
 
+# ruff: noqa: E501
 import array
 import textwrap
 
-from toolchain import Layout, Workshop
+from toolchain import BuildCase, Layout
 
 WRITTEN = "y = x.clone(); y[:, {}] = {}; x = y"
 LOOP = "x = torch.cat([x[:, {}] for i in range(T - {})], 1)"
@@ -37,7 +38,7 @@ def spec_of(name, odd, even):
     return f"{head}\nsteps: |\n{textwrap.indent(code, '  ')}"
 
 
-class Variants(Workshop):
+class Variants(BuildCase):
     def test_each_size_gets_its_own_branch(self):
         specs = []
         for n, (odd, even) in enumerate(PAIRS):

@@ -8,7 +8,7 @@ import re
 import shutil
 import unittest
 
-from toolchain import HERE, MULLION, Layout, Workshop, accepted
+from toolchain import HERE, MULLION, BuildCase, Layout, accepted
 
 FREE = "params: {R: {min: 1, max: 70, default: 37}, C: {min: 1, max: 600, default: 131}}\n"
 PATCHES = "F.pad(x, (1, 1, 1, 1), mode='reflect').unfold(1, 3, 1).unfold(2, 3, 1)"
@@ -28,7 +28,7 @@ SCATTERS = {  # the input, the steps, and what the code must have
 }
 
 
-class WayBack(Workshop):
+class WayBack(BuildCase):
     def generate_scatter(self, name, only="scatter_add"):
         given, steps, _ = SCATTERS[name]
         self.generate(f'name: {name}\n{given}\nsteps: ["{steps}"]', options=["--only", only])

@@ -35,7 +35,7 @@ def accepted(*flags):
     return list(flags) if done.returncode == 0 else []
 
 
-class Workshop(unittest.TestCase):
+class BuildCase(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)

@@ -265,8 +265,8 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
             ),
             (
                 "discover/certainty.c",
-                "has_own_axes(previous) && raises_everywhere(prober, &review->inference, ROLE_BATCH)",
-                "has_own_axes(previous)",
+                " && raises_everywhere(prober, &review->inference, ROLE_BATCH)",
+                "",
             ),
         ],
     ),
