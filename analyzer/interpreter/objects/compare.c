@@ -9,11 +9,6 @@
 
 static const char *const METHODS[] = {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"};
 
-Sym compare_integers(PyOperator op, Sym left, Sym right) {
-    static Sym (*const COMPARISONS[])(Sym, Sym) = {sym_eq, sym_ne, sym_lt, sym_le, sym_gt, sym_ge};
-    return COMPARISONS[op - OP_EQUAL](left, right);
-}
-
 /* Of a library's names, only types, memory formats and functions are known to stand for themselves.
  */
 static void require_comparable(Eval *eval, Value value) {

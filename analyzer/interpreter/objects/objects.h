@@ -19,7 +19,6 @@ Value compare_to_value(Eval *eval, PyOperator op, Value left, Value right);
 Sym compare_values(Eval *eval, PyOperator op, Value left, Value right);
 /* As a list, a set or a dict compares what it holds: a value is equal to itself. */
 Sym compare_keys(Eval *eval, Value left, Value right);
-Sym compare_integers(PyOperator op, Sym left, Sym right);
 
 /* collection.c */
 

@@ -71,13 +71,10 @@ Sym integer_of(Eval *eval, Value value) {
     if (value.type == TYPE_OBJECT && !object_try(eval, value, "__index__", NULL, 0, &value)) {
         value = value_plain(value);
     }
-    if (value.type == TYPE_BOOL) {
-        return sym_select(value.sym, sym_int(eval->pool, 1), sym_int(eval->pool, 0));
-    }
-    if (value.type != TYPE_INT) {
+    if (!value_is_whole(value)) {
         eval_mismatch(eval, value, "an integer");
     }
-    return value.sym;
+    return whole_number_of(value);
 }
 
 static Sym checked(Eval *eval, Sym result) {

@@ -11,7 +11,6 @@
  */
 #include "analyzer/interpreter/objects/real.h"
 
-#include "analyzer/interpreter/objects/objects.h"
 #include <math.h>
 
 /* Up to here, a whole number's half and its root are safe in doubles. */
@@ -90,6 +89,12 @@ static double double_from_integer(Eval *eval, Sym integer) {
     return (double)value;
 }
 
+Sym whole_number_of(Value number) {
+    SymPool *pool = sym_pool(number.sym);
+    return number.type == TYPE_BOOL ? sym_select(number.sym, sym_int(pool, 1), sym_int(pool, 0))
+                                    : number.sym;
+}
+
 Value real_from(Eval *eval, Value number) {
     if (number.type == TYPE_FLOAT) {
         return number;
@@ -97,7 +102,7 @@ Value real_from(Eval *eval, Value number) {
     if (!value_is_whole(number)) {
         eval_mismatch(eval, number, "a number");
     }
-    Sym integer = integer_of(eval, number);
+    Sym integer = whole_number_of(number);
     if (sym_is_constant(integer)) {
         return real_constant(eval, double_from_integer(eval, integer));
     }
@@ -352,6 +357,13 @@ static Sym whole_ratio(Eval *eval, Sym dividend, Sym divisor) {
     return NULL;
 }
 
+static Sym is_nonzero(Eval *eval, Value number) {
+    if (number.type == TYPE_FLOAT) {
+        return real_compare(eval, OP_NOT_EQUAL, number, eval_int(eval, 0));
+    }
+    return number.type == TYPE_BOOL ? number.sym : sym_ne_int(number.sym, 0);
+}
+
 Value real_operate(Eval *eval, PyOperator op, Value left, Value right) {
     const Real *b = as_operand(eval, right);
     if (op == OP_DOUBLE_STAR && b->kind == REAL_CONSTANT && b->constant == 0.5) {
@@ -359,7 +371,7 @@ Value real_operate(Eval *eval, PyOperator op, Value left, Value right) {
     }
     const Real *a = as_operand(eval, left);
     bool floors = op == OP_FLOOR_DIVIDE || op == OP_MODULO;
-    if ((floors || op == OP_DIVIDE) && !eval_decide(eval, truth_of(eval, right))) {
+    if ((floors || op == OP_DIVIDE) && !eval_decide(eval, is_nonzero(eval, right))) {
         eval_raise_as(eval, "ZeroDivisionError", "division by zero");
     }
     Sym whole = op == OP_DIVIDE && left.type == TYPE_INT && right.type == TYPE_INT
@@ -394,6 +406,11 @@ static Sym signed_square(Value number) {
     }
     return number.type == TYPE_FLOAT && number.real->kind == REAL_ROOT ? number.real->integer
                                                                        : NULL;
+}
+
+Sym compare_integers(PyOperator op, Sym left, Sym right) {
+    static Sym (*const COMPARISONS[])(Sym, Sym) = {sym_eq, sym_ne, sym_lt, sym_le, sym_gt, sym_ge};
+    return COMPARISONS[op - OP_EQUAL](left, right);
 }
 
 Sym real_compare(Eval *eval, PyOperator op, Value left, Value right) {
@@ -533,7 +550,7 @@ static Fraction product_with_gap(Eval *eval, const Real *real) {
 Sym real_round(Eval *eval, Value number, Rounding rounding) {
     static double (*const ROUNDERS[])(double) = {floor, ceil, trunc, nearbyint};
     if (value_is_whole(number)) {
-        return integer_of(eval, number);
+        return whole_number_of(number);
     }
     const Real *real = real_from(eval, number).real;
     if (real->kind == REAL_ROOT) {

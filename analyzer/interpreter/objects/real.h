@@ -11,6 +11,11 @@ typedef enum {
     ROUND_HALF_EVEN
 } Rounding;
 
+/* Of an int or a bool. */
+Sym whole_number_of(Value number);
+
+Sym compare_integers(PyOperator op, Sym left, Sym right);
+
 Value real_constant(Eval *eval, double number);
 
 /* Python's float(), of any number. */
