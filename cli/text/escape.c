@@ -42,11 +42,30 @@ void add_terminal_character(Text *text, uint32_t character) {
     }
 }
 
+/* How many bytes at its start are printable ASCII that neither a terminal nor JSON needs escaped.
+ */
+static size_t plain_length(const char *string) {
+    const char *at = string;
+    while (*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\' && *at != '<' && *at != '[') {
+        at++;
+    }
+    return (size_t)(at - string);
+}
+
+void add_terminal_string(Text *text, const char *string) {
+    while (*string) {
+        size_t plain = plain_length(string);
+        text_add_bytes(text, string, plain);
+        string += plain;
+        if (*string) {
+            add_terminal_character(text, utf8_next(&string));
+        }
+    }
+}
+
 const char *escape_terminal(Arena *arena, const char *string) {
     Text text = {.arena = arena};
-    while (*string) {
-        add_terminal_character(&text, utf8_next(&string));
-    }
+    add_terminal_string(&text, string);
     return text_string(&text);
 }
 
@@ -76,7 +95,7 @@ void add_json_string(Text *text, const char *string) {
     const char *start = string;
     text_add_char(text, '"');
     while (*string) {
-        size_t plain = strspn(string, "abcdefghijklmnopqrstuvwxyz0123456789_ ,.()");
+        size_t plain = plain_length(string);
         if (plain > 0) {
             text_add_bytes(text, string, plain);
             string += plain;

@@ -14,6 +14,7 @@ uint32_t utf8_next(const char **cursor);
 /* One line that cannot steer a terminal: controls, line breaks and the characters that reorder
  * text are spelt out, as in `\x1b` and `\u202e`. */
 void add_terminal_character(Text *text, uint32_t character);
+void add_terminal_string(Text *text, const char *string);
 const char *escape_terminal(Arena *arena, const char *string);
 
 /* How many cells of a terminal the escaped string takes. */

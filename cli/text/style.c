@@ -11,9 +11,7 @@ void add_styled(Text *text, bool colour, Style style, const char *string) {
     if (painted) {
         text_add_format(text, "\033[%sm", CODES[style]);
     }
-    while (*string) {
-        add_terminal_character(text, utf8_next(&string));
-    }
+    add_terminal_string(text, string);
     if (painted) {
         text_add(text, "\033[0m");
     }
