@@ -62,9 +62,18 @@ static const char *describe_contiguity(RuleRun *run, const Step *result) {
                       sym_list_text(run->arena, tensor->strides, tensor->shape.rank));
 }
 
-static Wide copies_made(const Step *result) {
+/* Those of the chain, and those that make its other operands from data. */
+static Wide copies_made(Arena *arena, const Step *result) {
+    Steps behind = steps_behind(arena, result);
+    const Step *on_chain = result;
     Wide copies = 0;
-    for (const Step *step = result; step; step = step->previous) {
+    for (size_t i = behind.count; i-- > 0;) {
+        const Step *step = behind.items[i];
+        if (step == on_chain) {
+            on_chain = step->previous;
+        } else if (!step->has_data || step->is_implicit) {
+            continue;
+        }
         copies += step->effect == EFFECT_COPY;
     }
     return copies;
@@ -75,11 +84,11 @@ static Sym copies_fail(RuleRun *run, const Step *result) {
         return run_never(run);
     }
     Sym allowed = trace_integer(run->trace, run->spec->expect.copies, run->path, run->error);
-    return allowed ? sym_lt_int(allowed, copies_made(result)) : NULL;
+    return allowed ? sym_lt_int(allowed, copies_made(run->arena, result)) : NULL;
 }
 
 static const char *describe_copies(RuleRun *run, const Step *result) {
-    Wide copies = copies_made(result);
+    Wide copies = copies_made(run->arena, result);
     Sym allowed = trace_integer(run->trace, run->spec->expect.copies, run->path, run->error);
     return str_format(run->arena, "%s %s, but at most %s should", str_from_wide(run->arena, copies),
                       copies == 1 ? "step allocates" : "steps allocate", sym_text(allowed));
