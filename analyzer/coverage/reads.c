@@ -21,7 +21,7 @@ static bool only_rearranges(const Move *move) {
 static bool only_selects(Path *path, const Move *move) {
     if (move->kind == MOVE_WINDOW && move->window.starts == STARTS_EVEN) {
         Windows windows = windows_of(path, move);
-        Overlap overlap;
+        WindowOverlap overlap;
         return windows_overlap(&windows, &overlap) &&
                sym_is_false(sym_and(overlap.enough_windows, overlap.long_enough));
     }

@@ -18,7 +18,7 @@ static void settle_folds(Path *path, Route route) {
     for (size_t i = 0; i < route.count; i++) {
         if (route.links[i].move->kind == MOVE_FOLD) {
             Windows windows = windows_settled(path, route.links[i].move);
-            Overlap overlap;
+            WindowOverlap overlap;
             if (windows_overlap(&windows, &overlap) && path_decide(path, overlap.long_enough)) {
                 path_decide(path, overlap.enough_windows);
             }

@@ -250,7 +250,7 @@ static Division solve_position(Walk *walk, const Link *link, Form position, Sym 
 /* The window (quotient) and the place in it (remainder), if no position has two of them. */
 static bool find_only_term(Walk *walk, const Link *link, const Windows *windows, Division *term) {
     Form position = walk->at[link->move->axis];
-    Overlap overlap;
+    WindowOverlap overlap;
     if (!windows_overlap(windows, &overlap)) {
         return false;
     }

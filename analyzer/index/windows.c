@@ -56,7 +56,7 @@ Sym windows_are_solid(const Windows *windows) {
     return sym_or(sym_eq_int(windows->dilation, 1), sym_le_int(windows->size, 1));
 }
 
-bool windows_overlap(const Windows *windows, Overlap *overlap) {
+bool windows_overlap(const Windows *windows, WindowOverlap *overlap) {
     Sym step = windows->step;
     Sym dilation = windows->dilation;
     if (sym_is_constant(step) && sym_is_constant(dilation)) {
@@ -64,7 +64,7 @@ bool windows_overlap(const Windows *windows, Overlap *overlap) {
         step = sym_int(sym_pool(step), lattice.step);
         dilation = sym_int(sym_pool(step), lattice.dilation);
     }
-    *overlap = (Overlap){sym_gt(windows->count, dilation), sym_gt(windows->size, step)};
+    *overlap = (WindowOverlap){sym_gt(windows->count, dilation), sym_gt(windows->size, step)};
     return has_known_lattice(windows);
 }
 

@@ -28,10 +28,10 @@ Sym windows_are_solid(const Windows *windows);
 /* Two evenly spaced windows share a position just where both of these hold. */
 typedef struct {
     Sym enough_windows, long_enough;
-} Overlap;
+} WindowOverlap;
 
 /* False if the answer takes the gcd of free sizes. */
-bool windows_overlap(const Windows *windows, Overlap *overlap);
+bool windows_overlap(const Windows *windows, WindowOverlap *overlap);
 
 /* That some position before the end is in no window. For spread windows with holes it is only
  * necessary. */

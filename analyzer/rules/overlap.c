@@ -33,7 +33,7 @@ static Sym fold_overlaps(RuleRun *run, const Move *move) {
         return run_never(run);
     }
     Windows windows = windows_settled(run->path, move);
-    Overlap overlap;
+    WindowOverlap overlap;
     if (!windows_overlap(&windows, &overlap)) {
         return NULL;
     }

@@ -3,11 +3,15 @@
 It reads the objects with `nm`, so a table that names a function counts as calling it.
 """
 
+from __future__ import annotations
+
 import collections
 import fnmatch
 import pathlib
 import subprocess
 import sys
+
+Calls = dict[str, dict[str, str]]
 
 # What is recursive by nature, and the files that may be part of it.
 RECURSIONS = {
@@ -48,7 +52,7 @@ RECURSIONS = {
 }
 
 
-def calls_among(folder, objects):
+def calls_among(folder: str, objects: list[str]) -> Calls:
     """For each file, the others that it names, each with one of the names."""
     listing = subprocess.run(
         ["nm", "-A", "-g", "-P", *objects], capture_output=True, text=True, check=True
@@ -61,15 +65,16 @@ def calls_among(folder, objects):
             uses.append((file, name))
         else:
             homes[name] = file
-    calls = collections.defaultdict(dict)
+    calls: Calls = collections.defaultdict(dict)
     for file, name in uses:
         if name in homes:
             calls[file].setdefault(homes[name], name)
     return calls
 
 
-def reached_from(calls, file):
-    reached, waiting = set(), [file]
+def reached_from(calls: Calls, file: str) -> set[str]:
+    reached: set[str] = set()
+    waiting = [file]
     while waiting:
         new = calls.get(waiting.pop(), {}).keys() - reached
         reached |= new
@@ -77,7 +82,7 @@ def reached_from(calls, file):
     return reached
 
 
-def circles_in(calls):
+def circles_in(calls: Calls) -> list[list[str]]:
     reach = {file: reached_from(calls, file) for file in calls}
     circles = {
         frozenset(other for other in reach[file] if file in reach.get(other, ())) for file in calls
@@ -85,25 +90,20 @@ def circles_in(calls):
     return sorted(sorted(circle) for circle in circles if circle)
 
 
-def is_listed(circle):
-    return any(
-        all(any(fnmatch.fnmatch(file, pattern) for pattern in patterns) for file in circle)
-        for patterns in RECURSIONS.values()
-    )
+def outside(circle: list[str], patterns: list[str]) -> list[str]:
+    return [file for file in circle if not any(fnmatch.fnmatch(file, each) for each in patterns)]
 
 
-def main():
+def main() -> None:
     folder, *objects = sys.argv[1:]
     calls = calls_among(folder, objects)
-    unlisted = [circle for circle in circles_in(calls) if not is_listed(circle)]
-    for circle in unlisted:
-        print("these files call each other in a circle:")
-        for file in circle:
-            names = [
-                f"{name} ({other}.c)" for other, name in calls[file].items() if other in circle
-            ]
-            print(f"  {file}.c uses {', '.join(names)}")
-    sys.exit(bool(unlisted))
+    failed = False
+    for circle in circles_in(calls):
+        for file in min((outside(circle, listed) for listed in RECURSIONS.values()), key=len):
+            uses = [f"{name} ({other}.c)" for other, name in calls[file].items() if other in circle]
+            print(f"{file}.c is in a circle of {len(circle)} files: it uses {', '.join(uses)}")
+            failed = True
+    sys.exit(failed)
 
 
 if __name__ == "__main__":
