@@ -70,7 +70,4 @@ bool has_moving_bounds(const PyNode *index);
 /* Whether the expression makes a layer that cuts windows, such as `nn.Unfold(3)`. */
 bool makes_window_layer(Arena *arena, const PyNode *value);
 
-/* The attributes that `__init__` gives such a layer. `owner` may be NULL. */
-NameList window_layers(Arena *arena, const Outline *outline, const PyNode *owner);
-
 #endif

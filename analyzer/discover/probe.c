@@ -72,7 +72,8 @@ static const Spec *read_sketch(const Prober *prober, Arena *arena, const Sketch 
     return outcome == SPEC_READ ? spec : NULL;
 }
 
-bool has_run(const SpecText *text, const Trace *trace, const PyNode *node) {
+/* Whether an operation at the node has run in the trace. */
+static bool has_run(const SpecText *text, const Trace *trace, const PyNode *node) {
     for (size_t i = 1; i < trace->graph->steps.count; i++) {
         for (const Site *site = &trace->graph->steps.items[i]->site; site; site = site->caller) {
             Span span = place_in_file(text, node->span.source, site->span);

@@ -41,7 +41,4 @@ typedef struct {
 
 Judgement judge(Prober *prober, const Sketch *sketch);
 
-/* Whether an operation at the node has run in the trace. */
-bool has_run(const SpecText *text, const Trace *trace, const PyNode *node);
-
 #endif

@@ -111,7 +111,8 @@ typedef struct {
     NameList layers;
 } Search;
 
-NameList window_layers(Arena *arena, const Outline *outline, const PyNode *owner) {
+/* The attributes that `__init__` gives such a layer. `owner` may be NULL. */
+static NameList window_layers(Arena *arena, const Outline *outline, const PyNode *owner) {
     const Callable *init = outline_method(outline, arena, owner, "__init__");
     PyNodes assignments = init ? nodes_of_kind(arena, init->function, PY_ASSIGN) : (PyNodes){0};
     NameList layers = {0};
