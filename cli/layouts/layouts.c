@@ -2,6 +2,9 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "analyzer/verdicts/causes.h"
 #include "cli/layouts/config_finder.h"
@@ -288,6 +291,15 @@ static void report_no_layout(Run *run) {
     run_error(run, &error);
 }
 
+/* By default glibc hands each layout's memory back to the system, and the next faults it in again.
+ */
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    mallopt(M_TRIM_THRESHOLD, 4 << 20);
+#endif
+}
+
 void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *hook) {
     ConfigFinder *finder =
         config_finder_new(run->arena, option_value(&run->arguments, OPTION_CONFIG));
@@ -295,6 +307,7 @@ void layouts_visit(Run *run, Selection *selection, Visitor visitor, FileHook *ho
     RunFiles all = {inputs, {.needed = {.arena = run->arena}, .reported = {.arena = run->arena}}};
     Table seen = {.arena = run->arena};
     size_t layouts = 0;
+    keep_freed_memory();
     progress_start(&run->console.progress);
     for (size_t i = 0; i < inputs.count && !run->console.fault; i++) {
         SpecFile file = {.run = run,
