@@ -5,9 +5,6 @@
 #include "codegen/definitions.h"
 #include "codegen/target.h"
 
-/* It is there for inputs of float32, float64, int32 and int64. */
-bool scatter_is_offered(const Target *target);
-
 /* Of the arrays that it may have on the stack at once. */
 int64_t scatter_stack_bytes(const Target *target);
 

@@ -88,7 +88,7 @@ static void list_loops(Orderer *orderer) {
             .axis = loop->axis,
             .from_step = offset_after(map, order->from, loop->index),
             .to_step = sym_sub(offset_after(map, order->straight_to, loop->index), origin),
-            .block = orderer->target->options.small ? 0 : 1};
+            .block = 1};
         VEC_PUSH(orderer->target->arena, orderer->loops, listed);
     }
 }
@@ -208,6 +208,7 @@ static void size_stage(Orderer *orderer) {
     stage->width =
         (int64_t)wide_ceil_div(stage->most_columns, SCATTER_SHORT_LOOP) * SCATTER_SHORT_LOOP;
     stage->most_rows = take_rows(orderer, room / stage->width);
+    stage->length = (int64_t)wide_max(stage->most_rows, 4) * stage->width;
 }
 
 static bool can_transpose_at_once(const Orderer *orderer) {
@@ -309,8 +310,7 @@ static bool goes_outside(const Orderer *orderer, const ScatterLoop *a, const Sca
     if (is_transposed(orderer, a) != is_transposed(orderer, b)) {
         return is_transposed(orderer, b);
     }
-    if (!orderer->target->options.small &&
-        shifts_the_run(orderer, a) != shifts_the_run(orderer, b)) {
+    if (shifts_the_run(orderer, a) != shifts_the_run(orderer, b)) {
         return shifts_the_run(orderer, a);
     }
     if (orderer->follows_windows) {
@@ -408,14 +408,12 @@ ScatterOrder scatter_order(const Target *target, const Variant *variant) {
         return orderer.order;
     }
     choose_last(&orderer);
-    orderer.follows_windows = target->options.small || windows_are_larger(&orderer);
-    if (!target->options.small) {
-        orderer.order.prefetches =
-            target_has_sizes(target) || variant_bytes_at(variant, variant->typical) > CACHED_BYTES;
-        size_inner_loops(&orderer);
-        lengthen_image_runs(&orderer);
-        lengthen_window_runs(&orderer);
-    }
+    orderer.follows_windows = windows_are_larger(&orderer);
+    orderer.order.prefetches =
+        target_has_sizes(target) || variant_bytes_at(variant, variant->typical) > CACHED_BYTES;
+    size_inner_loops(&orderer);
+    lengthen_image_runs(&orderer);
+    lengthen_window_runs(&orderer);
     add_outer_loops(&orderer);
     add_inner_loops(&orderer);
     if (orderer.order.stage.width > 0) {

@@ -28,8 +28,9 @@ typedef struct {
     size_t depth;  /* the loops outside it */
     int64_t width; /* elements from one row to the next; 0 if there is no stage */
     int64_t most_rows, most_columns;
-    Sym corner;    /* in the windows, of row 0 and column 0 */
-    Sym rows, row; /* how many this block has, and the one that the loops are at */
+    int64_t length; /* of its array, which has at least the 4 rows of a tile */
+    Sym corner;     /* in the windows, of row 0 and column 0 */
+    Sym rows, row;  /* how many this block has, and the one that the loops are at */
 } ScatterStage;
 
 typedef struct {

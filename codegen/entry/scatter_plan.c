@@ -9,14 +9,14 @@ typedef struct {
     const Variant *variant;
     const IndexMap *map;
     ScatterPlan plan;
-} Planner;
+} ScatterPlanner;
 
-static const ScatterLoop *last_loop(const Planner *planner) {
+static const ScatterLoop *last_loop(const ScatterPlanner *planner) {
     return &planner->plan.order.loops.items[planner->plan.order.loops.count - 1];
 }
 
 /* The loops that must be open to know `e`. An index that was merged away needs them all. */
-static size_t depth_of(const Planner *planner, Sym e, size_t remaps_known) {
+static size_t depth_of(const ScatterPlanner *planner, Sym e, size_t remaps_known) {
     const ScatterPlan *plan = &planner->plan;
     size_t depth = 0;
     for (size_t i = 0; i < planner->map->loops.count; i++) {
@@ -38,7 +38,7 @@ static size_t depth_of(const Planner *planner, Sym e, size_t remaps_known) {
 }
 
 /* Whether each axis's stride passes all the axes with shorter strides, so no two indices meet. */
-static bool elements_are_distinct(const Planner *planner) {
+static bool elements_are_distinct(const ScatterPlanner *planner) {
     const Tensor *input = &planner->variant->input->tensor;
     if (planner->target->spec->input.layout != LAYOUT_STRIDED) {
         return true;
@@ -72,7 +72,7 @@ static bool can_skip(const ScatterOrder *order, Sym coordinate, size_t depth) {
 }
 
 /* The axis that is known soonest among those long enough, or else the longest. */
-static void choose_band(Planner *planner) {
+static void choose_band(ScatterPlanner *planner) {
     ScatterPlan *plan = &planner->plan;
     const Shape *shape = &planner->variant->input->tensor.shape;
     if (!planner->map->coordinates || !elements_are_distinct(planner)) {
@@ -95,7 +95,8 @@ static void choose_band(Planner *planner) {
 }
 
 /* Narrows [begin, end) to the rounds in which 0 <= position < length. */
-static bool keep_inside(const Planner *planner, Sym position, Sym length, Sym *begin, Sym *end) {
+static bool keep_inside(const ScatterPlanner *planner, Sym position, Sym length, Sym *begin,
+                        Sym *end) {
     const ScatterLoop *last = last_loop(planner);
     Sym step;
     Sym start;
@@ -121,7 +122,7 @@ static Sym ends_are_inside(const ScatterLoop *loop, Sym position, Sym length) {
     return sym_and(sym_ge_int(sym_min(first, last), 0), sym_lt(sym_max(first, last), length));
 }
 
-static void find_interior(Planner *planner) {
+static void find_interior(ScatterPlanner *planner) {
     ScatterPlan *plan = &planner->plan;
     const IndexMap *map = planner->map;
     const ScatterLoop *last = last_loop(planner);
@@ -154,11 +155,10 @@ static void find_interior(Planner *planner) {
         sym_substitute(plan->order.to, indices.items, positions.items, indices.count);
 }
 
-static bool interleaves(const Planner *planner) {
+static bool interleaves(const ScatterPlanner *planner) {
     const ScatterPlan *plan = &planner->plan;
     size_t count = plan->order.loops.count;
-    if (count < plan->order.outer_loops + 2 || plan->order.stage.width > 0 ||
-        planner->target->options.small) {
+    if (count < plan->order.outer_loops + 2 || plan->order.stage.width > 0) {
         return false;
     }
     bool has_tests = plan->band && plan->band_depth + 1 >= count;
@@ -176,7 +176,7 @@ static bool interleaves(const Planner *planner) {
 
 ScatterPlan scatter_plan(const Target *target, const Variant *variant) {
     const IndexMap *map = variant->map;
-    Planner planner = {target, variant, map, {.order = scatter_order(target, variant)}};
+    ScatterPlanner planner = {target, variant, map, {.order = scatter_order(target, variant)}};
     ScatterPlan *plan = &planner.plan;
     plan->remap_depths = ARENA_ARRAY(target->arena, size_t, map->remaps.count);
     for (size_t i = 0; i < map->remaps.count; i++) {

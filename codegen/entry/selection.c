@@ -1,10 +1,16 @@
 #include "codegen/entry/selection.h"
 
 #include "analyzer/spec/gen_keys.h"
-#include "codegen/entry/scatter.h"
 
 static const char MODULE_CALLS[] = "gather_range origin validate src_len dst_len window_count "
                                    "window_len src_shape src_strides dst_shape strerror";
+
+static bool scatter_is_offered(const Target *target) {
+    DType dtype = target->src_dtype;
+    return !target_pairs_up(target) && !target_adds_terms(target) &&
+           (dtype == DTYPE_FLOAT32 || dtype == DTYPE_FLOAT64 || dtype == DTYPE_INT32 ||
+            dtype == DTYPE_INT64);
+}
 
 /* Why the layout cannot have the function, or NULL. */
 static const char *obstacle(const Target *target, const char *function) {

@@ -229,7 +229,9 @@ static const char *code_of(SourceFile *file, const StitchPlan *stitch) {
     writer_add(&body, functions);
 
     Writer code = writer_new(target->arena, target->prefix);
-    writer_add(&code, api_is_selected(target, API_SCATTER_ADD) ? SCATTER_INCLUDES : "");
+    writer_add(&code, code_mentions(functions, writer_expand(&code, "$band_count"))
+                          ? SCATTER_INCLUDES
+                          : "");
     writer_blank(&code);
     definitions_write(file->definitions, writer_string(&body), &code);
     writer_add(&code, writer_string(&body));
