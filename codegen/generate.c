@@ -3,14 +3,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "codegen/checks/benchmark.h"
-#include "codegen/checks/cuda_programs.h"
-#include "codegen/checks/selftest.h"
+#include "codegen/checks/programs.h"
 #include "codegen/cuda/source.h"
 #include "codegen/entry/header.h"
 #include "codegen/entry/selection.h"
 #include "codegen/entry/source.h"
 #include "codegen/python/python.h"
+#include "codegen/variants.h"
 
 /* Each one doubles the work of the reference in the generated tests. */
 enum {

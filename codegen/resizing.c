@@ -12,7 +12,9 @@ static const char *listed_text(Definitions *definitions, const Move *move, const
     Text list = {.arena = arena};
     int64_t highest = 0;
     for (int64_t i = 0; i < count; i++) {
-        text_add(&list, i == 0 ? "" : (i % 16 ? ", " : ",\n        "));
+        if (i > 0) {
+            text_add(&list, i % 16 ? ", " : ",\n        ");
+        }
         text_add(&list, c_integer(arena, move->positions[i]));
         highest = (int64_t)wide_max(highest, move->positions[i]);
     }

@@ -46,9 +46,6 @@ typedef struct {
     const char *sizes_only_parameter, *sizes_only_argument;
 } Target;
 
-/* Gives NULL and sets the error if no code can be generated for the layout. */
-Target *target_of(Arena *arena, const Analysis *analysis, Error *error);
-
 bool target_has_sizes(const Target *target);
 bool target_has_arithmetic(const Target *target);
 

@@ -7,9 +7,17 @@
 
 #include <string.h>
 
+#include "analyzer/index/aliasing.h"
 #include "analyzer/index/picks.h"
 #include "analyzer/index/pieces.h"
+#include "analyzer/stitch/stitching.h"
 #include "analyzer/sym/reduce.h"
+#include "codegen/samples.h"
+#include "codegen/values.h"
+
+enum {
+    MAX_VARIANTS = 64
+};
 
 static bool same_size(Path *path, Sym a, Sym b) {
     return a == b || (a && b && path_proves(path, sym_eq(a, b)));
@@ -234,7 +242,8 @@ static void shorten_condition(const Target *target, Variant *variant) {
     variant->condition = shorter ? shorter : variant->condition;
 }
 
-bool variants_find(Target *target, Error *error) {
+/* Adds the variants with their conditions and traces. Fails unless they hold all allowed sizes. */
+static bool find_variants(Target *target, Error *error) {
     const Analysis *analysis = target->analysis;
     Sym left_out = analysis->unexplored;
     for (size_t i = 0; i < analysis->parts.count; i++) {
@@ -257,4 +266,141 @@ bool variants_find(Target *target, Error *error) {
         shorten_condition(target, &target->variants.items[i]);
     }
     return true;
+}
+
+static void declare_sizes(Target *target) {
+    const Program *program = target->analysis->program;
+    Names names = {.arena = target->arena, .prefix = target->prefix};
+    for (size_t i = 0; i < program->sizes.count; i++) {
+        const FreeSize *size = &program->sizes.items[i];
+        if (!size->is_set) {
+            VEC_PUSH(target->arena, target->fields,
+                     (SizeField){size, names_claim(&names, size->name)});
+        }
+    }
+    bool sized = target_has_sizes(target);
+    const char *parameter = str_format(target->arena, "const %ssizes *sizes", target->prefix);
+    target->sizes_parameter = sized ? str_format(target->arena, "%s, ", parameter) : "";
+    target->sizes_argument = sized ? "sizes, " : "";
+    target->sizes_only_parameter = sized ? parameter : "void";
+    target->sizes_only_argument = sized ? "sizes" : "";
+}
+
+static bool refuse_as_no_gather(const Target *target, NotAGather why, Error *error) {
+    return error_set(error, target->arena, why.step->site.span,
+                     "the result is not a gather, so there is no code to generate: %s", why.reason);
+}
+
+static bool build_map(Target *target, Variant *variant, Error *error) {
+    Sym elements = shape_elements(target_pool(target), &variant->result->tensor.shape);
+    Sym not_empty = sym_and(variant->condition, sym_gt_int(elements, 0));
+    if (prover_find(target->prover, not_empty, NULL) == ANSWER_NO) {
+        return true;
+    }
+    NotAGather why = {0};
+    variant->path = path_within(target->prover, not_empty);
+    IndexOptions options = {.input = variant->input};
+    variant->map = index_map_build(target->arena, variant->path, variant->result, options, &why);
+    if (!variant->map) {
+        return refuse_as_no_gather(target, why, error);
+    }
+    const Graph *graph = variant->trace->graph;
+    const bool *is_used = steps_in_result(target->arena, graph, variant->result);
+    for (int id = variant->result->id; id > 0; id--) {
+        const Step *step = graph->steps.items[id];
+        for (size_t i = 0; is_used[id] && i < step->moves.count; i++) {
+            const Move *move = step->moves.items[i];
+            const char *obstacle = move->kind == MOVE_VALUE ? value_obstacle(&move->value) : NULL;
+            if (obstacle) {
+                return error_set(error, target->arena, step->site.span,
+                                 "no code is generated for this `%s`: %s", step->op, obstacle);
+            }
+        }
+    }
+    options.linear_coordinates = true;
+    variant->places = index_map_build(target->arena, variant->path, variant->result, options, &why);
+    variant->places = variant->places ? variant->places : variant->map;
+    sample_typical(target, variant, not_empty, &variant->typical);
+    return true;
+}
+
+/* Parts that share a variant may differ in which steps copy, and so in what a write reaches. */
+static bool check_writes(const Target *target, Error *error) {
+    for (size_t p = 0; p < target->analysis->parts.count; p++) {
+        const Part *part = &target->analysis->parts.items[p];
+        for (size_t i = 0; !part->trace->raised && i < part->trace->steps.count; i++) {
+            const Step *step = part->trace->steps.items[i];
+            if (!(step->traits & TRAIT_WRITES)) {
+                continue;
+            }
+            Path *path = path_within(target->prover, part->condition);
+            if (!path_proves(path,
+                             sym_not(tensor_aliases_itself(target->arena, path, &step->tensor)))) {
+                return refuse_as_no_gather(target, (NotAGather){step, WRITES_TWICE}, error);
+            }
+        }
+    }
+    return true;
+}
+
+static bool check_one_input(const Target *target, const Trace *trace, Error *error) {
+    const Step *further = graph_further_input(trace->graph, trace_result(trace));
+    return !further ||
+           error_set(error, target->arena, further->site.span,
+                     "the result reads `%s`, and generated code takes only the one input",
+                     further->op);
+}
+
+static bool complete_variant(Target *target, size_t number, Error *error) {
+    Variant *variant = &target->variants.items[number];
+    if (variant->trace->graph->has_halves) {
+        return error_set(error, target->arena, trace_result(variant->trace)->site.span,
+                         "the tiles start at a `round` of floats, whose halves generated code "
+                         "cannot follow at so many sizes; write the starts with `//`");
+    }
+    if (!check_one_input(target, variant->trace, error)) {
+        return false;
+    }
+    variant->input = variant->trace->steps.items[0];
+    variant->result = gathered_step(variant->trace);
+    variant->suffix =
+        target->variants.count > 1 ? str_format(target->arena, "_%zu", number + 1) : "";
+    const Tensor *result = &variant->result->tensor;
+    if (number > 0 && result->dtype != target->dst_dtype) {
+        return error_set(error, target->arena, variant->result->site.span,
+                         "the result is %s at some sizes and %s at others, and a C function has "
+                         "one type",
+                         dtype_name(target->dst_dtype), dtype_name(result->dtype));
+    }
+    target->src_dtype = variant->input->tensor.dtype;
+    target->src_rank = variant->input->tensor.shape.rank;
+    target->dst_dtype = result->dtype;
+    target->dst_rank = (int)wide_max(target->dst_rank, result->shape.rank);
+    Path *path = path_within(target->prover, variant->condition);
+    variant->window_axes = window_axes_of(target->arena, path, target->spec, variant->trace, error);
+    return variant->window_axes >= 0 && build_map(target, variant, error);
+}
+
+Target *target_of(Arena *arena, const Analysis *analysis, Error *error) {
+    const Spec *spec = analysis->spec;
+    int64_t work_limit = (int64_t)wide_max(analysis->options.work_limit, DEFAULT_WORK_LIMIT);
+    Target *target = ARENA_NEW(arena, Target);
+    *target = (Target){
+        .arena = arena,
+        .analysis = analysis,
+        .spec = spec,
+        .prover = prover_with_limit(analysis->prover, work_limit),
+        .name = spec->name.text,
+        .prefix = str_format(arena, "%s_", spec->name.text),
+    };
+    declare_sizes(target);
+    if (!find_variants(target, error) || !check_writes(target, error)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < target->variants.count; i++) {
+        if (!complete_variant(target, i, error)) {
+            return NULL;
+        }
+    }
+    return target;
 }

@@ -6,6 +6,7 @@
 #include "cli/layouts/inline_layout.h"
 #include "cli/text/escape.h"
 #include "codegen/entry/stitch_plan.h"
+#include "codegen/variants.h"
 
 static void refuse_blocker(Run *run, const Layout *layout, const Finding *blocker) {
     console_print_error(&run->console, finding_text(run->console.error_colour, layout, blocker));

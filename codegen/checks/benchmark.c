@@ -1,4 +1,4 @@
-#include "codegen/checks/benchmark.h"
+#include "codegen/checks/programs.h"
 
 #include "codegen/checks/benchmark.c.inc"
 #include "codegen/checks/harness.h"

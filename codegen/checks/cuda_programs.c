@@ -1,4 +1,4 @@
-#include "codegen/checks/cuda_programs.h"
+#include "codegen/checks/programs.h"
 
 #include "codegen/checks/harness.h"
 #include "codegen/entry/selection.h"

@@ -1,4 +1,4 @@
-#include "codegen/checks/selftest.h"
+#include "codegen/checks/programs.h"
 
 #include "codegen/checks/harness.h"
 #include "codegen/checks/stitch_test.h"

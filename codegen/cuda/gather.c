@@ -1,4 +1,4 @@
-#include "codegen/cuda/gather.h"
+#include "codegen/cuda/functions.h"
 
 #include "codegen/bytes.h"
 #include "codegen/cuda/map.h"

@@ -1,4 +1,4 @@
-#include "codegen/cuda/scatter.h"
+#include "codegen/cuda/functions.h"
 
 #include "codegen/cuda/map.h"
 #include "codegen/cuda/schedule.h"

@@ -32,7 +32,7 @@ typedef struct {
 /* `window_len` counts what the map counts. */
 CudaSchedule cuda_schedule(const PlainNest *nest, Sym window_len, Point typical);
 
-/* What a step of the innermost loop adds to a form where no remap remaps; NULL if that varies. */
+/* What a step of the innermost loop adds to a form away from the borders; NULL if that varies. */
 Sym cuda_slope(const PlainNest *nest, Sym form);
 
 /* A line for `gen --explain`. */

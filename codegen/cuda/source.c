@@ -1,8 +1,6 @@
 #include "codegen/cuda/source.h"
 
-#include "codegen/cuda/gather.h"
-#include "codegen/cuda/scatter.h"
-#include "codegen/cuda/stitch.h"
+#include "codegen/cuda/functions.h"
 #include "codegen/dialect.h"
 #include "codegen/entry/api.h"
 #include "codegen/entry/buffers.h"

@@ -1,4 +1,4 @@
-#include "codegen/cuda/stitch.h"
+#include "codegen/cuda/functions.h"
 
 #include "codegen/entry/api.h"
 #include "codegen/entry/stitch.h"

@@ -69,7 +69,9 @@ static const char *checked_text(Scope *scope, Sym e) {
     text_add(&text, FORMS[kind].is_helper ? scope->target->prefix : "");
     text_add(&text, FORMS[kind].start);
     for (size_t i = 0; i < sym_operand_count(e); i++) {
-        text_add(&text, i == 0 ? "" : i == 2 && kind == SYM_SELECT ? " : " : FORMS[kind].between);
+        if (i > 0) {
+            text_add(&text, i == 2 && kind == SYM_SELECT ? " : " : FORMS[kind].between);
+        }
         text_add(&text, safe_text(scope, sym_operand(e, i)));
     }
     text_add(&text, FORMS[kind].end);

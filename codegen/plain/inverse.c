@@ -21,14 +21,14 @@ typedef struct {
     const IndexRemap *remap; /* NULL for a loop or a helper */
     bool is_known;
     bool is_settled; /* a remap: its value is tied to its position, or an equation will do that */
-} Unknown;
+} SolverVariable;
 
 typedef struct {
     PlainNest *nest;
     Formulas *formulas;
     Point typical;
     Writer *writer;
-    VEC(Unknown) variables;
+    VEC(SolverVariable) variables;
     VEC(Sym) equations; /* forms that must be 0; the last is being solved */
 } Solver;
 
@@ -38,7 +38,7 @@ static const char *text(Solver *solver, Sym e) {
     return formula_text(solver->formulas, e, "bound");
 }
 
-static const char *name_of(const Solver *solver, const Unknown *variable) {
+static const char *name_of(const Solver *solver, const SolverVariable *variable) {
     return plain_name(solver->nest, variable->index);
 }
 
@@ -57,10 +57,10 @@ static Sym without(Sym form, Sym index) {
 }
 
 /* How many unknowns the form has, and the last of them. */
-static size_t unknowns_in(Solver *solver, Sym form, Unknown **last) {
+static size_t unknowns_in(Solver *solver, Sym form, SolverVariable **last) {
     size_t count = 0;
     for (size_t i = 0; i < solver->variables.count; i++) {
-        Unknown *variable = &solver->variables.items[i];
+        SolverVariable *variable = &solver->variables.items[i];
         if (!variable->is_known && sym_mentions(form, variable->index)) {
             *last = variable;
             count++;
@@ -81,7 +81,8 @@ static Sym bind_helper(Solver *solver, const char *name, Sym reach) {
 
 static Sym add_unknown(Solver *solver, const char *name, Sym extent) {
     Sym index = bind_helper(solver, name, sym_add_int(extent, -1));
-    VEC_PUSH(solver->formulas->arena, solver->variables, (Unknown){index, extent, NULL, 0, 0});
+    VEC_PUSH(solver->formulas->arena, solver->variables,
+             (SolverVariable){index, extent, NULL, 0, 0});
     return index;
 }
 
@@ -104,7 +105,7 @@ static void open_loop(Solver *solver, const char *name, const char *first, const
 }
 
 /* For a remap whose position is known: works out its value, or checks the one that it has. */
-static void settle_forwards(Solver *solver, Unknown *variable) {
+static void settle_forwards(Solver *solver, SolverVariable *variable) {
     const IndexRemap *remap = variable->remap;
     const char *name = name_of(solver, variable);
     const char *position =
@@ -130,7 +131,7 @@ static Sym lowest(const Solver *solver, Sym form, Wide sign) {
     form = sym_mul_int(form, sign);
     Sym least = sym_int(sym_pool(form), 0);
     for (size_t i = 0; i < solver->variables.count; i++) {
-        const Unknown *variable = &solver->variables.items[i];
+        const SolverVariable *variable = &solver->variables.items[i];
         Sym step = path_min(solver->formulas->path, coefficient_of(form, variable->index),
                             sym_int(sym_pool(form), 0));
         least = sym_add(least, sym_mul(step, sym_add_int(variable->extent, -1)));
@@ -149,7 +150,7 @@ static Sym as_merged(const Solver *solver, Sym form) {
 }
 
 /* The remainder that goes with a quotient, or the other way round; or NULL. */
-static Unknown *partner_of(Solver *solver, const IndexRemap *remap) {
+static SolverVariable *partner_of(Solver *solver, const IndexRemap *remap) {
     bool divides = remap->kind == REMAP_QUOTIENT || remap->kind == REMAP_REMAINDER;
     RemapKind wanted = remap->kind == REMAP_QUOTIENT ? REMAP_REMAINDER : REMAP_QUOTIENT;
     for (size_t i = 0; divides && i < solver->variables.count; i++) {
@@ -235,7 +236,7 @@ static Sym open_positions(Solver *solver, const IndexRemap *remap, const char *n
 /* For a remap whose value is known: what its position must be. It may bring in an unknown. */
 static Sym position_for_value(Solver *solver, const IndexRemap *remap) {
     const char *name = plain_name(solver->nest, remap->index);
-    Unknown *partner = partner_of(solver, remap);
+    SolverVariable *partner = partner_of(solver, remap);
     Sym other = partner ? partner->index : NULL;
     if (partner) {
         partner->is_settled = true;
@@ -264,7 +265,7 @@ static Sym position_for_value(Solver *solver, const IndexRemap *remap) {
     }
 }
 
-static void settle_backwards(Solver *solver, Unknown *variable) {
+static void settle_backwards(Solver *solver, SolverVariable *variable) {
     const IndexRemap *remap = variable->remap;
     variable->is_settled = true;
     Sym equation = sym_sub(as_merged(solver, remap->position), position_for_value(solver, remap));
@@ -280,7 +281,7 @@ typedef struct {
 static Others others_in(Solver *solver, Sym form) {
     Sym known = form;
     for (size_t i = 0; i < solver->variables.count; i++) {
-        const Unknown *variable = &solver->variables.items[i];
+        const SolverVariable *variable = &solver->variables.items[i];
         known = variable->is_known ? known : without(known, variable->index);
     }
     Sym low = lowest(solver, sym_sub(form, known), 1);
@@ -290,9 +291,9 @@ static Others others_in(Solver *solver, Sym form) {
 
 /* The one unknown that a remap follows without ever turning back, or NULL. Such remaps are resized
  * places, and the starts of shifted and spread windows, which skip most values. */
-static Unknown *followed_by(Solver *solver, const Unknown *remapped) {
+static SolverVariable *followed_by(Solver *solver, const SolverVariable *remapped) {
     const IndexRemap *remap = remapped->remap;
-    Unknown *only = NULL;
+    SolverVariable *only = NULL;
     bool follows =
         remap && !remapped->is_known && !remapped->is_settled && !remap->is_padding &&
         (remap->kind == REMAP_CLAMP || remap->kind == REMAP_QUOTIENT || is_resize(remap)) &&
@@ -306,14 +307,14 @@ typedef struct {
     bool falls;
 } Followers;
 
-static Followers followers_of(Solver *solver, Sym equation, const Unknown *variable) {
+static Followers followers_of(Solver *solver, Sym equation, const SolverVariable *variable) {
     Sym own = coefficient_of(equation, variable->index);
     Sym terms = sym_mul(own, variable->index);
     Sym rise = sym_ge_int(own, 0);
     Sym fall = sym_le_int(own, 0);
     bool has_remap = false;
     for (size_t i = 0; i < solver->variables.count; i++) {
-        const Unknown *remapped = &solver->variables.items[i];
+        const SolverVariable *remapped = &solver->variables.items[i];
         if (sym_mentions(equation, remapped->index) && followed_by(solver, remapped) == variable) {
             Sym coefficient = coefficient_of(equation, remapped->index);
             Sym slope =
@@ -331,14 +332,14 @@ static Followers followers_of(Solver *solver, Sym equation, const Unknown *varia
 
 /* Declares the variable from the count of turns, and the remaps among the terms from the variable.
  */
-static void declare_followers(Solver *solver, const Unknown *variable, Followers followers,
+static void declare_followers(Solver *solver, const SolverVariable *variable, Followers followers,
                               const char *turn, bool for_good) {
     if (followers.falls) {
         declare(solver, name_of(solver, variable),
                 FORMAT(solver, "%s - 1 - %s", text(solver, variable->extent), turn));
     }
     for (size_t i = 0; i < solver->variables.count; i++) {
-        Unknown *remapped = &solver->variables.items[i];
+        SolverVariable *remapped = &solver->variables.items[i];
         if (!remapped->is_known && sym_mentions(followers.terms, remapped->index)) {
             settle_forwards(solver, remapped);
             remapped->is_known = remapped->is_settled = for_good;
@@ -347,7 +348,7 @@ static void declare_followers(Solver *solver, const Unknown *variable, Followers
 }
 
 /* Bisects for the first turn at which the terms are large enough, and goes on while they fit. */
-static void solve_by_bisecting(Solver *solver, Sym equation, Unknown *variable,
+static void solve_by_bisecting(Solver *solver, Sym equation, SolverVariable *variable,
                                Followers followers) {
     Others others = others_in(solver, sym_sub(equation, followers.terms));
     Sym least = sym_add(followers.terms, others.least);
@@ -366,14 +367,14 @@ static void solve_by_bisecting(Solver *solver, Sym equation, Unknown *variable,
     writer_line(solver->writer, "if (%s > 0) {\n    break;\n}", text(solver, least));
 }
 
-static void solve_by_trying(Solver *solver, Unknown *variable) {
+static void solve_by_trying(Solver *solver, SolverVariable *variable) {
     const char *name = name_of(solver, variable);
     open_loop(solver, name, "0", FORMAT(solver, "%s < %s", name, text(solver, variable->extent)));
     variable->is_known = true;
 }
 
 /* `step * variable` must lie from `room - most` to `room`. Gives whether that took a loop. */
-static bool solve_by_dividing(Solver *solver, Sym equation, Unknown *variable) {
+static bool solve_by_dividing(Solver *solver, Sym equation, SolverVariable *variable) {
     Formulas *formulas = solver->formulas;
     Sym step = coefficient_of(equation, variable->index);
     Others others = others_in(solver, without(equation, variable->index));
@@ -405,7 +406,7 @@ static bool solve_by_dividing(Solver *solver, Sym equation, Unknown *variable) {
 }
 
 /* About how far a step of the variable moves the equation. Of equals, one with followers wins. */
-static Wide weight_of(Solver *solver, Sym equation, const Unknown *variable) {
+static Wide weight_of(Solver *solver, Sym equation, const SolverVariable *variable) {
     Sym terms = followers_of(solver, equation, variable).terms;
     Point typical = solver->typical;
     if (!terms) {
@@ -416,8 +417,8 @@ static Wide weight_of(Solver *solver, Sym equation, const Unknown *variable) {
     return 2 * (span / wide_max(sym_evaluate(variable->extent, typical) - 1, 1)) + 1;
 }
 
-static bool is_to_be_solved(Solver *solver, Sym equation, const Unknown *variable) {
-    const Unknown *leader = followed_by(solver, variable);
+static bool is_to_be_solved(Solver *solver, Sym equation, const SolverVariable *variable) {
+    const SolverVariable *leader = followed_by(solver, variable);
     if (variable->is_known || (leader && followers_of(solver, equation, leader).terms)) {
         return false;
     }
@@ -425,11 +426,11 @@ static bool is_to_be_solved(Solver *solver, Sym equation, const Unknown *variabl
            followers_of(solver, equation, variable).terms;
 }
 
-static Unknown *heaviest_unknown(Solver *solver, Sym equation) {
-    Unknown *heaviest = NULL;
+static SolverVariable *heaviest_unknown(Solver *solver, Sym equation) {
+    SolverVariable *heaviest = NULL;
     Wide most = -1;
     for (size_t i = 0; i < solver->variables.count; i++) {
-        Unknown *variable = &solver->variables.items[i];
+        SolverVariable *variable = &solver->variables.items[i];
         if (!is_to_be_solved(solver, equation, variable)) {
             continue;
         }
@@ -444,7 +445,7 @@ static Unknown *heaviest_unknown(Solver *solver, Sym equation) {
 
 static void solve_one(Solver *solver) {
     Sym equation = solver->equations.items[solver->equations.count - 1];
-    Unknown *variable = heaviest_unknown(solver, equation);
+    SolverVariable *variable = heaviest_unknown(solver, equation);
     if (!variable) {
         writer_open(solver->writer, "if (%s == 0)", text(solver, equation));
         solver->equations.count--;
@@ -459,7 +460,7 @@ static void solve_one(Solver *solver) {
         equation = proves_at_least(solver, step, 1) ? equation : sym_neg(equation);
         took_loop = solve_by_dividing(solver, equation, variable);
         /* A last unknown with a step of 1 leaves nothing over. */
-        Unknown *left = NULL;
+        SolverVariable *left = NULL;
         solver->equations.count -= unknowns_in(solver, equation, &left) == 0 &&
                                    sym_is_int(coefficient_of(equation, variable->index), 1);
     } else {
@@ -474,9 +475,9 @@ static void solve_one(Solver *solver) {
 
 /* Takes the next step, or gives false if all is known and holds. */
 static bool solve_further(Solver *solver) {
-    Unknown *unknown = NULL;
+    SolverVariable *unknown = NULL;
     for (size_t i = 0; i < solver->variables.count; i++) {
-        Unknown *variable = &solver->variables.items[i];
+        SolverVariable *variable = &solver->variables.items[i];
         if (variable->remap && !variable->is_settled &&
             unknowns_in(solver, variable->remap->position, &unknown) == 0) {
             settle_forwards(solver, variable);
@@ -488,7 +489,7 @@ static bool solve_further(Solver *solver) {
         return true;
     }
     for (size_t i = solver->variables.count; i-- > 0;) {
-        Unknown *variable = &solver->variables.items[i];
+        SolverVariable *variable = &solver->variables.items[i];
         if (variable->remap && variable->is_known && !variable->is_settled) {
             settle_backwards(solver, variable);
             return true;
@@ -520,7 +521,8 @@ void plain_open_inverse(PlainNest *nest, const IndexMap *piece, Sym offset, Poin
         .nest = nest, .formulas = nest->formulas, .typical = typical, .writer = writer};
     for (size_t i = 0; i < nest->loops.count; i++) {
         const IndexLoop *loop = &nest->loops.items[i];
-        VEC_PUSH(arena, solver.variables, (Unknown){.index = loop->index, .extent = loop->extent});
+        VEC_PUSH(arena, solver.variables,
+                 (SolverVariable){.index = loop->index, .extent = loop->extent});
     }
     for (size_t i = 0; i < nest->map->remaps.count; i++) {
         const IndexRemap *remap = &nest->map->remaps.items[i];
@@ -528,9 +530,9 @@ void plain_open_inverse(PlainNest *nest, const IndexMap *piece, Sym offset, Poin
             continue;
         }
         VEC_PUSH(arena, solver.variables,
-                 (Unknown){.index = remap->index,
-                           .extent = sym_operand(remap->index, 0),
-                           .remap = remap});
+                 (SolverVariable){.index = remap->index,
+                                  .extent = sym_operand(remap->index, 0),
+                                  .remap = remap});
     }
     VEC_PUSH(arena, solver.equations, sym_sub(as_merged(&solver, piece->offset), offset));
     while (solve_further(&solver)) {

@@ -8,6 +8,7 @@
 #include "codegen/definitions.h"
 #include "codegen/generate.h"
 #include "codegen/samples.h"
+#include "codegen/variants.h"
 #include "tests/support/layout.h"
 
 static const char *refusal(Arena *arena, const char *yaml, bool python) {

@@ -1,6 +1,6 @@
-/* What the files of the reference share: the tensors that lead to the result, a move apart. */
-#ifndef MULLION_CODEGEN_STAGES_H
-#define MULLION_CODEGEN_STAGES_H
+/* For the reference: C for an element of each tensor that leads to the result, a move apart. */
+#ifndef MULLION_CODEGEN_CHECKS_ELEMENTS_H
+#define MULLION_CODEGEN_CHECKS_ELEMENTS_H
 
 #include "codegen/checks/reference.h"
 
@@ -31,22 +31,23 @@ typedef struct {
     Sym at[MAX_RANK];
 } Index;
 
-/* reference.c */
-
-const char *stage_element(Reference *reference, size_t stage, const Index *index);
-
-/* The element at an offset into the storage that `owner` allocated, before any write to it. */
-const char *stored_element(Reference *reference, const Step *owner, Sym offset);
-
-/* reference_pieces.c */
-
 /* Notes the indices of the step's loops. */
 void add_turn_indices(Reference *reference, const Step *step);
 
 /* Starts a scope in which those have their names. */
 void start_scope(Reference *reference);
 
-/* For a stage that makes, joins or assigns, or sees a write by way of another tensor. */
-const char *pieced_element(Reference *reference, size_t stage, const Index *index);
+const Shape *stage_shape(const Reference *reference, size_t stage);
+const char *stage_function(const Reference *reference, size_t stage);
+
+/* C for an element of the stage: a call of its function, unless the reference inlines. */
+const char *stage_element(Reference *reference, size_t stage, const Index *index);
+
+/* The body of that function, unless its move adds terms. */
+const char *moved_element(Reference *reference, size_t stage, Index out);
+bool move_adds_terms(const Move *move);
+
+/* What a MOVE_PICK or MOVE_RESIZE reads first: a number if it can be, and else named by its C. */
+Sym picked_position(Reference *reference, const Move *move, Sym position);
 
 #endif
