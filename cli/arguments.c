@@ -10,7 +10,7 @@ typedef struct {
     char **next;
     Arguments *arguments;
     Error *error;
-} Parser;
+} ArgumentParser;
 
 bool parse_integer(const char *text, int64_t *value) {
     const char *digits = text + (*text == '-');
@@ -47,7 +47,8 @@ const char *choices_text(Arena *arena, Choices *choices, const char *separator) 
     return text_string(&text);
 }
 
-static bool check_choice(Parser *parser, Choices *choices, const char *what, const char *word) {
+static bool check_choice(ArgumentParser *parser, Choices *choices, const char *what,
+                         const char *word) {
     if (choices(choice_number(choices, word))) {
         return true;
     }
@@ -62,7 +63,7 @@ static bool check_choice(Parser *parser, Choices *choices, const char *what, con
     return false;
 }
 
-static bool take_list(Parser *parser, OptionId id, const char *value) {
+static bool take_list(ArgumentParser *parser, OptionId id, const char *value) {
     const Option *option = option_get(id);
     Strings items = split_words(parser->arena, value, ", ");
     const char *what = option->value.choices == rule_choices ? "rule" : "function";
@@ -78,7 +79,7 @@ static bool take_list(Parser *parser, OptionId id, const char *value) {
     return true;
 }
 
-static bool take_value(Parser *parser, OptionId id, const char *value) {
+static bool take_value(ArgumentParser *parser, OptionId id, const char *value) {
     const Option *option = option_get(id);
     int64_t number = 0;
     if (!value || !*value) {
@@ -98,7 +99,7 @@ static bool take_value(Parser *parser, OptionId id, const char *value) {
                         str_format(parser->arena, "--%s", option->name), value);
 }
 
-static bool refuse_option(Parser *parser, const char *name) {
+static bool refuse_option(ArgumentParser *parser, const char *name) {
     CommandId command = parser->arguments->command;
     Suggestion suggestion = {.typed = name};
     for (OptionId id = 0; id < OPTION_COUNT; id++) {
@@ -117,7 +118,7 @@ static bool option_is_spelt(const Option *option, const char *name) {
 }
 
 /* Takes `--name value`, `--name=value`, `-n value` and `-nvalue`. */
-static bool take_option(Parser *parser, const char *word) {
+static bool take_option(ArgumentParser *parser, const char *word) {
     bool is_long = word[1] == '-';
     size_t length = is_long ? strcspn(word, "=") : 2;
     const char *name = str_copy(parser->arena, word, length);
@@ -137,7 +138,7 @@ static bool take_option(Parser *parser, const char *word) {
     return refuse_option(parser, name);
 }
 
-static bool check_operands(Parser *parser) {
+static bool check_operands(ArgumentParser *parser) {
     const Arguments *arguments = parser->arguments;
     const Command *command = command_get(arguments->command);
     Strings operands = arguments->operands;
@@ -160,7 +161,7 @@ static bool check_operands(Parser *parser) {
 }
 
 bool arguments_parse(Arena *arena, char **words, Arguments *arguments, Error *error) {
-    Parser parser = {arena, words + 1, arguments, error};
+    ArgumentParser parser = {arena, words + 1, arguments, error};
     *arguments = (Arguments){.command = COMMAND_HELP};
     if (!check_choice(&parser, command_choices, "command", words[0])) {
         return false;

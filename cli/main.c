@@ -8,6 +8,22 @@
 #include "cli/commands/commands.h"
 #include "cli/system/writer.h"
 
+static void (*const COMMANDS[COMMAND_COUNT])(Run *run) = {
+    [COMMAND_SCAN] = command_scan,
+    [COMMAND_CHECK] = command_check,
+    [COMMAND_REPORT] = command_report,
+    [COMMAND_FIT] = command_fit,
+    [COMMAND_GEN] = command_gen,
+    [COMMAND_BENCH] = command_bench,
+    [COMMAND_EXPLAIN] = command_explain,
+    [COMMAND_STEPS] = command_steps,
+    [COMMAND_INIT] = command_init,
+    [COMMAND_SCHEMA] = command_schema,
+    [COMMAND_COMPLETIONS] = command_completions,
+    [COMMAND_MAN] = command_man,
+    [COMMAND_HELP] = command_help,
+};
+
 static void exit_out_of_memory(void *context) {
     Run *run = context;
     progress_stop(&run->console.progress);
@@ -40,7 +56,7 @@ static void dispatch(Run *run, char **words) {
         print_command_help(run, run->arguments.command);
     } else {
         console_choose_colour(&run->console, option_value(&run->arguments, OPTION_COLOR));
-        command_get(run->arguments.command)->perform(run);
+        COMMANDS[run->arguments.command](run);
     }
 }
 

@@ -1,8 +1,8 @@
 #include "cli/options.h"
 
+#include "analyzer/rules/rule.h"
 #include "analyzer/spec/gen_keys.h"
-#include "cli/commands/commands.h"
-#include "cli/formats/format.h"
+#include "analyzer/sym/prover.h"
 
 #define ON(NAME) (1U << COMMAND_##NAME)
 #define ON_JUDGES (ON(CHECK) | ON(REPORT) | ON(FIT))
@@ -17,6 +17,9 @@
 
 DEFINE_CHOICES(level_choices, "error", "warning", "note", "never")
 DEFINE_CHOICES(colour_choices, "auto", "always", "never")
+DEFINE_CHOICES(check_format_choices, "text", "concise", "json", "github", "sarif", "gitlab",
+               "junit")
+DEFINE_CHOICES(report_format_choices, "text", "json", "markdown", "csv", "html")
 DEFINE_CHOICES(fit_format_choices, "text", "json")
 DEFINE_CHOICES(explain_format_choices, "text", "markdown")
 DEFINE_CHOICES(schema_choices, "spec", "config")
@@ -129,14 +132,14 @@ static const Option OPTIONS[OPTION_COUNT] = {
 };
 
 static const Command COMMANDS[COMMAND_COUNT] = {
-    [COMMAND_SCAN] = {"scan", command_scan, TAKES(FILE, "PATH"), true, true,
+    [COMMAND_SCAN] = {"scan", TAKES(FILE, "PATH"), true, true,
         "Find and check the window code in Python files, with no spec",
         "A PATH is a Python file or a folder. Shapes and arguments are inferred, and only what does "
         "not rest on a guess is reported. Each function that is skipped is listed with the reason.",
         {{"mullion scan .", "Check a project"},
          {"mullion scan . --write-baseline mullion.baseline", "Accept today's findings"},
          {"mullion scan . --baseline mullion.baseline", "Fail only on new ones"}}},
-    [COMMAND_CHECK] = {"check", command_check, TAKES(FILE, "PATH"), true, true,
+    [COMMAND_CHECK] = {"check", TAKES(FILE, "PATH"), true, true,
         "Find the faults in layouts, at every allowed size",
         "A PATH is a spec, a folder to search for specs, or - for standard input. A finding holds "
         "always, sometimes (with sizes that show it), or is unknown if it could be neither shown "
@@ -146,7 +149,7 @@ static const Command COMMANDS[COMMAND_COUNT] = {
          {"mullion check tiles.yaml --set H=1080", "Check at one height"},
          {"mullion check tiles.yaml --diff --unsafe-fixes", "See the fixes"},
          {"mullion check . --format github", "Annotate a pull request"}}},
-    [COMMAND_REPORT] = {"report", command_report, TAKES(FILE, "PATH"), true, true,
+    [COMMAND_REPORT] = {"report", TAKES(FILE, "PATH"), true, true,
         "Show each step's shape, strides and memory",
         "The figures are for each free parameter's default, or for the values that make the peak "
         "highest. The report also gives the worst peak over all allowed sizes, and how much of the "
@@ -155,7 +158,7 @@ static const Command COMMANDS[COMMAND_COUNT] = {
          {"mullion report --shape 8,3,224,224 -e 'F.unfold(x, 7, stride=2)'", "Do without a file"},
          {"mullion report specs/ --format html -o report.html", "Make a page with pictures"},
          {"mullion report specs/ --against old.json --max-growth 10%", "Fail if a peak grew"}}},
-    [COMMAND_FIT] = {"fit", command_fit, TAKES(FILE, "SPEC"), true, true,
+    [COMMAND_FIT] = {"fit", TAKES(FILE, "SPEC"), true, true,
         "Find the values of a parameter that are clean and in budget",
         "A value fits if no finding fails it, at any allowed value of the other free parameters. "
         "The exit status is 1 if no value fits.",
@@ -163,7 +166,7 @@ static const Command COMMANDS[COMMAND_COUNT] = {
           "Find the largest batch in 6 GiB"},
          {"mullion fit tiles.yaml --for H --near 1080 --select dropped-edge",
           "Find the heights near 1080 that lose no rows"}}},
-    [COMMAND_GEN] = {"gen", command_gen, TAKES(FILE, "SPEC"), true, true,
+    [COMMAND_GEN] = {"gen", TAKES(FILE, "SPEC"), true, true,
         "Generate a C kernel, its header and its tests",
         "Writes NAME.h, NAME.c and NAME_test.c for each layout. If PyTorch could raise or an "
         "expectation could fail at an allowed size, it writes nothing. It rewrites only the files "
@@ -173,25 +176,25 @@ static const Command COMMANDS[COMMAND_COUNT] = {
          {"mullion gen tiles.yaml -o generated --python", "Add a Python module"},
          {"mullion gen tiles.yaml -o firmware --small --only gather", "Write one plain function"},
          {"mullion gen tiles.yaml --explain", "See the loop plan"}}},
-    [COMMAND_BENCH] = {"bench", command_bench, TAKES(FILE, "SPEC"), true, true,
+    [COMMAND_BENCH] = {"bench", TAKES(FILE, "SPEC"), true, true,
         "Compile a layout's kernel, check it and time it",
         "Prints the time and the rate on this machine, and the ratios to a memcpy of the output and "
         "to a plain pass, which reads the input once and writes the output once. "
         "The compiler and its flags are split at spaces and run without a shell.",
         {{"mullion bench tiles.yaml", "Time it with cc"},
          {"mullion bench tiles.yaml --cc clang --cflags '-O2 -mavx2'", "Choose the compiler"}}},
-    [COMMAND_EXPLAIN] = {"explain", command_explain, ONE_OF("RULE", rule_choices), false, false,
+    [COMMAND_EXPLAIN] = {"explain", ONE_OF("RULE", rule_choices), false, false,
         "Say what a rule means, with an example and the usual fixes",
         "Without a RULE, lists them all.",
         {{"mullion explain dropped-edge", "Read about one rule"},
          {"mullion explain", "List the rules"}}},
-    [COMMAND_STEPS] = {"steps", command_steps, TAKES(TEXT, "NAME"), false, false,
+    [COMMAND_STEPS] = {"steps", TAKES(TEXT, "NAME"), false, false,
         "List the tensor operations, with their arguments",
         "`x.` is a tensor's method and `a.` a NumPy array's. A function takes the tensor first, "
         "and `*shape` takes sizes loose or in one sequence.",
         {{"mullion steps unfold", "Read about one"},
          {"mullion steps", "List them all"}}},
-    [COMMAND_INIT] = {"init", command_init, TAKES(FILE, "TARGET"), false, false,
+    [COMMAND_INIT] = {"init", TAKES(FILE, "TARGET"), false, false,
         "Write a spec to start from",
         "With no TARGET, writes a commented spec to layout.yaml, and with NAME.yaml, to that file. "
         "With FILE.py, lists the functions that hold window or layout code. With "
@@ -199,21 +202,21 @@ static const Command COMMANDS[COMMAND_COUNT] = {
         {{"mullion init tiles.yaml", "Start a spec"},
          {"mullion init swin.py", "List the functions worth checking"},
          {"mullion init swin.py::window_partition", "Start a spec for one"}}},
-    [COMMAND_SCHEMA] = {"schema", command_schema, ONE_OF("KIND", schema_choices), false, false,
+    [COMMAND_SCHEMA] = {"schema", ONE_OF("KIND", schema_choices), false, false,
         "Print a JSON Schema, for completion in editors",
         "KIND is spec, the default, or config for mullion.yaml.",
         {{"mullion schema > mullion.schema.json", "Save the schema of specs"}}},
-    [COMMAND_COMPLETIONS] = {"completions", command_completions, ONE_OF("SHELL", shell_choices),
+    [COMMAND_COMPLETIONS] = {"completions", ONE_OF("SHELL", shell_choices),
         true, false,
         "Print the completion script for a shell",
         "SHELL is bash, zsh or fish.",
         {{"source <(mullion completions bash)", "Complete in this bash"},
          {"mullion completions fish | source", "Complete in this fish"}}},
-    [COMMAND_MAN] = {"man", command_man, FLAG, false, false,
+    [COMMAND_MAN] = {"man", FLAG, false, false,
         "Print the manual page",
         "The page is in roff.",
         {{"mullion man | man -l -", "Read it"}}},
-    [COMMAND_HELP] = {"help", command_help, ONE_OF("COMMAND", command_choices), false, false,
+    [COMMAND_HELP] = {"help", ONE_OF("COMMAND", command_choices), false, false,
         "Show the options and examples of a command",
         "Without a COMMAND, lists them all.",
         {{"mullion help gen", "Read about gen"}}},

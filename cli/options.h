@@ -107,11 +107,8 @@ enum {
     MAX_EXAMPLES = 5
 };
 
-typedef struct Run Run;
-
 typedef struct {
     const char *name;
-    void (*perform)(Run *run);
     ValueForm operand;
     bool needs_operand, takes_many;
     const char *summary, *details;

@@ -18,14 +18,14 @@ typedef struct {
     const char *message, *help;
 } Problem;
 
-struct Run {
+typedef struct {
     Arena *arena;
     Arguments arguments;
     Console console;
     const char *drafted; /* the file that the console's output replaces at the end, or NULL */
     VEC(Problem) problems;
     Status status;
-};
+} Run;
 
 void run_raise_status(Run *run, Status status);
 

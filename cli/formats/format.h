@@ -42,7 +42,7 @@ extern const Format TEXT_FORMAT, CONCISE_FORMAT, JSON_FORMAT, GITHUB_FORMAT, SAR
     GITLAB_FORMAT, JUNIT_FORMAT;
 extern const Format TABLE_FORMAT, MARKDOWN_FORMAT, CSV_FORMAT, HTML_FORMAT;
 
-Choices check_format_choices, report_format_choices;
+/* `name` is one of the command's choices. */
 const Format *check_format(const char *name);
 const Format *report_format(const char *name);
 

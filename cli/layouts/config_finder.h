@@ -3,9 +3,9 @@
 #define MULLION_CLI_LAYOUTS_CONFIG_FINDER_H
 
 #include "cli/layouts/config.h"
+#include "cli/run.h"
 
 typedef struct ConfigFinder ConfigFinder;
-struct Run;
 
 /* `forced` is a file to use instead (`--config`), or NULL. */
 ConfigFinder *config_finder_new(Arena *arena, const char *forced);
@@ -28,6 +28,6 @@ bool config_is_misnamed(const char *path);
 
 /* A pattern under `include` that matches nothing is an error if a spec was left out. */
 void config_note_left_out(ConfigFinder *finder, const char *path);
-void config_check_includes(const ConfigFinder *finder, struct Run *run);
+void config_check_includes(const ConfigFinder *finder, Run *run);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/report/figures.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include "analyzer/figures/accepted.h"
 #include "analyzer/stitch/stitching.h"
 #include "cli/report/program.h"
+#include "cli/text/prose.h"
 
 enum {
     MOST_STEPS_LISTED = 30,
@@ -126,22 +126,6 @@ const char *sizes_text(const Figures *figures, const int64_t *sizes) {
                         sizes[i]);
     }
     return text.length ? text.data : NULL;
-}
-
-const char *on_one_line(Arena *arena, const char *bytes, size_t length, size_t longest) {
-    Text text = {.arena = arena};
-    for (size_t at = 0; at < length; at++) {
-        if (text.length >= longest && ((unsigned char)bytes[at] & 0xC0) != 0x80) {
-            text_add(&text, "...");
-            break;
-        }
-        if (!isspace((unsigned char)bytes[at])) {
-            text_add_char(&text, bytes[at]);
-        } else if (text.length > 0 && text.data[text.length - 1] != ' ') {
-            text_add_char(&text, ' ');
-        }
-    }
-    return text_string(&text);
 }
 
 const char *description_text(const Figures *figures) {

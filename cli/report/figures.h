@@ -55,9 +55,6 @@ const char *expansion_text(Arena *arena, const Digest *digest);
 /* "N=1, H=4096", or NULL if the layout has no free size. */
 const char *sizes_text(const Figures *figures, const int64_t *sizes);
 
-/* With each run of space as one, and cut short after `longest` bytes. */
-const char *on_one_line(Arena *arena, const char *bytes, size_t length, size_t longest);
-
 /* On one line; NULL if the layout has none. */
 const char *description_text(const Figures *figures);
 

@@ -6,6 +6,7 @@
 #include "analyzer/interpreter/files/project.h"
 #include "analyzer/rules/call_site.h"
 #include "analyzer/sym/print.h"
+#include "cli/text/prose.h"
 
 enum {
     MOST_LIVE_ROWS = 10,

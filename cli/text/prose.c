@@ -1,5 +1,6 @@
 #include "cli/text/prose.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static size_t current_column(const Text *text) {
@@ -46,4 +47,20 @@ void add_indented(Text *text, const char *lines, int indent) {
         text_add_format(text, "%*s%.*s\n", length ? indent : 0, "", length, lines);
         lines += length + (lines[length] == '\n');
     }
+}
+
+const char *on_one_line(Arena *arena, const char *bytes, size_t length, size_t longest) {
+    Text text = {.arena = arena};
+    for (size_t at = 0; at < length; at++) {
+        if (text.length >= longest && ((unsigned char)bytes[at] & 0xC0) != 0x80) {
+            text_add(&text, "...");
+            break;
+        }
+        if (!isspace((unsigned char)bytes[at])) {
+            text_add_char(&text, bytes[at]);
+        } else if (text.length > 0 && text.data[text.length - 1] != ' ') {
+            text_add_char(&text, ' ');
+        }
+    }
+    return text_string(&text);
 }

@@ -1,4 +1,4 @@
-/* Breaks the program's own prose into lines, for help, `explain` and `steps`. */
+/* Breaks the program's own prose into lines, and joins a user's lines into one. */
 #ifndef MULLION_CLI_TEXT_PROSE_H
 #define MULLION_CLI_TEXT_PROSE_H
 
@@ -14,5 +14,8 @@ void add_wrapped(Text *text, const char *prose, size_t indent, size_t columns);
 
 /* Each line, after `indent` spaces. */
 void add_indented(Text *text, const char *lines, int indent);
+
+/* With each run of space as one, and cut short after `longest` bytes. */
+const char *on_one_line(Arena *arena, const char *bytes, size_t length, size_t longest);
 
 #endif

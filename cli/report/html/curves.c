@@ -21,9 +21,9 @@ typedef struct {
     int64_t value;
     Wide peak;
     bool raises;
-} Sample;
+} CurvePoint;
 
-typedef VEC(Sample) Curve;
+typedef VEC(CurvePoint) Curve;
 typedef VEC(int64_t) Values;
 
 typedef struct {
@@ -86,7 +86,7 @@ static Curve curve_through(const Analysis *analysis, const int64_t *base, size_t
         const Trace *trace = sizes ? analysis_trace_at(analysis, sizes) : NULL;
         if (trace) {
             VEC_PUSH(arena, curve,
-                     (Sample){sizes[varied], trace_peak_bytes(trace), trace->raised != NULL});
+                     (CurvePoint){sizes[varied], trace_peak_bytes(trace), trace->raised != NULL});
         }
     }
     return curve;
@@ -112,14 +112,14 @@ static bool add_curve(Text *text, const Chart *chart, Curve curve, const char *p
     bool any_raises = false;
     text_add_format(text, "<g class=\"%s\"><path class=\"curve\" d=\"", paint);
     for (size_t i = 0; i < curve.count; i++) {
-        Sample sample = curve.items[i];
+        CurvePoint sample = curve.items[i];
         bool joined = i > 0 && !curve.items[i - 1].raises && !sample.raises;
         text_add_format(text, "%c%.1f %.1f", joined ? 'L' : 'M', x_of(chart, sample.value),
                         y_of(chart, (double)sample.peak));
     }
     text_add(text, "\"/>\n");
     for (size_t i = 0; i < curve.count; i++) {
-        Sample sample = curve.items[i];
+        CurvePoint sample = curve.items[i];
         any_raises = any_raises || sample.raises;
         text_add_format(text,
                         "<circle%s cx=\"%.1f\" cy=\"%.1f\" r=\"2.5\"><title>%s=%" PRId64

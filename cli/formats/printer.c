@@ -1,3 +1,4 @@
+/* Runs a format over the layouts, into the console or `--output`. */
 #include "cli/formats/format.h"
 
 #include <errno.h>
@@ -5,29 +6,6 @@
 #include <sys/stat.h>
 
 #include "cli/system/writer.h"
-
-static const Format *const CHECK_FORMATS[] = {&TEXT_FORMAT,   &CONCISE_FORMAT, &JSON_FORMAT,
-                                              &GITHUB_FORMAT, &SARIF_FORMAT,   &GITLAB_FORMAT,
-                                              &JUNIT_FORMAT};
-
-static const Format *const REPORT_FORMATS[] = {&TABLE_FORMAT, &JSON_FORMAT, &MARKDOWN_FORMAT,
-                                               &CSV_FORMAT, &HTML_FORMAT};
-
-const char *check_format_choices(size_t i) {
-    return i < COUNT_OF(CHECK_FORMATS) ? CHECK_FORMATS[i]->name : NULL;
-}
-
-const char *report_format_choices(size_t i) {
-    return i < COUNT_OF(REPORT_FORMATS) ? REPORT_FORMATS[i]->name : NULL;
-}
-
-const Format *check_format(const char *name) {
-    return CHECK_FORMATS[choice_number(check_format_choices, name)];
-}
-
-const Format *report_format(const char *name) {
-    return REPORT_FORMATS[choice_number(report_format_choices, name)];
-}
 
 static void print_text(Printer *printer) {
     if (printer->format->is_exact) {
