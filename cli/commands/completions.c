@@ -6,7 +6,10 @@ static const char *bash_action(Arena *arena, ValueForm form) {
     if (form.choices) {
         return str_format(arena, "words='%s'", choices_text(arena, form.choices, " "));
     }
-    return form.kind == TAKES_FILE ? "paths=-f" : form.kind == TAKES_FOLDER ? "paths=-d" : ":";
+    if (form.kind == TAKES_FILE) {
+        return "paths=-f";
+    }
+    return form.kind == TAKES_FOLDER ? "paths=-d" : ":";
 }
 
 static void add_bash_command(Text *text, CommandId id) {
@@ -61,7 +64,10 @@ static const char *zsh_action(Arena *arena, ValueForm form) {
         return str_format(arena, form.kind == TAKES_CHOICE ? "(%s)" : "_values -s , rule %s",
                           choices_text(arena, form.choices, " "));
     }
-    return form.kind == TAKES_FILE ? "_files" : form.kind == TAKES_FOLDER ? "_files -/" : " ";
+    if (form.kind == TAKES_FILE) {
+        return "_files";
+    }
+    return form.kind == TAKES_FOLDER ? "_files -/" : " ";
 }
 
 static void add_zsh_word(Text *text, const char *word) {
@@ -163,6 +169,12 @@ static void add_fish(Text *text) {
 void command_completions(Run *run) {
     const char *shell = run->arguments.operands.items[0];
     Text text = {.arena = run->arena};
-    (str_equal(shell, "bash") ? add_bash : str_equal(shell, "zsh") ? add_zsh : add_fish)(&text);
+    if (str_equal(shell, "bash")) {
+        add_bash(&text);
+    } else if (str_equal(shell, "zsh")) {
+        add_zsh(&text);
+    } else {
+        add_fish(&text);
+    }
     console_print_exactly(&run->console, text_string(&text));
 }

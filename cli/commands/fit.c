@@ -94,11 +94,8 @@ static void print_text(Run *run, FitAnswer answer) {
     }
     bool is_listed = fit->nearby_is_all && fit->period == 0;
     if (fit->nearby.count > 0 && !is_whole_range && !is_listed) {
-        run_say(run, "  %s %s",
-                fit->nearby_is_all ? "values:"
-                : near             ? str_format(arena, "near %s:", near)
-                                   : "such as:",
-                nearby_text(arena, fit));
+        const char *label = near ? str_format(arena, "near %s:", near) : "such as:";
+        run_say(run, "  %s %s", fit->nearby_is_all ? "values:" : label, nearby_text(arena, fit));
     }
     if (fit->obstacles.count > 0) {
         run_say(run, "  ruled out by: %s", joined(arena, obstacle_names(arena, fit)));

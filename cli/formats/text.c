@@ -79,11 +79,13 @@ static void add_when(const Snippet *snippet, const Layout *layout, const Finding
     if (finding->when == WHEN_UNKNOWN) {
         add_unknown(snippet, layout, finding);
     } else if (flags) {
-        snippet_note(snippet, "when",
-                     finding->when == WHEN_ALWAYS ? "always, at every allowed size that gets here"
-                     : finding->condition
-                         ? str_format(layout->arena, "sometimes, where %s", finding->condition)
-                         : "sometimes");
+        const char *when = "sometimes";
+        if (finding->when == WHEN_ALWAYS) {
+            when = "always, at every allowed size that gets here";
+        } else if (finding->condition) {
+            when = str_format(layout->arena, "sometimes, where %s", finding->condition);
+        }
+        snippet_note(snippet, "when", when);
         snippet_note(snippet, "shown for", flags);
     }
 }

@@ -77,8 +77,9 @@ static Found *find_upward(ConfigFinder *finder, Arena *scratch, const char *fold
         error->help = "move what this one says into " CONFIG_FILE_NAME;
     }
     const char *above = path_beside(scratch, str_copy(scratch, folder, strlen(folder) - 1), "");
-    Found *found = path || other ? load(finder, folder, path ? path : other, error)
-                                 : find_upward(finder, scratch, above, error);
+    path = path ? path : other;
+    Found *found =
+        path ? load(finder, folder, path, error) : find_upward(finder, scratch, above, error);
     table_use(&finder->by_folder, folder)->value = found;
     return found;
 }

@@ -185,7 +185,9 @@ static void add_steps(Transcript *transcript, Strings steps) {
     add_syntax(transcript, steps.count ? "" : "steps: []\n");
     for (size_t i = 0; i < steps.count; i++) {
         begin_option(transcript, OPTION_STEP, steps.items[i]);
-        add_syntax(transcript, i > 0 ? "" : is_block ? "steps: |\n" : "steps:\n");
+        if (i == 0) {
+            add_syntax(transcript, is_block ? "steps: |\n" : "steps:\n");
+        }
         if (is_block) {
             add_statements(transcript, steps.items[i]);
         } else {

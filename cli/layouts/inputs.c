@@ -146,7 +146,7 @@ static void add_operand(Search *search, const char *path) {
     }
 }
 
-/* A file that is named is never passed over, even if a folder has led to it first. */
+/* A file that is named is never skipped, even if a folder has led to it first. */
 static void prefer_named(Search *search) {
     for (size_t i = 0; i < search->inputs.count; i++) {
         Input *input = &search->inputs.items[i];

@@ -7,7 +7,7 @@
 typedef struct {
     const char *path;     /* NULL for standard input and for a layout on the command line */
     const Source *source; /* the layout on the command line */
-    bool found;           /* in a folder, so it is passed over if it is no spec */
+    bool found;           /* in a folder, so it is skipped if it is no spec */
     const char *identity; /* the same for every path to one file; NULL if that is not known */
     int folder_fault;     /* if it is a folder that cannot be searched, the errno value */
     const char

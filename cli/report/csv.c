@@ -24,8 +24,12 @@ static void add_text(Text *text, const char *raw) {
     text_add(text, starts_formula(cell) ? "\"'" : "\"");
     for (const char *at = cell; *at; at++) {
         text_add_char(text, *at);
-        /* Where the separator is a semicolon, a cell starts after each. */
-        text_add(text, *at == '"' ? "\"" : *at == ';' && starts_formula(at + 1) ? "'" : "");
+        if (*at == '"') {
+            text_add_char(text, '"');
+        } else if (*at == ';' && starts_formula(at + 1)) {
+            /* Where the separator is a semicolon, a cell starts after each. */
+            text_add_char(text, '\'');
+        }
     }
     text_add(text, "\",");
 }

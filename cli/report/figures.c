@@ -115,7 +115,10 @@ const char *share_text(Arena *arena, Wide part, Wide whole) {
 
 const char *expansion_text(Arena *arena, const Digest *digest) {
     double ratio = digest->expansion;
-    return ratio < 0 ? "-" : str_format(arena, ratio < 999.5 ? "%.3gx" : "%.0fx", ratio);
+    if (ratio < 0) {
+        return "-";
+    }
+    return str_format(arena, ratio < 999.5 ? "%.3gx" : "%.0fx", ratio);
 }
 
 const char *sizes_text(const Figures *figures, const int64_t *sizes) {
@@ -240,9 +243,10 @@ static Batches batches_at_worst(const Figures *figures) {
 }
 
 static const char *times_text(Arena *arena, int64_t times) {
-    return times == 1   ? "once"
-           : times == 2 ? "twice"
-                        : str_format(arena, "%s times", str_from_count(arena, times));
+    if (times == 1 || times == 2) {
+        return times == 1 ? "once" : "twice";
+    }
+    return str_format(arena, "%s times", str_from_count(arena, times));
 }
 
 static const char *coverage_text(const Figures *figures) {

@@ -41,9 +41,10 @@ static void put_cell(Screen *screen, Style style, const char *cell, size_t width
 }
 
 static Style style_of_cell(const char *cell) {
-    return str_equal(cell, "copy")     ? STYLE_YELLOW
-           : str_equal(cell, "raises") ? STYLE_RED
-                                       : STYLE_PLAIN;
+    if (str_equal(cell, "copy")) {
+        return STYLE_YELLOW;
+    }
+    return str_equal(cell, "raises") ? STYLE_RED : STYLE_PLAIN;
 }
 
 static void put_row(Screen *screen, const Column *columns, const size_t *widths, const Row *row,
@@ -110,6 +111,13 @@ static char strip_mark(ReadBucket bucket) {
     return (char)(bucket.most > 9 ? '+' : '0' + bucket.most);
 }
 
+static Style strip_style(ReadBucket bucket) {
+    if (bucket.unread > 0) {
+        return STYLE_RED;
+    }
+    return bucket.most > 1 ? STYLE_CYAN : STYLE_GREEN;
+}
+
 static void put_strip(Screen *screen, const char *name, const AxisProfile *profile,
                       const char *caption) {
     put_cell(screen, STYLE_BOLD, name, LABEL_WIDTH, false);
@@ -118,10 +126,7 @@ static void put_strip(Screen *screen, const char *name, const AxisProfile *profi
         put(screen, STYLE_DIM, "|");
         for (size_t i = 0; i < profile->buckets.count; i++) {
             ReadBucket bucket = profile->buckets.items[i];
-            Style style = bucket.unread > 0 ? STYLE_RED
-                          : bucket.most > 1 ? STYLE_CYAN
-                                            : STYLE_GREEN;
-            put(screen, style, (char[]){strip_mark(bucket), '\0'});
+            put(screen, strip_style(bucket), (char[]){strip_mark(bucket), '\0'});
         }
         put(screen, STYLE_DIM,
             str_format(screen->text->arena, "| %s",

@@ -96,7 +96,10 @@ static const char *part_text(Arena *arena, Span line, Span part) {
 }
 
 static size_t clamp(size_t value, size_t low, size_t high) {
-    return value < low ? low : value > high ? high : value;
+    if (value < low) {
+        return low;
+    }
+    return value > high ? high : value;
 }
 
 static void add_line(const Snippet *snippet, size_t number, Span line, Span part) {

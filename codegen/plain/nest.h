@@ -59,7 +59,7 @@ const char *plain_element(PlainNest *nest);
  * the number of its piece among index_map_parts. */
 const char *plain_source(PlainNest *nest, bool by_number);
 
-/* A chain of `||` that holds where the piece's selecting remaps pass it over. */
+/* A chain of `||` that holds where the piece's selecting remaps rule it out. */
 const char *plain_passed(PlainNest *nest, const IndexMap *piece);
 
 /* The place among the map's remaps of one that a term lists. */

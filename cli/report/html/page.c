@@ -68,9 +68,11 @@ static void add_grid(Text *text, const char *name, const char *title, TextTable 
     text_add_format(text, "<div class=\"%s\"><h3>%s</h3><div class=\"scroll\"><table><thead><tr>",
                     name, title);
     for (const Column *column = grid.columns; column->title; column++) {
-        text_add(text, column->kind == COLUMN_BELOW    ? " and "
-                       : column->kind == COLUMN_NUMBER ? "<th class=\"number\">"
-                                                       : "<th>");
+        if (column->kind == COLUMN_BELOW) {
+            text_add(text, " and ");
+        } else {
+            text_add(text, column->kind == COLUMN_NUMBER ? "<th class=\"number\">" : "<th>");
+        }
         text_add(text, column->title);
     }
     text_add(text, "<tbody>\n");

@@ -1,18 +1,9 @@
 /* The windows over the input, on one axis or two: how often each part is read, if at all. */
 #include <math.h>
 
-#include "cli/report/html/html.h"
-#include "cli/report/html/ruler.h"
+#include "cli/report/html/frame.h"
 
 enum {
-    WIDEST = 380,
-    TALLEST = 250,
-    SMALLEST = 120,
-    STRIP_HEIGHT = 56,
-    LANES = 4, /* for the marks of windows that overlap */
-    LANE_PIXELS = 5,
-    MARGIN = LANES * LANE_PIXELS + 4,
-    VIEW_WIDTH = 480,
     SHADES = 6
 };
 
@@ -71,7 +62,7 @@ static const char *row_of(Picture *picture, Bands across, int64_t down) {
 static void add_cells(Picture *picture) {
     Text *text = picture->text;
     Bands across = ruler_reads(text->arena, &picture->across);
-    Bands down = {&(Band){0, STRIP_HEIGHT, 1}, 1, 1};
+    Bands down = {&(Band){0, picture->down.pixels, 1}, 1, 1};
     down = picture->down.profile ? ruler_reads(text->arena, &picture->down) : down;
     text_add(text, "<g class=\"cells\">\n");
     for (size_t i = 0; i < down.count; i++) {
@@ -110,30 +101,10 @@ static void add_padding(Picture *picture, const Ruler *ruler, double breadth) {
     }
 }
 
-static void add_windows(Text *text, Bands windows, double breadth) {
-    size_t lanes = 1;
-    while (lanes < LANES && lanes < windows.count &&
-           windows.items[lanes].from < windows.items[0].to - 1e-6) {
-        lanes++;
-    }
-    text_add(text, "<path class=\"spans\" d=\"");
-    for (size_t i = 0; i < windows.count; i++) {
-        Band band = windows.items[i];
-        text_add_format(text, "M%.1f -%zuH%.1f", band.from + 0.8, (i % lanes + 1) * LANE_PIXELS + 1,
-                        fmax(band.to - 0.8, band.from + 1.5));
-    }
-    text_add(text, "\"/>\n<path class=\"edges\" d=\"");
-    for (size_t i = 0; i < windows.count; i++) {
-        text_add_format(text, "M%.1f 0V%.1fM%.1f 0V%.1f", windows.items[i].from, breadth,
-                        windows.items[i].to, breadth);
-    }
-    text_add(text, "\"/>\n");
-}
-
 static Bands add_axis(Picture *picture, const Ruler *ruler, double breadth) {
     Bands windows = ruler_windows(picture->text->arena, ruler);
     add_padding(picture, ruler, breadth);
-    add_windows(picture->text, windows, breadth);
+    add_span_marks(picture->text, windows, breadth, true);
     return windows;
 }
 
@@ -171,29 +142,6 @@ static void add_marks(Picture *picture) {
     }
 }
 
-static void add_label(Text *text, double x, double y, const char *attributes, const char *raw) {
-    text_add_format(text, "<text x=\"%.1f\" y=\"%.1f\"%s>%s</text>\n", x, y, attributes,
-                    escape_xml(text->arena, raw));
-}
-
-static void add_labels(Picture *picture, const char *across_name, const char *down_name) {
-    Text *text = picture->text;
-    const Ruler *across = &picture->across;
-    const Ruler *down = &picture->down;
-    double below = down->pixels + 16;
-    add_label(text, 0, below, "", "0");
-    add_label(text, across->pixels / 2, below, " class=\"name\" text-anchor=\"middle\"",
-              across_name);
-    add_label(text, across->pixels, below, " text-anchor=\"end\"",
-              str_from_wide(text->arena, across->profile->length));
-    if (down->profile) {
-        double right = across->pixels + 7;
-        add_label(text, right, 10, "", "0");
-        add_label(text, right, down->pixels / 2 + 4, " class=\"name\"", down_name);
-        add_label(text, right, down->pixels, "", str_from_wide(text->arena, down->profile->length));
-    }
-}
-
 static void add_keys(const Picture *picture) {
     Text *text = picture->text;
     text_add(text, "<p class=\"keys\">");
@@ -221,34 +169,25 @@ static void add_keys(const Picture *picture) {
     text_add(text, "</p>\n");
 }
 
-/* To scale, unless that would leave one side too short to read. */
-static void set_size(Picture *picture) {
-    if (!picture->down.profile) {
-        picture->across.pixels = VIEW_WIDTH - 2;
-        picture->down.pixels = STRIP_HEIGHT;
-        return;
-    }
-    double width = ruler_extent(&picture->across);
-    double height = ruler_extent(&picture->down);
-    double scale = fmin(WIDEST / width, TALLEST / height);
-    picture->across.pixels = fmax(width * scale, SMALLEST);
-    picture->down.pixels = fmax(height * scale, SMALLEST);
+static FrameSide side_of(const Ruler *ruler, const char *name) {
+    return name ? (FrameSide){name, ruler->profile->length, ruler_extent(ruler), 0}
+                : (FrameSide){0};
 }
 
 static void add_drawing(Picture *picture, const char *across_name, const char *down_name) {
     Text *text = picture->text;
-    set_size(picture);
+    Frame frame = {side_of(&picture->across, across_name), side_of(&picture->down, down_name)};
+    frame_open(text, &frame, "Windows over the input");
+    picture->across.pixels = frame.across.pixels;
+    picture->down.pixels = frame.down.pixels;
     text_add_format(
         text,
-        "<svg viewBox=\"-%d -%d %d %.0f\" role=\"img\" aria-label=\"Windows over the input\">\n"
         "<pattern id=\"hatch-%zu\" width=\"4\" height=\"4\" patternUnits=\"userSpaceOnUse\">"
         "<path class=\"hatch\" d=\"M0 4 4 0\"/></pattern>\n",
-        picture->down.profile ? MARGIN : 1, MARGIN, VIEW_WIDTH, picture->down.pixels + MARGIN + 20,
         picture->number);
     add_cells(picture);
     add_marks(picture);
-    add_labels(picture, across_name, down_name);
-    text_add(text, "</svg>\n");
+    frame_close(text, &frame);
     add_keys(picture);
 }
 
@@ -296,10 +235,9 @@ void add_window_picture(Text *text, const Figures *figures, size_t number) {
     text_add(text, "<figcaption class=\"soft\">");
     for (int axis = 0; axis < rank; axis++) {
         if (interest_of(&profiles[axis]) > 0) {
-            text_add_format(text, "<p><b>%s</b>: %s%s</p>\n",
-                            escape_xml(text->arena, axis_name(figures, axis)),
-                            profile_text(text->arena, &profiles[axis]),
-                            axis == across || axis == down ? "" : " (not drawn)");
+            add_axis_caption(text, axis_name(figures, axis),
+                             profile_text(text->arena, &profiles[axis]),
+                             axis == across || axis == down);
         }
     }
     if (ruler_is_broken(&picture.across) || ruler_is_broken(&picture.down)) {
