@@ -30,7 +30,8 @@ def deepest_calls(graph):
 class Stack(BuildCase):
     def check(self, *compiler, beyond=RED_ZONE):
         names = self.join_sources()
-        self.succeed(*compiler, *GRAPH, "-c", "all.c")
+        # On a hit, ccache would leave the graph of the compilation before.
+        self.succeed("env", "CCACHE_DISABLE=1", *compiler, *GRAPH, "-c", "all.c")
         depths = deepest_calls((self.folder / "all.ci").read_text())
         for name in names:
             header = (self.folder / f"{name}.h").read_text()
