@@ -1,16 +1,19 @@
-# `make lint`: formatting, clang-tidy with clang's own warnings, ruff and mypy,
+# `make lint`: formatting, clang-tidy with clang's own warnings, ruff and mypy, layers and call circles,
 # and that each fault of `make test-mutants` still applies to the source.
 RUFF ?= ruff
 MYPY ?= mypy
 C_FILES = $(sort $(shell find analyzer cli codegen tests bench docs -name '*.[ch]'))
 TYPED_PYTHON = $(sort $(shell find $(filter-out build tests,$(patsubst %/,%,$(wildcard */))) tests/quality -name '*.py'))
 
-.PHONY: lint lint-format lint-python lint-mutants format
-lint: lint-format lint-python lint-mutants $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+.PHONY: lint lint-format lint-circles lint-python lint-mutants format
+lint: lint-format lint-circles lint-python lint-mutants $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 	@sh .ci/layers
+
+lint-circles: $(call objects,$(LIBRARY_SOURCES))
+	@$(PYTHON) -B tests/quality/circles.py $(BUILD)/obj $^
 
 lint-python:
 	$(RUFF) check .
