@@ -340,10 +340,11 @@ static void print_line_of_tiles(KernelPrinter *printer, VariableTexts values) {
     int source = microkernel->source_loop;
     int first = microkernel->first_column_loop;
     bool backwards = sym_value(printer->plan->strides[source]) < 0;
-    int first_row = backwards ? microkernel->network.output_count - 1 : 0;
+    int first_row = 0;
     values =
         arena_copy(printer->arena, values, (size_t)nest_variables(printer->nest) * sizeof *values);
     if (backwards) {
+        first_row = microkernel->network.output_count - 1;
         values[source] = sum_text(printer, values[source], number_text(printer, first_row));
     }
     for (int at = 0; at < CACHE_LINE_BYTES; at += microkernel->vector_bytes) {
