@@ -44,10 +44,11 @@ class Installation(Case):
         source = self.unpack_tarball()
         self.run_program(sys.executable, "-m", "venv", "env")
         pages = (ROOT / "README.md").read_text() + (ROOT / "docs/install.md").read_text()
-        script = "".join(re.findall(r"(?s)```sh\n(.*?)```", pages))
-        script = ". ../env/bin/activate\n" + script.replace("\nmake test\n", "\nmake -n test\n")
+        lines = "".join(re.findall(r"(?s)```sh\n(.*?)```", pages)).splitlines()
+        lines.remove("make test")  # CI runs it
         env = {"HOME": str(self.folder), "CFLAGS": "-O1", "PIP_NO_INDEX": "1"}
-        self.run_program("sh", "-ec", script, cwd=source, env=env)
+        for line in lines:
+            self.run_program("sh", "-ec", f". ../env/bin/activate; {line}", cwd=source, env=env)
         self.do_the_main_job(".local/bin/mullion")
         self.do_the_main_job("env/bin/mullion")
 
