@@ -58,10 +58,34 @@ static void a_later_value_wins_and_leaves_copies_alone(void **state) {
     assert_true(sym_is_int(substituted(grid.turns.indices[0], &copy), 1));
 }
 
+static void each_amount_of_a_move_takes_the_turn(void **state) {
+    Grid grid = grid_of(*state);
+    Substitution turn = turn_at(&grid, 2, 4);
+    Sym row = grid.turns.indices[0];
+    Sym column = grid.turns.indices[1];
+
+    const Move *roll = move_substituted(*state, &(Move){.kind = MOVE_ROLL, .shift = row}, &turn);
+    assert_true(sym_is_int(roll->shift, 2));
+
+    Move asked = {.kind = MOVE_PAD, .pad = {.before = row, .after = column}};
+    const Move *pad = move_substituted(*state, &asked, &turn);
+    assert_true(sym_is_int(pad->pad.before, 2) && sym_is_int(pad->pad.after, 4));
+
+    asked = (Move){.kind = MOVE_WINDOW, .window = {.size = row, .step = column, .dilation = row}};
+    WindowShape window = move_substituted(*state, &asked, &turn)->window;
+    assert_true(sym_is_int(window.size, 2) && sym_is_int(window.step, 4));
+    assert_true(sym_is_int(window.dilation, 2));
+
+    asked = (Move){.kind = MOVE_RESIZE, .resize = {.numerator = row, .denominator = column}};
+    Resizing resize = move_substituted(*state, &asked, &turn)->resize;
+    assert_true(sym_is_int(resize.numerator, 2) && sym_is_int(resize.denominator, 4));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(the_last_index_runs_fastest),
         ARENA_TEST(a_batch_counts_from_its_first_turn),
+        ARENA_TEST(each_amount_of_a_move_takes_the_turn),
         ARENA_TEST(a_later_value_wins_and_leaves_copies_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
