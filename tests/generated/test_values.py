@@ -146,6 +146,11 @@ class Sampling(BuildCase):
         got = self.gathered([1, 1, 2, 2], "float32", step, array.array("f", [0, 4, 8, 20]), "f")
         self.assertEqual(got, [0, 1, 3, 4, 4, 6, 10, 12, 8, 11, 17, 20])
 
+    def test_channels_that_lie_too_far_apart_for_one_load(self):
+        step = "F.interpolate(x[..., ::4].permute(0, 3, 1, 2), (1, 70))"
+        got = self.gathered([1, 1, 50, 5], "uint8", step, array.array("B", range(250)), "B")
+        self.assertEqual(got, [5 * (i * 50 // 70) + c for c in (0, 4) for i in range(70)])
+
     def test_stereo_becomes_mono(self):
         source = array.array("h", range(-100, 100))
         got = self.gathered([100, 2], "int16", "x.float().mean(1) / 2", source, "f")

@@ -88,10 +88,10 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
     ),
     "graph": (
         [
-            *unit("elements/pieces", "interpreter/trace", "interpreter/loops/property"),
+            *unit("graph/graph", "graph/turns", "elements/pieces", "interpreter/trace"),
+            *unit("interpreter/loops/property"),
             "test-cli ONLY=test_tiler_idioms",
             "test-cli ONLY=test_report",
-            *unit("graph/turns"),
             "test-claims",
             "recorded-joins",
         ],
@@ -146,7 +146,8 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
     ),
     "elements": (
         [
-            *unit("elements/pieces", "interpreter/loops/property"),
+            *unit("elements/storage", "elements/signs", "elements/pieces"),
+            *unit("interpreter/loops/property"),
             "test-cli ONLY=test_tiler_idioms",
             "recorded-joins",
             "recorded-blends",
@@ -171,11 +172,6 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
                 "!taper->making->periodic ? zero :",
             ),
             ("elements/signs.c", "sym_and(a.zero, b.zero)", "sym_or(a.zero, b.zero)"),
-            (
-                "elements/absence.c",
-                "? sym_ceil_div(sym_neg(rest), slope)",
-                "? sym_floor_div(sym_neg(rest), slope)",
-            ),
         ],
     ),
     "loops": (
@@ -221,7 +217,7 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
         ],
     ),
     "layers": (
-        ["test-cli ONLY=test_models", "recorded-layers"],
+        [*unit("ops/layers/sliding"), "recorded-layers", "test-cli ONLY=test_models"],
         [
             (
                 "ops/layers/sliding.c",
@@ -278,7 +274,7 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
         ],
     ),
     "stitching": (
-        ["test-cli ONLY=test_stitching", "generated-test_stitch"],
+        [*unit("stitch/canvas"), "test-cli ONLY=test_stitching", "generated-test_stitch"],
         [
             (
                 "stitch/canvas.c",

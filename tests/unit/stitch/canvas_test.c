@@ -13,7 +13,7 @@ typedef struct {
 #define PICTURE "[3, 16, 24], axes: [c, h, w]"
 #define TILES "unfold(1, 8, 8); unfold(2, 8, 8); permute(1, 2, 0, 3, 4)"
 
-/* "[3, 8, 8] into [3, 16, 24]", or the reason. */
+/* "[3, 8, 8] into [3, 16, 24], rows end at 24", or the reason. */
 static const char *canvas_text(Arena *arena, const Case *asked) {
     const char *head = str_format(arena, "stitch: %s\n", asked->stitch);
     const Analysis *analysis =
@@ -37,8 +37,8 @@ static const char *canvas_text(Arena *arena, const Case *asked) {
     for (int axis = 0; axis < canvas->rank; axis++) {
         image.sizes[canvas->axes[axis].place] = canvas->axes[axis].length;
     }
-    return str_format(arena, "%s into %s", shape_text(arena, &canvas->tile_shape),
-                      shape_text(arena, &image));
+    return str_format(arena, "%s into %s, rows end at %s", shape_text(arena, &canvas->tile_shape),
+                      shape_text(arena, &image), sym_text(canvas->axes[canvas->row_axis].high));
 }
 
 static void check_cases(Arena *arena, const Case *cases, size_t count) {
@@ -61,7 +61,8 @@ static void tiles_and_images_have_the_models_scale_and_channels(void **state) {
         /* The first cell of 4 starts 1 early, so 20 elements touch 6 cells. */
         {"{scale: 1/4}", "[20]", "F.pad(x, (1, 3)); unfold(0, 8, 8)", "[2] into [6]"},
         {"{scale: 1/4}", "[22]", "F.pad(x, (1, 1)); unfold(0, 8, 8)", "[2] into [6]"},
-        {"{scale: 1/4}", "[22]", "F.pad(x, (3, 7)); unfold(0, 8, 8)", "[2] into [7]"},
+        {"{scale: 1/4}", "[22]", "F.pad(x, (3, 7)); unfold(0, 8, 8)",
+         "[2] into [7], rows end at 7"},
         {"{channels: 2}", "[16, 24]", "unfold(0, 8, 8); unfold(1, 8, 8)",
          "[2, 8, 8] into [2, 16, 24]"},
         /* The rows are one window, which only their name shows. */
