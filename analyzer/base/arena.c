@@ -122,6 +122,15 @@ size_t arena_bytes_held(const Arena *arena) {
     return arena->held;
 }
 
+size_t arena_bytes_left(const Arena *arena) {
+    size_t least = SIZE_MAX;
+    for (; arena; arena = arena->parent) {
+        size_t left = arena->held < arena->limit ? arena->limit - arena->held : 0;
+        least = left < least ? left : least;
+    }
+    return least;
+}
+
 static void jump_out(void *context) {
     longjmp(*(jmp_buf *)context, 1);
 }
@@ -167,10 +176,8 @@ static ArenaBlock *new_block(Arena *arena, size_t needed) {
     size_t capacity = arena->block ? 2 * arena->block->capacity : SMALLEST_BLOCK;
     capacity = capacity < LARGEST_BLOCK ? capacity : LARGEST_BLOCK;
     capacity = capacity > needed ? capacity : needed;
-    for (const Arena *owner = arena; owner; owner = owner->parent) {
-        if (owner->held + capacity > owner->limit) {
-            give_up(arena->exhausted, arena->context);
-        }
+    if (capacity > arena_bytes_left(arena)) {
+        give_up(arena->exhausted, arena->context);
     }
     ArenaBlock *block = malloc(sizeof *block + capacity);
     if (!block) {

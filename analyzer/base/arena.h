@@ -23,6 +23,9 @@ void arena_on_exhausted(Arena *arena, ArenaExhausted *exhausted, void *context);
 void arena_set_limit(Arena *arena, size_t bytes);
 size_t arena_bytes_held(const Arena *arena);
 
+/* How much more it may hold, by its own limit and those of the arenas above it. */
+size_t arena_bytes_left(const Arena *arena);
+
 /* Runs `work` in a new child arena that may hold `limit` bytes, and gives false if it ran out. The
  * first frees that arena; the second keeps it, without the limit, if the work was done. */
 typedef void ArenaWork(void *context, Arena *arena);

@@ -28,6 +28,7 @@ typedef struct {
     VEC(LocalName) variables;
     int depth, branches;
     int *calls_read;
+    int nesting; /* of read_below */
 } Reader;
 
 static void bind(Reader *reader, const char *name, Need *need) {
@@ -185,8 +186,13 @@ static void read_unpacking(Reader *reader, const PyNode *target, const PyNode *v
 static bool read_node(void *context, const PyNode *node);
 
 static void read_below(Reader *reader, const PyNode *node) {
-    if (node) {
+    enum {
+        MOST_NESTING = 500 /* the far end of a longer chain of calls or `elif`s gives no hints */
+    };
+    if (node && reader->nesting < MOST_NESTING) {
+        reader->nesting++;
         py_walk(reader->survey->arena, node, read_node, reader);
+        reader->nesting--;
     }
 }
 

@@ -11,7 +11,8 @@
 #include "analyzer/fixes/edit_plan.h"
 
 enum {
-    SHORT_FILE = 8 << 10
+    SHORT_FILE = 8 << 10,
+    MOST_DEFINITIONS = 1000 /* of one name, all of which each of its uses would read */
 };
 
 typedef struct {
@@ -96,7 +97,8 @@ static void keep_what_is_reached(Abridging *abridging, const Spec *spec, TextEdi
 const Source *abridged_source(Arena *arena, const Spec *spec, const Module *module,
                               TextEdits edits) {
     Abridging abridging = {arena, module, module->tree->body->items, .kept = NULL};
-    if (module->source->length < SHORT_FILE || abridging.statements.count == 0) {
+    if (module->source->length < SHORT_FILE || abridging.statements.count == 0 ||
+        module->most_definitions > MOST_DEFINITIONS) {
         return NULL;
     }
     abridging.kept = ARENA_ARRAY(arena, bool, abridging.statements.count);

@@ -18,6 +18,12 @@
 
 #include "analyzer/graph/step.h"
 
+/* What came of listing the values of a tensor whose sizes are all fixed. */
+typedef struct {
+    const Step *step;
+    const Constant *constant; /* NULL if they are not known, or too many */
+} ListedStep;
+
 typedef struct {
     Arena *arena;
     VEC(Step *) steps;    /* by id */
@@ -29,6 +35,9 @@ typedef struct {
     bool has_summary;      /* some step has a `turn` */
     bool has_layers;       /* one has run on data, so the code is a model */
     bool has_halves;       /* a summary has rounded them all one way */
+    Span split_loop;       /* an unrolled one whose many lengths have split the sizes; or none */
+    VEC(ListedStep) listed;
+    int64_t listing_work; /* the cells that listing values has gone through */
 } Graph;
 
 Graph *graph_new(Arena *arena);

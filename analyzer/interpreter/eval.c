@@ -17,6 +17,7 @@ enum {
 /* What a run counts for in the prover's steps. An operation is charged for the memory it keeps. */
 enum {
     WORK_PER_STEP = 32,
+    CELLS_PER_STEP = 256,
     STEPS_PER_OPERATION = 10
 };
 
@@ -77,12 +78,16 @@ bool eval_guard(Eval *eval, void (*work)(Eval *eval, void *context), void *conte
 }
 
 void eval_finish(const Eval *eval) {
+    if (eval->sizes || eval->program->sizes.count == 0) {
+        return;
+    }
     int64_t each = STEPS_PER_OPERATION;
     if (eval->is_model && eval->program->modules->model_runs++ < PAID_MODEL_RUNS) {
         each -= PAID_STEPS_PER_OPERATION;
     }
-    prover_spend(path_prover(eval->path),
-                 eval->work / WORK_PER_STEP + (int64_t)eval->operations * each);
+    prover_spend(path_prover(eval->path), eval->work / WORK_PER_STEP +
+                                              eval->graph->listing_work / CELLS_PER_STEP +
+                                              (int64_t)eval->operations * each);
 }
 
 bool eval_report(const Eval *eval, Error *error) {

@@ -111,10 +111,11 @@ typedef struct {
     Generator *generator;       /* whose body this is, or NULL */
     const RunningLoop *running; /* the innermost, or NULL */
     const PyNode *trying;       /* the innermost `try` whose body this is, or NULL */
+    bool is_managed;            /* inside a `with` whose manager may swallow what is raised */
     const Raise *handling;      /* inside an `except` */
     size_t speculating;         /* if not 0, it must neither split the path nor change anything */
-    bool may_run_ahead;         /* a generator may be run to its end, as all can be taken back */
-    int loop_start;             /* as in Step */
+    struct Loop *ahead; /* the loop for which a generator may be run to its end now; or NULL */
+    int loop_start;     /* as in Step */
     bool asserting;
     bool constructing;    /* inside an `__init__` */
     int64_t work_allowed; /* in a statement that runs on import; else 0 */

@@ -25,7 +25,14 @@ static Sym evaluate_integer(Eval *eval, const PyNode *node) {
     return integer_of(eval, evaluate(eval, node));
 }
 
-static const Step *make_input(Eval *eval, const InputSpec *input) {
+/* The inputs are the first steps of the graph, though a parameter or a size may run others. */
+static void reserve_input(Eval *eval) {
+    Sym zero = sym_int(eval->pool, 0);
+    graph_add(eval->graph,
+              &(Step){.op = "input", .effect = EFFECT_INPUT, .tensor.offset = zero, .bytes = zero});
+}
+
+static void make_input(Eval *eval, const InputSpec *input, size_t id) {
     eval_locate(eval, input->span);
     if (input->shape.count > MAX_RANK) {
         eval_refuse(eval, NULL, "a tensor may have at most %d axes", MAX_RANK);
@@ -43,8 +50,11 @@ static const Step *make_input(Eval *eval, const InputSpec *input) {
     if (!step) {
         eval_stop(eval, run.raised);
     }
-    eval->always_live = sym_add(eval->always_live, step->bytes);
-    return step;
+    Step *reserved = eval->graph->steps.items[id];
+    *reserved = *step;
+    reserved->id = (int)id;
+    reserved->owner = reserved;
+    eval->graph->steps.count--;
 }
 
 static void settle_lists(Eval *eval) {
@@ -58,20 +68,48 @@ static void settle_lists(Eval *eval) {
     }
 }
 
-/* They are the first steps of the graph: the input, and then those under `tensors`. */
+/* Also at the steps that have run before they were made. */
+static void count_inputs_as_live(Eval *eval) {
+    const Spec *spec = eval->program->spec;
+    Step **steps = eval->graph->steps.items;
+    eval->always_live = sym_int(eval->pool, spec->overhead);
+    for (size_t i = 0; i <= spec->tensors.count; i++) {
+        eval->always_live = sym_add(eval->always_live, steps[i]->bytes);
+    }
+    for (size_t i = 0; i < eval->graph->steps.count; i++) {
+        steps[i]->live = steps[i]->live ? sym_add(steps[i]->live, eval->always_live) : NULL;
+    }
+    steps[0]->live = eval->always_live;
+}
+
+/* The input, and then those under `tensors`. */
 static void make_inputs(Eval *eval, void *context) {
     const Spec *spec = eval->program->spec;
+    for (size_t i = 0; i <= spec->tensors.count; i++) {
+        reserve_input(eval);
+    }
     for (size_t i = 0; i < spec->params.count; i++) {
         parameter_value(eval, i);
     }
     settle_lists(eval);
-    eval->always_live = sym_int(eval->pool, spec->overhead);
-    const Step *input = make_input(eval, &spec->input);
+    make_input(eval, &spec->input, 0);
     for (size_t i = 0; i < spec->tensors.count; i++) {
-        make_input(eval, &spec->tensors.items[i]);
+        make_input(eval, &spec->tensors.items[i], i + 1);
     }
-    eval->graph->steps.items[0]->live = eval->always_live;
-    ((ChainRun *)context)->input = input;
+    count_inputs_as_live(eval);
+    ((ChainRun *)context)->input = eval->graph->steps.items[0];
+}
+
+/* A run that has not made all its inputs has no steps. */
+static void drop_steps(Eval *eval) {
+    eval->graph = graph_new(eval->arena);
+    eval->dropped.count = 0;
+    if (eval->raised) {
+        Raise *raised = arena_copy(eval->arena, eval->raised, sizeof *raised);
+        raised->previous = NULL;
+        raised->moves = (Moves){0};
+        eval->raised = raised;
+    }
 }
 
 static void bind_tensors(Eval *eval, const Graph *graph, const Step *current) {
@@ -200,9 +238,6 @@ static const Trace *finish(Eval *eval, const Step *last, struct Scope *scope, Er
         eval_report(eval, error);
         return NULL;
     }
-    if (!eval->sizes && eval->program->sizes.count > 0) {
-        eval_finish(eval);
-    }
     Trace *trace = ARENA_NEW(eval->arena, Trace);
     *trace = (Trace){.raised = eval->raised, .waivers = eval->waivers, .scope = scope};
     last = eval->raised ? eval->raised->previous : last;
@@ -257,7 +292,10 @@ static const Trace *run_once(struct Scope *scope, Path *path, Error *error) {
                str_equal(eval.raised->op, PYTHON_RAISE)) {
         eval_report(&eval, error);
         return NULL;
+    } else {
+        drop_steps(&eval);
     }
+    eval_finish(&eval);
     if (choose_again(&eval, &scope->strategy)) {
         return NULL;
     }
@@ -343,6 +381,7 @@ const Trace *trace_run_beside(const Trace *trace, const Chain *chain, Path *path
     }
     ChainRun run = {.chain = chain, .input = trace->steps.items[0]};
     eval_guard(&eval, run_chain, &run);
+    eval_finish(&eval);
     return finish(&eval, run.result, trace->scope, error);
 }
 

@@ -182,6 +182,7 @@ typedef struct Iterator {
     bool gives_values; /* of a dict, and not its keys */
     bool strict;       /* of `zip` */
     bool finished;
+    bool is_lost;       /* a summary has taken items from it, and how many is not followed */
     size_t speculation; /* the number of the one that made it, or 0 */
     Generator *generator;
 } Iterator;

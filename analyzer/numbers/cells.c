@@ -11,6 +11,7 @@ int64_t simulation_fix(Simulation *simulation, Sym integer) {
     if (sym_is_constant(integer) && wide_fits_int64(sym_value(integer))) {
         return (int64_t)sym_value(integer);
     }
+    simulation->has_met_formula = true;
     if (simulation->work_left < 0 || !simulation->may_split || sym_has_index(integer) ||
         !path_constant(simulation->path, integer, &value)) {
         simulation->work_left = -1;
@@ -24,6 +25,7 @@ Cell *simulation_cells(Simulation *simulation, Wide count) {
         return NULL;
     }
     simulation->work_left -= (int64_t)count;
+    simulation->work_done += (int64_t)count;
     return ARENA_ARRAY(simulation->arena, Cell, (size_t)count);
 }
 

@@ -40,6 +40,8 @@ typedef struct {
     bool is_exact;     /* in real numbers, and not with each dtype's rounding */
     bool may_split;    /* the sizes, to make them fixed */
     int64_t work_left; /* in cells; below 0 once it has given up */
+    int64_t work_done;
+    bool has_met_formula; /* so the outcome may hold on this path alone */
     /* Origin n + 1 is place n of the input's storage. Those past its end each join two others. */
     int64_t input_places;
     DType input_dtype;

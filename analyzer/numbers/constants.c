@@ -7,7 +7,8 @@ enum {
     MAX_CONSTANT_ELEMENTS = 1 << 20,
     MAX_SHAPES = 8192,
     SHORT_WORK = 1 << 15,
-    LONG_WORK = 1 << 22
+    LONG_WORK = 1 << 22,
+    LONG_WORK_PER_RUN = 1 << 25
 };
 
 int64_t constant_count(const Constant *constant) {
@@ -49,14 +50,20 @@ static Wide count_of_shapes(Steps steps) {
     return count;
 }
 
-const Constant *constant_of(Arena *arena, Path *path, const Step *step, Listing listing) {
+const Constant *constant_of(Graph *graph, Path *path, const Step *step, Listing listing) {
     if (step->has_data) {
         return NULL;
     }
+    for (size_t i = 0; listing != LIST_IF_SHORT && i < graph->listed.count; i++) {
+        if (graph->listed.items[i].step == step) {
+            return graph->listed.items[i].constant;
+        }
+    }
+    bool is_short = listing == LIST_IF_SHORT || graph->listing_work > LONG_WORK_PER_RUN;
+    Arena *arena = graph->arena;
     Arena *scratch = arena_child(arena);
-    Simulation simulation = {.arena = scratch,
-                             .path = path,
-                             .work_left = listing == LIST_IF_SHORT ? SHORT_WORK : LONG_WORK};
+    Simulation simulation = {
+        .arena = scratch, .path = path, .work_left = is_short ? SHORT_WORK : LONG_WORK};
     simulation.may_split =
         listing == LIST_FOR_EACH_SIZE && count_of_shapes(steps_behind(scratch, step)) <= MAX_SHAPES;
     Grid grid;
@@ -66,5 +73,9 @@ const Constant *constant_of(Arena *arena, Path *path, const Step *step, Listing 
     }
     const Constant *constant = is_known ? constant_new(arena, step->tensor.dtype, &grid) : NULL;
     arena_free(scratch);
+    graph->listing_work += simulation.work_done;
+    if (simulation.work_done > SHORT_WORK && !simulation.has_met_formula) {
+        VEC_PUSH(arena, graph->listed, {step, constant});
+    }
     return constant;
 }

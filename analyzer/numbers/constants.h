@@ -2,6 +2,7 @@
 #ifndef MULLION_NUMBERS_CONSTANTS_H
 #define MULLION_NUMBERS_CONSTANTS_H
 
+#include "analyzer/graph/graph.h"
 #include "analyzer/numbers/compute.h"
 #include "analyzer/numbers/simulation.h"
 
@@ -11,8 +12,9 @@ typedef enum {
     LIST_FOR_EACH_SIZE /* it may split the path, as generated code needs a table for each size */
 } Listing;
 
-/* NULL if the tensor holds data, or its values are not known or too many. */
-const Constant *constant_of(Arena *arena, Path *path, const Step *step, Listing listing);
+/* NULL if the tensor holds data, or its values are not known or too many. Once a run has listed
+ * much, it lists only short ones. */
+const Constant *constant_of(Graph *graph, Path *path, const Step *step, Listing listing);
 Constant *constant_new(Arena *arena, DType dtype, const Grid *grid);
 int64_t constant_count(const Constant *constant);
 

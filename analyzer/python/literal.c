@@ -107,6 +107,9 @@ static bool add_decoded(const Parser *parser, Text *text, Token opening, Token t
             exact &= at[1] != 'N';
             at = add_escape(text, at + 1, end);
             exact &= !str_equal(text_string(text) + before, "\xEF\xBF\xBD");
+        } else if (*at == '\r') { /* Python reads every line break as LF */
+            text_add_char(text, '\n');
+            at += !last && at[1] == '\n' ? 2 : 1;
         } else {
             text_add_char(text, *at);
             at += formatted && !last && (*at == '{' || *at == '}') && at[1] == *at ? 2 : 1;

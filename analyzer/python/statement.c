@@ -6,12 +6,19 @@
 static PyNode *parse_suite(Parser *parser);
 
 /* `import a.b` binds `a`; `import a.b as c` and `from a import b as c` bind `c` to "a.b". */
+static void limit_module_name(Parser *parser, const Text *name) {
+    if (name->length > PY_MAX_NAME_BYTES) {
+        parser_fail(parser, "the name of this module is too long");
+    }
+}
+
 static const char *parse_module_name(Parser *parser) {
     Text name = {.arena = parser->arena};
     text_add(&name, parser_name(parser));
     while (parser_accept(parser, ".")) {
         text_add_format(&name, ".%s", parser_name(parser));
     }
+    limit_module_name(parser, &name);
     return text_string(&name);
 }
 
@@ -58,6 +65,7 @@ static void parse_from(Parser *parser, PyNode *node) {
     if (package.length == 0 || !parser_at(parser, "import")) {
         text_add(&package, parse_module_name(parser));
     }
+    limit_module_name(parser, &package);
     parser_expect(parser, "import");
     bool bracketed = parser_accept(parser, "(");
     parse_aliases(parser, node, text_string(&package));

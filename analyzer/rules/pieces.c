@@ -48,6 +48,12 @@ static bool are_side_by_side(const Step *a, const Step *b) {
     return first && second && first != second && a->has_data && b->has_data;
 }
 
+/* The slice that a loop has taken on the way to a piece, which lies beside those of other turns. */
+static const Step *slice_in_loop(const Step *piece) {
+    const Step *slice = piece->has_data ? slice_behind(piece, NULL) : NULL;
+    return slice && slice->loop_start > 0 ? slice : NULL;
+}
+
 /* The slice that cuts one of the pieces which the step joins or writes side by side; or NULL. */
 static const Step *joined_slice(Steps behind, size_t at) {
     const Step *step = behind.items[at];
@@ -57,8 +63,17 @@ static const Step *joined_slice(Steps behind, size_t at) {
             return slice_behind(join->join.pieces[i - 1].step, NULL);
         }
     }
+    bool joins_turns =
+        join && !join->join.stacks && (join->join.count == 1 || join->join.pieces[0].turns);
+    if (joins_turns && slice_in_loop(join->join.pieces[0].step)) {
+        return slice_in_loop(join->join.pieces[0].step);
+    }
     bool writes_part = (step->traits & TRAIT_WRITES) && step->operands.count > 0 &&
                        slice_behind(step, step->owner);
+    if (writes_part && step->owner->id < step->loop_start &&
+        slice_in_loop(step->operands.items[0])) {
+        return slice_in_loop(step->operands.items[0]);
+    }
     for (size_t i = 0; writes_part && i < at; i++) {
         const Step *other = behind.items[i];
         if ((other->traits & TRAIT_WRITES) && other->owner == step->owner &&

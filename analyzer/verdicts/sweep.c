@@ -9,7 +9,8 @@ enum {
     FEW_SIZES = 2048,
     STEPS_FOR_FEW = 1 << 20, /* that all the runs may take together */
     STEPS_FOR_MANY = 1 << 14,
-    STEPS_PER_RUN = 16
+    STEPS_PER_RUN = 16,
+    BYTES_PER_STEP = 64 << 10 /* for the work that makes no steps, such as running imports */
 };
 
 typedef struct {
@@ -45,8 +46,9 @@ static void note_findings(Sweep *sweep, const Analysis *fixed, const int64_t *si
                                             fixed->program->sizes.count * sizeof *sizes);
         }
     }
-    sweep->work_left -=
-        STEPS_PER_RUN + (int64_t)trace->graph->steps.count + prover_work_done(fixed->prover) / 4;
+    sweep->work_left -= STEPS_PER_RUN + (int64_t)trace->graph->steps.count +
+                        prover_work_done(fixed->prover) / 4 +
+                        (int64_t)arena_bytes_held(fixed->arena) / BYTES_PER_STEP;
 }
 
 static bool try_sizes(Sweep *sweep, const int64_t *sizes) {

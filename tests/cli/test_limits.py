@@ -8,6 +8,27 @@ CAP = None if SANITIZED else limit(resource.RLIMIT_AS, 256 << 20)
 SQUARE = "input: {shape: [8, 8]}\n"
 WIDE = "params: {H: {min: 1, max: 100000}}\ninput: {shape: [H]}\n"
 TOO_LONG = "runs for too long"
+RUNAWAYS = {
+    "brackets": ("y = " + "(" * 201 + "1" + ")" * 201, "nested too deeply"),
+    "calls": ("y = x" + ".t()" * 50000, "nested more than 1000 deep"),
+    "clauses": ("y = [1 for i in (1,)" + " if H" * 50000 + "]", "nested more than 1000 deep"),
+    "module": ("from " + "." * 100000 + "a import b", "too long"),
+    "recursion": ("f(x, H)", "nested more than 64 deep"),
+    "endless": ("while True: pass", "at most 10000 turns"),
+    "list": ("y = [0] * 10**12", "at most 10000 items"),
+    "string": ("y = 'ab' * 10**12", TOO_LONG),
+    "power": ("y = 10**10**10", "too large"),
+    "cycle": ("a, b = [], []\na.append(a)\nb.append(b)\na == b", "nested more than 1000 deep"),
+    "zips": (
+        "y = iter(range(999))\nfor i in (*'a' * 60,): y = zip(y, y)\n"
+        "for i in y: pass\nwhile 1: pass",
+        "at most 10000 turns",
+    ),
+    "live": (
+        "y = [[x] * 9000 for _ in (*'a' * 50,)]\nfor i in (*'a' * 4000,): x.clone()",
+        TOO_LONG,
+    ),
+}
 
 
 def block(*lines):
@@ -90,3 +111,38 @@ class Limits(Case):
             with self.subTest(name):
                 self.write("a.yaml", spec)
                 self.assertIn(TOO_LONG, self.refusal("check", "a.yaml", preexec_fn=CAP))
+
+    def test_runaway_python_is_refused_by_check_and_survived_by_scan(self):
+        for name, (code, message) in RUNAWAYS.items():
+            with self.subTest(name):
+                body = "".join(f"    {line}\n" for line in code.split("\n"))
+                self.write("m.py", f"def f(x, H):\n{body}    return x.unfold(0, 1, 1)\n")
+                self.write("a.yaml", f"{WIDE}python: m.py\nsteps: ['f(x, H)']\n")
+                self.assertIn(message, self.refusal("check", "a.yaml", preexec_fn=CAP))
+                done = self.mullion("scan", "m.py", status=None, preexec_fn=CAP)
+                self.assertIn(done.returncode, (0, 2))
+                self.assertNotIn("out of memory", done.stderr)
+
+    def test_a_loop_over_a_large_constant_lists_it_once(self):
+        loop = "for i in (*'a' * 200,): y = x[:1, None] * w"
+        self.write("a.yaml", WIDE + block("w = torch.ones(800, 800)", loop, "x = x.clone()"))
+        self.assertEqual(self.rules("a.yaml", "--ignore=memory-blowup", preexec_fn=CAP), [])
+
+    def test_loops_without_a_summary_are_unknown_and_named(self):
+        blend = block(
+            "x = x.clone()",
+            "rows = [x[i:i + 48] for i in range(0, H, 48)]",
+            "for k, row in enumerate(rows):",
+            "  for y in range(min(len(row), 40)):",
+            "    row[y] = rows[k - 1][0] * (1 - y / 40) + row[y] * (y / 40)",
+        )
+        shared = block(
+            "y = [x]",
+            "for i in (*'a' * 9,): y = [y] * 200",
+            "for i in range(H): z = [y]",
+            "x = x.t()",
+        )
+        for steps in (blend, shared):
+            self.write("a.yaml", WIDE + steps)
+            shown = self.mullion("check", "a.yaml", "--work-limit=20000", status=1, preexec_fn=CAP)
+            self.assertIn("this loop has no summary", shown.stdout)

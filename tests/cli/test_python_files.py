@@ -307,3 +307,17 @@ class Libraries(PythonCase):
         self.of_body("return P()(x)", top)
         self.mullion("gen", "spec.yaml", "-o", "out")
         self.assertRegex(self.read("out/spec.c"), r"0x1\.8p\+1|3\.0")
+
+    def test_a_line_break_in_a_string_is_one_character_however_it_is_saved(self):
+        for ending in ("\n", "\r\n", "\r"):
+            top = f"TEXT = '''a{ending}b''' + r'''{ending}'''"
+            self.assertEqual(self.of_body("return x.flatten()[:len(TEXT)]", top), [4])
+
+    def test_a_tensor_that_is_made_on_import_does_not_take_the_place_of_the_input(self):
+        self.write("a.py", "import torch\nMEAN = torch.ones(5)\nMEAN[0] = 2\nSIZE = 18\n")
+        self.write("a.yaml", "python: a.py\ninput: {shape: [SIZE]}\nsteps: ['x[:9]']\n")
+        (layout,) = self.json("report", "a.yaml")["layouts"]
+        self.assertEqual([step["shape"] for step in layout["steps"]], [[18], [9]])
+        self.assertEqual(layout["memory"]["input_bytes"], 72)
+        self.assertEqual(layout["memory"]["peak_bytes"], 72 + 20)
+        self.assertEqual(layout["coverage"]["unread"], 9)

@@ -1,9 +1,10 @@
 /* Fuzzes the spec reader. */
 #include "tests/fuzz/harness.h"
 
-static void check_spans(Arena *arena, const Spec *spec) {
+static void check_spans(Arena *arena, const Files *files, const Spec *spec) {
     (void)arena;
-    require(spec->name.text && spec->name.text[0]);
+    (void)files;
+    REQUIRE(spec->name.text && spec->name.text[0]);
     for (size_t i = 0; i < spec->steps.items.count; i++) {
         const StepItem *item = &spec->steps.items.items[i];
         require_placed(&(Error){.span = item->span, .message = "item"});
@@ -11,6 +12,6 @@ static void check_spans(Arena *arena, const Spec *spec) {
     }
 }
 
-void fuzz(Arena *arena, const Source *source) {
-    for_each_layout(arena, source, check_spans);
+void fuzz(Arena *arena, const Files *files) {
+    for_each_layout(arena, files, check_spans);
 }

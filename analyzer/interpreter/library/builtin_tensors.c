@@ -119,7 +119,7 @@ static bool tensor_number(Eval *eval, Value tensor, Value *number) {
         *number = listed.items->items[0];
         return true;
     }
-    const Constant *constant = constant_of(eval->arena, eval->path, step, LIST_IF_FIXED);
+    const Constant *constant = constant_of(eval->graph, eval->path, step, LIST_IF_FIXED);
     if (constant) {
         *number = number_of(eval, constant->values[0], constant->dtype);
     }
@@ -161,7 +161,7 @@ static Value call_values_of(const BuiltinCall *call) {
         return integers;
     }
     eval_spend(eval, PROOF_WORK);
-    const Constant *constant = constant_of(eval->arena, eval->path, step, LIST_FOR_EACH_SIZE);
+    const Constant *constant = constant_of(eval->graph, eval->path, step, LIST_FOR_EACH_SIZE);
     if (!constant || dtype_kind(constant->dtype) == NUMBER_COMPLEX) {
         return value_none();
     }

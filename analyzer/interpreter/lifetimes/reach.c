@@ -1,6 +1,10 @@
 #include "analyzer/interpreter/lifetimes/reach.h"
 #include "analyzer/interpreter/loops/loops.h"
 
+enum {
+    VALUES_PER_WORK = 128
+};
+
 typedef struct {
     const void *address;
     size_t round; /* in which it was last seen, so that the table needs no clearing */
@@ -16,6 +20,8 @@ struct Reach {
     Seen *seen;
     size_t capacity, count, round;
     VEC(Waiting) waiting;
+    size_t values_met;
+    const ReachVisitor *visitor;
 };
 
 static Seen *place_of(const struct Reach *reach, const void *address) {
@@ -51,6 +57,11 @@ static bool reach_is_new(Eval *eval, const void *address) {
 }
 
 static void meet(Eval *eval, Value value, const char *name) {
+    /* A search is never stopped halfway: the next eval_spend sees what it has cost. */
+    eval->work += ++eval->reach->values_met % VALUES_PER_WORK == 0;
+    if (eval->reach->visitor->value) {
+        eval->reach->visitor->value(eval->reach->visitor->context, value);
+    }
     if (value.type >= TYPE_TUPLE) {
         VEC_PUSH(eval->arena, eval->reach->waiting, (Waiting){value, name});
     }
@@ -193,10 +204,11 @@ static void visit_waiting(Eval *eval, const ReachVisitor *visitor) {
     }
 }
 
-static void start_round(Eval *eval) {
+static void start_round(Eval *eval, const ReachVisitor *visitor) {
     if (!eval->reach) {
         eval->reach = ARENA_NEW(eval->arena, struct Reach);
     }
+    eval->reach->visitor = visitor;
     eval->reach->round++;
     eval->reach->count = 0;
 }
@@ -206,14 +218,14 @@ void reach_also(Eval *eval, Value value) {
 }
 
 void reach_from(Eval *eval, const ReachVisitor *visitor, Value value, const char *name) {
-    start_round(eval);
+    start_round(eval, visitor);
     meet(eval, value, name);
     visit_waiting(eval, visitor);
 }
 
 /* Variables go before temporaries, so that a tensor that has a name is known by it. */
 void reach_all(Eval *eval, const ReachVisitor *visitor) {
-    start_round(eval);
+    start_round(eval, visitor);
     for (size_t i = 0; i < eval->held.count; i++) {
         visit_env(eval, visitor, eval->held.items[i].frame);
         visit_waiting(eval, visitor);

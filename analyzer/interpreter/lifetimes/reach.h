@@ -13,6 +13,7 @@ typedef struct {
     void (*tensor)(void *context, Handle *handle, const char *name);
     /* With this, objects are not searched: it is told each time that one is met. */
     void (*object)(void *context, const Object *object);
+    void (*value)(void *context, Value value); /* each one that is met, numbers too */
     void *context;
 } ReachVisitor;
 

@@ -168,25 +168,62 @@ static size_t leader_of(Eval *eval, const Items *groups, Turns *turns) {
                : groups->count;
 }
 
-/* A generator that makes no storage and changes none may as well run first. */
-static bool generator_turns(Eval *eval, Iterator *iterator, Turns *turns) {
-    size_t first = eval->graph->steps.count;
-    Value list = value_collection(eval->arena, TYPE_LIST);
-    iterator_drain(eval, iterator, list);
-    for (size_t i = first; i < eval->graph->steps.count; i++) {
-        const Step *step = eval->graph->steps.items[i];
-        if (!step->is_implicit && (step->effect == EFFECT_COPY || (step->traits & TRAIT_WRITES))) {
-            return false;
+bool iterator_is_outgrown(const Iterator *iterator) {
+    Value source = value_refreshed(iterator->source);
+    return iterator->kind == ITERATE_REVERSED && source.type == TYPE_SERIES &&
+           source.items->count != iterator->length;
+}
+
+void iterator_pass_over(Iterator *iterator, bool is_to_the_end) {
+    if (iterator->finished || iterator->is_lost) {
+        return;
+    }
+    iterator->finished = is_to_the_end;
+    iterator->is_lost = !is_to_the_end;
+    if (iterator->kind == ITERATE_ENUMERATE) {
+        iterator_pass_over(iterator->source.iterator, is_to_the_end);
+    }
+    for (size_t i = 0; iterator->kind == ITERATE_ZIP && i < iterator->source.items->count; i++) {
+        iterator_pass_over(iterator->source.items->items[i].iterator, false);
+    }
+}
+
+IteratorTree iterator_tree(Iterator *iterator) {
+    IteratorTree tree = {{iterator}, .count = 1, .is_simple = true};
+    for (size_t at = 0; at < tree.count && tree.is_simple; at++) {
+        const Iterator *next = tree.items[at];
+        bool is_zip = next->kind == ITERATE_ZIP;
+        tree.has_generator |= next->kind == ITERATE_GENERATOR;
+        if (next->finished || !(is_zip || next->kind == ITERATE_ENUMERATE)) {
+            continue;
+        }
+        for (size_t i = 0; tree.is_simple && i < (is_zip ? next->source.items->count : 1); i++) {
+            Iterator *inner = (is_zip ? next->source.items->items[i] : next->source).iterator;
+            tree.is_simple = tree.count < COUNT_OF(tree.items);
+            for (size_t k = 0; k < tree.count; k++) {
+                tree.is_simple &= tree.items[k] != inner;
+            }
+            if (tree.is_simple) {
+                tree.items[tree.count++] = inner;
+            }
         }
     }
-    *iterator = *iterator_of(eval, value_refreshed(list));
-    return iterator_turns(eval, iterator, turns);
+    return tree;
+}
+
+void iterator_set_lost(Iterator *iterator, bool is_lost) {
+    IteratorTree tree = iterator_tree(iterator);
+    for (size_t i = 0; i < tree.count; i++) {
+        tree.items[i]->is_lost = is_lost;
+    }
 }
 
 bool iterator_turns(Eval *eval, Iterator *iterator, Turns *turns) {
-    if (iterator->taken > 0 || iterator->finished) {
+    if (iterator->taken > 0 || iterator->finished || iterator->is_lost ||
+        iterator_is_outgrown(iterator) || !iterator_tree(iterator).is_simple) {
         return false;
     }
+    eval_spend(eval, 1);
     switch (iterator->kind) {
     case ITERATE_SEQUENCE:
         return sequence_turns(eval, value_refreshed(iterator->source),
@@ -202,7 +239,8 @@ bool iterator_turns(Eval *eval, Iterator *iterator, Turns *turns) {
     case ITERATE_PRODUCT:
         return product_turns(eval, iterator->source.items, turns);
     case ITERATE_GENERATOR:
-        return eval->place.may_run_ahead && generator_turns(eval, iterator, turns);
+        return eval->place.ahead && generator_run_ahead(eval, iterator) &&
+               iterator_turns(eval, iterator, turns);
     default:
         return false;
     }
@@ -253,12 +291,9 @@ Value iterator_item(Eval *eval, const Iterator *iterator, const Turns *turns) {
 
 bool iterator_drain_family(Eval *eval, Iterator *iterator, Value collection) {
     Turns counts;
-    bool may_run_ahead = eval->place.may_run_ahead;
-    eval->place.may_run_ahead = false;
     bool is_many = collection.type != TYPE_DICT && loop_is_worth_summary(eval, NULL) &&
                    iterator_turns(eval, iterator, &counts) &&
                    loop_is_worth_summary(eval, turns_count(&counts));
-    eval->place.may_run_ahead = may_run_ahead;
     if (!is_many || !eval_decide(eval, sym_gt_int(turns_count(&counts), 0))) {
         return false;
     }
@@ -270,7 +305,7 @@ bool iterator_drain_family(Eval *eval, Iterator *iterator, Value collection) {
     Value item = iterator_item(eval, iterator, turns);
     eval->path = outer;
     series_add(eval, collection.items, (Family){turns, item, NULL});
-    iterator->finished = true;
+    iterator_pass_over(iterator, true);
     return true;
 }
 

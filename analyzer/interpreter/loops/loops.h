@@ -46,6 +46,13 @@ Sym loop_index(Eval *eval, Sym count);
 /* The same counts with new indices. */
 const Turns *turns_renewed(Eval *eval, Turns turns);
 
+/* Whether it goes backward through a series that has changed since it began. */
+bool iterator_is_outgrown(const Iterator *iterator);
+
+/* After a summary has taken all its items, or only some. */
+void iterator_pass_over(Iterator *iterator, bool is_to_the_end);
+void iterator_set_lost(Iterator *iterator, bool is_lost); /* and those under it */
+
 /* Fills in all but the indices. False if the items cannot be had out of order. */
 bool iterator_turns(Eval *eval, Iterator *iterator, Turns *turns);
 Value iterator_item(Eval *eval, const Iterator *iterator, const Turns *turns);
@@ -128,6 +135,9 @@ void snapshot_restore(const Snapshot *snapshot);
 /* As a search calls them: the context is the snapshot. */
 void snapshot_add_bindings(void *context, Bindings *bindings);
 void snapshot_add_items(void *context, Items *items, Type type);
+
+/* What a turn makes and appends stands for that of every turn, so it must not change any more. */
+void freeze_if_new(Eval *eval, const Snapshot *start, Value value);
 
 /* Whether they are one value, or tensors with the same elements of the same storage. */
 bool values_are_one(Value a, Value b);

@@ -198,6 +198,9 @@ Wide loop_unrolled_length(Eval *eval, Sym length) {
             loop_leave_out(eval);
         }
     }
+    if (range.high - range.low > FEW_TURNS && !eval->graph->split_loop.source) {
+        eval->graph->split_loop = eval->place.at;
+    }
     return eval_constant(eval, length, "the length of this loop");
 }
 

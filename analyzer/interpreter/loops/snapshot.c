@@ -43,7 +43,14 @@ Snapshot snapshot_take(Eval *eval) {
                                     .iterator = save_iterator,
                                     .tensor = save_handle,
                                     .context = &snapshot});
-    eval_spend(eval, (snapshot.bindings.count + snapshot.items.count) / 4);
+    size_t values = 0;
+    for (size_t i = 0; i < snapshot.bindings.count; i++) {
+        values += snapshot.bindings.items[i].was.count;
+    }
+    for (size_t i = 0; i < snapshot.items.count; i++) {
+        values += snapshot.items.items[i].was.count;
+    }
+    eval_spend(eval, (snapshot.bindings.count + snapshot.items.count + values / 2) / 4);
     return snapshot;
 }
 
@@ -83,6 +90,49 @@ void snapshot_restore(const Snapshot *snapshot) {
         at->step = snapshot->handles.items[i].was.step;
         at->next_alias = snapshot->handles.items[i].was.next_alias;
     }
+}
+
+static bool has_saved(Eval *eval, const Snapshot *snapshot, const void *address) {
+    bool has = false;
+    eval_spend(eval, (snapshot->bindings.count + snapshot->items.count) / 64);
+    for (size_t i = 0; i < snapshot->bindings.count; i++) {
+        has |= snapshot->bindings.items[i].at == address;
+    }
+    for (size_t i = 0; i < snapshot->items.count; i++) {
+        has |= snapshot->items.items[i].at == address;
+    }
+    return has;
+}
+
+static void freeze_bindings(Eval *eval, const Snapshot *start, Bindings *bindings) {
+    if (bindings->is_frozen || has_saved(eval, start, bindings)) {
+        return;
+    }
+    bindings->is_frozen = true;
+    for (size_t i = 0; i < bindings->count; i++) {
+        freeze_if_new(eval, start, bindings->items[i].value);
+    }
+}
+
+void freeze_if_new(Eval *eval, const Snapshot *start, Value value) {
+    eval_descend(eval);
+    if (value.type == TYPE_ITERATOR) {
+        eval_unsupported(eval, "a list of iterators");
+    } else if (value_has_items(value) && !value.items->is_frozen &&
+               !has_saved(eval, start, value.items)) {
+        value.items->is_frozen = true;
+        for (size_t i = 0; i < value.items->count; i++) {
+            freeze_if_new(eval, start, value.items->items[i]);
+        }
+    } else if (value.type == TYPE_OBJECT) {
+        freeze_bindings(eval, start, value.object->attributes);
+        freeze_if_new(eval, start, value.object->plain);
+    } else if (value.type == TYPE_METHOD) {
+        freeze_if_new(eval, start, value.method->receiver);
+    } else if (value.type == TYPE_FUNCTION && value.closure->env->parent) {
+        freeze_bindings(eval, start, &value.closure->env->variables);
+    }
+    eval->place.depth--;
 }
 
 static const Step *before_writes(const Step *step) {

@@ -194,9 +194,9 @@ static bool cut_short(Eval *eval, Summary *summary) {
     }
     for (size_t i = 0; i < loop->assigned.count; i++) {
         loop->assigned.items[i].kept = (Kept){sym_int(eval->pool, 0), NULL};
-        /* The turn that is not taken has set the loop's variable, and perhaps others. */
-        loop->assigned.items[i].is_set_later = loop->iterator && !takes_last;
+        loop->assigned.items[i].is_set_later = !takes_last && loop->assigned.items[i].is_set_early;
     }
+    loop->ends_early = true;
     loop->grown.count = 0;
     run_passes(eval, summary);
     return sym_is_false(ways_that_end(eval, loop, TURN_IS_NOT_TAKEN));
@@ -241,7 +241,7 @@ static _Noreturn void raise_from(Eval *eval, Summary *summary, const Raise *rais
 static void settle_raises(Eval *eval, Summary *summary) {
     Loop *loop = &summary->loop;
     Sym anywhere = sym_bool(eval->pool, false);
-    if (loop->raising.count > 0 && eval->place.trying) {
+    if (loop->raising.count > 0 && (eval->place.trying || eval->place.is_managed)) {
         give_up(eval);
     }
     for (size_t i = 0; i < loop->raising.count; i++) {
@@ -416,7 +416,7 @@ static void finish(Eval *eval, Summary *summary) {
         }
     }
     if (loop->iterator) {
-        loop->iterator->finished = true;
+        iterator_pass_over(loop->iterator, !loop->ends_early);
     }
 }
 
@@ -424,9 +424,9 @@ static void summarise(Eval *eval, void *context) {
     Summary *summary = context;
     Loop *loop = &summary->loop;
     Turns turns = {.rank = 1, .counts = {sym_int(eval->pool, ENDLESS)}};
-    eval->place.may_run_ahead = true;
+    eval->place.ahead = loop;
     bool has_turns = !loop->iterator || iterator_turns(eval, loop->iterator, &turns);
-    eval->place.may_run_ahead = false;
+    eval->place.ahead = NULL;
     turns.counts[0] = has_turns ? sym_add_int(turns.counts[0], -loop->skipped) : NULL;
     if (!has_turns || !loop_is_worth_summary(eval, turns_count(&turns)) ||
         !set_turns(eval, loop, turns)) {
@@ -435,22 +435,14 @@ static void summarise(Eval *eval, void *context) {
     note_start(eval, summary);
     eval->loop = loop;
     run_passes(eval, summary);
+    if (loop_changes_watched(loop)) {
+        give_up(eval);
+    }
     if (loop->ways.count == 0 || cut_short(eval, summary)) {
         settle_raises(eval, summary);
         finish(eval, summary);
         summary->is_done = true;
     }
-}
-
-static bool has_generator(const Iterator *iterator) {
-    bool has = iterator->kind == ITERATE_GENERATOR ||
-               (iterator->kind == ITERATE_ENUMERATE && has_generator(iterator->source.iterator));
-    for (size_t i = 0;
-         iterator->kind == ITERATE_ZIP && !iterator->finished && i < iterator->source.items->count;
-         i++) {
-        has |= has_generator(iterator->source.items->items[i].iterator);
-    }
-    return has;
 }
 
 static size_t failures_of(const Eval *eval, const PyNode *node) {
@@ -465,7 +457,7 @@ bool loop_first_item(Eval *eval, const PyNode *node, Iterator *iterator, Value *
     Turns turns;
     size_t failures = eval->failed_loops.count;
     if (!iterator || !failures || eval->failed_loops.items[failures - 1] != node ||
-        failures_of(eval, node) > MAX_FAILURES || has_generator(iterator) ||
+        failures_of(eval, node) > MAX_FAILURES || iterator_tree(iterator).has_generator ||
         !iterator_turns(eval, iterator, &turns) || turns.rank > 1 ||
         !eval_decide(eval, sym_gt_int(turns.counts[0], 0))) {
         return false;
@@ -480,7 +472,7 @@ bool loop_summarise(Eval *eval, const PyNode *node, Iterator *iterator, int skip
     Turns turns;
     if (!loop_is_worth_summary(eval, NULL) || failures_of(eval, node) > MAX_FAILURES ||
         (generator && generator->sink.type == TYPE_NONE) ||
-        (iterator && !has_generator(iterator) &&
+        (iterator && !iterator_tree(iterator).has_generator &&
          !(iterator_turns(eval, iterator, &turns) &&
            loop_is_worth_summary(eval, turns_count(&turns))))) {
         return false;

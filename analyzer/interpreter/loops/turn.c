@@ -88,6 +88,7 @@ static void count_kept(Counter *counter, Value value, Kept *kept, int depth) {
         }
     }
     value = value_plain(value);
+    eval_spend(counter->eval, value_has_items(value) ? 1 + value.items->count / 4 : 0);
     for (size_t i = 0; depth < MAX_TURN_RANK && value_has_items(value) && i < value.items->count;
          i++) {
         count_kept(counter, value.items->items[i], kept, depth + 1);
@@ -214,7 +215,8 @@ static void find_changes(Eval *eval, Loop *loop) {
     for (size_t i = 0; i < start->iterators.count; i++) {
         const Iterator *now = start->iterators.items[i].at;
         is_steady &= now->taken == start->iterators.items[i].was.taken &&
-                     now->finished == start->iterators.items[i].was.finished;
+                     now->finished == start->iterators.items[i].was.finished &&
+                     now->is_lost == start->iterators.items[i].was.is_lost;
     }
     for (size_t i = 0; i < start->handles.count; i++) {
         Handle was = start->handles.items[i].was;
@@ -275,6 +277,9 @@ Way turn_end(Eval *eval, Loop *loop, TurnEnd end) {
     for (size_t i = 0; i < loop->grown.count; i++) {
         Grown *list = &loop->grown.items[i];
         way.added[i] = added_to(eval, list);
+        for (size_t k = 0; k < way.added[i].count; k++) {
+            freeze_if_new(eval, &loop->start, way.added[i].items[k]);
+        }
         Kept kept = kept_by(&counter, way.added[i].items, way.added[i].count);
         note_kept(eval, &list->kept, kept, way.guard);
         has_acted |= way.added[i].count > 0;
@@ -292,6 +297,15 @@ Way turn_end(Eval *eval, Loop *loop, TurnEnd end) {
         way.writes[i] = graph_current(eval->graph, loop->written.items[i].owner)->written;
         has_acted |= way.writes[i] != loop->written.items[i].carried;
     }
+    if (end == TURN_IS_NOT_TAKEN && has_acted) {
+        eval_unsupported(eval, "a `while` whose test changes a list or a tensor");
+    }
     way.end = end == TURN_BREAKS && !has_acted ? TURN_IS_NOT_TAKEN : end;
+    for (size_t i = 0; way.end == TURN_IS_NOT_TAKEN && i < loop->assigned.count; i++) {
+        Assigned *variable = &loop->assigned.items[i];
+        variable->is_set_early |=
+            variable->step ? !values_are_one(way.values[i], carried_value(eval, loop, variable))
+                           : way.values[i].type != TYPE_FAMILY;
+    }
     return way;
 }

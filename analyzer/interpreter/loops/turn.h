@@ -17,6 +17,7 @@ typedef struct {
     Sym first, step; /* if it counts: its value before the loop, and what each turn adds */
     Kept before, kept;
     bool is_deleted;   /* when a turn ends */
+    bool is_set_early; /* by a turn that is not taken, as the loop's own variable is */
     bool is_set_later; /* after the last whole turn, perhaps */
 } Assigned;
 
@@ -54,6 +55,14 @@ typedef struct {
     const Raise *raised;
 } RaisingTurns;
 
+/* Something that a generator which has run ahead can see. */
+typedef struct {
+    const Bindings *bindings; /* or NULL, for a collection */
+    const char *name;         /* NULL for all attributes of an object */
+    Value value;              /* of the name, or the object or collection, at the start */
+    Items before;             /* what the object or collection held */
+} Watched;
+
 typedef struct Loop {
     const PyNode *node;
     Iterator *iterator; /* NULL for a `while` */
@@ -69,7 +78,26 @@ typedef struct Loop {
     bool has_learnt;  /* the last pass found a change that it had not allowed for */
     VEC(Way) ways;
     VEC(RaisingTurns) raising;
+    VEC(Watched) watched;
+    bool ends_early; /* by a `break` */
 } Loop;
+
+/* An iterator and those under it, by way of `enumerate` and `zip`. */
+typedef struct {
+    Iterator *items[24];
+    size_t count;
+    bool is_simple; /* they are few, and none is there twice */
+    bool has_generator;
+} IteratorTree;
+
+IteratorTree iterator_tree(Iterator *iterator);
+
+/* Runs a generator to its end for `place.ahead`, and makes it an iterator over what it gave. False
+ * if that has changed anything. */
+bool generator_run_ahead(Eval *eval, Iterator *iterator);
+
+/* Whether the body changes something that such a generator might have read later. */
+bool loop_changes_watched(const Loop *loop);
 
 /* Sets up what the turn finds: counters at their values, and nothing else that an earlier turn set.
  */

@@ -1,6 +1,7 @@
 /* Values that depend on the turn of a loop: putting a turn in, and merging the ways through a body.
  */
 #include "analyzer/graph/instance.h"
+#include "analyzer/interpreter/lifetimes/reach.h"
 #include "analyzer/interpreter/loops/loops.h"
 #include "analyzer/interpreter/objects/real.h"
 
@@ -73,7 +74,7 @@ static Value object_in_turn(Eval *eval, Value value, const Substitution *turn, i
     Object object = *value.object;
     Bindings attributes = {0};
     object.plain = in_turn(eval, object.plain, turn, depth + 1);
-    bool differs = object.plain.items != value.object->plain.items;
+    bool differs = object.attributes->is_frozen || object.plain.items != value.object->plain.items;
     for (size_t i = 0; i < object.attributes->count; i++) {
         Binding binding = object.attributes->items[i];
         binding.value = in_turn(eval, binding.value, turn, depth + 2);
@@ -84,6 +85,42 @@ static Value object_in_turn(Eval *eval, Value value, const Substitution *turn, i
     object.attributes = arena_copy(eval->arena, &attributes, sizeof attributes);
     value.object = differs ? arena_copy(eval->arena, &object, sizeof object) : value.object;
     return value;
+}
+
+typedef struct {
+    const Substitution *turn;
+    bool is_found;
+} IndexSearch;
+
+static bool changes(const IndexSearch *search, Sym e) {
+    return substituted(e, search->turn) != e;
+}
+
+static void look_for_index(void *context, Value value) {
+    IndexSearch *search = context;
+    if (value_is_whole(value)) {
+        search->is_found |= changes(search, value.sym);
+    } else if (value.type == TYPE_RANGE) {
+        search->is_found |= changes(search, value.range->start) ||
+                            changes(search, value.range->stop) ||
+                            changes(search, value.range->step);
+    } else if (value.type == TYPE_FLOAT) {
+        search->is_found |= real_has_index(value.real);
+    } else if (value.type == TYPE_TENSOR) {
+        search->is_found |= value.handle->step->turn != NULL;
+    }
+}
+
+/* For a value that is not copied for each turn, such as `lambda y=y: ...`. */
+static bool hides_index(Eval *eval, Value value, const Substitution *turn) {
+    bool is_made_once = (value.type == TYPE_FUNCTION || value.type == TYPE_CLASS) &&
+                        (!value.closure || !value.closure->env || !value.closure->env->parent) &&
+                        !(value.closure && value.closure->defaults);
+    IndexSearch search = {turn, false};
+    if (value.type >= TYPE_TUPLE && !is_made_once) {
+        reach_from(eval, &(ReachVisitor){.value = look_for_index, .context = &search}, value, NULL);
+    }
+    return search.is_found;
 }
 
 static Value in_turn(Eval *eval, Value value, const Substitution *turn, int depth) {
@@ -108,6 +145,8 @@ static Value in_turn(Eval *eval, Value value, const Substitution *turn, int dept
         return items_in_turn(eval, value, turn, depth);
     } else if (depth < MAX_NESTING && value.type == TYPE_OBJECT) {
         return object_in_turn(eval, value, turn, depth);
+    } else if (value.type != TYPE_TENSOR && hides_index(eval, value, turn)) {
+        return not_followed(eval);
     }
     return value;
 }

@@ -28,9 +28,23 @@ static bool same_tensor(const Handle *a, const Handle *b) {
     return alias == b;
 }
 
+/* Such a value is made anew each time that it is taken out of a summarised loop. */
+static bool is_of_some_turn(Value value) {
+    if (value.type == TYPE_TENSOR) {
+        return step_makes_move(value.handle->step, MOVE_BIT(MOVE_INSTANCE) | MOVE_BIT(MOVE_CASES));
+    }
+    if (value.type == TYPE_OBJECT) {
+        return value.object->attributes->is_frozen;
+    }
+    return value_has_items(value) && value.items->is_frozen;
+}
+
 static Sym identical(Eval *eval, Value a, Value b) {
     if (a.type != b.type) {
         return sym_bool(eval->pool, false);
+    }
+    if (a.items != b.items && is_of_some_turn(a) && is_of_some_turn(b)) {
+        eval_unsupported(eval, "whether two turns of a loop have left the same object");
     }
     switch (a.type) {
     case TYPE_NONE:

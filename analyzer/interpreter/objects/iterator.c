@@ -9,7 +9,7 @@ Value iterator_new(Eval *eval, IteratorKind kind, Value source) {
     eval_spend(eval, 2);
     Iterator *iterator = ARENA_NEW(eval->arena, Iterator);
     *iterator = (Iterator){.kind = kind, .source = source, .speculation = eval->place.speculating};
-    if (source.type == TYPE_DICT || value_is_sequence(source)) {
+    if (source.type == TYPE_DICT || source.type == TYPE_SERIES || value_is_sequence(source)) {
         iterator->length = source.items->count;
     }
     return (Value){.type = TYPE_ITERATOR, .iterator = iterator};
@@ -97,6 +97,9 @@ static bool next_of_sequence(Eval *eval, Iterator *iterator, Value *item) {
     Value source = value_refreshed(iterator->source);
     if (source.type == TYPE_DICT && source.items->count != iterator->length) {
         eval_raise_as(eval, "RuntimeError", "the dict changes its size during the loop");
+    }
+    if (iterator_is_outgrown(iterator)) {
+        eval_unsupported(eval, "a list that grows after `reversed`");
     }
     Wide length = length_of(eval, source);
     if (source.type == TYPE_RANGE && !sym_is_constant(source.range->length)) {
@@ -201,6 +204,9 @@ static bool make_next(Eval *eval, Iterator *iterator, Value *item) {
 }
 
 bool iterator_next(Eval *eval, Iterator *iterator, Value *item) {
+    if (iterator->is_lost) {
+        eval_unsupported(eval, "what a loop has left in this iterator");
+    }
     if (iterator->finished) {
         return false;
     }

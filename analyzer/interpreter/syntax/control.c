@@ -129,8 +129,11 @@ static Flow run_turns(Eval *eval, const PyNode *node, Progress loop, Value *retu
         loop.stage = IN_ELSE;
     } else if (loop_first_item(eval, node, iterator, &item)) {
         assign_to(eval, node->left, item);
+        iterator_set_lost(iterator, true); /* it has yet to give up that item */
         Flow flow = execute(eval, node->body, returned);
+        iterator_set_lost(iterator, false);
         if (flow == FLOW_BREAK || flow == FLOW_RETURN) {
+            iterator_pass_over(iterator, false);
             return flow == FLOW_BREAK ? FLOW_NEXT : flow;
         }
         if (flow == FLOW_YIELD) {
@@ -262,7 +265,10 @@ static void attempt_with(Eval *eval, void *context) {
     if (at.held.type == TYPE_NONE) {
         attempt_with(eval, attempt);
     } else {
+        bool was_managed = eval->place.is_managed;
+        eval->place.is_managed = true;
         const Raise *raised = exception_catch(eval, attempt_with, attempt);
+        eval->place.is_managed = was_managed;
         attempt->flow = raised ? FLOW_NEXT : attempt->flow;
         if (attempt->flow != FLOW_YIELD) {
             exit_manager(eval, at.held, raised);

@@ -13,7 +13,7 @@ Value tensor_integers(Eval *eval, Value tensor) {
     const Tensor *layout = &step->tensor;
     if (step->has_data || layout->shape.rank != 1 || dtype_is_inexact(layout->dtype) ||
         layout->dtype == DTYPE_BOOL || !loop_is_worth_summary(eval, NULL) ||
-        constant_of(eval->arena, eval->path, step, LIST_IF_FIXED) ||
+        constant_of(eval->graph, eval->path, step, LIST_IF_FIXED) ||
         !eval_decide(eval, sym_gt_int(layout->shape.sizes[0], 0))) {
         return value_none();
     }
@@ -117,7 +117,7 @@ Sym tensor_truth(Eval *eval, Value tensor) {
                       "a tensor of shape %s is neither true nor false",
                       shape_text(eval->arena, &step->tensor.shape));
     }
-    const Constant *constant = constant_of(eval->arena, eval->path, step, LIST_IF_FIXED);
+    const Constant *constant = constant_of(eval->graph, eval->path, step, LIST_IF_FIXED);
     Sym truth =
         constant ? sym_bool(eval->pool, constant->values[0] != 0) : truth_of_test(eval, step);
     truth = truth ? truth : has_element(eval, tensor);

@@ -217,13 +217,15 @@ bool step_linear(Call *call) {
                      sym_text(weight->shape.sizes[1]), sym_text(call_size(call, last)));
         return call_label(call, "the shape is %s", shape_text(call->arena, &call->tensor.shape));
     }
-    bool is_one_value = bias && sym_is_int(shape_elements(call->pool, &bias->shape), 1);
+    Shape outputs = {1, {weight->shape.sizes[0]}};
+    bool is_one_value = bias &&
+                        !call_decide(call, shapes_equal(call->pool, &bias->shape, &outputs)) &&
+                        call_decide(call, sym_eq_int(shape_elements(call->pool, &bias->shape), 1));
     /* Beside a view, the bias is added afterwards, and may be of any dtype that fits. */
     bool is_added = bias && bias->dtype != call->tensor.dtype && last != 1 &&
                     dtype_can_hold(call->tensor.dtype, bias->dtype) &&
                     !call_decide(call, tensor_is_contiguous(&call->tensor));
-    if (!(is_one_value ||
-          call_need_shape(call, "bias", bias, &(Shape){1, {weight->shape.sizes[0]}})) ||
+    if (!(is_one_value || call_need_shape(call, "bias", bias, &outputs)) ||
         !call_need_own_dtype(call, "weight", weight) ||
         !(is_added || call_need_own_dtype(call, "bias", bias))) {
         return false;

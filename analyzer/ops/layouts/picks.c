@@ -46,7 +46,7 @@ static const Constant *known_positions(const Call *call, const Arg *list) {
         return NULL;
     }
     bool is_followed = !is_model && list->tensor->tensor.shape.rank == 1;
-    return constant_of(call->arena, call->path, list->tensor,
+    return constant_of(call->run->graph, call->path, list->tensor,
                        is_followed ? LIST_FOR_EACH_SIZE : LIST_IF_SHORT);
 }
 

@@ -148,7 +148,8 @@ static const Constant *listed_operand(const Call *call, const Step *operand) {
         /* Formulas of elements cannot tell the divisor of `weights / weights.max()`. */
         bool is_reduced =
             operand->tensor.shape.rank == 0 && !operand->turn && (operand->traits & TRAIT_REDUCES);
-        return is_reduced ? constant_of(call->arena, call->path, operand, LIST_IF_FIXED) : NULL;
+        return is_reduced ? constant_of(call->run->graph, call->path, operand, LIST_IF_FIXED)
+                          : NULL;
     }
     if (call->run->graph->has_layers) {
         return NULL;
@@ -159,7 +160,7 @@ static const Constant *listed_operand(const Call *call, const Step *operand) {
                         may_be_generated(call->source, MOVE_BIT(MOVE_JOIN) | MOVE_BIT(MOVE_WRITE));
         listing = is_chain ? LIST_FOR_EACH_SIZE : LIST_IF_FIXED;
     }
-    return constant_of(call->arena, call->path, operand, listing);
+    return constant_of(call->run->graph, call->path, operand, listing);
 }
 
 bool call_knows_number(const Call *call, const Arg *number) {
