@@ -315,7 +315,7 @@ class Libraries(PythonCase):
 
     def test_a_tensor_that_is_made_on_import_does_not_take_the_place_of_the_input(self):
         self.write("a.py", "import torch\nMEAN = torch.ones(5)\nMEAN[0] = 2\nSIZE = 18\n")
-        self.write("a.yaml", "python: a.py\ninput: {shape: [SIZE]}\nsteps: ['x[:9]']\n")
+        self.write("a.yaml", "python: a.py\ninput: {shape: [SIZE]}\nsteps: |\n  x = x[:9]\n")
         (layout,) = self.json("report", "a.yaml")["layouts"]
         self.assertEqual([step["shape"] for step in layout["steps"]], [[18], [9]])
         self.assertEqual(layout["memory"]["input_bytes"], 72)
