@@ -21,7 +21,8 @@
 
 enum {
     MOST_SITES = 64,
-    BLOCK_RANK = 6 /* a batch and channels, and two axes that are each cut in two */
+    LONGEST_LAYER = 1000, /* bytes, of one that is made and called at once */
+    BLOCK_RANK = 6        /* a batch and channels, and two axes that are each cut in two */
 };
 
 bool is_layout_call(const PyNode *call) {
@@ -139,7 +140,8 @@ static bool is_site(Search *search, const PyNode *call) {
         return pattern_of(call) && pattern_cuts_windows(search->scratch, pattern_of(call));
     }
     if (call->left->kind == PY_CALL) {
-        return makes_window_layer(search->scratch, call->left);
+        return call->left->span.end - call->left->span.start <= LONGEST_LAYER &&
+               makes_window_layer(search->scratch, call->left);
     }
     return search->regroups && str_lists(REORDERING_STEPS, name) &&
            (reordered_rank(call) >= BLOCK_RANK || (search->is_named && reordered_rank(call) > 0));

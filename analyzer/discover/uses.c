@@ -12,6 +12,8 @@
 
 enum {
     DEEPEST_CALL = 3,
+    MOST_NESTING = 500,    /* the far end of a longer chain of calls gives no hints */
+    LONGEST_NEED = 1000,   /* bytes, of a name with its attributes and keys */
     MOST_BRANCHES = 32,    /* in a chain of `elif` */
     LARGEST_LITERAL = 128, /* that may be a margin; 255 and 1000 are something else */
     MOST_CALLS_READ = 24,
@@ -77,11 +79,14 @@ static Need *need_of_key(Reader *reader, const PyNode *subscript) {
 
 /* `self.config.size`, `args.size` and `options['size']` are all the parameter `size`. */
 static Need *need_of(Reader *reader, const PyNode *node) {
-    if (node && node->kind == PY_SUBSCRIPT && node->right->kind == PY_STRING) {
+    if (!node || node->span.end - node->span.start > LONGEST_NEED) {
+        return NULL;
+    }
+    if (node->kind == PY_SUBSCRIPT && node->right->kind == PY_STRING) {
         return need_of_key(reader, node);
     }
-    if (!node || node->kind != PY_ATTRIBUTE) {
-        return node && node->kind == PY_NAME ? variable(reader, node->text) : NULL;
+    if (node->kind != PY_ATTRIBUTE) {
+        return node->kind == PY_NAME ? variable(reader, node->text) : NULL;
     }
     const PyNode *root = node;
     for (; root->kind == PY_ATTRIBUTE; root = root->left) {
@@ -186,9 +191,6 @@ static void read_unpacking(Reader *reader, const PyNode *target, const PyNode *v
 static bool read_node(void *context, const PyNode *node);
 
 static void read_below(Reader *reader, const PyNode *node) {
-    enum {
-        MOST_NESTING = 500 /* the far end of a longer chain of calls or `elif`s gives no hints */
-    };
     if (node && reader->nesting < MOST_NESTING) {
         reader->nesting++;
         py_walk(reader->survey->arena, node, read_node, reader);

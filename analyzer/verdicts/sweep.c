@@ -10,6 +10,7 @@ enum {
     STEPS_FOR_FEW = 1 << 20, /* that all the runs may take together */
     STEPS_FOR_MANY = 1 << 14,
     STEPS_PER_RUN = 16,
+    CELLS_PER_STEP = 256,
     BYTES_PER_STEP = 64 << 10 /* for the work that makes no steps, such as running imports */
 };
 
@@ -48,6 +49,7 @@ static void note_findings(Sweep *sweep, const Analysis *fixed, const int64_t *si
     }
     sweep->work_left -= STEPS_PER_RUN + (int64_t)trace->graph->steps.count +
                         prover_work_done(fixed->prover) / 4 +
+                        trace->graph->listing_work / CELLS_PER_STEP +
                         (int64_t)arena_bytes_held(fixed->arena) / BYTES_PER_STEP;
 }
 

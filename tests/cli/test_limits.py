@@ -11,6 +11,8 @@ TOO_LONG = "runs for too long"
 RUNAWAYS = {
     "brackets": ("y = " + "(" * 201 + "1" + ")" * 201, "nested too deeply"),
     "calls": ("y = x" + ".t()" * 50000, "nested more than 1000 deep"),
+    "keys": ("y = H" + "['a']" * 50000, "nested more than 1000 deep"),
+    "results": ("y = H" + "()" * 50000, "nested more than 1000 deep"),
     "clauses": ("y = [1 for i in (1,)" + " if H" * 50000 + "]", "nested more than 1000 deep"),
     "module": ("from " + "." * 100000 + "a import b", "too long"),
     "recursion": ("f(x, H)", "nested more than 64 deep"),
