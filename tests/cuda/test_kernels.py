@@ -64,6 +64,18 @@ class Kernels(unittest.TestCase):
         ]:
             self.assertIn(way, plans)
 
+    def test_indices_have_32_bits_only_where_they_fit(self):
+        for length, widths in [
+            (2**30, {"32"}),
+            (3 * 2**30, {"64"}),
+            ({"min": 1, "max": 3 * 2**30}, {"32", "64"}),
+        ]:
+            spec = f"params: {{N: {length}}}\ninput: {{shape: [N], dtype: uint8}}\nsteps: [flip(0)]"
+            (self.folder / "long.yaml").write_text(f"name: row\n{spec}")
+            generate(self.folder, "long.yaml", "--only", "gather")
+            code = (self.folder / "row.cu").read_text()
+            self.assertEqual(set(re.findall(r"Gather<int(\d+)_t>\(", code)), widths)
+
     def test_the_tests_fail_on_wrong_kernels(self):
         self.generate_grid("t()")
         right = (self.folder / "grid.cu").read_text()

@@ -204,6 +204,7 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
     "memory": (
         [
             *unit("elements/pieces"),
+            "test-cli ONLY=test_peaks",
             "test-cli ONLY=test_models",
             "test-cli ONLY=test_report",
             "recorded-joins",
@@ -291,7 +292,11 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
         ],
     ),
     "plain": (
-        ["test-cuda-host CASE=take_every_way", "test-cuda-host CASE=match_the_reference"],
+        [
+            "test-cuda-host CASE=only_where_they_fit",
+            "test-cuda-host CASE=take_every_way",
+            "test-cuda-host CASE=match_the_reference",
+        ],
         [
             (
                 "plain/formulas.c",
@@ -319,7 +324,11 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
         ],
     ),
     "cuda": (
-        ["test-cuda-host CASE=take_every_way", "test-cuda-host CASE=match_the_reference"],
+        [
+            "test-cuda-host CASE=only_where_they_fit",
+            "test-cuda-host CASE=take_every_way",
+            "test-cuda-host CASE=match_the_reference",
+        ],
         [
             ("cuda/kernels.cu.in", "        reciprocal++;\n", ""),
             ("cuda/kernels.cu.in", "length - at >= N + 4", "length - at >= N"),
