@@ -20,6 +20,7 @@ RECURSIONS = {
         "analyzer/interpreter/objects/*",
         "analyzer/interpreter/library/*",
         "analyzer/interpreter/tensors/*",
+        "analyzer/interpreter/loops/ahead",
         "analyzer/interpreter/loops/course",
         "analyzer/interpreter/loops/series",
         "analyzer/interpreter/loops/summary",

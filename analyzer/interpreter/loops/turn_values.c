@@ -111,13 +111,13 @@ static void look_for_index(void *context, Value value) {
     }
 }
 
-/* For a value that is not copied for each turn, such as `lambda y=y: ...`. */
+/* For a value that is not copied for each turn, such as a float or `lambda y=y: ...`. */
 static bool hides_index(Eval *eval, Value value, const Substitution *turn) {
     bool is_made_once = (value.type == TYPE_FUNCTION || value.type == TYPE_CLASS) &&
                         (!value.closure || !value.closure->env || !value.closure->env->parent) &&
                         !(value.closure && value.closure->defaults);
     IndexSearch search = {turn, false};
-    if (value.type >= TYPE_TUPLE && !is_made_once) {
+    if (!is_made_once) {
         reach_from(eval, &(ReachVisitor){.value = look_for_index, .context = &search}, value, NULL);
     }
     return search.is_found;
@@ -126,8 +126,6 @@ static bool hides_index(Eval *eval, Value value, const Substitution *turn) {
 static Value in_turn(Eval *eval, Value value, const Substitution *turn, int depth) {
     if (value.type == TYPE_INT || value.type == TYPE_BOOL) {
         value.sym = substituted(value.sym, turn);
-    } else if (value.type == TYPE_FLOAT && real_has_index(value.real)) {
-        return not_followed(eval);
     } else if (value.type == TYPE_RANGE) {
         const Range *range = value.range;
         Range moved = {substituted(range->start, turn), substituted(range->stop, turn),
