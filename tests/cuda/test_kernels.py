@@ -70,7 +70,7 @@ class Kernels(unittest.TestCase):
             (3 * 2**30, {"64"}),
             ({"min": 1, "max": 3 * 2**30}, {"32", "64"}),
         ]:
-            spec = f"params: {{N: {length}}}\ninput: {{shape: [N], dtype: uint8}}\nsteps: [flip(0)]"
+            spec = f"params: {{N: {length}}}\ninput: {{shape: [N], dtype: uint8}}\nsteps: [clone]"
             (self.folder / "long.yaml").write_text(f"name: row\n{spec}")
             generate(self.folder, "long.yaml", "--only", "gather")
             code = (self.folder / "row.cu").read_text()

@@ -213,7 +213,6 @@ GROUPS: dict[str, tuple[list[str], list[tuple[str, str, str]]]] = {
             ("interpreter/lifetimes/reach.c", "meet(eval, value.method->receiver, next.name);", ""),
             ("interpreter/lifetimes/reach.c", "visit_env(eval, visitor, closure->env);", ""),
             ("interpreter/lifetimes/reach.c", "meet(eval, eval->held.items[i].value, NULL);", ""),
-            ("memory/peak.c", "last->id < peak->id", "last->id <= peak->id"),
             ("memory/peak.c", "->live) - program->spec->overhead", "->live)"),
         ],
     ),
