@@ -164,3 +164,16 @@ def run(x):
 """
         self.assertEqual(self.verdicts(code, shape="[T, T]", most=256), set())
         self.assertEqual(self.json("report", "a.yaml")["layouts"][0]["sizes"], {"T": 256})
+
+    def test_an_empty_last_piece_changes_the_order_of_a_join(self):
+        """NumPy's result is row-major at multiples of 4, and column-major at the other sizes."""
+        self.write(
+            "a.yaml",
+            "params: {T: {min: 5, max: 4000}}\ninput: {shape: [5, T], library: numpy}\n"
+            "steps: |\n  x = np.concatenate([x.T[i : i + 4] * 2 for i in range(0, T + 1, 4)])\n"
+            "expect: {contiguous: true}\n",
+        )
+        findings = self.json("check", "a.yaml", status=None)["layouts"][0]["findings"]
+        self.assertEqual(
+            [f["when"] for f in findings if f["rule"] == "expect-failed"], ["sometimes"]
+        )

@@ -348,7 +348,8 @@ bool step_adaptive_pool(Call *call) {
     bool is_mean =
         count > 1 && arg_is_none(call_arg(call, "return_indices")) && channel_axis(call) > 1;
     for (size_t i = 0; i < arg_item_count(sizes); i++) {
-        is_mean &= arg_item(sizes, i).kind == ARG_INT && sym_is_int(arg_item(sizes, i).integer, 1);
+        Arg size = arg_item(sizes, i);
+        is_mean = is_mean && size.kind == ARG_INT && call_decide(call, sym_eq_int(size.integer, 1));
     }
     /* A plain mean takes any number of axes in front. */
     if (!(is_mean || check_images(call, 1)) || !call_need_floats(call)) {

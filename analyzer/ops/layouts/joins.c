@@ -224,24 +224,57 @@ static bool place_pieces(Call *call, Joining *joining) {
 }
 
 /* A piece as `cat` sees it: `stack` gives each a new axis first. */
-static Tensor as_joined(const Call *call, const Joining *joining, size_t number) {
+static Tensor as_joined(const Call *call, const Joining *joining, const Step *piece) {
     Call scratch = *call;
-    call_start_from(&scratch, joining->samples.items[number]);
+    call_start_from(&scratch, piece);
     if (joining->stacks) {
         call_insert_axis(&scratch, joining->axis);
     }
     return scratch.tensor;
 }
 
+/* NumPy takes no notice of an axis of 1, and an empty piece forbids any but the row-major order. */
+static Sym orders_as_first(const Call *call, const Tensor *first, const Tensor *any) {
+    Sym alike = sym_bool(call->pool, true);
+    Sym is_full = alike;
+    for (int axis = 0; axis < any->shape.rank; axis++) {
+        Sym size = any->shape.sizes[axis];
+        alike =
+            sym_and(alike, sym_or(sym_ne_int(first->shape.sizes[axis], 1), sym_le_int(size, 1)));
+        is_full = sym_and(is_full, sym_gt_int(size, 0));
+    }
+    bool is_row_major = path_proves(call->path, tensor_is_contiguous(&call->tensor));
+    return is_row_major ? alike : sym_and(alike, is_full);
+}
+
+/* The layout was worked out from the first turn of each loop, so the others must not change it. */
+static bool check_later_turns(Call *call, const Joining *joining, const Tensor *firsts,
+                              Sym channels_last) {
+    for (size_t i = 0; i < joining->pieces.count; i++) {
+        const JoinPiece *piece = &joining->pieces.items[i];
+        if (!piece->turns) {
+            continue;
+        }
+        Tensor any = as_joined(call, joining, piece->step);
+        Sym agrees = call->numpy ? orders_as_first(call, &firsts[i], &any)
+                                 : sym_or(sym_not(channels_last), tensor_looks_channels_last(&any));
+        if (!holds_in_all_turns(call, piece->turns, agrees)) {
+            return call_refuse(call, NULL, "Mullion cannot tell what strides these pieces give");
+        }
+    }
+    return true;
+}
+
 static bool lay_out(Call *call, const Joining *joining) {
     Tensor *tensors = ARENA_ARRAY(call->arena, Tensor, joining->pieces.count);
     Sym channels_last = sym_bool(call->pool, !call->numpy);
     for (size_t i = 0; i < joining->pieces.count; i++) {
-        tensors[i] = as_joined(call, joining, i);
+        tensors[i] = as_joined(call, joining, joining->samples.items[i]);
         channels_last = sym_and(channels_last, tensor_looks_channels_last(&tensors[i]));
     }
-    return call->numpy ? allocate_concatenated(call, tensors, (int)joining->pieces.count)
-                       : allocate_channels_last_if(call, channels_last);
+    bool allocated = call->numpy ? allocate_concatenated(call, tensors, (int)joining->pieces.count)
+                                 : allocate_channels_last_if(call, channels_last);
+    return allocated && check_later_turns(call, joining, tensors, channels_last);
 }
 
 static bool join(Call *call, const Arg *tensors, const Arg *dim, Joining *joining) {
