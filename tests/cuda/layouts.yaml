@@ -67,3 +67,8 @@ name: tiled_with_carries
 params: {k: {min: 2, max: 9, default: 7}}
 input: {shape: [40, k + 1, 33], dtype: int32}
 steps: ["x[:, 1:].permute(2, 0, 1)"]
+---
+name: mirrored_with_the_edge
+input: {shape: [9, 11], library: numpy}
+steps:
+  - np.pad(x, ((2, 3), (1, 4)), mode='symmetric')
