@@ -72,7 +72,7 @@ void print_streamed_runs(KernelPrinter *printer) {
         }
     }
     writer_line(
-        &printer->out, "$$stream_lines(&out[%s], %s,\n    %s / 64, &ahead, %d, %d);",
+        &printer->out, "$$stream_lines(&out[%s], %s,\n        (%s) / 64, &ahead, %d, %d);",
         target_index(printer, result_target(printer, "out"), values),
         microkernel_from_text(printer, values),
         product_text(printer, elements_text(printer, first), source_bytes_text(printer, "1")),

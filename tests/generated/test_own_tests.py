@@ -31,6 +31,12 @@ class OwnTests(BuildCase):
             for name, output in zip(names, pool.map(self.run_own_tests, names)):
                 self.assertRegex(output, r"OK \] result_matches_the_reference", name)
 
+    def test_rows_of_bytes_that_are_streamed_in_tiles(self):
+        self.generate(
+            "name: grid\ninput: {shape: [4500, 2000], dtype: uint8}\nsteps: ['x[:, :1920]']"
+        )
+        self.assertRegex(self.run_own_tests("grid"), r"OK \] result_matches_the_reference")
+
     def test_they_fail_on_an_impostor(self):
         for fault, (dtype, right, wrong) in IMPOSTORS.items():
             with self.subTest(fault):

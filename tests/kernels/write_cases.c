@@ -214,6 +214,7 @@ static Feature feature_of(int number) {
         {"overlap: ", "max(0, along", false},
         {"overlap: ", "first_window", true},
         {"kernel: short runs", "_stream_lines(&out", false},
+        {"kernel: short runs", "_from) / 64, &ahead", false},
         {"kernel: transpose", "&lines[0]", false},
         {"in each lane", "avx2_STORE_MOST(to", false},
         {"in each lane", "", false},
