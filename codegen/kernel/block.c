@@ -66,14 +66,8 @@ static void print_checked_copies(KernelPrinter *printer) {
     if (by_runs && plan->microkernel.kind == MICROKERNEL_RUNS) {
         first_in_run = plan->microkernel.first_column_loop;
     }
-    VariableTexts values = values_at_block_start(printer);
     int depth = printer->out.depth;
-    for (int k = 0; k < first_in_run; k++) {
-        if (printer->in_block[k]) {
-            open_block_loop(printer, k);
-            values[k] = printer->loops[k].index;
-        }
-    }
+    VariableTexts values = open_block_loops(printer, first_in_run);
     const char *to = microkernel_to_text(printer, values, "0");
     const char *bytes = source_bytes_text(printer, elements_text(printer, first_in_run));
     if (may_stray(printer)) {

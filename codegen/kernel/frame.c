@@ -61,11 +61,9 @@ static void open_overlap_windows(KernelPrinter *printer) {
     writer_open(&printer->out, "for (int64_t %s = %s; %s < %s && %s < %s + %s; %s++)",
                 windows->index, first, windows->index, windows->high, start, along, tile,
                 windows->index);
-    Sym steps = printer->plan->loops[overlap->inner].tile;
-    Wide even = wide_gcd(overlap->step, sym_value(printer->nest->loops[overlap->inner].extent));
-    if (!steps) {
+    if (!printer->plan->loops[overlap->inner].tile) {
         writer_line(&printer->out, "const int64_t %s = %s;", inner->index, within);
-    } else if (even % sym_value(steps) == 0) {
+    } else if (!plan_overlap_cuts_tiles(printer->plan, overlap->inner, overlap->step)) {
         writer_line(&printer->out, "const int64_t %s = %s, %s = %s + %s;", inner->from, within,
                     inner->to, inner->from, tile);
     } else {

@@ -354,6 +354,17 @@ void open_block_loop(KernelPrinter *printer, int loop) {
                 text->index, text->to, text->index);
 }
 
+VariableTexts open_block_loops(KernelPrinter *printer, int end) {
+    VariableTexts values = values_at_block_start(printer);
+    for (int k = 0; k < end; k++) {
+        if (printer->in_block[k]) {
+            open_block_loop(printer, k);
+            values[k] = printer->loops[k].index;
+        }
+    }
+    return values;
+}
+
 void close_blocks(KernelPrinter *printer, int depth) {
     while (printer->out.depth > depth) {
         writer_close(&printer->out);

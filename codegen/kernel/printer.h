@@ -117,6 +117,9 @@ const char *steps_text(const KernelPrinter *printer, int loop);
 const char *elements_text(const KernelPrinter *printer, int first);
 
 void open_block_loop(KernelPrinter *printer, int loop);
+
+/* Opens the block's loops before `end`. The rest stay at their first step. */
+VariableTexts open_block_loops(KernelPrinter *printer, int end);
 void close_blocks(KernelPrinter *printer, int depth);
 
 /* buffers.c */

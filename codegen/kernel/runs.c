@@ -63,19 +63,12 @@ void print_runs(KernelPrinter *printer) {
 void print_streamed_runs(KernelPrinter *printer) {
     const Prefetch *prefetch = &printer->plan->prefetch;
     int first = printer->plan->microkernel.first_column_loop;
-    VariableTexts values = values_at_block_start(printer);
     int depth = printer->out.depth;
-    for (int k = 0; k < first; k++) {
-        if (printer->in_block[k]) {
-            open_block_loop(printer, k);
-            values[k] = printer->loops[k].index;
-        }
-    }
-    writer_line(
-        &printer->out, "$$stream_lines(&out[%s], %s,\n        (%s) / 64, &ahead, %d, %d);",
-        target_index(printer, result_target(printer, "out"), values),
-        microkernel_from_text(printer, values),
-        product_text(printer, elements_text(printer, first), source_bytes_text(printer, "1")),
-        prefetch->streams, prefetch->bytes_per_line);
+    VariableTexts values = open_block_loops(printer, first);
+    writer_line(&printer->out, "$$stream_lines(&out[%s], %s,\n        (%s) / 64, &ahead, %d, %d);",
+                target_index(printer, result_target(printer, "out"), values),
+                microkernel_from_text(printer, values),
+                source_bytes_text(printer, elements_text(printer, first)), prefetch->streams,
+                prefetch->bytes_per_line);
     close_blocks(printer, depth);
 }

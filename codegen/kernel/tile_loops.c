@@ -267,8 +267,7 @@ static void print_transposes(KernelPrinter *printer, VariableTexts values, bool 
     }
 }
 
-/* Columns that share their lines need no rows to use those up, so they make the inner loop. */
-static void print_dense_transposes(KernelPrinter *printer, VariableTexts values) {
+static void open_rows_of_tiles(KernelPrinter *printer, VariableTexts values) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     const LoopText *rows = &printer->loops[microkernel->source_loop];
     if (!printer->plan->loops[microkernel->source_loop].whole) {
@@ -276,21 +275,22 @@ static void print_dense_transposes(KernelPrinter *printer, VariableTexts values)
                    number_text(printer, microkernel->network.output_count));
         values[microkernel->source_loop] = rows->index;
     }
+}
+
+/* Columns that share their lines need no rows to use those up, so they make the inner loop. */
+static void print_dense_transposes(KernelPrinter *printer, VariableTexts values) {
+    const Microkernel *microkernel = &printer->plan->microkernel;
+    open_rows_of_tiles(printer, values);
     print_inner_tiles(printer, microkernel->first_column_loop, vector_units(printer), values);
 }
 
 static void print_unrolled_transposes(KernelPrinter *printer, VariableTexts values) {
     const Microkernel *microkernel = &printer->plan->microkernel;
     const LoopText *first = &printer->loops[microkernel->first_column_loop];
-    const LoopText *rows = &printer->loops[microkernel->source_loop];
     open_tiles(printer, first->index, first->from, first->to,
                number_text(printer, microkernel->unrolled_steps));
     values[microkernel->first_column_loop] = first->index;
-    if (!printer->plan->loops[microkernel->source_loop].whole) {
-        open_tiles(printer, rows->index, rows->from, rows->to,
-                   number_text(printer, microkernel->network.output_count));
-        values[microkernel->source_loop] = rows->index;
-    }
+    open_rows_of_tiles(printer, values);
     writer_line(&printer->out, "#pragma GCC unroll 64");
     open_tiles(printer, "column", "0", number_text(printer, unrolled_columns(printer)),
                vector_units(printer));

@@ -88,8 +88,7 @@ static int64_t overlap_step(const Plan *plan, int windows, int inner) {
         return 0;
     }
     /* A tile that crosses the end of a window is cut there. */
-    Wide tile = loop->tile ? sym_value(loop->tile) : 1;
-    bool cuts_tiles = wide_gcd((Wide)steps, sym_value(extent)) % tile != 0;
+    bool cuts_tiles = plan_overlap_cuts_tiles(plan, inner, (int64_t)steps);
     return cuts_tiles && loop->least > 1 ? 0 : (int64_t)steps;
 }
 

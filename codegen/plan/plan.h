@@ -203,6 +203,9 @@ double plan_typical_stride(const Plan *plan, int loop);
 /* Of a loop around the blocks. An overlap's inner loop covers all the windows. */
 Sym plan_outer_extent(const Plan *plan, int loop);
 
+/* Whether windows that are `step` apart start or end inside a tile of their inner loop. */
+bool plan_overlap_cuts_tiles(const Plan *plan, int inner, int64_t step);
+
 /* How many loops of the order are shared out among threads: those outside an overlap's windows. */
 size_t plan_shared_levels(const Plan *plan);
 

@@ -50,6 +50,12 @@ double plan_typical_tiles(const Plan *plan, int loop) {
     return nest_typical(plan->nest, plan_outer_extent(plan, loop)) / plan_typical_steps(plan, loop);
 }
 
+bool plan_overlap_cuts_tiles(const Plan *plan, int inner, int64_t step) {
+    Sym tile = plan->loops[inner].tile;
+    return tile &&
+           wide_gcd(step, sym_value(plan->nest->loops[inner].extent)) % sym_value(tile) != 0;
+}
+
 size_t plan_shared_levels(const Plan *plan) {
     size_t levels = 0;
     while (levels < plan->order.count && plan->order.items[levels] != plan->overlap.windows) {
